@@ -1,0 +1,1 @@
+"""The method, as Jinja templates of SQL."""

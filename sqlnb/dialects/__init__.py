@@ -1,0 +1,4 @@
+from sqlnb.dialects.base import Dialect, Sql
+
+DUCKDB = Dialect()
+__all__ = ["DUCKDB", "Dialect", "Sql"]

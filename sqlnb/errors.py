@@ -1,0 +1,47 @@
+"""Refusals and warnings. Each says what is wrong and what to do about it."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class SqlnbError(Exception):
+    """A refusal: its message is the cause, then the remedy."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}"
+
+
+class SqlnbWarning(UserWarning):
+    """The work went on, but its result may not be what was meant."""
+
+
+def warn(message: str) -> None:
+    """Warn, naming the caller's line rather than one of ours."""
+    import inspect
+
+    package, level, frame = str(Path(__file__).parent), 1, inspect.currentframe()
+    while frame and frame.f_code.co_filename.startswith(package):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, SqlnbWarning, stacklevel=level)
+
+
+def listing(items: Iterable[object], most: int = 30) -> str:
+    """Some of `items`, quoted, for a message."""
+    shown = [repr(item) for item in items]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def near_names(name: str, known: Iterable[str], plural: str) -> str:
+    """A remedy for an unknown name: the close ones, or else all of them."""
+    folded = {candidate.lower(): candidate for candidate in known}
+    if close := difflib.get_close_matches(name.lower(), folded, n=3):
+        return f"Did you mean {' or '.join(repr(folded[match]) for match in close)}?"
+    return f"The {plural} are {listing(folded.values())}." if folded else f"There are no {plural}."

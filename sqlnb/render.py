@@ -1,0 +1,57 @@
+"""Turns the templates in sql/ into statements for one engine."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from types import SimpleNamespace
+from typing import Any
+
+import jinja2
+
+from sqlnb.dialects import Dialect, Sql
+
+
+def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
+    """The SQL of sql/<template>.sql."""
+    return Sql(_environment(dialect).get_template(f"{template}.sql").render(context).strip())
+
+
+def macros(dialect: Dialect, template: str) -> Any:
+    """The macros of sql/<template>.sql, as attributes."""
+    return _environment(dialect).get_template(f"{template}.sql").module
+
+
+def spell(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
+    """One of the engine's spellings from sql/dialects/, which templates know as `d`."""
+    return Sql(getattr(_environment(dialect).globals["d"], macro)(*args, **keywords).strip())
+
+
+def _marked(value: object) -> object:
+    if hasattr(value, "__html__") or type(value) is int:
+        return value
+    raise TypeError(f"{value!r} reached a template without being quoted")
+
+
+def _separated(items: Iterable[object], separator: str = ", ") -> Sql:
+    return Sql(separator.join(str(_marked(item)) for item in items))
+
+
+@cache
+def _environment(dialect: Dialect) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(str(files("sqlnb.sql"))),
+        # With autoescape on, what a macro returns is marked, and so passes `_marked`.
+        autoescape=True,
+        finalize=_marked,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(name=dialect.name, text=dialect.text, sql=Sql, join=_separated)
+    spellings = SimpleNamespace()
+    environment.globals.update(d=spellings, dialect=dialect)
+    for layer in ("default", *dialect.spellings):
+        module = environment.get_template(f"dialects/{layer}.sql").module
+        vars(spellings).update((key, macro) for key, macro in vars(module).items() if key[0] != "_")
+    return environment
