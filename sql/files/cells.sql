@@ -1,0 +1,76 @@
+{# Expressions that turn a file's cell into a value. #}
+
+{# What may stand round a cell without being part of it. sqlnb/files/header.py has the same. #}
+{% set space = "[ \\t\\r\\n\\x{a0}\\x{2007}\\x{2009}\\x{200b}\\x{202f}\\x{3000}\\x{feff}]" %}
+{# What may stand between thousands, whichever the decimal mark. #}
+{% set gap = "[ '’\\x{a0}\\x{2009}\\x{202f}]" %}
+
+{% macro as_text(cell) %}CAST({{ cell }} AS VARCHAR){% endmacro %}
+
+{% macro is_filled(cell) %}NOT regexp_full_match({{ as_text(cell) }}, {{ (space ~ "*") | text }}){% endmacro %}
+
+{# NULL if blank. An accent is the same whether it was saved with its letter or after it.
+   Fixed-width exports pad with NUL. #}
+{% macro cleaned(cell) -%}
+NULLIF(nfc_normalize(regexp_replace({{ as_text(cell) }}, {{ ("^" ~ space ~ "+|(?:" ~ space ~ "|\\x00)+$") | text }}, '', 'g')), '')
+{%- endmacro %}
+
+{# What a cleaned cell looks like. "either point" is 1.234 and "either comma" 1,234, where the mark
+   may be a decimal one or separate thousands. "padded" is 007. The commonest shapes come first. #}
+{% macro shape(text) %}
+{% set sign = "[-+−]?" %}
+{% set exponent = "([eE][-+]?\\d+)?" %}
+{% set month = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\\.?" %}
+{% set day = "\\d\\d?(st|nd|rd|th|\\.)?" %}
+{% set patterns = [
+    ("whole", "0|-?[1-9]\\d{0,17}"),
+    ("either point", sign ~ "[1-9]\\d{0,2}\\.\\d{3}"),
+    ("point", "[-+]?(\\d+\\.\\d*|\\.\\d+)" ~ exponent),
+    ("either comma", sign ~ "[1-9]\\d{0,2},\\d{3}"),
+    ("comma", sign ~ "\\d*,\\d+" ~ exponent),
+    ("huge", sign ~ "\\d{19,}"),
+    ("padded", "0\\d+"),
+    ("signed", sign ~ "\\d+"),
+    ("exponent", sign ~ "\\d+[eE][-+]?\\d+"),
+    ("spaced", sign ~ "[1-9]\\d{0,2}(" ~ gap ~ "\\d{3}){1,5}"),
+    ("grouped point", sign ~ "([1-9]\\d{0,2}((,\\d\\d)*,\\d{3})+(\\.\\d*)?|\\d*\\.\\d+" ~ exponent ~ ")"),
+    ("spaced point", sign ~ "[1-9]\\d{0,2}(" ~ gap ~ "\\d{3})+\\.\\d*"),
+    ("grouped comma", sign ~ "[1-9]\\d{0,2}((\\.\\d{3})+|(" ~ gap ~ "\\d{3})+)(,\\d*)?"),
+    ("missing", "(?i)na|n/a|null|[-+]?nan|\\?"),
+    ("infinite", "(?i)[-+]?inf(inity)?"),
+    ("truth", "(?i)true|false"),
+    ("date", "(?i)((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?("
+        ~ "\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}|\\d\\d?/\\d\\d?/\\d\\d|\\d\\d[-.]\\d\\d[-.]\\d\\d"
+        ~ "|\\d{4}年\\d\\d?月\\d\\d?日|" ~ day ~ "[- /]?" ~ month ~ "[- /,]*(\\d\\d){1,2}|" ~ month ~ " " ~ day ~ ",? \\d{4}"
+        ~ ")((T|,? +)\\d\\d?:\\d\\d[-+:.\\d a-z]{0,20})?|\\d\\d?:\\d\\d:\\d\\d(\\.\\d+)?( ?[ap]m)?"),
+] %}
+CASE
+{% for name, pattern in patterns %}
+    WHEN regexp_full_match({{ text }}, {{ pattern | text }}) THEN {{ name | text }}
+{% endfor %}
+    WHEN {{ text }} IS NOT NULL THEN 'word'
+END
+{% endmacro %}
+
+{# For a column whose every cell DuckDB reads as it stands, but for rare padding. #}
+{% macro as_plain_number(cell, type) -%}
+COALESCE(TRY_CAST({{ cell }} AS {{ type }}), TRY_CAST({{ cleaned(cell) }} AS {{ type }}))
+{%- endmacro %}
+
+{# For a column of numbers and words for "missing", which become NULL. #}
+{% macro as_number(cell, type, decimal_comma) -%}
+{% set noise = "(?i)nan|\\x00|" ~ space ~ "|" ~ gap ~ ("|\\." if decimal_comma else "|,") %}
+TRY_CAST(replace(replace(regexp_replace({{ as_text(cell) }}, {{ noise | text }}, '', 'g'), '−', '-'), ',', '.') AS {{ type }})
+{%- endmacro %}
+
+{% macro as_truth(cell) %}TRY_CAST({{ cleaned(cell) }} AS BOOLEAN){% endmacro %}
+
+{% macro truth_as_number(cell) %}CAST({{ cell }} AS BIGINT){% endmacro %}
+
+{# A date is never a feature, so 01/02/2024 need not be settled: only ISO dates get a value. #}
+{% macro as_date(cell) %}TRY_CAST({{ cleaned(cell) }} AS DATE){% endmacro %}
+
+{# Ready tokens, written as [a, b] or ["a", "b"], or else with spaces between them. #}
+{% macro as_list(cell) -%}
+COALESCE(TRY_CAST({{ cleaned(cell) }} AS VARCHAR[]), regexp_split_to_array({{ cleaned(cell) }}, '\s+'))
+{%- endmacro %}

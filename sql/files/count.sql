@@ -1,0 +1,1 @@
+SELECT count(*) FROM {{ relation }} AS src

@@ -1,0 +1,1 @@
+SELECT current_setting('memory_limit'), current_setting('threads')

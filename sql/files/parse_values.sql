@@ -1,0 +1,12 @@
+{# Copies rows that Python spelled as lists of text to Parquet, with their types. #}
+COPY (
+    SELECT
+    {% for name, type in columns %}
+        CAST(cells[{{ loop.index }}] AS {{ type | sql }}) AS {{ name | name }},
+    {% endfor %}
+    FROM read_json(
+        {{ path }},
+        format = 'newline_delimited', columns = {cells: 'VARCHAR[]'},
+        maximum_object_size = {{ longest }}, hive_partitioning = false
+    )
+) TO {{ parquet | text }} (FORMAT parquet)

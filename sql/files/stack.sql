@@ -1,0 +1,14 @@
+{# A relation: the rows of the parsed files under their columns' names, with their position. #}
+(
+{% for path, columns in parts %}
+    {% if not loop.first %}
+    UNION ALL BY NAME
+    {% endif %}
+    SELECT
+        {% for index, name in columns %}
+        part.c{{ index }} AS {{ name | name }},
+        {% endfor %}
+        {{ loop.index0 * step }} + part.file_row_number AS {{ position | name }}
+    FROM read_parquet({{ path }}, hive_partitioning = false) AS part
+{% endfor %}
+)
