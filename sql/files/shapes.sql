@@ -1,22 +1,49 @@
-{# Returns: for each column (by its index in `names`) and shape of cell: how many, and the first one.
+{# Returns: for each column (by its index in `names`) and shape of cell: how many, and where the first is.
    Reads:   about one row in `one_in`.
-   The columns are stacked so that the patterns are compiled once, however wide the file is. #}
+   The columns are stacked and equal cells grouped, so the patterns are compiled once and tried on few
+   cells. In a `long` file, plain numbers are first replaced by one stand-in of the same shape. #}
 {% import "files/cells.sql" as cells %}
 WITH stacked AS (
     SELECT
         {{ position }} AS position,
         unnest(range({{ names | length }})) AS index,
-        unnest([{% for name in names %}{{ cells.as_text(dialect.name("src", name)) }}, {% endfor %}]) AS cell
+        unnest([
+        {% for name in names %}
+            {{ cells.as_text(dialect.name("src", name)) }},
+        {% endfor %}
+        ]) AS cell
     FROM {{ relation }} AS src
     {% if one_in > 1 %}
     WHERE hash({{ position }}) % {{ one_in }} = 0
     {% endif %}
 ),
+grouped AS (
+    SELECT
+        index,
+        {% if long %}
+        CASE
+            WHEN contains(cell, '.') THEN CASE
+                WHEN regexp_full_match(cell, '-?\d+\.(?:\d\d?|\d{4,})') THEN '0.5'
+                WHEN regexp_full_match(cell, '-?[1-9]\d?\d?\.\d{3}') THEN '1.234'
+                ELSE cell
+            END
+            WHEN regexp_full_match(cell, '0|-?[1-9]\d{0,17}') THEN '0'
+            WHEN regexp_full_match(cell, '-?\d+,(?:\d\d?|\d{4,})') THEN '0,5'
+            ELSE cell
+        END AS sample,
+        {% else %}
+        cell AS sample,
+        {% endif %}
+        count(*) AS n,
+        min(position) AS position
+    FROM stacked
+    GROUP BY index, sample
+),
 shaped AS (
-    SELECT position, index, text, {{ cells.shape("text" | sql) }} AS shape
-    FROM (SELECT position, index, {{ cells.cleaned("cell" | sql) }} AS text FROM stacked)
+    SELECT index, n, position, {{ cells.shape("text" | sql) }} AS shape
+    FROM (SELECT index, n, position, {{ cells.cleaned("sample" | sql) }} AS text FROM grouped)
 )
-SELECT index, shape, count(*), min(position), arg_min(text, position)
+SELECT index, shape, sum(n), min(position)
 FROM shaped
 WHERE shape IS NOT NULL
 GROUP BY index, shape

@@ -1,6 +1,6 @@
-{# Returns: the position and text of the first cell that is neither true, false nor missing, if any. #}
+{# Returns: the position of the first cell that is neither true, false nor missing, if any. #}
 {% import "files/cells.sql" as cells %}
-SELECT position, text
+SELECT position
 FROM (
     SELECT {{ position }} AS position, {{ cells.cleaned(dialect.name("src", name)) }} AS text
     FROM {{ relation }} AS src

@@ -25,9 +25,8 @@ _WORDS = ("word", "date", "truth")
 
 class Seen(NamedTuple):
     cells: int
-    #: The position of the first cell of this shape, and its text.
-    position: int
-    example: str
+    #: The position of the first cell of this shape.
+    first: int
 
 
 @dataclass
@@ -39,8 +38,8 @@ class Tally:
     def count(self, *shapes: str) -> int:
         return sum(self.shapes[shape].cells for shape in shapes if shape in self.shapes)
 
-    def first(self, *shapes: str) -> Seen:
-        return min((self.shapes[s] for s in shapes if s in self.shapes), key=lambda seen: seen.position)
+    def first(self, *shapes: str) -> int:
+        return min(self.shapes[shape].first for shape in shapes if shape in self.shapes)
 
     def only(self, *shapes: str) -> bool:
         return self.count(*shapes) > 0 and self.shapes.keys() <= {*shapes, "missing"}
@@ -113,12 +112,13 @@ class ColumnReader:
             for name, tally in self._shapes(guessed, one_in=rows // _SAMPLE_ROWS).items():
                 if tally.only(*_WORDS):
                     self._tallies[name] = tally
-        self._tallies.update(self._shapes([name for name in names if name not in self._tallies]))
+        rest = [name for name in names if name not in self._tallies]
+        self._tallies.update(self._shapes(rest, long=rows > 2 * _SAMPLE_ROWS))
 
-    def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
+    def _shapes(self, names: list[str], one_in: int = 1, long: bool = False) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
         if names:
-            for index, shape, *seen in self._run("shapes", names=names, one_in=one_in):
+            for index, shape, *seen in self._run("shapes", names=names, one_in=one_in, long=long):
                 tallies[names[index]].shapes[shape] = Seen(*seen)
         return {name: tallies[name] for name in names}
 
@@ -144,19 +144,15 @@ class ColumnReader:
                 "or leave it out with --exclude.",
             )
         if words <= numbers:
-            warn(
-                f"Column {name!r} mixes numbers with text such as {stray.example[:40]!r} "
-                f"({self.place(stray.position)}), so it is read as text."
-            )
+            warn(f"Column {name!r} mixes numbers and text, so it is read as text: {self._cite(name, stray)}.")
         return False
 
     def _numbers(self, name: str, tally: Tally) -> tuple[Sql, str]:
         if tally.count(*_POINT) and tally.count(*_COMMA):
             usual, odd = sorted((_POINT, _COMMA), key=lambda shapes: -tally.count(*shapes))
-            seen = tally.first(*odd)
             raise SqlnbError(
-                f"Column {name!r} mixes decimal points and commas: {self.place(seen.position)} has "
-                f"{seen.example!r}, and another has {tally.first(*usual).example!r}.",
+                f"Column {name!r} mixes decimal points and commas: {self._cite(name, tally.first(*odd))}, "
+                f"but {self._cite(name, tally.first(*usual))}.",
                 "Write its numbers one way.",
             )
         comma = self._decimal_comma(name, tally)
@@ -179,16 +175,14 @@ class ColumnReader:
         points, commas = (any(other.count(*shapes) for other in numeric) for shapes in (_POINT, _COMMA))
         if points != commas:
             return commas
-        seen = tally.first("either comma", "either point")
         doubt = (
-            f"Column {name!r} has {seen.example!r} on {self.place(seen.position)}, "
+            f"In column {name!r}, {self._cite(name, tally.first('either comma', 'either point'))}, "
             "where the mark could start the decimals or separate the thousands."
         )
         if self.delimiter not in (",", ";") or (tally.count("either comma") and tally.count("either point")):
             raise SqlnbError(doubt, "Save the numbers with a decimal point and no thousands separator.")
         comma = self.delimiter == ";" and tally.count("either comma") > 0
-        value = seen.example.replace(",", "." if comma else "")
-        warn(f"{doubt} It is read as {value}.")
+        warn(f"{doubt} It is taken to {'start the decimals' if self.delimiter == ';' else 'separate them'}.")
         return comma
 
     def _as_typed(self, name: str, tally: Tally) -> tuple[Sql, str]:
@@ -204,18 +198,22 @@ class ColumnReader:
 
     def _truths(self, name: str, tally: Tally) -> tuple[Sql, str]:
         if not tally.shapes.keys() <= {"truth", "missing"} and (odd := self._run("untruth", name=name)):
-            [(position, example)] = odd
+            [(position,)] = odd
             raise SqlnbError(
-                f"Column {name!r} holds true and false, but {self.place(position)} has {example[:60]!r}.",
+                f"Column {name!r} holds true and false, but {self._cite(name, position)}.",
                 "Correct that cell, or empty it.",
             )
         return _spell("as_truth", name), "BOOLEAN"
 
-    def _stray(self, name: str, seen: Seen, remedy: str) -> SqlnbError:
+    def _stray(self, name: str, position: int, remedy: str) -> SqlnbError:
         return SqlnbError(
-            f"Column {name!r} holds numbers, but {self.place(seen.position)} has {seen.example[:60]!r}.",
+            f"Column {name!r} holds numbers, but {self._cite(name, position)}.",
             remedy,
         )
+
+    def _cite(self, name: str, position: int) -> str:
+        [(text,)] = self._run("cell", name=name, at=position)
+        return f"{self.place(position)} has {text[:60]!r}"
 
     def _run(self, template: str, **context: object) -> list[tuple[Any, ...]]:
         return self.scratch.run(template, relation=self.relation, position=self.position, **context)

@@ -32,7 +32,7 @@ _DELIMITERS = ("\t", ",", ";", "|")
 #: Stands in as the delimiter of a file of one column, whose commas are part of its values.
 _NO_DELIMITER = "\x1f"
 _LONGEST_CELL = 2**28
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
 
 
 class _BrokenQuoteError(SqlnbError):
@@ -82,10 +82,9 @@ def read_delimited(scratch: Scratch, input: Input, options: FileOptions, expecte
     delimiter = _given_delimiter(options.delimiter)
     if lines:
         lines[0] = lines[0].removeprefix("\ufeff")
-    if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
-        delimiter, lines[0] = delimiter or hint[1], "\n"
-    else:
-        hint = None
+    hint = _EXCEL_HINT.match(lines[0]) if lines else None
+    if hint:
+        delimiter, lines[0] = delimiter or hint[1], lines[0][hint.end() :]
     delimiter = delimiter or _find_delimiter(input, lines, expected)
     text = _Text(input, options.encoding, delimiter)
     head = head_of(text.split(lines, strict=False))
@@ -162,7 +161,7 @@ def _quotes_are_text(text: _Text, lines: list[str]) -> bool:
         tabs = Counter(line.count("\t") for line in stream if line.strip(SPACES))
     # Lines without a tab are allowed at the top only, where they are titles.
     titles = next((index for index, row in enumerate(head) if len(row.cells) > 1), 0)
-    if len(tabs - Counter({0: titles})) != 1:
+    if len(tabs - Counter({0: titles})) != 1 or any('"' in row.cells[0] for row in head[:titles]):
         return False
     try:
         return sum(1 for _ in text.data(Header([], 0), strict=True)) < tabs.total()
@@ -178,8 +177,10 @@ def _parse_regular(scratch: Scratch, text: _Text, header: Header, lines: list[st
     first_data_line = rows[above].line if above < len(rows) else header.line + 1
     if (
         text.encoding not in (None, "utf-8", "utf8", "UTF-8")
+        # DuckDB skips the wrong text, and says nothing, unless each row to skip is one line and all end alike.
         or first_data_line != above + 1
-        or any(f'{text.delimiter}  "' in line or '   "' in line for line in lines)
+        or len({line[len(line.rstrip("\r\n")) :] for line in lines[: above + 1]} - {""}) > 1
+        or re.search(f'{re.escape(text.delimiter)}  +"', "".join(lines))
     ):
         return False
     if text.input.gzipped:
@@ -198,6 +199,8 @@ def _parse_irregular(scratch: Scratch, text: _Text, header: Header, parquet: Pat
     longest = 0
     with copy.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
+        # DuckDB takes the first line end for the file's, even one inside a cell. Blank rows are dropped.
+        writer.writerow([""] * width)
         for line, cells in text.data(header, strict=True):
             if len(cells) != width:
                 if len(cells) < named or "".join(cells[width:]).strip(SPACES):
@@ -216,7 +219,13 @@ def _parse_irregular(scratch: Scratch, text: _Text, header: Header, parquet: Pat
 
 
 def _parse(
-    scratch: Scratch, text: _Text, width: int, parquet: Path, skip: int, parallel: bool, longest: int = 0
+    scratch: Scratch,
+    text: _Text,
+    width: int,
+    parquet: Path,
+    skip: int,
+    parallel: bool,
+    longest: int = 0,
 ) -> None:
     scratch.run(
         "parse_delimited",
