@@ -10,9 +10,9 @@
 {% macro is_filled(cell) %}NOT regexp_full_match({{ as_text(cell) }}, {{ (space ~ "*") | text }}){% endmacro %}
 
 {# NULL if blank. An accent is the same whether it was saved with its letter or after it.
-   Fixed-width exports pad with NUL. #}
+   Web pages leave no-break spaces, and fixed-width exports pad with NUL. #}
 {% macro cleaned(cell) -%}
-NULLIF(nfc_normalize(regexp_replace({{ as_text(cell) }}, {{ ("^" ~ space ~ "+|(?:" ~ space ~ "|\\x00)+$") | text }}, '', 'g')), '')
+NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ ("^" ~ space ~ "+|(?:" ~ space ~ "|\\x00)+$") | text }}, '', 'g'), chr(160), ' ')), '')
 {%- endmacro %}
 
 {# What a cleaned cell looks like. "either point" is 1.234 and "either comma" 1,234, where the mark

@@ -20,6 +20,7 @@ _POINT = ("point", "grouped point", "spaced point")
 _COMMA = ("comma", "grouped comma")
 _WHOLE = ("whole", "padded", "signed", "spaced")
 _NUMBERS = (*_WHOLE, *_POINT, *_COMMA, "either point", "either comma", "huge", "exponent")
+_PLAIN = {"whole", "padded", "point", "either point", "exponent", "infinite", "missing"}
 _WORDS = ("word", "date", "truth")
 
 
@@ -159,8 +160,7 @@ class ColumnReader:
         grouping = "either point" if comma else "either comma"
         whole = tally.shapes.keys() <= {*_WHOLE, grouping, "missing"}
         type = "BIGINT" if whole else "DOUBLE"
-        plain = tally.shapes.keys() <= {"whole", "padded", "point", "either point", "exponent", "infinite"}
-        if plain and not comma:
+        if tally.shapes.keys() <= _PLAIN and not comma:
             return _spell("as_plain_number", name, Sql(type)), type
         return _spell("as_number", name, Sql(type), comma), type
 

@@ -8,7 +8,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -88,7 +87,7 @@ def read_delimited(scratch: Scratch, input: Input, options: FileOptions, expecte
     delimiter = delimiter or _find_delimiter(input, lines, expected)
     text = _Text(input, options.encoding, delimiter)
     head = head_of(text.split(lines, strict=False))
-    if not head:
+    if not head or not "".join(lines).strip(SPACES + "".join(_DELIMITERS)):
         raise empty(input.name)
     if delimiter == "\t" and _quotes_are_text(text, lines):
         text = replace(text, quoted=False)
@@ -164,32 +163,32 @@ def _quotes_are_text(text: _Text, lines: list[str]) -> bool:
     if len(tabs - Counter({0: titles})) != 1 or any('"' in row.cells[0] for row in head[:titles]):
         return False
     try:
-        return sum(1 for _ in text.data(Header([], 0), strict=True)) < tabs.total()
+        rows = text.data(Header([], 0), strict=True)
+        return max(tabs) > 0 and any(re.search("[\r\n]", "".join(row.cells)) for row in rows)
     except _BrokenQuoteError:
         return True
 
 
 def _parse_regular(scratch: Scratch, text: _Text, header: Header, lines: list[str], parquet: Path) -> bool:
-    """Try DuckDB alone, unless the first lines show something that it would read differently."""
-    rows = list(text.split(lines, strict=False))
-    above = sum(row.line <= header.line for row in rows)
-    multiline = len(rows) < len(lines)
-    first_data_line = rows[above].line if above < len(rows) else header.line + 1
+    """Try DuckDB alone, which is trusted if each line below the header became one row.
+
+    It can lose text in silence: from a quote that never closes, from a gzip file that is cut short,
+    and when the lines to skip do not all end alike.
+    """
+    line_ends = {line[len(line.rstrip("\r\n")) :] for line in lines} - {""}
     if (
         text.encoding not in (None, "utf-8", "utf8", "UTF-8")
-        # DuckDB skips the wrong text, and says nothing, unless each row to skip is one line and all end alike.
-        or first_data_line != above + 1
-        or len({line[len(line.rstrip("\r\n")) :] for line in lines[: above + 1]} - {""}) > 1
+        or len(line_ends) > 1
+        or sum(1 for _ in text.split(lines, strict=False)) < len(lines)
+        # It allows one space before a quote, and takes a quote after more as text.
         or re.search(f'{re.escape(text.delimiter)}  +"', "".join(lines))
     ):
         return False
-    if text.input.gzipped:
-        # DuckDB takes a gzip file that is cut short for a whole one.
-        text.input.check_whole()
-    with suppress(UnreadableError):
-        _parse(scratch, text, len(header.names), parquet, skip=above, parallel=not multiline)
-        return True
-    return False
+    try:
+        rows = _parse(scratch, text, len(header.names), parquet, skip=header.line, parallel=True)
+    except UnreadableError:
+        return False
+    return rows == text.input.count_lines() - header.line
 
 
 def _parse_irregular(scratch: Scratch, text: _Text, header: Header, parquet: Path) -> None:
@@ -239,3 +238,4 @@ def _parse(
         longest=max(longest, 2_000_000),
         parquet=str(parquet),
     )
+    return int(rows)

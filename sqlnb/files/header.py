@@ -33,7 +33,7 @@ class Header:
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip(SPACES))
+    return unicodedata.normalize("NFC", text.strip(SPACES).replace("\xa0", " "))
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:

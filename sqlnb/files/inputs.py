@@ -48,10 +48,17 @@ class Input:
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise SqlnbError(f"{self.name} is cut short or damaged.", "Get the file again.") from None
 
-    def check_whole(self) -> None:
+    def count_lines(self) -> int:
+        """How many lines there are, up to the last that is not empty."""
+        ends = lines = 0
         with self.text("latin-1") as stream:
-            while stream.read(1 << 20):
-                pass
+            while block := stream.buffer.read(1 << 20):
+                filled = len(block.rstrip(b"\r\n"))
+                if filled:
+                    ends += block.count(b"\n", 0, filled)
+                    lines = ends + 1
+                ends += block.count(b"\n", filled)
+        return lines
 
     def format(self, encoding: str | None) -> str:
         if self.start.startswith(b"PAR1"):

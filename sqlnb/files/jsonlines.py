@@ -42,10 +42,13 @@ def read_json(scratch: Scratch, input: Input, options: FileOptions) -> Part:
         types = {key: _type_of(shape) for key, shape in structure.items() if key}
         scratch.run("parse_json", **source, types=types, parquet=str(parquet))
     except UnreadableError as error:
+        # DuckDB's line numbers are not exact.
+        line = None if array else _first_bad_line(input, options.encoding)
         raise SqlnbError(
-            f"{input.name} cannot be read as JSON Lines: {error}",
-            'Write one object on each line, such as {"age": 31, "label": "yes"}. '
-            "If the text is not UTF-8, pass --encoding.",
+            f"Line {line} of {input.name} is not one whole JSON object."
+            if line
+            else f"{input.name} cannot be read as JSON Lines: {error}",
+            'Write one object on each line, such as {"age": 31, "label": "yes"}.',
         ) from None
 
     def place(index: int) -> str:
@@ -56,6 +59,17 @@ def read_json(scratch: Scratch, input: Input, options: FileOptions) -> Part:
             return f"line {next(islice(numbers, index, None))}"
 
     return Part(input, parquet, [*map(clean, types)], place)
+
+
+def _first_bad_line(input: Input, encoding: str | None) -> int | None:
+    with input.text(encoding) as stream:
+        for number, line in enumerate(stream, 1):
+            try:
+                if line.strip() and not isinstance(json.loads(line), dict):
+                    return number
+            except ValueError:
+                return number
+    return None
 
 
 def _type_of(shape: object) -> str:
