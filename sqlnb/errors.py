@@ -1,6 +1,7 @@
 """Refusals and warnings. Each says what is wrong and what to do about it."""
 
 import difflib
+import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,3 +46,18 @@ def near_names(name: str, known: Iterable[str], plural: str) -> str:
     if close := difflib.get_close_matches(name.lower(), folded, n=3):
         return f"Did you mean {' or '.join(repr(folded[match]) for match in close)}?"
     return f"The {plural} are {listing(folded.values())}." if folded else f"There are no {plural}."
+
+
+def engine_failure(engine: str, said: str) -> SqlnbError:
+    """The refusal for an engine's error that has no better explanation, or that our own SQL raised."""
+    if raised := re.search(r"sqlnb: (.+?\.) (.+?\.) \[sqlnb\]", said, re.S):
+        return SqlnbError(*raised.groups())
+    return SqlnbError(f"{engine} could not run the statement: {said[:800]}", "Mend that, then try again.")
+
+
+def needs(package: str, extra: str, purpose: str) -> SqlnbError:
+    """The refusal for an optional package that is not installed."""
+    return SqlnbError(
+        f"{purpose} needs {package}, which is not installed.",
+        f'Run `pip install "{package}"`, or `pip install ".[{extra}]"` in a clone of sqlnb.',
+    )

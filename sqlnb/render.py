@@ -9,6 +9,8 @@ from typing import Any
 import jinja2
 
 from sqlnb.dialects import Dialect, Sql
+from sqlnb.types import Family
+from sqlnb.version import __version__
 
 
 def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
@@ -16,9 +18,9 @@ def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
     return Sql(_environment(dialect).get_template(f"{template}.sql").render(context).strip())
 
 
-def macros(dialect: Dialect, template: str) -> Any:
-    """The macros of sql/<template>.sql, as attributes."""
-    return _environment(dialect).get_template(f"{template}.sql").module
+def formula(dialect: Dialect, template: str, macro: str, /, *args: object) -> Sql:
+    """An expression that sql/<template>.sql defines as a macro."""
+    return Sql(getattr(_environment(dialect).get_template(f"{template}.sql").module, macro)(*args).strip())
 
 
 def spell(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
@@ -36,6 +38,11 @@ def _separated(items: Iterable[object], separator: str = ", ") -> Sql:
     return Sql(separator.join(str(_marked(item)) for item in items))
 
 
+def _between(loop: Any, separator: str) -> Sql:
+    """The separator, before every item of a loop but the first."""
+    return Sql("" if loop.first else separator)
+
+
 @cache
 def _environment(dialect: Dialect) -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -47,11 +54,21 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        # Compiling the templates anew would take longer than a small command's whole work.
+        bytecode_cache=_bytecode_cache(dialect),
     )
-    environment.filters.update(name=dialect.name, text=dialect.text, sql=Sql, join=_separated)
+    environment.filters.update(name=dialect.name, text=dialect.text, double=dialect.double, sql=Sql, join=_separated)
     spellings = SimpleNamespace()
-    environment.globals.update(d=spellings, dialect=dialect)
+    environment.globals.update(d=spellings, dialect=dialect, Family=Family, between=_between)
     for layer in ("default", *dialect.spellings):
         module = environment.get_template(f"dialects/{layer}.sql").module
         vars(spellings).update((key, macro) for key, macro in vars(module).items() if key[0] != "_")
     return environment
+
+
+def _bytecode_cache(dialect: Dialect) -> jinja2.BytecodeCache | None:
+    try:
+        # Jinja applies filters to constants as it compiles, so each engine's quoting has a cache of its own.
+        return jinja2.FileSystemBytecodeCache(pattern=f"sqlnb-{__version__}-{dialect.engine}-%s.cache")
+    except (OSError, RuntimeError):
+        return None

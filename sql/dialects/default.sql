@@ -1,0 +1,124 @@
+{# Spellings in the most widely shared SQL. An engine's file replaces those that differ.
+   Templates, and the macros here, reach the result as `d`. No Bayes arithmetic belongs in this folder.
+
+   An engine must also spell these, for which there is no shared SQL:
+     fail(message)                    an integer expression that raises `message` if it is evaluated
+     text_as_double(x)                the number that a string spells, else NULL
+     tokens(text)                     a document's tokens, as a list
+     grams(list, n)                   the list's runs of 1 to n items, each joined by spaces
+     distinct_items(list), list_length(list), list_items(list) (a user's list, less its NULLs)
+     explode(relation, carry, list)   SELECT of `carry` and `token`, for each item of `list` in each row `r`
+     items(list)                      a relation of the list's items as `token`, in a correlated subquery #}
+
+{# ---- Values ---- #}
+
+{% macro as_double(x) %}CAST({{ x }} AS {{ dialect.type(Family.FLOAT) }}){% endmacro %}
+{% macro as_integer(x) %}CAST({{ x }} AS {{ dialect.type(Family.INTEGER) }}){% endmacro %}
+{% macro null(family) %}CAST(NULL AS {{ dialect.type(family) }}){% endmacro %}
+
+{# Any value as a string that compares by code point, whatever the collation. #}
+{% macro as_text(x) %}CAST({{ x }} AS {{ dialect.type(Family.TEXT) }}){% endmacro %}
+
+{# A column's value, before anything else is done with it. #}
+{% macro read(x, type) %}{{ x }}{% endmacro %}
+
+{# What a join compares in place of a string, for an engine that cannot index long ones. #}
+{% macro text_key(x) %}{{ x }}{% endmacro %}
+
+{# NaN sorts above every number on the engines that have it. #}
+{% macro finite(x) %}ABS({{ x }}) <= {{ 1.7976931348623157e308 | double }}{% endmacro %}
+
+{# A double, NULL unless finite, and small enough to square. #}
+{% macro bounded(x) -%}
+CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }} WHEN {{ d.finite(x) }} THEN SIGN({{ x }}) * {{ 1e100 | double }} END
+{%- endmacro %}
+
+{# The one spelling of a number, NULL unless finite: all digits if whole, else as Python prints a float. #}
+{% macro number_text(x, family) -%}
+{% if family == Family.INTEGER %}
+{{ d.as_text(x) }}
+{%- else %}
+CASE WHEN {{ x }} = FLOOR({{ x }}) AND ABS({{ x }}) < {{ (1e38 if family == Family.DECIMAL else 1e18) | double }}
+    THEN {{ d.whole_text(x) if family == Family.DECIMAL else d.as_text(d.as_integer(x)) }}
+    WHEN {{ d.finite(x) }} THEN {{ d.double_text(d.as_double(x)) }} END
+{%- endif %}
+{%- endmacro %}
+{% macro whole_text(x) %}{% set whole %}CAST({{ x }} AS DECIMAL(38, 0)){% endset %}{{ d.as_text(whole) }}{% endmacro %}
+{% macro double_text(x) %}{{ d.as_text(x) }}{% endmacro %}
+
+{% macro boolean_text(x) %}CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | text }} END{% endmacro %}
+
+{# A stored number as a 64-bit integer; NULL if it has a fraction or is too large. #}
+{% macro text_as_integer(x) -%}
+CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_double(x) }}) < {{ 9.2233720368547e18 | double }}
+    THEN {{ d.as_integer(x) }} END
+{%- endmacro %}
+
+{# A stored label as the target's own type, or as its family's. #}
+{% macro label_as(x, type) %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endmacro %}
+
+{% macro concat(pieces) %}({{ pieces | join(" || ") }}){% endmacro %}
+{% macro md5(x) %}MD5({{ x }}){% endmacro %}
+{% macro start_of(x, length) %}SUBSTR({{ x }}, 1, {{ length }}){% endmacro %}
+
+{# ---- Arithmetic ---- #}
+
+{% macro exp(x) %}EXP({{ x }}){% endmacro %}
+{% macro greatest(xs) %}GREATEST({{ xs | join }}){% endmacro %}
+{% macro least(xs) %}LEAST({{ xs | join }}){% endmacro %}
+
+{# The sum of those that are not NULL. `bulk` says that speed for each row matters more than planning time. #}
+{% macro sum_present(xs, bulk) %}{% for x in xs %}{{ between(loop, " + ") }}COALESCE({{ x }}, 0){% endfor %}{% endmacro %}
+
+{# ---- Query shapes ---- #}
+
+{# After AS in a WITH clause: compute this once. #}
+{% macro materialized() %}MATERIALIZED {% endmacro %}
+
+{# At the end of a SELECT: do not copy its expressions into each place that reads them. #}
+{% macro fence() %}{% endmacro %}
+
+{# After the SELECT that joins the rows to these small relations. #}
+{% macro join_hints(aliases) %}{% endmacro %}
+
+{# Tells apart the rows of a materialised relation, or at least those with different `text`. #}
+{% macro document_key(text) %}ROW_NUMBER() OVER (){% endmacro %}
+
+{# The relation's rows `r` with one row for each document key. #}
+{% macro documents(relation, key, text) %}{{ relation }}{% endmacro %}
+
+{# One row for each row `r` of `relation` and each of `terms`: `carry`, term, and each column's expression for that term. #}
+{% macro unpivot(relation, carry, terms, columns) %}
+SELECT {% for x in carry %}{{ x }}, {% endfor %}u.term
+    {%- for name, xs in columns.items() %},
+    CASE u.term {% for x in xs %}WHEN {{ terms[loop.index0] }} THEN {{ x }} {% endfor %}END AS {{ name | sql }}
+    {%- endfor %}
+
+FROM {{ relation }} AS r
+CROSS JOIN ({{ dialect.rows({"term": Family.INTEGER}, terms | batch(1) | list) }}) AS u
+{% endmacro %}
+
+{% macro union(selects) %}
+{% for select in selects %}
+{{ between(loop, "UNION ALL ") }}SELECT * FROM (
+{{ select }}
+) AS u{{ loop.index }}
+{% endfor %}
+{% endmacro %}
+
+{# ---- Statements ---- #}
+
+{% macro create_scratch(name, select) %}CREATE TEMPORARY TABLE {{ name }} AS {{ select }}{% endmacro %}
+{% macro create_table(name, select, mark) %}CREATE TABLE {{ name }} AS {{ select }}{% endmacro %}
+{% macro create_view(name, select, mark, invoker) %}CREATE OR REPLACE VIEW {{ name }} AS
+{{ select }}{% endmacro %}
+
+{% macro create_store(name, columns, mark) -%}
+CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}{% endfor %})
+{%- endmacro %}
+
+{% macro mark(kind, name, mark) %}COMMENT ON {{ kind }} {{ name }} IS {{ mark | text }}{% endmacro %}
+{% macro clear(name) %}DELETE FROM {{ name }}{% endmacro %}
+{% macro insert(name, select) %}INSERT INTO {{ name }}
+{{ select }}{% endmacro %}
+{% macro drop(kind, name) %}DROP {{ kind }} {{ name }}{% endmacro %}

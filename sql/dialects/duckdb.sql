@@ -1,0 +1,100 @@
+{# DuckDB. #}
+
+{% macro fail(message) %}error({{ message | text }}){% endmacro %}
+
+{# A column may be declared COLLATE NOCASE. #}
+{% macro as_text(x) %}(CAST({{ x }} AS VARCHAR) COLLATE "binary"){% endmacro %}
+{% macro text_as_double(x) %}TRY_CAST({{ x }} AS DOUBLE){% endmacro %}
+
+{# For a column whose type a macro learns only when it is called. #}
+{% macro any_number_text(x) -%}
+CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CAST({{ x }} AS VARCHAR)
+    ELSE {{ d.number_text(d.text_as_double(x), Family.FLOAT) }} END
+{%- endmacro %}
+
+{# COALESCE costs several additions, so it is kept for the rows that need it. #}
+{% macro sum_present(xs, bulk) -%}
+{% if bulk %}
+{% for some in xs | batch(10) %}
+{{ between(loop, " + ") }}COALESCE({{ some | join(" + ") }}, {{ d.sum_present(some, false) }})
+{%- endfor %}
+{% else %}
+{% for x in xs %}{{ between(loop, " + ") }}COALESCE({{ x }}, 0){% endfor %}
+{% endif %}
+{%- endmacro %}
+
+{% macro unpivot(relation, carry, terms, columns) %}
+SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest([{{ terms | join }}]) AS term
+    {%- for name, xs in columns.items() %}, unnest([{{ xs | join }}]) AS {{ name | sql }}{% endfor %}
+
+FROM {{ relation }} AS r
+{% endmacro %}
+
+{# ---- Text ---- #}
+
+{% macro tokens(text) -%}
+{% set alone = "\\p{Han}\\p{Hiragana}\\p{Katakana}" | sql -%}
+regexp_extract_all(lower({{ text }}), '[{{ alone }}]|(?:[^\P{L}{{ alone }}]|[^\P{M}{{ alone }}]|[^\P{N}{{ alone }}])+')
+{%- endmacro %}
+
+{% macro pieces(text) %}string_split(replace({{ text }}, chr(10), ' '), ' '){% endmacro %}
+
+{# Zipping shifted copies takes linear time; indexing the list inside a lambda would copy it for each item. #}
+{% macro grams(list, n) -%}
+list_transform([{{ list }}], lambda t: list_concat(t
+    {%- for size in range(2, n + 1) %}, list_transform(list_zip(t{% for i in range(2, size + 1) %}, t[{{ i }}:]{% endfor %}, true),
+        lambda g: g[1]{% for i in range(2, size + 1) %} || ' ' || g[{{ i }}]{% endfor %})
+    {%- endfor %}))[1]
+{%- endmacro %}
+
+{% macro distinct_items(list) %}list_distinct({{ list }}){% endmacro %}
+{% macro list_length(list) %}len({{ list }}){% endmacro %}
+{% macro list_items(list) %}list_filter(CAST({{ list }} AS VARCHAR[]), lambda t: t IS NOT NULL){% endmacro %}
+{% macro items(list) %}(SELECT unnest({{ list }}) AS token){% endmacro %}
+
+{% macro explode(relation, carry, list) -%}
+SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) AS token FROM {{ relation }} AS r
+{%- endmacro %}
+
+{# ---- The macro ---- #}
+
+{% macro create_macro(name, select, replace) %}CREATE {% if replace %}OR REPLACE {% endif %}MACRO {{ name }}(sqlnb_table) AS TABLE
+{{ select }}{% endmacro %}
+{% macro macro_source() %}query_table(sqlnb_table){% endmacro %}
+
+{# A row of any shape is carried through as one struct. #}
+{% macro packed_row() %}struct_pack(*COLUMNS(src.*)){% endmacro %}
+{% macro unpacked_row(x) %}unnest({{ x }}){% endmacro %}
+
+{# ---- The catalog ---- #}
+
+{% macro _at(catalog, schema) %}lower(database_name) = lower({{ catalog | text }}) AND lower(schema_name) = lower({{ schema | text }}){% endmacro %}
+
+{% macro objects(place, on_path) %}
+SELECT * FROM (
+    SELECT database_name, schema_name, table_name, 'TABLE', comment FROM duckdb_tables()
+    UNION ALL
+    SELECT database_name, schema_name, view_name, 'VIEW', comment FROM duckdb_views() WHERE NOT internal
+)
+{% if place %}
+WHERE {{ _at(*place) }}
+{% elif on_path %}
+WHERE in_search_path(database_name, schema_name)
+ORDER BY database_name <> 'temp', database_name <> current_database(), schema_name <> current_schema()
+{% endif %}
+{% endmacro %}
+
+{% macro is_schema(name) %}
+SELECT count(*) = 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ name | text }})
+    AND NOT EXISTS (FROM duckdb_schemas() WHERE database_name = current_database() AND lower(schema_name) = lower({{ name | text }}))
+{% endmacro %}
+
+{% macro keys(catalog, schema, table) %}
+SELECT constraint_column_names[1] FROM duckdb_constraints()
+WHERE {{ _at(catalog, schema) }} AND table_name = {{ table | text }}
+    AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') AND len(constraint_column_names) = 1
+{% endmacro %}
+
+{% macro macros(catalog, schema, name) %}
+SELECT comment FROM duckdb_functions() WHERE {{ _at(catalog, schema) }} AND lower(function_name) = lower({{ name | text }})
+{% endmacro %}

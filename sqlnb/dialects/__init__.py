@@ -1,4 +1,19 @@
-from sqlnb.dialects.base import Dialect, Sql
+"""One module for each engine, each with a `DIALECT`."""
 
-DUCKDB = Dialect()
-__all__ = ["DUCKDB", "Dialect", "Sql"]
+from importlib import import_module
+
+from sqlnb.dialects.base import Dialect, Sql
+from sqlnb.dialects.duckdb import DIALECT as DUCKDB
+from sqlnb.errors import SqlnbError, listing
+
+__all__ = ["DUCKDB", "ENGINES", "Dialect", "Sql", "dialect_named"]
+
+ENGINES = ("duckdb", "sqlite", "postgresql", "mysql", "mariadb", "spark")
+
+
+def dialect_named(engine: str) -> Dialect:
+    engine = {"postgres": "postgresql"}.get(engine.lower(), engine.lower())
+    if engine not in ENGINES:
+        raise SqlnbError(f"sqlnb does not run on {engine!r}.", f"Use one of {listing(ENGINES)}.")
+    dialect: Dialect = import_module(f"sqlnb.dialects.{engine}").DIALECT
+    return dialect

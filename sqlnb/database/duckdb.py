@@ -1,0 +1,227 @@
+"""DuckDB, through its own package."""
+
+import re
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from sqlnb import progress
+from sqlnb.database.base import MODEL_MARK, Connector, Database, DbObject, Publication, Row
+from sqlnb.database.duckdb_errors import is_lock, refusal, translated
+from sqlnb.dialects import DUCKDB, Sql
+from sqlnb.errors import SqlnbError
+from sqlnb.types import ColumnType, Family, Name
+
+#: New files use this storage version, so that users' older clients can open them.
+STORAGE_VERSION = "v1.4.0"
+#: Seconds to wait for a file that another connection holds.
+FILE_WAIT = 2
+
+_FAMILIES = {
+    Family.TEXT: r"VARCHAR|UUID|ENUM\(.*\)",
+    Family.INTEGER: r"U?(TINYINT|SMALLINT|INTEGER)|BIGINT",
+    Family.DECIMAL: r"UBIGINT|U?HUGEINT|DECIMAL\(\d+,\d+\)",
+    Family.FLOAT: r"FLOAT|DOUBLE",
+    Family.BOOLEAN: r"BOOLEAN",
+    Family.LIST: r"(VARCHAR|ENUM\(.*\))\[\d*\]",
+    Family.TIME: r"(DATE|TIME|INTERVAL)[\w ]*",
+}
+
+
+def column_type(native: str, choices: Sequence[str] = ()) -> ColumnType:
+    family = next((f for f, pattern in _FAMILIES.items() if re.fullmatch(pattern, native, re.S)), Family.OTHER)
+    return ColumnType(family, DUCKDB.engine, "" if choices else native, tuple(choices))
+
+
+class DuckDatabase(Database):
+    dialect = DUCKDB
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, *, callers_transaction: bool) -> None:
+        self.connection = connection
+        self._callers_transaction = callers_transaction
+        self._current: Row | None = None
+
+    def execute(self, sql: Sql) -> None:
+        with translated():
+            self.connection.execute(sql)
+
+    def fetch(self, sql: Sql) -> list[Row]:
+        with translated():
+            return self.connection.execute(sql).fetchall()
+
+    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+        with translated():
+            self.connection.execute(sql)
+            while batch := self.connection.fetchmany(10_000):
+                yield batch
+
+    def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
+        with translated():
+            return self.connection.execute(sql).to_arrow_table()
+
+    def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
+        select = f"SELECT * FROM {relation} AS src"
+        with translated():
+            if len(self.connection.extract_statements(select)) != 1:
+                raise SqlnbError("The query holds more than one statement.", "Give a single SELECT.")
+            bound = self.connection.sql(select)
+        return [
+            (name, column_type(str(kind), kind.children[0][1] if kind.id == "enum" else ()))  # type: ignore[arg-type]
+            for name, kind in zip(bound.columns, bound.types, strict=True)
+        ]
+
+    def keys(self, table: Name) -> set[str]:
+        return {row[0] for row in self.fetch(self.spell("keys", *self._place(table.schema), table.name))}
+
+    def qualify(self, name: Name) -> Name:
+        return Name(self._schema(*self._place(name.schema)), name.name)
+
+    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+        place = self._place(schema) if schema else None
+        rows = self.fetch(self.spell("objects", place, on_path=schema == ()))
+        return [DbObject(Name(self._schema(*row[:2]), row[2]), *row[3:]) for row in rows]
+
+    def macro(self, name: Name, *, expected: bool) -> DbObject | None:
+        # Listing functions takes longer than training on a small table. For a new model, CREATE
+        # refuses a clash just as well, unless its failure would abort the caller's transaction.
+        if not expected and not self._callers_transaction:
+            return None
+        rows = self.fetch(self.spell("macros", *self._place(name.schema), name.name))
+        return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
+
+    def lock(self, store: Name) -> None:
+        """Nothing to take: of two transactions that change one model, DuckDB fails the second."""
+
+    def publish_statements(self, model: Publication) -> list[Sql]:
+        statements = super().publish_statements(model)
+        if model.macro:
+            name, select = self.dialect.table(model.macro[0]), model.macro[1]
+            replace = any(found.kind == "MACRO TABLE" for found in model.existing)
+            statements.append(self.spell("create_macro", name, select, replace))
+            statements.append(self.spell("mark", Sql("MACRO TABLE"), name, MODEL_MARK))
+        return statements
+
+    def _here(self) -> Row:
+        self._current = self._current or self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
+        return self._current
+
+    def _place(self, schema: tuple[str, ...]) -> tuple[str, str]:
+        """The catalog and schema that a qualifier means. One part may be either."""
+        catalog, current = self._here()
+        if len(schema) > 1:
+            return ".".join(schema[:-1]), schema[-1]
+        if not schema or schema[0] == current:
+            return catalog, current
+        return (catalog, schema[0]) if self.fetch(self.spell("is_schema", schema[0]))[0][0] else (schema[0], "main")
+
+    def _schema(self, catalog: str, schema: str) -> tuple[str, ...]:
+        """Stored SQL names the current catalog only where it must, since it changes with the file's name."""
+        here = self._here()[0].lower()
+        return (schema,) if catalog.lower() == here != schema.lower() else (catalog, schema)
+
+
+@contextmanager
+def _transaction(connection: duckdb.DuckDBPyConnection, *, borrowed: bool) -> Iterator[DuckDatabase]:
+    with translated():
+        # Outside a transaction, each statement gets an id of its own.
+        ids = [connection.execute("SELECT txid_current()").fetchall() for _ in range(2)] if borrowed else [0, 1]
+        if ids[0] == ids[1]:
+            yield DuckDatabase(connection, callers_transaction=True)
+            return
+        connection.begin()
+        try:
+            yield DuckDatabase(connection, callers_transaction=False)
+            connection.commit()
+        except BaseException:
+            connection.interrupt()
+            with suppress(duckdb.Error):
+                connection.rollback()
+            raise
+
+
+class _Borrowed(Connector):
+    dialect = DUCKDB
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+        # A connection has one transaction and one result at a time.
+        self._in_use = threading.RLock()
+
+    @contextmanager
+    def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
+        with self._in_use, _transaction(self._connection, borrowed=True) as db:
+            yield db
+
+    def __str__(self) -> str:
+        return "this DuckDB connection"
+
+
+class _File(Connector):
+    """Opened for each session and read-only where that will do, because a writer locks everyone out."""
+
+    dialect = DUCKDB
+    path: Path
+
+    def __init__(self, path: str) -> None:
+        self._typed = path
+        self.path = Path(path).expanduser().absolute()
+
+    @contextmanager
+    def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
+        made = not self.path.exists()
+        if made and not create:
+            raise SqlnbError(
+                f"There is no database at {self._typed!r}.",
+                "Name yours with --db or $SQLNB_DB, or make one with `sqlnb train --file`.",
+            )
+        if made:
+            with translated():
+                duckdb.connect(self.path, config={"storage_compatibility_version": STORAGE_VERSION}).close()
+        with self._open(write or made) as connection:
+            try:
+                with _measured(connection), _transaction(connection, borrowed=False) as db:
+                    yield db
+            except BaseException:
+                if made:
+                    connection.close()
+                    self.path.unlink(missing_ok=True)
+                raise
+
+    def _open(self, write: bool) -> duckdb.DuckDBPyConnection:
+        deadline, read_only = time.monotonic() + FILE_WAIT, not write
+        while True:
+            try:
+                return duckdb.connect(self.path, read_only=read_only)
+            except duckdb.Error as error:
+                if not is_lock(error) or time.monotonic() > deadline:
+                    raise refusal(error) from error
+                # Within one process, a file that is open for writing can only be opened that way.
+                shared = read_only and isinstance(error, duckdb.ConnectionException)
+                read_only = not (write or shared)
+                time.sleep(0 if shared else 0.05)
+
+    def __str__(self) -> str:
+        return repr(self._typed)
+
+
+@contextmanager
+def _measured(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    connection.execute(f"SET enable_progress_bar = {progress.wanted}; SET enable_progress_bar_print = false")
+    progress.gauges.append(gauge := connection.query_progress)
+    try:
+        yield
+    finally:
+        progress.gauges.remove(gauge)
+
+
+def connector(db: Any) -> Connector:
+    if isinstance(db, duckdb.DuckDBPyConnection):
+        return _Borrowed(db)
+    if not isinstance(db, str) or not db:
+        raise SqlnbError(f"{db!r:.60} is not a database.", "Pass a path or a duckdb connection.")
+    return _Borrowed(duckdb.connect(db)) if db.startswith(":memory:") else _File(db)
