@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError, warn
 from sqlnb.files.scratch import Scratch
-from sqlnb.render import macros
+from sqlnb.render import formula
 
 #: About this many rows show which columns hold no numbers, and so need no full pass.
 _SAMPLE_ROWS = 20_000
@@ -224,5 +224,4 @@ def _is_number(type: str) -> bool:
 
 
 def _spell(macro: str, name: str, *args: object) -> Sql:
-    cells = macros(DUCKDB, "files/cells")
-    return Sql(getattr(cells, macro)(DUCKDB.name("src", name), *args).strip())
+    return formula(DUCKDB, "files/cells", macro, DUCKDB.name("src", name), *args)

@@ -225,8 +225,8 @@ def _parse(
     skip: int,
     parallel: bool,
     longest: int = 0,
-) -> None:
-    scratch.run(
+) -> int:
+    [(rows,)] = scratch.run(
         "parse_delimited",
         path=literal_path(text.input.path),
         gzipped=text.input.gzipped,
