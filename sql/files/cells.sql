@@ -4,6 +4,8 @@
 {% set space = "[ \\t\\r\\n\\x{a0}\\x{2007}\\x{2009}\\x{200b}\\x{202f}\\x{3000}\\x{feff}]" %}
 {# What may stand between thousands, whichever the decimal mark. #}
 {% set gap = "[ '’\\x{a0}\\x{2009}\\x{202f}]" %}
+{# A whole number as a BIGINT prints. #}
+{% set whole = "0|-?[1-9]\\d{0,17}" %}
 
 {% macro as_text(cell) %}CAST({{ cell }} AS VARCHAR){% endmacro %}
 
@@ -23,7 +25,7 @@ NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ ("^" ~ space
 {% set month = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\\.?" %}
 {% set day = "\\d\\d?(st|nd|rd|th|\\.)?" %}
 {% set patterns = [
-    ("whole", "0|-?[1-9]\\d{0,17}"),
+    ("whole", whole),
     ("either point", sign ~ "[1-9]\\d{0,2}\\.\\d{3}"),
     ("point", "[-+]?(\\d+\\.\\d*|\\.\\d+)" ~ exponent),
     ("either comma", sign ~ "[1-9]\\d{0,2},\\d{3}"),

@@ -1,7 +1,7 @@
 {# Returns: for each column (by its index in `names`) and shape of cell: how many, and where the first is.
    Reads:   about one row in `one_in`.
    The columns are stacked and equal cells grouped, so the patterns are compiled once and tried on few
-   cells. In a `long` file, plain numbers are first replaced by one stand-in of the same shape. #}
+   cells. Plain numbers are first replaced by one stand-in of the same shape. #}
 {% import "files/cells.sql" as cells %}
 WITH stacked AS (
     SELECT
@@ -20,20 +20,16 @@ WITH stacked AS (
 grouped AS (
     SELECT
         index,
-        {% if long %}
         CASE
             WHEN contains(cell, '.') THEN CASE
                 WHEN regexp_full_match(cell, '-?\d+\.(?:\d\d?|\d{4,})') THEN '0.5'
                 WHEN regexp_full_match(cell, '-?[1-9]\d?\d?\.\d{3}') THEN '1.234'
                 ELSE cell
             END
-            WHEN regexp_full_match(cell, '0|-?[1-9]\d{0,17}') THEN '0'
+            WHEN regexp_full_match(cell, {{ cells.whole | text }}) THEN '0'
             WHEN regexp_full_match(cell, '-?\d+,(?:\d\d?|\d{4,})') THEN '0,5'
             ELSE cell
         END AS sample,
-        {% else %}
-        cell AS sample,
-        {% endif %}
         count(*) AS n,
         min(position) AS position
     FROM stacked

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError, warn
 from sqlnb.files.scratch import Scratch
-from sqlnb.render import formula
+from sqlnb.render import macros
 
-#: About this many rows show which columns hold no numbers, and so need no full pass.
+#: About this many rows show what a long file's columns probably hold.
 _SAMPLE_ROWS = 20_000
 #: Up to this many different numbers can as well be the names of categories.
 _FEW_NUMBERS = 20
@@ -108,18 +109,30 @@ class ColumnReader:
         if not names:
             return
         [(rows,)] = self.scratch.run("count", relation=self.relation)
-        guessed = [name for name in names if wanted[name] in (None, "label", "category")]
-        if guessed and rows > 2 * _SAMPLE_ROWS:
-            for name, tally in self._shapes(guessed, one_in=rows // _SAMPLE_ROWS).items():
-                if tally.only(*_WORDS):
-                    self._tallies[name] = tally
-        rest = [name for name in names if name not in self._tallies]
-        self._tallies.update(self._shapes(rest, long=rows > 2 * _SAMPLE_ROWS))
+        if rows > 2 * _SAMPLE_ROWS:
+            self._tallies.update(self._settled_by_sample({name: wanted[name] for name in names}, rows))
+        self._tallies.update(self._shapes([name for name in names if name not in self._tallies]))
 
-    def _shapes(self, names: list[str], one_in: int = 1, long: bool = False) -> dict[str, Tally]:
+    def _settled_by_sample(self, wanted: Mapping[str, str | None], rows: int) -> dict[str, Tally]:
+        """A sample's tally stands for a column of words, and for plain numbers if a quick pass agrees."""
+        sample = self._shapes(list(wanted), one_in=rows // _SAMPLE_ROWS)
+        settled, plain = [], {}
+        for name, tally in sample.items():
+            if tally.only(*_WORDS) and wanted[name] != "boolean":
+                settled.append(name)
+            elif tally.shapes.keys() == {"whole"}:
+                plain[name] = False
+            elif tally.count("point") and tally.shapes.keys() <= _PLAIN and wanted[name] in (None, "number"):
+                plain[name] = True
+        if plain:
+            [agrees] = self._run("all_plain", columns=plain)
+            settled += compress(plain, agrees)
+        return {name: sample[name] for name in settled}
+
+    def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
         if names:
-            for index, shape, *seen in self._run("shapes", names=names, one_in=one_in, long=long):
+            for index, shape, *seen in self._run("shapes", names=names, one_in=one_in):
                 tallies[names[index]].shapes[shape] = Seen(*seen)
         return {name: tallies[name] for name in names}
 
@@ -224,4 +237,4 @@ def _is_number(type: str) -> bool:
 
 
 def _spell(macro: str, name: str, *args: object) -> Sql:
-    return formula(DUCKDB, "files/cells", macro, DUCKDB.name("src", name), *args)
+    return Sql(getattr(macros(DUCKDB, "files/cells"), macro)(DUCKDB.name("src", name), *args).strip())
