@@ -1,0 +1,41 @@
+"""A naive Bayes classifier that lives in your database."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sqlnb.errors import SqlnbError, SqlnbWarning
+from sqlnb.version import __version__
+
+if TYPE_CHECKING:
+    from sqlnb.api import drop, import_model, load, merge, models, train
+    from sqlnb.model import Model
+    from sqlnb.result import Result
+    from sqlnb.single import Prediction
+
+__all__ = [
+    "Model",
+    "Prediction",
+    "Result",
+    "SqlnbError",
+    "SqlnbWarning",
+    "__version__",
+    "drop",
+    "import_model",
+    "load",
+    "merge",
+    "models",
+    "train",
+]
+
+_HOMES = {"Model": "model", "Prediction": "single", "Result": "result"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `sqlnb --help` starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'sqlnb' has no attribute {name!r}")
+    return getattr(import_module(f"sqlnb.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -61,3 +61,8 @@ def needs(package: str, extra: str, purpose: str) -> SqlnbError:
         f"{purpose} needs {package}, which is not installed.",
         f'Run `pip install "{package}"`, or `pip install ".[{extra}]"` in a clone of sqlnb.',
     )
+
+
+def raising(error: SqlnbError) -> str:
+    """The message for SQL to raise, so that `engine_failure` can tell it for ours."""
+    return f"sqlnb: {error} [sqlnb]"

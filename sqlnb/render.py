@@ -1,6 +1,6 @@
 """Turns the templates in sql/ into statements for one engine."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
 from types import SimpleNamespace
@@ -18,9 +18,9 @@ def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
     return Sql(_environment(dialect).get_template(f"{template}.sql").render(context).strip())
 
 
-def formula(dialect: Dialect, template: str, macro: str, /, *args: object) -> Sql:
-    """An expression that sql/<template>.sql defines as a macro."""
-    return Sql(getattr(_environment(dialect).get_template(f"{template}.sql").module, macro)(*args).strip())
+def macros(dialect: Dialect, template: str) -> Any:
+    """The macros of sql/<template>.sql, as attributes."""
+    return _environment(dialect).get_template(f"{template}.sql").module
 
 
 def spell(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
@@ -45,19 +45,30 @@ def _between(loop: Any, separator: str) -> Sql:
 
 @cache
 def _environment(dialect: Dialect) -> jinja2.Environment:
+    root = files("sqlnb.sql")
+    # An engine that needs another shape of a whole query has its own copy, in sql/dialects/<spelling>/.
+    folders = [*(str(root / "dialects" / layer) for layer in reversed(dialect.spellings)), str(root)]
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(str(files("sqlnb.sql"))),
+        loader=jinja2.FileSystemLoader(folders),
         # With autoescape on, what a macro returns is marked, and so passes `_marked`.
         autoescape=True,
         finalize=_marked,
         undefined=jinja2.StrictUndefined,
+        extensions=["jinja2.ext.do"],
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
         # Compiling the templates anew would take longer than a small command's whole work.
-        bytecode_cache=_bytecode_cache(dialect),
+        bytecode_cache=_bytecode_cache(),
     )
-    environment.filters.update(name=dialect.name, text=dialect.text, double=dialect.double, sql=Sql, join=_separated)
+    quoting: dict[str, Callable[[Any], Sql]] = {
+        "name": dialect.name,
+        "text": dialect.text,
+        "double": dialect.double,
+    }
+    environment.filters.update(
+        {key: _at_run_time(quote) for key, quote in quoting.items()}, sql=Sql, join=_separated
+    )
     spellings = SimpleNamespace()
     environment.globals.update(d=spellings, dialect=dialect, Family=Family, between=_between)
     for layer in ("default", *dialect.spellings):
@@ -66,9 +77,13 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
     return environment
 
 
-def _bytecode_cache(dialect: Dialect) -> jinja2.BytecodeCache | None:
+def _at_run_time(quote: Callable[[Any], Sql]) -> Callable[..., Sql]:
+    """Stop Jinja from quoting constants as it compiles: all engines share the compiled templates."""
+    return jinja2.pass_context(lambda _, value: quote(value))
+
+
+def _bytecode_cache() -> jinja2.BytecodeCache | None:
     try:
-        # Jinja applies filters to constants as it compiles, so each engine's quoting has a cache of its own.
-        return jinja2.FileSystemBytecodeCache(pattern=f"sqlnb-{__version__}-{dialect.engine}-%s.cache")
-    except (OSError, RuntimeError):
+        return jinja2.FileSystemBytecodeCache(pattern=f"sqlnb-{__version__}-%s.cache")
+    except (OSError, RuntimeError):  # no folder to write in
         return None

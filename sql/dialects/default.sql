@@ -47,6 +47,7 @@ CASE WHEN {{ x }} = FLOOR({{ x }}) AND ABS({{ x }}) < {{ (1e38 if family == Fami
 {% macro double_text(x) %}{{ d.as_text(x) }}{% endmacro %}
 
 {% macro boolean_text(x) %}CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | text }} END{% endmacro %}
+{% macro boolean_number(x) %}CASE WHEN {{ x }} THEN 1 WHEN NOT {{ x }} THEN 0 END{% endmacro %}
 
 {# A stored number as a 64-bit integer; NULL if it has a fraction or is too large. #}
 {% macro text_as_integer(x) -%}
@@ -59,6 +60,10 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 
 {% macro concat(pieces) %}({{ pieces | join(" || ") }}){% endmacro %}
 {% macro md5(x) %}MD5({{ x }}){% endmacro %}
+
+{# A short stand-in for a long string, when only equality matters. #}
+{% macro digest(x) %}{{ d.md5(x) }}{% endmacro %}
+
 {% macro start_of(x, length) %}SUBSTR({{ x }}, 1, {{ length }}){% endmacro %}
 
 {# ---- Arithmetic ---- #}
@@ -82,7 +87,8 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 {% macro join_hints(aliases) %}{% endmacro %}
 
 {# Tells apart the rows of a materialised relation, or at least those with different `text`. #}
-{% macro document_key(text) %}ROW_NUMBER() OVER (){% endmacro %}
+{% macro document_key(text) %}{{ d.row_number() }}{% endmacro %}
+{% macro row_number() %}ROW_NUMBER() OVER (){% endmacro %}
 
 {# The relation's rows `r` with one row for each document key. #}
 {% macro documents(relation, key, text) %}{{ relation }}{% endmacro %}
@@ -122,3 +128,6 @@ CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(l
 {% macro insert(name, select) %}INSERT INTO {{ name }}
 {{ select }}{% endmacro %}
 {% macro drop(kind, name) %}DROP {{ kind }} {{ name }}{% endmacro %}
+
+{# Numbers an input's rows in the order of a plain scan, for an engine whose joins would shuffle them. #}
+{% macro position(is_table) %}{% endmacro %}

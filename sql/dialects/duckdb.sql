@@ -5,6 +5,7 @@
 {# A column may be declared COLLATE NOCASE. #}
 {% macro as_text(x) %}(CAST({{ x }} AS VARCHAR) COLLATE "binary"){% endmacro %}
 {% macro text_as_double(x) %}TRY_CAST({{ x }} AS DOUBLE){% endmacro %}
+{% macro digest(x) %}CASE WHEN {{ x }} IS NOT NULL THEN hash({{ x }}) END{% endmacro %}
 
 {# For a column whose type a macro learns only when it is called. #}
 {% macro any_number_text(x) -%}
@@ -29,6 +30,8 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest([{{ terms | join }}]) AS 
 
 FROM {{ relation }} AS r
 {% endmacro %}
+
+{% macro position(is_table) %}{% if is_table %}src.rowid{% else %}row_number() OVER (){% endif %}{% endmacro %}
 
 {# ---- Text ---- #}
 

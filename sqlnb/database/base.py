@@ -49,6 +49,8 @@ class Publication:
     macro: tuple[Name, Sql] | None
     #: The objects of the model being replaced, all checked to be ours.
     existing: Sequence[DbObject]
+    #: Whether the old counts must go at once, as after `forget`, though readers may still be using them.
+    erase: bool = False
 
     @property
     def live(self) -> bool:
@@ -151,7 +153,15 @@ class Database(ABC):
         if not model.views_current:
             for name, select in {model.state: model.state_select(model.store), **model.views}.items():
                 statements += self.view_statements(name, select, MODEL_MARK, invoker=model.live)
-        return statements
+        return statements + (self.macro_statements(*model.macro, model.existing) if model.macro else [])
+
+    def macro_statements(self, name: Name, select: Sql, existing: Sequence[DbObject]) -> list[Sql]:
+        macro, kind = self.dialect.table(name), Sql("MACRO TABLE")
+        replace = any(found.kind == kind for found in existing)
+        return [
+            self.spell("create_macro", macro, select, replace),
+            self.spell("mark", kind, macro, MODEL_MARK),
+        ]
 
     def publish(self, model: Publication) -> None:
         self.run(self.publish_statements(model))

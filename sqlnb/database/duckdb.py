@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from sqlnb import progress
-from sqlnb.database.base import MODEL_MARK, Connector, Database, DbObject, Publication, Row
+from sqlnb.database.base import Connector, Database, DbObject, Row
 from sqlnb.database.duckdb_errors import is_lock, refusal, translated
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError
@@ -34,7 +34,9 @@ _FAMILIES = {
 
 
 def column_type(native: str, choices: Sequence[str] = ()) -> ColumnType:
-    family = next((f for f, pattern in _FAMILIES.items() if re.fullmatch(pattern, native, re.S)), Family.OTHER)
+    family = next(
+        (f for f, pattern in _FAMILIES.items() if re.fullmatch(pattern, native, re.S)), Family.OTHER
+    )
     return ColumnType(family, DUCKDB.engine, "" if choices else native, tuple(choices))
 
 
@@ -63,6 +65,17 @@ class DuckDatabase(Database):
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
         with translated():
             return self.connection.execute(sql).to_arrow_table()
+
+    @contextmanager
+    def registered(self, name: str, frame: Any) -> Iterator[None]:
+        """Make a data frame readable under a name, on this connection alone."""
+        with translated():
+            self.connection.register(name, frame)
+        try:
+            yield
+        finally:
+            with suppress(duckdb.Error):
+                self.connection.unregister(name)
 
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
         select = f"SELECT * FROM {relation} AS src"
@@ -97,15 +110,6 @@ class DuckDatabase(Database):
     def lock(self, store: Name) -> None:
         """Nothing to take: of two transactions that change one model, DuckDB fails the second."""
 
-    def publish_statements(self, model: Publication) -> list[Sql]:
-        statements = super().publish_statements(model)
-        if model.macro:
-            name, select = self.dialect.table(model.macro[0]), model.macro[1]
-            replace = any(found.kind == "MACRO TABLE" for found in model.existing)
-            statements.append(self.spell("create_macro", name, select, replace))
-            statements.append(self.spell("mark", Sql("MACRO TABLE"), name, MODEL_MARK))
-        return statements
-
     def _here(self) -> Row:
         self._current = self._current or self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
         return self._current
@@ -117,7 +121,11 @@ class DuckDatabase(Database):
             return ".".join(schema[:-1]), schema[-1]
         if not schema or schema[0] == current:
             return catalog, current
-        return (catalog, schema[0]) if self.fetch(self.spell("is_schema", schema[0]))[0][0] else (schema[0], "main")
+        return (
+            (catalog, schema[0])
+            if self.fetch(self.spell("is_schema", schema[0]))[0][0]
+            else (schema[0], "main")
+        )
 
     def _schema(self, catalog: str, schema: str) -> tuple[str, ...]:
         """Stored SQL names the current catalog only where it must, since it changes with the file's name."""
@@ -129,7 +137,9 @@ class DuckDatabase(Database):
 def _transaction(connection: duckdb.DuckDBPyConnection, *, borrowed: bool) -> Iterator[DuckDatabase]:
     with translated():
         # Outside a transaction, each statement gets an id of its own.
-        ids = [connection.execute("SELECT txid_current()").fetchall() for _ in range(2)] if borrowed else [0, 1]
+        ids = (
+            [connection.execute("SELECT txid_current()").fetchall() for _ in range(2)] if borrowed else [0, 1]
+        )
         if ids[0] == ids[1]:
             yield DuckDatabase(connection, callers_transaction=True)
             return

@@ -7,7 +7,12 @@ import duckdb
 
 from sqlnb.errors import SqlnbError, engine_failure
 
-_LOCKS = ("Could not set lock", "different configuration", "being used by another process", "file handle conflict")
+_LOCKS = (
+    "Could not set lock",
+    "different configuration",
+    "being used by another process",
+    "file handle conflict",
+)
 
 #: Words of DuckDB's message, what they mean, and the remedy.
 _KNOWN = (

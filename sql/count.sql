@@ -1,0 +1,21 @@
+{# Returns: all of a model's counts: part, term, value, label, n, mean, m2, peak.
+   Reads:   `classes` and `terms`, SELECTs from count/. Their labels are turned into text only here, once a group.
+   It is one statement, so every count comes from one snapshot. #}
+{% if once %}
+WITH sqlnb_source AS {{ d.materialized() }}(
+SELECT {{ once.columns | join }} FROM {{ once.relation }} AS src
+)
+{% endif %}
+SELECT
+    {{ d.as_text("c.part" | sql) }} AS part, {{ d.as_integer("c.term" | sql) }} AS term, c.value, c.label,
+    {{ d.as_double("c.n" | sql) }} AS n, c.mean, c.m2, {{ d.null(Family.FLOAT) }} AS peak
+FROM (
+{{ classes }}
+UNION ALL
+SELECT 'count' AS part, r.term, r.value, {{ label }} AS label, r.n, r.mean, r.m2
+FROM (
+{{ d.union(terms) }}
+) AS r
+WHERE {{ label }} IS NOT NULL
+) AS c
+WHERE c.n > 0

@@ -1,0 +1,20 @@
+{# Returns: how often each token of a column comes with each label.
+   `by_pieces` counts what lies between spaces first, so each distinct piece is tokenised once. #}
+{% from "formulas.sql" import no_moments, token_amount %}
+{% set bracketed %}({{ rows }}){% endset %}
+{% set documents %}
+{% if by_pieces %}
+(
+    SELECT p.label, p.token AS x{{ term }}, SUM(p.w) AS w
+    FROM ({{ d.explode(bracketed, ["r.label" | sql, "r.w" | sql], d.pieces(document)) }}) AS p
+    GROUP BY p.label, p.token
+)
+{% else %}
+{{ bracketed }}
+{% endif %}
+{% endset %}
+{% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents }} AS r{{ d.fence() }}){% endset %}
+{% set amount %}r.w * {{ token_amount(d.list_length("r.tokens" | sql), length_power) }} AS amount{% endset %}
+SELECT {{ term }} AS term, t.token AS value, t.label, {{ d.as_double("SUM(t.amount)" | sql) }} AS n, {{ no_moments() }}
+FROM ({{ d.explode(lists, ["r.label" | sql, amount], "r.tokens" | sql) }}) AS t
+GROUP BY t.token, t.label

@@ -1,0 +1,9 @@
+{# Returns: the JOIN that brings a term's weights to each row `r`: by `key`, or the one row of its constants. #}
+{% set value %}{{ alias }}.value{% endset %}
+{% if not key %}
+CROSS JOIN ({{ relation }}) AS {{ alias }}
+{% elif key.family == Family.TEXT %}
+LEFT JOIN ({{ relation }}) AS {{ alias }} ON {{ d.text_key(value) }} = {{ d.text_key(key.sql) }}
+{% else %}
+LEFT JOIN ({{ relation }}) AS {{ alias }} ON {{ value }} = {{ key.sql }}
+{% endif %}

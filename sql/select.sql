@@ -1,0 +1,9 @@
+{# Returns: `columns` of `relation`, which is called src, with an optional condition and limit. #}
+SELECT {{ columns | join }}
+FROM {{ relation }} AS src
+{% if where is defined and where %}
+WHERE {{ where }}
+{% endif %}
+{% if limit is defined %}
+LIMIT {{ limit }}
+{% endif %}

@@ -1,0 +1,122 @@
+"""Takes a model out of its database, as JSON or as one SELECT, and brings JSON back in."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlnb import catalog
+from sqlnb.columns import Column, value_text
+from sqlnb.design import Names
+from sqlnb.dialects import Dialect, dialect_named
+from sqlnb.errors import SqlnbError
+from sqlnb.handle import Handle
+from sqlnb.maintenance import read_counts
+from sqlnb.place import Place
+from sqlnb.source import look_up
+from sqlnb.spec import Spec
+from sqlnb.state import COUNTS
+from sqlnb.statements.output import Output
+from sqlnb.statements.scoring import Scored, Scorer, predict_sql
+from sqlnb.stored import Stored, retrying
+from sqlnb.summary import check, summarise
+from sqlnb.training import check_storable
+from sqlnb.types import ColumnType, Family, Name, Reading
+
+
+def to_json(handle: Handle) -> str:
+    with handle.place.store.session() as db:
+        stored, rows = read_counts(db, handle)
+    rows.sort(key=lambda row: (row[0], row[1] or 0, row[2] or "", row[3] or ""))
+    model = replace(stored.spec, live=False).to_json()
+    return json.dumps({**model, "name": stored.names.model.name, "columns": list(COUNTS), "counts": rows})
+
+
+def from_json(
+    place: Place, text: str | bytes, what: str, model: str | None, *, replace_model: bool
+) -> Stored:
+    """Every string in the file is quoted as data or as a name. None is run."""
+    try:
+        fields = json.loads(text)
+        name, columns, rows = (fields.pop(key, None) for key in ("name", "columns", "counts"))
+        spec = replace(Spec.from_json(fields, what), live=False)
+        if columns != list(COUNTS) or not isinstance(name, str):
+            raise ValueError("it has no name or no counts")
+        _check_rows(rows, spec)
+    except (AttributeError, RecursionError, TypeError, ValueError) as error:
+        raise SqlnbError(
+            f"{what} is not a whole sqlnb model: {error}.", "Make one with `sqlnb export --format json`."
+        ) from None
+    with place.store.session(write=True, create=True) as db:
+        claim = catalog.claim(
+            db, Name((), name) if model is None else Name.parse(model), replace=replace_model
+        )
+        with db.scratch_rows(COUNTS, rows, claim.names.store) as counts:
+            summary = summarise(db, counts)
+            check(spec, summary)
+            return claim.publish(spec, counts, summary)
+
+
+def _check_rows(rows: Sequence[Any], spec: Spec) -> None:
+    labels = {row[3] for row in rows if row[0] == "class"}
+    for label in labels:
+        if not isinstance(label, str) or value_text(label, spec.label_reading) is None:
+            raise ValueError(f"{label!r} is no label of its type")
+    for row in rows:
+        part, term, value, label, n, mean, m2, peak = row
+        placed = {
+            "count": term in spec.numbered and label in labels,
+            "class": term is None,
+            "skipped": term is None,
+        }
+        numbers = all(x is None or math.isfinite(x) for x in (n, mean, m2, peak))
+        moments = (mean is None) == (m2 is None) and (m2 or 0) >= 0
+        if not (placed.get(part) and isinstance(value, str | None) and numbers and moments and n > 0):
+            raise ValueError(f"the row {row!r:.200} is not a count")
+    if len({tuple(row[:4]) for row in rows}) < len(rows):
+        raise ValueError("a count is repeated")
+
+
+def to_sql(handle: Handle, engine: str | None, table: str | None, keep: Names, output: Output) -> str:
+    """One SELECT that holds every weight. The table need not exist here."""
+
+    def scorer_now() -> Scorer:
+        with handle.reading() as (db, stored):
+            return stored.scorer(db, stored.spec.numbered, dialect_named(engine) if engine else db.dialect)
+
+    scorer = retrying(scorer_now)
+    dialect, spec = scorer.dialect, scorer.spec
+    check_storable(dialect, spec, "export --format sql")
+    if table is None and not spec.source_id.startswith("table:"):
+        raise SqlnbError("The SELECT needs the name of a table to score.", "Give --table.")
+    name = Name.parse(table) if table else Name((), Name.parse(spec.source_id.removeprefix("table:")).name)
+    kept = _kept(handle, str(table or name), keep)
+    columns = {
+        column: _assumed(dialect, column, reading, scorer) for column, reading in spec.readings.items()
+    }
+    rows = Scored(dialect.table(name), columns, {column: dialect.name("src", column) for column in kept})
+    return str(predict_sql(scorer, rows, output))
+
+
+def _kept(handle: Handle, table: str, keep: Names) -> list[str]:
+    """Those named; else all the table's columns, if it is at hand; else the features."""
+    if keep is not None:
+        names = [part.strip() for part in keep.split(",")] if isinstance(keep, str) else keep
+        return [name for name in names if name]
+    with handle.place.tables.session() as db:
+        if found := look_up(db, table)[0]:
+            return [name for name, _ in db.describe(db.dialect.table(found.name), found.name)]
+    return list(handle.stored.spec.readings)
+
+
+def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer) -> Column:
+    """A column read in the way that suits every type it is likely to have."""
+    family = Family.LIST if reading is Reading.LIST else Family.TEXT
+    if reading is Reading.NUMBER:
+        terms = [number for number, term in scorer.spec.numbered.items() if name in term.readings]
+        beyond_doubles = any(
+            len(v) > 15 and v.lstrip("-").isdigit() for n in terms for v in scorer.known[n] if v
+        )
+        family = Family.DECIMAL if beyond_doubles else Family.FLOAT
+    return Column(dialect, name, ColumnType(family), dialect.name("src", name), reading)

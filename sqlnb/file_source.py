@@ -1,0 +1,46 @@
+"""A file as a source of rows."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlnb.database import Database
+from sqlnb.database.duckdb import DuckDatabase, column_type
+from sqlnb.dialects import Sql
+from sqlnb.files import FileOptions, FileTable, open_file
+from sqlnb.source import Input, Source
+from sqlnb.spec import fingerprint
+from sqlnb.types import ColumnType
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSource(Source):
+    file: FileTable
+
+    def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
+        return {
+            name: (column_type(native), value) for name, (value, native) in self.file.read(wanted).items()
+        }
+
+    @property
+    def paths(self) -> list[Path]:
+        return self.file.paths
+
+
+@contextmanager
+def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> Iterator[FileSource]:
+    assert isinstance(db, DuckDatabase) and rows.file is not None
+    options = FileOptions(rows.no_header, rows.delimiter, rows.encoding, rows.sheet)
+    with open_file(db.connection, rows.file, options, expected) as file:
+        versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths]
+        yield FileSource(
+            db=db,
+            relation=file.relation,
+            types={name: column_type(native) for name, native in file.columns.items()},
+            description=f"file {Path(rows.file).name!r}" if file.paths else "standard input",
+            identity=f"file:{fingerprint(repr((versions, rows.sheet)))}" if versions else "",
+            stem=file.stem,
+            position=file.position,
+            file=file,
+        )

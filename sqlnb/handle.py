@@ -1,0 +1,65 @@
+"""A model's address, and the revision of it that was read last."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlnb import catalog
+from sqlnb.database import Database
+from sqlnb.errors import SqlnbError
+from sqlnb.place import Place
+from sqlnb.source import Input, Source, open_source, row_source
+from sqlnb.stored import Stored, read, usable
+
+
+@dataclass(frozen=True)
+class Work:
+    """A model and some rows, open for one job."""
+
+    store: Database
+    stored: Stored
+    source: Source
+
+    @property
+    def together(self) -> bool:
+        """Whether a statement on the rows can read the model's views."""
+        return self.source.db is self.store
+
+
+@dataclass
+class Handle:
+    place: Place
+    stored: Stored
+
+    def current(self, db: Database) -> Stored:
+        """Every job starts here, so it uses one whole revision: the latest."""
+        names = self.stored.names
+        try:
+            self.stored = read(db, names, self.stored)
+        except SqlnbError as error:
+            if "not exist" not in error.cause and "no such table" not in error.cause:
+                raise
+            raise SqlnbError(
+                f"Model {names.model.name!r} is gone, or the table that it follows is. ({error.cause})",
+                "Train it again.",
+            ) from error
+        return self.stored
+
+    @contextmanager
+    def reading(self) -> Iterator[tuple[Database, Stored]]:
+        with self.place.store.session() as db:
+            yield db, usable(self.current(db))
+
+    @contextmanager
+    def working(self, rows: Input, *, write_table: bool = False) -> Iterator[Work]:
+        with self.place.sessions(rows, write_table=write_table) as (store, db):
+            stored = usable(self.current(store))
+            if rows.row is not None:
+                yield Work(store, stored, row_source(db, rows.row, stored.spec.readings))
+                return
+            with open_source(db, rows, [*stored.spec.readings, stored.spec.target]) as source:
+                yield Work(store, stored, source)
+
+    @property
+    def changes(self) -> int:
+        return catalog.changes[self.stored.names.model.name.lower()]

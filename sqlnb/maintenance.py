@@ -1,0 +1,161 @@
+"""Keeps a model current by adding and subtracting counts."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from sqlnb import catalog
+from sqlnb.database import Database
+from sqlnb.dialects import Sql
+from sqlnb.errors import SqlnbError, listing
+from sqlnb.handle import Handle
+from sqlnb.labelled import Labelled
+from sqlnb.place import Place
+from sqlnb.render import render
+from sqlnb.source import Input, open_source
+from sqlnb.spec import Spec, parse_priors
+from sqlnb.state import COUNTS, ModelNames
+from sqlnb.statements.views import counts_sql
+from sqlnb.stored import Stored, usable
+from sqlnb.summary import Summary, check, summarise
+from sqlnb.training import counted
+from sqlnb.types import NUMERIC, ColumnType, Family, Name
+
+Priors = str | Mapping[Any, float]
+
+
+def combined(
+    db: Database, parts: Sequence[tuple[Sql, int]], names: ModelNames
+) -> AbstractContextManager[Sql]:
+    """The sum of some relations of counts, each with its sign."""
+    return db.scratch(render(db.dialect, "combine", parts=parts), names.store)
+
+
+def change(
+    handle: Handle, rows: Input, sign: int, alpha: float | None = None, priors: Priors | None = None
+) -> None:
+    """Add the rows, or take them out, and set alpha and the priors. With none of these, rebuild the views."""
+    with ExitStack() as stack:
+        if rows.given:
+            store, db = stack.enter_context(handle.place.sessions(rows.check(), write_model=True))
+        else:
+            store = db = stack.enter_context(handle.place.store.session(write=True))
+        claim = catalog.claim(store, handle.stored.names.model, replace=True)
+        old = handle.current(store)
+        spec = replace(
+            old.spec,
+            alpha=old.spec.alpha if alpha is None else alpha,
+            priors=old.spec.priors if priors is None else parse_priors(priors, old.spec.label_reading),
+        )
+        if spec.live:
+            handle.stored = _rebuild_live(claim, usable(old), changed=bool(rows.given) or spec != old.spec)
+            return
+        parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
+        label = spec.label
+        if rows.given:
+            source = stack.enter_context(open_source(db, rows, [*spec.readings, spec.target]))
+            labelled = Labelled.for_model(source, spec)
+            parts.append((stack.enter_context(counted(labelled, spec, store, old.names)), sign))
+            label = labelled.label.type
+        counts = stack.enter_context(combined(store, parts, old.names))
+        summary = summarise(store, counts)
+        if sign < 0:
+            _check_subtraction(store, counts, spec, summarise(store, parts[-1][0], sizes=False))
+            spec = _without_lost_classes(spec, summary)
+        spec = _with_room_for(spec, set(summary.classes) - set(old.labels), [label])
+        check(spec, summary)
+        stored = claim.publish(spec, counts, summary, erase=sign < 0)
+    handle.stored = stored
+
+
+def _rebuild_live(claim: catalog.Claim, stored: Stored, *, changed: bool) -> Stored:
+    if changed:
+        raise SqlnbError(
+            f"Model {stored.names.model.name!r} is live: it has no counts of its own to change.",
+            "Change its table, or train it again with --replace.",
+        )
+    if macro := claim.macro(stored):
+        claim.db.run(claim.db.macro_statements(*macro, claim.existing))
+    return stored
+
+
+def _check_subtraction(db: Database, counts: Sql, spec: Spec, removed: Summary) -> None:
+    if removed.parts.get("invalid"):
+        check(spec, removed)
+    for problem, term in db.fetch(render(db.dialect, "unsound", state=counts)):
+        what = "a class" if term is None else repr(spec.numbered[term].feature)
+        if problem == "negative":
+            raise SqlnbError(
+                f"That would forget more of {what} than the model has counted.",
+                "Forget only rows that it was trained on, as they were then, and each only once.",
+            )
+        raise SqlnbError(
+            f"Without these rows, too few digits would be left of the variance of {what}.",
+            "Retrain on the remaining rows with `sqlnb train --replace`.",
+        )
+
+
+def _without_lost_classes(spec: Spec, summary: Summary) -> Spec:
+    def kept(by_label: Mapping[str, float]) -> dict[str, float]:
+        return {label: x for label, x in by_label.items() if label in summary.classes}
+
+    return replace(
+        spec,
+        offsets=kept(spec.offsets),
+        priors=spec.priors if isinstance(spec.priors, str) else kept(spec.priors),
+    )
+
+
+def _with_room_for(spec: Spec, new_labels: set[str], types: Sequence[ColumnType]) -> Spec:
+    """New classes from a column of another type may not fit the target's, as with an enum or a TINYINT."""
+    if not new_labels or all(other == spec.label for other in types):
+        return spec
+    family = spec.label.family
+    if family in NUMERIC and not all(label.lstrip("-").isdigit() and len(label) < 19 for label in new_labels):
+        family = Family.FLOAT
+    return replace(spec, label=ColumnType(Family.TEXT if family is Family.TIME else family))
+
+
+def merge(handles: Sequence[Handle], place: Place, model: str, *, replace_model: bool) -> Stored:
+    with place.store.session(write=True) as db, ExitStack() as stack:
+        claim = catalog.claim(db, Name.parse(model), replace=replace_model)
+        models, parts = [], []
+        for handle in handles:
+            store = handle.place.store
+            with nullcontext(db) if store is place.store else store.session() as home:
+                stored, rows = read_counts(home, handle)
+            models.append(stored)
+            numbers = _renumbering(stored, models[0])
+            rows = [(part, numbers.get(term), *rest) for part, term, *rest in rows]
+            parts.append((stack.enter_context(db.scratch_rows(COUNTS, rows, claim.names.store)), 1))
+        counts = stack.enter_context(combined(db, parts, claim.names))
+        summary, first = summarise(db, counts), models[0]
+        source = f"models {listing(stored.names.model.name for stored in models)}"
+        spec = replace(first.spec, live=False, source=source, source_id="")
+        spec = _with_room_for(spec, set(summary.classes) - set(first.labels), [m.spec.label for m in models])
+        check(spec, summary)
+        return claim.publish(spec, counts, summary)
+
+
+def read_counts(db: Database, handle: Handle) -> tuple[Stored, list[Any]]:
+    """A model and all its counts, of one revision."""
+    while True:
+        stored = usable(handle.current(db))
+        rows = db.fetch(counts_sql(db.dialect, db.dialect.table(stored.names.state)))
+        if handle.current(db).revision == stored.revision:
+            return stored, rows
+
+
+def _renumbering(stored: Stored, first: Stored) -> dict[int, int]:
+    """The first model's number for each of this one's terms."""
+    numbers = {term: number for number, term in first.spec.numbered.items()}
+    names = f"Models {first.names.model.name!r} and {stored.names.model.name!r}"
+    if differing := sorted({term.feature for term in set(numbers) ^ set(stored.spec.terms)}):
+        raise SqlnbError(
+            f"{names} differ in the kinds or settings of {listing(differing)}.",
+            "Train both with the same features and kinds, or add the rows to one with `sqlnb update`.",
+        )
+    if stored.spec.label_reading != first.spec.label_reading:
+        raise SqlnbError(f"{names} have labels of different types.", "Convert one target in a --query.")
+    return {number: numbers[term] for number, term in stored.spec.numbered.items()}

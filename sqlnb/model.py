@@ -1,0 +1,208 @@
+"""A trained model."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+from sqlnb import catalog, exchange, inspection, maintenance
+from sqlnb.columns import label_value
+from sqlnb.costs import Costs
+from sqlnb.design import Names
+from sqlnb.errors import SqlnbError
+from sqlnb.handle import Handle
+from sqlnb.prediction import Explaining, Predicting
+from sqlnb.result import Result
+from sqlnb.single import Prediction, Single
+from sqlnb.source import Input, Rows
+from sqlnb.statements.output import Output
+
+FilePath = str | os.PathLike[str]
+
+
+class Model:
+    """A model in a database. Get one from `sqlnb.train` or `sqlnb.load`.
+
+    It holds no connection open. Each method uses the model's latest revision, whole; the properties
+    describe the one that was used last. Methods that read rows take one of `table=`, `query=`, `file=`
+    and `data=`; those that score also take one `row=`.
+    """
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        self._single = Single(handle)
+
+    @property
+    def name(self) -> str:
+        """As one would type it: with the schema, unless that is the current one."""
+        return self._handle.stored.name
+
+    @property
+    def target(self) -> str:
+        return self._handle.stored.spec.target
+
+    @property
+    def features(self) -> dict[str, str]:
+        """Each feature's kind."""
+        return self._handle.stored.spec.features
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The columns that scoring needs, and how each is read: as text, number, boolean or list."""
+        return {name: str(reading) for name, reading in self._handle.stored.spec.readings.items()}
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """For each column that training left out, the reason and the option that brings it in."""
+        return dict(self._handle.stored.spec.left_out)
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels, in sort order."""
+        return list(self.class_counts)
+
+    @property
+    def class_counts(self) -> dict[Any, float]:
+        stored = self._handle.stored
+        return {
+            label_value(label, stored.spec.label): stored.summary.classes[label] for label in stored.labels
+        }
+
+    @property
+    def skipped(self) -> int:
+        """The number of training rows that had no label."""
+        return int(self._handle.stored.summary.parts.get("skipped", 0))
+
+    @property
+    def alpha(self) -> float:
+        return self._handle.stored.spec.alpha
+
+    @property
+    def priors(self) -> str | dict[Any, float]:
+        """The rule's name, or the shares that were given."""
+        spec = self._handle.stored.spec
+        if isinstance(spec.priors, str):
+            return spec.priors
+        return {label_value(label, spec.label): share for label, share in spec.priors.items()}
+
+    @property
+    def live(self) -> bool:
+        return self._handle.stored.spec.live
+
+    @property
+    def source(self) -> str:
+        """What it was trained on, in words."""
+        return self._handle.stored.spec.source
+
+    def predict(
+        self,
+        *,
+        keep: Names = None,
+        proba: bool = False,
+        scores: bool = False,
+        prefix: str = "",
+        top: int = 1,
+        min_probability: float | None = None,
+        costs: Costs | None = None,
+        into: str | None = None,
+        view: str | None = None,
+        output: FilePath | None = None,
+        format: str | None = None,
+        replace: bool = False,
+        **rows: Unpack[Rows],
+    ) -> Result:
+        """Score rows. The result is lazy, unless it goes `into` a table, a `view` or an `output` file."""
+        plan = Predicting(keep, Output(proba, scores, prefix, top, min_probability), costs)
+        return _delivered(
+            Result(self._handle, Input(**rows).check(), plan), into, view, output, format, replace
+        )
+
+    def predict_one(self, row: Mapping[str, Any]) -> Prediction:
+        """Score one row, given by feature name. A feature that is not given is missing."""
+        return self._single.predict(row)
+
+    def explain(
+        self,
+        *,
+        keep: Names = None,
+        prefix: str = "",
+        into: str | None = None,
+        output: FilePath | None = None,
+        format: str | None = None,
+        replace: bool = False,
+        **rows: Unpack[Rows],
+    ) -> Result:
+        """For each row and class, what the prior and each feature or token add to the score."""
+        result = Result(self._handle, Input(**rows).check(), Explaining(keep, prefix))
+        return _delivered(result, into, None, output, format, replace)
+
+    def telling(self, top: int = 10) -> dict[Any, list[inspection.Telling]]:
+        """For each class, the values and tokens that speak most for it."""
+        return inspection.telling(self._handle, top)
+
+    def view(self, name: str) -> list[dict[str, Any]]:
+        """The rows of one of the public views, such as "priors" or "gaussians"."""
+        return inspection.view_rows(self._handle, name)
+
+    def update(
+        self, *, alpha: float | None = None, priors: maintenance.Priors | None = None, **rows: Unpack[Rows]
+    ) -> "Model":
+        """Add rows to the counts, or change `alpha` or `priors` without a recount, or both."""
+        maintenance.change(self._handle, Input(**rows), 1, alpha, priors)
+        return self
+
+    def forget(self, **rows: Unpack[Rows]) -> "Model":
+        """Take rows that were counted out of the counts."""
+        maintenance.change(self._handle, Input(**rows).check(), -1)
+        return self
+
+    def export(
+        self,
+        format: str = "json",
+        *,
+        dialect: str | None = None,
+        table: str | None = None,
+        keep: Names = None,
+        proba: bool = False,
+        scores: bool = False,
+        prefix: str = "",
+        output: FilePath | None = None,
+        replace: bool = False,
+    ) -> str:
+        """The model as JSON, or as one SELECT that scores `table` on the engine `dialect`."""
+        if format == "json":
+            text = exchange.to_json(self._handle)
+        elif format == "sql":
+            text = exchange.to_sql(self._handle, dialect, table, keep, Output(proba, scores, prefix))
+        else:
+            raise SqlnbError(f"A model cannot be exported as {format!r}.", "Use json or sql.")
+        if output is not None:
+            from sqlnb.files import write_text
+
+            write_text(text + "\n", output, replace=replace)
+        return text
+
+    def drop(self) -> None:
+        """Drop the model's table, views and macro."""
+        with self._handle.place.store.session(write=True) as db:
+            catalog.drop(db, self._handle.stored.names)
+
+    def __repr__(self) -> str:
+        return f"<sqlnb.Model {self.name!r}: {self.target!r}, {len(self.classes)} classes, {len(self.features)} features>"
+
+
+def _delivered(
+    result: Result,
+    into: str | None,
+    view: str | None,
+    output: FilePath | None,
+    format: str | None,
+    replace: bool,
+) -> Result:
+    if sum(target is not None for target in (into, view, output)) > 1:
+        raise SqlnbError("The result can go to only one place.", "Give one of --into, --view and --output.")
+    if (name := into if view is None else view) is not None:
+        return result.save(name, view=view is not None, replace=replace)
+    if output is not None:
+        result.write(output, format, replace=replace)
+        return result
+    return result.check()

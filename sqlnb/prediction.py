@@ -1,0 +1,107 @@
+"""Plans the statements of `predict` and `explain` for the rows at hand."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from sqlnb.columns import Column
+from sqlnb.costs import Costs, read_costs
+from sqlnb.design import Names, column_names
+from sqlnb.dialects import Sql
+from sqlnb.errors import SqlnbError
+from sqlnb.handle import Work
+from sqlnb.result import Statement, Use
+from sqlnb.statements.output import Output
+from sqlnb.statements.scoring import EXPLAIN_COLUMNS, Scored, Scorer, explain_sql, predict_sql
+from sqlnb.training import check_storable
+from sqlnb.unknown import Glance
+
+
+def scorer_for(work: Work) -> Scorer:
+    """For a statement to run now. Away from the model's database it has to carry every weight."""
+    dialect, stored = work.source.db.dialect, work.stored
+    return stored.scorer(
+        work.store, stored.small_terms(dialect) if work.together else stored.spec.numbered, dialect
+    )
+
+
+def feature_columns(work: Work) -> Mapping[str, Column]:
+    return work.source.read(work.stored.spec.readings)
+
+
+@dataclass
+class Predicting:
+    keep: Names
+    output: Output
+    costs: Costs | None = None
+    _warned: set[str] = field(default_factory=set)
+
+    def __call__(self, work: Work, use: Use) -> Statement:
+        source, stored = work.source, work.stored
+        output = (
+            self.output if self.costs is None else replace(self.output, costs=read_costs(self.costs, stored))
+        )
+        columns = feature_columns(work)
+        scorer = _following(work, use) or scorer_for(work)
+        glance = Glance(work, columns)
+        glance.warn_of_unknown(self._warned)
+        kept = _kept(work, list(source.types) if self.keep is None else column_names(source, self.keep))
+        # A table has no order, and sorting a large one would double the work.
+        ordered = use is Use.FETCH or (
+            use is Use.TABLE and (glance.saw_all or not (source.table or source.volatile))
+        )
+        position = source.position if ordered else None
+        rows = Scored(
+            source.relation,
+            columns,
+            kept,
+            position,
+            use is Use.VIEW,
+            bulk=not glance.saw_all or use is Use.VIEW,
+        )
+        names = output.names(scorer.dialect, stored.labels).all
+        return Statement(predict_sql(scorer, rows, output), [*kept, *names])
+
+
+@dataclass(frozen=True)
+class Explaining:
+    keep: Names
+    prefix: str
+
+    def __call__(self, work: Work, use: Use) -> Statement:
+        source, stored = work.source, work.stored
+        names = [self.prefix + name for name in EXPLAIN_COLUMNS]
+        if self.keep is None:
+            # The features come back as rows, and a target called label would clash.
+            skipped = {name.lower() for name in (*stored.spec.readings, stored.spec.target)}
+            keep = [name for name in source.types if name.lower() not in skipped]
+        else:
+            keep = column_names(source, self.keep)
+        kept = _kept(work, keep)
+        if not kept and self.keep is None:
+            kept = {"row": source.db.spell("row_number")}
+        inline = () if work.together else stored.spec.numbered
+        scorer = _following(work, use) or stored.scorer(work.store, inline, source.db.dialect)
+        position = source.position if use is Use.FETCH else None
+        rows = Scored(source.relation, feature_columns(work), kept, position, use is Use.VIEW)
+        return Statement(explain_sql(scorer, rows, self.prefix), [*kept, *names])
+
+
+def _kept(work: Work, names: list[str]) -> dict[str, Sql]:
+    return {name: work.source.kept(name) for name in names}
+
+
+def _following(work: Work, use: Use) -> Scorer | None:
+    """A statement that outlives this call reads the model's views, so that it never gives a stale answer."""
+    db, stored = work.source.db, work.stored
+    if use not in (Use.VIEW, Use.TEXT):
+        return None
+    check_storable(db.dialect, stored.spec, "--view" if use is Use.VIEW else "--sql")
+    if not work.together:
+        if use is Use.VIEW:
+            raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
+        return None
+    again = "--view ... --replace" if use is Use.VIEW else "--sql"
+    return stored.following_scorer(
+        db.dialect, f"`sqlnb predict --model {shlex.quote(stored.name)} {again}` again"
+    )

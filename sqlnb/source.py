@@ -1,0 +1,206 @@
+"""The rows to train on or to score: a table, a query, a file or a data frame."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from secrets import token_hex
+from typing import Any, TypedDict
+
+from sqlnb.columns import Column, match_column, read_row, value_text
+from sqlnb.database import Database
+from sqlnb.database.base import MODEL_MARK, DbObject
+from sqlnb.dialects import Sql
+from sqlnb.errors import SqlnbError, near_names
+from sqlnb.render import render
+from sqlnb.spec import fingerprint
+from sqlnb.types import ColumnType, Family, Name, Reading
+
+
+class Rows(TypedDict, total=False):
+    """The keywords that name rows: one of the first five, and how to read a file."""
+
+    table: str | None
+    query: str | None
+    file: str | os.PathLike[str] | None
+    data: Any
+    row: Mapping[str, Any] | None
+    no_header: bool
+    delimiter: str | None
+    encoding: str | None
+    sheet: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    table: str | None = None
+    query: str | None = None
+    file: str | os.PathLike[str] | None = None
+    data: Any = None
+    #: One row, by feature name. Only for scoring.
+    row: Mapping[str, Any] | None = None
+    no_header: bool = False
+    delimiter: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    @property
+    def given(self) -> int:
+        return sum(x is not None for x in (self.table, self.query, self.file, self.data, self.row))
+
+    @property
+    def outside(self) -> bool:
+        """Whether the rows are in no database, so that DuckDB has to read them."""
+        return self.file is not None or self.data is not None or self.row is not None
+
+    def check(self) -> "Input":
+        if self.given != 1:
+            raise SqlnbError(
+                "No rows were named." if not self.given else "The rows were named in more than one way.",
+                "Give one of --table, --query and --file (in Python also data=).",
+            )
+        if self.file is None and (self.no_header or self.delimiter or self.encoding or self.sheet):
+            raise SqlnbError(
+                "--no-header, --delimiter, --encoding and --sheet describe a file.", "Give --file."
+            )
+        if self.table is not None and not isinstance(self.table, str):
+            raise SqlnbError("table= takes a table's name.", "Pass a data frame as data=.")
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    db: Database
+    #: What follows FROM. Expressions call it `src`.
+    relation: Sql
+    types: Mapping[str, ColumnType]
+    #: For messages.
+    description: str
+    #: The same for the same input, and no other. Empty if that cannot be told.
+    identity: str = ""
+    #: What a model trained on it is called, less `_nb`.
+    stem: str = "model"
+    table: DbObject | None = None
+    #: Sorts the rows in their own order; empty if the engine keeps that order anyway, or has none.
+    position: Sql
+    #: Whether a second scan may be costly or give other rows.
+    volatile: bool = False
+
+    def match(self, name: str) -> str:
+        return match_column(name, self.types, self.description)
+
+    def kept(self, name: str) -> Sql:
+        """A column exactly as it went in."""
+        return self.db.dialect.name("src", name)
+
+    def read(self, wanted: Mapping[str, Reading | str | None]) -> dict[str, Column]:
+        """The columns of these names, each in a model's Reading, or else as it is.
+
+        In place of a Reading, "label" and "category" tell a file to leave values as they were typed.
+        """
+        names = {name: self.match(name) for name in wanted}
+        found = self._values({names[name]: how for name, how in wanted.items()})
+        columns = {name: Column(self.db.dialect, actual, *found[actual]) for name, actual in names.items()}
+        return {
+            name: columns[name].as_reading(how) if isinstance(how, Reading) else columns[name]
+            for name, how in wanted.items()
+        }
+
+    def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
+        return {
+            name: (self.types[name], self.db.spell("read", self.kept(name), self.types[name]))
+            for name in wanted
+        }
+
+    @property
+    def paths(self) -> list[Any]:
+        """The files that are read, which no output may replace."""
+        return []
+
+
+@contextmanager
+def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> Iterator[Source]:
+    """`expected` are column names that help to find a file's header."""
+    if rows.row is not None:
+        raise SqlnbError(
+            "A single row can only be scored or explained.", "Give a table, query, file or data frame."
+        )
+    if rows.file is not None:
+        from sqlnb.file_source import open_file_source
+
+        with open_file_source(db, rows, expected) as source:
+            yield source
+    elif rows.data is not None:
+        with _frame(db, rows.data) as relation:
+            yield _described(db, relation, description="the data frame")
+    elif rows.query is not None:
+        query = rows.query.strip().rstrip("; \n\t")
+        identity = f"query:{fingerprint(query)}"
+        # The line break ends any comment that the query ends in.
+        yield _described(db, Sql(f"({query}\n)"), description="the query", identity=identity, volatile=True)
+    else:
+        table = find_table(db, str(rows.table))
+        yield _described(
+            db,
+            db.dialect.table(table.name),
+            table,
+            description=f"{table.kind.lower()} {rows.table!r}",
+            identity=f"table:{table.name}",
+            stem=table.name.name,
+            volatile=table.kind == "VIEW",
+        )
+
+
+def row_source(db: Database, row: Mapping[str, Any], readings: Mapping[str, Reading]) -> Source:
+    """One row, in DuckDB. It has every feature, and those that were not given are NULL."""
+    given = read_row(row, readings)
+    values = {name: value_text(given.get(name), reading) for name, reading in readings.items()}
+    relation, types = (
+        render(db.dialect, "one_row", values=values),
+        dict.fromkeys(values, ColumnType(Family.ANY)),
+    )
+    return Source(db=db, relation=relation, types=types, description="the row", position=Sql("1"))
+
+
+def _described(db: Database, relation: Sql, table: DbObject | None = None, **fields: Any) -> Source:
+    types = dict(db.describe(relation, table.name if table else None))
+    has_row_ids = table is not None and table.kind == "TABLE" and "rowid" not in map(str.lower, types)
+    position = db.spell("position", has_row_ids)
+    return Source(db=db, relation=relation, types=types, table=table, position=position, **fields)
+
+
+@contextmanager
+def _frame(db: Any, data: Any) -> Iterator[Sql]:
+    if hasattr(data, "collect"):  # a lazy Polars frame
+        data = data.collect()
+    elif hasattr(data, "read_all"):  # an Arrow stream, which can be scanned only once
+        data = data.read_all()
+    if not (hasattr(data, "columns") and hasattr(data, "shape")):
+        raise SqlnbError(
+            f"A {type(data).__name__} is not a data frame.", "Pass a pandas, Polars or Arrow table."
+        )
+    with db.registered(name := f"sqlnb_{token_hex(8)}", data):
+        yield db.dialect.name(name)
+
+
+def look_up(db: Database, typed: str, suffix: str = "") -> tuple[DbObject | None, list[DbObject]]:
+    """The table or view that a user means, if any, and those beside it. A dot may be part of a name."""
+    beside: list[DbObject] = []
+    for name in dict.fromkeys([Name((), typed), Name.parse(typed)]):
+        beside, wanted = db.objects(name.schema), name.name + suffix
+        exact = [found for found in beside if found.name.name == wanted]
+        folded = [found for found in beside if found.name.name.lower() == wanted.lower()]
+        if not db.dialect.case_sensitive_names:
+            exact = folded
+        if exact or len({found.name.name for found in folded}) == 1:
+            return (exact or folded)[0], beside
+    return None, beside
+
+
+def find_table(db: Database, typed: str) -> DbObject:
+    found, beside = look_up(db, typed)
+    if found is None:
+        names = [other.name.name for other in beside if other.mark != MODEL_MARK]
+        remedy = "Give a file with --file." if os.path.isfile(typed) else near_names(typed, names, "tables")
+        raise SqlnbError(f"There is no table {typed!r}.", remedy)
+    return found

@@ -1,0 +1,1 @@
+"""Builds the statements from the templates. Nothing here runs them."""

@@ -1,0 +1,196 @@
+"""The statements that score rows: predictions, and the evidence behind them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlnb.columns import Column
+from sqlnb.dialects import Dialect, Sql
+from sqlnb.kinds.base import Explaining, Piece, Scoring
+from sqlnb.render import render, spell
+from sqlnb.spec import Spec
+from sqlnb.state import PRIOR
+from sqlnb.statements.output import Output, check_names
+from sqlnb.types import ColumnType, Family
+from sqlnb.weights import FIELDS, TermWeights, Weights
+
+EXPLAIN_COLUMNS = ("label", "feature", "value", "contribution")
+
+_ROWS, _PLACE = Sql("sqlnb_rows"), Sql("place")
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A model as one statement sees it."""
+
+    dialect: Dialect
+    spec: Spec
+    labels: Sequence[str]
+    #: The weights to write into the statement, by term.
+    known: Mapping[int, TermWeights] = field(default_factory=dict)
+    #: A SELECT of the other terms' weights, and a condition that fails once they are another model's.
+    weights: Sql | None = None
+    guard: Sql | None = None
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The rows to score."""
+
+    relation: Sql
+    #: The model's feature columns.
+    columns: Mapping[str, Column]
+    #: Expressions to pass through, by output name. None passes whole rows of unknown shape, as a macro must.
+    kept: Mapping[str, Sql] | None
+    #: What to sort the result by, if anything.
+    position: Sql | None = None
+    in_view: bool = False
+    #: Whether there may be so many rows that their speed matters more than the planner's.
+    bulk: bool = True
+
+
+class _Stage(NamedTuple):
+    name: Sql
+    reads: Sql
+    carry: list[Sql]
+    #: Each sum's name, what it starts from, and what is added.
+    sums: list[tuple[Sql, Sql, list[Sql]]]
+    joins: list[Sql]
+    aliases: list[Sql]
+
+
+def predict_sql(scorer: Scorer, rows: Scored, output: Output) -> Sql:
+    dialect, spec, labels = scorer.dialect, scorer.spec, scorer.labels
+    names = output.names(dialect, labels)
+    check_names(dialect, rows.kept or (), names.all)
+    carried, kept = _carried(dialect, rows)
+    return render(
+        dialect,
+        "predict",
+        scores=scores_sql(scorer, rows, carried, relative=not output.scores),
+        carry=list(carried),
+        kept=kept,
+        labels=[spell(dialect, "label_as", dialect.text(label), spec.label) for label in labels],
+        zeros=spec.zeros,
+        top=len(names.predictions),
+        min_probability=output.min_probability,
+        costs=None if output.costs is None else _extra_costs(output.costs, labels),
+        output=names,
+        ordered=bool(rows.position),
+    )
+
+
+def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, relative: bool) -> Sql:
+    """A WITH clause that ends in sqlnb_scores. With `relative`, each row's scores may be off by a constant."""
+    weights = Weights(scorer.dialect, scorer.labels, scorer.known, scorer.spec.zeros, relative)
+    scoring = Scoring(scorer.dialect, rows.columns, weights, rows.in_view)
+    pieces = [
+        piece for number, term in scorer.spec.numbered.items() for piece in term.pieces(number, scoring)
+    ]
+    cells = {**carried, **{name: cell for piece in pieces for name, cell in piece.cells.items()}}
+    return render(
+        scorer.dialect,
+        "score",
+        **_input(scorer, rows, cells or {Sql("nothing"): Sql("1")}, scorer.weights),
+        reread=any(piece.rereads for piece in pieces),
+        stages=list(_stages(pieces, list(carried), weights)),
+        bulk=rows.bulk,
+    )
+
+
+def _stages(pieces: Sequence[Piece], carry: Sequence[Sql], weights: Weights) -> Iterator[_Stage]:
+    """The first stage starts from the priors. Each passes on its sums and the cells that later ones read."""
+    dialect, classes = weights.dialect, range(len(weights.labels))
+    size = max(1, min(dialect.max_joins - 1, dialect.max_columns // (3 * len(classes)) - 1))
+    prior_join, starts = weights.constants(PRIOR, Sql("t0"), weights.fields) or (None, {})
+    reads = _ROWS
+    for first in range(0, len(pieces) or 1, size):
+        some, later = pieces[first : first + size], pieces[first + size :]
+        name = Sql(f"sqlnb_stage{first // size}" if later else "sqlnb_scores")
+        sums = [
+            (
+                Sql(f"{total}{k}"),
+                Sql(f"r.{total}{k}") if first else Sql(starts[total][k]),
+                [x for piece in some if total in piece.adds and (x := piece.adds[total][k])],
+            )
+            for total in weights.fields
+            for k in classes
+        ]
+        joins = [join for join in (*(piece.join for piece in some), None if first else prior_join) if join]
+        cells = dict.fromkeys(cell for piece in later for cell in piece.cells)
+        yield _Stage(
+            name, reads, [*carry, *cells], sums, joins, [p.alias for p in some if p.join and p.alias]
+        )
+        reads = name
+
+
+def _extra_costs(costs: Mapping[tuple[str, str], float], labels: Sequence[str]) -> list[dict[int, float]]:
+    """For each predicted class and actual one, what the cost adds to the usual 0 or 1."""
+    index = {label: k for k, label in enumerate(labels)}
+    extra: list[dict[int, float]] = [{} for _ in labels]
+    for (actual, predicted), cost in costs.items():
+        extra[index[predicted]][index[actual]] = cost - (actual != predicted)
+    return extra
+
+
+def explain_sql(scorer: Scorer, rows: Scored, prefix: str = "") -> Sql:
+    """`scorer` must have every term's weights written in, or none."""
+    dialect, spec = scorer.dialect, scorer.spec
+    names = [prefix + name for name in EXPLAIN_COLUMNS]
+    check_names(dialect, rows.kept or (), names)
+    carried, kept = _carried(dialect, rows)
+    explaining = Explaining(dialect, rows.columns, _ROWS, list(carried))
+    evidence = [some for kind, terms in spec.by_kind() for some in kind.explain(terms, explaining)]
+    cells = {**carried, **{name: cell for some in evidence for name, cell in some.cells.items()}}
+    features = [(number, term.feature) for number, term in spec.numbered.items()]
+    return render(
+        dialect,
+        "explain",
+        **_input(scorer, rows, cells, scorer.weights or _written_out(scorer)),
+        reread=True,
+        carry=list(carried),
+        kept=kept,
+        evidence=evidence,
+        features=dialect.rows({"term": Family.INTEGER, "feature": Family.TEXT}, features),
+        label=spell(dialect, "label_as", Sql("r.label"), spec.label),
+        output=names,
+        ordered=bool(rows.position),
+    )
+
+
+def _written_out(scorer: Scorer) -> Sql:
+    columns = {"term": Family.INTEGER, "value": Family.TEXT, "label": Family.TEXT}
+    rows = [
+        (term, value, label, *(entry[name][k] for name in FIELDS))
+        for term, entries in scorer.known.items()
+        for value, entry in entries.items()
+        for k, label in enumerate(scorer.labels)
+    ]
+    return scorer.dialect.rows(columns | dict.fromkeys(FIELDS, Family.FLOAT), rows)
+
+
+def _input(scorer: Scorer, rows: Scored, cells: Mapping[Sql, Sql], weights: Sql | None) -> dict[str, object]:
+    return {"source": rows.relation, "cells": cells, "weights": weights, "guard": scorer.guard}
+
+
+def _carried(dialect: Dialect, rows: Scored) -> tuple[dict[Sql, Sql], list[tuple[Sql, Sql | None]]]:
+    """What goes with each row, under names of our own, and how the result gives it back."""
+    if rows.kept is None:
+        return {Sql("k0"): spell(dialect, "packed_row")}, [
+            (spell(dialect, "unpacked_row", Sql("r.k0")), None)
+        ]
+    carried = {Sql(f"k{i}"): value for i, value in enumerate(rows.kept.values())}
+    kept: list[tuple[Sql, Sql | None]] = [
+        (Sql(f"r.k{i}"), dialect.name(name)) for i, name in enumerate(rows.kept)
+    ]
+    return carried | ({_PLACE: rows.position} if rows.position else {}), kept
+
+
+def macro_sql(scorer: Scorer) -> Sql:
+    """The body of <model>_predict."""
+    dialect, unknown = scorer.dialect, ColumnType(Family.ANY)
+    columns = {
+        name: Column(dialect, name, unknown, dialect.name("src", name), reading)
+        for name, reading in scorer.spec.readings.items()
+    }
+    return predict_sql(scorer, Scored(spell(dialect, "macro_source"), columns, None), Output())

@@ -1,0 +1,110 @@
+"""Training: design a model, count its rows, check the counts, and only then put it in place."""
+
+from contextlib import AbstractContextManager
+
+from sqlnb import catalog
+from sqlnb.database import Database
+from sqlnb.design import TARGET_NAMES, Design, Options, design
+from sqlnb.dialects import Dialect, Sql
+from sqlnb.errors import SqlnbError
+from sqlnb.kinds import Categorical, Text
+from sqlnb.labelled import Labelled
+from sqlnb.place import Place
+from sqlnb.profile import is_categorical
+from sqlnb.source import Input, Source, open_source
+from sqlnb.spec import Spec
+from sqlnb.state import COUNTS, ModelNames
+from sqlnb.statements.counting import count_sql
+from sqlnb.stored import Stored
+from sqlnb.summary import Summary, check, check_size, summarise
+from sqlnb.types import Name
+
+
+def train(place: Place, rows: Input, options: Options, model: str | None, *, replace: bool) -> Stored:
+    create = rows.outside or place.store is not place.tables
+    with (
+        place.sessions(rows, write_model=True, create=create) as (store, db),
+        open_source(db, rows, _expected(options)) as source,
+    ):
+        claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
+        for guess in (True, False):
+            plan = _design(source, rows, options, store, guess=guess)
+            with counted(plan.rows, plan.spec, store, claim.names) as counts:
+                summary = summarise(store, counts)
+                if _confirms(plan, summary):
+                    check(plan.spec, summary)
+                    return claim.publish(plan.spec, _definition(plan) if options.live else counts, summary)
+    raise AssertionError("a design without guesses needs no confirming")
+
+
+def train_sql(place: Place, rows: Input, options: Options, model: str | None, *, replace: bool) -> str:
+    """The statements that `train` amounts to. Nothing is changed."""
+    if rows.outside or place.store is not place.tables:
+        raise SqlnbError(
+            "--sql needs the rows and the model in one database.", "Use --table or --query, and no --store."
+        )
+    with place.store.session() as db, open_source(db, rows) as source:
+        claim = catalog.claim(db, _model_name(model, rows, source, db), replace=replace, lock=False)
+        plan = _design(source, rows, options, db, guess=False)
+        counts = _definition(plan)
+        summary = summarise(db, Sql(f"({count_sql(plan.rows, plan.spec)})"), sizes=False)
+        check(plan.spec, summary)
+        statements = db.publish_statements(claim.publication(plan.spec, counts, summary)[0])
+        if db.dialect.transactional_ddl:
+            statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
+        return "\n\n".join(f"{statement};" for statement in statements if statement)
+
+
+def counted(rows: Labelled, spec: Spec, store: Database, names: ModelNames) -> AbstractContextManager[Sql]:
+    """Count where the rows are, and hold the counts where the model is."""
+    db, select = rows.source.db, count_sql(rows, spec)
+    if db is store:
+        return store.scratch(select, names.store)
+    return store.scratch_rows(COUNTS, db.fetch(select), names.store)
+
+
+def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
+    """Refuse to keep SQL that other clients could not run."""
+    if not dialect.builtin_tokeniser and any(isinstance(term, Text) for term in spec.terms):
+        raise SqlnbError(
+            f"{dialect.engine} tokenises text with a function that only sqlnb's connection has, "
+            f"so {option} would store a call that no other client can run.",
+            f"Leave out {option}, or leave out the text with --exclude.",
+        )
+
+
+def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: bool) -> Design:
+    temporary = source.table is not None and source.table.name.schema[:1] == ("temp",)
+    if options.live and (rows.outside or temporary or source.db is not store):
+        raise SqlnbError(
+            "A live model is a view of its table, so both must last in one database.",
+            "Leave out --live, or load the rows into a table there.",
+        )
+    plan = design(source, options, guess=guess)
+    check_size(plan.spec, plan.rows.classes - 1)
+    if options.live:
+        check_storable(store.dialect, plan.spec, "--live")
+    return plan
+
+
+def _definition(plan: Design) -> Sql:
+    return Sql(f"({count_sql(plan.rows, plan.spec, in_view=True)})")
+
+
+def _confirms(plan: Design, summary: Summary) -> bool:
+    return all(
+        is_categorical(term.reading, *summary.size(number))
+        for number, term in plan.spec.numbered.items()
+        if isinstance(term, Categorical) and term.column in plan.guessed
+    )
+
+
+def _expected(options: Options) -> tuple[str, ...]:
+    return TARGET_NAMES if options.target is None else (options.target,)
+
+
+def _model_name(model: str | None, rows: Input, source: Source, store: Database) -> Name:
+    if model is not None:
+        return Name.parse(model)
+    beside = source.table and source.db is store and Name.parse(str(rows.table)).name == source.stem
+    return Name(Name.parse(str(rows.table)).schema if beside else (), f"{source.stem}_nb")

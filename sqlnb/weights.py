@@ -1,0 +1,109 @@
+"""A term's weights, one for each class, in the form that a scoring statement joins to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlnb.dialects import Dialect, Sql
+from sqlnb.render import render, spell
+from sqlnb.types import Family
+
+#: The numbers in a row of sql/weights.sql.
+FIELDS = ("weight", "zeros", "mean", "scale")
+
+#: Each of FIELDS for one value of one term, in class order.
+Entry = Mapping[str, Sequence[float]]
+#: A term's entries by value. A term that has constants keeps them under None.
+TermWeights = Mapping[str | None, Entry]
+
+#: What sql/score.sql and sql/explain.sql call the rows of sql/weights.sql.
+RELATION = Sql("sqlnb_weights")
+
+#: For each of FIELDS that is in use, an expression for each class. None stands for 0.
+PerClass = Mapping[str, Sequence[Sql | None]]
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Writes out the weights that it was given, and reads all others from RELATION."""
+
+    dialect: Dialect
+    labels: Sequence[str]
+    known: Mapping[int, TermWeights]
+    #: Whether any factor can be 0. Such factors are counted apart from the sum of logs.
+    zeros: bool
+    #: Whether weights may be given less the first class's, which changes no probability.
+    relative: bool
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return ("weight", "zeros") if self.zeros else ("weight",)
+
+    @property
+    def columns(self) -> list[tuple[str, int, Sql]]:
+        """The field, class and name of each column that `lookup` gives beside `value`."""
+        classes = range(len(self.labels))
+        columns = [(field, k, Sql(f"{field}{k}")) for field in self.fields for k in classes]
+        return columns[1:] if self.relative else columns
+
+    def of(self, alias: Sql) -> PerClass:
+        """The columns of a relation shaped like `lookup`'s."""
+        names = {(field, k): Sql(f"{alias}.{name}") for field, k, name in self.columns}
+        return {field: [names.get((field, k)) for k in range(len(self.labels))] for field in self.fields}
+
+    def lookup(self, term: int, key: Family) -> Sql:
+        """A SELECT with one row for each of the term's values, given in the family of the key to match."""
+        if term not in self.known:
+            value = Sql("w.value")
+            if key is not Family.TEXT:
+                value = spell(
+                    self.dialect, "text_as_integer" if key is Family.INTEGER else "as_double", value
+                )
+            return self._pivot(term, self.columns, key=value, relative=self.relative)
+        columns = self.columns
+        rows = {
+            _as_key(value, key): [
+                entry[field][k] - (entry[field][0] if self.relative and field == "weight" else 0)
+                for field, k, _ in columns
+            ]
+            for value, entry in self.known[term].items()
+        }
+        return self.dialect.rows(
+            {"value": key} | {name: Family.FLOAT for *_, name in columns},
+            [(value, *numbers) for value, numbers in rows.items() if value is not None],
+        )
+
+    def constants(
+        self, term: int, alias: Sql, fields: Sequence[str], value: str | None = None
+    ) -> tuple[Sql | None, PerClass] | None:
+        """The join that gives a term's constants, if one is needed, and their expressions. None if it has none."""
+        if term in self.known:
+            entry = self.known[term].get(value)
+            return (
+                None
+                if entry is None
+                else (None, {f: list(map(self.dialect.double, entry[f])) for f in fields})
+            )
+        classes = range(len(self.labels))
+        pivot = self._pivot(term, [(f, k, Sql(f"{f}{k}")) for f in fields for k in classes], value=value)
+        join = render(self.dialect, "join", relation=pivot, alias=alias, key=None)
+        return join, {field: [Sql(f"{alias}.{field}{k}") for k in classes] for field in fields}
+
+    def _pivot(
+        self,
+        term: int,
+        columns: Sequence[tuple[str, int, Sql]],
+        key: Sql | None = None,
+        value: str | None = None,
+        relative: bool = False,
+    ) -> Sql:
+        context = {"key": key, "value": value, "relative": relative, "labels": self.labels}
+        return render(self.dialect, "pivot", weights=RELATION, term=term, columns=columns, **context)
+
+
+def _as_key(value: str | None, family: Family) -> Any:
+    if value is None or family is Family.TEXT:
+        return value
+    if family is Family.FLOAT:
+        return float(value)
+    return int(value) if value.lstrip("-").isdigit() and -(2**63) <= int(value) < 2**63 else None
