@@ -1,0 +1,5 @@
+"""`python -m sqlnb`."""
+
+from sqlnb.cli import main
+
+main()

@@ -1,0 +1,146 @@
+"""The commands that list, show, drop, merge and move models."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import sqlnb
+from sqlnb.cli import options as o
+from sqlnb.cli.terminal import counted, end_progress, note, print_rows, print_table, say
+from sqlnb.cli.train import headline, print_kinds
+from sqlnb.errors import SqlnbError
+
+Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --model.")]
+
+
+class ExportFormat(StrEnum):
+    JSON = "json"
+    SQL = "sql"
+
+
+def models(format: o.Formatted = None, db: o.Db = o.DEFAULT_DB, store: o.Store = None) -> None:
+    """List a database's models."""
+    rows: list[Any] = []
+    for name in sqlnb.models(store or db):
+        try:
+            model = sqlnb.load(store or db, name)
+            n = sum(model.class_counts.values())
+            sizes = len(model.classes), len(model.features), int(n) if float(n).is_integer() else n
+            rows.append((name, model.target, *sizes, model.live, model.source))
+        except SqlnbError as error:
+            note(f"Warning: {error}")
+            rows.append((name, *[None] * 6))
+    print_rows(["model", "target", "classes", "features", "rows", "live", "source"], rows, format)
+
+
+def show(
+    name: Named = None,
+    top: Annotated[
+        int, Option(metavar="N", min=0, help="How many telling values to list for each class.")
+    ] = 8,
+    model: o.ModelName = None,
+    db: o.Db = o.DEFAULT_DB,
+    store: o.Store = None,
+) -> None:
+    """Summarise a model, with the most telling values of each class."""
+    loaded = sqlnb.load(db, name or model, store=store)
+    telling, gaussians = loaded.telling(top), loaded.view("gaussians")
+    priors = {str(row["label"]): row["probability"] for row in loaded.view("priors")}
+    say(f"The {headline(loaded)}")
+    rule = loaded.priors if isinstance(loaded.priors, str) else "given"
+    skipped = f" Skipped {counted(loaded.skipped, 'row')} without a label." if loaded.skipped else ""
+    say(f"Trained on {loaded.source}, with alpha {loaded.alpha:g} and {rule} priors.{skipped}")
+    say()
+    print_table(
+        ["class", "rows", "prior"], [(k, n, priors.get(str(k))) for k, n in loaded.class_counts.items()]
+    )
+    print_kinds(loaded)
+    if any(telling.values()):
+        say()
+        say(
+            "The most telling values. Evidence is the log likelihood in the class, less the mean in the others."
+        )
+        print_table(
+            ["class", "feature", "value", "evidence"], [(k, *row) for k in telling for row in telling[k]]
+        )
+    if gaussians:
+        say()
+        rows = sorted(
+            (row["feature"], row["label"], row["mean"], row["variance"] ** 0.5) for row in gaussians
+        )
+        print_table(["feature", "class", "mean", "deviation"], rows)
+
+
+def drop(
+    name: Named = None, model: o.ModelName = None, db: o.Db = o.DEFAULT_DB, store: o.Store = None
+) -> None:
+    """Drop a model's table, views and macro, and nothing else."""
+    note(f"Dropped model {sqlnb.drop(store or db, name or model)}.")
+
+
+def merge(
+    names: Annotated[list[str], Argument(metavar="MODEL MODEL...", help="The models to add up.")],
+    model: Annotated[str, Option(metavar="NAME", help="What to call the sum.")],
+    sources: Annotated[
+        list[str] | None,
+        Option("--from", metavar="DB", help="Each model's database, in order. Default: --db."),
+    ] = None,
+    replace: o.Replace = False,
+    db: o.Db = o.DEFAULT_DB,
+    store: o.Store = None,
+) -> None:
+    """Add up models that have the same features."""
+    homes = sources or [store or db]
+    if len(homes) not in (1, len(names)):
+        raise typer.BadParameter("give --from once, or once for each model.")
+    loaded = [sqlnb.load(homes[i % len(homes)], name) for i, name in enumerate(names)]
+    say(f"Merged into {headline(sqlnb.merge(loaded, model, db=store or db, replace=replace))}")
+
+
+def export(
+    format: Annotated[
+        ExportFormat, Option("--format", help="json for `sqlnb import`, or one SELECT.")
+    ] = ExportFormat.JSON,
+    dialect: Annotated[
+        str | None, Option(metavar="ENGINE", help="The SELECT's engine. Default: the model's.")
+    ] = None,
+    table: Annotated[
+        str | None, Option(metavar="NAME", help="The table it scores. Default: the training table.")
+    ] = None,
+    keep: o.Keep = None,
+    proba: o.Proba = False,
+    scores: o.Scores = False,
+    prefix: o.Prefix = "",
+    output: o.Output = None,
+    replace: o.Replace = False,
+    model: o.ModelName = None,
+    db: o.Db = o.DEFAULT_DB,
+    store: o.Store = None,
+) -> None:
+    """Write a model as JSON, or as a SELECT that needs no sqlnb."""
+    options = dict(locals())
+    shape = o.picked(options, "dialect", "table", "keep", "proba", "scores", "prefix", "output", "replace")
+    text = o.load(options).export(format.value, **shape)
+    if output:
+        note(f"Wrote {output}.")
+    else:
+        end_progress()
+        print(text)
+
+
+def import_(
+    path: Annotated[str | None, Argument(metavar="[FILE]", help="The same as --file.")] = None,
+    file: Annotated[str | None, Option("--file", metavar="FILE", help="What `sqlnb export` wrote.")] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="Default: the name in the file.")] = None,
+    replace: o.Replace = False,
+    db: o.Db = o.DEFAULT_DB,
+    store: o.Store = None,
+) -> None:
+    """Store a model from a JSON file."""
+    if bool(path) == bool(file):
+        raise typer.BadParameter("give one file.")
+    say(
+        f"Imported {headline(sqlnb.import_model(store or db, str(path or file), model=model, replace=replace))}"
+    )

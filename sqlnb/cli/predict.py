@@ -1,0 +1,187 @@
+"""The commands that score: predict and explain."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from sqlnb.cli import options as o
+from sqlnb.cli.terminal import as_table, end_progress, note, print_table, say
+
+if TYPE_CHECKING:
+    from sqlnb.model import Model
+    from sqlnb.result import Result
+
+Values = Annotated[
+    list[str] | None, Argument(metavar="[COL=VALUE]...", help="One row. A feature not given is missing.")
+]
+
+#: The rows that a terminal shows, unless --format asks for them all.
+_SCREENFUL = 100
+#: The bars drawn on each side, and the length of the longest.
+_BARS, _BAR_WIDTH = 8, 30
+
+
+def predict(
+    values: Values = None,
+    table: o.Table = None,
+    query: o.Query = None,
+    file: o.File = None,
+    into: o.Into = None,
+    view: Annotated[
+        str | None, Option(metavar="NAME", help="Make a view that scores the rows when read.")
+    ] = None,
+    output: o.Output = None,
+    sql: Annotated[bool, Option("--sql", help="Print the SELECT, and run nothing.")] = False,
+    replace: o.Replace = False,
+    keep: o.Keep = None,
+    proba: o.Proba = False,
+    scores: o.Scores = False,
+    prefix: o.Prefix = "",
+    top: Annotated[int, Option(metavar="N", help="Give the N best classes.")] = 1,
+    min_probability: Annotated[
+        float | None, Option(metavar="P", help="Leave predictions below P NULL.")
+    ] = None,
+    costs: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Pick the least expected cost. Columns: actual, predicted, cost."),
+    ] = None,
+    format: o.Formatted = None,
+    no_header: o.NoHeader = False,
+    delimiter: o.Delimiter = None,
+    encoding: o.Encoding = None,
+    sheet: o.Sheet = None,
+    model: o.ModelName = None,
+    db: o.Db = o.DEFAULT_DB,
+    store: o.Store = None,
+) -> None:
+    """Score a table, query, file or one typed row."""
+    options = dict(locals())
+    if sum(map(bool, (into, view, output, sql))) > 1:
+        raise typer.BadParameter("give at most one of --into, --view, --output and --sql.")
+    loaded, rows = _load(options)
+    if values and keep is None:
+        options["keep"] = list(rows["row"])
+    shape = o.picked(options, "keep", "proba", "scores", "prefix", "top", "min_probability", "costs", "view")
+    result = loaded.predict(**rows, **shape, **_destination(options))
+    if sql:
+        print(result.sql + ";")
+    else:
+        _deliver(result, into or view or output, format)
+
+
+def explain(
+    values: Values = None,
+    table: o.Table = None,
+    query: o.Query = None,
+    file: o.File = None,
+    into: o.Into = None,
+    output: o.Output = None,
+    replace: o.Replace = False,
+    keep: o.Keep = None,
+    prefix: o.Prefix = "",
+    format: o.Formatted = None,
+    no_header: o.NoHeader = False,
+    delimiter: o.Delimiter = None,
+    encoding: o.Encoding = None,
+    sheet: o.Sheet = None,
+    model: o.ModelName = None,
+    db: o.Db = o.DEFAULT_DB,
+    store: o.Store = None,
+) -> None:
+    """List what each feature or token adds to each class's score. For one row on a terminal, draw it."""
+    options = dict(locals())
+    loaded, rows = _load(options)
+    if format is None and as_table(format) and not (into or output) and file != "-":
+        answers = loaded.predict(**rows, keep=[], top=2).fetch(limit=2)[1]
+        if len(answers) == 1:
+            _draw(answers[0], loaded.explain(**rows, keep=[]).fetch()[1])
+            return
+    result = loaded.explain(
+        **rows, keep=[] if values and not keep else keep, prefix=prefix, **_destination(options)
+    )
+    _deliver(result, into or output, format)
+
+
+def _load(options: Mapping[str, Any]) -> tuple["Model", dict[str, Any]]:
+    pairs = options["values"] or []
+    rows = o.rows_of(options, required=False)
+    if bool(pairs) == any(rows[name] is not None for name in ("table", "query", "file")):
+        raise typer.BadParameter("give one of --table, --query and --file, or else COL=VALUE.")
+    if stray := [pair for pair in pairs if "=" not in pair]:
+        raise typer.BadParameter(f"{stray[0]!r} is not COL=VALUE. Put quotes round a value with spaces.")
+    model = o.load(options)
+    return model, {"row": _typed_row(pairs, model)} if pairs else rows
+
+
+def _typed_row(pairs: list[str], model: "Model") -> dict[str, Any]:
+    """An empty value is missing. A list of tokens is typed with commas."""
+    lists = {name.lower() for name, reading in model.columns.items() if reading == "list"}
+    row: dict[str, Any] = {}
+    for pair in pairs:
+        name = next(
+            (name for name in model.columns if "=" in name and pair.startswith(f"{name}=")),
+            pair.split("=")[0],
+        )
+        if name in row:
+            raise typer.BadParameter(f"{name!r} is given twice.")
+        value = pair[len(name) + 1 :]
+        row[name] = None if not value else value.split(",") if name.lower() in lists else value
+    return row
+
+
+def _destination(options: Mapping[str, Any]) -> dict[str, Any]:
+    if options["output"] and options["format"] is o.Format.TABLE:
+        raise typer.BadParameter("--format table is for a screen, not for --output.")
+    return o.picked(options, "into", "output", "replace", "format")
+
+
+def _deliver(result: "Result", written_to: str | None, format: o.Format | None) -> None:
+    if written_to:
+        note(f"Wrote {written_to}.")
+    elif as_table(format):
+        limit = None if format else _SCREENFUL
+        columns, rows = result.fetch(limit and limit + 1)
+        print_table(columns, rows[:limit])
+        if limit and len(rows) > limit:
+            note(f"These are the first {limit} rows. For all of them use --into, --output or --format.")
+    else:
+        if sys.stdout.isatty():
+            end_progress()
+        result.write(sys.stdout, format or "csv")
+
+
+def _draw(answer: Any, contributions: Any) -> None:
+    """The evidence for the prediction and against it, measured against the runner-up."""
+    best, probability, second, _ = answer
+    evidence: dict[str, float] = defaultdict(float)
+    for label, feature, value, contribution in contributions:
+        what = (
+            "(prior)"
+            if feature is None
+            else f"{feature} (absent tokens)"
+            if value is None
+            else f"{feature} = {value}"
+        )
+        evidence[what] += contribution * ((label == best) - (label == second))
+    ranked = sorted(evidence.items(), key=lambda item: -abs(item[1]))
+    longest = max((abs(x) for x in evidence.values() if abs(x) < 1e299), default=0) or 1
+    say(
+        f"{best}, with probability {probability:.4f}. Each bar is in log odds against the runner-up, {second}."
+    )
+    for heading, sign in ((f"for {best}", 1), (f"against {best}", -1)):
+        bars = [
+            (
+                what,
+                x if abs(x) < 1e299 else "decisive",
+                "█" * max(1, round(min(abs(x) / longest, 1) * _BAR_WIDTH)),
+            )
+            for what, x in ranked
+            if x * sign > 1e-12
+        ]
+        if bars:
+            say()
+            print_table([heading, "evidence", ""], bars[:_BARS])

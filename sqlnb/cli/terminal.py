@@ -1,0 +1,116 @@
+"""Printing: results to standard output; notes and progress to standard error."""
+
+import re
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from decimal import Decimal
+from typing import Any
+
+from sqlnb import progress
+from sqlnb.cli.options import Format
+
+#: Seconds of work before a progress bar appears.
+_PATIENCE = 1.0
+
+_bar_over = threading.Event()
+_bar_gone = threading.Event()
+_bar_gone.set()
+
+
+def printable(value: object) -> str:
+    """A value as text that cannot steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(value))
+
+
+def note(message: str) -> None:
+    end_progress()
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def say(line: str = "") -> None:
+    end_progress()
+    print(printable(line))
+
+
+def counted(n: float, noun: str) -> str:
+    plural = "" if n == 1 else "es" if noun.endswith("s") else "s"
+    return f"{n:,.10g} {noun}{plural}"
+
+
+def as_table(format: Format | None) -> bool:
+    return format is Format.TABLE or (format is None and sys.stdout.isatty())
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], format: Format | None) -> None:
+    if as_table(format):
+        print_table(columns, rows)
+    else:
+        from sqlnb.files import write_rows
+
+        end_progress()
+        write_rows(columns, [rows], sys.stdout, format or "csv")
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Columns are as wide as they need to be: a squeezed table would hide its last ones, the results."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    end_progress()
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for i, name in enumerate(columns):
+        numbers = all(isinstance(row[i], int | float | Decimal | None) for row in rows)
+        table.add_column(Text(printable(name)), justify="right" if numbers else "left", max_width=100)
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row))
+    Console(width=1_000_000).print(table)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+    return "" if value is None else printable(value)
+
+
+def end_progress() -> None:
+    """Take the bar away, as something is about to be printed."""
+    if not _bar_gone.is_set():
+        _bar_over.set()
+        _bar_gone.wait()
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    progress.wanted = sys.stderr.isatty()
+    if progress.wanted:
+        _bar_over.clear()
+        _bar_gone.clear()
+        threading.Thread(target=_show_bar, daemon=True).start()
+    try:
+        yield
+    finally:
+        end_progress()
+
+
+def _show_bar() -> None:
+    try:
+        if _bar_over.wait(_PATIENCE):
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+        columns = ("Working", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+        with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            # The bar pulses until an engine tells how far it has got.
+            task = bar.add_task("", total=None)
+            while not _bar_over.wait(0.1):
+                with suppress(Exception):  # the session may close at any moment
+                    if (done := progress.gauges[-1]()) >= 0:
+                        bar.update(task, total=100, completed=min(done, 99))
+    finally:
+        _bar_gone.set()
