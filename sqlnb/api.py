@@ -23,10 +23,12 @@ class TrainKeywords(Rows, total=False):
     priors: str | Mapping[Any, float]
     weight: str | None
     live: bool
+    auto: bool
     features: Names
     exclude: Names
     categorical: Names
     gaussian: Names
+    binned: Names
     text: Names
     counts: Names
     text_model: str
@@ -79,7 +81,7 @@ def train(
 
     `db` is a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, or a SparkSession.
     The model is kept there, or in `store`. The other keywords are the options of `sqlnb train`:
-    target, alpha, priors, weight, live, features, exclude, a list of columns for each kind, and so on.
+    target, alpha, priors, weight, live, auto, features, exclude, a list of columns for each kind, and so on.
     With `sql`, nothing is changed and the statements are returned.
     """
     db, rows, options = split_keywords(db, keywords)

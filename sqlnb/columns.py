@@ -1,7 +1,7 @@
 """A column of an input, and its values in the forms that a model needs: in SQL, and for one row in Python."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -89,9 +89,13 @@ class Column:
     @property
     def double(self) -> Sql:
         """The value as a double that is safe to square. NULL if it is missing, NaN or infinite."""
-        number = self._number()
-        double = self._spell("as_double", number.value)
-        return double if number.type.family is Family.INTEGER else self._spell("bounded", double)
+        whole = self._number().type.family is Family.INTEGER
+        return self.unbounded if whole else self._spell("bounded", self.unbounded)
+
+    @property
+    def unbounded(self) -> Sql:
+        """The value as a double, cheaper than `double` as it may be NaN, infinite or huge."""
+        return self._spell("as_double", self._number().value)
 
     def _number(self) -> "Column":
         if self.type.family in NUMERIC:
@@ -120,11 +124,19 @@ def match_column(name: str, names: Iterable[str], where: str) -> str:
     return close[0]
 
 
-def read_row(row: Mapping[str, Any], readings: Mapping[str, Reading]) -> dict[str, Any]:
-    """One row's values under the model's own names for its columns."""
+def read_row(
+    row: Mapping[str, Any], readings: Mapping[str, Reading], unused: Sequence[str] = ()
+) -> dict[str, Any]:
+    """One row's values under the model's own names for its columns. `unused` ones are passed over."""
     values = {}
     for name, value in row.items():
-        column = name if name in readings else match_column(str(name), readings, "the model's features")
+        column = (
+            name
+            if name in readings
+            else match_column(str(name), [*readings, *unused], "the model's features")
+        )
+        if column not in readings:
+            continue
         try:
             values[column] = read_value(value, readings[column])
         except ValueError:

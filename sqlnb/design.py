@@ -1,14 +1,15 @@
 """From the user's options and the rows, to what a model will count."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from sqlnb.columns import Column
 from sqlnb.errors import SqlnbError, listing
-from sqlnb.kinds import Categorical, Counts, Gaussian, Term, Text
+from sqlnb.kinds import Binned, Categorical, Counts, Gaussian, Term, Text
 from sqlnb.labelled import Labelled
 from sqlnb.limits import MAX_COLUMNS
 from sqlnb.profile import profile
@@ -26,6 +27,7 @@ Names = str | Sequence[str] | None
 _KIND_OPTIONS: Mapping[str, Reading | str] = {
     "categorical": "category",
     "gaussian": Reading.NUMBER,
+    "binned": Reading.NUMBER,
     "text": "category",
     "counts": Reading.NUMBER,
 }
@@ -40,10 +42,12 @@ class Options:
     priors: str | Mapping[Any, float] = "smoothed"
     weight: str | None = None
     live: bool = False
+    auto: bool = False
     features: Names = None
     exclude: Names = None
     categorical: Names = None
     gaussian: Names = None
+    binned: Names = None
     text: Names = None
     counts: Names = None
     text_model: str = "multinomial"
@@ -76,6 +80,8 @@ def column_names(source: Source, names: Names) -> list[str]:
 
 def design(source: Source, options: Options, *, guess: bool = False) -> Design:
     """With `guess`, spare a pass over the rows by leaving some kinds for the counts to confirm."""
+    tune = _tuner(options) if options.auto else None
+    guess = guess and not options.auto
     target = source.match(options.target) if options.target is not None else _usual_target(source)
     weight = source.match(options.weight) if options.weight is not None else None
     named, others = _candidates(source, options, target, weight)
@@ -116,7 +122,24 @@ def design(source: Source, options: Options, *, guess: bool = False) -> Design:
         source_id=source.identity,
         left_out={name: left_out[name] for name in source.types if name in left_out},
     )
+    if tune:
+        spec = tune(spec, rows, [name for name, kind in named.items() if kind == "categorical"])
     return Design(spec, rows, frozenset(found.guessed))
+
+
+def _tuner(options: Options) -> Callable[[Spec, Labelled, Collection[str]], Spec]:
+    for name in ("alpha", "text_model", "ngrams", "min_count", "stop_words"):
+        if getattr(options, name) != getattr(Options, name):
+            option = "--" + name.replace("_", "-")
+            raise SqlnbError(
+                f"--auto chooses the smoothing and the text settings itself, so {option} would be ignored.",
+                f"Leave out {option} or --auto.",
+            )
+    if find_spec("scipy") is None:
+        raise SqlnbError("--auto needs SciPy.", "Install it with: pip install 'sqlnb[auto]'")
+    from sqlnb.auto.tuning import tune
+
+    return tune
 
 
 def _usual_target(source: Source) -> str:
@@ -170,6 +193,7 @@ def _terms(kinds: Mapping[str, str], rows: Labelled, options: Options) -> tuple[
             "Name one with --text.",
         )
     terms: list[Term] = []
+    cuts = _cuts(rows, [] if options.auto else [name for name, kind in kinds.items() if kind == "binned"])
     for name, kind in kinds.items():
         column = rows.columns[name]
         if kind == "text":
@@ -181,8 +205,17 @@ def _terms(kinds: Mapping[str, str], rows: Labelled, options: Options) -> tuple[
         else:
             _check_numbers(rows, name, kind)
             terms += [Gaussian(name)] if kind == "gaussian" else []
+            terms += [Binned(name, cuts.get(name, ()))] if kind == "binned" else []
     counts = tuple(name for name, kind in kinds.items() if kind == "counts")
     return (*terms, Counts(counts)) if counts else tuple(terms)
+
+
+def _cuts(rows: Labelled, names: Sequence[str]) -> Mapping[str, tuple[float, ...]]:
+    if not names:
+        return {}
+    from sqlnb.auto.binning import choose_cuts
+
+    return choose_cuts(rows, names)
 
 
 def _check_numbers(rows: Labelled, name: str, kind: str) -> None:

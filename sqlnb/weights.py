@@ -1,6 +1,6 @@
 """A term's weights, one for each class, in the form that a scoring statement joins to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,17 +60,22 @@ class Weights:
                     self.dialect, "text_as_integer" if key is Family.INTEGER else "as_double", value
                 )
             return self._pivot(term, self.columns, key=value, relative=self.relative)
+        return self.written(term, {"value": key}, lambda value: [_as_key(value, key)])
+
+    def written(self, term: int, keys: Mapping[str, Family], split: Callable[[str], Sequence[Any]]) -> Sql:
+        """`lookup` for a known term, with the columns `keys` that `split` makes of each value."""
         columns = self.columns
         rows = {
-            _as_key(value, key): [
+            tuple(split(value)): [
                 entry[field][k] - (entry[field][0] if self.relative and field == "weight" else 0)
                 for field, k, _ in columns
             ]
             for value, entry in self.known[term].items()
+            if value is not None
         }
         return self.dialect.rows(
-            {"value": key} | {name: Family.FLOAT for *_, name in columns},
-            [(value, *numbers) for value, numbers in rows.items() if value is not None],
+            {**keys, **{name: Family.FLOAT for *_, name in columns}},
+            [(*key, *numbers) for key, numbers in rows.items() if None not in key],
         )
 
     def constants(
@@ -101,8 +106,8 @@ class Weights:
         return render(self.dialect, "pivot", weights=RELATION, term=term, columns=columns, **context)
 
 
-def _as_key(value: str | None, family: Family) -> Any:
-    if value is None or family is Family.TEXT:
+def _as_key(value: str, family: Family) -> Any:
+    if family is Family.TEXT:
         return value
     if family is Family.FLOAT:
         return float(value)

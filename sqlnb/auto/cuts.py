@@ -43,7 +43,7 @@ class Histogram:
             edges = np.unique(ordered[np.minimum(places, len(ordered) - 1)])
         self._edges = edges  # each slot's least value
         self._slots = np.where(known, np.searchsorted(edges, values, side="right") - 1, len(edges))
-        classes = int(labels.max()) + 1
+        classes = int(labels.max(initial=0)) + 1
         counts = np.bincount(self._slots * classes + labels, weights, (len(edges) + 1) * classes)
         self._below = np.vstack([np.zeros(classes), counts.reshape(-1, classes)[:-1].cumsum(axis=0)])
 

@@ -33,11 +33,15 @@ def train(
     live: Annotated[
         bool, Option("--live", help="Keep the counts as views, so the model follows its table.")
     ] = False,
+    auto: Annotated[
+        bool, Option("--auto", help="Learn bins, combinations and weights, for accuracy and calibration.")
+    ] = False,
     sql: Annotated[bool, Option("--sql", help="Print the statements, and change nothing.")] = False,
     features: Annotated[list[str] | None, _columns("Use only these, and those named by kind.")] = None,
     exclude: Annotated[list[str] | None, _columns("Leave these out.")] = None,
     categorical: Annotated[list[str] | None, _columns("Take these as categories.")] = None,
     gaussian: Annotated[list[str] | None, _columns("Take these as normally distributed.")] = None,
+    binned: Annotated[list[str] | None, _columns("Cut these into bins chosen for the label.")] = None,
     text: Annotated[list[str] | None, _columns("Take these as text.")] = None,
     counts: Annotated[list[str] | None, _columns("Take these as the counts of one multinomial.")] = None,
     text_model: Annotated[
@@ -62,6 +66,9 @@ def train(
         return
     say(f"Trained {headline(trained)}")
     print_kinds(trained)
+    if not auto:
+        say()
+        say("For fewer errors and calibrated probabilities, train with --auto.")
 
 
 def update(
@@ -115,4 +122,13 @@ def headline(model: "Model") -> str:
 def print_kinds(model: "Model") -> None:
     say()
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]
-    print_table(["column", "kind"], [*model.features.items(), *left_out])
+    weights = {name: t.weight for t in model._handle.stored.spec.terms for name in t.features}
+    if all(weight == 1 for weight in weights.values()):
+        print_table(["column", "kind"], [*model.features.items(), *left_out])
+        return
+    print_table(
+        ["term", "kind", "weight"], [(name, kind, weights[name]) for name, kind in model.features.items()]
+    )
+    if left_out:
+        say()
+        print_table(["column", "kind"], left_out)

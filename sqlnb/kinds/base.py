@@ -1,5 +1,6 @@
 """What a kind of feature is: how it counts, how it smooths, and what it adds to a score."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -94,6 +95,11 @@ class Term(ABC):
     weight: float = field(default=1.0, kw_only=True)
     #: The term's own smoothing, if not the model's.
     alpha: float | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        # Terms also come from imported files.
+        if not all(math.isfinite(x) and x >= 0 for x in (self.weight, self.alpha or 0)):
+            raise ValueError("a term's weight and alpha must be finite and not negative")
 
     @property
     @abstractmethod

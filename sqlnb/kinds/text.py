@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from sqlnb.columns import Column
 from sqlnb.dialects import Dialect, Sql
@@ -20,7 +20,7 @@ TEXT_MODELS = ("multinomial", "binary", "bernoulli", "complement")
 @dataclass(frozen=True)
 class Text(Term):
     kind = "text"
-    methods = ("frequency", "bernoulli", "complement")
+    methods: ClassVar[tuple[str, ...]] = ("frequency", "bernoulli", "complement")
 
     column: str
     reading: Reading = Reading.TEXT

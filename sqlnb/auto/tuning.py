@@ -1,0 +1,96 @@
+"""--auto: replace a plain model's terms with those that the search finds."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from sqlnb import kinds
+from sqlnb.auto import plan
+from sqlnb.auto.sampling import Role, draw
+from sqlnb.auto.search import search
+from sqlnb.errors import warn
+from sqlnb.kinds.axis import Axis
+from sqlnb.kinds.combination import joined
+from sqlnb.labelled import Labelled
+from sqlnb.spec import Spec
+from sqlnb.types import Reading
+
+UNUSED = "--auto found that it adds nothing; without --auto it is kept"
+
+
+def tune(spec: Spec, rows: Labelled, categorical: Collection[str]) -> Spec:
+    """`categorical` are the columns named so by the user. All other numbers are taken to have an order."""
+    texts = {term.column for term in spec.terms if isinstance(term, kinds.Text)}
+    roles = {}
+    for name, reading in spec.readings.items():
+        ordered = reading is Reading.NUMBER and name not in categorical
+        roles[name] = Role.DOCUMENTS if name in texts else Role.NUMBERS if ordered else Role.CATEGORIES
+    columns = {name: rows.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
+    sample, labels = draw(replace(rows, columns=columns), roles)
+    if len(labels) < 2:
+        return spec  # which is refused once it has been counted
+
+    found = search(sample)
+    terms = _terms(found.weights, list(spec.readings.items()))
+    if not terms:
+        warn(
+            "--auto found no column that predicts better than chance, so every row gets the classes' shares."
+        )
+        terms = [replace(spec.terms[0], weight=0.0)]
+    offsets = found.offsets
+    if spec.priors == "smoothed":
+        # The offsets were fitted on top of unsmoothed priors.
+        offsets = offsets - np.log1p(spec.alpha / sample.class_totals)
+    used = {column for term in terms for column in term.readings}
+    return replace(
+        spec,
+        terms=tuple(terms),
+        offsets=dict(zip(labels, (offsets - offsets.mean()).tolist(), strict=True)),
+        left_out={**spec.left_out, **{name: UNUSED for name in spec.readings if name not in used}},
+    )
+
+
+def _terms(weights: Mapping[plan.Term, float], columns: Sequence[tuple[str, Reading]]) -> list[kinds.Term]:
+    """Texts and gaussians under their columns' names, then the combinations, heaviest first."""
+    terms: list[kinds.Term] = [*_blends(weights, columns)]
+    terms += [
+        kinds.Gaussian(columns[t.column][0], weight=x)
+        for t, x in weights.items()
+        if isinstance(t, plan.Gaussian)
+    ]
+    taken = {term.feature for term in terms}
+    for term in sorted(weights, key=weights.__getitem__, reverse=True):
+        if isinstance(term, plan.Combination):
+            in_order = (*term.axes[term.given :], *term.axes[: term.given])
+            axes = tuple(Axis(*columns[axis.column], axis.cuts) for axis in in_order)
+            stem = joined([axis.column for axis in axes], term.given)
+            name = next(name for n in count(1) if (name := f"{stem} #{n}" if n > 1 else stem) not in taken)
+            taken.add(name)
+            terms.append(
+                kinds.Combination(name, axes, term.given, weight=weights[term], alpha=term.smoothing)
+            )
+    return terms
+
+
+def _blends(
+    weights: Mapping[plan.Term, float], columns: Sequence[tuple[str, Reading]]
+) -> Iterator[kinds.Term]:
+    """All of a column's formulas read the same counts, so they make one term."""
+    formulas = defaultdict(list)
+    for term, weight in weights.items():
+        if isinstance(term, plan.TokenFormula):
+            formulas[term.reading, term.unit].append((term.formula, term.run, weight))
+    for (reading, unit), parts in formulas.items():
+        total = sum(weight for *_, weight in parts)
+        yield kinds.BlendedText(
+            *columns[reading.column],
+            ngrams=reading.ngrams,
+            once=reading.once,
+            length_power=reading.length_power,
+            formulas=tuple((name, run, weight / total) for name, run, weight in sorted(parts)),
+            weight=total,
+            alpha=unit,
+        )
