@@ -1,0 +1,42 @@
+"""Timing and printing that the benchmarks share."""
+
+import gc
+import os
+import platform
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+
+def best(job, repeat=3):
+    """The least wall-clock seconds of some runs, and the last run's result."""
+    times = []
+    for _ in range(repeat):
+        result = None
+        gc.collect()
+        start = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def header(*packages):
+    """Name the machine and the versions, and start a Markdown table."""
+    info = Path("/proc/cpuinfo")
+    names = (
+        [line.split(":")[1].strip() for line in info.read_text().splitlines() if "model name" in line]
+        if info.exists()
+        else []
+    )
+    versions = ", ".join(f"{name} {version(name)}" for name in ("sqlnb", *packages))
+    print(
+        f"{os.cpu_count()} cores of {names[0] if names else platform.machine()}; Python {platform.python_version()}, {versions}\n"
+    )
+    print("| job | beside | sqlnb, s | peer, s | ratio | target |\n|---|---|--:|--:|--:|--:|", flush=True)
+
+
+def row(job, beside, ours, theirs, target=None):
+    """One comparison. The ratio is the peer's time over ours; `target` is the least that it should be."""
+    ratio = theirs / ours
+    goal = "" if target is None else f"{target:g}x" + ("" if ratio >= target else ", **missed**")
+    print(f"| {job} | {beside} | {ours:.3g} | {theirs:.3g} | {ratio:.2f}x | {goal} |", flush=True)

@@ -1,0 +1,130 @@
+"""update, forget and merge equal training from scratch."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+
+import sqlnb
+from sqlnb import SqlnbError
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+FIRST, SECOND = mixed_rows(40, labels="AB"), mixed_rows(30, seed=1, labels="BC", first_id=100)
+NUMBERS = {"x": "DOUBLE", "y": "VARCHAR"}
+
+
+@pytest.fixture
+def tables(box):
+    for name, rows in {"one": FIRST, "two": SECOND, "ask": FIRST + SECOND}.items():
+        box.create(name, MIXED, rows)
+    return box
+
+
+def counts(box, model):
+    return sorted(box.sql(f"SELECT * FROM {model}_counts")), sorted(
+        box.sql(f"SELECT * FROM {model}_class_counts")
+    )
+
+
+@pytest.mark.spark
+def test_update_then_forget(tables):
+    whole = sqlnb.train(tables.db, table="ask", text_model="bernoulli", **KINDS)
+    model = sqlnb.train(tables.db, table="one", text_model="bernoulli", **KINDS)
+    before = probabilities(model), counts(tables, "one_nb")
+    model.update(table="two")
+    assert model.classes == ["A", "B", "C"]
+    assert (probabilities(model), counts(tables, "one_nb")) == (
+        close(probabilities(whole)),
+        counts(tables, "ask_nb"),
+    )
+    model.forget(table="two")
+    assert (probabilities(model), counts(tables, "one_nb")) == (close(before[0]), before[1])
+    assert tables.sql("SELECT * FROM one_nb__state WHERE label = 'C' OR value = 'teal'") == []
+
+
+def test_merge_across_databases(tables, duck):
+    duck.create("two", dict(reversed(MIXED.items())), [row[::-1] for row in SECOND])
+    models = [sqlnb.train(tables.db, table="one", **KINDS), sqlnb.train(duck.db, table="two", **KINDS)]
+    expected = probabilities(sqlnb.train(tables.db, table="ask", **KINDS))
+    assert probabilities(sqlnb.merge(models, model="both")) == close(expected)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6), st.integers(12, 35))
+def test_fractional_weights_are_forgotten_without_residue(duck, seed, cut):
+    rows = [(*row, 0.1 + row[0] % 7 / 3) for row in mixed_rows(40, seed, missing=0.05)]
+    duck.sql("DROP TABLE IF EXISTS ask")
+    duck.create("ask", {**MIXED, "w": "DOUBLE"}, rows)
+    options = {"weight": "w", "replace": True, **KINDS}
+    model = sqlnb.train(duck.db, table="ask", model="a", **options)
+    model.forget(query=f"SELECT * FROM ask WHERE id >= {cut}")
+    scratch = sqlnb.train(duck.db, query=f"SELECT * FROM ask WHERE id < {cut}", model="b", **options)
+    assert probabilities(model) == close(probabilities(scratch))
+    assert [row[:3] for row in counts(duck, "a")[0]] == [row[:3] for row in counts(duck, "b")[0]]
+
+
+def test_forgetting_too_much_changes_nothing(tables):
+    model = sqlnb.train(tables.db, table="one", **KINDS)
+    before = counts(tables, "one_nb")
+    for query in ("SELECT * FROM two", "SELECT * FROM one UNION ALL SELECT * FROM one"):
+        with pytest.raises(SqlnbError, match="more of .* than the model has counted"):
+            model.forget(query=query)
+    with pytest.raises(SqlnbError, match="only one class"):
+        model.forget(query="SELECT * FROM one WHERE y = 'A'")
+    assert counts(tables, "one_nb") == before
+
+
+def test_forgetting_an_outlier_is_refused(box):
+    box.create("t", NUMBERS, [(1, "A"), (2, "A"), (3, "A"), (1e9, "A"), (5, "B"), (7, "B")])
+    with pytest.raises(SqlnbError, match=r"variance of 'x'.*Retrain"):
+        sqlnb.train(box.db, table="t").forget(query="SELECT * FROM t WHERE x > 100")
+
+
+def test_precision_is_not_lost_in_small_steps(duck):
+    duck.create("t", NUMBERS, [(x, "A") for x in (1, 2, 3, 3e2, 1e5, 3e7)] + [(5, "B"), (7, "B")])
+    model = sqlnb.train(duck.db, table="t").forget(query="SELECT * FROM t WHERE x = 3e7")
+    with pytest.raises(SqlnbError, match="Retrain"):
+        model.forget(query="SELECT * FROM t WHERE x = 1e5")
+
+
+def test_a_class_may_be_left_with_one_value(box):
+    box.create("t", NUMBERS, [(0.1, "A"), (0.1, "A"), (2.7, "A"), (1.3, "B"), (4.4, "B")])
+    model = sqlnb.train(box.db, table="t").forget(query="SELECT * FROM t WHERE x = 2.7")
+    scratch = sqlnb.train(box.db, query="SELECT * FROM t WHERE x <> 2.7")
+    assert model.predict_one({"x": 0.1001}).scores == close(scratch.predict_one({"x": 0.1001}).scores)
+
+
+def test_merging_other_kinds_is_refused(duck):
+    duck.create("t", MIXED, FIRST)
+    one = sqlnb.train(duck.db, table="t", model="one", **KINDS)
+    two = sqlnb.train(
+        duck.db, table="t", model="two", **KINDS | {"categorical": "colour", "gaussian": "x,size"}
+    )
+    with pytest.raises(SqlnbError, match="differ in the kinds or settings of 'size'"):
+        sqlnb.merge([one, two], model="both")
+    assert sqlnb.models(duck.db) == ["one", "two"]
+
+
+def test_alpha_and_priors_change_without_the_table(tables):
+    model = sqlnb.train(tables.db, table="one", **KINDS)
+    expected = probabilities(
+        sqlnb.train(tables.db, table="one", model="b", alpha=0, priors="A=1,B=3", **KINDS)
+    )
+    tables.sql("DROP TABLE one")
+    assert probabilities(model.update(alpha=0, priors={"A": 1, "B": 3})) == close(expected)
+    with pytest.raises(SqlnbError, match="one share for each class"):
+        model.update(table="two")
+
+
+def test_a_new_class_may_outgrow_the_targets_type(duck):
+    duck.sql(
+        "CREATE TABLE t AS SELECT x, y::ENUM('a', 'b') AS y FROM (VALUES ('p', 'a'), ('q', 'b')) v(x, y)"
+    )
+    model = sqlnb.train(duck.db, table="t").update(query="SELECT 'r' AS x, 'c' AS y FROM range(3)")
+    assert model.predict(query="SELECT 'r' AS x").to_dicts()[0]["prediction"] == "c"
+
+
+def test_a_live_model_has_nothing_to_update(duck):
+    duck.create("t", MIXED, FIRST)
+    with pytest.raises(SqlnbError, match="is live"):
+        sqlnb.train(duck.db, table="t", live=True).update(table="t")

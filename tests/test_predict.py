@@ -1,0 +1,223 @@
+"""What predict and explain return, and where it goes."""
+
+import datetime
+import math
+from collections import defaultdict
+from decimal import Decimal
+
+import pytest
+from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities
+
+import sqlnb
+from sqlnb import SqlnbError, SqlnbWarning
+
+COLOURS = {"colour": "VARCHAR", "y": "VARCHAR"}
+PLAIN = {"features": ["colour", "size", "x"], "categorical": ["size"]}
+
+
+def trained(box, **options):
+    box.create("t", MIXED, mixed_rows(60))
+    box.create("ask", MIXED, mixed_rows(12, seed=1))
+    return sqlnb.train(box.db, table="t", **options)
+
+
+def test_columns(duck):
+    model = trained(duck, **KINDS)
+    assert model.predict(table="ask").fetch()[0] == [*MIXED, "prediction", "probability"]
+    assert model.predict(table="ask", keep=[]).fetch()[0] == ["prediction", "probability"]
+    result = model.predict(table="ask", keep="ID", proba=True, scores=True, prefix="nb_")
+    names = ["id", "nb_prediction", "nb_probability", *(f"nb_{x}_{k}" for x in ("p", "score") for k in "ABC")]
+    assert list(result.to_pandas()) == result.to_polars().columns == result.to_arrow().column_names == names
+    with pytest.raises(SqlnbError, match=r"'Prediction'.*--prefix"):
+        model.predict(query="SELECT *, 1 AS Prediction FROM ask")
+    with pytest.raises(SqlnbError, match="no column 'x'"):
+        model.predict(query="SELECT * EXCLUDE (x) FROM ask")
+
+
+@pytest.mark.spark
+def test_into_view_and_sql_agree(box):
+    model = trained(box, **PLAIN)
+    expected = close(probabilities(model))
+    options = {"table": "ask", "keep": "id", "proba": True}
+    assert flat(model.predict(into="scored", **options).to_dicts()) == expected
+    assert flat(model.predict(view="scoring", **options).to_dicts()) == expected
+    assert [p for row in sorted(box.sql(model.predict(**options).sql)) for p in row[3:]] == expected
+
+
+def test_only_what_predict_made_is_replaced(box):
+    model = trained(box, **PLAIN)
+    model.predict(table="ask", into="scored")
+    with pytest.raises(SqlnbError, match="--replace"):
+        model.predict(table="ask", into="scored")
+    for taken in ("t", "t_nb_counts", "t_nb__state"):
+        with pytest.raises(SqlnbError, match="not made by predict"):
+            model.predict(table="ask", into=taken, replace=True)
+    with pytest.raises(SqlnbError, match="is the input"):
+        model.predict(table="scored", keep="id", view="scored", replace=True)
+    for where in ("view", "view", "into", "into"):
+        model.predict(table="t", keep="id", replace=True, **{where: "scored"})
+        assert box.sql("SELECT COUNT(*) FROM scored") == [(60,)]
+
+
+def test_a_view_follows_the_model_or_fails(box):
+    box.create("t", COLOURS, [("red", "A"), ("blue", "B")])
+    box.create("ask", {"colour": "VARCHAR"}, [("teal",)])
+    model = sqlnb.train(box.db, table="t")
+    model.predict(table="ask", view="scored")
+    assert box.sql("SELECT prediction FROM scored") == [("A",)]
+    model.update(query="SELECT 'teal' AS colour, 'B' AS y")
+    assert box.sql("SELECT prediction FROM scored") == [("B",)]
+    model.update(query="SELECT 'teal' AS colour, 'C' AS y")
+    with pytest.raises(Exception, match="sqlnb predict --model t_nb"):
+        box.sql("SELECT prediction FROM scored")
+
+
+def test_the_macro_follows_a_live_model_or_fails(duck):
+    duck.create("t", COLOURS, [("red", "A"), ("blue", "B")])
+    duck.sql("CREATE TABLE r AS SELECT 'teal' AS Colour, 1 AS src")
+    model = sqlnb.train(duck.db, table="t", live=True)
+    duck.insert("t", [("teal", "B")])
+    assert duck.sql("SELECT * FROM t_nb_predict('r')") == [("teal", 1, "B", close(12 / 17))]
+    duck.insert("t", [("teal", "C")] * 5)
+    assert model.predict_one({"colour": "teal"}).prediction == "C"
+    with pytest.raises(Exception, match="sqlnb update --model t_nb"):
+        duck.sql("SELECT * FROM t_nb_predict('r')")
+    model.update()
+    assert duck.sql("SELECT prediction FROM t_nb_predict('r')") == [("C",)]
+    duck.sql("ALTER TABLE r ADD COLUMN prediction VARCHAR DEFAULT 'old'")
+    with pytest.raises(Exception, match="prediction"):
+        duck.sql("SELECT prediction FROM t_nb_predict('r')")
+
+
+@pytest.mark.parametrize(
+    ("sql_type", "labels"),
+    [
+        ("INTEGER", [9, 10]),
+        ("DOUBLE", [-0.5, 2.0]),
+        ("BOOLEAN", [False, True]),
+        ("DECIMAL(4,2)", [Decimal("9.50"), Decimal("10.00")]),
+        ("DATE", [datetime.date(2020, 1, 2), datetime.date(2021, 1, 1)]),
+        ("VARCHAR", ["Z", "a"]),
+    ],
+)
+@pytest.mark.engines("duckdb", "postgresql", "mariadb", "mysql")
+def test_the_prediction_has_the_targets_type_and_ties_go_first(box, sql_type, labels):
+    box.create("t", {"x": "VARCHAR", "y": sql_type}, [("same", label) for label in reversed(labels)])
+    model = sqlnb.train(box.db, table="t")
+    model.predict(table="t", into="scored")
+    [(first,)] = box.sql("SELECT MIN(y) FROM t") if sql_type not in ("VARCHAR", "BOOLEAN") else [(labels[0],)]
+    assert box.sql("SELECT DISTINCT prediction FROM scored") == [(first,)]
+    assert {type(x) for row in box.sql("SELECT y, prediction FROM scored") for x in row} == {type(first)}
+    assert model.predict_one({}).prediction == labels[0]
+
+
+@pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+@pytest.mark.parametrize("trained_as", ["INTEGER", "DOUBLE", "DECIMAL(6,2)"])
+def test_numbers_compare_by_value(box, trained_as):
+    box.create("t", {"x": trained_as, "y": "VARCHAR"}, [(1, "A"), (2, "B")] * 2)
+    model = sqlnb.train(box.db, table="t")
+    assert sorted(box.sql("SELECT value FROM t_nb_counts")) == [("1",), ("2",)]
+    for i, asked_as in enumerate(["INTEGER", "DOUBLE", "DECIMAL(6,2)", "VARCHAR"]):
+        values = {"INTEGER": [2, 3], "VARCHAR": ["2.0", "two"]}.get(asked_as, [2, 1.75])
+        box.create(f"ask{i}", {"id": "INTEGER", "x": asked_as}, enumerate(values))
+        assert probabilities(model, f"ask{i}") == close([0.25, 0.75, 0.5, 0.5])
+    assert {model.predict_one({"x": x}).probability for x in (2, 2.0, "2.00", Decimal("2.0"))} == {
+        model.predict_one({"x": 2}).probability
+    }
+
+
+def test_integers_beyond_doubles_stay_apart(box):
+    box.create(
+        "ask", {"id": "INTEGER", "x": "BIGINT", "y": "VARCHAR"}, [(i, 2**62 + i, "AB"[i]) for i in (0, 1)] * 2
+    )
+    model = sqlnb.train(box.db, table="ask", features="x")
+    assert probabilities(model) == close([0.75, 0.25] * 2 + [0.25, 0.75] * 2)
+    assert model.predict_one({"x": 2**62 + 1}).prediction == "B"
+
+
+def test_confusable_and_long_labels_get_columns_of_their_own(box):
+    labels = ["A", "a", "x" * 200 + "1", "x" * 200 + "2"]
+    box.create("t", COLOURS, [(str(i), label) for i, label in enumerate(labels)])
+    rows = sqlnb.train(box.db, table="t").predict(table="t", proba=True, into="scored").to_dicts()
+    names = list(rows[0])[4:]
+    assert names[:2] == ["p_A_79864059", "p_a_ac8d8342"]
+    assert len({name.lower() for name in names}) == 4
+    assert all(row[names[int(row["colour"])]] == close(0.4) for row in rows)
+
+
+def test_top_min_probability_and_costs(box, tmp_path):
+    model = trained(box, **PLAIN)
+    for row in model.predict(table="ask", proba=True, top=5, min_probability=0.2).to_dicts():
+        ranked = sorted("ABC", key=lambda k: -row[f"p_{k}"])
+        for label, rank in zip(ranked, ("", "_2", "_3"), strict=True):
+            assert row[f"probability{rank}"] == close(row[f"p_{label}"])
+            assert row[f"prediction{rank}"] == (label if row[f"p_{label}"] >= 0.2 else None)
+    costs = {("C", "A"): 9, ("C", "B"): 9, ("A", "A"): -0.5}
+    (tmp_path / "costs.csv").write_text("Actual;predicted;cost\nC;A;9\nC;B;9\nA;A;-0,5\n")
+    for given in (costs, tmp_path / "costs.csv"):
+        rows = model.predict(table="ask", proba=True, costs=given, top=2).to_dicts()
+        for row in rows:
+            ranked = sorted(
+                "ABC", key=lambda j: sum(costs.get((k, j), k != j) * row[f"p_{k}"] for k in "ABC")
+            )
+            assert [row["prediction"], row["prediction_2"]] == ranked[:2]
+            assert row["probability"] == close(row[f"p_{ranked[0]}"])
+        assert any(row["probability"] < row["probability_2"] for row in rows)
+    with pytest.raises(SqlnbError, match="'D', which is no class"):
+        model.predict(table="ask", costs={("D", "A"): 1})
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("text_model", ["multinomial", "bernoulli"])
+def test_contributions_sum_to_the_score(box, text_model):
+    model = trained(box, text_model=text_model, categorical="colour", counts="size,id", text="body")
+    columns, rows = model.explain(table="ask", keep=["id"]).fetch()
+    assert columns == ["id", "label", "feature", "value", "contribution"]
+    totals = defaultdict(float)
+    for id, label, _, _, contribution in rows:
+        totals[id, label] += contribution
+    scored = model.predict(table="ask", keep="id", scores=True).to_dicts()
+    assert totals == close({(row["id"], k): row[f"score_{k}"] for row in scored for k in "ABC"})
+    assert [row[4] for row in rows if row[2] is None] == close([math.log(1 / 3)] * 36)
+
+
+def test_an_impossible_class_scores_a_finite_number(box):
+    box.create("t", COLOURS, [("red", "A"), ("blue", "B")])
+    model = sqlnb.train(box.db, table="t", alpha=0)
+    [row] = model.predict(query="SELECT 'red' AS colour", scores=True).to_dicts()
+    assert (row["score_A"], row["score_B"]) == (close(math.log(0.5)), -1e300)
+    assert box.sql("SELECT MIN(log_probability) FROM t_nb_likelihoods") == [(-1e300,)]
+
+
+def test_unknown_values_warn(duck):
+    model = trained(duck, **KINDS)
+    with pytest.warns(SqlnbWarning, match="'colour' are unknown to the model, such as 'GREY'"):
+        model.predict(query="SELECT * REPLACE ('GREY' AS colour) FROM ask")
+    with pytest.raises(SqlnbError, match="Did you mean 'colour'"):
+        model.predict_one({"color": "red"})
+    with pytest.raises(SqlnbError, match="'x' is read as number"):
+        model.predict_one({"x": "many"})
+
+
+def test_rows_keep_their_order(duck):
+    duck.sql(
+        "CREATE TABLE t AS SELECT i AS id, nullif(i % 7, 3)::VARCHAR AS c, i % 2 AS y FROM range(300000) t(i)"
+    )
+    model, frame = sqlnb.train(duck.db, table="t"), duck.db.table("t").to_arrow_table()
+    for rows in ({"table": "t"}, {"data": frame}, {"data": frame, "into": "scored"}):
+        assert model.predict(keep="id", **rows).to_arrow()["id"].to_pylist() == list(range(300000))
+
+
+@pytest.mark.spark
+def test_a_wide_model_is_scored_in_stages(box):
+    columns = {"id": "INTEGER", **{f"c{j}": ("INTEGER", "DOUBLE")[j % 2] for j in range(130)}, "y": "INTEGER"}
+    rows = [(i, *((i * j // 3) % 3 + j % 2 * (i % 5) / 8 for j in range(130)), i % 2) for i in range(12)]
+    box.create(
+        "ask", columns, [[x if j % 2 == 0 and j else int(x) for j, x in enumerate(row)] for row in rows]
+    )
+    model = sqlnb.train(box.db, table="ask")
+    scored = model.predict(table="ask", scores=True).to_dicts()
+    assert len(scored) == 12
+    for row in scored:
+        one = model.predict_one({name: row[name] for name in model.features})
+        assert [row["score_0"], row["score_1"]] == close(list(one.scores.values()))
