@@ -348,7 +348,7 @@ def test_parquet_is_read_exactly_and_in_order(con, tmp_path):
     wanted = {"s": "number", "file_row_number": "text"}
     assert values(con, tmp_path / "label=a" / "0.parquet", wanted) == {
         "s": [7, 7],
-        "file_row_number": ["9", "8"],
+        "file_row_number": [9, 8],
     }
 
 

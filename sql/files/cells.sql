@@ -67,11 +67,6 @@ TRY_CAST(replace(replace(regexp_replace({{ as_text(cell) }}, {{ noise | text }},
 
 {% macro as_truth(cell) %}TRY_CAST({{ cleaned(cell) }} AS BOOLEAN){% endmacro %}
 
-{% macro truth_as_number(cell) %}CAST({{ cell }} AS BIGINT){% endmacro %}
-
-{# A date is never a feature, so 01/02/2024 need not be settled: only ISO dates get a value. #}
-{% macro as_date(cell) %}TRY_CAST({{ cleaned(cell) }} AS DATE){% endmacro %}
-
 {# Ready tokens, written as [a, b] or ["a", "b"], or else with spaces between them. #}
 {% macro as_list(cell) -%}
 COALESCE(TRY_CAST({{ cleaned(cell) }} AS VARCHAR[]), regexp_split_to_array({{ cleaned(cell) }}, '\s+'))

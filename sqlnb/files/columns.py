@@ -13,6 +13,8 @@ from sqlnb.render import macros
 
 #: About this many rows show what a long file's columns probably hold.
 _SAMPLE_ROWS = 20_000
+#: The memory for a tally grows with the columns that it takes at once.
+_STACKED_COLUMNS = 200
 #: Up to this many different numbers can as well be the names of categories.
 _FEW_NUMBERS = 20
 
@@ -58,12 +60,17 @@ class ColumnReader:
     loose: bool
     delimiter: str | None
     _tallies: dict[str, Tally] = field(default_factory=dict)
+    #: Kept so that a warning is given once.
+    _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
 
     def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
         texts = {name: family for name, family in wanted.items() if self._parses(name, family)}
         self._tally({name: family for name, family in texts.items() if family not in ("text", "list")})
+        for name, family in texts.items():
+            if (name, family) not in self._decided:
+                self._decided[name, family] = self._parsed(name, family)
         return {
-            name: self._parsed(name, family) if name in texts else self._typed(name, family)
+            name: self._decided.get((name, family), (DUCKDB.name("src", name), self.types[name]))
             for name, family in wanted.items()
         }
 
@@ -73,17 +80,7 @@ class ColumnReader:
             return True
         if family == "number":
             return not _is_number(type) and type != "BOOLEAN"
-        return family == "boolean" and type != "BOOLEAN"
-
-    def _typed(self, name: str, family: str | None) -> tuple[Sql, str]:
-        type = self.types[name]
-        if family == "text" and type != "VARCHAR":
-            return _spell("as_text", name), "VARCHAR"
-        if family == "number" and type == "BOOLEAN":
-            return _spell("truth_as_number", name), "BIGINT"
-        if family == "list" and not type.endswith("]"):
-            return self._parsed(name, family)
-        return DUCKDB.name("src", name), type
+        return (family == "boolean" and type != "BOOLEAN") or (family == "list" and type == "VARCHAR")
 
     def _parsed(self, name: str, family: str | None) -> tuple[Sql, str]:
         tally = self._tallies.get(name, Tally())
@@ -99,7 +96,7 @@ class ColumnReader:
             return self._as_typed(name, tally)
         if family is None:
             if 2 * tally.count("date") > tally.count(*_WORDS, *_NUMBERS):
-                return _spell("as_date", name), "DATE"
+                return _spell("cleaned", name), "DATE"
             if self._holds_numbers(name, tally):
                 return self._numbers(name, tally)
         return _spell("cleaned", name), "VARCHAR"
@@ -131,9 +128,10 @@ class ColumnReader:
 
     def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
-        if names:
-            for index, shape, *seen in self._run("shapes", names=names, one_in=one_in):
-                tallies[names[index]].shapes[shape] = Seen(*seen)
+        for start in range(0, len(names), _STACKED_COLUMNS):
+            some = names[start : start + _STACKED_COLUMNS]
+            for index, shape, *seen in self._run("shapes", names=some, one_in=one_in):
+                tallies[some[index]].shapes[shape] = Seen(*seen)
         return {name: tallies[name] for name in names}
 
     def _holds_numbers(self, name: str, tally: Tally) -> bool:

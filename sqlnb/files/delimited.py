@@ -126,9 +126,7 @@ def _find_delimiter(input: Input, lines: list[str], expected: Collection[str]) -
             continue
         [(width, rows)] = Counter(len(row.cells) for row in head).most_common(1)
         if delimiter == _NO_DELIMITER:
-            # A lone expected name may be a title, but not if it is all that is expected.
-            lone = len(expected) == 1 and known_names(head[0].cells, expected)
-            scores[delimiter] = (1 if lone else 0, 0.0)
+            scores[delimiter] = (len(known_names(head[0].cells, expected)), 0.0)
         elif width > 1 or len(head[0].cells) > 1:
             known = max(len(known_names(row.cells, expected)) for row in head if len(row.cells) > 1)
             scores[delimiter] = (known, rows / len(head) if width > 1 else 0.01)

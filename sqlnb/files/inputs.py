@@ -65,7 +65,7 @@ class Input:
             return "parquet"
         if self.start.startswith(b"PK\x03\x04"):
             return "xlsx"
-        if is_database(self.start):
+        if self.start.startswith(b"SQLite format 3\0") or (self.start[8:12] == b"DUCK" and 0 in self.start):
             raise SqlnbError(f"{self.name} is a database.", "Pass it as --db, and name a --table.")
         if self.start.startswith(b"\xd0\xcf\x11\xe0"):
             raise SqlnbError(
@@ -91,10 +91,6 @@ class Part:
     #: Where the data row with this index is in the input, such as "line 7".
     place: Callable[[int], str]
     delimiter: str | None = None
-
-
-def is_database(start: bytes) -> bool:
-    return start.startswith(b"SQLite format 3\0") or (start[8:12] == b"DUCK" and b"\0" in start[12:])
 
 
 def find_paths(file: str) -> list[Path]:

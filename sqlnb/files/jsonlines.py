@@ -11,13 +11,9 @@ from sqlnb.files.options import FileOptions
 from sqlnb.files.scratch import Scratch, UnreadableError, literal_path
 
 #: Strings are never taken for dates or numbers here, and any mixed or nested value is kept as JSON text.
-_TYPES = {
-    "BOOLEAN": "BOOLEAN",
-    "DOUBLE": "DOUBLE",
-    "BIGINT": "BIGINT",
-    "UBIGINT": "UBIGINT",
-    "HUGEINT": "BIGINT",
-}
+_TYPES = {"BOOLEAN": "BOOLEAN", "DOUBLE": "DOUBLE"} | dict.fromkeys(
+    ["BIGINT", "UBIGINT", "HUGEINT"], "BIGINT"
+)
 
 
 def read_json(scratch: Scratch, input: Input, options: FileOptions) -> Part:
@@ -40,7 +36,12 @@ def read_json(scratch: Scratch, input: Input, options: FileOptions) -> Part:
         if not isinstance(structure, dict):
             raise UnreadableError("it holds values other than objects with keys.")
         types = {key: _type_of(shape) for key, shape in structure.items() if key}
-        scratch.run("parse_json", **source, types=types, parquet=str(parquet))
+        try:
+            scratch.run("parse_json", **source, types=types, parquet=str(parquet))
+        except UnreadableError:
+            # A whole number may be too large for BIGINT. As text it keeps its digits.
+            types = {key: type.replace("BIGINT", "VARCHAR") for key, type in types.items()}
+            scratch.run("parse_json", **source, types=types, parquet=str(parquet))
     except UnreadableError as error:
         # DuckDB's line numbers are not exact.
         line = None if array else _first_bad_line(input, options.encoding)

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from sqlnb.database.header import file_engine
 from sqlnb.errors import SqlnbError
-from sqlnb.files.inputs import is_database
 
 _FORMATS = {
     ".csv": "csv",
@@ -62,6 +62,13 @@ def replacing(path: Path, replace: bool, protected: Sequence[Path]) -> Iterator[
         raise cannot_write(path, f"{error.strerror}.") from None
 
 
+def write_text(
+    text: str, path: str | os.PathLike[str], *, replace: bool = False, protected: Sequence[Path] = ()
+) -> None:
+    with replacing(Path(path), replace, protected) as draft:
+        draft.write_bytes(text.encode())
+
+
 def cannot_write(path: Path, reason: str) -> SqlnbError:
     return SqlnbError(
         f"Cannot write {path}: {reason}",
@@ -71,7 +78,7 @@ def cannot_write(path: Path, reason: str) -> SqlnbError:
 
 def _check(path: Path, target: Path, replace: bool, protected: Sequence[Path]) -> None:
     another = "Give --output another name."
-    if _holds_database(target) or _holds_database(Path(_JOURNAL.sub("", str(target)))):
+    if any(file.is_file() and file_engine(file) for file in {target, Path(_JOURNAL.sub("", str(target)))}):
         raise SqlnbError(f"{path} is a database file, which --output never replaces.", another)
     if not target.exists():
         return
@@ -85,10 +92,3 @@ def _check(path: Path, target: Path, replace: bool, protected: Sequence[Path]) -
         raise SqlnbError(f"{path} already exists.", "Pass --replace to overwrite it, or choose another name.")
     if not os.access(target, os.W_OK):
         raise SqlnbError(f"{path} is read-only.", another)
-
-
-def _holds_database(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return is_database(stream.read(32))

@@ -41,6 +41,8 @@ class FileTable:
     stem: str
     #: Whether the format leaves the types of cells open, as all but Parquet do.
     loose: bool
+    #: Columns that hold values, though the header gives them no name.
+    unnamed: frozenset[str]
     _reader: ColumnReader
 
     def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
@@ -48,6 +50,7 @@ class FileTable:
 
         A column is wanted as "text", "number", "boolean" or "list"; as a "label" or "category",
         which stays as typed; or as None, to work out whether it holds numbers, dates or text.
+        Dates have the type DATE but stay text as typed, so 01/02/2024 is never settled by a guess.
         """
         return self._reader.read(wanted)
 
@@ -94,7 +97,9 @@ def open_file(
         position = DUCKDB.name("src", _POSITION)
         delimiter = parts[0].delimiter if parts else None
         reader = ColumnReader(scratch, relation, columns, position, place, bool(parts), delimiter)
-        yield FileTable(relation, columns, position, paths, stem_of(file), bool(parts), reader)
+        named = {name for part in parts for name in part.names if name}
+        unnamed = frozenset(columns.keys() - named if named else ())
+        yield FileTable(relation, columns, position, paths, stem_of(file), bool(parts), unnamed, reader)
 
 
 def _check_encoding(encoding: str | None) -> None:

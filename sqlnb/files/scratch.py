@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sqlnb import progress
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError
 from sqlnb.render import render
@@ -37,6 +38,7 @@ class Scratch:
         """The rows of sql/files/<template>.sql."""
         import duckdb
 
+        progress.gauges.append(gauge := self._con.query_progress)
         try:
             return self._con.execute(render(DUCKDB, f"files/{template}", **context)).fetchall()
         except RuntimeError as error:
@@ -49,6 +51,8 @@ class Scratch:
             if "Could not write" in str(error):
                 raise no_room(first_line(error)) from None
             raise UnreadableError(first_line(error)) from None
+        finally:
+            progress.gauges.remove(gauge)
 
 
 @contextmanager
@@ -65,7 +69,7 @@ def open_scratch(limits_of: "DuckDBPyConnection | None" = None) -> Iterator[Scra
             [limits] = limits_of.execute(render(DUCKDB, "files/limits")).fetchall()
             config["memory_limit"], config["threads"] = limits
         with duckdb.connect(config=config) as con:
-            con.execute("SET enable_progress_bar = false")
+            con.execute(f"SET enable_progress_bar = {progress.wanted}; SET enable_progress_bar_print = false")
             yield Scratch(con, Path(folder))
 
 

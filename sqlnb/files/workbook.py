@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlnb.errors import SqlnbError, listing, near_names
+from sqlnb.errors import SqlnbError, listing, near_names, needs
 from sqlnb.files.header import Row, filled_rows, find_header, head_of, known_names
 from sqlnb.files.inputs import Input, Part, empty
 from sqlnb.files.options import FileOptions
@@ -18,7 +18,7 @@ def import_openpyxl() -> Any:
     try:
         import openpyxl
     except ImportError:
-        raise SqlnbError("xlsx files need the openpyxl package.", "Run: pip install openpyxl") from None
+        raise needs("openpyxl", "excel", "An xlsx file") from None
     return openpyxl
 
 
