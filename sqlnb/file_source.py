@@ -9,6 +9,7 @@ from sqlnb.database import Database
 from sqlnb.database.duckdb import DuckDatabase, column_type
 from sqlnb.dialects import Sql
 from sqlnb.files import FileOptions, FileTable, open_file
+from sqlnb.files.header import clean
 from sqlnb.source import Input, Source
 from sqlnb.spec import fingerprint
 from sqlnb.types import ColumnType
@@ -23,6 +24,9 @@ class FileSource(Source):
             name: (column_type(native), value) for name, (value, native) in self.file.read(wanted).items()
         }
 
+    def cleaned(self, text: str) -> str:
+        return clean(text) if self.file.loose else text
+
     @property
     def paths(self) -> list[Path]:
         return self.file.paths
@@ -33,7 +37,8 @@ def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> It
     assert isinstance(db, DuckDatabase) and rows.file is not None
     options = FileOptions(rows.no_header, rows.delimiter, rows.encoding, rows.sheet)
     with open_file(db.connection, rows.file, options, expected) as file:
-        versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths]
+        # A pipe gives other rows each time.
+        versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths if path.is_file()]
         yield FileSource(
             db=db,
             relation=file.relation,
@@ -42,5 +47,7 @@ def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> It
             identity=f"file:{fingerprint(repr((versions, rows.sheet)))}" if versions else "",
             stem=file.stem,
             position=file.position,
+            is_file=True,
+            unnamed=file.unnamed,
             file=file,
         )

@@ -85,6 +85,9 @@ class Source:
     position: Sql
     #: Whether a second scan may be costly or give other rows.
     volatile: bool = False
+    is_file: bool = False
+    #: Columns that a file's header gives no name, such as a data frame's index or spilt text.
+    unnamed: frozenset[str] = frozenset()
 
     def match(self, name: str) -> str:
         return match_column(name, self.types, self.description)
@@ -111,6 +114,10 @@ class Source:
             name: (self.types[name], self.db.spell("read", self.kept(name), self.types[name]))
             for name in wanted
         }
+
+    def cleaned(self, text: str) -> str:
+        """What `read` would make of this text in a cell."""
+        return text
 
     @property
     def paths(self) -> list[Any]:

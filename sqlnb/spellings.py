@@ -1,0 +1,104 @@
+"""Categories that people type in more than one way. Only files get this care: a table's values are exact."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+from sqlnb.columns import Column
+from sqlnb.errors import listing, warn
+from sqlnb.handle import Work
+from sqlnb.kinds import Categorical, Term
+from sqlnb.kinds.axis import MISSING
+from sqlnb.kinds.combination import Combination
+from sqlnb.render import render
+from sqlnb.types import ColumnType, Family, Reading
+
+#: How many sets of spellings a warning names for one column.
+_SHOWN = 5
+
+
+def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]:
+    """The columns, with each unknown value replaced by the one known value that differs only in case."""
+    source = work.source
+    if not source.is_file:
+        return columns
+    known = _categories(work)
+
+    def folded(value: str) -> str:
+        # A model that was trained on a table may know a value in a form that cleaning takes from the file.
+        return source.cleaned(value).casefold()
+
+    twins = {name: _groups(values, folded) for name, values in known.items()}
+    names, db = list(known), source.db
+    fixes: dict[str, dict[str, str]] = defaultdict(dict)
+    for start in range(0, len(names), db.dialect.max_joins):
+        some = names[start : start + db.dialect.max_joins]
+        texts = [columns[name].text for name in some]
+        for batch in db.stream(render(db.dialect, "files/different", relation=source.relation, texts=texts)):
+            for index, value in batch:
+                name = some[index]
+                if value not in known[name] and len(meant := twins[name].get(folded(value), ())) == 1:
+                    fixes[name][value] = meant[0]
+    changed = dict(columns)
+    for name, pairs in fixes.items():
+        column = columns[name]
+        value = render(db.dialect, "files/respelled", text=column.text, pairs=pairs)
+        changed[name] = replace(column, value=value, type=ColumnType(Family.TEXT))
+    return changed
+
+
+def warn_of_spellings(work: Work) -> None:
+    """Name the labels and categories that a model trained on a file keeps apart, though they look alike."""
+    if not work.source.is_file:
+        return
+    for name, values in {work.stored.spec.target: set(work.stored.labels), **_categories(work)}.items():
+        alike = [group for group in _groups(values, _loosely).values() if len(group) > 1]
+        if alike:
+            only_case = all(len(_groups(group, str.casefold)) == 1 for group in alike)
+            more = f"; and {len(alike) - _SHOWN:,} more such sets" if len(alike) > _SHOWN else ""
+            warn(
+                f"Column {name!r} has values that differ only by letter case"
+                f"{'' if only_case else ', width or a final period'}: "
+                f"{'; '.join(listing(group, 4) for group in alike[:_SHOWN])}{more}. "
+                "They count as different values; if they are one, spell them one way."
+            )
+
+
+def _loosely(value: str) -> str:
+    return unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
+
+
+def _groups(values: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for value in sorted(values):
+        groups[key(value)].append(value)
+    return groups
+
+
+def _categories(work: Work) -> dict[str, set[str]]:
+    """The values that the model knows for each column of words."""
+    stored, db = work.stored, work.store
+    terms = {
+        number: term
+        for number, term in stored.spec.numbered.items()
+        if isinstance(term, Categorical | Combination) and Reading.TEXT in term.readings.values()
+    }
+    known = defaultdict(set)
+    if terms:
+        state = db.dialect.table(stored.names.state)
+        for number, value in db.fetch(render(db.dialect, "files/known", state=state, terms=list(terms))):
+            for name, category in _parts(terms[number], value):
+                known[name].add(category)
+    return dict(known)
+
+
+def _parts(term: Term, value: str) -> list[tuple[str, str]]:
+    if not isinstance(term, Combination):
+        return [(term.feature, value)]
+    return [
+        (axis.column, re.sub(r"\\(.)", r"\1", part))
+        for axis, part in zip(term.axes, re.split(" [&|] ", value), strict=True)
+        if axis.reading is Reading.TEXT and axis.cuts is None and part != MISSING
+    ]
