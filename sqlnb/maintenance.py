@@ -9,12 +9,13 @@ from sqlnb import catalog
 from sqlnb.database import Database
 from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError, listing
-from sqlnb.handle import Handle
+from sqlnb.handle import Handle, Work
 from sqlnb.labelled import Labelled
 from sqlnb.place import Place
 from sqlnb.render import render
 from sqlnb.source import Input, open_source
 from sqlnb.spec import Spec, parse_priors
+from sqlnb.spellings import warn_of_spellings
 from sqlnb.state import COUNTS, ModelNames
 from sqlnb.statements.views import counts_sql
 from sqlnb.stored import Stored, usable
@@ -66,6 +67,8 @@ def change(
         spec = _with_room_for(spec, set(summary.classes) - set(old.labels), [label])
         check(spec, summary)
         stored = claim.publish(spec, counts, summary, erase=sign < 0)
+        if rows.given and sign > 0:
+            warn_of_spellings(Work(store, stored, source))
     handle.stored = stored
 
 

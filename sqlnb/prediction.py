@@ -11,6 +11,7 @@ from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError
 from sqlnb.handle import Work
 from sqlnb.result import Statement, Use
+from sqlnb.spellings import respelled
 from sqlnb.statements.output import Output
 from sqlnb.statements.scoring import EXPLAIN_COLUMNS, Scored, Scorer, explain_sql, predict_sql
 from sqlnb.training import check_storable
@@ -26,7 +27,7 @@ def scorer_for(work: Work) -> Scorer:
 
 
 def feature_columns(work: Work) -> Mapping[str, Column]:
-    return work.source.read(work.stored.spec.readings)
+    return respelled(work, work.source.read(work.stored.spec.readings))
 
 
 @dataclass

@@ -46,7 +46,7 @@ class Single:
         loaded = self._loaded
         if loaded is None or loaded.changes != self._handle.changes or time.monotonic() > loaded.until:
             loaded = self._loaded = retrying(lambda: self._load(row))
-        spec, values = loaded.stored.spec, read_row(row, loaded.stored.spec.readings)
+        spec, values = loaded.stored.spec, read_row(row, loaded.stored.spec.readings, loaded.stored.spec.unused)
         evidence: list[tuple[Entry, float]] = [(loaded.weights[PRIOR][None], 1)]
         for number, term in spec.numbered.items():
             evidence += term.evidence(values, loaded.weights[number])
@@ -60,7 +60,7 @@ class Single:
             labels = [label_value(label, stored.spec.label) for label in stored.labels]
             # A program that asks only once needs little of a large vocabulary.
             if self._loaded is None and len(stored.small_terms(db.dialect)) < len(terms):
-                values = read_row(row, stored.spec.readings)
+                values = read_row(row, stored.spec.readings, stored.spec.unused)
                 keys = {key for term in terms.values() for key, _ in term.keys(values) if key is not None}
                 if len(keys) < 1_000 and not any("\0" in key for key in keys):
                     return _Loaded(stored, labels, stored.fetch(db, terms, sorted(keys)), changes, 0)

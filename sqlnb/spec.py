@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -39,6 +39,8 @@ class Spec:
     source_id: str = ""
     #: Columns that were left out, each with the reason and the option that brings it in.
     left_out: Mapping[str, str] = field(default_factory=dict)
+    #: Those of `left_out` that --auto had no use for. One row may still name them.
+    unused: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not _is_amount(self.alpha):
@@ -106,6 +108,18 @@ class Spec:
         plain = {name: getattr(self, name) for name in self.__dataclass_fields__}
         return {"format": FORMAT, **plain, "label": asdict(self.label), "terms": terms}
 
+    def _check_stored(self) -> None:
+        """A file may hold anything. Raises TypeError or ValueError unless each field is of its sort."""
+        names = (self.target, self.weight or "", self.source, self.source_id, *self.readings, *self.unused)
+        if not all(isinstance(name, str) for name in (*names, *self.left_out.values(), *self.label.choices)):
+            raise TypeError("a name is not a string")
+        if isinstance(self.priors, str) and self.priors not in PRIOR_RULES:
+            raise ValueError(f"no priors are called {self.priors!r}")
+        if not isinstance(self.priors, str) and not _are_shares(self.priors):
+            raise ValueError("the priors are not shares")
+        if not all(map(math.isfinite, self.offsets.values())):
+            raise ValueError("an offset is not finite")
+
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], what: str) -> "Spec":
         try:
@@ -123,7 +137,9 @@ class Spec:
                 KINDS[term["kind"]].from_json({key: x for key, x in term.items() if key != "kind"})
                 for term in fields["terms"]
             )
-            return cls(**fields)
+            spec = cls(**fields)
+            spec._check_stored()
+            return spec
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise SqlnbError(f"{what} is damaged ({error!r}).", "Train or export it again.") from error
 
@@ -154,9 +170,13 @@ def parse_priors(priors: str | Mapping[Any, float], reading: Reading) -> str | d
         shares = {str(value_text(label, reading)): float(share) for label, share in pairs}
     except (AttributeError, TypeError, ValueError) as error:
         raise SqlnbError(f"The priors {priors!r} cannot be read.", remedy) from error
-    if len(shares) < len(pairs) or not all(map(_is_amount, shares.values())) or not any(shares.values()):
+    if len(shares) < len(pairs) or not _are_shares(shares):
         raise SqlnbError(f"The priors {priors!r} are not shares of the classes.", remedy)
     return shares
+
+
+def _are_shares(shares: Mapping[str, float]) -> bool:
+    return all(map(_is_amount, shares.values())) and any(shares.values())
 
 
 def _is_amount(x: object) -> bool:

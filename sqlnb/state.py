@@ -40,6 +40,7 @@ PUBLIC_VIEWS = {
     "priors": ("label", "probability", "log_probability"),
     "likelihoods": ("feature", "value", "label", "probability", "log_probability"),
     "gaussians": ("feature", "label", "n", "mean", "variance"),
+    "evidence": ("feature", "weight", "value", "label", "contribution"),
 }
 
 STATE_SUFFIX = "__state"

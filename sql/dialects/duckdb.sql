@@ -65,9 +65,10 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) AS token FROM
 {{ select }}{% endmacro %}
 {% macro macro_source() %}query_table(sqlnb_table){% endmacro %}
 
-{# A row of any shape is carried through as one struct. #}
+{# A row of any shape is carried through as one struct. A result with two columns of one name would rename the
+   new one, so that an old prediction passed for it; struct_insert refuses such a row as the query is bound. #}
 {% macro packed_row() %}struct_pack(*COLUMNS(src.*)){% endmacro %}
-{% macro unpacked_row(x) %}unnest({{ x }}){% endmacro %}
+{% macro unpacked_row(x) %}unnest(CASE WHEN typeof(struct_insert({{ x }}, prediction := 0, probability := 0)) <> '' THEN {{ x }} END){% endmacro %}
 
 {# ---- The catalog ---- #}
 

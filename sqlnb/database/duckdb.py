@@ -64,7 +64,7 @@ class DuckDatabase(Database):
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
         with translated():
-            return self.connection.execute(sql).to_arrow_table()
+            return self.connection.sql(sql).to_arrow_table()
 
     @contextmanager
     def registered(self, name: str, frame: Any) -> Iterator[None]:
