@@ -2,8 +2,9 @@
    Reads:   `classes` and `terms`, SELECTs from count/. Their labels are turned into text only here, once a group.
    It is one statement, so every count comes from one snapshot. #}
 {% if once %}
+{% set source %}SELECT {{ once.columns | join }} FROM {{ once.relation }} AS src{% endset %}
 WITH sqlnb_source AS {{ d.materialized() }}(
-SELECT {{ once.columns | join }} FROM {{ once.relation }} AS src
+{{ d.once(source) }}
 )
 {% endif %}
 SELECT

@@ -38,7 +38,7 @@ CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }} WHEN {{ d.finite(x) 
 {% if family == Family.INTEGER %}
 {{ d.as_text(x) }}
 {%- else %}
-CASE WHEN {{ x }} = FLOOR({{ x }}) AND ABS({{ x }}) < {{ (1e38 if family == Family.DECIMAL else 1e18) | double }}
+CASE WHEN {{ d.is_whole(x) }} AND ABS({{ x }}) < {{ (1e38 if family == Family.DECIMAL else 1e18) | double }}
     THEN {{ d.whole_text(x) if family == Family.DECIMAL else d.as_text(d.as_integer(x)) }}
     WHEN {{ d.finite(x) }} THEN {{ d.double_text(d.as_double(x)) }} END
 {%- endif %}
@@ -64,10 +64,14 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 {# A short stand-in for a long string, when only equality matters. #}
 {% macro digest(x) %}{{ d.md5(x) }}{% endmacro %}
 
+{# Where `needle` first starts in `text`, from 1. #}
+{% macro find(needle, text) %}INSTR({{ text }}, {{ needle }}){% endmacro %}
+
 {% macro start_of(x, length) %}SUBSTR({{ x }}, 1, {{ length }}){% endmacro %}
 
 {# ---- Arithmetic ---- #}
 
+{% macro is_whole(x) %}{{ x }} = FLOOR({{ x }}){% endmacro %}
 {% macro exp(x) %}EXP({{ x }}){% endmacro %}
 {% macro greatest(xs) %}GREATEST({{ xs | join }}){% endmacro %}
 {% macro least(xs) %}LEAST({{ xs | join }}){% endmacro %}
@@ -79,6 +83,9 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 
 {# After AS in a WITH clause: compute this once. #}
 {% macro materialized() %}MATERIALIZED {% endmacro %}
+
+{# The body of such a clause, for an engine that has no such word. #}
+{% macro once(select) %}{{ select }}{% endmacro %}
 
 {# At the end of a SELECT: do not copy its expressions into each place that reads them. #}
 {% macro fence() %}{% endmacro %}

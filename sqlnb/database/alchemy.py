@@ -138,7 +138,9 @@ class AlchemyConnector(Connector):
                 said = self._database.refusal(error.orig)  # type: ignore[arg-type]
                 raise SqlnbError(f"Cannot open {self}. {said.cause}", said.remedy) from None
             except (exc.SQLAlchemyError, TypeError, ValueError) as error:
-                raise SqlnbError(f"Cannot open {self}. ({error})", "Check the URL, or connect anew.") from None
+                raise SqlnbError(
+                    f"Cannot open {self}. ({error})", "Check the URL, or connect anew."
+                ) from None
             yield connection
 
     def __str__(self) -> str:
@@ -183,7 +185,9 @@ def own_engine(url: URL, **options: Any) -> Engine:
     except ImportError as error:
         raise needs(package if driver == usual else driver, extra, f"A {url.drivername} URL") from error
     except (exc.ArgumentError, ValueError) as error:
-        raise SqlnbError(f"That {url.drivername} URL cannot be used.", "Check its driver and options.") from error
+        raise SqlnbError(
+            f"That {url.drivername} URL cannot be used.", "Check its driver and options."
+        ) from error
 
 
 def connector(db: Any) -> Connector:

@@ -208,3 +208,10 @@ class Connector(ABC):
     @abstractmethod
     def __str__(self) -> str:
         """For messages, so without a password."""
+
+
+def no_database(path: str) -> SqlnbError:
+    return SqlnbError(
+        f"There is no database at {path!r}.",
+        "Name yours with --db or $SQLNB_DB, or make one with `sqlnb train --file`.",
+    )

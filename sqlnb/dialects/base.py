@@ -117,4 +117,4 @@ class Dialect:
 def without_nul(text: str) -> str:
     if "\0" in text:
         raise SqlnbError(f"{text!r} holds a NUL character, which this engine cannot quote.", "Remove it.")
-    return text
+    return str(text)  # A string that Jinja has marked would escape whatever is added to it.

@@ -28,7 +28,7 @@ def installed() -> bool:
 @contextmanager
 def serve(folder: Path) -> Iterator[str]:
     """Run a server that logs into `folder`, and give the administrator's URL."""
-    # The data is not in `folder`: a socket needs a short path, and the server's user must be able to reach it.
+    # The data is not in `folder`: a socket needs a short path that the server's user can reach.
     with (
         tempfile.TemporaryDirectory(prefix="sqlnb-pg-") as home,
         open(Path(folder, "postgresql.log"), "a") as log,
