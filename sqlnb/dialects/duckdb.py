@@ -13,7 +13,8 @@ class DuckDB(Dialect):
     spellings = ("duckdb",)
     table_macros = True
     splits_before_tokenising = True
-    lateral_text = False
+    # A LATERAL subquery copies the whole document for each of its tokens, and runs out of memory on long ones.
+    lateral_text = lateral_text_in_views = False
 
     def text(self, value: str) -> Sql:
         pieces = [Dialect.text(self, piece) for piece in value.split("\0")]

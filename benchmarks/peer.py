@@ -1,0 +1,62 @@
+"""scikit-learn's fastest route from a DuckDB query: Arrow out, dictionary encoding, no pandas."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
+
+
+class Peer:
+    """One estimator for each kind of column. Their log likelihoods add up, less the repeated prior."""
+
+    def __init__(self, connection, source, text=None):
+        self.connection, self.source = connection, source
+        #: Keywords for CountVectorizer, if the column `text` is a document.
+        self.text = text
+
+    def fetch(self, *, training):
+        """The arrays that each estimator takes, and the labels."""
+        wanted = "*" if training else "* EXCLUDE (label)"
+        table = self.connection.sql(f"SELECT {wanted} FROM {self.source}").to_arrow_table()
+        if training:
+            self.values, self.counter = {}, CountVectorizer(**self.text or {})
+        names = [name for name in table.column_names if name != "label"]
+        documents = ["text"] if self.text is not None else []
+        numbers = [name for name in names if pa.types.is_floating(table[name].type)]
+        categories = [name for name in names if name not in numbers + documents]
+        arrays = {}
+        if categories:
+            arrays[CategoricalNB] = self._matrix([self._codes(table, name, training) for name in categories])
+        if numbers:
+            arrays[GaussianNB] = self._matrix([table[name].to_numpy() for name in numbers])
+        if documents:
+            count = self.counter.fit_transform if training else self.counter.transform
+            arrays[MultinomialNB] = count(table["text"].fill_null("").to_pylist())
+        return arrays, self._codes(table, "label", True) if training else None
+
+    def _codes(self, table, name, training):
+        column = table[name]
+        if pa.types.is_integer(column.type):  # codes already
+            return column.to_numpy()
+        if pa.types.is_dictionary(column.type):  # an enum
+            return column.combine_chunks().indices.to_numpy()
+        if not training:
+            return pc.index_in(column, self.values[name]).fill_null(0).to_numpy()
+        encoded = pc.dictionary_encode(column).combine_chunks()
+        self.values[name] = encoded.dictionary
+        return encoded.indices.to_numpy()
+
+    @staticmethod
+    def _matrix(columns):
+        return np.stack(columns).T
+
+    def fit(self, arrays, labels):
+        self.estimators = {kind: kind().fit(X, labels) for kind, X in arrays.items()}
+
+    def predict(self, arrays):
+        if len(arrays) == 1:
+            [(kind, X)] = arrays.items()
+            return self.estimators[kind].predict(X)
+        joint = sum(self.estimators[kind].predict_joint_log_proba(X) for kind, X in arrays.items())
+        return (joint - (len(arrays) - 1) * self.estimators[CategoricalNB].class_log_prior_).argmax(axis=1)
