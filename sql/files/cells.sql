@@ -54,9 +54,9 @@ CASE
 END
 {% endmacro %}
 
-{# For a column whose every cell DuckDB reads as it stands, but for rare padding. #}
+{# For a column whose every cell DuckDB reads as it stands. #}
 {% macro as_plain_number(cell, type) -%}
-COALESCE(TRY_CAST({{ cell }} AS {{ type }}), TRY_CAST({{ cleaned(cell) }} AS {{ type }}))
+TRY_CAST({{ cell }} AS {{ type }})
 {%- endmacro %}
 
 {# For a column of numbers and words for "missing", which become NULL. #}

@@ -1,4 +1,5 @@
-{# Returns: for each column (by its index in `names`) and shape of cell: how many, and where the first is.
+{# Returns: for each column (by its index in `names`) and shape of cell: how many, where the first is, and
+            whether a plain cast reads them all as numbers.
    Reads:   about one row in `one_in`.
    The columns are stacked and equal cells grouped, so the patterns are compiled once and tried on few
    cells. Plain numbers are first replaced by one stand-in of the same shape. #}
@@ -36,10 +37,10 @@ grouped AS (
     GROUP BY index, sample
 ),
 shaped AS (
-    SELECT index, n, position, {{ cells.shape("text" | sql) }} AS shape
-    FROM (SELECT index, n, position, {{ cells.cleaned("sample" | sql) }} AS text FROM grouped)
+    SELECT index, n, position, sample, {{ cells.shape("text" | sql) }} AS shape
+    FROM (SELECT index, n, position, sample, {{ cells.cleaned("sample" | sql) }} AS text FROM grouped)
 )
-SELECT index, shape, sum(n), min(position)
+SELECT index, shape, sum(n), min(position), bool_and(TRY_CAST(sample AS DOUBLE) IS NOT NULL)
 FROM shaped
 WHERE shape IS NOT NULL
 GROUP BY index, shape

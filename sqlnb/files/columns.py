@@ -31,6 +31,8 @@ class Seen(NamedTuple):
     cells: int
     #: The position of the first cell of this shape.
     first: int
+    #: Whether a plain cast reads every one as a number.
+    castable: bool
 
 
 @dataclass
@@ -171,7 +173,8 @@ class ColumnReader:
         grouping = "either point" if comma else "either comma"
         whole = tally.shapes.keys() <= {*_WHOLE, grouping, "missing"}
         type = "BIGINT" if whole else "DOUBLE"
-        if tally.shapes.keys() <= _PLAIN and not comma:
+        plain = all(seen.castable for shape, seen in tally.shapes.items() if shape != "missing")
+        if plain and not comma:
             return _spell("as_plain_number", name, Sql(type)), type
         return _spell("as_number", name, Sql(type), comma), type
 
@@ -199,7 +202,7 @@ class ColumnReader:
     def _as_typed(self, name: str, tally: Tally) -> tuple[Sql, str]:
         """Labels are numbers only where that changes none, except that 1.0 among 1s is 1."""
         if tally.only("whole"):
-            return _spell("as_number", name, Sql("BIGINT"), False), "BIGINT"
+            return self._numbers(name, tally)
         if tally.only("whole", "point", "either point"):
             [(unchanged, all_whole)] = self._run("spelling", name=name)
             if unchanged or (all_whole and tally.count("whole")):
