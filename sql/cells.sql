@@ -23,7 +23,14 @@ CASE {{ code }}{% for name in names %} WHEN {{ loop.index0 }} THEN {{ name | tex
 COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}{% for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
 {%- endmacro %}
 
-{# Several bins' codes as one integer. #}
+{# 0 for a missing category, 2 and up for those `listed`, and 1 for any other. #}
+{% macro category_code(text, listed) -%}
+CASE WHEN {{ text }} IS NULL THEN 0{% for one in listed %} WHEN {{ text }} = {{ one | text }} THEN {{ loop.index + 1 }}{% endfor %} ELSE 1 END
+{%- endmacro %}
+
+{% macro or_empty(text) %}COALESCE({{ text }}, ''){% endmacro %}
+
+{# Several axes' codes as one integer. #}
 {% macro code(parts) %}{% for x, stride in parts %}{{ between(loop, " + ") }}{{ x }} * {{ stride }}{% endfor %}{% endmacro %}
 
 {# The JOIN that brings each row the weights for its `keys`. #}

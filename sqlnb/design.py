@@ -81,7 +81,6 @@ def column_names(source: Source, names: Names) -> list[str]:
 def design(source: Source, options: Options, *, guess: bool = False) -> Design:
     """With `guess`, spare a pass over the rows by leaving some kinds for the counts to confirm."""
     tune = _tuner(options) if options.auto else None
-    guess = guess and not options.auto
     target = source.match(options.target) if options.target is not None else _usual_target(source)
     weight = source.match(options.weight) if options.weight is not None else None
     named, others = _candidates(source, options, target, weight)
@@ -96,6 +95,10 @@ def design(source: Source, options: Options, *, guess: bool = False) -> Design:
         for name in others
         if columns[name].type.family in (Family.TIME, Family.OTHER) and not insisted
     }
+    unnamed = [name for name in others if name in source.unnamed and not insisted]
+    left_out |= dict.fromkeys(
+        unnamed, "the header gives it no name; --features or --categorical brings it in"
+    )
     rows = Labelled(source, label, weights, {name: c for name, c in columns.items() if name not in left_out})
     if rows.empty:
         raise SqlnbError(
@@ -123,11 +126,13 @@ def design(source: Source, options: Options, *, guess: bool = False) -> Design:
         left_out={name: left_out[name] for name in source.types if name in left_out},
     )
     if tune:
-        spec = tune(spec, rows, [name for name, kind in named.items() if kind == "categorical"])
+        categorical = [name for name, kind in named.items() if kind == "categorical"]
+        tuned = tune(spec, rows, categorical, found.guessed)
+        return Design(tuned, rows, frozenset()) if tuned else design(source, options)
     return Design(spec, rows, frozenset(found.guessed))
 
 
-def _tuner(options: Options) -> Callable[[Spec, Labelled, Collection[str]], Spec]:
+def _tuner(options: Options) -> Callable[[Spec, Labelled, Collection[str], Collection[str]], Spec | None]:
     for name in ("alpha", "text_model", "ngrams", "min_count", "stop_words"):
         if getattr(options, name) != getattr(Options, name):
             option = "--" + name.replace("_", "-")

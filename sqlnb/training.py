@@ -7,12 +7,14 @@ from sqlnb.database import Database
 from sqlnb.design import TARGET_NAMES, Design, Options, design
 from sqlnb.dialects import Dialect, Sql
 from sqlnb.errors import SqlnbError
+from sqlnb.handle import Work
 from sqlnb.kinds import Categorical, Text
 from sqlnb.labelled import Labelled
 from sqlnb.place import Place
 from sqlnb.profile import is_categorical
 from sqlnb.source import Input, Source, open_source
 from sqlnb.spec import Spec
+from sqlnb.spellings import warn_of_spellings
 from sqlnb.state import COUNTS, ModelNames
 from sqlnb.statements.counting import count_sql
 from sqlnb.stored import Stored
@@ -33,7 +35,9 @@ def train(place: Place, rows: Input, options: Options, model: str | None, *, rep
                 summary = summarise(store, counts)
                 if _confirms(plan, summary):
                     check(plan.spec, summary)
-                    return claim.publish(plan.spec, _definition(plan) if options.live else counts, summary)
+                    stored = claim.publish(plan.spec, _definition(plan) if options.live else counts, summary)
+                    warn_of_spellings(Work(store, stored, source))
+                    return stored
     raise AssertionError("a design without guesses needs no confirming")
 
 

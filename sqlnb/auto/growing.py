@@ -23,6 +23,7 @@ class Effort:
     candidates: int  # screened in a round
     additions: int  # at most, in a round
     most_terms: int
+    most_cells: int  # in a combination of several columns
     screening_rows: int
     least_share: float = 0.0  # of the loss, that a term must save
 

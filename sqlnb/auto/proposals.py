@@ -12,7 +12,6 @@ ENTROPY_BINS = (2, 3, 4, 6, 8, 16, 32)
 QUANTILE_BINS = (2, 3, 4, 6, 8, 16, 64)
 WIDEST = 4
 SMOOTHING_FACTORS = (0.25, 1.0, 6.0)
-MOST_COUNTS = 1_000_000
 
 
 def usual_smoothing(classes: int) -> float:
@@ -43,18 +42,16 @@ def ladders(sample: Sample, counter: Counter, weights: Array) -> dict[int, list[
 class Proposer:
     """Suggests combinations one step away from those in use."""
 
-    def __init__(self, axes: dict[int, list[Axis]], counter: Counter, seed: int) -> None:
+    def __init__(self, axes: dict[int, list[Axis]], counter: Counter, most_cells: int, seed: int) -> None:
         self._ladders = axes
         self._columns = list(axes)
-        self._counter = counter
+        self._counter, self._most_cells = counter, most_cells
         self._random = random.Random(seed)
         self._smoothing = usual_smoothing(counter.classes)
         self.singles = [Combination((a,), 0, self._smoothing) for ladder in axes.values() for a in ladder]
 
     def _fits(self, term: Combination) -> bool:
-        """With more cells than rows, a combination has little to say and is slow to count."""
-        counter = self._counter
-        return counter.cells(term.axes) <= max(64, min(len(counter.labels), MOST_COUNTS / counter.classes))
+        return self._counter.cells(term.axes) <= self._most_cells
 
     def pairs(self, most: int) -> list[Combination]:
         """Pairs of columns, in use or not. Two that tell nothing apart may tell much together."""

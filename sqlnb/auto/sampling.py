@@ -1,6 +1,6 @@
 """Draws the bounded sample that cuts, terms and weights are chosen on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any
 
@@ -48,19 +48,20 @@ def draw(rows: Labelled, roles: Mapping[str, Role]) -> tuple[Sample, list[str]]:
     # Rare classes are drawn at higher rates, up to a tenth of the sample between them.
     rate, floor = size / max(table_rows, 1), max(size / 10 / max(len(classes), 1), 20)
     rates = {label: floor / int(n) for label, n, *_ in classes if floor / int(n) > rate}
-    drawn = db.fetch(
-        render(
-            db.dialect,
-            "sample/rows",
-            rows=rows.rows(cells, label=rows.label.text),
-            cells=list(cells),
-            rate=rate if rate < 1 else None,
-            rates=rates,
-            limit=int(2 * (size + floor * len(rates))),
-        )
-    )
+    relation = _share(rows, roles, rate, rates) if rate < 1 else None
+    # The limit is a safeguard, for a query whose rows differ from one run to the next.
+    limit = int(2 * (size + floor * len(rates)))
+    select = rows.rows(cells, relation, rows.label.text)
+    drawn = db.fetch(render(db.dialect, "sample/rows", rows=select, cells=list(cells), limit=limit))
     totals = {label: float(weight) for label, _, weight, _ in classes}
     return _sample([row for row in drawn if row[0] in totals], columns, totals, table_rows)
+
+
+def _share(rows: Labelled, names: Iterable[str], rate: float, rates: Mapping[str, float]) -> Sql:
+    source, used = rows.source, [*names, rows.label.name, *([rows.weight.name] if rows.weight else [])]
+    columns = list(dict.fromkeys(map(source.kept, used)))
+    context = {"columns": columns, "label": rows.label.text, "rate": rate, "rates": rates}
+    return render(source.db.dialect, "sample/share", source=source.relation, **context)
 
 
 def _cell(column: Column, role: Role) -> Sql:

@@ -23,6 +23,7 @@ FOLDS = 4
 MOST_SCORES = 400_000
 MOST_GRAM_SCORES = 20_000_000
 MOST_TERMS = 100
+MOST_WEIGHTS = 40_000  # in one combination
 # In nats: what a term must add to the average of the folds' models to stay in it.
 LEAST_DIFFERENCE = 0.05
 
@@ -61,16 +62,18 @@ class _Search:
     def plan(self) -> Plan:
         rows, sample = self._rows, self._sample
         # Each term costs a pass over the table to count and a join to predict, so big tables get fewer.
-        terms = int(np.clip(2e7 / sample.table_rows, 32, MOST_TERMS))
+        terms = int(np.clip(2e7 / sample.table_rows, 24, MOST_TERMS))
+        # With more cells than rows a combination says little, and each cell is a weight for every class.
+        cells = max(64, min(len(sample.labels), 4_000, MOST_WEIGHTS // self._counter.classes))
         screening = max(2000, 8000 // (self._counter.classes - 1))
         if all(isinstance(column, Documents) for column in sample.columns):
-            effort = Effort(0, 0, 12, MOST_TERMS, len(rows.positions))
+            effort = Effort(0, 0, 12, MOST_TERMS, cells, len(rows.positions))
         elif len(rows.positions) <= 20_000 and rows.truth.size <= 100_000:
-            return self._average(Effort(9, 120, 12, terms // 2, screening))
+            return self._average(Effort(9, 120, 12, terms // 2, cells, screening))
         elif sample.table_rows > len(sample.labels):
-            effort = Effort(11, 90, 8, terms, screening, least_share=0.0005)
+            effort = Effort(9, 90, 8, terms, cells, screening, least_share=0.0005)
         else:
-            effort = Effort(16, 150, 16, terms, screening, least_share=0.0003)
+            effort = Effort(16, 150, 16, terms, cells, screening, least_share=0.0003)
         growth = self._grow(rows, effort, seed=0)
         return self._finish(growth.terms, growth.fit.weights, growth.fit.offsets)
 
@@ -79,7 +82,8 @@ class _Search:
         if held:
             say[held.positions] = 0
         growth = Growth(rows, self._evidence, effort, seed)
-        growth.run(self._formulas, Proposer(ladders(self._sample, self._counter, say), self._counter, seed))
+        axes = ladders(self._sample, self._counter, say)
+        growth.run(self._formulas, Proposer(axes, self._counter, effort.most_cells, seed))
         return growth
 
     def _average(self, effort: Effort) -> Plan:

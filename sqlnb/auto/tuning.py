@@ -18,11 +18,14 @@ from sqlnb.labelled import Labelled
 from sqlnb.spec import Spec
 from sqlnb.types import Reading
 
-UNUSED = "--auto found that it adds nothing; without --auto it is kept"
+UNUSED = "--auto found that it adds nothing"
 
 
-def tune(spec: Spec, rows: Labelled, categorical: Collection[str]) -> Spec:
-    """`categorical` are the columns named so by the user. All other numbers are taken to have an order."""
+def tune(spec: Spec, rows: Labelled, categorical: Collection[str], guessed: Collection[str]) -> Spec | None:
+    """`categorical` are the columns named so by the user. All other numbers are taken to have an order.
+
+    `guessed` were taken for categories by their first rows. None means that the sample casts doubt on one.
+    """
     texts = {term.column for term in spec.terms if isinstance(term, kinds.Text)}
     roles = {}
     for name, reading in spec.readings.items():
@@ -32,6 +35,10 @@ def tune(spec: Spec, rows: Labelled, categorical: Collection[str]) -> Spec:
     sample, labels = draw(replace(rows, columns=columns), roles)
     if len(labels) < 2:
         return spec  # which is refused once it has been counted
+
+    for name, column in zip(roles, sample.columns, strict=True):
+        if name in guessed and isinstance(column, plan.Categories) and _mostly_distinct(column.codes):
+            return None
 
     found = search(sample)
     terms = _terms(found.weights, list(spec.readings.items()))
@@ -45,12 +52,19 @@ def tune(spec: Spec, rows: Labelled, categorical: Collection[str]) -> Spec:
         # The offsets were fitted on top of unsmoothed priors.
         offsets = offsets - np.log1p(spec.alpha / sample.class_totals)
     used = {column for term in terms for column in term.readings}
+    unused = tuple(name for name in spec.readings if name not in used)
     return replace(
         spec,
         terms=tuple(terms),
         offsets=dict(zip(labels, (offsets - offsets.mean()).tolist(), strict=True)),
-        left_out={**spec.left_out, **{name: UNUSED for name in spec.readings if name not in used}},
+        left_out={**spec.left_out, **dict.fromkeys(unused, UNUSED)},
+        unused=unused,
     )
+
+
+def _mostly_distinct(codes: plan.Array) -> bool:
+    """The last code is left out, as it may stand for the missing values."""
+    return bool(2 * codes.max() > np.count_nonzero(codes < codes.max()))
 
 
 def _terms(weights: Mapping[plan.Term, float], columns: Sequence[tuple[str, Reading]]) -> list[kinds.Term]:

@@ -1,10 +1,12 @@
 """One column of a combination: its categories or its bins, and a value for where it is missing."""
 
 import hashlib
+import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from sqlnb.columns import Column
 from sqlnb.dialects import Sql
@@ -16,6 +18,28 @@ from sqlnb.types import Reading, number_text
 MISSING = "(missing)"
 #: A category has a backslash put before each of these, so that no two combinations are spelled alike.
 SPECIAL = ("\\", "&", "|", MISSING)
+#: Up to this many categories are told apart by a CASE. More are joined on by their text.
+FEW = 20
+
+
+def category_text(name: str) -> str:
+    """The text of the category that has this name; empty if it is the missing one."""
+    return "" if name == MISSING else re.sub(r"\\(.)", r"\1", name)
+
+
+def _alias(*facts: object) -> Sql:
+    """Terms that share an axis share its cells, so each row is binned once."""
+    return Sql("a" + hashlib.sha256(repr(facts).encode()).hexdigest()[:12])
+
+
+class Coding(NamedTuple):
+    """An axis as a small integer and, if it has many categories, their text."""
+
+    cells: Mapping[Sql, Sql]
+    code_cell: Sql
+    text_cell: Sql | None
+    codes: Mapping[str, int]
+    size: int
 
 
 @dataclass(frozen=True)
@@ -29,8 +53,7 @@ class Axis:
 
     @cached_property
     def alias(self) -> Sql:
-        """Terms that share an axis share its cell, so each row is binned once."""
-        return Sql("a" + hashlib.sha256(repr(self).encode()).hexdigest()[:12])
+        return _alias(self)
 
     @cached_property
     def bins(self) -> list[str] | None:
@@ -48,8 +71,24 @@ class Axis:
         return bin_of(column, self.cuts, range(len(self.cuts) + 1), len(self.cuts) + 1)
 
     def key(self, columns: Mapping[str, Column]) -> Sql:
-        """What to join on: a bin's code, or a category's name."""
+        """A bin's code, or a category's name."""
         return self.group(columns) if self.bins else self._category(columns[self.column])
+
+    def coding(self, columns: Mapping[str, Column], seen: Collection[str]) -> Coding:
+        """`seen` are the names that the model has counted. Any other category matches no weight."""
+        if self.bins:
+            codes = {name: code for code, name in enumerate(self.bins)}
+            return Coding({self.alias: self.group(columns)}, self.alias, None, codes, len(codes))
+        column = columns[self.column]
+        cells, names = macros(column.dialect, "cells"), sorted(set(seen) - {MISSING})
+        listed = names if len(names) <= FEW else []
+        code_cell, text_cell = _alias(self, listed), None if listed else _alias(self, "text")
+        # The missing value is 0. Categories that are not listed are all 1, and told apart by their text.
+        found = {code_cell: Sql(cells.category_code(column.text, list(map(category_text, listed))))}
+        if text_cell:
+            found[text_cell] = Sql(cells.or_empty(column.text))
+        codes = {name: code if listed else 1 for code, name in enumerate(names, 2)}
+        return Coding(found, code_cell, text_cell, {MISSING: 0, **codes}, len(listed) + 2)
 
     def name_of_group(self, columns: Mapping[str, Column], group: Sql) -> Sql:
         column = columns[self.column]

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from sqlnb.columns import Column
@@ -19,7 +20,8 @@ def check_cuts(cuts: Sequence[float]) -> None:
         raise ValueError("cuts must be finite and rising")
 
 
-def bin_names(cuts: Sequence[float]) -> list[str]:
+@lru_cache(maxsize=512)
+def bin_names(cuts: tuple[float, ...]) -> list[str]:
     """Such as '<30', '[30, 45)' and '>=45'."""
     ends = [number_text(cut) for cut in cuts]
     if not ends:
@@ -27,7 +29,8 @@ def bin_names(cuts: Sequence[float]) -> list[str]:
     return [f"<{ends[0]}", *(f"[{low}, {high})" for low, high in pairwise(ends)), f">={ends[-1]}"]
 
 
-def bin_of(column: Column, cuts: Sequence[float], results: Sequence[object], missing: object) -> Sql:
+@lru_cache(maxsize=512)
+def bin_of(column: Column, cuts: tuple[float, ...], results: Sequence[object], missing: object) -> Sql:
     """An expression that gives each row the result for its bin."""
     return Sql(macros(column.dialect, "cells").bin(column.double, column.unbounded, cuts, results, missing))
 
@@ -55,7 +58,7 @@ class Binned(Lookup):
 
     def cell(self, columns: Mapping[str, Column]) -> Column:
         column = columns[self.column]
-        names = list(map(column.dialect.text, bin_names(self.cuts)))
+        names = tuple(map(column.dialect.text, bin_names(self.cuts)))
         name = bin_of(column, self.cuts, names, Sql("NULL"))
         return Column(column.dialect, self.column, ColumnType(Family.TEXT), name)
 

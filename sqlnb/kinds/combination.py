@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from sqlnb.dialects import Dialect, Sql
-from sqlnb.kinds.axis import Axis
+from sqlnb.kinds.axis import Axis, category_text
 from sqlnb.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, Values, batches, cell_name
 from sqlnb.render import macros, render, spell
 from sqlnb.types import Family, Reading
+
+_SEPARATOR = re.compile(" [&|] ")
 
 
 def joined(parts: Sequence[str], given: int) -> str:
@@ -86,37 +88,41 @@ class Combination(Term):
     def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
         weights, alias = scoring.weights, cell_name(number, "t")
         if number in weights.known:
-            relation, keys = self._split_lookup(number, scoring)
+            cells, relation, keys = self._coded(number, scoring)
         else:
-            relation, keys = (
-                weights.lookup(number, Family.TEXT),
-                {"value": (self._row_value(scoring), Family.TEXT)},
-            )
+            cells = {axis.alias: axis.key(scoring.columns) for axis in self.axes}
+            relation = weights.lookup(number, Family.TEXT)
+            keys = {"value": (self._row_value(scoring), Family.TEXT)}
         join = Sql(macros(scoring.dialect, "cells").join(relation, alias, keys))
-        cells = {axis.alias: axis.key(scoring.columns) for axis in self.axes}
         return [Piece(cells, join, weights.of(alias), alias)]
 
-    def _split_lookup(self, number: int, scoring: Scoring) -> tuple[Sql, dict[str, tuple[Sql, Family]]]:
-        """Weights keyed by one integer for all bins and a string for each category, which joins faster
-        than spelling out each row's value."""
-        binned = {i: axis.bins for i, axis in enumerate(self.axes) if axis.bins}
-        codes = {i: {name: code for code, name in enumerate(bins)} for i, bins in binned.items()}
-        strides = {i: math.prod(len(bins) for j, bins in binned.items() if j < i) for i in binned}
-        cells = [Sql(f"r.{axis.alias}") for axis in self.axes]
-        keys = {f"value{i}": (cell, Family.TEXT) for i, cell in enumerate(cells) if i not in binned}
-        if binned:
-            code = macros(scoring.dialect, "cells").code(
-                [(cells[i], stride) for i, stride in strides.items()]
-            )
-            keys["code"] = Sql(code), Family.INTEGER
+    def _coded(
+        self, number: int, scoring: Scoring
+    ) -> tuple[dict[Sql, Sql], Sql, dict[str, tuple[Sql, Family]]]:
+        """Cells, weights and join keys. With its values at hand, a term can be keyed by one integer,
+        which joins several times faster than each row's value spelled out."""
+        parts = {
+            value: _SEPARATOR.split(value) for value in scoring.weights.known[number] if value is not None
+        }
+        codings = [
+            axis.coding(scoring.columns, {names[i] for names in parts.values()})
+            for i, axis in enumerate(self.axes)
+        ]
+        strides = [math.prod(coding.size for coding in codings[:i]) for i in range(len(codings))]
+        offsets = [
+            {name: code * x for name, code in c.codes.items()} for c, x in zip(codings, strides, strict=True)
+        ]
+        spelled = {i: coding.text_cell for i, coding in enumerate(codings) if coding.text_cell}
 
         def split(value: str) -> list[str | int]:
-            parts = re.split(" [&|] ", value)
-            named: list[str | int] = [part for i, part in enumerate(parts) if i not in binned]
-            return [*named, sum(codes[i][parts[i]] * strides[i] for i in binned)] if binned else named
+            names = parts[value]
+            return [sum(map(dict.__getitem__, offsets, names)), *[category_text(names[i]) for i in spelled]]
 
-        families = {name: family for name, (_, family) in keys.items()}
-        return scoring.weights.written(number, families, split), keys
+        addends = [(Sql(f"r.{coding.code_cell}"), x) for coding, x in zip(codings, strides, strict=True)]
+        keys = {"code": (Sql(macros(scoring.dialect, "cells").code(addends)), Family.INTEGER)}
+        keys |= {f"value{i}": (Sql(f"r.{cell}"), Family.TEXT) for i, cell in spelled.items()}
+        relation = scoring.weights.written(number, {name: key[1] for name, key in keys.items()}, split)
+        return {name: cell for coding in codings for name, cell in coding.cells.items()}, relation, keys
 
     @classmethod
     def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]:
