@@ -8,17 +8,21 @@ from sqlnb.version import __version__
 
 if TYPE_CHECKING:
     from sqlnb.api import drop, import_model, load, merge, models, train
+    from sqlnb.evaluation.api import cross_validate
+    from sqlnb.evaluation.result import Evaluation
     from sqlnb.model import Model
     from sqlnb.result import Result
     from sqlnb.single import Prediction
 
 __all__ = [
+    "Evaluation",
     "Model",
     "Prediction",
     "Result",
     "SqlnbError",
     "SqlnbWarning",
     "__version__",
+    "cross_validate",
     "drop",
     "import_model",
     "load",
@@ -27,7 +31,13 @@ __all__ = [
     "train",
 ]
 
-_HOMES = {"Model": "model", "Prediction": "single", "Result": "result"}
+_HOMES = {
+    "Evaluation": "evaluation.result",
+    "cross_validate": "evaluation.api",
+    "Model": "model",
+    "Prediction": "single",
+    "Result": "result",
+}
 
 
 def __getattr__(name: str) -> Any:

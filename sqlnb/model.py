@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from sqlnb import catalog, exchange, inspection, maintenance
 from sqlnb.columns import label_value
@@ -15,6 +15,9 @@ from sqlnb.result import Result
 from sqlnb.single import Prediction, Single
 from sqlnb.source import Input, Rows
 from sqlnb.statements.output import Output
+
+if TYPE_CHECKING:
+    from sqlnb.evaluation.result import Evaluation
 
 FilePath = str | os.PathLike[str]
 
@@ -44,6 +47,11 @@ class Model:
     def features(self) -> dict[str, str]:
         """Each feature's kind."""
         return self._handle.stored.spec.features
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """What multiplies each feature's evidence: 1, unless --auto learned it."""
+        return {name: term.weight for term in self._handle.stored.spec.terms for name in term.features}
 
     @property
     def columns(self) -> dict[str, str]:
@@ -135,6 +143,28 @@ class Model:
         result = Result(self._handle, Input(**rows).check(), Explaining(keep, prefix))
         return _delivered(result, into, None, output, format, replace)
 
+    def evaluate(
+        self, *, folds: int | None = None, weight: str | None = None, **rows: Unpack[Rows]
+    ) -> "Evaluation":
+        """Measure the model on labelled rows. With `folds`, cross-validate its settings on them."""
+        from sqlnb.evaluation.judging import judge
+
+        return judge(self._handle, Input(**rows).check(), folds, weight)
+
+    def report(
+        self,
+        output: FilePath | None = None,
+        *,
+        folds: int | None = None,
+        weight: str | None = None,
+        replace: bool = False,
+        **rows: Unpack[Rows],
+    ) -> str:
+        """One self-contained HTML page of what `evaluate` finds, with curves and each feature's evidence."""
+        from sqlnb.evaluation.report import report
+
+        return report(self._handle, Input(**rows).check(), folds, weight, output, replace=replace)
+
     def telling(self, top: int = 10) -> dict[Any, list[inspection.Telling]]:
         """For each class, the values and tokens that speak most for it."""
         return inspection.telling(self._handle, top)
@@ -185,6 +215,11 @@ class Model:
         """Drop the model's table, views and macro."""
         with self._handle.place.store.session(write=True) as db:
             catalog.drop(db, self._handle.stored.names)
+
+    def _repr_html_(self) -> str:
+        from sqlnb.evaluation.html import model_html
+
+        return model_html(self._handle.stored)
 
     def __repr__(self) -> str:
         return f"<sqlnb.Model {self.name!r}: {self.target!r}, {len(self.classes)} classes, {len(self.features)} features>"

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sqlnb.cli import demo, manage, predict, train
+from sqlnb.cli import demo, evaluate, manage, predict, train
 from sqlnb.cli.terminal import note, showing_progress
 from sqlnb.errors import SqlnbError, SqlnbWarning
 from sqlnb.version import __version__
@@ -73,6 +73,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "show": manage.show,
     "drop": manage.drop,
     "explain": predict.explain,
+    "evaluate": evaluate.evaluate,
+    "report": evaluate.report,
     "update": train.update,
     "forget": train.forget,
     "merge": manage.merge,

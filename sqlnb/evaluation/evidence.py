@@ -1,0 +1,78 @@
+"""What each feature of a model says, in a bounded form for the report."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from sqlnb.database import Database
+from sqlnb.kinds import Binned, Gaussian, Term
+from sqlnb.kinds.binned import bin_names
+from sqlnb.render import render
+from sqlnb.stored import Stored
+from sqlnb.weights import Entry
+
+TOP_VALUES = 14
+
+
+class Value(NamedTuple):
+    value: str
+    label: str
+    n: float
+    #: Its log likelihood in this class less the mean in the others. Infinite if it rules one out.
+    evidence: float
+
+
+class Normal(NamedTuple):
+    mean: float
+    deviation: float
+
+
+@dataclass(frozen=True)
+class Feature:
+    term: Term
+    #: The mean evidence that it gives a training row's own class.
+    strength: float = 0.0
+    values: Sequence[Value] = ()
+    normals: Mapping[str, Normal] = field(default_factory=dict)
+
+
+def features(db: Database, stored: Stored) -> list[Feature]:
+    """The strongest first."""
+    terms, total = stored.spec.numbered, sum(stored.summary.classes.values())
+    state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)
+    context = {"state": state, "weights": weights, "classes": len(stored.labels), "top": TOP_VALUES}
+    values: dict[int, list[Value]] = {number: [] for number in terms}
+    strengths = dict.fromkeys(terms, 0.0)
+    for number, value, label, n, evidence, ruled_out, sum_ in db.fetch(
+        render(db.dialect, "evaluate/evidence", **context)
+    ):
+        values[number].append(Value(value, label, n, math.inf if ruled_out > 0 else evidence))
+        strengths[number] = sum_ / total
+    found = {n: Feature(term, strengths[n], _in_order(term, values[n])) for n, term in terms.items()}
+    gaussians = [number for number, term in terms.items() if isinstance(term, Gaussian) and term.weight]
+    for number, entries in stored.weights(db, gaussians).items():
+        if number in gaussians and None in entries:
+            found[number] = _gaussian(terms[number], entries[None], stored)
+    return sorted(found.values(), key=lambda feature: -feature.strength)
+
+
+def _in_order(term: Term, values: list[Value]) -> list[Value]:
+    if isinstance(term, Binned):
+        return sorted(values, key=lambda one: bin_names(term.cuts).index(one.value))
+    return sorted(values, key=lambda one: -one.evidence)
+
+
+def _gaussian(term: Term, entry: Entry, stored: Stored) -> Feature:
+    peak, mean, scale = (np.array(entry[name]) for name in ("weight", "mean", "scale"))
+    deviation = np.sqrt(term.weight / 2) / scale
+    # The mean log density of each class's values (rows) under each class's normal (columns).
+    expected = peak - ((mean[:, None] - mean) ** 2 + deviation[:, None] ** 2) * scale**2
+    own = expected.diagonal()
+    evidence = own - (expected.sum(axis=1) - own) / (len(own) - 1)
+    strength = np.average(evidence, weights=[stored.summary.classes[label] for label in stored.labels])
+    return Feature(
+        term, float(strength), normals=dict(zip(stored.labels, map(Normal, mean, deviation), strict=True))
+    )

@@ -1,0 +1,144 @@
+"""Cross-validation: count once by fold, add up each fold's model from the others, and score in one statement."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from sqlnb.database import Database, connect
+from sqlnb.design import TARGET_NAMES, Design, Options, design
+from sqlnb.dialects import DUCKDB, Sql
+from sqlnb.errors import SqlnbError
+from sqlnb.evaluation.folds import FOLD, NEAR, Dealt, check_folds, dealt
+from sqlnb.evaluation.result import Evaluation, evaluation
+from sqlnb.evaluation.sums import measure, predictions_sql
+from sqlnb.handle import Work
+from sqlnb.place import Place
+from sqlnb.prediction import scorer_for
+from sqlnb.render import render
+from sqlnb.source import Input, Source, open_source
+from sqlnb.spec import Spec
+from sqlnb.state import ModelNames
+from sqlnb.statements.counting import bad_weights
+from sqlnb.statements.views import contents_sql
+from sqlnb.stored import Stored
+from sqlnb.summary import check, check_size, summarise
+from sqlnb.training import _confirms, counted
+from sqlnb.types import Name
+
+_NAMES, _REVISION = ModelNames(NEAR), "fold"
+
+
+class _Passing(ModelNames):
+    """A model that is one scratch relation, with no views."""
+
+    @property
+    def state(self) -> Name:
+        return self.model
+
+
+def cross_validate(
+    place: Place, rows: Input, options: Options, folds: int, *, curves: bool = False
+) -> Evaluation:
+    check_folds(folds)
+    options = replace(options, live=False)
+    with _opened(place, rows, options) as source, ExitStack() as stack:
+        # The folds' models are made in DuckDB, so that the rows' database is only read.
+        store = (
+            source.db if source.db.dialect is DUCKDB else stack.enter_context(connect(":memory:").session())
+        )
+        # Bins and learned weights depend on the labels, so each fold has to choose its own.
+        learns = options.auto or bool(options.binned)
+        plan = design(source, _unlearned(options), guess=True)
+        check_size(plan.spec, plan.rows.classes - 1)
+        deal = stack.enter_context(dealt(source, plan.rows.label, folds))
+        making = _Making(store, stack, deal)
+        models = making.one_by_one(options) if learns else making.together(plan, options)
+        trained = _class_weights([stored for _, stored in models.values()])
+        check(plan.spec, replace(models[1][1].summary, classes=trained))
+        labels, predictions = plan.spec.sort(trained), []
+        for fold, (own, stored) in models.items():
+            held_out = replace(plan.rows, source=deal.only(fold))
+            scorer = scorer_for(Work(store, stored, held_out.source))
+            columns = {
+                name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
+            }
+            predictions.append(predictions_sql(scorer, held_out, columns, labels, fold=fold, bulk=deal.large))
+        sums = measure(plan.rows, predictions, labels, curves=curves, folded=deal.select)
+    return evaluation(
+        sums, plan.spec, trained, plan.rows, _dealt=partial(_fold_rows, place, rows, options, folds)
+    )
+
+
+def _unlearned(options: Options) -> Options:
+    return replace(options, auto=False, binned=None)
+
+
+def _class_weights(models: list[Stored]) -> dict[str, float]:
+    """Each row is in every model but one."""
+    labels = {label for stored in models for label in stored.labels}
+    return {k: sum(m.summary.classes.get(k, 0) for m in models) / (len(models) - 1) for k in labels}
+
+
+@dataclass(frozen=True)
+class _Making:
+    """Makes each fold's model from the other folds' rows. The models last as long as `stack`."""
+
+    store: Database
+    stack: ExitStack
+    deal: Dealt
+
+    def together(self, plan: Design, options: Options) -> dict[int, tuple[Design, Stored]]:
+        counts = self.stack.enter_context(
+            counted(self.deal.by_fold(plan.rows), plan.spec, self.store, _NAMES)
+        )
+        summary = summarise(self.store, counts)
+        if summary.parts.get("invalid"):
+            raise bad_weights(plan.spec.weight)
+        if not _confirms(plan, summary):
+            return self.together(design(plan.rows.source, options), options)
+        models = {}
+        for fold in range(1, self.deal.folds + 1):
+            others = render(DUCKDB, "evaluate/other_folds", counts=counts, fold=fold)
+            total = render(DUCKDB, "combine", parts=[(Sql(f"({others})"), 1)])
+            models[fold] = plan, self._model(plan.spec, Sql(f"({total})"), fold)
+        return models
+
+    def one_by_one(self, options: Options) -> dict[int, tuple[Design, Stored]]:
+        models = {}
+        for fold in range(1, self.deal.folds + 1):
+            plan = design(self.deal.without(fold), options)
+            with counted(plan.rows, plan.spec, self.store, _NAMES) as counts:
+                models[fold] = plan, self._model(plan.spec, counts, fold)
+        return models
+
+    def _model(self, spec: Spec, counts: Sql, fold: int) -> Stored:
+        contents = contents_sql(DUCKDB, spec, {"revision": _REVISION}, counts)
+        state = self.stack.enter_context(self.store.scratch(contents, NEAR))
+        summary = summarise(self.store, state)
+        if len(summary.classes) < 2:
+            raise SqlnbError(
+                f"Without fold {fold}, the rows have fewer than two classes of {spec.target!r}.",
+                "Cross-validation needs at least two classes with several rows each.",
+            )
+        return Stored(_Passing(Name.parse(state)), NEAR.name, spec, summary, _REVISION)
+
+
+@contextmanager
+def _opened(place: Place, rows: Input, options: Options) -> Iterator[Source]:
+    reader = connect(":memory:") if rows.outside else place.tables
+    expected = TARGET_NAMES if options.target is None else (options.target,)
+    with reader.session() as db, open_source(db, rows, expected) as source:
+        yield source
+
+
+def _fold_rows(place: Place, rows: Input, options: Options, folds: int) -> Any:
+    with _opened(place, rows, options) as source:
+        label = design(source, _unlearned(options), guess=True).rows.label
+        with dealt(source, label, folds) as deal:
+            db, names = source.db, [*source.types, FOLD]
+            columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
+            return db.arrow(
+                render(db.dialect, "select", columns=columns, relation=deal.source.relation), names
+            )

@@ -1,0 +1,55 @@
+"""Labelled rows with every kind of feature, and scikit-learn's verdict on predictions for them."""
+
+import random
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+COLUMNS = {
+    "id": "INTEGER",
+    "label": "VARCHAR",
+    "colour": "VARCHAR",
+    "size": "DOUBLE",
+    "note": "VARCHAR",
+    "w": "DOUBLE",
+}
+KINDS = {"features": [], "categorical": ["colour"], "gaussian": ["size"], "text": ["note"]}
+
+
+def labelled_rows(n, labels, seed=0):
+    rng, rows = random.Random(seed), []
+    for i in range(n):
+        k = rng.choices(range(len(labels)), range(len(labels) + 1, 1, -1))[0]
+        colour = rng.choice([None, "red", "green", "blue", f"own{k}"])
+        size = rng.choice([None, *[rng.gauss(k, 1.5)] * 9])
+        note = " ".join(rng.choices(["up", "down", "left", "right", "odd", f"word{k}"], k=rng.randrange(4)))
+        rows.append((i, labels[k], colour, size, note, rng.choice([0, 0.5, 1, 1, 3])))
+    return rows
+
+
+def predictions(model, labels, **rows):
+    """Each row's label, weight, prediction, and probability of each of `labels`."""
+    _, found = model.predict(keep=["label", "w"], proba=True, **rows).fetch()
+    chances = [dict(zip(model.classes, row[4:], strict=True)) for row in found]
+    return [(*row[:3], [p.get(k, 0.0) for k in labels]) for row, p in zip(found, chances, strict=True)]
+
+
+def assert_as_sklearn(found, predicted, labels, *, weighted=False):
+    actual, weights, chosen, proba = map(np.array, zip(*predicted, strict=True))
+    on = {"sample_weight": weights if weighted else None}
+    close = lambda x: pytest.approx(x, rel=1e-9, abs=1e-12)  # noqa: E731
+    assert found.accuracy == close(metrics.accuracy_score(actual, chosen, **on))
+    assert found.balanced_accuracy == close(metrics.balanced_accuracy_score(actual, chosen, **on))
+    assert found.macro_f1 == close(metrics.f1_score(actual, chosen, average="macro", **on))
+    assert found.log_loss == close(metrics.log_loss(actual, proba, labels=labels, **on))
+    assert found.brier == close(metrics.brier_score_loss(actual, proba, labels=labels, **on))
+    ranked = proba[:, 1] if len(labels) == 2 else proba
+    assert found.roc_auc == close(metrics.roc_auc_score(actual, ranked, multi_class="ovr", **on))
+    assert list(found.classes) == labels
+    each = metrics.precision_recall_fscore_support(actual, chosen, labels=labels, zero_division=0, **on)
+    assert close(
+        np.array(each)
+    ) == np.array([(c.precision, c.recall, c.f1, c.rows) for c in found.classes.values()]).T
+    matrix = np.array([list(row.values()) for row in found.confusion.values()])
+    assert matrix == close(metrics.confusion_matrix(actual, chosen, labels=labels, **on))
