@@ -3,8 +3,8 @@
    It is one statement, so every count comes from one snapshot. #}
 {% if once %}
 {% set source %}SELECT {{ once.columns | join }} FROM {{ once.relation }} AS src{% endset %}
-WITH sqlnb_source AS {{ d.materialized() }}(
-{{ d.once(source) }}
+{{ d.with_once() }} sqlnb_source AS {{ d.materialized() }}(
+{{ d.once(source, "sqlnb_source") }}
 )
 {% endif %}
 SELECT

@@ -71,7 +71,8 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 
 {# ---- Arithmetic ---- #}
 
-{% macro is_whole(x) %}{{ x }} = FLOOR({{ x }}){% endmacro %}
+{% macro floor(x) %}FLOOR({{ x }}){% endmacro %}
+{% macro is_whole(x) %}{{ x }} = {{ d.floor(x) }}{% endmacro %}
 {% macro exp(x) %}EXP({{ x }}){% endmacro %}
 {% macro greatest(xs) %}GREATEST({{ xs | join }}){% endmacro %}
 {% macro least(xs) %}LEAST({{ xs | join }}){% endmacro %}
@@ -85,10 +86,20 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 {% macro materialized() %}MATERIALIZED {% endmacro %}
 
 {# The body of such a clause, for an engine that has no such word. #}
-{% macro once(select) %}{{ select }}{% endmacro %}
+{% macro once(select, name) %}{{ select }}{% endmacro %}
+{% macro with_once() %}WITH{% endmacro %}
+
+{# A relation that is joined on these strings, and the condition for one of them: `column` is the relation's. #}
+{% macro keyed(relation, names=("value",)) %}{{ relation | sql }}{% endmacro %}
+{% macro same_text(column, x) %}{{ column | sql }} = {{ x | sql }}{% endmacro %}
 
 {# At the end of a SELECT: do not copy its expressions into each place that reads them. #}
 {% macro fence() %}{% endmacro %}
+{# The same in a view that scores this many classes, where a filter on the rows has to reach the table. #}
+{% macro view_fence(classes) %}{{ d.fence() }}{% endmacro %}
+
+{# A SELECT that may have many rows, whatever the planner guesses. #}
+{% macro many(select) %}{{ select }}{% endmacro %}
 
 {# After the SELECT that joins the rows to these small relations. #}
 {% macro join_hints(aliases) %}{% endmacro %}
@@ -109,6 +120,18 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}u.term
 
 FROM {{ relation }} AS r
 CROSS JOIN ({{ dialect.rows({"term": Family.INTEGER}, terms | batch(1) | list) }}) AS u
+{% endmacro %}
+
+{# One row for each label and each combination of a pack's cells: label, the cells, and `n`. Cells of other packs are NULL.
+   There are several packs only where the dialect has `grouping_scans`. `floats` are the cells of that family. #}
+{% macro group_packs(rows, packs, n, floats) %}
+SELECT r.label{% for pack in packs %}{% for x in pack %}, r.{{ x }}{% endfor %}{% endfor %}, {{ n }} AS n
+FROM ({{ rows }}) AS r
+{% if packs | length == 1 %}
+GROUP BY r.label, r.{{ packs[0] | join(", r.") }}
+{% else %}
+GROUP BY r.label, GROUPING SETS ({% for pack in packs %}{{ between(loop, ", ") }}(r.{{ pack | join(", r.") }}){% endfor %})
+{% endif %}
 {% endmacro %}
 
 {% macro union(selects) %}

@@ -21,6 +21,10 @@ CASE WHEN ABS({{ x }}) < {{ 1e-140 | double }} THEN 0 WHEN ABS({{ x }}) <= {{ 1e
    OFFSET 0 would do as much, but would also keep a filter on a view from reaching the table's index. #}
 {% macro fence() %} WINDOW fence AS (ORDER BY generate_series(1, 1) + NULL){% endmacro %}
 
+{# The planner can take a model's weights for a single row, and would then read them all for each row of the input.
+   It takes a series of unknown length for 1,000 rows, so it hashes them. #}
+{% macro many(select) %}SELECT w.* FROM ({{ select }}) AS w, generate_series(1, (SELECT 1)){% endmacro %}
+
 {% macro unpivot(relation, carry, terms, columns) %}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest(ARRAY[{{ terms | join }}]) AS term
     {%- for name, xs in columns.items() %}, unnest(ARRAY[{{ xs | join }}]) AS {{ name | sql }}{% endfor %}

@@ -17,7 +17,7 @@
 {% macro finite(x) %}ABS({{ x }}) < 9e999{% endmacro %}
 
 {# SQLAlchemy replaces FLOOR with a Python function, which is slow and fails on NULL. #}
-{% macro is_whole(x) %}{{ x }} = CEIL({{ x }}){% endmacro %}
+{% macro floor(x) %}(-CEIL(-({{ x }}))){% endmacro %}
 
 {# The fewest digits that give the number back. #}
 {% macro double_text(x) -%}
@@ -41,6 +41,33 @@ replace(printf('%!.*g', CASE {{ x }} {% for digits in (15, 16) %}WHEN CAST(print
 {% macro least(xs) %}{{ _extreme("MIN", xs) }}{% endmacro %}
 
 {% macro fence() %} LIMIT -1 OFFSET 0{% endmacro %}
+
+{# A fence stops filters too. Without one, each score is worked out about 3 * classes ** 2 times. #}
+{% macro view_fence(classes) %}{% if classes > 10 %}{{ d.fence() }}{% endif %}{% endmacro %}
+
+{# Sorting by one key is twice as fast as by several, so a pack is grouped as one JSON array, less the floats, which it would round.
+   Reading an item back stops at a NUL, which is therefore first spelled with \u0001. #}
+{% macro group_packs(rows, packs, n, floats) %}
+{% set cells = ["label" | sql] + packs[0] %}
+{% set packed = cells | reject("in", floats) | list %}
+{% set others = floats %}
+{% if packed | length < 2 %}
+SELECT r.{{ cells | join(", r.") }}, {{ n }} AS n FROM ({{ rows }}) AS r GROUP BY r.{{ cells | join(", r.") }}
+{% else %}
+SELECT {% for x in others %}r.{{ x }}, {% endfor %}r.n
+    {%- for x in packed %},
+    replace(replace(json_extract(r.pack, '$[{{ loop.index0 }}]'), char(1, 48), char(0)), char(1, 49), char(1)) AS {{ x }}
+    {%- endfor %}
+
+FROM (
+    SELECT {% for x in others %}r.{{ x }}, {% endfor %}{{ n }} AS n,
+        replace(replace(replace(r.pack, '\\', '\u005c'), '\u0001', '\u00011'), '\u0000', '\u00010') AS pack
+    FROM (SELECT r.*, json_array(r.{{ packed | join(", r.") }}) AS pack FROM ({{ rows }}) AS r) AS r
+    GROUP BY r.pack{% for x in others %}, r.{{ x }}{% endfor %}
+
+) AS r{{ d.fence() }}
+{% endif %}
+{% endmacro %}
 
 {# A compound SELECT may have 500 terms. #}
 {% macro union(selects) %}

@@ -35,6 +35,8 @@ class Dialect:
 
     #: CREATE and DROP can be rolled back.
     transactional_ddl = True
+    #: One statement can rename several tables and views, all or none.
+    atomic_rename = False
     #: A macro can take a table's name, so each model gets <model>_predict.
     table_macros = False
     #: VAR_POP exists and does not subtract large sums of squares.
@@ -58,6 +60,12 @@ class Dialect:
     max_columns = 100_000
     #: Small columns are counted in one GROUP BY while it has at most this many groups.
     pack_groups = 20_000
+    #: The packs share this many scans, as GROUPING SETS. With none, each pack has a scan of its own.
+    grouping_scans = 0
+    #: `group_packs` cannot keep a label that is a float, so it is given one as text.
+    packs_as_json = False
+    #: Scoring is fastest with about this many joins in one SELECT.
+    stage_joins = 1_000
     #: A feature with at most this many weights has them written into the statement, not read from views.
     inline_weights = 100_000
 

@@ -23,7 +23,11 @@ class PostgreSQL(Dialect):
     case_sensitive_names = True
     max_name_bytes = 63
     max_columns = 1_600
-    pack_groups = 1_000
+    pack_groups = 600
+    # A scan with GROUPING SETS is not split among workers, but each worker can take one.
+    grouping_scans = 3
+    # Each join copies all the columns before it.
+    stage_joins = 3
 
     def text(self, value: str) -> Sql:
         """An E string means the same whatever standard_conforming_strings says."""

@@ -22,7 +22,8 @@ class SQLite(Dialect):
     lateral_text = False
     lateral_text_in_views = False
     max_columns = 2_000
-    pack_groups = 10_000
+    pack_groups = 5_000
+    packs_as_json = True
 
     def text(self, value: str) -> Sql:
         if "\0" not in value:
@@ -41,7 +42,8 @@ class SQLite(Dialect):
         casts = (
             f"CAST(column{i} AS {self.type(f)}) AS {name}" for i, (name, f) in enumerate(columns.items(), 1)
         )
-        return Sql(f"SELECT {', '.join(casts)} FROM (VALUES {values}){'' if rows else ' WHERE 0'}")
+        # The limit keeps the casts inside the relation, where a join can index them.
+        return Sql(f"SELECT {', '.join(casts)} FROM (VALUES {values}) LIMIT {-1 if rows else 0}")
 
 
 DIALECT = SQLite()

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Self
 
 from sqlnb.columns import Column
-from sqlnb.dialects import Sql
+from sqlnb.dialects import Dialect, Sql
 from sqlnb.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, batches, cell_name, cell_of
 from sqlnb.render import render
+from sqlnb.types import Family
 
 
 class Lookup(Term):
@@ -22,17 +23,19 @@ class Lookup(Term):
     @classmethod
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
         cells = {number: term.cell(counting.columns) for number, term in terms.items()}
-        return [
-            render(
-                counting.dialect,
-                "count/values",
-                rows=counting.rows({cell_name(number): cells[number].group for number in pack}),
-                weighted=counting.weighted,
-                terms=pack,
-                texts=[cells[number].grouped(cell_of(number)).text for number in pack],
-            )
-            for pack in _packs({number: term.size(counting) for number, term in terms.items()}, counting)
-        ]
+        sizes = {number: term.size(counting) for number, term in terms.items()}
+        selects = []
+        for packs in _scans(list(_packs(sizes, counting)), counting.dialect):
+            some = {number: cells[number] for pack in packs for number in pack}
+            context = {
+                "rows": counting.rows({cell_name(number): cell.group for number, cell in some.items()}),
+                "terms": list(some),
+                "packs": [list(map(cell_name, pack)) for pack in packs],
+                "texts": [cell.grouped(cell_of(number)).text for number, cell in some.items()],
+                "floats": [cell_name(n) for n, cell in some.items() if cell.type.family is Family.FLOAT],
+            }
+            selects.append(render(counting.dialect, "count/values", weighted=counting.weighted, **context))
+        return selects
 
     def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
         key, alias = self.cell(scoring.columns).key, cell_name(number, "t")
@@ -71,3 +74,14 @@ def _packs(sizes: Mapping[int, int], counting: Counting) -> Iterator[list[int]]:
             pack, groups = [], counting.classes * sizes[number]
         pack.append(number)
     yield pack
+
+
+def _scans(packs: list[list[int]], dialect: Dialect) -> list[list[list[int]]]:
+    """The packs that share each pass over the table, which all have about the same work."""
+    if not dialect.grouping_scans:
+        return [[pack] for pack in packs]
+    wanted = max(dialect.grouping_scans, sum(map(len, packs)) // dialect.max_joins + 1)
+    scans: list[list[list[int]]] = [[] for _ in packs[:wanted]]
+    for pack in packs:
+        min(scans, key=lambda scan: len(scan) + sum(map(len, scan))).append(pack)
+    return scans

@@ -6,6 +6,7 @@ from sqlnb.kinds.base import Counting
 from sqlnb.labelled import Labelled
 from sqlnb.render import render
 from sqlnb.spec import Spec
+from sqlnb.types import Family
 
 
 def bad_weights(column: str | None) -> SqlnbError:
@@ -22,21 +23,23 @@ def count_sql(rows: Labelled, spec: Spec, *, in_view: bool = False) -> Sql:
     used = [*columns.values(), rows.label, *([rows.weight] if rows.weight else [])]
     once = {"relation": source.relation, "columns": list(dict.fromkeys(source.kept(c.name) for c in used))}
     relation = Sql("sqlnb_source") if source.volatile else source.relation
+    group, label = rows.label.group, rows.label.grouped(Sql("r.label")).text
+    if dialect.packs_as_json and rows.label.type.family is Family.FLOAT:
+        group, label = rows.label.text, Sql("r.label")
     counting = Counting(
         dialect,
         columns,
-        lambda cells: rows.rows(cells, relation),
+        lambda cells: rows.rows(cells, relation, group),
         weighted=rows.weight is not None,
         classes=rows.classes,
         distinct=rows.distinct,
         centre=rows.centre,
     )
-    label = rows.label.grouped(Sql("r.label")).text
     classes = render(
         dialect,
         "count/classes",
         source=relation,
-        group=rows.label.group,
+        group=group,
         label=label,
         weight=rows.weight.double if rows.weight else None,
         failure=raising(bad_weights(spec.weight)) if in_view and rows.weight else None,
