@@ -39,7 +39,9 @@ class Counter:
     def cells(self, axes: Sequence[Axis]) -> int:
         return math.prod([self.sizes[axis] for axis in axes])
 
-    def evidence(self, terms: Sequence[Combination], rows: Rows) -> Array:
+    def evidence(self, terms: Sequence[Combination], rows: Rows, weights: Array | None = None) -> Array:
+        """`weights` replace the sample's own in the counts, so that some rows can be left out of them."""
+        weights = self._uneven if weights is None else weights
         result = np.empty((len(terms), self.classes - 1, len(rows.positions)), np.float32)
         labels, boost, shares = self.labels.astype(np.int32), self.boost[:, None], self.shares[:, None]
         own = rows.truth * self.weights[rows.positions] * boost
@@ -48,14 +50,14 @@ class Counter:
         def others(counts: Array, cell: Array) -> Array:
             found = counts.take(cell, axis=1)
             found -= own
-            return found if self._uneven is None else np.maximum(found, 0, out=found)
+            return found if weights is None else np.maximum(found, 0, out=found)
 
         for term, out in zip(terms, result, strict=True):
             code, cells = labels.copy(), self.cells(term.axes)
             for axis in term.axes:
                 code *= self.sizes[axis]
                 code += self.codes[axis]
-            counts = np.bincount(code, self._uneven, cells * self.classes).astype(np.float32)
+            counts = np.bincount(code, weights, cells * self.classes).astype(np.float32)
             counts = counts.reshape(self.classes, cells) * boost
             cell = code.take(rows.positions) - own_labels * cells
             expected = shares

@@ -7,6 +7,7 @@ out decide how far to trust that average, and how much of plain naive Bayes to m
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -50,8 +51,8 @@ class _Search:
                 self._ready[term] = evidence * self._scales[term]
         self._formulas = list(self._ready)
 
-    def _evidence(self, terms: Sequence[Term], rows: Rows) -> Array:
-        counted = self._counter.evidence([term for term in terms if isinstance(term, Combination)], rows)
+    def _evidence(self, terms: Sequence[Term], rows: Rows, weights: Array | None = None) -> Array:
+        counted = self._counter.evidence([t for t in terms if isinstance(t, Combination)], rows, weights)
         if len(counted) == len(terms):
             return counted
         rest = iter(counted)
@@ -78,10 +79,11 @@ class _Search:
         return self._finish(growth.terms, growth.fit.weights, growth.fit.offsets)
 
     def _grow(self, rows: Rows, effort: Effort, seed: int, held: Rows | None = None) -> Growth:
+        """Rows that are `held` out have no say in the cuts or the counts."""
         say = self._counter.weights.copy()
         if held:
             say[held.positions] = 0
-        growth = Growth(rows, self._evidence, effort, seed)
+        growth = Growth(rows, partial(self._evidence, weights=say if held else None), effort, seed)
         axes = ladders(self._sample, self._counter, say)
         growth.run(self._formulas, Proposer(axes, self._counter, effort.most_cells, seed))
         return growth
