@@ -14,8 +14,8 @@ FROM (
     UNION ALL
     SELECT {% for name in carry %}c.{{ name }}, {% endfor %}w.term, w.label, c.value, {{ some.contribution }}, c.amount * w.zeros
     FROM ({{ some.select }}) AS c
-    JOIN sqlnb_weights AS w
-        ON w.term = c.term AND {% if some.keyed %}{{ d.text_key("w.value" | sql) }} = {{ d.text_key("c.value" | sql) }}{% else %}w.value IS NULL{% endif %}
+    JOIN {{ d.keyed("sqlnb_weights") }} AS w
+        ON w.term = c.term AND {% if some.keyed %}{{ d.same_text("w.value", "c.value") }}{% else %}w.value IS NULL{% endif %}
 
     WHERE c.amount IS NOT NULL
 {% endfor %}

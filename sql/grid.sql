@@ -27,10 +27,10 @@ CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
 LEFT JOIN (
     SELECT c.term, c.label, SUM(c.n) AS total
     FROM sqlnb_seen AS c
-    JOIN sqlnb_vocabulary AS v ON v.term = c.term AND {{ d.text_key("v.value" | sql) }} = {{ d.text_key("c.value" | sql) }}
+    JOIN {{ d.keyed("sqlnb_vocabulary") }} AS v ON v.term = c.term AND {{ d.same_text("v.value", "c.value") }}
     GROUP BY c.term, c.label
-) AS t ON t.term = v.term AND {{ d.text_key("t.label" | sql) }} = {{ d.text_key("k.label" | sql) }}
-LEFT JOIN sqlnb_seen AS c
+) AS t ON t.term = v.term AND t.label = k.label
+LEFT JOIN {{ d.keyed("sqlnb_seen", ("value", "label")) }} AS c
     ON c.term = v.term
-    AND {{ d.text_key("c.value" | sql) }} = {{ d.text_key("v.value" | sql) }}
-    AND {{ d.text_key("c.label" | sql) }} = {{ d.text_key("k.label" | sql) }}
+    AND {{ d.same_text("c.value", "v.value") }}
+    AND {{ d.same_text("c.label", "k.label") }}

@@ -1,15 +1,18 @@
 {# Returns: the start of a WITH clause: sqlnb_rows, the input's `cells` by name, and sqlnb_weights if it is read. #}
-WITH
+{{ d.with_once() }}
 {% if weights %}
 sqlnb_weights AS {{ d.materialized() }}(
-{{ weights }}
+{{ d.once(weights, "sqlnb_weights") }}
 ),
 {% endif %}
 sqlnb_rows AS {% if reread %}{{ d.materialized() }}{% endif %}(
+{% set rows %}
     SELECT {% for name, x in cells.items() %}{{ between(loop, ", ") }}{{ x }} AS {{ name }}{% endfor %}
 
     FROM {{ source }} AS src
     {% if guard %}
     WHERE {{ guard }}
     {% endif %}
+{% endset %}
+{{ d.once(rows, "sqlnb_rows") if reread else rows }}
 )

@@ -3,7 +3,7 @@
 {% if not key %}
 CROSS JOIN ({{ relation }}) AS {{ alias }}
 {% elif key.family == Family.TEXT %}
-LEFT JOIN ({{ relation }}) AS {{ alias }} ON {{ d.text_key(value) }} = {{ d.text_key(key.sql) }}
+LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS {{ alias }} ON {{ d.same_text(value, key.sql) }}
 {% else %}
 LEFT JOIN ({{ relation }}) AS {{ alias }} ON {{ value }} = {{ key.sql }}
 {% endif %}

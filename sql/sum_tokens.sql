@@ -7,7 +7,7 @@
 {% for name in columns %}{{ between(loop, ", ") }}SUM(w.{{ name }}) * {{ token_amount("COUNT(*)" | sql, length_power) }} AS {{ name }}{% endfor %}
 {% endmacro %}
 {% macro weighed(relation) -%}
-{% if length_power %}LEFT {% endif %}JOIN ({{ relation }}) AS w ON {{ d.text_key("w.value" | sql) }} = {{ d.text_key("t.token" | sql) }}
+{% if length_power %}LEFT {% endif %}JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS w ON {{ d.same_text("w.value", "t.token") }}
 {%- endmacro %}
 {% set key %}r.d{{ term }}{% endset %}
 {% if lateral %}

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+#: The characters that make up tokens, and those that are a token each.
+WORD, ALONE = r"\p{L}\p{M}\p{N}", r"\p{Han}\p{Hiragana}\p{Katakana}"
+
 
 @cache
 def _pattern() -> Any:
     import regex
 
-    alone = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
-    return regex.compile(rf"{alone}|[[\p{{L}}\p{{M}}\p{{N}}]--{alone}]+", regex.V1)
+    return regex.compile(f"[{ALONE}]|[[{WORD}]--[{ALONE}]]+", regex.V1)
 
 
 def tokenise(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from sqlnb import progress
-from sqlnb.database.base import Connector, Database, DbObject, Row
+from sqlnb.database.base import Connector, Database, DbObject, Row, no_database
 from sqlnb.database.duckdb_errors import is_lock, refusal, translated
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError
@@ -185,10 +185,7 @@ class _File(Connector):
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
         made = not self.path.exists()
         if made and not create:
-            raise SqlnbError(
-                f"There is no database at {self._typed!r}.",
-                "Name yours with --db or $SQLNB_DB, or make one with `sqlnb train --file`.",
-            )
+            raise no_database(self._typed)
         if made:
             with translated():
                 duckdb.connect(self.path, config={"storage_compatibility_version": STORAGE_VERSION}).close()

@@ -57,6 +57,6 @@ def views_sql(
 
 def view_methods(dialect: Dialect, spec: Spec) -> tuple[str, ...]:
     """Views that cannot be replaced together with the counts must suit any model."""
-    if dialect.transactional_ddl:
+    if dialect.transactional_ddl or dialect.atomic_rename:
         return tuple(sorted({term.method for term in spec.terms}))
     return tuple(sorted({method for kind in KINDS.values() for method in kind.methods}))
