@@ -35,9 +35,10 @@ CASE WHEN {{ text }} IS NULL THEN 0{% for one in listed %} WHEN {{ text }} = {{ 
 
 {# The JOIN that brings each row the weights for its `keys`. #}
 {% macro join(relation, alias, keys) -%}
-LEFT JOIN ({{ relation }}) AS {{ alias }} ON
+{% set texts = [] %}{% for name, key in keys.items() if key[1] == Family.TEXT %}{% do texts.append(name) %}{% endfor %}
+LEFT JOIN {{ d.keyed("(" ~ relation ~ ")", texts) }} AS {{ alias }} ON
 {%- for name, (x, family) in keys.items() %}{{ between(loop, " AND") }}
 {%- set column %}{{ alias }}.{{ name | sql }}{% endset %}
- {% if family == Family.TEXT %} {{ d.text_key(column) }} = {{ d.text_key(x) }}{% else %} {{ column }} = {{ x }}{% endif %}
+ {% if family == Family.TEXT %} {{ d.same_text(column, x) }}{% else %} {{ column }} = {{ x }}{% endif %}
 {%- endfor %}
 {%- endmacro %}

@@ -12,7 +12,6 @@
     "root": "SQRT(g.r / g.r_total) * g.total / (g.total + 1)",
     "complement": "-LN(1 + ABS(g.total - g.n) / (1.000001e0 - g.share))",
 } %}
-{% macro same(a, b) %}{{ d.text_key(a | sql) }} = {{ d.text_key(b | sql) }}{% endmacro %}
 SELECT
     g.term, g.value, g.label, (g.n + 1) / (g.class_total + g.size) AS probability,
     {% for name, formula in formulas.items() %}{{ between(loop, " + ") }}f.{{ name | sql }} * {{ formula | sql }}{% endfor %} AS weight,
@@ -38,7 +37,7 @@ FROM (
             SUM(c.n / s.share * c.n / s.share) / SUM(c.n / s.share) / SUM(c.n / s.share) AS purity,
             COUNT(*) OVER (PARTITION BY c.term, c.run) AS size
         FROM sqlnb_grams AS c
-        JOIN sqlnb_shares AS s ON s.term = c.term AND s.run = c.run AND {{ same("s.label", "c.label") }}
+        JOIN sqlnb_shares AS s ON s.term = c.term AND s.run = c.run AND s.label = c.label
         GROUP BY c.term, c.run, c.value
     )
     SELECT
@@ -46,8 +45,8 @@ FROM (
         COALESCE(s.share, 0) AS share, COALESCE(s.total, 0) AS class_total
     FROM sqlnb_tokens AS v
     CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
-    LEFT JOIN sqlnb_shares AS s ON s.term = v.term AND s.run = v.run AND {{ same("s.label", "k.label") }}
-    LEFT JOIN sqlnb_grams AS c ON c.term = v.term AND {{ same("c.value", "v.value") }} AND {{ same("c.label", "k.label") }}
+    LEFT JOIN sqlnb_shares AS s ON s.term = v.term AND s.run = v.run AND s.label = k.label
+    LEFT JOIN {{ d.keyed("sqlnb_grams") }} AS c ON c.term = v.term AND {{ d.same_text("c.value", "v.value") }} AND c.label = k.label
 ) AS g
 JOIN (
     SELECT f.term, f.n AS run

@@ -122,7 +122,7 @@ def headline(model: "Model") -> str:
 def print_kinds(model: "Model") -> None:
     say()
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]
-    weights = {name: t.weight for t in model._handle.stored.spec.terms for name in t.features}
+    weights = model.weights
     if all(weight == 1 for weight in weights.values()):
         print_table(["column", "kind"], [*model.features.items(), *left_out])
         return
