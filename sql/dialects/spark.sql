@@ -35,6 +35,16 @@ CASE WHEN ABS({{ x }}) >= 1e-3 AND ABS({{ x }}) < 1e7 THEN CAST({{ x }} AS STRIN
 {# ---- Query shapes ---- #}
 
 {% macro materialized() %}{% endmacro %}
+
+{# Spark copies a CTE into each place that reads it, unless it is not deterministic. #}
+{% macro once(select, name) %}SELECT * FROM (
+{{ select }}
+) AS whole WHERE rand() >= 0{% endmacro %}
+
+{# A view is parsed and resolved at each mention of it, a CTE only once. #}
+{% macro name_once(relation, name) %}WITH {{ name }} AS (SELECT * FROM {{ relation }} AS whole)
+{% endmacro %}
+
 {% macro join_hints(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join }}) */ {% endif %}{% endmacro %}
 
 {# A relation is computed anew wherever it is read, so a number given to a row would not hold. #}

@@ -1,7 +1,8 @@
 """Changes models on Spark, which has no transactions and cannot update a table's rows.
 
-Each version of a model's counts is a table of its own, <model>__store_<time>. <model>__store is a
+Each version of a model's counts is a table of its own, <model>__store_<time>. <model>__state is a
 view of the current one, so a single ALTER VIEW moves every reader from one whole model to the next.
+<model>__store is such a view too, and empty for a live model.
 """
 
 import os
@@ -89,9 +90,7 @@ class SparkDatabase(SparkStatements):
                 )
             ]
             store = self.spell("read_version", version)
-        core = [(model.store, store), (model.state, model.state_select(model.store))]
-        if model.live and model.state.name.lower() in present:
-            core.reverse()
+        core = [(model.state, model.state_select(model.store) if model.live else store), (model.store, store)]
         views = list(model.views.items())
         # Views that cast the old labels must not meet the new ones, nor the other way round.
         stale = [name for name, select in views if _differs(present.get(name.name.lower()), select)]
@@ -118,9 +117,9 @@ class SparkDatabase(SparkStatements):
         except BaseException:
             with suppress(SqlnbError):
                 now = self._present(model.store)
-                store = now.get(model.store.name.lower())
+                state = now.get(model.state.name.lower())
                 # Once a model that existed has been switched, its new version has readers.
-                in_use = store.description if store and model.existing else ""
+                in_use = state.description if state and model.existing else ""
                 names = [] if model.existing else [*model.views, model.state, model.store]
                 made = [now[name.name.lower()].found for name in names if name.name.lower() in now]
                 made += [

@@ -12,15 +12,17 @@ from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
 # A short-lived JVM never wins back the time of its optimising compiler or a concurrent collector.
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m -Xms1g -XX:MetaspaceSize=512m"
 
 #: On a dozen rows, all the time goes into planning, compiling and scheduling.
 TINY_DATA = {
     "spark.driver.extraJavaOptions": QUICK_JVM,
     "spark.broadcast.compress": "false",
+    "spark.buffer.pageSize": "256k",
     "spark.shuffle.compress": "false",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.constraintPropagation.enabled": "false",
@@ -51,6 +53,9 @@ def serve(folder: Path, master: str = "local[1]", settings: dict[str, str] = TIN
         "spark.ui.showConsoleProgress": "false",
     }
     session = SparkSession.builder.master(master).config(map=private | settings).getOrCreate()
+    if TINY_DATA.items() <= settings.items():
+        # Each scan compresses and ships Hadoop's thousand default settings, which local files do without.
+        session.sparkContext._jsc.hadoopConfiguration().clear()
     try:
         yield session
     finally:
