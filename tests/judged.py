@@ -48,8 +48,9 @@ def assert_as_sklearn(found, predicted, labels, *, weighted=False):
     assert found.roc_auc == close(metrics.roc_auc_score(actual, ranked, multi_class="ovr", **on))
     assert list(found.classes) == labels
     each = metrics.precision_recall_fscore_support(actual, chosen, labels=labels, zero_division=0, **on)
-    assert close(
-        np.array(each)
-    ) == np.array([(c.precision, c.recall, c.f1, c.rows) for c in found.classes.values()]).T
+    assert (
+        close(np.array(each))
+        == np.array([(c.precision, c.recall, c.f1, c.rows) for c in found.classes.values()]).T
+    )
     matrix = np.array([list(row.values()) for row in found.confusion.values()])
     assert matrix == close(metrics.confusion_matrix(actual, chosen, labels=labels, **on))

@@ -53,9 +53,13 @@ def features(db: Database, stored: Stored) -> list[Feature]:
         strengths[number] = sum_ / total
     found = {n: Feature(term, strengths[n], _in_order(term, values[n])) for n, term in terms.items()}
     gaussians = [number for number, term in terms.items() if isinstance(term, Gaussian) and term.weight]
+    counted = db.fetch(render(db.dialect, "gaussians", state=state)) if gaussians else []
+    shares = {(number, label): n / total for number, label, n, *_ in counted}
     for number, entries in stored.weights(db, gaussians).items():
         if number in gaussians and None in entries:
-            found[number] = _gaussian(terms[number], entries[None], stored)
+            found[number] = _gaussian(
+                terms[number], entries[None], {k: shares[number, k] for k in stored.labels}
+            )
     return sorted(found.values(), key=lambda feature: -feature.strength)
 
 
@@ -65,14 +69,15 @@ def _in_order(term: Term, values: list[Value]) -> list[Value]:
     return sorted(values, key=lambda one: -one.evidence)
 
 
-def _gaussian(term: Term, entry: Entry, stored: Stored) -> Feature:
+def _gaussian(term: Term, entry: Entry, shares: Mapping[str, float]) -> Feature:
+    """`shares` are those of all rows that are of each class and have a value."""
     peak, mean, scale = (np.array(entry[name]) for name in ("weight", "mean", "scale"))
     deviation = np.sqrt(term.weight / 2) / scale
     # The mean log density of each class's values (rows) under each class's normal (columns).
     expected = peak - ((mean[:, None] - mean) ** 2 + deviation[:, None] ** 2) * scale**2
     own = expected.diagonal()
     evidence = own - (expected.sum(axis=1) - own) / (len(own) - 1)
-    strength = np.average(evidence, weights=[stored.summary.classes[label] for label in stored.labels])
+    strength = evidence @ list(shares.values())
     return Feature(
-        term, float(strength), normals=dict(zip(stored.labels, map(Normal, mean, deviation), strict=True))
+        term, float(strength), normals=dict(zip(shares, map(Normal, mean, deviation), strict=True))
     )
