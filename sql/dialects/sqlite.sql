@@ -45,6 +45,13 @@ replace(printf('%!.*g', CASE {{ x }} {% for digits in (15, 16) %}WHEN CAST(print
 {# A fence stops filters too. Without one, each score is worked out about 3 * classes ** 2 times. #}
 {% macro view_fence(classes) %}{% if classes > 10 %}{{ d.fence() }}{% endif %}{% endmacro %}
 
+{# The planner takes a grouped relation for 100 rows, and would scan so few for every row and not index them.
+   It takes each json_each for 25. #}
+{% macro many(select) -%}
+SELECT w.* FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN ({{ select }}) AS w LIMIT -1
+{%- endmacro %}
+{% macro same_text(column, x) %}likelihood({{ column | sql }} = {{ x | sql }}, 1.0){% endmacro %}
+
 {# Sorting by one key is twice as fast as by several, so a pack is grouped as one JSON array, less the floats, which it would round.
    Reading an item back stops at a NUL, which is therefore first spelled with \u0001. #}
 {% macro group_packs(rows, packs, n, floats) %}
@@ -130,4 +137,15 @@ SELECT
     {{ between(loop, ", ") }}MIN({{ x }}) < '', MAX(typeof({{ x }}) = 'real'), CASE WHEN MAX({{ x }}) >= '' THEN substr(MAX({{ x }}), 1, 40) END
 {% endfor %}
 FROM {{ relation }} AS src
+{% endmacro %}
+
+{# A row in which some column of numbers holds what its declared type does not promise. #}
+{% macro stray(relation, families) %}
+SELECT 1 FROM {{ relation }} AS src WHERE
+{% for name, family in families.items() %}
+    {% set x %}{{ dialect.name("src", name) }}{% endset %}
+    {{ between(loop, "OR ") }}{% if family == Family.INTEGER %}{{ x }} <> CAST({{ x }} AS INTEGER){% else %}{{ x }} >= ''{% endif %}
+
+{% endfor %}
+LIMIT 1
 {% endmacro %}

@@ -9,7 +9,7 @@ from secrets import token_hex
 from typing import Any, ClassVar
 
 from sqlnb.database.alchemy import AlchemyDatabase
-from sqlnb.database.base import LOCK_WAIT, PREDICTION_MARK, DbObject
+from sqlnb.database.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
 from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError, engine_failure, warn
 from sqlnb.tokens import grams, tokenise
@@ -117,13 +117,20 @@ class SQLiteDatabase(AlchemyDatabase):
         }
         loose = [name for name, family in families.items() if family not in (Family.TEXT, Family.TIME)]
         for first in range(0, len(loose), 500):
-            [held] = self.fetch(self.spell("held", relation, some := loose[first : first + 500]))
-            families |= {
-                name: _family(name, families[name], *held[3 * i : 3 * i + 3]) for i, name in enumerate(some)
-            }
+            families |= self._held(relation, {name: families[name] for name in loose[first : first + 500]})
         return [
             (name, ColumnType(families[name], self.dialect.engine, kind)) for name, kind in declared.items()
         ]
+
+    def _held(self, relation: Sql, declared: dict[str, Family]) -> dict[str, Family]:
+        """The families that the values call for, where those may not be the declared ones."""
+        strict = {n: family for n, family in declared.items() if family not in (Family.ANY, Family.DECIMAL)}
+        if strict and not self.fetch(self.spell("stray", relation, strict)):
+            declared = {name: family for name, family in declared.items() if name not in strict}
+        [held] = self.fetch(self.spell("held", relation, list(declared))) if declared else [()]
+        return {
+            name: _family(name, declared[name], *held[3 * i : 3 * i + 3]) for i, name in enumerate(declared)
+        }
 
     def _declared(self, relation: Sql, table: Name | None = None) -> dict[str, str]:
         """Each column's declared type. Python's driver does not give those of a query, but a view does."""
@@ -161,6 +168,15 @@ class SQLiteDatabase(AlchemyDatabase):
 
     def lock(self, store: Name) -> None:
         """Nothing to take: a session that writes has the whole database's lock."""
+
+    def publish(self, model: Publication) -> None:
+        # Deleted rows otherwise stay readable in the file's free pages.
+        [(before,)] = self.fetch(Sql("PRAGMA main.secure_delete"))
+        self.execute(Sql(f"PRAGMA main.secure_delete = {'ON' if model.erase or before else 'OFF'}"))
+        try:
+            super().publish(model)
+        finally:
+            self.execute(Sql(f"PRAGMA main.secure_delete = {('OFF', 'ON', 'FAST')[before]}"))
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
         drop = self.spell("drop", Sql("VIEW IF EXISTS"), self.dialect.table(name))

@@ -5,9 +5,8 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from sqlnb.dialects.base import Dialect, Sql
+from sqlnb.tokens import ALONE, WORD
 from sqlnb.types import Family
-
-WORD, ALONE = r"\p{L}\p{M}\p{N}", r"\p{Han}\p{Hiragana}\p{Katakana}"
 
 
 class PostgreSQL(Dialect):

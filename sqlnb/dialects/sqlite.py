@@ -42,8 +42,9 @@ class SQLite(Dialect):
         casts = (
             f"CAST(column{i} AS {self.type(f)}) AS {name}" for i, (name, f) in enumerate(columns.items(), 1)
         )
-        # The limit keeps the casts inside the relation, where a join can index them.
-        return Sql(f"SELECT {', '.join(casts)} FROM (VALUES {values}) LIMIT {-1 if rows else 0}")
+        # So that a join indexes them, the rows are made to seem many, and the limit keeps the casts inside.
+        source = f"json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN (VALUES {values})"
+        return Sql(f"SELECT {', '.join(casts)} FROM {source} LIMIT {-1 if rows else 0}")
 
 
 DIALECT = SQLite()
