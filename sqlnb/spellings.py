@@ -31,6 +31,8 @@ def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]
         return source.cleaned(value).casefold()
 
     twins = {name: _groups(values, folded) for name, values in known.items()}
+    alike = {name: _groups(values, _loosely) for name, values in known.items()}
+    near_misses: dict[str, str] = {}
     names, db = list(known), source.db
     fixes: dict[str, dict[str, str]] = defaultdict(dict)
     for start in range(0, len(names), db.dialect.max_joins):
@@ -39,8 +41,14 @@ def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]
         for batch in db.stream(render(db.dialect, "files/different", relation=source.relation, texts=texts)):
             for index, value in batch:
                 name = some[index]
-                if value not in known[name] and len(meant := twins[name].get(folded(value), ())) == 1:
+                if value in known[name]:
+                    continue
+                if len(meant := twins[name].get(folded(value), ())) == 1:
                     fixes[name][value] = meant[0]
+                elif near := alike[name].get(_loosely(value)):
+                    near_misses[name] = f"{value!r}, where the model knows {listing(near, 4)}"
+    for name, miss in near_misses.items():
+        warn(f"Column {name!r} has {miss}. It counts as missing; check how it is spelled.")
     changed = dict(columns)
     for name, pairs in fixes.items():
         column = columns[name]

@@ -121,7 +121,8 @@ def test_an_unknown_value_in_another_case_is_the_one_known_value(box, save):
     box.create("t", {"city": "VARCHAR", "label": "VARCHAR"}, rows)
     model = sqlnb.train(box.db, table="t", categorical=["city"])
     meant = {"PARIS": "Paris", "rome": "rome", "Rome": "Rome", "ROME": None, "Oslo": "Oslo ", "IT'S": "it's"}
-    got = model.predict(file=save("city\n" + "\n".join(meant)), proba=True).to_dicts()
+    with pytest.warns(SqlnbWarning, match="'ROME', where the model knows 'Rome', 'rome'"):
+        got = model.predict(file=save("city\n" + "\n".join(meant)), proba=True).to_dicts()
     assert [row["city"] for row in got] == list(meant)
     assert [row["p_a"] for row in got] == pytest.approx(
         [model.predict_one({"city": city}).probabilities["a"] for city in meant.values()]

@@ -268,6 +268,17 @@ def test_categories_that_are_mostly_numbers_are_text_with_a_warning(column):
         assert column(["2", "4", "more"] * 3) == ["2", "4", "more"] * 3
 
 
+def test_totals_and_serial_dates_are_read_as_they_stand_with_a_warning(read, column):
+    with pytest.warns(SqlnbWarning, match="row of totals"):
+        assert read(CLEAN + "Total,1219.25,,\n")["city"][-1] == "Total"
+    with pytest.warns(SqlnbWarning, match="spreadsheet's dates"):
+        assert column(["45306", "45325"]) == [45306, 45325]
+
+
+def test_a_whole_number_too_large_for_json_readers_keeps_its_digits(read):
+    assert read('{"a": 18446744073709551615}\n{"a": 1}', "d.jsonl") == {"a": ["18446744073709551615", "1"]}
+
+
 def test_a_mark_that_could_be_either_follows_the_file(read, column):
     assert read("a;b;label\n1.234;0,5;x\n")["a"] == [1234]
     assert read("a;b;label\n1.234;0.5;x\n")["a"] == [1.234]

@@ -7,7 +7,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from sqlnb.dialects import DUCKDB, Sql
-from sqlnb.errors import SqlnbError, warn
+from sqlnb.errors import SqlnbError, listing, warn
 from sqlnb.files.scratch import Scratch
 from sqlnb.render import macros
 
@@ -71,10 +71,20 @@ class ColumnReader:
         for name, family in texts.items():
             if (name, family) not in self._decided:
                 self._decided[name, family] = self._parsed(name, family)
-        return {
+        found = {
             name: self._decided.get((name, family), (DUCKDB.name("src", name), self.types[name]))
             for name, family in wanted.items()
         }
+        guessed = [name for name, family in wanted.items() if family is None and self.loose]
+        self._warn_of_serial_dates([name for name in guessed if found[name][1] == "BIGINT"])
+        return found
+
+    def _warn_of_serial_dates(self, names: list[str]) -> None:
+        if names and (likely := list(compress(names, self._run("serial_dates", names=names)[0]))):
+            warn(
+                f"The numbers in {listing(likely)} could be a spreadsheet's dates, as 45306 is 2024-01-15. "
+                "If they are, leave them out with --exclude."
+            )
 
     def _parses(self, name: str, family: str | None) -> bool:
         type = self.types[name]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlnb.dialects import DUCKDB, Sql
-from sqlnb.errors import SqlnbError, listing
+from sqlnb.errors import SqlnbError, listing, warn
 from sqlnb.files.columns import ColumnReader
 from sqlnb.files.delimited import read_delimited
 from sqlnb.files.inputs import Input, Part, find_paths, open_input, stem_of
@@ -167,11 +167,17 @@ def _columns_of(scratch: Scratch, part: Part, expected: Collection[str]) -> dict
     """Each column's name and index. One without a name is columnN, or is left out if it is empty too."""
     unnamed = [index for index, name in enumerate(part.names) if not name]
     named = [(index, name) for index, name in enumerate(part.names) if name]
-    [(repeat, *filled)] = scratch.run("survey", path=literal_path(part.parquet), unnamed=unnamed, named=named)
+    [(repeat, totals, *filled)] = scratch.run(
+        "survey", path=literal_path(part.parquet), unnamed=unnamed, named=named
+    )
     if repeat is not None:
         raise SqlnbError(
             f"The header comes again on {part.place(repeat)} of {part.input.name}.",
             "Remove that line. To read several files as one, give --file a pattern like 'part-*.csv'.",
+        )
+    if totals:
+        warn(
+            f"The last row of {part.input.name} looks like a row of totals. It is read as data; remove it if it is not."
         )
     used = {index for index, any_value in zip(unnamed, filled, strict=True) if any_value}
     if not named:
