@@ -10,6 +10,9 @@
 {% macro with_once() %}WITH RECURSIVE{% endmacro %}
 {% macro once(select, name) %}SELECT * FROM ({{ select }}) AS r UNION ALL SELECT * FROM {{ name | sql }} WHERE 1 = 0{% endmacro %}
 
+{# With the keyed relation first, the join would have no index, and there are no hash joins by default. #}
+{% macro keyed_join() %}STRAIGHT_JOIN{% endmacro %}
+
 {# ---- Text ---- #}
 
 {# The binary collations know only the letters of Unicode 3. #}
@@ -22,6 +25,8 @@
 {% macro substitute_ascii(text, pattern, replacement) -%}
 {{ d.as_text("REGEXP_REPLACE(CAST(%s AS BINARY), %s, %s)" | safe | format(text, dialect.string(pattern), _with_groups(replacement))) }}
 {%- endmacro %}
+
+{% macro items(list) %}{{ d.json_items(list) }}{% endmacro %}
 
 {# GROUP_CONCAT cuts what passes group_concat_max_len in silence. The closing bracket sorts last, so a cut list fails to parse. #}
 {% macro distinct_items(list) -%}

@@ -86,6 +86,24 @@ CASE WHEN {{ x }} REGEXP {{ "^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](
 {%- endmacro %}
 {% macro same_text(column, x) %}{{ column | sql }}_key = {{ d.text_key(x | sql) }}{% endmacro %}
 
+{# Grouping by one string of bytes is nearly twice as fast as by several collated ones. UTF-8 has no byte FE or FF. #}
+{% macro group_packs(rows, packs, n, floats) %}
+{% set packed = (["label" | sql] + packs[0]) | reject("in", floats) | list %}
+SELECT {% for x in floats %}r.{{ x }}, {% endfor %}r.n
+    {%- for x in packed %},
+    {% set part %}NULLIF(SUBSTRING_INDEX(SUBSTRING_INDEX(r.pack, X'FF', {{ loop.index }}), X'FF', -1), X'FE'){% endset %}
+    {{ d.as_text(part) }} AS {{ x }}
+    {%- endfor %}
+
+FROM (
+    SELECT {% for x in floats %}r.{{ x }}, {% endfor %}{{ n }} AS n,
+        CONCAT_WS(X'FF'{% for x in packed %}, IFNULL(CAST(r.{{ x }} AS BINARY), X'FE'){% endfor %}) AS pack
+    FROM ({{ rows }}) AS r
+    GROUP BY pack{% for x in floats %}, r.{{ x }}{% endfor %}
+
+) AS r
+{% endmacro %}
+
 {% macro rows(columns, values, empty) -%}
 SELECT {% for name, family in columns.items() %}{{ between(loop, ", ") }}{{ _cast(("v." ~ name) | sql, family) }} AS {{ name | sql }}{% endfor %}
 
@@ -124,6 +142,9 @@ CONCAT('["', {{ d.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\
 {% macro json_items(list) -%}
 JSON_TABLE({{ list }}, '$[*]' COLUMNS (token LONGTEXT CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} PATH '$'))
 {%- endmacro %}
+
+{# The same, for a list that reads an outer row. JSON_TABLE cannot, from within a subquery of its argument. #}
+{% macro items(list) %}(SELECT {{ list }} AS tokens) AS l CROSS JOIN {{ d.json_items("l.tokens" | sql) }}{% endmacro %}
 
 {% macro distinct_items(list) -%}
 (SELECT JSON_ARRAY_APPEND(JSON_KEYS(JSON_OBJECTAGG(j.token, 0)), '$', {{ "" | text }}) FROM {{ d.json_items(list) }} AS j)

@@ -10,6 +10,15 @@ from sqlnb.types import Family
 
 _NEEDS_HEX = re.compile(r"[\x00-\x1f\\\U00010000-\U0010ffff]")
 
+#: Characters that fit an index of an in-memory table.
+_SHORT = 100
+
+
+class _ShortRows(Sql):
+    """A SELECT of literal rows whose strings a join can index as they are."""
+
+    short = True
+
 
 class MySQL(Dialect):
     engine = "mysql"
@@ -29,6 +38,7 @@ class MySQL(Dialect):
 
     transactional_ddl = False
     atomic_rename = True
+    packs_as_json = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64
     max_columns = 1_000
@@ -65,7 +75,9 @@ class MySQL(Dialect):
             f"{self.row_keyword}({', '.join(map(literal, row, columns.values()))})"
             for row in rows or [[None] * len(columns)]
         )
-        return spell(self, "rows", columns, Sql(values), empty=not rows)
+        select = spell(self, "rows", columns, Sql(values), empty=not rows)
+        short = all(len(value) <= _SHORT for row in rows for value in row if isinstance(value, str))
+        return _ShortRows(select) if short else select
 
 
 DIALECT = MySQL()

@@ -6,7 +6,7 @@
     {% do sums.update({name: sum}) %}
 {% endfor %}
 {% set rows %}
-{{ d.json_items(tokens) }} AS t
+{{ d.items(tokens) }} AS t
 LEFT JOIN {{ d.keyed("(" ~ lookup ~ ")") }} AS w ON {{ d.same_text("w.value", "t.token") }}
 WHERE LENGTH(t.token) > 0
 {% endset %}
