@@ -14,7 +14,8 @@ WITH sqlnb_seen AS (
 sqlnb_vocabulary AS (
     SELECT c.term, c.value, MAX(c.alpha) AS alpha, SUM(c.n) AS total
     FROM sqlnb_seen AS c
-    WHERE NOT EXISTS (SELECT 1 FROM {{ state }} AS s WHERE s.part = 'stop' AND s.term = c.term AND s.value = c.value)
+    LEFT JOIN {{ state }} AS s ON s.part = 'stop' AND s.term = c.term AND s.value = c.value
+    WHERE s.part IS NULL
     GROUP BY c.term, c.value
     HAVING SUM(c.n) >= MAX(c.min_count)
 )

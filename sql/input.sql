@@ -13,6 +13,7 @@ sqlnb_rows AS {% if reread %}{{ d.materialized() }}{% endif %}(
     {% if guard %}
     WHERE {{ guard }}
     {% endif %}
+    {{ fence }}
 {% endset %}
 {{ d.once(rows, "sqlnb_rows") if reread else rows }}
 )

@@ -25,22 +25,22 @@ sqlnb_possible AS (
         CASE WHEN r.zeros{{ k }} > 0 THEN {{ impossible() }} ELSE r.weight{{ k }} END AS score{{ k }}
     {%- endfor %}
 
-    FROM (SELECT r.*, {{ extreme(d.least, "zeros") }} AS fewest FROM sqlnb_scores AS r{{ d.fence() }}) AS r{{ d.fence() }}
+    FROM (SELECT r.*, {{ extreme(d.least, "zeros") }} AS fewest FROM sqlnb_scores AS r{{ fence }}) AS r{{ fence }}
 ),
 {% endif %}
 sqlnb_best AS (
-    SELECT r.*, {{ extreme(d.greatest, "weight") }} AS best FROM {{ ("sqlnb_possible" if zeros else "sqlnb_scores") | sql }} AS r{{ d.fence() }}
+    SELECT r.*, {{ extreme(d.greatest, "weight") }} AS best FROM {{ ("sqlnb_possible" if zeros else "sqlnb_scores") | sql }} AS r{{ fence }}
 ),
 sqlnb_odds AS (
     SELECT r.*, {{ less_rounding("r.best") }} AS tied{% for k in classes %}, {{ odds("r.weight" ~ k) }} AS odds{{ k }}{% endfor %}
 
-    FROM sqlnb_best AS r{{ d.fence() }}
+    FROM sqlnb_best AS r{{ fence }}
 ),
 sqlnb_rank0 AS (
     SELECT r.*, {% for some in classes | batch(50) %}{{ between(loop, " + ") }}({% for k in some %}{{ between(loop, " + ") }}r.odds{{ k }}{% endfor %}){% endfor %} AS total
     {%- if not costs %}, {{ first_with("weight", "r.tied" | sql) }} AS choice1{% endif %}
 
-    FROM sqlnb_odds AS r{{ d.fence() }}
+    FROM sqlnb_odds AS r{{ fence }}
 )
 {% set ranks = range(1 if costs else 2, top + 1) %}
 {% for rank in ranks %},
@@ -53,12 +53,12 @@ sqlnb_rank0 AS (
         {%- if rank > 1 %} END{% endif %} AS merit{{ k }}
     {%- endfor %}
 
-    FROM sqlnb_rank{{ loop.index0 }} AS r{{ d.fence() }}
+    FROM sqlnb_rank{{ loop.index0 }} AS r{{ fence }}
 {% endset %}
 sqlnb_rank{{ loop.index }} AS (
     SELECT {{ carried(carry) }}{{ each("weight") }}, {{ each("odds") }}, {% if zeros %}{{ each("score") }}, {% endif %}r.total,
         {% for earlier in range(1, rank) %}r.choice{{ earlier }}, {% endfor %}{{ first_with("merit", less_rounding("r.most")) }} AS choice{{ rank }}
-    FROM (SELECT r.*, {{ extreme(d.greatest, "merit") }} AS most FROM ({{ merits }}) AS r{{ d.fence() }}) AS r{{ d.fence() }}
+    FROM (SELECT r.*, {{ extreme(d.greatest, "merit") }} AS most FROM ({{ merits }}) AS r{{ fence }}) AS r{{ fence }}
 )
 {%- endfor %}
 

@@ -6,15 +6,7 @@
 {% include "input.sql" %}
 {% for stage in stages %},
 {{ stage.name }} AS (
-    SELECT {{ d.join_hints(stage.aliases) }}{% for name in stage.carry %}r.{{ name }}, {% endfor %}
-    {%- for name, start, addends in stage.sums %}{{ between(loop, ",") }}
-        {{ start }}{% if addends %} + {{ d.sum_present(addends, bulk) }}{% endif %} AS {{ name }}
-    {%- endfor %}
+{% include "sums.sql" %}
 
-    FROM {{ stage.reads }} AS r
-    {% for join in stage.joins %}
-    {{ join }}
-    {% endfor %}
-    {{ d.fence() }}
 )
 {%- endfor %}

@@ -25,10 +25,11 @@ LEFT JOIN LATERAL (
     {{ weighed(lookup) }}
     GROUP BY t.x{{ term }}
 {% endmacro %}
-LEFT JOIN (
+{% set summed %}
     SELECT t.d{{ term }}, {{ sums() }}
     FROM ({{ d.explode(documents, [key], d.pieces(document) if by_pieces else tokens) }}) AS t
     {{ weighed(piece_weights() if by_pieces else lookup) }}
     GROUP BY t.d{{ term }}
-) AS {{ alias }} ON {{ alias }}.d{{ term }} = {{ key }}
+{% endset %}
+LEFT JOIN ({{ d.many(summed) }}) AS {{ alias }} ON {{ alias }}.d{{ term }} = {{ key }}
 {% endif %}

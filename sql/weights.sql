@@ -4,6 +4,7 @@
    The prior is term 0. A term's constants have a NULL value.
    Reads:   state, through the `methods` in methods/. #}
 {% from "formulas.sql" import log_of, no_density, zeros_of %}
+{% if d.name_once is defined %}{{ d.name_once(state, "sqlnb_state" | sql) }}{% set state = "sqlnb_state" | sql %}{% endif %}
 SELECT
     0 AS term, {{ d.null(Family.TEXT) }} AS value, p.label, p.probability,
     {{ log_of("p.probability") }} + COALESCE(o.weight, 0) AS weight, {{ zeros_of("p.probability") }} AS zeros, {{ no_density() }}

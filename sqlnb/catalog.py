@@ -17,10 +17,10 @@ from sqlnb.source import look_up
 from sqlnb.spec import Spec, check_format, fingerprint
 from sqlnb.state import STATE, STATE_SUFFIX, ModelNames
 from sqlnb.statements.scoring import macro_sql
-from sqlnb.statements.views import contents_sql, state_sql, view_methods, views_sql
+from sqlnb.statements.views import contents_sql, state_sql, untyped_views_sql, views_sql
 from sqlnb.stored import Stored, read_header, shown_name
 from sqlnb.summary import Summary
-from sqlnb.types import Family, Name
+from sqlnb.types import Name
 
 #: How often this process has changed a model of each name, so that what it has cached can tell.
 changes = Counter[str]()
@@ -75,8 +75,7 @@ class Claim:
     def publication(self, spec: Spec, counts: Sql, summary: Summary) -> tuple[Publication, Stored]:
         """`counts` is a relation of state.COUNTS. A live model keeps it as its definition."""
         dialect, names = self.db.dialect, self.names
-        views_for = partial(views_sql, dialect, names, methods=view_methods(dialect, spec))
-        views = views_for(spec.label.family)
+        views = views_sql(dialect, names, spec.label.family, tuple(sorted({t.method for t in spec.terms})))
         stored = Stored(names, shown_name(self.db, names.model), spec, summary, token_hex(8))
         header = {
             "spec": json.dumps(spec.to_json()),
@@ -94,7 +93,7 @@ class Claim:
             state=names.state,
             state_select=(lambda _: contents) if spec.live else partial(state_sql, dialect),
             views=views,
-            untyped_views=partial(views_for, Family.TEXT),
+            untyped_views=partial(untyped_views_sql, dialect, names),
             views_current=complete and self.header.get("views") == header["views"],
             macro=self.macro(stored),
             existing=self.existing,

@@ -55,7 +55,7 @@ class Handle:
         with self.place.sessions(rows, write_table=write_table) as (store, db):
             stored = usable(self.current(store))
             if rows.row is not None:
-                yield Work(store, stored, row_source(db, rows.row, stored.spec.readings))
+                yield Work(store, stored, row_source(db, rows.row, stored.spec.readings, stored.spec.unused))
                 return
             with open_source(db, rows, [*stored.spec.readings, stored.spec.target]) as source:
                 yield Work(store, stored, source)

@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlnb.dialects import Sql
 from sqlnb.kinds.base import batches
-from sqlnb.labelled import SAMPLE_CHARACTERS, SAMPLE_ROWS, Labelled
+from sqlnb.labelled import SAMPLE_CHARACTERS, SAMPLE_ROWS, Labelled, sample_size
 from sqlnb.tokens import tokenise
 from sqlnb.types import Reading
 
@@ -45,15 +45,16 @@ def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: bool
     result, table = Profile(), rows.source.table
     keys = rows.source.db.keys(table.name) if table and table.kind == "TABLE" and not insisted else set()
     suspects = set() if insisted else {name for name in names if name in keys or _NAMED_LIKE_ID.search(name)}
-    unsure = []
+    unsure, full_sample = [], sample_size(len(rows.columns))
     for name in names:
         reading, values = rows.columns[name].reading, rows.sample[name]
         whole = reading is not Reading.NUMBER or all(float(value).is_integer() for value in set(values))
+        partial = 2 * len(values) > full_sample
         if values and reading in (Reading.LIST, Reading.BOOLEAN) and name not in suspects:
             result.kinds[name] = "text" if reading is Reading.LIST else "categorical"
         elif not whole and name not in suspects:
             result.kinds[name] = "gaussian"
-        elif guess and _looks_categorical(reading, values, whole):
+        elif guess and _looks_categorical(reading, values, whole, partial):
             result.kinds[name] = "categorical"
             result.guessed.add(name)
         else:
@@ -62,10 +63,10 @@ def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: bool
     return result
 
 
-def _looks_categorical(reading: Reading, values: Sequence[str], whole: bool) -> bool:
+def _looks_categorical(reading: Reading, values: Sequence[str], whole: bool, partial: bool) -> bool:
     distinct = len(set(values))
     # Strings that repeat at all among so few rows nearly always repeat often in the whole table.
-    repeats = reading is Reading.TEXT and len(values) == SAMPLE_ROWS and distinct < 0.9 * len(values)
+    repeats = reading is Reading.TEXT and partial and distinct < 0.9 * len(values)
     return is_categorical(reading, distinct, len(values), whole) or (repeats and _short(values))
 
 
@@ -104,7 +105,7 @@ class _Survey:
         if not count:
             self.result.left_out[name] = _NO_VALUE
         elif reading is Reading.LIST or (
-            reading is Reading.TEXT and distinct > MOSTLY * rows and self._wordy(name)
+            reading is Reading.TEXT and distinct > MOSTLY * rows and self._wordy(name, distinct)
         ):
             self.result.kinds[name] = "text"
         elif unique and (name in self.suspects or long_and_serial):
@@ -123,9 +124,11 @@ class _Survey:
             return db.spell("digest", column.text)
         return column.text if column.type.family == "float" else column.key.sql
 
-    def _wordy(self, name: str) -> bool:
-        start = self.rows.source.db.spell("start_of", self.rows.columns[name].text, SAMPLE_CHARACTERS)
-        documents = self.rows.ask("documents", {Sql("x"): start}, limit=SAMPLE_ROWS)
+    def _wordy(self, name: str, distinct: int) -> bool:
+        """Judged on about SAMPLE_ROWS of the distinct values."""
+        below = f"{SAMPLE_ROWS * 16**12 // distinct:012x}" if distinct > SAMPLE_ROWS else "g"
+        cells = {Sql("x"): self.rows.columns[name].text}
+        documents = self.rows.ask("documents", cells, below=below, length=SAMPLE_CHARACTERS)
         return fmean(len(tokenise(document)) for (document,) in documents or [("",)]) >= TEXT_TOKENS
 
     def _ask(self, template: str, cells: Mapping[str, Sql]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The rows to train on or to score: a table, a query, a file or a data frame."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from secrets import token_hex
@@ -158,9 +158,11 @@ def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> It
         )
 
 
-def row_source(db: Database, row: Mapping[str, Any], readings: Mapping[str, Reading]) -> Source:
+def row_source(
+    db: Database, row: Mapping[str, Any], readings: Mapping[str, Reading], unused: Sequence[str]
+) -> Source:
     """One row, in DuckDB. It has every feature, and those that were not given are NULL."""
-    given = read_row(row, readings)
+    given = read_row(row, readings, unused)
     values = {name: value_text(given.get(name), reading) for name, reading in readings.items()}
     relation, types = (
         render(db.dialect, "one_row", values=values),

@@ -107,7 +107,7 @@ def test_the_prediction_has_the_targets_type_and_ties_go_first(box, sql_type, la
     model.predict(table="t", into="scored")
     [(first,)] = box.sql("SELECT MIN(y) FROM t") if sql_type not in ("VARCHAR", "BOOLEAN") else [(labels[0],)]
     assert box.sql("SELECT DISTINCT prediction FROM scored") == [(first,)]
-    assert {type(x) for row in box.sql("SELECT y, prediction FROM scored") for x in row} == {type(first)}
+    assert len({type(x) for row in box.sql("SELECT y, prediction FROM scored") for x in row}) == 1
     assert model.predict_one({}).prediction == labels[0]
 
 

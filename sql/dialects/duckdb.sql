@@ -20,7 +20,8 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
 {{ between(loop, " + ") }}COALESCE({{ some | join(" + ") }}, {{ d.sum_present(some, false) }})
 {%- endfor %}
 {% else %}
-{% for x in xs %}{{ between(loop, " + ") }}COALESCE({{ x }}, 0){% endfor %}
+{# In brackets, since an expression may be only 1,000 deep. #}
+{% for some in xs | batch(50) %}{{ between(loop, " + ") }}({% for x in some %}{{ between(loop, " + ") }}COALESCE({{ x }}, 0){% endfor %}){% endfor %}
 {% endif %}
 {%- endmacro %}
 
@@ -32,6 +33,9 @@ FROM {{ relation }} AS r
 {% endmacro %}
 
 {% macro position(is_table) %}{% if is_table %}src.rowid{% else %}row_number() OVER (){% endif %}{% endmacro %}
+
+{% macro position_in(list, x) %}list_position({{ list }}, {{ x }}){% endmacro %}
+{% macro item_at(list, position) %}{{ list }}[{{ position }}]{% endmacro %}
 
 {# ---- Text ---- #}
 

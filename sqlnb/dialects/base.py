@@ -35,10 +35,10 @@ class Dialect:
 
     #: CREATE and DROP can be rolled back.
     transactional_ddl = True
-    #: One statement can rename several tables and views, all or none.
-    atomic_rename = False
     #: A macro can take a table's name, so each model gets <model>_predict.
     table_macros = False
+    #: Each join sets aside room for every column that passes it, so wide models do without long chains of them.
+    joins_copy_columns = False
     #: VAR_POP exists and does not subtract large sums of squares.
     stable_variance = True
     #: Tokenising needs only built-in functions, so a view or an export may do it.
@@ -110,6 +110,10 @@ class Dialect:
         if column.engine == self.engine and column.defined_as:
             return self.name(*column.defined_as)
         return Sql(column.native) if column.engine == self.engine and plain else self.type(column.family)
+
+    def array(self, items: Sequence[Any], family: Family) -> Sql:
+        """A list literal. Only an engine with `joins_copy_columns` is asked for one."""
+        return Sql(f"ARRAY[{', '.join(self.literal(item, family) for item in items)}]")
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
         """A SELECT of literal rows, perhaps none. The column names are ours and need no quotes."""

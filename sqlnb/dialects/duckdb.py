@@ -12,6 +12,7 @@ class DuckDB(Dialect):
     engine = "duckdb"
     spellings = ("duckdb",)
     table_macros = True
+    joins_copy_columns = True
     splits_before_tokenising = True
     # A LATERAL subquery copies the whole document for each of its tokens, and runs out of memory on long ones.
     lateral_text = lateral_text_in_views = False
@@ -26,13 +27,20 @@ class DuckDB(Dialect):
         return super().native_type(column)
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
-        # One JSON array a column parses over ten times faster than VALUES.
-        lists = (
-            f"unnest(from_json({self.text(json.dumps([row[i] for row in rows], ensure_ascii=False))}, "
-            f"'[\"{self.type(family)}\"]')) AS {name}"
-            for i, (name, family) in enumerate(columns.items())
-        )
-        return Sql(f"SELECT {', '.join(lists)}")
+        # One JSON array a column parses over ten times faster than VALUES. The arrays come from a subquery
+        # because the optimiser would fold them into constants, and then compare each with every other.
+        texts = (f"{self._json([row[i] for row in rows])} AS {name}" for i, name in enumerate(columns))
+        lists = (f"unnest({self._parsed(f'j.{name}', family)}) AS {name}" for name, family in columns.items())
+        return Sql(f"SELECT {', '.join(lists)} FROM (SELECT {', '.join(texts)}) AS j")
+
+    def array(self, items: Sequence[Any], family: Family) -> Sql:
+        return self._parsed(self._json(items), family)
+
+    def _json(self, items: Sequence[Any]) -> Sql:
+        return self.text(json.dumps(items, ensure_ascii=False))
+
+    def _parsed(self, text: str, family: Family) -> Sql:
+        return Sql(f"from_json({text}, '[\"{self.type(family)}\"]')")
 
 
 DIALECT = DuckDB()

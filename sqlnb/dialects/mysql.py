@@ -37,7 +37,6 @@ class MySQL(Dialect):
     isolation_variable = "transaction_isolation"
 
     transactional_ddl = False
-    atomic_rename = True
     packs_as_json = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64

@@ -1,22 +1,22 @@
 """The statements that score rows: predictions, and the evidence behind them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from sqlnb.columns import Column
 from sqlnb.dialects import Dialect, Sql
-from sqlnb.kinds.base import Explaining, Piece, Scoring
+from sqlnb.kinds.base import Explaining, Scoring
 from sqlnb.render import render, spell
 from sqlnb.spec import Spec
-from sqlnb.state import PRIOR
+from sqlnb.statements.indexing import WIDE, indexed
 from sqlnb.statements.output import Output, check_names
+from sqlnb.statements.stages import ROWS, arranged
 from sqlnb.types import ColumnType, Family
 from sqlnb.weights import FIELDS, TermWeights, Weights
 
 EXPLAIN_COLUMNS = ("label", "feature", "value", "contribution")
 
-_ROWS, _PLACE = Sql("sqlnb_rows"), Sql("place")
+_PLACE = Sql("place")
 
 
 @dataclass(frozen=True)
@@ -49,16 +49,6 @@ class Scored:
     bulk: bool = True
 
 
-class _Stage(NamedTuple):
-    name: Sql
-    reads: Sql
-    carry: list[Sql]
-    #: Each sum's name, what it starts from, and what is added.
-    sums: list[tuple[Sql, Sql, list[Sql]]]
-    joins: list[Sql]
-    aliases: list[Sql]
-
-
 def predict_sql(scorer: Scorer, rows: Scored, output: Output) -> Sql:
     dialect, spec, labels = scorer.dialect, scorer.spec, scorer.labels
     names = output.names(dialect, labels)
@@ -72,6 +62,7 @@ def predict_sql(scorer: Scorer, rows: Scored, output: Output) -> Sql:
         kept=kept,
         labels=[spell(dialect, "label_as", dialect.text(label), spec.label) for label in labels],
         zeros=spec.zeros,
+        fence=_fence(scorer, rows),
         top=len(names.predictions),
         min_probability=output.min_probability,
         costs=None if output.costs is None else _extra_costs(output.costs, labels),
@@ -84,44 +75,24 @@ def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, rela
     """A WITH clause that ends in sqlnb_scores. With `relative`, each row's scores may be off by a constant."""
     weights = Weights(scorer.dialect, scorer.labels, scorer.known, scorer.spec.zeros, relative)
     scoring = Scoring(scorer.dialect, rows.columns, weights, rows.in_view)
-    pieces = [
-        piece for number, term in scorer.spec.numbered.items() for piece in term.pieces(number, scoring)
+    wide = scorer.dialect.joins_copy_columns and len(scorer.spec.terms) > WIDE and len(scorer.labels) <= 8
+    of_terms = [
+        piece
+        for number, term in scorer.spec.numbered.items()
+        for piece in (wide and indexed(term, number, scoring)) or term.pieces(number, scoring)
     ]
+    # A faster sum is twice as long, and a wide model's is long enough to plan as it is.
+    bulk = rows.bulk and not wide
+    pieces, stages = arranged(of_terms, list(carried), weights, bulk)
     cells = {**carried, **{name: cell for piece in pieces for name, cell in piece.cells.items()}}
     return render(
         scorer.dialect,
         "score",
         **_input(scorer, rows, cells or {Sql("nothing"): Sql("1")}, scorer.weights),
         reread=any(piece.rereads for piece in pieces),
-        stages=list(_stages(pieces, list(carried), weights)),
-        bulk=rows.bulk,
+        stages=stages,
+        bulk=bulk,
     )
-
-
-def _stages(pieces: Sequence[Piece], carry: Sequence[Sql], weights: Weights) -> Iterator[_Stage]:
-    """The first stage starts from the priors. Each passes on its sums and the cells that later ones read."""
-    dialect, classes = weights.dialect, range(len(weights.labels))
-    size = max(1, min(dialect.max_joins - 1, dialect.max_columns // (3 * len(classes)) - 1))
-    prior_join, starts = weights.constants(PRIOR, Sql("t0"), weights.fields) or (None, {})
-    reads = _ROWS
-    for first in range(0, len(pieces) or 1, size):
-        some, later = pieces[first : first + size], pieces[first + size :]
-        name = Sql(f"sqlnb_stage{first // size}" if later else "sqlnb_scores")
-        sums = [
-            (
-                Sql(f"{total}{k}"),
-                Sql(f"r.{total}{k}") if first else Sql(starts[total][k]),
-                [x for piece in some if total in piece.adds and (x := piece.adds[total][k])],
-            )
-            for total in weights.fields
-            for k in classes
-        ]
-        joins = [join for join in (*(piece.join for piece in some), None if first else prior_join) if join]
-        cells = dict.fromkeys(cell for piece in later for cell in piece.cells)
-        yield _Stage(
-            name, reads, [*carry, *cells], sums, joins, [p.alias for p in some if p.join and p.alias]
-        )
-        reads = name
 
 
 def _extra_costs(costs: Mapping[tuple[str, str], float], labels: Sequence[str]) -> list[dict[int, float]]:
@@ -139,7 +110,7 @@ def explain_sql(scorer: Scorer, rows: Scored, prefix: str = "") -> Sql:
     names = [prefix + name for name in EXPLAIN_COLUMNS]
     check_names(dialect, rows.kept or (), names)
     carried, kept = _carried(dialect, rows)
-    explaining = Explaining(dialect, rows.columns, _ROWS, list(carried))
+    explaining = Explaining(dialect, rows.columns, ROWS, list(carried))
     evidence = [some for kind, terms in spec.by_kind() for some in kind.explain(terms, explaining)]
     cells = {**carried, **{name: cell for some in evidence for name, cell in some.cells.items()}}
     features = [(number, term.feature) for number, term in spec.numbered.items()]
@@ -170,7 +141,20 @@ def _written_out(scorer: Scorer) -> Sql:
 
 
 def _input(scorer: Scorer, rows: Scored, cells: Mapping[Sql, Sql], weights: Sql | None) -> dict[str, object]:
-    return {"source": rows.relation, "cells": cells, "weights": weights, "guard": scorer.guard}
+    fence = _fence(scorer, rows)
+    return {
+        "source": rows.relation,
+        "cells": cells,
+        "weights": weights,
+        "guard": scorer.guard,
+        "fence": fence,
+    }
+
+
+def _fence(scorer: Scorer, rows: Scored) -> Sql:
+    dialect = scorer.dialect
+    fence = spell(dialect, "view_fence", len(scorer.labels)) if rows.in_view else spell(dialect, "fence")
+    return Sql(fence and f" {fence}")
 
 
 def _carried(dialect: Dialect, rows: Scored) -> tuple[dict[Sql, Sql], list[tuple[Sql, Sql | None]]]:

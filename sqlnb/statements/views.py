@@ -55,8 +55,7 @@ def views_sql(
     }
 
 
-def view_methods(dialect: Dialect, spec: Spec) -> tuple[str, ...]:
-    """Views that cannot be replaced together with the counts must suit any model."""
-    if dialect.transactional_ddl or dialect.atomic_rename:
-        return tuple(sorted({term.method for term in spec.terms}))
-    return tuple(sorted({method for kind in KINDS.values() for method in kind.methods}))
+def untyped_views_sql(dialect: Dialect, names: ModelNames) -> dict[Name, Sql]:
+    """Views that suit any model, for an engine that cannot replace them together with the counts."""
+    methods = sorted({method for kind in KINDS.values() for method in kind.methods})
+    return views_sql(dialect, names, Family.TEXT, tuple(methods))
