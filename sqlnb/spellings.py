@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from sqlnb.columns import Column
@@ -13,6 +13,7 @@ from sqlnb.kinds import Categorical, Term
 from sqlnb.kinds.axis import MISSING
 from sqlnb.kinds.combination import Combination
 from sqlnb.render import render
+from sqlnb.source import Source
 from sqlnb.types import ColumnType, Family, Reading
 
 #: How many sets of spellings a warning names for one column.
@@ -33,27 +34,21 @@ def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]
     twins = {name: _groups(values, folded) for name, values in known.items()}
     alike = {name: _groups(values, _loosely) for name, values in known.items()}
     near_misses: dict[str, str] = {}
-    names, db = list(known), source.db
     fixes: dict[str, dict[str, str]] = defaultdict(dict)
-    for start in range(0, len(names), db.dialect.max_joins):
-        some = names[start : start + db.dialect.max_joins]
-        texts = [columns[name].text for name in some]
-        for batch in db.stream(render(db.dialect, "files/different", relation=source.relation, texts=texts)):
-            for index, value in batch:
-                name = some[index]
-                if value in known[name]:
-                    continue
-                if len(meant := twins[name].get(folded(value), ())) == 1:
-                    fixes[name][value] = meant[0]
-                elif near := alike[name].get(_loosely(value)):
-                    near_misses[name] = f"{value!r}, where the model knows {listing(near, 4)}"
+    for name, value in _different_values(source, {name: columns[name] for name in known}):
+        if value in known[name]:
+            continue
+        if len(meant := twins[name].get(folded(value), [])) == 1:
+            fixes[name][value] = meant[0]
+        elif near := alike[name].get(_loosely(value)):
+            near_misses[name] = f"{value!r}, where the model knows {listing(near, 4)}"
     for name, miss in near_misses.items():
         warn(f"Column {name!r} has {miss}. It counts as missing; check how it is spelled.")
     changed = dict(columns)
     for name, pairs in fixes.items():
         column = columns[name]
-        value = render(db.dialect, "files/respelled", text=column.text, pairs=pairs)
-        changed[name] = replace(column, value=value, type=ColumnType(Family.TEXT))
+        text = render(source.db.dialect, "files/respelled", text=column.text, pairs=pairs)
+        changed[name] = replace(column, value=text, type=ColumnType(Family.TEXT))
     return changed
 
 
@@ -72,6 +67,15 @@ def warn_of_spellings(work: Work) -> None:
                 f"{'; '.join(listing(group, 4) for group in alike[:_SHOWN])}{more}. "
                 "They count as different values; if they are one, spell them one way."
             )
+
+
+def _different_values(source: Source, columns: Mapping[str, Column]) -> Iterator[tuple[str, str]]:
+    db = source.db
+    for start in range(0, len(columns), db.dialect.max_joins):
+        names = list(columns)[start : start + db.dialect.max_joins]
+        texts = [columns[name].text for name in names]
+        for rows in db.stream(render(db.dialect, "files/different", relation=source.relation, texts=texts)):
+            yield from ((names[index], value) for index, value in rows)
 
 
 def _loosely(value: str) -> str:
