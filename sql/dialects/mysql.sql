@@ -127,16 +127,16 @@ LOWER(REPLACE(REPLACE({{ text }}, {{ "Ⱥ" | text }}, {{ "ⱥ" | text }}), {{ "Ⱦ
 
 {% macro tokens(text) -%}
 {% set alone = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}" %}
-{% set spaced = d.substitute(d.lower(text), "(?=[^\\x00-\\x7f])(?:([" ~ alone ~ "])|[^\\p{L}\\p{M}\\p{N}" ~ alone ~ "]+)", " $1 ") %}
+{% set spaced = d.substitute(d.lower(text), "([" ~ alone ~ "])|[^\\x00-\\x7f\\p{L}\\p{M}\\p{N}" ~ alone ~ "]+", " $1 ") %}
 {% set padded = d.concat(["' '" | sql, spaced, "' '" | sql]) %}
 CONCAT('["', {{ d.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')
 {%- endmacro %}
 
 {# Each token is followed by the runs that it starts. Those that pass the end finish in a space, and are removed. #}
 {% macro grams(list, n) -%}
-{% set token = '"([^",]+)"' %}
+{% set token = '"([^",]++)"' %}
 {% set runs %}{% for size in range(1, n + 1) %}{{ between(loop, ",") }}"{% for i in range(1, size + 1) %}{{ between(loop, " ") }}${{ i }}{% endfor %}"{% endfor %}{% endset %}
-{{ d.substitute_ascii(d.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs), ',"[^",]*[ ]"()', "$1") }}
+{{ d.substitute_ascii(d.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs), ',"[^",]*+(?<=[ ])"()', "$1") }}
 {%- endmacro %}
 
 {% macro json_items(list) -%}

@@ -56,7 +56,7 @@ class MySQLDatabase(MySQLSession):
         if len(name.schema) > 1:
             raise SqlnbError(f"{str(name)!r} has too many parts.", "Write it as database.name.")
         if not name.schema and not self.database:
-            raise SqlnbError("The URL names no database.", "Add one, or write names as database.name.")
+            return name
         parts = [part.lower() if self.folds_names == 1 else part for part in (*name.schema, name.name)]
         return Name((parts[0] if name.schema else self.database,), parts[-1])
 

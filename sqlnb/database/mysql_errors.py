@@ -20,6 +20,7 @@ _KNOWN = {
     (1213,): ("This and another transaction were waiting for each other, so nothing was changed.", _BUSY),
     (1044, 1142, 1143, 1227, 1345, 1370): ("A privilege is missing.", _PRIVILEGES),
     (1045, 1698): ("The server refused the login.", "Check the user and password in the URL."),
+    (1046,): ("The URL names no database.", "Add one, or write names as database.name."),
     (1049,): ("There is no such database.", "Check its name."),
     (2002, 2003, 2005): ("The server cannot be reached.", "Check the URL, and that the server is running."),
     (0, 1053, 1927, 2006, 2013, 4031): ("The connection to the server was lost.", "Try again."),
@@ -27,6 +28,10 @@ _KNOWN = {
     (1356, 1449): (
         "A view reads something that is gone, or that this user may not read.",
         "Bring it back or ask for SELECT on it. A live model can also be trained again with --replace.",
+    ),
+    (3698, 3699): (
+        "A document is too long for the server's limits on regular expressions.",
+        "Raise regexp_time_limit and regexp_stack_limit, or shorten it with LEFT() in a --query.",
     ),
     (1665,): (
         "With binlog_format = STATEMENT, filling a table would lock the rows that it reads.",

@@ -50,11 +50,11 @@ class MySQLSession(AlchemyDatabase):
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
-        self._packet = 2**30
+        self.packet = 2**30
         self._locks: set[str] = set()
         facts = "CONNECTION_ID(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet"
         [row] = self.fetch(Sql(f"SELECT {facts}, @@autocommit, @@character_set_client"))
-        self._id, self.database, self.folds_names, self._packet, autocommit, charset = row
+        self._id, self.database, self.folds_names, self.packet, autocommit, charset = row
         if not charset.startswith("utf8"):
             raise SqlnbError(
                 f"This connection speaks {charset}, which cannot spell every value.",
@@ -88,7 +88,8 @@ class MySQLSession(AlchemyDatabase):
 
     @contextmanager
     def _settings(self, settings: Mapping[str, str | int]) -> Iterator[None]:
-        names = [*settings, *_AT_LEAST]
+        # Our tables number their rows, which would change what LAST_INSERT_ID() tells the caller.
+        names = [*settings, *_AT_LEAST, "last_insert_id"]
         [row] = self.fetch(Sql(f"SELECT {', '.join(f'@@SESSION.{name}' for name in names)} LIMIT 1"))
         before = dict(zip(names, row, strict=True))
         self.set({**settings, **{name: max(least, before[name]) for name, least in _AT_LEAST.items()}})
@@ -129,7 +130,7 @@ class MySQLSession(AlchemyDatabase):
 
     def send(self, cursor: Any, sql: str) -> None:
         # The server would hang up on a longer statement.
-        if (size := len(sql.encode()) + 16) > self._packet:
+        if (size := len(sql.encode()) + 16) > self.packet:
             raise SqlnbError(
                 f"The statement has {size:,} bytes, more than the server's max_allowed_packet.",
                 "Raise that, or keep the model in this database, so that it need not be written into the statement.",
@@ -185,7 +186,7 @@ class MySQLSession(AlchemyDatabase):
         variables = []
         try:
             # A literal in hex takes two bytes for one.
-            for document in _documents(rows, self._packet // 4):
+            for document in _documents(rows, self.packet // 4):
                 variables.append(Sql(f"@sqlnb_{token_hex(8)}"))
                 self.execute(Sql(f"SET {variables[-1]} = {self.dialect.string(document)}"))
             yield self.spell("held_rows", variables, columns, widths)
