@@ -45,11 +45,13 @@ CASE WHEN ABS({{ x }}) >= 1e-3 AND ABS({{ x }}) < 1e7 THEN CAST({{ x }} AS STRIN
 {% macro name_once(relation, name) %}WITH {{ name }} AS (SELECT * FROM {{ relation }} AS whole)
 {% endmacro %}
 
-{% macro join_hints(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join }}) */ {% endif %}{% endmacro %}
+{# Spark writes a run of joins as one Java method, and the JVM never compiles one of over 8,000 bytes.
+   COALESCE to more partitions than there are moves no row, but ends the method. #}
+{% macro join_hints(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join }}), COALESCE(1000000000) */ {% endif %}{% endmacro %}
 
 {# A relation is computed anew wherever it is read, so a number given to a row would not hold. #}
-{% macro document_key(text) %}unhex(sha2({{ text }}, 256)){% endmacro %}
-{% macro documents(relation, key, text) %}(SELECT DISTINCT {{ key }}, {{ text }} FROM {{ relation }}){% endmacro %}
+{% macro document_key(text) %}unhex(sha2(to_json(array({{ text }})), 256)){% endmacro %}
+{% macro documents(relation, key, text) %}(SELECT DISTINCT {{ key }}, {{ text }} FROM {{ relation }} AS r){% endmacro %}
 
 {# A window would move every row to one executor. These numbers jump between partitions. #}
 {% macro row_number() %}(monotonically_increasing_id() + 1){% endmacro %}

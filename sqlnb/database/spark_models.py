@@ -5,16 +5,15 @@ view of the current one, so a single ALTER VIEW moves every reader from one whol
 <model>__store is such a view too, and empty for a live model.
 """
 
-import os
 import re
-import socket
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from secrets import token_hex
 from typing import Any
 
-from sqlnb.database.base import LOCK_WAIT, MODEL_MARK, PREDICTION_MARK, DbObject, Publication
+from sqlnb.database.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication
+from sqlnb.database.spark_lock import Lock
 from sqlnb.database.spark_session import Listed, SparkStatements
 from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError
@@ -23,46 +22,26 @@ from sqlnb.types import Name
 #: Milliseconds for which a version is kept after it was replaced, for queries that are still reading it.
 GRACE = 3_600_000
 
-_STORE, _LOCK_MARK = "__store", "sqlnb:lock"
+_STORE = "__store"
+
+#: The tables and views whose names start with a model's, by lower-case name.
+Present = Mapping[str, Listed]
 
 
 class SparkDatabase(SparkStatements):
     def __init__(self, spark: Any) -> None:
         super().__init__(spark)
-        self._locks: set[Name] = set()
-        self._holder = f"{_LOCK_MARK} {token_hex(4)}, process {os.getpid()} on {socket.gethostname()}"
+        self._locks: dict[Name, Lock] = {}
 
     def lock(self, store: Name) -> None:
-        """Of several sessions that create a view of one name, the catalog lets exactly one succeed."""
-        lock, deadline = store.suffixed("_lock"), time.monotonic() + LOCK_WAIT
-        if lock in self._locks:
-            return
-        self._locks.add(lock)
-        while True:
-            try:
-                return self.execute(self.spell("create_lock", self.dialect.table(lock), self._holder))
-            except SqlnbError as error:
-                if "ALREADY_EXISTS" not in error.cause:
-                    raise
-                holder = self._holder_of(lock)
-                if holder is not None and not holder.startswith(_LOCK_MARK):
-                    raise
-                if holder and time.monotonic() > deadline:
-                    raise SqlnbError(
-                        f"Another writer is changing this model ({holder}).",
-                        f"Try again when it has finished. If it was killed, run DROP VIEW {lock}.",
-                    ) from None
-            time.sleep(0.2)
+        if store not in self._locks:
+            # Noted first, so that it is released even after an interrupt.
+            self._locks[store] = Lock(self, store)
+            self._locks[store].take()
 
     def unlock(self) -> None:
-        for lock in self._locks:
-            with suppress(SqlnbError):
-                if self._holder_of(lock) == self._holder:
-                    self.execute(self._dropping(DbObject(lock, "VIEW", None)))
-
-    def _holder_of(self, lock: Name) -> str | None:
-        entry = self.beside(lock, lock.name).get(lock.name.lower())
-        return None if entry is None else entry.found.mark or ""
+        for lock in self._locks.values():
+            lock.release()
 
     def publish_statements(self, model: Publication) -> list[Sql]:
         return [statement for step in self._steps(model, self._present(model.store)) for statement in step]
@@ -70,70 +49,61 @@ class SparkDatabase(SparkStatements):
     def publish(self, model: Publication) -> None:
         before = self._present(model.store)
         write, switch, tidy = self._steps(model, before)
-        with self._undone_on_failure(model, before):
+        try:
             self.run(write)
-            if self._holder_of(model.store.suffixed("_lock")) != self._holder:
+            if not self._locks[model.store].held():
                 raise SqlnbError("This writer's lock was dropped, so it changed nothing.", "Try again.")
             self.run(switch)
+        except BaseException:
+            with suppress(SqlnbError):
+                self._undo(model, before)
+            raise
         self.run(tidy)
 
-    def _steps(self, model: Publication, present: Mapping[str, Listed]) -> tuple[list[Sql], ...]:
+    def _steps(self, model: Publication, present: Present) -> tuple[list[Sql], ...]:
         """The statements that write the new version, that switch to it, and that drop old ones."""
         versions = _versions(model.store, present)
         now = max([time.time_ns() // 1_000_000, *(written + 1 for written in versions)])
-        version = self.dialect.table(model.store.suffixed(f"_{now}"))
-        write, store = [], self.dialect.rows(model.columns, [])
-        if model.contents is not None:
-            write = [
-                self.spell(
-                    "create_table", version, self.spell("in_one_partition", model.contents), MODEL_MARK
-                )
-            ]
-            store = self.spell("read_version", version)
-        core = [(model.state, model.state_select(model.store) if model.live else store), (model.store, store)]
-        views = list(model.views.items())
-        # Views that cast the old labels must not meet the new ones, nor the other way round.
-        stale = [name for name, select in views if _differs(present.get(name.name.lower()), select)]
-        untyped = (
-            [(name, select) for name, select in model.untyped_views().items() if name in stale]
-            if stale
-            else []
-        )
-        texts = {name: entry.description for name, entry in present.items()}
-        switch = []
-        for name, select in [*untyped, *core, *views]:
-            known = texts.get(name.name.lower())
-            if known is None or _text_line(select) not in known:
-                switch.append(self._view(name, select, MODEL_MARK, exists=known is not None))
-                texts[name.name.lower()] = _text_line(select)
         replaced = zip(versions.values(), [*list(versions)[1:], now], strict=False)
         tidy = [self._dropping(found) for found, when in replaced if model.erase or now - when > GRACE]
-        return write, switch, tidy
+        if model.contents is None:
+            state, store = model.state_select(model.store), self.dialect.rows(model.columns, [])
+            return [], list(self._switch(model, present, state, store)), tidy
+        version = self.dialect.table(model.store.suffixed(f"_{now}"))
+        write = self.spell(
+            "create_table", version, self.spell("in_one_partition", model.contents), MODEL_MARK
+        )
+        read = self.spell("read_version", version)
+        return [write], list(self._switch(model, present, read, read)), tidy
 
-    @contextmanager
-    def _undone_on_failure(self, model: Publication, before: Mapping[str, Listed]) -> Iterator[None]:
-        try:
-            yield
-        except BaseException:
-            with suppress(SqlnbError):
-                now = self._present(model.store)
-                state = now.get(model.state.name.lower())
-                # Once a model that existed has been switched, its new version has readers.
-                in_use = state.description if state and model.existing else ""
-                names = [] if model.existing else [*model.views, model.state, model.store]
-                made = [now[name.name.lower()].found for name in names if name.name.lower() in now]
-                made += [
-                    found for found in _versions(model.store, now).values() if found.name.name not in in_use
-                ]
-                if self._holder_of(model.store.suffixed("_lock")) == self._holder:
-                    self.run(
-                        [
-                            self._dropping(o)
-                            for o in made
-                            if o.name.name.lower() not in before and o.mark == MODEL_MARK
-                        ]
-                    )
-            raise
+    def _switch(self, model: Publication, present: Present, state: Sql, store: Sql) -> Iterator[Sql]:
+        """Create or alter the views whose text is not as it should be."""
+        texts = {name: entry.description for name, entry in present.items()}
+
+        def differs(name: Name, select: Sql) -> bool:
+            return name.name.lower() in texts and _text_line(select) not in texts[name.name.lower()]
+
+        # A view that suits only the old model, or only the new, must not meet the other.
+        stale = [name for name, select in model.views.items() if differs(name, select)]
+        untyped = model.untyped_views() if stale else {}
+        steps = [*((name, untyped[name]) for name in stale), (model.state, state), (model.store, store)]
+        for name, select in [*steps, *model.views.items()]:
+            exists = name.name.lower() in texts
+            if not exists or differs(name, select):
+                yield self._view(name, select, MODEL_MARK, exists=exists)
+                texts[name.name.lower()] = _text_line(select)
+
+    def _undo(self, model: Publication, before: Present) -> None:
+        """Drop what a failed publication made, unless readers of an earlier model were switched to it."""
+        now = self._present(model.store)
+        made = list(_versions(model.store, now).values())
+        if state := model.state.name.lower() in before and now.get(model.state.name.lower()):
+            made = [found for found in made if found.name.name not in state.description]
+        else:
+            views = [name.name.lower() for name in (*model.views, model.state, model.store)]
+            made += [now[name].found for name in views if name in now]
+        if self._locks[model.store].held():
+            super().drop([o for o in made if o.name.name.lower() not in before and o.mark == MODEL_MARK])
 
     def drop(self, objects: Sequence[DbObject]) -> None:
         stores = [found.name for found in objects if found.name.name.lower().endswith(_STORE)]
@@ -184,7 +154,7 @@ class SparkDatabase(SparkStatements):
         return self.beside(store, store.name[: -len(_STORE)])
 
 
-def _versions(store: Name, present: Mapping[str, Listed]) -> dict[int, DbObject]:
+def _versions(store: Name, present: Present) -> dict[int, DbObject]:
     """The store's tables by the time at which each was written, oldest first."""
     pattern = re.escape(store.name.lower()) + r"_\d{13}"
     return {
@@ -196,7 +166,3 @@ def _versions(store: Name, present: Mapping[str, Listed]) -> dict[int, DbObject]
 
 def _text_line(select: Sql) -> str:
     return f"\nView Text: {select}\nView "
-
-
-def _differs(view: Listed | None, select: Sql) -> bool:
-    return view is not None and _text_line(select) not in view.description

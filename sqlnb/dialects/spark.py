@@ -22,6 +22,8 @@ class Spark(Dialect):
     transactional_ddl = False
     lateral_text = False
     lateral_text_in_views = False
+    #: So that a stage's generated code stays small enough for the JVM to compile.
+    stage_joins = 12
     #: The Hive metastore's limit.
     max_name_bytes = 255
 

@@ -12,7 +12,9 @@ from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
 # A short-lived JVM never wins back the time of its optimising compiler or a concurrent collector.
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m -Xms1g -XX:MetaspaceSize=512m"
+QUICK_JVM = (
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m -Xms1g -XX:MetaspaceSize=512m"
+)
 
 #: On a dozen rows, all the time goes into planning, compiling and scheduling.
 TINY_DATA = {
