@@ -18,7 +18,12 @@ KINDS = {"categorical": ["colour", "size"], "gaussian": ["x"], "text": ["body"],
 
 
 def close(expected):
-    return pytest.approx(expected, rel=1e-9, abs=1e-9)
+    """Equal to `expected`, its numbers to within 1e-9."""
+    if isinstance(expected, dict):
+        return {key: close(value) for key, value in expected.items()}
+    if isinstance(expected, tuple):
+        return tuple(map(close, expected))
+    return expected if isinstance(expected, str) else pytest.approx(expected, rel=1e-9, abs=1e-9)
 
 
 def mixed_rows(n, seed=0, labels="ABC", missing=0.1, first_id=0):

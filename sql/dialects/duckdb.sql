@@ -2,8 +2,9 @@
 
 {% macro fail(message) %}error({{ message | text }}){% endmacro %}
 
-{# A column may be declared COLLATE NOCASE. #}
+{# A column may be declared COLLATE NOCASE, or default_collation may say so for every string that has no collation. #}
 {% macro as_text(x) %}(CAST({{ x }} AS VARCHAR) COLLATE "binary"){% endmacro %}
+{% macro null(family) %}{% if family == Family.TEXT %}{{ d.as_text("NULL" | sql) }}{% else %}CAST(NULL AS {{ dialect.type(family) }}){% endif %}{% endmacro %}
 {% macro text_as_double(x) %}TRY_CAST({{ x }} AS DOUBLE){% endmacro %}
 {% macro digest(x) %}CASE WHEN {{ x }} IS NOT NULL THEN hash({{ x }}) END{% endmacro %}
 
@@ -13,7 +14,9 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
     ELSE {{ d.number_text(d.text_as_double(x), Family.FLOAT) }} END
 {%- endmacro %}
 
-{# COALESCE costs several additions, so it is kept for the rows that need it. #}
+{% macro bounded(x) %}CASE WHEN {{ x }} BETWEEN -1e100 AND 1e100 THEN {{ x }} WHEN isfinite({{ x }}) THEN sign({{ x }}) * 1e100 END{% endmacro %}
+
+{# COALESCE of a joined column costs several additions, so it is kept for the rows that need it. #}
 {% macro sum_present(xs, bulk) -%}
 {% if bulk %}
 {% for some in xs | batch(10) %}
@@ -27,7 +30,7 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
 
 {% macro unpivot(relation, carry, terms, columns) %}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest([{{ terms | join }}]) AS term
-    {%- for name, xs in columns.items() %}, unnest([{{ xs | join }}]) AS {{ name | sql }}{% endfor %}
+    {%- for name, xs in columns.items() %}, unnest([{{ xs | join }}]){% if name == "value" %} COLLATE "binary"{% endif %} AS {{ name | sql }}{% endfor %}
 
 FROM {{ relation }} AS r
 {% endmacro %}
@@ -60,7 +63,11 @@ list_transform([{{ list }}], lambda t: list_concat(t
 {% macro items(list) %}(SELECT unnest({{ list }}) AS token){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
-SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) AS token FROM {{ relation }} AS r
+SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) COLLATE "binary" AS token FROM {{ relation }} AS r
+{%- endmacro %}
+
+{% macro create_store(name, columns, mark) -%}
+CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}{% if family == Family.TEXT %} COLLATE "binary"{% endif %}{% endfor %})
 {%- endmacro %}
 
 {# ---- The macro ---- #}

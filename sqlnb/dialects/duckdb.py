@@ -30,7 +30,11 @@ class DuckDB(Dialect):
         # One JSON array a column parses over ten times faster than VALUES. The arrays come from a subquery
         # because the optimiser would fold them into constants, and then compare each with every other.
         texts = (f"{self._json([row[i] for row in rows])} AS {name}" for i, name in enumerate(columns))
-        lists = (f"unnest({self._parsed(f'j.{name}', family)}) AS {name}" for name, family in columns.items())
+        exact = {Family.TEXT: ' COLLATE "binary"'}
+        lists = (
+            f"unnest({self._parsed(f'j.{name}', family)}){exact.get(family, '')} AS {name}"
+            for name, family in columns.items()
+        )
         return Sql(f"SELECT {', '.join(lists)} FROM (SELECT {', '.join(texts)}) AS j")
 
     def array(self, items: Sequence[Any], family: Family) -> Sql:

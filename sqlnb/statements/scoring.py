@@ -81,8 +81,9 @@ def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, rela
         for number, term in scorer.spec.numbered.items()
         for piece in (wide and indexed(term, number, scoring)) or term.pieces(number, scoring)
     ]
-    # A faster sum is twice as long, and a wide model's is long enough to plan as it is.
-    bulk = rows.bulk and not wide
+    # The faster way to add up joined columns is twice as long, which a large model would pay for in planning.
+    small = len(of_terms) * len(scorer.labels) <= 4_000 and not wide
+    bulk = rows.bulk and small and 2 * sum(piece.join is not None for piece in of_terms) > len(of_terms)
     pieces, stages = arranged(of_terms, list(carried), weights, bulk)
     cells = {**carried, **{name: cell for piece in pieces for name, cell in piece.cells.items()}}
     return render(

@@ -1,0 +1,134 @@
+"""The command line, as a user runs it."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+
+import duckdb
+import pytest
+from oracle import close
+from typer.testing import CliRunner
+
+from sqlnb.cli import app
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "fruit.csv").write_text("id,colour,label\n1,red,A\n2,red,A\n3,blue,A\n4,blue,B\n")
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+def on_terminal(*arguments):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "sqlnb", *arguments],
+        stdout=theirs,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.close(theirs)
+    screen = b""
+    with contextlib.suppress(OSError):
+        while chunk := os.read(ours, 4096):
+            screen += chunk
+    os.close(ours)
+    assert process.wait() == 0, screen
+    return screen.decode()
+
+
+def test_the_demo_runs_twice_and_its_suggestions_work(run, monkeypatch):
+    monkeypatch.setenv("SQLNB_DB", "other.duckdb")
+    first = run("demo").stdout
+    assert first == run("demo").stdout
+    for answer in ("0.066667 = 1/15", "0.022222 = 1/45", "0.061002 = 28/459", "0.032680 = 5/153"):
+        assert answer in first
+    assert first.count("The prediction is class 0") == 2
+    assert not os.path.exists("other.duckdb")
+    for line in first.split("Try next:\n")[1].splitlines()[:-1]:
+        assert run(*line.split()[1:]).stdout
+
+
+def test_the_demo_leaves_a_users_table_alone(run):
+    with duckdb.connect("mine.duckdb") as db:
+        db.execute("CREATE TABLE textbook AS SELECT 1 AS mine")
+    assert "another table" in run("demo", "--db", "mine.duckdb", status=1).stderr
+
+
+def test_from_a_file_to_predictions(run):
+    summary = run("train", "--file", "fruit.csv").stdout
+    assert all(
+        words in summary
+        for words in ("fruit_nb", "categorical", "left out: it looks like an identifier", "--auto")
+    )
+    lines = run("predict", "--file", "fruit.csv").stdout.splitlines()
+    assert [line.rsplit(",", 1)[0] for line in lines[:2]] == ["id,colour,label,prediction", "1,red,A,A"]
+    [row] = json.loads(run("predict", "Colour=red", "--proba", "--format", "json").stdout)
+    assert row == close(
+        {"colour": "red", "prediction": "A", "probability": 18 / 23, "p_A": 18 / 23, "p_B": 5 / 23}
+    )
+    assert run("predict", "--file", "fruit.csv", "--into", "scored").stdout == ""
+    assert "JOIN" in run("predict", "--table", "scored", "--keep", "id", "--sql").stdout
+    run("predict", "--table", "scored", "--keep", "id,colour", "--output", "out.parquet")
+    assert duckdb.sql("SELECT count(*) FROM 'out.parquet'").fetchall() == [(4,)]
+    assert "red" in run("show").stdout
+    assert run("models").stdout.splitlines()[1].startswith("fruit_nb,label,2,1,4,")
+
+
+def test_a_models_life(run):
+    run("train", "--file", "fruit.csv")
+    assert "8 rows" in run("update", "--file", "fruit.csv", "--alpha", "2").stdout
+    assert "4 rows" in run("forget", "--file", "fruit.csv").stdout
+    run("export", "--output", "m.json")
+    run("import", "m.json", "--db", "other.sqlite")
+    merged = run(
+        "merge", "fruit_nb", "fruit_nb", "--from", "sqlnb.duckdb", "--from", "other.sqlite", "--model", "both"
+    )
+    assert "8 rows" in merged.stdout
+    run("drop", "fruit_nb")
+    assert "alpha 2" in run("show").stdout
+
+
+def test_exit_statuses(run):
+    assert "no database" in run("models", status=1).stderr
+    run("train", status=2)
+    run("train", "--file", "fruit.csv")
+    run("predict", "red", status=2)
+    run("predict", "colour=red", "--table", "t", status=2)
+    run("predict", "--table", "t", "--into", "a", "--view", "b", status=2)
+    refusal = run("predict", "color=red", status=1)
+    assert (refusal.stdout, "Did you mean 'colour'" in refusal.stderr) == ("", True)
+    for protected in ("fruit.csv", "sqlnb.duckdb"):
+        run("predict", "--file", "fruit.csv", "--output", protected, "--replace", "--format", "csv", status=1)
+    assert "Warning: Most values" in run("predict", "colour=teal").stderr
+
+
+def test_a_terminal_gets_tables_bars_and_no_escape_codes_from_data(run):
+    run("train", "--file", "fruit.csv")
+    screen = on_terminal("predict", "--query", "SELECT 'red' AS colour, chr(27) || '[2J[red]' AS note")
+    assert all(words in screen for words in ("───", "0.782609", r"\x1b[2J[red]"))
+    drawn = on_terminal("explain", "colour=blue")
+    assert all(words in drawn for words in ("for A", "(prior)", "against A", "colour = blue", "█"))
+
+
+def test_a_terminal_gets_a_progress_bar(run):
+    run("train", "--file", "fruit.csv")
+    assert "Working" in on_terminal("predict", "--query", "SELECT 'red' AS colour, sleep_ms(1000) AS slow")
+
+
+def test_help_imports_no_engine():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "sqlnb", "--help"], capture_output=True, text=True
+    )
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"duckdb", "sqlalchemy", "jinja2", "numpy", "pyspark"}

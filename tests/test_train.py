@@ -1,0 +1,236 @@
+"""Kinds, views, names and refusals."""
+
+import math
+import random
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+
+import sqlnb
+from sqlnb import SqlnbError, SqlnbWarning
+
+COLOURS = {"colour": "VARCHAR", "y": "VARCHAR"}
+ROWS = [("red", "A"), ("red", "A"), ("blue", "A"), ("blue", "B")]
+
+
+@pytest.mark.spark
+def test_the_public_views(box):
+    columns = {"colour": "VARCHAR", "x": "DOUBLE", "y": "INTEGER"}
+    box.create("t", columns, [("red", 1.5, 0), ("red", 2.5, 0), ("blue", None, 0), ("blue", 5.0, 1)])
+    sqlnb.train(box.db, table="t")
+    floor = 1e-9 * 13 / 6
+    likelihoods = [("blue", 0, 2 / 5), ("blue", 1, 2 / 3), ("red", 0, 3 / 5), ("red", 1, 1 / 3)]
+    expected = {
+        "feature, kind FROM t_nb_features": [("colour", "categorical"), ("x", "gaussian")],
+        "label, n FROM t_nb_class_counts": [(0, 3), (1, 1)],
+        "feature, value, label, n FROM t_nb_counts": [
+            ("colour", "blue", 0, 1),
+            ("colour", "blue", 1, 1),
+            ("colour", "red", 0, 2),
+        ],
+        "label, probability, log_probability FROM t_nb_priors": [
+            (k, p, math.log(p)) for k, p in enumerate((2 / 3, 1 / 3))
+        ],
+        "feature, value, label, probability, log_probability FROM t_nb_likelihoods": [
+            ("colour", *row, math.log(row[2])) for row in likelihoods
+        ],
+        "feature, label, n, mean, variance FROM t_nb_gaussians": [
+            ("x", 0, 2, 2, 0.25 + floor),
+            ("x", 1, 1, 5, floor),
+        ],
+    }
+    for select, rows in expected.items():
+        assert sorted(box.sql(f"SELECT {select}")) == [close(row) for row in rows]
+
+
+def kinds_table(n):
+    rng = random.Random(0)
+    columns = {
+        "serial": ("INTEGER", lambda i: i + i // 9, None),
+        "customerID": ("INTEGER", lambda i: i * 1009, None),
+        "code": ("VARCHAR", lambda i: f"c-{i}", None),
+        "empty": ("VARCHAR", lambda i: None, None),
+        "paid": ("INTEGER", lambda i: i * 1009, "gaussian"),
+        "shop_id": ("INTEGER", lambda i: i % 7, "categorical"),
+        "whole": ("DOUBLE", lambda i: i % 20, "categorical"),
+        "many": ("INTEGER", lambda i: i % 21, "gaussian"),
+        "late_fraction": ("DOUBLE", lambda i: 0.5 if i == n - 1 else i % 3, "gaussian"),
+        "late_values": ("INTEGER", lambda i: 0 if i < n - 30 else i, "gaussian"),
+        "late_start": ("INTEGER", lambda i: None if i < n - 30 else i % 2, "categorical"),
+        "phrase": ("VARCHAR", lambda i: f"one of a few phrases {i % 5}", "categorical"),
+        "note": ("VARCHAR", lambda i: "none" if i < 0.4 * n else f"note {i} has five tokens", "text"),
+        "y": ("VARCHAR", lambda i: "AB"[i > n / 2], None),
+    }
+    rows = [[value(i) for _, value, _ in columns.values()] for i in range(n)]
+    kinds = {name: kind for name, (*_, kind) in columns.items() if kind}
+    return {name: sql_type for name, (sql_type, *_) in columns.items()}, rows, rng.sample(rows, n), kinds
+
+
+@pytest.mark.parametrize("n", [100, 2600])
+def test_kinds_do_not_depend_on_the_order_of_rows(box, n):
+    columns, *orders, kinds = kinds_table(n)
+    for name, rows in zip(("in_order", "shuffled"), orders, strict=True):
+        box.create(name, columns, rows)
+        model = sqlnb.train(box.db, table=name)
+        assert model.features == kinds
+        assert list(model.left_out) == ["serial", "customerID", "code", "empty"]
+        assert "identifier; --gaussian" in model.left_out["serial"]
+
+
+@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
+def test_keys_and_dates_are_left_out_until_named(box):
+    box.sql("CREATE TABLE t (k INTEGER PRIMARY KEY, day DATE, x INTEGER, y INTEGER)")
+    box.sql("INSERT INTO t VALUES (5, '2020-01-02', 1, 0), (90, '2020-01-03', 1, 1)")
+    assert list(sqlnb.train(box.db, table="t").left_out) == ["k", "day"]
+    model = sqlnb.train(box.db, table="t", features=["k", "DAY"], replace=True)
+    assert model.features == {"k": "gaussian", "day": "categorical"}
+    assert model.predict_one({"day": "2020-01-03"}).prediction == 1
+
+
+def test_collation_does_not_join_values(duck):
+    duck.sql("CREATE TABLE ask (id INT, c VARCHAR COLLATE NOCASE, y VARCHAR COLLATE NOCASE)")
+    duck.insert("ask", [(0, "a", "k"), (1, "A", "K")])
+    duck.sql("SET default_collation = 'nocase'")
+    model = sqlnb.train(duck.db, table="ask")
+    assert model.classes == ["K", "k"]
+    assert probabilities(model) == close([1 / 3, 2 / 3, 2 / 3, 1 / 3])
+    assert duck.sql("SELECT prediction FROM ask_nb_predict('ask') ORDER BY id") == [("k",), ("K",)]
+
+
+def test_a_stored_model_stands_still_and_a_live_one_follows(box):
+    box.create("t", COLOURS, ROWS)
+    stored, live = sqlnb.train(box.db, table="t"), sqlnb.train(box.db, table="t", model="live", live=True)
+    assert live.predict_one({"colour": "red"}).prediction == "A"
+    box.insert("t", [("red", "B")] * 9)
+    assert [model.predict_one({"colour": "red"}).prediction for model in (stored, live)] == ["A", "B"]
+    live.drop()
+    box.sql("DROP TABLE t")
+    assert stored.predict(query="SELECT 'red' AS colour").to_dicts()[0]["prediction"] == "A"
+    assert sqlnb.drop(box.db) == "t_nb"
+    assert box.names() == set()
+
+
+def test_replacing_may_change_the_labels_type_and_liveness(box):
+    box.create("t", {**COLOURS, "z": "INTEGER"}, [(*row, i % 2) for i, row in enumerate(ROWS)])
+    for target, live, labels in [
+        ("y", False, "AB"),
+        ("z", True, (0, 1)),
+        ("y", False, "AB"),
+        ("z", False, (0, 1)),
+    ]:
+        sqlnb.train(box.db, table="t", target=target, features="colour", live=live, replace=True)
+        assert sorted(box.sql("SELECT label FROM t_nb_priors")) == [(label,) for label in labels]
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_the_printed_sql_trains_the_same_model(duck, live):
+    duck.create("ask", MIXED, mixed_rows(40))
+    script = sqlnb.train(duck.db, table="ask", sql=True, live=live, **KINDS)
+    assert duck.names() == {"ask"}
+    duck.sql(script)
+    by_script = probabilities(sqlnb.load(duck.db))
+    assert by_script == close(probabilities(sqlnb.train(duck.db, table="ask", model="other", **KINDS)))
+
+
+def test_a_random_query_is_run_once(box):
+    box.create("t", MIXED, mixed_rows(200, missing=0))
+    order = "RAND()" if box.engine in ("mysql", "mariadb") else "RANDOM()"
+    sqlnb.train(box.db, query=f"SELECT * FROM t ORDER BY {order} LIMIT 90 -- a sample", **KINDS)
+    by_class = sorted(box.sql("SELECT label, n FROM model_nb_class_counts"))
+    assert (
+        sorted(box.sql("SELECT label, SUM(n) FROM model_nb_counts WHERE feature = 'size' GROUP BY label"))
+        == by_class
+    )
+    assert sorted(box.sql("SELECT label, n FROM model_nb_gaussians")) == by_class
+
+
+def test_schemas_and_dots(duck):
+    duck.sql("CREATE SCHEMA sales")
+    duck.create("a.b", COLOURS, ROWS)
+    duck.sql('CREATE VIEW sales.t AS FROM "a.b"')
+    assert [sqlnb.train(duck.db, table=name).name for name in ("a.b", "SALES.T")] == ["a.b_nb", "sales.t_nb"]
+    assert [name.lower() for name in sqlnb.models(duck.db)] == ["a.b_nb", "sales.t_nb"]
+    sqlnb.load(duck.db, "sales.t_nb").predict(table='"a.b"', into="sales.scored")
+    assert duck.sql("FROM sales.scored") == duck.sql("FROM sales.t_nb_predict('sales.t')")
+    with pytest.raises(SqlnbError, match=r"several models.*--model"):
+        sqlnb.load(duck.db)
+    assert sqlnb.load(duck.db, "a.b_nb").classes == ["A", "B"]
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
+def test_data_frames(frame):
+    data = frame({"colour": ["red", "red", "blue", "blue", "red"], "y": ["A", "A", "A", "B", None]})
+    with pytest.warns(SqlnbWarning, match="Skipped 1 row without"):
+        model = sqlnb.train(data=data)
+    assert (model.name, model.skipped) == ("model_nb", 1)
+    assert model.predict(data=data).to_pandas()["probability"][0] == close(18 / 23)
+
+
+def test_a_path_is_not_held_open_and_not_made_in_vain(tmp_path):
+    path, data = tmp_path / "new.duckdb", pd.DataFrame(ROWS, columns=list(COLOURS))
+    with pytest.raises(SqlnbError, match="no database"):
+        sqlnb.train(path, table="t")
+    with pytest.raises(SqlnbError, match="no column"):
+        sqlnb.train(path, data=data, target="z")
+    assert list(tmp_path.iterdir()) == []
+    model = sqlnb.train(path, data=data)
+    for read_only in (True, False):
+        with duckdb.connect(path, read_only=read_only):
+            assert len(model.predict(data=data).to_dicts()) == 4
+
+
+def test_a_borrowed_connection_is_left_as_it_was(duck):
+    duck.create("t", COLOURS, ROWS)
+    before = duck.sql("FROM duckdb_settings()")
+    duck.sql("BEGIN")
+    sqlnb.train(duck.db, table="t").predict(data=pd.DataFrame({"colour": ["red"]}), into="scored")
+    assert len(duck.sql("FROM scored")) == 1
+    duck.sql("ROLLBACK")
+    assert (duck.names(), duck.sql("FROM duckdb_settings()")) == ({"t"}, before)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"table": "costumers"}, "no table 'costumers'. Did you mean 'customers'"),
+        ({"target": "labl"}, "no column 'labl'.*columns are 'colour'"),
+        ({"exclude": "color"}, "Did you mean 'colour'"),
+        ({"query": "SELECT * FROM customers WHERE 1 = 0"}, "no row with a label"),
+        ({"query": "SELECT * FROM customers WHERE y = 'A'"}, "only one class, 'A'"),
+        ({"query": "SELECT y FROM customers"}, "can be a feature"),
+        ({"query": "SELECT colour FROM customers"}, "--target. The columns are 'colour'"),
+        ({"query": "SELECT y AS label, y, colour FROM customers"}, "could be any of 'label', 'y'"),
+        ({"query": "SELECT * FROM nowhere"}, "nowhere"),
+        (
+            {"query": "SELECT c.*, -1 AS w FROM customers c UNION ALL SELECT 'x', 'A', 1", "weight": "w"},
+            "negative",
+        ),
+        ({"query": "SELECT c.*, NULLIF(LENGTH(colour), 3) AS w FROM customers c", "weight": "w"}, "NULL"),
+        ({"alpha": -1}, "alpha cannot be -1"),
+        ({"alpha": math.nan}, "alpha cannot be nan"),
+        ({"priors": "A=1"}, "one share for each class"),
+        ({"priors": "A=1,B=-1"}, "not shares"),
+        ({"priors": "flat"}, "cannot be read"),
+        ({"gaussian": "colour"}, "does not hold numbers"),
+        ({"text": "colour", "categorical": "colour"}, "named as both"),
+        ({"ngrams": 2}, "no column was taken as text"),
+        ({"text": "colour", "text_model": "complement", "alpha": 0}, "undefined at alpha 0"),
+        ({"query": "SELECT y, -1 AS n FROM customers", "counts": "n"}, "negative count"),
+        ({"replace": False}, "exists already.*--replace"),
+    ],
+)
+@pytest.mark.engines("duckdb", "sqlite", "postgresql")
+def test_a_refusal_gives_its_cause_and_leaves_the_old_model(box, options, message):
+    box.create("customers", COLOURS, ROWS)
+    sqlnb.train(box.db, table="customers", model="m")
+    before = box.names()
+    rows = {} if "query" in options else {"table": "customers"}
+    with pytest.raises(SqlnbError, match=message) as refusal:
+        sqlnb.train(box.db, **{"model": "m", "replace": True, **rows, **options})
+    assert refusal.value.remedy
+    assert box.names() == before
+    assert sqlnb.load(box.db, "M").predict_one({"colour": "red"}).probability == close(18 / 23)
