@@ -20,9 +20,10 @@ class Glance:
 
     def __init__(self, work: Work, columns: Mapping[str, Column]) -> None:
         db, self._work = work.source.db, work
-        names = [name for name, column in columns.items() if column.reading is not Reading.LIST]
+        terms = [term for term in work.stored.spec.terms if isinstance(term, Categorical | Text)]
+        names = list(dict.fromkeys(term.column for term in terms if term.reading is not Reading.LIST))
         cells = [db.spell("start_of", columns[name].text, SAMPLE_CHARACTERS) for name in names]
-        limit = sample_size(len(cells)) + 1
+        limit = sample_size(len(columns)) + 1
         rows = db.fetch(
             render(db.dialect, "select", columns=cells or [1], relation=work.source.relation, limit=limit)
         )

@@ -42,13 +42,17 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("engine", [name for name in names if name in ENGINES] or [None])
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Leave out, without counting as skipped, the tests whose engines were not asked for."""
-    items[:] = [
-        item
-        for item in items
-        if getattr(item, "callspec", None) is None or item.callspec.params.get("engine", 1)
-    ]
+    def engine(item):
+        return item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
+
+    # Tests whose engines were not asked for are left out, and do not count as skipped.
+    items[:] = [item for item in items if engine(item) is not None]
+    for item in items:
+        # With pytest-xdist, only one worker has to start Spark.
+        if engine(item) == "spark" or item.path.name == "test_spark.py":
+            item.add_marker(pytest.mark.xdist_group("spark"))
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Runs the examples on a page of the docs."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -32,7 +33,7 @@ def run_page(page, folder, env=None):
     printed = []
     for language, code in blocks(page):
         if language == "sql":
-            with duckdb.connect(folder / "sqlnb.duckdb") as connection:
+            with contextlib.chdir(folder), duckdb.connect("sqlnb.duckdb") as connection:
                 printed.append(str(connection.execute(code).fetchall()))
         elif language in commands:
             done = subprocess.run(

@@ -1,0 +1,69 @@
+"""The manual's examples run, and it covers every command, option and public name."""
+
+import csv
+import gzip
+import random
+import re
+
+import pytest
+import typer.main
+from pages import ROOT, run_page
+
+import sqlnb
+from sqlnb.cli import app
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROGRAM = typer.main.get_command(app)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Made-up files with the names and columns that the examples use."""
+    rng = random.Random(0)
+    with open(tmp_path / "customers.csv", "w", newline="") as file:
+        rows = [(i, f"N{i}", rng.choice(["basic", "plus"]), rng.randint(1, 60)) for i in range(200)]
+        churned = [(*row, "yes" if row[3] < 10 + 20 * (row[2] == "basic") else "no") for row in rows]
+        csv.writer(file).writerows([("id", "name", "plan", "tenure", "churned"), *churned])
+    words = {"spam": "win a free prize now call claim cash", "ham": "see you at home for a lunch now ok"}
+    with gzip.open(tmp_path / "sms-spam.csv.gz", "wt", newline="") as file:
+        messages = [(" ".join(rng.choices(words[k].split(), k=7)), k) for k in ["spam", "ham", "ham"] * 40]
+        csv.writer(file).writerows([("text", "label"), *messages])
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("README.md", "basic,3,yes"),
+        ("docs/cli.md", "basic,3,yes"),
+        ("docs/python.md", "p_yes"),
+        ("docs/views.md", "('basic', 'yes', 0."),
+        ("docs/text.md", "win a free prize now,spam,0.99"),
+    ],
+)
+def test_examples_run(folder, page, printed):
+    assert printed in "".join(run_page(page, folder))
+
+
+@pytest.mark.parametrize("name", PROGRAM.commands)
+def test_every_command_and_option_is_documented(name):
+    manual = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
+    shared, section = manual.split("## sqlnb ")[0], manual.split(f"## sqlnb {name}\n")[1].split("\n## ")[0]
+    if "evaluation.md" in section:
+        section += (ROOT / "docs/evaluation.md").read_text(encoding="utf-8")
+    options = [option for param in [*PROGRAM.params, *PROGRAM.commands[name].params] for option in param.opts]
+    assert [
+        o for o in options if o.startswith("--") and not re.search(rf"{o}(?![\w-])", shared + section)
+    ] == []
+
+
+def test_every_public_name_is_documented():
+    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    names = [name for name in (*sqlnb.__all__, *dir(sqlnb.Model)) if not name.startswith("_")]
+    assert [name for name in names if f"`{name}" not in manual] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
