@@ -8,6 +8,7 @@ keep=[]; the peer only has to produce an array. The text jobs need --data, a fol
 
 import argparse
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -146,13 +147,14 @@ class Jobs:
             )
 
     def scale(self):
-        """Each size in a process of its own, so that its peak memory can be read."""
+        """One Parquet file, then ten copies of it. Each runs in a process of its own, for its peak memory."""
         for name, kinds, rows in (("strings", STRINGS, 5 * MILLION), ("documents", ["text"], 300_000)):
-            runs = []
-            for n in (self.rows(rows), self.rows(10 * rows)):
-                path = self.folder / "large.parquet"
-                self.db.execute(f"COPY ({generated(n, kinds)}) TO '{path}'")
-                runs.append([float(x) for x in _run(__file__, "--limited", str(path)).split()])
+            first = self.folder / f"{name}0.parquet"
+            self.db.execute(f"COPY ({generated(self.rows(rows), kinds)}) TO '{first}'")
+            for copy in range(1, 10):
+                shutil.copy(first, self.folder / f"{name}{copy}.parquet")
+            paths = first, self.folder / f"{name}*.parquet"
+            runs = [[float(x) for x in _run(__file__, "--limited", str(path)).split()] for path in paths]
             (*small, low), (*large, high) = runs
             for job, before, after in zip(("train", "predict to Parquet"), small, large, strict=True):
                 peak = f"peak {low:,.0f} then {high:,.0f} MB"
