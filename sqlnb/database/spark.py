@@ -1,5 +1,6 @@
 """Reaches Spark: through the caller's session, classic or Connect, or at an sc:// URL."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -55,8 +56,10 @@ class _Remote(Connector):
 
     def _open(self) -> Any:
         try:
-            from pyspark.sql.connect.client.retries import DefaultPolicy
-            from pyspark.sql.connect.session import SparkSession
+            # PySpark warns about versions of pandas, which is not used here.
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                from pyspark.sql.connect.client.retries import DefaultPolicy
+                from pyspark.sql.connect.session import SparkSession
         except ImportError as error:
             raise needs("pyspark[connect]", "spark", "Spark Connect") from error
         try:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import islice
 from secrets import token_hex
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from sqlnb.database.base import Database, DbObject, Row
@@ -53,6 +54,17 @@ def _listed(name: Name, description: str) -> Listed:
     return Listed(DbObject(name, kind, facts.get("Comment")), description)
 
 
+@contextmanager
+def _active(spark: Any) -> Iterator[None]:
+    """Connect's client looks for a checkpoint in the thread's active session, whichever session made it."""
+    thread = getattr(type(spark), "_active_session", SimpleNamespace())
+    before, thread.session = getattr(thread, "session", None), spark
+    try:
+        yield
+    finally:
+        thread.session = before
+
+
 class SparkStatements(Database):
     dialect = DIALECT
 
@@ -91,7 +103,7 @@ class SparkStatements(Database):
         # A cached query may be run again, on other rows, and its whole plan is part of each that reads it.
         # A checkpoint is only the result, held by the executors.
         name = f"sqlnb_{token_hex(8)}"
-        with translated():
+        with translated(), _active(self._spark):
             self._spark.sql(self.spell("in_one_partition", select)).localCheckpoint().createTempView(name)
         try:
             yield self.dialect.name(name)
