@@ -40,7 +40,7 @@ class MySQL(Dialect):
     packs_as_json = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64
-    max_columns = 1_000
+    max_columns = 4_000
 
     def name(self, *parts: str) -> Sql:
         return Sql(".".join("`" + without_nul(part).replace("`", "``") + "`" for part in parts))
