@@ -221,3 +221,23 @@ def test_a_wide_model_is_scored_in_stages(box):
     for row in scored:
         one = model.predict_one({name: row[name] for name in model.features})
         assert [row["score_0"], row["score_1"]] == close(list(one.scores.values()))
+
+
+@pytest.mark.parametrize("alpha", [0, 1])
+def test_many_classes_through_a_view(box, alpha):
+    # As numbers and as text, these labels sort differently.
+    rows = [(i, "abc"[i % 3], i % 5, i % 7 + 0.5, i % 12) for i in range(60)]
+    box.create("ask", {"id": "INTEGER", "c": "VARCHAR", "n": "INTEGER", "x": "DOUBLE", "y": "INTEGER"}, rows)
+    model = sqlnb.train(box.db, table="ask", alpha=alpha)
+    ones = [model.predict_one(dict(zip("cnx", row[1:4], strict=True))) for row in rows]
+    assert probabilities(model, view="scored") == close(
+        [p for one in ones for p in one.probabilities.values()]
+    )
+
+
+def test_a_wide_model_through_the_macro(duck):
+    columns = ", ".join(f"(hash(i, {j}) % 3 + i % 2){'' if j % 2 else ' / 7'} AS c{j}" for j in range(70))
+    duck.sql(f"CREATE TABLE t AS SELECT i AS id, {columns}, hash(i) % 2 AS y FROM range(30) t(i)")
+    expected = sqlnb.train(duck.db, table="t").predict(table="t", keep="id").fetch()[1]
+    found = duck.sql("SELECT id, prediction, probability FROM t_nb_predict('t') ORDER BY id")
+    assert found == [close(row) for row in expected]

@@ -37,6 +37,7 @@ FROM {{ relation }} AS r
 
 {% macro position(is_table) %}{% if is_table %}src.rowid{% else %}row_number() OVER (){% endif %}{% endmacro %}
 
+{% macro ordered_list(x, by) %}list({{ x | sql }} ORDER BY {{ by | sql }}){% endmacro %}
 {% macro position_in(list, x) %}list_position({{ list }}, {{ x }}){% endmacro %}
 {% macro item_at(list, position) %}{{ list }}[{{ position }}]{% endmacro %}
 
