@@ -91,6 +91,7 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 
 {# A relation that is joined on these strings, and the condition for one of them: `column` is the relation's. #}
 {% macro keyed(relation, names=("value",)) %}{{ relation | sql }}{% endmacro %}
+{% macro keyed_join() %}JOIN{% endmacro %}
 {% macro same_text(column, x) %}{{ column | sql }} = {{ x | sql }}{% endmacro %}
 
 {# At the end of a SELECT: do not copy its expressions into each place that reads them. #}
