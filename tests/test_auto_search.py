@@ -120,7 +120,7 @@ def test_word_order_and_ready_tokens_are_used():
 
 
 def test_text_is_found_in_a_table_that_starts_with_repeats():
-    notes = ["none"] * 1000 + [
+    notes = ["no note was left"] * 1000 + [
         f"this one is really quite {['bad', 'good'][i % 2]} number {i}" for i in range(2000)
     ]
     assert sqlnb.train(pd.DataFrame({"note": notes, "y": [0, 1] * 1500}), auto=True).features == {

@@ -88,7 +88,7 @@ def _sample(
     keys, distinct = [], []
     for (column, role), values in zip(columns, cells, strict=True):
         if column.reading is Reading.LIST:
-            values = [tuple(items or ()) for items in values]
+            values = tuple(tuple(items or ()) for items in values)
         key, known = (np.array(values, float), []) if role is Role.NUMBERS else _codes(values)
         keys.append(key)
         distinct.append(known)
