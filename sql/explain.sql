@@ -14,7 +14,7 @@ FROM (
     UNION ALL
     SELECT {% for name in carry %}c.{{ name }}, {% endfor %}w.term, w.label, c.value, {{ some.contribution }}, c.amount * w.zeros
     FROM ({{ some.select }}) AS c
-    JOIN {{ d.keyed("sqlnb_weights") }} AS w
+    {{ d.keyed_join() }} {{ d.keyed("sqlnb_weights") }} AS w
         ON w.term = c.term AND {% if some.keyed %}{{ d.same_text("w.value", "c.value") }}{% else %}w.value IS NULL{% endif %}
 
     WHERE c.amount IS NOT NULL

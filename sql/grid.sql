@@ -28,7 +28,7 @@ CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
 LEFT JOIN (
     SELECT c.term, c.label, SUM(c.n) AS total
     FROM sqlnb_seen AS c
-    JOIN {{ d.keyed("sqlnb_vocabulary") }} AS v ON v.term = c.term AND {{ d.same_text("v.value", "c.value") }}
+    {{ d.keyed_join() }} {{ d.keyed("sqlnb_vocabulary") }} AS v ON v.term = c.term AND {{ d.same_text("v.value", "c.value") }}
     GROUP BY c.term, c.label
 ) AS t ON t.term = v.term AND t.label = k.label
 LEFT JOIN {{ d.keyed("sqlnb_seen", ("value", "label")) }} AS c

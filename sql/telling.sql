@@ -7,13 +7,13 @@ FROM (
     FROM (
         SELECT w.label, w.term, w.value, w.weight - (a.weight - w.weight) / (a.size - 1) AS evidence, a.zeros - a.size * w.zeros AS ruled_out
         FROM {{ weights }} AS w
-        JOIN {{ d.keyed(state) }} AS c ON c.part = 'count' AND c.term = w.term AND {{ d.same_text("c.value", "w.value") }} AND c.label = w.label
+        {{ d.keyed_join() }} {{ d.keyed(state) }} AS c ON c.part = 'count' AND c.term = w.term AND {{ d.same_text("c.value", "w.value") }} AND c.label = w.label
         {% set totals %}(
             SELECT w.term, w.value, SUM(w.weight) AS weight, SUM(w.zeros) AS zeros, COUNT(*) AS size
             FROM {{ weights }} AS w
             GROUP BY w.term, w.value
         ){% endset %}
-        JOIN {{ d.keyed(totals) }} AS a ON a.term = w.term AND {{ d.same_text("a.value", "w.value") }}
+        {{ d.keyed_join() }} {{ d.keyed(totals) }} AS a ON a.term = w.term AND {{ d.same_text("a.value", "w.value") }}
     ) AS r
     WHERE r.ruled_out > 0 OR r.evidence > {{ 1e-12 | double }}
 ) AS r
