@@ -95,7 +95,8 @@ class Column:
     @property
     def unbounded(self) -> Sql:
         """The value as a double, cheaper than `double` as it may be NaN, infinite or huge."""
-        return self._spell("as_double", self._number().value)
+        number = self._number()
+        return number.value if number.type.native == "DOUBLE" else self._spell("as_double", number.value)
 
     def _number(self) -> "Column":
         if self.type.family in NUMERIC:

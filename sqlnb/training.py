@@ -110,5 +110,6 @@ def _expected(options: Options) -> tuple[str, ...]:
 def _model_name(model: str | None, rows: Input, source: Source, store: Database) -> Name:
     if model is not None:
         return Name.parse(model)
-    beside = source.table and source.db is store and Name.parse(str(rows.table)).name == source.stem
-    return Name(Name.parse(str(rows.table)).schema if beside else (), f"{source.stem}_nb")
+    typed, table = Name.parse(str(rows.table)), source.table
+    beside = source.db is store and typed.schema and typed.name.lower() == source.stem.lower()
+    return Name(table.name.schema if table and beside else (), f"{source.stem}_nb")
