@@ -61,22 +61,21 @@ class Labelled:
     def _whole_labels(self) -> bool:
         return self.label.key.family is Family.INTEGER
 
+    def _sampled(self, column: Column) -> Sql:
+        if column.reading is Reading.LIST:  # its length is enough to tell that it is there
+            return self.source.db.spell("list_length", column.value)
+        if column.reading is Reading.NUMBER and column.type.family is Family.FLOAT:
+            return column.double
+        return self.source.db.spell("start_of", column.text, SAMPLE_CHARACTERS)
+
     @cached_property
     def _head(self) -> list[Any]:
-        db = self.source.db
-        # A list's length is enough to tell that it is there.
-        texts = (
-            db.spell("list_length", c.value)
-            if c.reading is Reading.LIST
-            else db.spell("start_of", c.text, SAMPLE_CHARACTERS)
-            for c in self.columns.values()
-        )
-        cells = {Sql(f"x{i}"): text for i, text in enumerate(texts)}
+        cells = {Sql(f"x{i}"): self._sampled(column) for i, column in enumerate(self.columns.values())}
         return self.ask("head", cells, limit=sample_size(len(cells)))
 
     @cached_property
     def sample(self) -> dict[str, list[Any]]:
-        """The first rows' values as text, less the missing. The rows may be sorted: a hint, never a verdict."""
+        """The first rows' values, less the missing. The rows may be sorted: a hint, never a verdict."""
         return {
             name: [row[i] for row in self._head if row[i] is not None]
             for i, name in enumerate(self.columns, 1)

@@ -1,6 +1,6 @@
 """Training: design a model, count its rows, check the counts, and only then put it in place."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 
 from sqlnb import catalog
 from sqlnb.database import Database
@@ -27,18 +27,22 @@ def train(place: Place, rows: Input, options: Options, model: str | None, *, rep
     with (
         place.sessions(rows, write_model=True, create=create) as (store, db),
         open_source(db, rows, _expected(options)) as source,
+        ExitStack() as scratch,
     ):
         claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
-        for guess in (True, False):
-            plan = _design(source, rows, options, store, guess=guess)
-            with counted(plan.rows, plan.spec, store, claim.names) as counts:
+        plan = _design(source, rows, options, store, guess=True)
+        counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
+        summary = summarise(store, counts)
+        if not _confirms(plan, summary):
+            guessed, plan = plan, _design(source, rows, options, store, guess=False)
+            if plan.spec.terms != guessed.spec.terms:
+                scratch.close()
+                counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
                 summary = summarise(store, counts)
-                if _confirms(plan, summary):
-                    check(plan.spec, summary)
-                    stored = claim.publish(plan.spec, _definition(plan) if options.live else counts, summary)
-                    warn_of_spellings(Work(store, stored, source))
-                    return stored
-    raise AssertionError("a design without guesses needs no confirming")
+        check(plan.spec, summary)
+        stored = claim.publish(plan.spec, _definition(plan) if options.live else counts, summary)
+        warn_of_spellings(Work(store, stored, source))
+        return stored
 
 
 def train_sql(place: Place, rows: Input, options: Options, model: str | None, *, replace: bool) -> str:

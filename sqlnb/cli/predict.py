@@ -64,7 +64,7 @@ def predict(
         raise typer.BadParameter("give at most one of --into, --view, --output and --sql.")
     loaded, rows = _load(options)
     if values and keep is None:
-        options["keep"] = list(rows["row"])
+        options["keep"] = [name for name in rows["row"] if name.lower() in map(str.lower, loaded.columns)]
     shape = o.picked(options, "keep", "proba", "scores", "prefix", "top", "min_probability", "costs", "view")
     result = loaded.predict(**rows, **shape, **_destination(options))
     if sql:
