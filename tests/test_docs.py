@@ -37,6 +37,7 @@ def folder(tmp_path):
         ("README.md", "basic,3,yes"),
         ("docs/cli.md", "basic,3,yes"),
         ("docs/python.md", "p_yes"),
+        ("docs/evaluation.md", "majority-class baseline"),
         ("docs/views.md", "('basic', 'yes', 0."),
         ("docs/text.md", "win a free prize now,spam,0.99"),
     ],
