@@ -1,7 +1,6 @@
 {# Returns: term, value, label, n, evidence, ruled_out, total: the `top` values of each term that do most for a class.
    Evidence is a value's weight in the class less its mean weight in the others, and `n` its count in the class.
    `total` is the term's sum of n * evidence. A value that rules other classes out adds nothing to it. #}
-{% set value = d.text_key("w.value" | sql) %}
 SELECT r.term, r.value, r.label, r.n, r.evidence, r.ruled_out, r.total
 FROM (
     SELECT
@@ -19,10 +18,10 @@ FROM (
                 SUM(w.zeros) OVER alike - {{ classes }} * w.zeros AS ruled_out
             FROM {{ weights }} AS w
             WHERE w.value IS NOT NULL
-            WINDOW alike AS (PARTITION BY w.term, {{ value }})
+            WINDOW alike AS (PARTITION BY w.term, {{ d.text_key("w.value" | sql) }})
         ) AS w
-        JOIN {{ state }} AS c
-            ON c.part = 'count' AND c.term = w.term AND {{ d.text_key("c.value" | sql) }} = {{ value }} AND c.label = w.label
+        {{ d.keyed_join() }} {{ d.keyed(state) }} AS c
+            ON c.part = 'count' AND c.term = w.term AND {{ d.same_text("c.value", "w.value") }} AND c.label = w.label
     ) AS r
 ) AS r
 WHERE r.place <= {{ top }} AND (r.ruled_out > 0 OR r.evidence > {{ 1e-12 | double }})

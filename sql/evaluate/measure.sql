@@ -12,18 +12,21 @@
 {% macro squared(p) %}CASE WHEN {{ p | sql }} > {{ 1e-30 | double }} THEN {{ p | sql }} * {{ p | sql }} ELSE {{ 0 | double }} END{% endmacro %}
 {% set chances = [] %}
 {% for k in ranked %}{% set p %}r.p{{ k }}{% endset %}{% do chances.append(p) %}{% endfor %}
-WITH
-{% if folded %}
-sqlnb_folded AS {{ d.materialized() }}(
-{{ folded }}
-),
-{% endif %}
-sqlnb_scored AS {{ d.materialized() }}(
+{% set scored %}
     SELECT r.*, CASE r.actual{% for label in labels %} WHEN {{ label | text }} THEN {{ loop.index0 }}{% endfor %} ELSE -1 END AS truth,
         {{ d.as_text("CASE WHEN r.actual IS NULL THEN 'skipped' WHEN " | sql ~ valid_weight("r.w" | sql) ~ " THEN 'cell' ELSE 'invalid' END" | sql) }} AS part
     FROM (
 {{ d.union(predictions) }}
     ) AS r
+{% endset %}
+{{ d.with_once() }}
+{% if folded %}
+sqlnb_folded AS {{ d.materialized() }}(
+{{ d.once(folded, "sqlnb_folded") }}
+),
+{% endif %}
+sqlnb_scored AS {{ d.materialized() }}(
+{{ d.once(scored, "sqlnb_scored") }}
 )
 SELECT
     r.part, r.fold, r.actual AS label, r.prediction AS predicted, r.step, SUM(r.w) AS n, SUM(r.w * r.probability) AS a,
@@ -31,7 +34,7 @@ SELECT
     SUM(r.w * (r.squares - 2 * r.chance + 1)) AS c
 FROM (
     SELECT
-        r.part, r.fold, r.actual, r.prediction, r.probability, {{ d.as_integer("FLOOR(10 * r.probability)" | sql) }} AS step,
+        r.part, r.fold, r.actual, r.prediction, r.probability, {{ d.as_integer(d.floor("10 * r.probability" | sql)) }} AS step,
         CASE WHEN r.part = 'cell' THEN r.w ELSE {{ 1 | double }} END AS w,
         CASE r.truth{% for k in classes %} WHEN {{ k }} THEN r.p{{ k }}{% endfor %} ELSE {{ 0 | double }} END AS chance,
         {% for some in classes | batch(50) %}{{ between(loop, " + ") }}({% for k in some %}{{ between(loop, " + ") }}{{ squared("r.p" ~ k) }}{% endfor %}){% endfor %} AS squares
@@ -46,9 +49,9 @@ FROM (
         r.term, r.own, r.others, SUM(r.own) OVER falling AS above,
 {% if steps %}
         {% set piece -%}
-        FLOOR({{ steps // 2 }} * (SUM(r.own) OVER falling / NULLIF(SUM(r.own) OVER whole, 0) + SUM(r.others) OVER falling / NULLIF(SUM(r.others) OVER whole, 0)))
+        {{ steps // 2 }} * (SUM(r.own) OVER falling / NULLIF(SUM(r.own) OVER whole, 0) + SUM(r.others) OVER falling / NULLIF(SUM(r.others) OVER whole, 0))
         {%- endset %}
-        {{ d.as_integer(piece) }} AS piece
+        {{ d.as_integer(d.floor(piece)) }} AS piece
 {% else %}
         0 AS piece
 {% endif %}

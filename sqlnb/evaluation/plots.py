@@ -129,7 +129,9 @@ def calibration(found: Evaluation) -> Markup:
 def values(some: Sequence[Value], labels: Sequence[str]) -> Markup:
     """With two classes the bars point towards one or the other. With more, each names its class."""
     two = len(labels) == 2
-    title = f"← {brief(labels[0], 14)}     {brief(labels[1], 14)} →" if two else "evidence for the class"
+    title = (
+        f"← for {brief(labels[0], 14)} · for {brief(labels[1], 14)} →" if two else "evidence for the class"
+    )
     axes = _axes((5.6, 0.75 + 0.2 * len(some)), xlabel=title)
     longest = 1.2 * max((one.evidence for one in some if math.isfinite(one.evidence)), default=1)
     for i, one in enumerate(some):
@@ -161,7 +163,8 @@ def normals(by_label: Mapping[str, Normal]) -> Markup:
     axes, z = _axes((5.6, 2.0), ylabel="density", yticks=[]), np.linspace(-3.5, 3.5, 61)
     for label, (centre, sd) in by_label.items():
         axes.plot(
-            centre + sd * z, np.exp(-z * z / 2) / sd, label=f"{centre:.4g} ± {sd:.3g}: {brief(label, 18)}"
+            centre + sd * z, np.exp(-z * z / 2) / sd, label=f"{centre:.4g} ± {sd:.4g}: {brief(label, 18)}"
         )
+    axes.locator_params("x", nbins=5)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return _svg(axes)

@@ -98,7 +98,7 @@ def measure(
         raise nothing_to_measure(rows)
     if skipped:
         warn(f"Skipped {skipped:,} row{'s' if skipped > 1 else ''} without a label.")
-    ranks = {label: [stretch for _, stretch in sorted(some)] for label, some in pieces.items()}
+    ranks = {label: [stretch for _, stretch in sorted(some)] for label in labels if (some := pieces[label])}
     return Sums(cells, ranks, skipped, curves)
 
 
