@@ -44,7 +44,8 @@ def styled() -> Iterator[None]:
 
 
 def _axes(size: tuple[float, float], **labels: Any) -> Axes:
-    return Figure(figsize=size, layout="constrained").add_subplot(**labels)
+    axes: Axes = Figure(figsize=size, layout="constrained").add_subplot(**labels)
+    return axes
 
 
 def _svg(axes: Axes) -> Markup:

@@ -87,7 +87,7 @@ def measure(
     cells, pieces, skipped = [], defaultdict(list), 0
     for part, fold, actual, predicted, step, n, *sums in found:
         if part == "invalid":
-            raise bad_weights(rows.weight and rows.weight.name)
+            raise bad_weights(rows.weight.name if rows.weight else None)
         if part == "skipped":
             skipped += int(n)
         elif part == "rank":
