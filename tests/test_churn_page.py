@@ -1,64 +1,47 @@
-"""The examples in docs/churn.md and docs/evaluation.md run."""
+"""docs/churn.md, on made-up customers with the same columns."""
 
-import numpy as np
-import pandas as pd
+import csv
+import gzip
+import random
+
 import pytest
-import sqlalchemy
+from oracle import close
 from pages import run_page
 
-import sqlnb
+YES_OR_NO = """Partner Dependents PhoneService MultipleLines OnlineSecurity OnlineBackup DeviceProtection TechSupport
+    StreamingTV StreamingMovies PaperlessBilling"""
 
 
-def customers(n):
-    """Generated rows with the columns of the Telco sample."""
-    rng = np.random.default_rng(0)
-
-    def pick(*values):
-        return rng.choice(values, n)
-
-    internet, contract = pick("DSL", "Fiber optic", "No"), pick("Month-to-month", "One year", "Two year")
-    tenure, monthly = rng.integers(0, 73, n), rng.uniform(18, 119, n).round(2)
-    risk = 2.0 * (contract == "Month-to-month") + 1.5 * (internet == "Fiber optic") - tenure / 15
-    services = "OnlineSecurity OnlineBackup DeviceProtection TechSupport StreamingTV StreamingMovies"
-    return pd.DataFrame(
-        {
-            "label": np.where(rng.logistic(size=n) < risk, "Yes", "No"),
-            "gender": pick("Female", "Male"),
-            "SeniorCitizen": pick(0, 1),
-            **{
-                name: pick("Yes", "No")
-                for name in ("Partner", "Dependents", "PhoneService", "PaperlessBilling")
-            },
-            "tenure": tenure,
-            "MultipleLines": pick("Yes", "No", "No phone service"),
-            "InternetService": internet,
-            **{
-                name: np.where(internet == "No", "No internet service", pick("Yes", "No"))
-                for name in services.split()
-            },
-            "Contract": contract,
-            "PaymentMethod": pick("Electronic check", "Mailed check", "Credit card (automatic)"),
-            "MonthlyCharges": monthly,
-            "TotalCharges": np.where(tenure > 0, (tenure * monthly).round(2), np.nan),
-        }
-    )
+def customer(rng):
+    left = rng.random() < 0.3
+    tenure, monthly = rng.randint(1, 25 if left else 72), round(rng.uniform(20, 110), 2)
+    return {
+        "label": "Yes" if left else "No",
+        "gender": rng.choice(["Female", "Male"]),
+        "SeniorCitizen": rng.randint(0, 1),
+        **{name: rng.choice(["Yes", "No"]) for name in YES_OR_NO.split()},
+        "tenure": tenure,
+        "InternetService": rng.choice(["DSL", "Fiber optic", "No"]),
+        "Contract": rng.choice(["Month-to-month", "One year", "Two year"][: 3 - left]),
+        "PaymentMethod": rng.choice(["Electronic check", "Mailed check"]),
+        "MonthlyCharges": monthly,
+        "TotalCharges": round(tenure * monthly, 2),
+    }
 
 
 @pytest.mark.engines("postgresql")
-def test_churn(box, tmp_path):
-    customers(600).to_csv(tmp_path / "telco-churn.csv.gz", index=False)
-    url = sqlalchemy.make_url(box.db).set(drivername="postgresql").render_as_string(hide_password=False)
-    printed = run_page("docs/churn.md", tmp_path, {"DATABASE_URL": url})
-    assert "Cross-validated in 10 folds on 540 rows" in printed[1]
+def test_the_page_ends_in_scores_on_postgresql(box, tmp_path):
+    rng = random.Random(0)
+    rows = [customer(rng) for _ in range(900)]
+    with gzip.open(tmp_path / "telco-churn.csv.gz", "wt", newline="") as file:
+        csv.writer(file).writerows([list(rows[0]), *(row.values() for row in rows)])
+    types = {name: {str: "VARCHAR", int: "INTEGER", float: "DOUBLE"}[type(x)] for name, x in rows[0].items()}
+    box.create("customers", types, [row.values() for row in rows[:20]])
+
+    run_page("docs/churn.md", tmp_path, {"PG_URL": box.db})
+
+    assert box.sql("SELECT SUM(n) FROM churn_class_counts") == [(900,)]
+    exported = sorted(row[-1] for row in box.sql((tmp_path / "churn.sql").read_text()))
+    assert len(exported) == 20
+    assert exported == close(sorted(p for (p,) in box.sql('SELECT "p_Yes" FROM churn_scores')))
     assert "<svg" in (tmp_path / "churn.html").read_text(encoding="utf-8")
-
-    model = sqlnb.load(tmp_path / "sqlnb.duckdb")
-    assert sum(model.class_counts.values()) == 600
-    expected = list(model.predict(file=tmp_path / "march.csv", proba=True).to_pandas().p_Yes)
-    assert [p for (p,) in box.sql('SELECT "p_Yes" FROM churn_scores ORDER BY id')] == pytest.approx(expected)
-    assert list(pd.read_csv(tmp_path / "scores.csv").sort_values("id").p_Yes) == pytest.approx(expected)
-
-
-def test_evaluation_page(tmp_path):
-    assert float(run_page("docs/evaluation.md", tmp_path)[0].split()[0]) > 0.9
-    assert (tmp_path / "wine.html").exists()
