@@ -72,7 +72,8 @@ class MySQLDatabase(MySQLSession):
     def _catalog(self, schema: tuple[str, ...] | None) -> list[DbObject]:
         if len(schema or ()) > 1 or (schema == () and not self.database):
             return []
-        place = None if schema is None else self.qualify(Name(schema, "")).schema[0]
+        # "Anywhere" ends at the URL's database, lest a command without --model pick another one's model.
+        place = schema[0] if schema else self.database
         rows = self.fetch(self.spell("objects", place, [MODEL_MARK, PREDICTION_MARK]))
         return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
 
