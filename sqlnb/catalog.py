@@ -139,6 +139,10 @@ def claim(db: Database, model: Name, *, replace: bool, lock: bool = True) -> Cla
         raise SqlnbError(
             f"Model {model.name!r} exists already.", "Pass --replace, or choose another --model."
         )
+    if exists:
+        # Its own spelling, since an engine may fold fewer letters than `same_name` does.
+        names = next(_model_of(o) for o in own if o.name.name.endswith(STATE_SUFFIX))
+        existing = _objects(db, names) if names.model.name != model.name else existing
     # The store's header, not the state's: a live model whose table is gone must still be replaceable.
     has_store = any(o.name.name.endswith("__store") for o in own)
     header = read_header(db, names.store) if exists and has_store else {}

@@ -108,8 +108,9 @@ class Result:
             db: Any = work.source.db
             protected = [*databases, *work.source.paths]
             if db.dialect is DUCKDB and isinstance(target, str | os.PathLike):
-                return write_file(
-                    db.connection, statement.sql, target, format=format, replace=replace, protected=protected
+                options: dict[str, Any] = {"format": format, "replace": replace, "protected": protected}
+                return int(
+                    db.interruptible(lambda: write_file(db.connection, statement.sql, target, **options))
                 )
             with _closing(db.stream(statement.sql)) as batches:
                 return write_rows(

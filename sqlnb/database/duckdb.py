@@ -1,21 +1,27 @@
 """DuckDB, through its own package."""
 
+import os
 import re
+import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import duckdb
 
 from sqlnb import progress
-from sqlnb.database.base import Connector, Database, DbObject, Row, no_database
+from sqlnb.database.base import Connector, Database, DbObject, Publication, Row, no_database
 from sqlnb.database.duckdb_errors import is_lock, refusal, translated
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError
 from sqlnb.types import ColumnType, Family, Name
+
+T = TypeVar("T")
 
 #: New files use this storage version, so that users' older clients can open them.
 STORAGE_VERSION = "v1.4.0"
@@ -47,24 +53,36 @@ class DuckDatabase(Database):
         self.connection = connection
         self._callers_transaction = callers_transaction
         self._current: Row | None = None
+        self._executed = 0
+
+    def interruptible(self, work: Callable[[], T]) -> T:
+        """Work in another thread, since DuckDB overlooks Ctrl-C while its caller's thread is in a long task."""
+        with translated():
+            if threading.current_thread() is not threading.main_thread():
+                return work()
+            with ThreadPoolExecutor(1) as pool:
+                running = pool.submit(work)
+                try:
+                    return running.result()
+                finally:
+                    while not running.done():
+                        self.connection.interrupt()
+                        wait([running], 0.05)
 
     def execute(self, sql: Sql) -> None:
-        with translated():
-            self.connection.execute(sql)
+        self.interruptible(lambda: self.connection.execute(sql))
+        self._executed += 1
 
     def fetch(self, sql: Sql) -> list[Row]:
-        with translated():
-            return self.connection.execute(sql).fetchall()
+        return self.interruptible(lambda: self.connection.execute(sql).fetchall())
 
     def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
-        with translated():
-            self.connection.execute(sql)
-            while batch := self.connection.fetchmany(10_000):
-                yield batch
+        self.interruptible(lambda: self.connection.execute(sql))
+        while batch := self.interruptible(lambda: self.connection.fetchmany(10_000)):
+            yield batch
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
-        with translated():
-            return self.connection.sql(sql).to_arrow_table()
+        return self.interruptible(lambda: self.connection.sql(sql).to_arrow_table())
 
     @contextmanager
     def registered(self, name: str, frame: Any) -> Iterator[None]:
@@ -107,8 +125,44 @@ class DuckDatabase(Database):
         rows = self.fetch(self.spell("macros", *self._place(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 
+    def run(self, statements: Sequence[Sql]) -> None:
+        with self._whole():
+            super().run(statements)
+
+    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        with self._whole():
+            super().save_prediction(name, select, view=view, replacing=replacing)
+
+    def drop(self, objects: Sequence[DbObject]) -> None:
+        self._check_unhidden([found.name for found in objects])
+        super().drop(objects)
+
+    def publish(self, model: Publication) -> None:
+        self._check_unhidden([model.store, model.state, *model.views])
+        super().publish(model)
+
+    def _check_unhidden(self, names: Sequence[Name]) -> None:
+        """main.x means a temporary x if there is one, so a statement on ours would reach the user's."""
+        temporary = {found.name.name.lower() for found in self.objects(("temp", "main"))}
+        for name in names:
+            if name.schema == ("main",) and name.name.lower() in temporary:
+                raise SqlnbError(f"A temporary table or view hides {name.name!r}.", "Drop or rename it.")
+
+    @contextmanager
+    def _whole(self) -> Iterator[None]:
+        """Half a change cannot be undone inside the caller's transaction, so it must never be committed."""
+        before = self._executed
+        try:
+            yield
+        except BaseException:
+            if self._callers_transaction and self._executed > before:
+                with suppress(duckdb.Error):
+                    self.connection.execute("SELECT error('sqlnb left a change unfinished')").fetchall()
+            raise
+
     def lock(self, store: Name) -> None:
         """Nothing to take: of two transactions that change one model, DuckDB fails the second."""
+        self._check_unhidden([store])
 
     def _here(self) -> Row:
         self._current = self._current or self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
@@ -133,6 +187,16 @@ class DuckDatabase(Database):
         return (schema,) if catalog.lower() == here != schema.lower() else (catalog, schema)
 
 
+_turns: "WeakValueDictionary[Hashable, threading.RLock]" = WeakValueDictionary()
+_finding_turn = threading.Lock()
+
+
+def _turn(key: Hashable) -> "threading.RLock":
+    """The lock that all of this process's models share for a connection or file."""
+    with _finding_turn:
+        return _turns.setdefault(key, threading.RLock())
+
+
 @contextmanager
 def _transaction(connection: duckdb.DuckDBPyConnection, *, borrowed: bool) -> Iterator[DuckDatabase]:
     with translated():
@@ -141,7 +205,8 @@ def _transaction(connection: duckdb.DuckDBPyConnection, *, borrowed: bool) -> It
             [connection.execute("SELECT txid_current()").fetchall() for _ in range(2)] if borrowed else [0, 1]
         )
         if ids[0] == ids[1]:
-            yield DuckDatabase(connection, callers_transaction=True)
+            with _inside_callers(connection):
+                yield DuckDatabase(connection, callers_transaction=True)
             return
         connection.begin()
         try:
@@ -154,13 +219,30 @@ def _transaction(connection: duckdb.DuckDBPyConnection, *, borrowed: bool) -> It
             raise
 
 
+@contextmanager
+def _inside_callers(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """DuckDB has no savepoints, and its COMMIT of an aborted transaction rolls back in silence."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        connection.interrupt()
+        raise
+    except SqlnbError as error:
+        try:
+            connection.execute("SELECT 1").fetchall()
+        except duckdb.Error:
+            lost = "DuckDB has aborted your open transaction, so roll it back."
+            raise SqlnbError(error.cause, f"{lost} {error.remedy}") from error
+        raise
+
+
 class _Borrowed(Connector):
     dialect = DUCKDB
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
         # A connection has one transaction and one result at a time.
-        self._in_use = threading.RLock()
+        self._in_use = _turn(id(connection))
 
     @contextmanager
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
@@ -183,21 +265,44 @@ class _File(Connector):
 
     @contextmanager
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
-        made = not self.path.exists()
-        if made and not create:
+        if not create and not self.path.exists():
             raise no_database(self._typed)
-        if made:
-            with translated():
-                duckdb.connect(self.path, config={"storage_compatibility_version": STORAGE_VERSION}).close()
-        with self._open(write or made) as connection:
-            try:
-                with _measured(connection), _transaction(connection, borrowed=False) as db:
-                    yield db
-            except BaseException:
-                if made:
-                    connection.close()
-                    self.path.unlink(missing_ok=True)
-                raise
+        # The file's lock makes other processes wait, but not other threads.
+        turn = _turn(self.path.resolve())
+        # Readers let a waiting writer go first, or they could keep the file read-only for ever.
+        if turn.acquire(timeout=FILE_WAIT):
+            turn.release()
+        with turn if write or create else nullcontext():
+            made = create and not self.path.exists() and self._make()
+            with self._open(write or made) as connection:
+                try:
+                    with _measured(connection), _transaction(connection, borrowed=False) as db:
+                        yield db
+                except BaseException:
+                    if made:
+                        connection.close()
+                        self.path.unlink(missing_ok=True)
+                    raise
+
+    def _make(self) -> bool:
+        """The file appears whole, since DuckDB refuses one that was cut short. False if another made it first."""
+        path = self.path.resolve()
+        try:
+            with tempfile.TemporaryDirectory(prefix=".sqlnb-", dir=path.parent) as folder, translated():
+                draft = Path(folder, "draft.duckdb")
+                duckdb.connect(draft, config={"storage_compatibility_version": STORAGE_VERSION}).close()
+                # A link never replaces a file, but not every file system has links.
+                with suppress(OSError):
+                    os.link(draft, path)
+                if path.exists():
+                    return path.samefile(draft)
+                draft.rename(path)
+                return True
+        except OSError as error:
+            raise SqlnbError(
+                f"Cannot create {self}: {error.strerror}.",
+                "Check that its folder exists, may be written to and has room.",
+            ) from None
 
     def _open(self, write: bool) -> duckdb.DuckDBPyConnection:
         deadline, read_only = time.monotonic() + FILE_WAIT, not write
