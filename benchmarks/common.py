@@ -29,9 +29,8 @@ def header(*packages):
         else []
     )
     versions = ", ".join(f"{name} {version(name)}" for name in ("sqlnb", *packages))
-    print(
-        f"{os.cpu_count()} cores of {names[0] if names else platform.machine()}; Python {platform.python_version()}, {versions}\n"
-    )
+    processor = names[0] if names else platform.machine()
+    print(f"{os.cpu_count()} cores of {processor}; Python {platform.python_version()}, {versions}\n")
     print("| job | beside | sqlnb, s | peer, s | ratio | target |\n|---|---|--:|--:|--:|--:|", flush=True)
 
 

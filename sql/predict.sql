@@ -10,7 +10,8 @@
 {%- set xs = [] %}{% for k in classes %}{% set x %}r.{{ prefix | sql }}{{ k }}{% endset %}{% do xs.append(x) %}{% endfor %}{{ spelling(xs) }}
 {%- endmacro %}
 {% macro carried(names) %}{% for name in names %}r.{{ name | sql }}, {% endfor %}{% endmacro %}
-{% macro odds(score) %}{% set gap %}{{ score | sql }} - r.best{% endset %}{{ d.exp(gap) }}{% endmacro %}
+{# Not a column for each class, which would halve the classes that an engine's limit on columns allows. #}
+{% macro odds(k) %}{% set gap %}r.weight{{ k }} - r.best{% endset %}{{ d.exp(gap) }}{% endmacro %}
 {% macro chosen(rank) %}CASE r.choice{{ rank }}{% for k in classes %} WHEN {{ k }} THEN {{ caller(k) }}{% endfor %} END{% endmacro %}
 {% macro first_with(prefix, best) -%}
 CASE{% for k in classes %}{% if loop.last %} ELSE {{ k }}{% else %} WHEN r.{{ prefix | sql }}{{ k }} >= {{ best }} THEN {{ k }}{% endif %}{% endfor %} END
@@ -31,16 +32,11 @@ sqlnb_possible AS (
 sqlnb_best AS (
     SELECT r.*, {{ extreme(d.greatest, "weight") }} AS best FROM {{ ("sqlnb_possible" if zeros else "sqlnb_scores") | sql }} AS r{{ fence }}
 ),
-sqlnb_odds AS (
-    SELECT r.*, {{ less_rounding("r.best") }} AS tied{% for k in classes %}, {{ odds("r.weight" ~ k) }} AS odds{{ k }}{% endfor %}
+sqlnb_rank0 AS (
+    SELECT r.*, {% for some in classes | batch(50) %}{{ between(loop, " + ") }}({% for k in some %}{{ between(loop, " + ") }}{{ odds(k) }}{% endfor %}){% endfor %} AS total
+    {%- if not costs %}, {{ first_with("weight", less_rounding("r.best")) }} AS choice1{% endif %}
 
     FROM sqlnb_best AS r{{ fence }}
-),
-sqlnb_rank0 AS (
-    SELECT r.*, {% for some in classes | batch(50) %}{{ between(loop, " + ") }}({% for k in some %}{{ between(loop, " + ") }}r.odds{{ k }}{% endfor %}){% endfor %} AS total
-    {%- if not costs %}, {{ first_with("weight", "r.tied" | sql) }} AS choice1{% endif %}
-
-    FROM sqlnb_odds AS r{{ fence }}
 )
 {% set ranks = range(1 if costs else 2, top + 1) %}
 {% for rank in ranks %},
@@ -49,14 +45,14 @@ sqlnb_rank0 AS (
     SELECT r.*
     {%- for k in classes %},
         {% if rank > 1 %}CASE WHEN {{ k }} IN ({% for earlier in range(1, rank) %}{{ between(loop, ", ") }}r.choice{{ earlier }}{% endfor %}) THEN 2 * {{ impossible() }} ELSE {% endif %}
-        {%- if costs %}(r.odds{{ k }}{% for actual, extra in costs[k].items() %} - {{ extra | double }} * r.odds{{ actual }}{% endfor %}) / r.total{% else %}r.weight{{ k }}{% endif %}
+        {%- if costs %}({{ odds(k) }}{% for actual, extra in costs[k].items() %} - {{ extra | double }} * {{ odds(actual) }}{% endfor %}) / r.total{% else %}r.weight{{ k }}{% endif %}
         {%- if rank > 1 %} END{% endif %} AS merit{{ k }}
     {%- endfor %}
 
     FROM sqlnb_rank{{ loop.index0 }} AS r{{ fence }}
 {% endset %}
 sqlnb_rank{{ loop.index }} AS (
-    SELECT {{ carried(carry) }}{{ each("weight") }}, {{ each("odds") }}, {% if zeros %}{{ each("score") }}, {% endif %}r.total,
+    SELECT {{ carried(carry) }}{{ each("weight") }}, r.best, {% if zeros %}{{ each("score") }}, {% endif %}r.total,
         {% for earlier in range(1, rank) %}r.choice{{ earlier }}, {% endfor %}{{ first_with("merit", less_rounding("r.most")) }} AS choice{{ rank }}
     FROM (SELECT r.*, {{ extreme(d.greatest, "merit") }} AS most FROM ({{ merits }}) AS r{{ fence }}) AS r{{ fence }}
 )
@@ -67,13 +63,13 @@ SELECT
     {{ x }}{% if name %} AS {{ name }}{% endif %},
 {% endfor %}
 {% for rank in range(1, top + 1) %}
-    {% set probability %}{% if rank == 1 and not costs %}1{% else %}{% call(k) chosen(rank) %}r.odds{{ k }}{% endcall %}{% endif %} / r.total{% endset %}
+    {% set probability %}{% if rank == 1 and not costs %}1{% else %}{% call(k) chosen(rank) %}{{ odds(k) }}{% endcall %}{% endif %} / r.total{% endset %}
     {% set label %}{% call(k) chosen(rank) %}{{ labels[k] }}{% endcall %}{% endset %}
     {{ between(loop, ", ") }}{% if min_probability %}CASE WHEN {{ probability }} >= {{ min_probability | double }} THEN {{ label }} END{% else %}{{ label }}{% endif %} AS {{ output.predictions[rank - 1] | name }},
     {{ probability }} AS {{ output.probabilities[rank - 1] | name }}
 {% endfor %}
 {% for name in output.proba %}
-    , r.odds{{ loop.index0 }} / r.total AS {{ name | name }}
+    , {{ odds(loop.index0) }} / r.total AS {{ name | name }}
 {% endfor %}
 {% for name in output.scores %}
     , r.{{ ("score" if zeros else "weight") | sql }}{{ loop.index0 }} AS {{ name | name }}

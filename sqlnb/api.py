@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack, overload
 
 from sqlnb import catalog, exchange, maintenance, training
 from sqlnb.design import Names, Options
-from sqlnb.errors import SqlnbError, warn
+from sqlnb.errors import SqlnbError, near_names, warn
 from sqlnb.handle import Handle
 from sqlnb.model import Model
 from sqlnb.place import Place
@@ -45,6 +45,10 @@ def split_keywords(db: Any, keywords: TrainKeywords) -> tuple[Any, Input, Option
     rows = Input(**{key: given.pop(key) for key in Rows.__annotations__ if key in given}).check()
     if db is None and not rows.outside:
         raise SqlnbError("A table or query needs a database.", "Pass a path, a URL or a connection first.")
+    for key in given.keys() - TrainKeywords.__annotations__.keys():
+        raise SqlnbError(
+            f"There is no keyword {key!r}.", near_names(key, TrainKeywords.__annotations__, "keywords")
+        )
     return ":memory:" if db is None else db, rows, Options(**given)
 
 

@@ -60,6 +60,8 @@ class Column:
             return self._number().text
         if family in NUMERIC:
             text = self._spell("number_text", self.value, family)
+        elif family is Family.ANY:
+            text = self._spell("any_text", self.value)
         else:
             text = self._spell("boolean_text" if family is Family.BOOLEAN else "as_text", self.value)
         if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:

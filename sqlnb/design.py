@@ -184,7 +184,8 @@ def _candidates(
     if options.features is not None and target in listed:
         raise SqlnbError(f"The target {target!r} cannot also be a feature.", "Take it out of --features.")
     named = {name: role for name, role in roles.items() if role in _KIND_OPTIONS}
-    others = [name for name in listed if name not in roles]
+    named |= {name: "categorical" for name in listed if name in source.categories and name not in roles}
+    others = [name for name in listed if name not in roles and name not in named]
     if len(named) + len(others) > MAX_COLUMNS:
         raise SqlnbError(f"A model takes at most {MAX_COLUMNS:,} columns.", "Choose some with --features.")
     return named, others

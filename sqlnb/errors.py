@@ -52,7 +52,9 @@ def engine_failure(engine: str, said: str) -> SqlnbError:
     """The refusal for an engine's error that has no better explanation, or that our own SQL raised."""
     if raised := re.search(r"sqlnb: (.+?\.) (.+?\.) \[sqlnb\]", said, re.S):
         return SqlnbError(*raised.groups())
-    return SqlnbError(f"{engine} could not run the statement: {said[:800]}", "Mend that, then try again.")
+    return SqlnbError(
+        f"{engine} could not run the statement: {said[:800].rstrip('.')}.", "Mend that, then try again."
+    )
 
 
 def needs(package: str, extra: str, purpose: str) -> SqlnbError:

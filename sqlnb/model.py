@@ -10,7 +10,7 @@ from sqlnb.costs import Costs
 from sqlnb.design import Names
 from sqlnb.errors import SqlnbError
 from sqlnb.handle import Handle
-from sqlnb.prediction import Explaining, Predicting
+from sqlnb.prediction import Explaining, Predicting, command_options
 from sqlnb.result import Result
 from sqlnb.single import Prediction, Single
 from sqlnb.source import Input, Rows
@@ -119,7 +119,20 @@ class Model:
         **rows: Unpack[Rows],
     ) -> Result:
         """Score rows. The result is lazy, unless it goes `into` a table, a `view` or an `output` file."""
-        plan = Predicting(keep, Output(proba, scores, prefix, top, min_probability), costs)
+        options = command_options(
+            table=rows.get("table"),
+            query=rows.get("query"),
+            view=view,
+            replace=view is not None,
+            keep=keep,
+            proba=proba,
+            scores=scores,
+            prefix=prefix or None,
+            top=None if top == 1 else top,
+            min_probability=min_probability,
+            costs="FILE" if isinstance(costs, Mapping) else costs,
+        )
+        plan = Predicting(keep, Output(proba, scores, prefix, top, min_probability), costs, options)
         return _delivered(
             Result(self._handle, Input(**rows).check(), plan), into, view, output, format, replace
         )

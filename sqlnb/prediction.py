@@ -1,7 +1,7 @@
 """Plans the statements of `predict` and `explain` for the rows at hand."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlnb.columns import Column
@@ -35,6 +35,8 @@ class Predicting:
     keep: Names
     output: Output
     costs: Costs | None = None
+    #: The command line's words for this prediction, so that a stale view can say how to rebuild it.
+    options: Sequence[str] = ()
     _warned: set[str] = field(default_factory=set)
 
     def __call__(self, work: Work, use: Use) -> Statement:
@@ -43,7 +45,7 @@ class Predicting:
             self.output if self.costs is None else replace(self.output, costs=read_costs(self.costs, stored))
         )
         columns = feature_columns(work)
-        scorer = _following(work, use) or scorer_for(work)
+        scorer = _following(work, use, self.options) or scorer_for(work)
         glance = Glance(work, columns)
         glance.warn_of_unknown(self._warned)
         kept = _kept(work, list(source.types) if self.keep is None else column_names(source, self.keep))
@@ -88,11 +90,21 @@ class Explaining:
         return Statement(explain_sql(scorer, rows, self.prefix), [*kept, *names])
 
 
+def command_options(**keywords: object) -> list[str]:
+    """Keywords of `predict` as options. Those that are None or False are left out."""
+    words = []
+    for name, value in keywords.items():
+        if value is not None and value is not False:
+            typed = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [typed])]
+    return words
+
+
 def _kept(work: Work, names: list[str]) -> dict[str, Sql]:
     return {name: work.source.kept(name) for name in names}
 
 
-def _following(work: Work, use: Use) -> Scorer | None:
+def _following(work: Work, use: Use, options: Sequence[str] = ()) -> Scorer | None:
     """A statement that outlives this call reads the model's views, so that it never gives a stale answer."""
     db, stored = work.source.db, work.stored
     if use not in (Use.VIEW, Use.TEXT):
@@ -102,7 +114,7 @@ def _following(work: Work, use: Use) -> Scorer | None:
         if use is Use.VIEW:
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
         return None
-    again = "--view ... --replace" if use is Use.VIEW else "--sql"
-    return stored.following_scorer(
-        db.dialect, f"`sqlnb predict --model {shlex.quote(stored.name)} {again}` again"
+    command = shlex.join(
+        ["sqlnb", "predict", "--model", stored.name, *options, *([] if use is Use.VIEW else ["--sql"])]
     )
+    return stored.following_scorer(db.dialect, f"`{command}`")

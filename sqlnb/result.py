@@ -9,6 +9,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TextIO
 
+from sqlnb import frames
 from sqlnb.database.base import PREDICTION_MARK, Row
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError, needs
@@ -64,11 +65,16 @@ class Result:
     def to_pandas(self) -> "pandas.DataFrame":
         _require("pandas")
         if find_spec("pyarrow"):
-            return self.to_arrow().to_pandas()
-        import pandas
+            frame = frames.to_pandas(self.to_arrow())
+        else:
+            import pandas
 
-        columns, rows = self.fetch()
-        return pandas.DataFrame(rows, columns=columns)
+            columns, rows = self.fetch()
+            frame = pandas.DataFrame(rows, columns=columns, dtype=object).infer_objects()
+        # Predictions line up with the frame that they are for. An explanation has more rows.
+        if frames.is_pandas(self._rows.data) and len(frame) == len(self._rows.data):
+            frame.index = self._rows.data.index
+        return frame
 
     def to_polars(self) -> "polars.DataFrame":
         _require("polars")

@@ -46,7 +46,10 @@ class Single:
         loaded = self._loaded
         if loaded is None or loaded.changes != self._handle.changes or time.monotonic() > loaded.until:
             loaded = self._loaded = retrying(lambda: self._load(row))
-        spec, values = loaded.stored.spec, read_row(row, loaded.stored.spec.readings, loaded.stored.spec.unused)
+        spec, values = (
+            loaded.stored.spec,
+            read_row(row, loaded.stored.spec.readings, loaded.stored.spec.unused),
+        )
         evidence: list[tuple[Entry, float]] = [(loaded.weights[PRIOR][None], 1)]
         for number, term in spec.numbered.items():
             evidence += term.evidence(values, loaded.weights[number])

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from secrets import token_hex
 from typing import Any, TypedDict
 
+from sqlnb import frames
 from sqlnb.columns import Column, match_column, read_row, value_text
 from sqlnb.database import Database
 from sqlnb.database.base import MODEL_MARK, DbObject
 from sqlnb.dialects import Sql
-from sqlnb.errors import SqlnbError, near_names
+from sqlnb.errors import SqlnbError, listing, near_names, warn
 from sqlnb.render import render
 from sqlnb.spec import fingerprint
 from sqlnb.types import ColumnType, Family, Name, Reading
@@ -43,6 +44,10 @@ class Input:
     delimiter: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.data is not None:
+            object.__setattr__(self, "data", frames.prepared(self.data))
 
     @property
     def given(self) -> int:
@@ -85,12 +90,14 @@ class Source:
     position: Sql
     #: Whether a second scan may be costly or give other rows.
     volatile: bool = False
+    #: Columns that are declared as categories, though their type does not say so.
+    categories: frozenset[str] = frozenset()
     is_file: bool = False
     #: Columns that a file's header gives no name, such as a data frame's index or spilt text.
     unnamed: frozenset[str] = frozenset()
 
     def match(self, name: str) -> str:
-        return match_column(name, self.types, self.description)
+        return match_column(str(name), self.types, self.description)
 
     def kept(self, name: str) -> Sql:
         """A column exactly as it went in."""
@@ -104,10 +111,23 @@ class Source:
         names = {name: self.match(name) for name in wanted}
         found = self._values({names[name]: how for name, how in wanted.items()})
         columns = {name: Column(self.db.dialect, actual, *found[actual]) for name, actual in names.items()}
-        return {
+        columns = {
             name: columns[name].as_reading(how) if isinstance(how, Reading) else columns[name]
             for name, how in wanted.items()
         }
+        for column in columns.values():
+            if column.type.family is Family.TEXT and column.reading is Reading.NUMBER:
+                self._warn_of_words(column)
+        return columns
+
+    def _warn_of_words(self, column: Column) -> None:
+        """Strings that spell no number count as missing, which should not pass unnoticed."""
+        cells = [self.db.spell("start_of", column.as_reading(Reading.TEXT).text, 40), column.double]
+        rows = self.db.fetch(
+            render(self.db.dialect, "select", columns=cells, relation=self.relation, limit=1_000)
+        )
+        if words := sorted({text for text, number in rows if number is None and text and text.strip()}):
+            warn(f"Column {column.name!r} is read as numbers, so {listing(words, 3)} count as missing.")
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
         return {
@@ -139,7 +159,9 @@ def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> It
             yield source
     elif rows.data is not None:
         with _frame(db, rows.data) as relation:
-            yield _described(db, relation, description="the data frame")
+            yield _described(
+                db, relation, description="the data frame", categories=frames.categories(rows.data)
+            )
     elif rows.query is not None:
         query = rows.query.strip().rstrip("; \n\t")
         identity = f"query:{fingerprint(query)}"
@@ -180,14 +202,6 @@ def _described(db: Database, relation: Sql, table: DbObject | None = None, **fie
 
 @contextmanager
 def _frame(db: Any, data: Any) -> Iterator[Sql]:
-    if hasattr(data, "collect"):  # a lazy Polars frame
-        data = data.collect()
-    elif hasattr(data, "read_all"):  # an Arrow stream, which can be scanned only once
-        data = data.read_all()
-    if not (hasattr(data, "columns") and hasattr(data, "shape")):
-        raise SqlnbError(
-            f"A {type(data).__name__} is not a data frame.", "Pass a pandas, Polars or Arrow table."
-        )
     with db.registered(name := f"sqlnb_{token_hex(8)}", data):
         yield db.dialect.name(name)
 

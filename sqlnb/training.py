@@ -33,7 +33,7 @@ def train(place: Place, rows: Input, options: Options, model: str | None, *, rep
         plan = _design(source, rows, options, store, guess=True)
         counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
         summary = summarise(store, counts)
-        if not _confirms(plan, summary):
+        if not confirms(plan, summary):
             guessed, plan = plan, _design(source, rows, options, store, guess=False)
             if plan.spec.terms != guessed.spec.terms:
                 scratch.close()
@@ -99,7 +99,7 @@ def _definition(plan: Design) -> Sql:
     return Sql(f"({count_sql(plan.rows, plan.spec, in_view=True)})")
 
 
-def _confirms(plan: Design, summary: Summary) -> bool:
+def confirms(plan: Design, summary: Summary) -> bool:
     return all(
         is_categorical(term.reading, *summary.size(number))
         for number, term in plan.spec.numbered.items()

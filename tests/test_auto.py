@@ -110,7 +110,6 @@ def imported(box, tmp_path):
     return sqlnb.import_model(box.db, tmp_path / "model.json", model="m").update(table="rest")
 
 
-@pytest.mark.spark
 def test_every_shape_of_term_scores_by_the_formulas(box, tmp_path):
     model = imported(box, tmp_path)
     store(box, "asked", ASKED)
@@ -193,7 +192,6 @@ def test_the_macro_and_a_live_model_follow_the_formulas(duck):
     assert np.ravel(found) == pytest.approx(odds.max(axis=1) / odds.sum(axis=1))
 
 
-@pytest.mark.spark
 def test_a_sample_of_a_sorted_table_finds_a_rare_class_and_the_counts_are_whole(box, monkeypatch):
     monkeypatch.setattr(sampling, "FEWEST_ROWS", 300)
     rows = [(i, "rare" if i >= 1488 else "low" if i < 700 else "high") for i in range(1500)]
@@ -208,7 +206,6 @@ def test_a_sample_of_a_sorted_table_finds_a_rare_class_and_the_counts_are_whole(
     assert set(totals.values()) == {1500}
 
 
-@pytest.mark.spark
 def test_binned_columns_are_categorical_naive_bayes_on_cuts_found_for_the_label(box):
     chance = random.Random(0)
     xs = [chance.uniform(0, 100) for _ in range(400)]

@@ -406,7 +406,6 @@ def test_a_users_macro_survives(duck):
     assert duck.sql("FROM m_predict(7), n_predict(8)") == [(7, 8)]
 
 
-@pytest.mark.xfail(raises=SqlnbError, reason="the look-up of macros takes in scalar ones")
 def test_a_users_scalar_macro_is_no_clash(duck):
     duck.sql("CREATE MACRO m_predict(x) AS x + 1")
     filled(duck)

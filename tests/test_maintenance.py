@@ -67,7 +67,7 @@ def test_forgetting_too_much_changes_nothing(tables):
     model = sqlnb.train(tables.db, table="one", **KINDS)
     before = counts(tables, "one_nb")
     for query in ("SELECT * FROM two", "SELECT * FROM one UNION ALL SELECT * FROM one"):
-        with pytest.raises(SqlnbError, match="more of .* than the model has counted"):
+        with pytest.raises(SqlnbError, match=r"more of .* than the model has counted"):
             model.forget(query=query)
     with pytest.raises(SqlnbError, match="only one class"):
         model.forget(query="SELECT * FROM one WHERE y = 'A'")

@@ -68,7 +68,7 @@ def test_a_view_follows_the_model_or_fails(box):
     model.update(query="SELECT 'teal' AS colour, 'B' AS y")
     assert box.sql("SELECT prediction FROM scored") == [("B",)]
     model.update(query="SELECT 'teal' AS colour, 'C' AS y")
-    with pytest.raises(Exception, match="sqlnb predict --model t_nb"):
+    with pytest.raises(Exception, match="sqlnb predict --model t_nb --table ask --view scored --replace"):
         box.sql("SELECT prediction FROM scored")
 
 
@@ -208,7 +208,6 @@ def test_rows_keep_their_order(duck):
         assert model.predict(keep="id", **rows).to_arrow()["id"].to_pylist() == list(range(300000))
 
 
-@pytest.mark.spark
 def test_a_wide_model_is_scored_in_stages(box):
     columns = {"id": "INTEGER", **{f"c{j}": ("INTEGER", "DOUBLE")[j % 2] for j in range(130)}, "y": "INTEGER"}
     rows = [(i, *((i * j // 3) % 3 + j % 2 * (i % 5) / 8 for j in range(130)), i % 2) for i in range(12)]

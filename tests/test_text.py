@@ -120,7 +120,8 @@ def test_a_list_is_ready_tokens(box):
 @pytest.mark.parametrize("ngrams", [1, 2])
 def test_a_ten_megabyte_document(duck, ngrams):
     duck.sql(
-        "CREATE TABLE t AS SELECT * FROM (VALUES (repeat('overripeness mirabelle-plumstone ', 310000), 'A'), ('nail', 'B')) v(body, y)"
+        "CREATE TABLE t AS SELECT * FROM "
+        "(VALUES (repeat('overripeness mirabelle-plumstone ', 310000), 'A'), ('nail', 'B')) v(body, y)"
     )
     model = sqlnb.train(duck.db, table="t", text="body", ngrams=ngrams)
     rows = model.predict(table="t", keep="y", scores=True).to_dicts()

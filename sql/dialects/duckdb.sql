@@ -9,6 +9,9 @@
 {% macro digest(x) %}CASE WHEN {{ x }} IS NOT NULL THEN hash({{ x }}) END{% endmacro %}
 
 {# For a column whose type a macro learns only when it is called. #}
+{% macro any_text(x) -%}
+(CASE WHEN typeof({{ x }}) SIMILAR TO 'DOUBLE|FLOAT|DEC.*' THEN regexp_replace({{ x }}::VARCHAR, '\.0+$|(\.\d*[1-9])0+$', '\1') ELSE {{ x }}::VARCHAR END COLLATE "binary")
+{%- endmacro %}
 {% macro any_number_text(x) -%}
 CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CAST({{ x }} AS VARCHAR)
     ELSE {{ d.number_text(d.text_as_double(x), Family.FLOAT) }} END
@@ -112,5 +115,5 @@ WHERE {{ _at(catalog, schema) }} AND table_name = {{ table | text }}
 {% endmacro %}
 
 {% macro macros(catalog, schema, name) %}
-SELECT comment FROM duckdb_functions() WHERE {{ _at(catalog, schema) }} AND lower(function_name) = lower({{ name | text }})
+SELECT comment FROM duckdb_functions() WHERE {{ _at(catalog, schema) }} AND function_type = 'table_macro' AND lower(function_name) = lower({{ name | text }})
 {% endmacro %}

@@ -267,6 +267,9 @@ class _File(Connector):
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
         if not create and not self.path.exists():
             raise no_database(self._typed)
+        if self.path.suffix.lower() in (".csv", ".tsv", ".gz", ".parquet", ".json", ".jsonl", ".xlsx"):
+            # DuckDB would open it as a database in memory, and whatever was stored there would be lost.
+            raise SqlnbError(f"{self} is a data file, not a database.", "Give it with --file, not --db.")
         # The file's lock makes other processes wait, but not other threads.
         turn = _turn(self.path.resolve())
         # Readers let a waiting writer go first, or they could keep the file read-only for ever.

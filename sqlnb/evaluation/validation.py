@@ -24,7 +24,7 @@ from sqlnb.statements.counting import bad_weights
 from sqlnb.statements.views import contents_sql
 from sqlnb.stored import Stored
 from sqlnb.summary import check, check_size, summarise
-from sqlnb.training import _confirms, counted
+from sqlnb.training import confirms, counted
 from sqlnb.types import Name
 
 _NAMES, _REVISION = ModelNames(NEAR), "fold"
@@ -96,7 +96,7 @@ class _Making:
         summary = summarise(self.store, counts)
         if summary.parts.get("invalid"):
             raise bad_weights(plan.spec.weight)
-        if not _confirms(plan, summary):
+        if not confirms(plan, summary):
             return self.together(design(plan.rows.source, options), options)
         models = {}
         for fold in range(1, self.deal.folds + 1):
