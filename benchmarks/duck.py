@@ -3,7 +3,8 @@
     python benchmarks/duck.py [JOB ...] [--data FOLDER] [--scale 0.1] [--repeat 2]
 
 sqlnb's times are those of the whole public call, column profiling included. It predicts into a table, with
-keep=[]; the peer only has to produce an array. The text jobs need --data, a folder with text/*.csv.gz.
+keep=[]; the peer only has to produce an array. Two jobs need --data: a folder with text/*.csv.gz and
+tabular/adult.csv.gz.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 import duckdb
 from common import best, header, row
 from peer import Peer
+from sklearn.ensemble import HistGradientBoostingClassifier
 from tables import generated
 
 import sqlnb
@@ -118,6 +120,32 @@ class Jobs:
             self.fill(f"FROM {read(path)}")
             self.compare(name, vectoriser={"analyzer": "char"} if name.startswith("waimai") else {})
 
+    def auto(self):
+        """The census set's rows, drawn again and again, with some noise on its one fine-grained number."""
+        self.db.execute(f"CREATE TABLE adult AS FROM '{self.options.data / 'tabular' / 'adult.csv.gz'}'")
+        self.fill(
+            "SELECT adult.* REPLACE (fnlwgt + CAST(hash(i, 1) % 9999 AS INTEGER) AS fnlwgt) "
+            f"FROM range({self.rows(MILLION)}) AS t(i) JOIN adult ON adult.rowid = hash(i) % (SELECT count(*) FROM adult)"
+        )
+        train, predict = self.ours(repeat=1, auto=True)
+        X = self.db.table("t").to_arrow_table().to_pandas(strings_to_categorical=True)
+        y = X.pop("label").cat.codes
+        peer = HistGradientBoostingClassifier(early_stopping=False, l2_regularization=1)
+        row(
+            "train `--auto`, 1M x 14 mixed",
+            "boosting's `fit` alone",
+            train,
+            best(lambda: peer.fit(X, y), 1)[0],
+            2,
+        )
+        row(
+            "predict `--auto`, 1M x 14 mixed",
+            "boosting's `predict` alone",
+            predict,
+            best(lambda: peer.predict(X), 1)[0],
+            2,
+        )
+
     def small(self):
         self.fill(generated(1_000, STRINGS))
         row(
@@ -196,7 +224,7 @@ def _run(*arguments):
 
 
 def main():
-    names = ["strings", "doubles", "text", "wide", "classes", "shapes", "small", "scale"]
+    names = ["strings", "doubles", "text", "auto", "wide", "classes", "shapes", "small", "scale"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -212,7 +240,7 @@ def main():
     if options.limited:
         return limited(options.limited)
     header("duckdb", "scikit-learn")
-    for name in options.jobs or [name for name in names if options.data or name != "text"]:
+    for name in options.jobs or [name for name in names if options.data or name not in ("text", "auto")]:
         with tempfile.TemporaryDirectory() as folder:
             jobs = Jobs(Path(folder), options)
             getattr(jobs, name)()

@@ -87,9 +87,7 @@ def test_a_full_disk(box, path, command):
     assert model.update(table="other").class_counts == CLASSES | OTHER_CLASSES
 
 
-@pytest.mark.parametrize(
-    "name", ["new.duckdb", pytest.param("new.sqlite", marks=pytest.mark.xfail(reason="the new file is left"))]
-)
+@pytest.mark.parametrize("name", ["new.duckdb", "new.sqlite"])
 def test_a_database_that_could_not_be_made_is_not_left(tmp_path, name):
     rows = tmp_path / "rows.csv"
     rows.write_text("x,y\na,A\nb,B\n")
