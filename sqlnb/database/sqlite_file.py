@@ -1,18 +1,20 @@
 """SQLite databases that sqlnb opens itself."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Engine, StaticPool, create_engine, event
 
 from sqlnb.database.alchemy import AlchemyConnector, own_engine
 from sqlnb.database.base import Connector, Database, no_database
+from sqlnb.dialects.sqlite import DIALECT
 
 
 class _File(AlchemyConnector):
+    # Known without connecting, which would create the file.
+    dialect = DIALECT
     path: Path
 
     def __init__(self, url: URL, path: Path) -> None:
@@ -28,15 +30,9 @@ class _File(AlchemyConnector):
             with super().session(write=write) as db:
                 yield db
         except BaseException:
-            if made and self.path.exists() and self._holds_nothing():
+            if made and self.path.exists() and not self.path.stat().st_size:
                 self.path.unlink()
             raise
-
-    def _holds_nothing(self) -> bool:
-        """Reading also finishes a rollback that a full disk cut short. Another writer may have used the file."""
-        with suppress(sqlite3.Error), closing(sqlite3.connect(self.path)) as connection:
-            return not connection.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
-        return False
 
     def __str__(self) -> str:
         return repr(str(self.path))
