@@ -1,5 +1,6 @@
 """A model's address, and the revision of it that was read last."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ class Handle:
         try:
             self.stored = read(db, names, self.stored)
         except SqlnbError as error:
-            if "not exist" not in error.cause and "no such table" not in error.cause:
+            if not re.search("n.t exist|no such table|cannot be found", error.cause):
                 raise
             raise SqlnbError(
                 f"Model {names.model.name!r} is gone, or the table that it follows is. ({error.cause})",

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import duckdb
 import pytest
-import sqlalchemy
 from oracle import close
 from sandbox import SANDBOXES
 from test_production import CLASSES, COLUMNS, OTHER_CLASSES, OTHER_ROWS, ROWS, classes, meanwhile, retrain
@@ -107,15 +106,12 @@ def test_a_server_that_goes_away(engine, tmp_path):
         box = SANDBOXES[engine](running.enter_context(module.serve(tmp_path)), tmp_path)
         model = filled(box)
         box.client.dispose()
-        client = sqlalchemy.create_engine(box.db, poolclass=sqlalchemy.NullPool)
-
-        @sqlalchemy.event.listens_for(client, "before_cursor_execute")
-        def stop_at_the_write(connection, cursor, statement, *_):
-            if "INSERT" in statement:
-                running.close()
-
+        slow = "pg_sleep(30) IS NOT NULL" if engine == "postgresql" else "SLEEP(30) = 0"
+        stopping = threading.Timer(3, running.close)
+        stopping.start()
         with pytest.raises(SqlnbError, match="connection"):
-            sqlnb.train(client, table="other", model="m", replace=True)
+            sqlnb.train(box.db, query=f"SELECT * FROM other WHERE {slow}", model="m", replace=True)
+        stopping.join()
     with pytest.raises(SqlnbError, match="Cannot open"):
         model.predict(table="t")
 

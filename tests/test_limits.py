@@ -84,11 +84,7 @@ def test_eleven_hundred_columns(box):
     assert model.predict_one(dict(zip(columns, rows[0], strict=False))).probability == close(expected[0])
 
 
-def test_a_thousand_classes(box, request):
-    if box.engine != "duckdb":
-        request.applymarker(
-            pytest.mark.xfail(raises=sqlnb.SqlnbError, reason="scoring needs too many columns")
-        )
+def test_a_thousand_classes(box):
     rows = [(f"v{k % 2}", k + side, k) for k in range(1000) for side in (-0.125, 0.125)]
     box.create("t", {"colour": "VARCHAR", "x": "DOUBLE", "y": "INTEGER"}, rows)
     box.create("ask", {"colour": "VARCHAR", "x": "DOUBLE"}, [("v0", 998.5)])
