@@ -123,9 +123,11 @@ class Jobs:
     def auto(self):
         """The census set's rows, drawn again and again, with some noise on its one fine-grained number."""
         self.db.execute(f"CREATE TABLE adult AS FROM '{self.options.data / 'tabular' / 'adult.csv.gz'}'")
+        [(size,)] = self.db.execute("SELECT count(*) FROM adult").fetchall()
+        drawn = f"SELECT i, CAST(hash(i) % {size} AS BIGINT) AS place FROM range({self.rows(MILLION)}) AS t(i)"
         self.fill(
             "SELECT adult.* REPLACE (fnlwgt + CAST(hash(i, 1) % 9999 AS INTEGER) AS fnlwgt) "
-            f"FROM range({self.rows(MILLION)}) AS t(i) JOIN adult ON adult.rowid = hash(i) % (SELECT count(*) FROM adult)"
+            f"FROM ({drawn}) JOIN adult ON adult.rowid = place"
         )
         train, predict = self.ours(repeat=1, auto=True)
         X = self.db.table("t").to_arrow_table().to_pandas(strings_to_categorical=True)
