@@ -124,7 +124,9 @@ class Jobs:
         """The census set's rows, drawn again and again, with some noise on its one fine-grained number."""
         self.db.execute(f"CREATE TABLE adult AS FROM '{self.options.data / 'tabular' / 'adult.csv.gz'}'")
         [(size,)] = self.db.execute("SELECT count(*) FROM adult").fetchall()
-        drawn = f"SELECT i, CAST(hash(i) % {size} AS BIGINT) AS place FROM range({self.rows(MILLION)}) AS t(i)"
+        drawn = (
+            f"SELECT i, CAST(hash(i) % {size} AS BIGINT) AS place FROM range({self.rows(MILLION)}) AS t(i)"
+        )
         self.fill(
             "SELECT adult.* REPLACE (fnlwgt + CAST(hash(i, 1) % 9999 AS INTEGER) AS fnlwgt) "
             f"FROM ({drawn}) JOIN adult ON adult.rowid = place"
