@@ -145,6 +145,14 @@ class Spark(Sandbox):
         self.sql("USE default")
         self.sql(f"DROP DATABASE {self.database} CASCADE")
 
+    def create(self, name, columns, rows=()):
+        # Spark would take `${x}` out of the names. sqlnb itself is tested with substitution on.
+        self.db.conf.set("spark.sql.variable.substitute", "false")
+        try:
+            super().create(name, columns, rows)
+        finally:
+            self.db.conf.unset("spark.sql.variable.substitute")
+
     def sql(self, statement):
         return [tuple(row) for row in self.db.sql(statement).collect()]
 
