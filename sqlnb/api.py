@@ -1,40 +1,22 @@
 """The functions that give models."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
 from sqlnb import catalog, exchange, maintenance, training
-from sqlnb.design import Names, Options
 from sqlnb.errors import SqlnbError, near_names, warn
 from sqlnb.handle import Handle
 from sqlnb.model import Model
+from sqlnb.options import OptionKeywords, Options
 from sqlnb.place import Place
 from sqlnb.source import Input, Rows
 from sqlnb.stored import Stored, read, shown_name
 
 
-class TrainKeywords(Rows, total=False):
-    """The rows, and the fields of `design.Options`."""
-
-    target: str | None
-    alpha: float
-    priors: str | Mapping[Any, float]
-    weight: str | None
-    live: bool
-    auto: bool
-    features: Names
-    exclude: Names
-    categorical: Names
-    gaussian: Names
-    binned: Names
-    text: Names
-    counts: Names
-    text_model: str
-    ngrams: int
-    min_count: float
-    stop_words: str | os.PathLike[str] | Sequence[str] | None
+class TrainKeywords(Rows, OptionKeywords):
+    """The rows, and the options that shape a model."""
 
 
 def split_keywords(db: Any, keywords: TrainKeywords) -> tuple[Any, Input, Options]:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 from sqlnb import catalog, exchange, inspection, maintenance
 from sqlnb.columns import label_value
 from sqlnb.costs import Costs
-from sqlnb.design import Names
 from sqlnb.errors import SqlnbError
 from sqlnb.handle import Handle
+from sqlnb.options import Names
 from sqlnb.prediction import Explaining, Predicting, command_options
 from sqlnb.result import Result
 from sqlnb.single import Prediction, Single

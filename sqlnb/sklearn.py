@@ -9,6 +9,7 @@ import numpy as np
 
 from sqlnb.api import import_model, train
 from sqlnb.errors import SqlnbError, needs
+from sqlnb.options import KIND_OPTIONS
 
 try:
     import pandas as pd
@@ -31,7 +32,7 @@ except ImportError as error:
 Columns = Sequence[str | int] | None
 
 _LABEL, _WEIGHT = "sqlnb_label", "sqlnb_weight"
-_COLUMN_OPTIONS = ("features", "exclude", "categorical", "gaussian", "binned", "text", "counts")
+_COLUMN_OPTIONS = ("features", "exclude", *KIND_OPTIONS)
 
 
 class Refusal(SqlnbError, ValueError):

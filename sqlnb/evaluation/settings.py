@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlnb.design import Options
 from sqlnb.kinds import BlendedText, Combination, Text
+from sqlnb.options import Options
 from sqlnb.spec import Spec
 from sqlnb.types import Reading
 

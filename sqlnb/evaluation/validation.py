@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any
 
 from sqlnb.database import Database, connect
-from sqlnb.design import TARGET_NAMES, Design, Options, design
+from sqlnb.design import TARGET_NAMES, Design, design
 from sqlnb.dialects import DUCKDB, Sql
 from sqlnb.errors import SqlnbError
 from sqlnb.evaluation.folds import FOLD, NEAR, Dealt, check_folds, dealt
 from sqlnb.evaluation.result import Evaluation, evaluation
 from sqlnb.evaluation.sums import measure, predictions_sql
 from sqlnb.handle import Work
+from sqlnb.options import Options
 from sqlnb.place import Place
 from sqlnb.prediction import scorer_for
 from sqlnb.render import render
@@ -48,13 +49,11 @@ def cross_validate(
         store = (
             source.db if source.db.dialect is DUCKDB else stack.enter_context(connect(":memory:").session())
         )
-        # Bins and learned weights depend on the labels, so each fold has to choose its own.
-        learns = options.auto or bool(options.binned)
         plan = design(source, _unlearned(options), guess=True)
         check_size(plan.spec, plan.rows.classes - 1)
         deal = stack.enter_context(dealt(source, plan.rows.label, folds))
         making = _Making(store, stack, deal)
-        models = making.one_by_one(options) if learns else making.together(plan, options)
+        models = making.one_by_one(options) if options.learned else making.together(plan, options)
         trained = _class_weights([stored for _, stored in models.values()])
         check(plan.spec, replace(models[1][1].summary, classes=trained))
         labels, predictions = plan.spec.sort(trained), []
