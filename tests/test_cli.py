@@ -132,3 +132,11 @@ def test_help_imports_no_engine():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"duckdb", "sqlalchemy", "jinja2", "numpy", "pyspark"}
+
+
+def test_a_model_of_bins_alone_is_cross_validated(run):
+    rows = ("--query", "SELECT i / 7 AS x, i < 30 AS label FROM range(60) AS t(i)")
+    run("train", "--file", "fruit.csv")
+    run("train", *rows, "--binned", "x", "--model", "bins")
+    found = run("evaluate", *rows, "--model", "bins", "--folds", "3", "--format", "json")
+    assert json.loads(found.stdout)["accuracy"] > 0.9

@@ -49,7 +49,7 @@ def cross_validate(
         store = (
             source.db if source.db.dialect is DUCKDB else stack.enter_context(connect(":memory:").session())
         )
-        plan = design(source, _unlearned(options), guess=True)
+        plan = _outline(source, options)
         check_size(plan.spec, plan.rows.classes - 1)
         deal = stack.enter_context(dealt(source, plan.rows.label, folds))
         making = _Making(store, stack, deal)
@@ -70,8 +70,9 @@ def cross_validate(
     )
 
 
-def _unlearned(options: Options) -> Options:
-    return replace(options, auto=False, binned=None)
+def _outline(source: Source, options: Options) -> Design:
+    """A design of all the rows. Where terms are learned, only its rows and labels are used."""
+    return design(source, replace(options, auto=False), guess=True)
 
 
 def _class_weights(models: list[Stored]) -> dict[str, float]:
@@ -134,7 +135,7 @@ def _opened(place: Place, rows: Input, options: Options) -> Iterator[Source]:
 
 def _fold_rows(place: Place, rows: Input, options: Options, folds: int) -> Any:
     with _opened(place, rows, options) as source:
-        label = design(source, _unlearned(options), guess=True).rows.label
+        label = _outline(source, options).rows.label
         with dealt(source, label, folds) as deal:
             db, names = source.db, [*source.types, FOLD]
             columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
