@@ -11,6 +11,10 @@ from sqlnb.errors import SqlnbError
 
 __all__ = ["Connector", "Database", "connect"]
 
+#: For each module here that has a `connector`: the package of its connections, and the scheme of its URLs.
+#: Any other URL is SQLAlchemy's.
+_CONNECTORS = {"duckdb": ("duckdb", "duckdb"), "alchemy": ("sqlalchemy", None), "spark": ("pyspark", "sc")}
+
 
 def connect(db: Any) -> Connector:
     """Each engine's module has `connector(db)`; alchemy.py's takes a URL, an Engine or a Connection."""
@@ -25,7 +29,7 @@ def connect(db: Any) -> Connector:
 
 def _module_for(db: object) -> str:
     packages = {kind.__module__.partition(".")[0].lstrip("_") for kind in type(db).__mro__}
-    for package, module in {"duckdb": "duckdb", "sqlalchemy": "alchemy", "pyspark": "spark"}.items():
+    for module, (package, _) in _CONNECTORS.items():
         if package in packages:
             return module
     raise SqlnbError(
@@ -39,7 +43,7 @@ def _located(db: str) -> tuple[str, Any]:
     if scheme == "duckdb" and is_url:
         return "duckdb", rest.removeprefix("/") or ":memory:"
     if is_url:
-        return ("spark" if scheme == "sc" else "alchemy"), db
+        return next((module for module, (_, own) in _CONNECTORS.items() if own == scheme), "alchemy"), db
     path = Path(db).expanduser()
     if _is_sqlite(path):
         from sqlalchemy import URL

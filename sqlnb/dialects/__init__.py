@@ -1,6 +1,7 @@
 """One module for each engine, each with a `DIALECT`."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
 from sqlnb.dialects.base import Dialect, Sql
 from sqlnb.dialects.duckdb import DIALECT as DUCKDB
@@ -8,7 +9,7 @@ from sqlnb.errors import SqlnbError, listing
 
 __all__ = ["DUCKDB", "ENGINES", "Dialect", "Sql", "dialect_named"]
 
-ENGINES = ("duckdb", "sqlite", "postgresql", "mysql", "mariadb", "spark")
+ENGINES = tuple(module.name for module in iter_modules(__path__) if module.name != "base")
 
 
 def dialect_named(engine: str) -> Dialect:

@@ -1,4 +1,7 @@
-"""The kinds of feature. A new one is a module here, its templates in sql/, and an entry in KINDS."""
+"""The kinds of feature. A new one is a module here, with its templates in sql/."""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from sqlnb.kinds.base import Term
 from sqlnb.kinds.binned import Binned
@@ -21,5 +24,10 @@ __all__ = [
     "Text",
 ]
 
-_CLASSES: tuple[type[Term], ...] = (Categorical, Gaussian, Text, Counts, Binned, Combination, BlendedText)
-KINDS = {kind.kind: kind for kind in _CLASSES}
+#: Every term in this package that has a `kind`, by that name.
+KINDS: dict[str, type[Term]] = {
+    found.kind: found
+    for module in iter_modules(__path__)
+    for found in vars(import_module(f"{__name__}.{module.name}")).values()
+    if isinstance(found, type) and issubclass(found, Term) and "kind" in vars(found)
+}
