@@ -103,6 +103,7 @@ def test_exit_statuses(run):
     run("train", status=2)
     run("train", "--file", "fruit.csv")
     run("predict", "red", status=2)
+    run("drop", "fruit_nb", "--model", "other", status=2)
     run("predict", "colour=red", "--table", "t", status=2)
     run("predict", "--table", "t", "--into", "a", "--view", "b", status=2)
     refusal = run("predict", "color=red", status=1)

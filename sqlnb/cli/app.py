@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from sqlnb.cli import demo, evaluate, manage, predict, train
+from sqlnb.cli.groups import spread
 from sqlnb.cli.terminal import note, showing_progress
 from sqlnb.errors import SqlnbError, SqlnbWarning
 from sqlnb.version import __version__
@@ -82,7 +83,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "import": manage.import_,
 }
 for _name, _function in COMMANDS.items():
-    app.command(_name)(_command(_function))
+    app.command(_name)(spread(_command(_function)))
 
 
 def main() -> None:

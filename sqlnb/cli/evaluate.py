@@ -25,9 +25,8 @@ class Shown(StrEnum):
 
 
 def evaluate(
-    table: o.Table = None,
-    query: o.Query = None,
-    file: o.File = None,
+    *,
+    rows: o.Rows,
     folds: Folds = None,
     target: Annotated[
         str | None, Option(metavar="COL", help="With --folds: predict this column, and use no stored model.")
@@ -36,27 +35,23 @@ def evaluate(
     exclude: Annotated[list[str] | None, Option(metavar="C,..", help="With --target: as in train.")] = None,
     weight: Weight = None,
     format: Annotated[Shown, Option("--format")] = Shown.TABLE,
-    no_header: o.NoHeader = False,
-    delimiter: o.Delimiter = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    address: o.Address,
 ) -> None:
     """Measure a model on labelled rows, or cross-validate its settings."""
-    rows = o.rows_of(locals())
+    named = rows.keywords()
     if target is None:
         if auto or exclude:
             raise typer.BadParameter(
                 "--auto and --exclude need --target: a stored model has its own settings."
             )
-        found = o.load(locals()).evaluate(folds=folds, weight=weight, **rows)
-    elif folds is None or model is not None:
+        found = address.load().evaluate(folds=folds, weight=weight, **named)
+    elif folds is None or address.model is not None:
         raise typer.BadParameter("--target needs --folds, and takes the place of --model.")
     else:
-        settings = o.picked(locals(), "target", "auto", "exclude", "weight")
-        found = sqlnb.cross_validate(None if file else db, folds=folds, **settings, **rows)
+        db = None if rows.file else address.db
+        found = sqlnb.cross_validate(
+            db, folds=folds, target=target, auto=auto, exclude=exclude, weight=weight, **named
+        )
     if format is Shown.JSON:
         end_progress()
         print(json.dumps(found.to_dict(), default=str))
@@ -68,22 +63,15 @@ def evaluate(
 
 
 def report(
-    table: o.Table = None,
-    query: o.Query = None,
-    file: o.File = None,
+    *,
+    rows: o.Rows,
     output: Annotated[str, Option(metavar="FILE", help="The HTML file to write.")] = "report.html",
     replace: Annotated[bool, Option("--replace", help="Replace that file.")] = False,
     folds: Folds = None,
     weight: Weight = None,
-    no_header: o.NoHeader = False,
-    delimiter: o.Delimiter = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    address: o.Address,
 ) -> None:
     """Write one HTML file with a model's metrics, curves and evidence."""
-    rows = o.rows_of(locals())
-    o.load(locals()).report(output, folds=folds, weight=weight, replace=replace, **rows)
+    named = rows.keywords()
+    address.load().report(output, folds=folds, weight=weight, replace=replace, **named)
     note(f"Wrote {output}.")

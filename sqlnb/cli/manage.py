@@ -36,16 +36,15 @@ def models(format: o.Formatted = None, db: o.Db = o.DEFAULT_DB, store: o.Store =
 
 
 def show(
+    *,
     name: Named = None,
     top: Annotated[
         int, Option(metavar="N", min=0, help="How many telling values to list for each class.")
     ] = 8,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    address: o.Address,
 ) -> None:
     """Summarise a model, with the most telling values of each class."""
-    loaded = sqlnb.load(db, name or model, store=store)
+    loaded = _named(name, address).load()
     telling, gaussians = loaded.telling(top), loaded.view("gaussians")
     priors = {str(row["label"]): row["probability"] for row in loaded.view("priors")}
     say(f"The {headline(loaded)}")
@@ -73,11 +72,15 @@ def show(
         print_table(["feature", "class", "mean", "deviation"], rows)
 
 
-def drop(
-    name: Named = None, model: o.ModelName = None, db: o.Db = o.DEFAULT_DB, store: o.Store = None
-) -> None:
+def drop(*, name: Named = None, address: o.Address) -> None:
     """Drop a model's table, views and macro, and nothing else."""
-    note(f"Dropped model {sqlnb.drop(store or db, name or model)}.")
+    note(f"Dropped model {sqlnb.drop(address.store or address.db, _named(name, address).model)}.")
+
+
+def _named(name: str | None, address: o.Address) -> o.Address:
+    if name and address.model and name != address.model:
+        raise typer.BadParameter("name one model.")
+    return o.Address(name or address.model, address.db, address.store)
 
 
 def merge(
@@ -100,6 +103,7 @@ def merge(
 
 
 def export(
+    *,
     format: Annotated[
         ExportFormat, Option("--format", help="json for `sqlnb import`, or one SELECT.")
     ] = ExportFormat.JSON,
@@ -115,14 +119,20 @@ def export(
     prefix: o.Prefix = "",
     output: o.Output = None,
     replace: o.Replace = False,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    address: o.Address,
 ) -> None:
     """Write a model as JSON, or as a SELECT that needs no sqlnb."""
-    options = dict(locals())
-    shape = o.picked(options, "dialect", "table", "keep", "proba", "scores", "prefix", "output", "replace")
-    text = o.load(options).export(format.value, **shape)
+    text = address.load().export(
+        format.value,
+        dialect=dialect,
+        table=table,
+        keep=keep,
+        proba=proba,
+        scores=scores,
+        prefix=prefix,
+        output=output,
+        replace=replace,
+    )
     if output:
         note(f"Wrote {output}.")
     else:

@@ -2,7 +2,6 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -26,10 +25,9 @@ _BARS, _BAR_WIDTH = 8, 30
 
 
 def predict(
+    *,
     values: Values = None,
-    table: o.Table = None,
-    query: o.Query = None,
-    file: o.File = None,
+    rows: o.Rows,
     into: o.Into = None,
     view: Annotated[
         str | None, Option(metavar="NAME", help="Make a view that scores the rows when read.")
@@ -50,23 +48,30 @@ def predict(
         Option(metavar="FILE", help="Pick the least expected cost. Columns: actual, predicted, cost."),
     ] = None,
     format: o.Formatted = None,
-    no_header: o.NoHeader = False,
-    delimiter: o.Delimiter = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    address: o.Address,
 ) -> None:
     """Score a table, query, file or one typed row."""
-    options = dict(locals())
     if sum(map(bool, (into, view, output, sql))) > 1:
         raise typer.BadParameter("give at most one of --into, --view, --output and --sql.")
-    loaded, rows = _load(options)
+    loaded, named = _load(values, rows, address)
     if values and keep is None:
-        options["keep"] = [name for name in rows["row"] if name.lower() in map(str.lower, loaded.columns)]
-    shape = o.picked(options, "keep", "proba", "scores", "prefix", "top", "min_probability", "costs", "view")
-    result = loaded.predict(**rows, **shape, **_destination(options))
+        keep = [name for name in named["row"] if name.lower() in map(str.lower, loaded.columns)]
+    _check_format(output, format)
+    result = loaded.predict(
+        **named,
+        keep=keep,
+        proba=proba,
+        scores=scores,
+        prefix=prefix,
+        top=top,
+        min_probability=min_probability,
+        costs=costs,
+        into=into,
+        view=view,
+        output=output,
+        format=format,
+        replace=replace,
+    )
     if sql:
         print(result.sql + ";")
     else:
@@ -74,47 +79,41 @@ def predict(
 
 
 def explain(
+    *,
     values: Values = None,
-    table: o.Table = None,
-    query: o.Query = None,
-    file: o.File = None,
+    rows: o.Rows,
     into: o.Into = None,
     output: o.Output = None,
     replace: o.Replace = False,
     keep: o.Keep = None,
     prefix: o.Prefix = "",
     format: o.Formatted = None,
-    no_header: o.NoHeader = False,
-    delimiter: o.Delimiter = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    address: o.Address,
 ) -> None:
     """List what each feature or token adds to each class's score. For one row on a terminal, draw it."""
-    options = dict(locals())
-    loaded, rows = _load(options)
-    if format is None and as_table(format) and not (into or output) and file != "-":
-        answers = loaded.predict(**rows, keep=[], top=2).fetch(limit=2)[1]
+    loaded, named = _load(values, rows, address)
+    if format is None and as_table(format) and not (into or output) and rows.file != "-":
+        answers = loaded.predict(**named, keep=[], top=2).fetch(limit=2)[1]
         if len(answers) == 1:
-            _draw(answers[0], loaded.explain(**rows, keep=[]).fetch()[1])
+            _draw(answers[0], loaded.explain(**named, keep=[]).fetch()[1])
             return
+    _check_format(output, format)
+    keep = [] if values and not keep else keep
     result = loaded.explain(
-        **rows, keep=[] if values and not keep else keep, prefix=prefix, **_destination(options)
+        **named, keep=keep, prefix=prefix, into=into, output=output, format=format, replace=replace
     )
     _deliver(result, into or output, format)
 
 
-def _load(options: Mapping[str, Any]) -> tuple["Model", dict[str, Any]]:
-    pairs = options["values"] or []
-    rows = o.rows_of(options, required=False)
-    if bool(pairs) == any(rows[name] is not None for name in ("table", "query", "file")):
+def _load(pairs: list[str] | None, rows: o.Rows, address: o.Address) -> tuple["Model", dict[str, Any]]:
+    """The model, and the keywords that name the rows."""
+    named = rows.keywords(required=False)
+    if bool(pairs) == bool(rows.given):
         raise typer.BadParameter("give one of --table, --query and --file, or else COL=VALUE.")
-    if stray := [pair for pair in pairs if "=" not in pair]:
+    if stray := [pair for pair in pairs or [] if "=" not in pair]:
         raise typer.BadParameter(f"{stray[0]!r} is not COL=VALUE. Put quotes round a value with spaces.")
-    model = o.load(options)
-    return model, {"row": _typed_row(pairs, model)} if pairs else rows
+    model = address.load()
+    return model, {"row": _typed_row(pairs, model)} if pairs else named
 
 
 def _typed_row(pairs: list[str], model: "Model") -> dict[str, Any]:
@@ -133,10 +132,9 @@ def _typed_row(pairs: list[str], model: "Model") -> dict[str, Any]:
     return row
 
 
-def _destination(options: Mapping[str, Any]) -> dict[str, Any]:
-    if options["output"] and options["format"] is o.Format.TABLE:
+def _check_format(output: str | None, format: o.Format | None) -> None:
+    if output and format is o.Format.TABLE:
         raise typer.BadParameter("--format table is for a screen, not for --output.")
-    return o.picked(options, "into", "output", "replace", "format")
 
 
 def _deliver(result: "Result", written_to: str | None, format: o.Format | None) -> None:

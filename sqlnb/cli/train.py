@@ -1,12 +1,14 @@
 """The commands that count: train, update and forget."""
 
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import asdict, make_dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import sqlnb
 from sqlnb.cli import options as o
 from sqlnb.cli.terminal import counted, print_table, say
+from sqlnb.options import KIND_OPTIONS
 
 if TYPE_CHECKING:
     from sqlnb.model import Model
@@ -18,10 +20,21 @@ def _columns(help: str) -> object:
     return Option(metavar="C,..", help=help)
 
 
+if TYPE_CHECKING:
+    Kinds = Any
+else:
+    Kinds = make_dataclass(
+        "Kinds",
+        [
+            (name, Annotated[list[str] | None, _columns(kind.help)], None)
+            for name, kind in KIND_OPTIONS.items()
+        ],
+    )
+
+
 def train(
-    table: o.Table = None,
-    query: o.Query = None,
-    file: o.File = None,
+    *,
+    rows: o.Rows,
     target: Annotated[
         str | None, Option(metavar="COL", help="Default: the column named label, class, target or y.")
     ] = None,
@@ -39,28 +52,20 @@ def train(
     sql: Annotated[bool, Option("--sql", help="Print the statements, and change nothing.")] = False,
     features: Annotated[list[str] | None, _columns("Use only these, and those named by kind.")] = None,
     exclude: Annotated[list[str] | None, _columns("Leave these out.")] = None,
-    categorical: Annotated[list[str] | None, _columns("Take these as categories.")] = None,
-    gaussian: Annotated[list[str] | None, _columns("Take these as normally distributed.")] = None,
-    binned: Annotated[list[str] | None, _columns("Cut these into bins chosen for the label.")] = None,
-    text: Annotated[list[str] | None, _columns("Take these as text.")] = None,
-    counts: Annotated[list[str] | None, _columns("Take these as the counts of one multinomial.")] = None,
+    kinds: Kinds,
     text_model: Annotated[
         str, Option(metavar="NAME", help="multinomial, binary, bernoulli or complement.")
     ] = "multinomial",
     ngrams: Annotated[int, Option(metavar="N", help="Count runs of up to N tokens.")] = 1,
     min_count: Annotated[float, Option(metavar="N", help="Ignore tokens counted fewer than N times.")] = 0,
     stop_words: Annotated[str | None, Option(metavar="FILE", help="Ignore the words in this file.")] = None,
-    no_header: o.NoHeader = False,
-    delimiter: o.Delimiter = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
     db: o.Db = o.DEFAULT_DB,
     store: o.Store = None,
 ) -> None:
     """Count a table, query or file into a model."""
     options = dict(locals())
-    o.rows_of(options)
-    trained = sqlnb.train(**options)
+    del options["rows"], options["kinds"]
+    trained = sqlnb.train(**rows.keywords(), **asdict(kinds), **options)
     if sql:
         print(trained)
         return
@@ -72,39 +77,24 @@ def train(
 
 
 def update(
-    table: o.Table = None,
-    query: o.Query = None,
-    file: o.File = None,
+    *,
+    rows: o.Rows,
     alpha: Annotated[float | None, Option(help="Change the smoothing.")] = None,
     priors: Annotated[str | None, Option(metavar="RULE", help=f"Change the priors: {_PRIORS}")] = None,
-    no_header: o.NoHeader = False,
-    delimiter: o.Delimiter = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    address: o.Address,
 ) -> None:
     """Add rows to a model, or change its alpha or priors. With neither, rebuild its macro."""
-    rows = o.rows_of(locals(), required=False)
-    say(f"Updated {headline(o.load(locals()).update(alpha=alpha, priors=priors, **rows))}")
+    named = rows.keywords(required=False)
+    say(f"Updated {headline(address.load().update(alpha=alpha, priors=priors, **named))}")
 
 
 def forget(
-    table: o.Table = None,
-    query: o.Query = None,
-    file: o.File = None,
-    no_header: o.NoHeader = False,
-    delimiter: o.Delimiter = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    model: o.ModelName = None,
-    db: o.Db = o.DEFAULT_DB,
-    store: o.Store = None,
+    rows: o.Rows,
+    address: o.Address,
 ) -> None:
     """Take rows that were counted out of a model."""
-    rows = o.rows_of(locals())
-    say(f"Updated {headline(o.load(locals()).forget(**rows))}")
+    named = rows.keywords()
+    say(f"Updated {headline(address.load().forget(**named))}")
 
 
 def headline(model: "Model") -> str:
