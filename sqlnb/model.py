@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, TextIO, Unpack
 
 from sqlnb import catalog, exchange, inspection, maintenance
 from sqlnb.columns import label_value
@@ -113,12 +113,12 @@ class Model:
         costs: Costs | None = None,
         into: str | None = None,
         view: str | None = None,
-        output: FilePath | None = None,
+        output: FilePath | TextIO | None = None,
         format: str | None = None,
         replace: bool = False,
         **rows: Unpack[Rows],
     ) -> Result:
-        """Score rows. The result is lazy, unless it goes `into` a table, a `view` or an `output` file."""
+        """Score rows. The result is lazy, unless it goes `into` a table, a `view` or an `output` file or stream."""
         options = command_options(
             table=rows.get("table"),
             query=rows.get("query"),
@@ -147,7 +147,7 @@ class Model:
         keep: Names = None,
         prefix: str = "",
         into: str | None = None,
-        output: FilePath | None = None,
+        output: FilePath | TextIO | None = None,
         format: str | None = None,
         replace: bool = False,
         **rows: Unpack[Rows],
@@ -242,7 +242,7 @@ def _delivered(
     result: Result,
     into: str | None,
     view: str | None,
-    output: FilePath | None,
+    output: FilePath | TextIO | None,
     format: str | None,
     replace: bool,
 ) -> Result:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 from typer import Argument, Option
@@ -56,7 +56,7 @@ def predict(
     loaded, named = _load(values, rows, address)
     if values and keep is None:
         keep = [name for name in named["row"] if name.lower() in map(str.lower, loaded.columns)]
-    _check_format(output, format)
+    target = None if sql else _target(view if into is None else into, output, format)
     result = loaded.predict(
         **named,
         keep=keep,
@@ -68,7 +68,7 @@ def predict(
         costs=costs,
         into=into,
         view=view,
-        output=output,
+        output=target,
         format=format,
         replace=replace,
     )
@@ -97,10 +97,10 @@ def explain(
         if len(answers) == 1:
             _draw(answers[0], loaded.explain(**named, keep=[]).fetch()[1])
             return
-    _check_format(output, format)
+    target = _target(into, output, format)
     keep = [] if values and not keep else keep
     result = loaded.explain(
-        **named, keep=keep, prefix=prefix, into=into, output=output, format=format, replace=replace
+        **named, keep=keep, prefix=prefix, into=into, output=target, format=format, replace=replace
     )
     _deliver(result, into or output, format)
 
@@ -132,9 +132,15 @@ def _typed_row(pairs: list[str], model: "Model") -> dict[str, Any]:
     return row
 
 
-def _check_format(output: str | None, format: o.Format | None) -> None:
+def _target(table: str | None, output: str | None, format: o.Format | None) -> str | TextIO | None:
+    """The file or stream to write to. A lazy result would open the database once more, to be checked."""
     if output and format is o.Format.TABLE:
         raise typer.BadParameter("--format table is for a screen, not for --output.")
+    if table is not None or output is not None or as_table(format):
+        return output
+    if sys.stdout.isatty():
+        end_progress()
+    return sys.stdout
 
 
 def _deliver(result: "Result", written_to: str | None, format: o.Format | None) -> None:
@@ -146,10 +152,6 @@ def _deliver(result: "Result", written_to: str | None, format: o.Format | None) 
         print_table(columns, rows[:limit])
         if limit and len(rows) > limit:
             note(f"These are the first {limit} rows. For all of them use --into, --output or --format.")
-    else:
-        if sys.stdout.isatty():
-            end_progress()
-        result.write(sys.stdout, format or "csv")
 
 
 def _draw(answer: Any, contributions: Any) -> None:
