@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from sqlnb import catalog, exchange, maintenance, training
+from sqlnb import catalog, training
 from sqlnb.errors import SqlnbError, near_names, warn
 from sqlnb.handle import Handle
 from sqlnb.model import Model
@@ -103,6 +103,8 @@ def drop(db: Any, model: str | None = None) -> str:
 
 def merge(models: Sequence[Model], model: str, *, db: Any = None, replace: bool = False) -> Model:
     """Add up models with the same features. The sum has the first's settings, and is kept beside it or in `db`."""
+    from sqlnb import maintenance
+
     if len(models) < 2:
         raise SqlnbError("There is nothing to merge.", "Give two models or more.")
     handles = [each._handle for each in models]
@@ -114,6 +116,8 @@ def import_model(
     db: Any, file: str | os.PathLike[str], *, model: str | None = None, replace: bool = False
 ) -> Model:
     """Store a model from a file that `Model.export` wrote, under its own name unless `model` is given."""
+    from sqlnb import exchange
+
     try:
         text = Path(file).read_bytes()
     except OSError as error:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TextIO, Unpack
 
-from sqlnb import catalog, exchange, inspection, maintenance
+from sqlnb import catalog, inspection
 from sqlnb.columns import label_value
 from sqlnb.costs import Costs
 from sqlnb.errors import SqlnbError
@@ -187,15 +187,23 @@ class Model:
         return inspection.view_rows(self._handle, name)
 
     def update(
-        self, *, alpha: float | None = None, priors: maintenance.Priors | None = None, **rows: Unpack[Rows]
+        self,
+        *,
+        alpha: float | None = None,
+        priors: str | Mapping[Any, float] | None = None,
+        **rows: Unpack[Rows],
     ) -> "Model":
         """Add rows to the counts, or change `alpha` or `priors` without a recount, or both."""
-        maintenance.change(self._handle, Input(**rows), 1, alpha, priors)
+        from sqlnb.maintenance import change
+
+        change(self._handle, Input(**rows), 1, alpha, priors)
         return self
 
     def forget(self, **rows: Unpack[Rows]) -> "Model":
         """Take rows that were counted out of the counts."""
-        maintenance.change(self._handle, Input(**rows).check(), -1)
+        from sqlnb.maintenance import change
+
+        change(self._handle, Input(**rows).check(), -1)
         return self
 
     def export(
@@ -212,6 +220,8 @@ class Model:
         replace: bool = False,
     ) -> str:
         """The model as JSON, or as one SELECT that scores `table` on the engine `dialect`."""
+        from sqlnb import exchange
+
         if format == "json":
             text = exchange.to_json(self._handle)
         elif format == "sql":

@@ -46,13 +46,17 @@ def test_examples_run(folder, page, printed):
     assert printed in "".join(run_page(page, folder))
 
 
-@pytest.mark.parametrize("name", PROGRAM.commands)
+@pytest.mark.parametrize("name", PROGRAM.list_commands(None))
 def test_every_command_and_option_is_documented(name):
     manual = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
     shared, section = manual.split("## sqlnb ")[0], manual.split(f"## sqlnb {name}\n")[1].split("\n## ")[0]
     if "evaluation.md" in section:
         section += (ROOT / "docs/evaluation.md").read_text(encoding="utf-8")
-    options = [option for param in [*PROGRAM.params, *PROGRAM.commands[name].params] for option in param.opts]
+    options = [
+        option
+        for param in [*PROGRAM.params, *PROGRAM.get_command(None, name).params]
+        for option in param.opts
+    ]
     assert [
         o for o in options if o.startswith("--") and not re.search(rf"{o}(?![\w-])", shared + section)
     ] == []

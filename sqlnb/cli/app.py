@@ -1,22 +1,61 @@
 """The `sqlnb` program: its commands, and how each one starts and ends."""
 
+import atexit
 import functools
+import gc
 import os
 import sys
 import warnings
 from collections.abc import Callable
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from sqlnb.cli import demo, evaluate, manage, predict, train
 from sqlnb.cli.groups import spread
 from sqlnb.cli.terminal import note, showing_progress
 from sqlnb.errors import SqlnbError, SqlnbWarning
 from sqlnb.version import __version__
 
+#: Each command's module and function.
+COMMANDS = {
+    "demo": ("demo", "demo"),
+    "train": ("train", "train"),
+    "predict": ("predict", "predict"),
+    "models": ("manage", "models"),
+    "show": ("manage", "show"),
+    "drop": ("manage", "drop"),
+    "explain": ("predict", "explain"),
+    "evaluate": ("evaluate", "evaluate"),
+    "report": ("evaluate", "report"),
+    "update": ("train", "update"),
+    "forget": ("train", "forget"),
+    "merge": ("manage", "merge"),
+    "export": ("manage", "export"),
+    "import": ("manage", "import_"),
+}
+
+
+class _Commands(TyperGroup):
+    """Imports and builds a command only when it is asked for."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # A mistyped name is compared with them all.
+        for name in ({cmd_name} & COMMANDS.keys() or COMMANDS.keys()) - self.commands.keys():
+            module, function = COMMANDS[name]
+            alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+            alone.command(name)(spread(_command(getattr(import_module(f"sqlnb.cli.{module}"), function))))
+            self.commands[name] = typer.main.get_command(alone)
+        return self.commands.get(cmd_name)
+
+
 app = typer.Typer(
     name="sqlnb",
+    cls=_Commands,
     help="A naive Bayes classifier that lives in your database. Start with `sqlnb demo`.",
     no_args_is_help=True,
     # The pretty tracebacks would print local variables, passwords among them.
@@ -66,25 +105,8 @@ def _command(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "demo": demo.demo,
-    "train": train.train,
-    "predict": predict.predict,
-    "models": manage.models,
-    "show": manage.show,
-    "drop": manage.drop,
-    "explain": predict.explain,
-    "evaluate": evaluate.evaluate,
-    "report": evaluate.report,
-    "update": train.update,
-    "forget": train.forget,
-    "merge": manage.merge,
-    "export": manage.export,
-    "import": manage.import_,
-}
-for _name, _function in COMMANDS.items():
-    app.command(_name)(spread(_command(_function)))
-
-
 def main() -> None:
+    # Nearly all that a short run allocates is modules, which the collector would search again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app(prog_name="sqlnb")
