@@ -12,6 +12,8 @@ from oracle import close
 from typer.testing import CliRunner
 
 from sqlnb.cli import app
+from sqlnb.cli.terminal import print_table
+from sqlnb.options import Options
 
 
 @pytest.fixture
@@ -126,13 +128,51 @@ def test_a_terminal_gets_a_progress_bar(run):
     assert "Working" in on_terminal("predict", "--query", "SELECT 'red' AS colour, sleep_ms(1000) AS slow")
 
 
-def test_help_imports_no_engine():
+def imported(*arguments):
+    program = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import sqlnb.__main__"
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "sqlnb", "--help"], capture_output=True, text=True
+        [sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True
     )
-    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "typer" in imported
-    assert not imported & {"duckdb", "sqlalchemy", "jinja2", "numpy", "pyspark"}
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_help_imports_no_engine():
+    modules = imported("--help")
+    assert "typer" in modules
+    assert not modules & {"duckdb", "sqlalchemy", "jinja2", "numpy", "pyspark"}
+
+
+def test_train_and_predict_import_only_what_they_need(run):
+    with duckdb.connect("sqlnb.duckdb") as db:
+        db.execute(
+            "CREATE TABLE t AS SELECT 'v' || i % 3 AS c, i / 7 AS x, i % 2 AS label FROM range(1000) AS r(i)"
+        )
+    others = {"rich", "regex", "numpy", "pandas", "pyarrow", "sqlalchemy"}
+    others |= {f"sqlnb.{name}" for name in ("auto", "evaluation", "exchange", "maintenance", "cli.manage")}
+    assert not imported("train", "--table", "t") & {*others, "sqlnb.files"}
+    assert not imported("predict", "--table", "t") & others
+
+
+def test_a_mistyped_command_gets_a_suggestion(run):
+    assert "'train'" in run("trian", status=2).stderr
+
+
+def test_tables_align_wide_characters_and_wrap_long_cells(capsys):
+    print_table(["word", "n"], [("好吃", 1.5), ("a" * 100 + " b", None), ("", 10)])
+    assert capsys.readouterr().out.splitlines() == [
+        "word" + " " * 101 + "n",
+        "─" * 106,
+        "好吃" + " " * 99 + "1.5",
+        "a" * 100,
+        "b",
+        " " * 104 + "10",
+    ]
+
+
+def test_the_classifier_takes_every_option_that_suits_it():
+    from sqlnb.sklearn import NaiveBayesClassifier
+
+    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live"} == set(Options.__annotations__)
 
 
 def test_a_model_of_bins_alone_is_cross_validated(run):

@@ -2,17 +2,23 @@
 
 import re
 import sys
+import textwrap
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any
+
+import typer
 
 from sqlnb import progress
 from sqlnb.cli.options import Format
 
 #: Seconds of work before a progress bar appears.
 _PATIENCE = 1.0
+#: A table's longest line in a cell, and what parts its columns.
+_CELL_WIDTH, _GUTTER = 100, "   "
 
 _bar_over = threading.Event()
 _bar_gone = threading.Event()
@@ -55,20 +61,39 @@ def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], format: Fo
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Columns are as wide as they need to be: a squeezed table would hide its last ones, the results."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
+    # Rich's tables take longer to import than a small model takes to count.
     end_progress()
     rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for i, name in enumerate(columns):
-        numbers = all(isinstance(row[i], int | float | Decimal | None) for row in rows)
-        table.add_column(Text(printable(name)), justify="right" if numbers else "left", max_width=100)
-    for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row))
-    Console(width=1_000_000).print(table)
+    header = list(_lines(map(printable, columns)))
+    body = [line for row in rows for line in _lines(map(_cell, row))]
+    widths = [max(map(_width, cells)) for cells in zip(*header, *body, strict=True)]
+    right = [
+        all(isinstance(row[i], int | float | Decimal | None) for row in rows) for i in range(len(columns))
+    ]
+
+    def aligned(line: Sequence[str]) -> str:
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (gap + cell if r else cell + gap for cell, gap, r in zip(line, gaps, right, strict=True))
+        return _GUTTER.join(cells).rstrip()
+
+    for line in header:
+        typer.secho(aligned(line), bold=True)
+    rule = "─" if (sys.stdout.encoding or "utf").lower().startswith("utf") else "-"
+    print(rule * (sum(widths) + len(_GUTTER) * (len(widths) - 1)), *map(aligned, body), sep="\n")
+
+
+def _lines(cells: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    """A row's lines: several, if a cell has to be wrapped."""
+    wrapped = (textwrap.wrap(cell, _CELL_WIDTH) if len(cell) > _CELL_WIDTH else [cell] for cell in cells)
+    return zip_longest(*wrapped, fillvalue="")
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _cell(value: object) -> str:
