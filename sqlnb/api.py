@@ -105,6 +105,8 @@ def merge(models: Sequence[Model], model: str, *, db: Any = None, replace: bool 
     """Add up models with the same features. The sum has the first's settings, and is kept beside it or in `db`."""
     from sqlnb import maintenance
 
+    if not all(isinstance(each, Model) for each in models):
+        raise SqlnbError("merge takes models, not their names.", "Get each with sqlnb.load(db, name).")
     if len(models) < 2:
         raise SqlnbError("There is nothing to merge.", "Give two models or more.")
     handles = [each._handle for each in models]

@@ -1,13 +1,14 @@
 """A trained model."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from inspect import signature
 from typing import TYPE_CHECKING, Any, TextIO, Unpack
 
 from sqlnb import catalog, inspection
 from sqlnb.columns import label_value
 from sqlnb.costs import Costs
-from sqlnb.errors import SqlnbError
+from sqlnb.errors import SqlnbError, near_names
 from sqlnb.handle import Handle
 from sqlnb.options import Names
 from sqlnb.prediction import Explaining, Predicting, command_options
@@ -134,7 +135,12 @@ class Model:
         )
         plan = Predicting(keep, Output(proba, scores, prefix, top, min_probability), costs, options)
         return _delivered(
-            Result(self._handle, Input(**rows).check(), plan), into, view, output, format, replace
+            Result(self._handle, _input(rows, self.predict).check(), plan),
+            into,
+            view,
+            output,
+            format,
+            replace,
         )
 
     def predict_one(self, row: Mapping[str, Any]) -> Prediction:
@@ -153,7 +159,7 @@ class Model:
         **rows: Unpack[Rows],
     ) -> Result:
         """For each row and class, what the prior and each feature or token add to the score."""
-        result = Result(self._handle, Input(**rows).check(), Explaining(keep, prefix))
+        result = Result(self._handle, _input(rows, self.explain).check(), Explaining(keep, prefix))
         return _delivered(result, into, None, output, format, replace)
 
     def evaluate(
@@ -162,7 +168,7 @@ class Model:
         """Measure the model on labelled rows. With `folds`, cross-validate its settings on them."""
         from sqlnb.evaluation.judging import judge
 
-        return judge(self._handle, Input(**rows).check(), folds, weight)
+        return judge(self._handle, _input(rows, self.evaluate).check(), folds, weight)
 
     def report(
         self,
@@ -176,7 +182,7 @@ class Model:
         """One self-contained HTML page of what `evaluate` finds, with curves and each feature's evidence."""
         from sqlnb.evaluation.report import report
 
-        return report(self._handle, Input(**rows).check(), folds, weight, output, replace=replace)
+        return report(self._handle, _input(rows, self.report).check(), folds, weight, output, replace=replace)
 
     def telling(self, top: int = 10) -> dict[Any, list[inspection.Telling]]:
         """For each class, the values and tokens that speak most for it."""
@@ -196,14 +202,14 @@ class Model:
         """Add rows to the counts, or change `alpha` or `priors` without a recount, or both."""
         from sqlnb.maintenance import change
 
-        change(self._handle, Input(**rows), 1, alpha, priors)
+        change(self._handle, _input(rows, self.update), 1, alpha, priors)
         return self
 
     def forget(self, **rows: Unpack[Rows]) -> "Model":
         """Take rows that were counted out of the counts."""
         from sqlnb.maintenance import change
 
-        change(self._handle, Input(**rows).check(), -1)
+        change(self._handle, _input(rows, self.forget).check(), -1)
         return self
 
     def export(
@@ -246,6 +252,14 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<sqlnb.Model {self.name!r}: {self.target!r}, {len(self.classes)} classes, {len(self.features)} features>"
+
+
+def _input(rows: Rows, method: Callable[..., object]) -> Input:
+    """`**rows` also catches the method's mistyped keywords."""
+    for key in rows.keys() - Rows.__annotations__.keys():
+        known = [name for name in (*signature(method).parameters, *Rows.__annotations__) if name != "rows"]
+        raise SqlnbError(f"There is no keyword {key!r}.", near_names(key, known, "keywords"))
+    return Input(**rows)
 
 
 def _delivered(

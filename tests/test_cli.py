@@ -11,6 +11,7 @@ import pytest
 from oracle import close
 from typer.testing import CliRunner
 
+import sqlnb
 from sqlnb.cli import app
 from sqlnb.cli.terminal import print_table
 from sqlnb.options import Options
@@ -181,3 +182,11 @@ def test_a_model_of_bins_alone_is_cross_validated(run):
     run("train", *rows, "--binned", "x", "--model", "bins")
     found = run("evaluate", *rows, "--model", "bins", "--folds", "3", "--format", "json")
     assert json.loads(found.stdout)["accuracy"] > 0.9
+
+
+def test_the_calls_behind_the_commands_refuse_slips_by_name(run):
+    model = sqlnb.train(file="fruit.csv")
+    with pytest.raises(sqlnb.SqlnbError, match="Did you mean 'proba'"):
+        model.predict(file="fruit.csv", probas=True)
+    with pytest.raises(sqlnb.SqlnbError, match="not their names"):
+        sqlnb.merge(["north", "south"], "all")
