@@ -13,9 +13,10 @@ COALESCE(({{ n | sql }} + {{ alpha | sql }}) / NULLIF({{ total | sql }} + {{ siz
 {% macro impossible() %}{{ -1e300 | double }}{% endmacro %}
 {% macro shown_log(p) %}CASE WHEN {{ p | sql }} > 0 THEN LN({{ p | sql }}) ELSE {{ impossible() }} END{% endmacro %}
 
-{# The log of a normal density, from the columns of methods/gaussian.sql. #}
+{# The log of a normal density, from the columns of methods/gaussian.sql.
+   It is not written as a square: DuckDB gives all squares one hash, and then compares each with every other. #}
 {% macro log_density(x, weight, mean, scale) -%}
-({{ weight }} - (({{ x }} - {{ mean }}) * {{ scale }}) * (({{ x }} - {{ mean }}) * {{ scale }}))
+({{ weight }} - ({{ x }} - {{ mean }}) * {{ scale }} * ({{ x }} - {{ mean }}))
 {%- endmacro %}
 
 {# What each token counts in a document of this length. #}

@@ -1,6 +1,9 @@
-{# Returns: the start of a WITH clause: sqlnb_rows, the input's `cells` by name, and sqlnb_weights if it is read. #}
+{# Returns: the start of a WITH clause: sqlnb_rows, the input's `cells` by name, and before them the weights that are read:
+   sqlnb_weights, or the clauses of lookup.sql if they come `pivoted`. #}
 {{ d.with_once() }}
-{% if weights %}
+{% if pivoted is defined and pivoted %}
+{{ pivoted }}
+{% elif weights %}
 sqlnb_weights AS {{ d.materialized() }}(
 {{ d.once(weights, "sqlnb_weights") }}
 ),

@@ -12,7 +12,7 @@ FROM ({% include "priors.sql" %}) AS p
 LEFT JOIN {{ state }} AS o ON o.part = 'offset' AND o.label = p.label
 {% for method in methods %}
 UNION ALL
-SELECT m.term, m.value, m.label, m.probability, m.weight * t.weight, m.zeros, m.mean, m.scale * SQRT(t.weight)
+SELECT m.term, m.value, m.label, m.probability, m.weight * t.weight, m.zeros, m.mean, m.scale * t.weight
 FROM (
 {% include "methods/" ~ method ~ ".sql" %}
 

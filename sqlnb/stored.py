@@ -12,6 +12,7 @@ from sqlnb.errors import SqlnbError, raising
 from sqlnb.render import render
 from sqlnb.spec import Spec
 from sqlnb.state import PRIOR, ModelNames
+from sqlnb.statements.indexing import is_wide
 from sqlnb.statements.scoring import Scorer
 from sqlnb.statements.views import weights_sql
 from sqlnb.summary import Summary, check, summarise
@@ -23,7 +24,7 @@ T = TypeVar("T")
 _CHANGED = ("The model changed while it was being read.", "Try again.")
 
 #: The most weights to write into one statement when they could be read from the views.
-_INLINE_TOTAL = 300_000
+_INLINE_TOTAL, _INLINE_PIVOTED = 300_000, 12_000
 
 
 def retrying(work: Callable[[], T], tries: int = 8) -> T:
@@ -55,10 +56,14 @@ class Stored:
     def small_terms(self, dialect: Dialect) -> list[int]:
         """Those whose weights are cheaper to fetch once than to work out in every statement."""
         sizes = {n: self.summary.size(n).values * len(self.labels) for n in self.spec.numbered}
+        # Frequencies are pivoted straight from the counts where an engine can, which soon beats fetching them.
+        pivots = dialect.pivots and not is_wide(dialect, len(sizes), len(self.labels))
         small, total = [], 0
         for number in sorted(sizes, key=sizes.__getitem__):
             total += sizes[number]
-            if not sizes[number] or (sizes[number] <= dialect.inline_weights and total <= _INLINE_TOTAL):
+            cheap = pivots and self.spec.numbered[number].method == "frequency"
+            limit = _INLINE_PIVOTED if cheap else _INLINE_TOTAL
+            if not sizes[number] or (sizes[number] <= dialect.inline_weights and total <= limit):
                 small.append(number)
         return small
 
@@ -86,9 +91,10 @@ class Stored:
         known, rest = self.weights(db, inline), set(self.spec.numbered) - set(inline)
         if not rest:
             return Scorer(dialect or db.dialect, self.spec, self.labels, known)
-        select = weights_sql(db.dialect, db.dialect.table(self.names.state), self.spec, sorted(rest))
+        state = db.dialect.table(self.names.state)
+        select = weights_sql(db.dialect, state, self.spec, sorted(rest))
         guard = self._guard(db.dialect, "revision", self.revision, SqlnbError(*_CHANGED))
-        return Scorer(db.dialect, self.spec, self.labels, known, select, guard)
+        return Scorer(db.dialect, self.spec, self.labels, known, select, guard, state)
 
     def following_scorer(self, dialect: Dialect, rebuild: str) -> Scorer:
         """For a statement that is kept. It follows the model while it can, and then names `rebuild`."""
@@ -97,7 +103,7 @@ class Stored:
         )
         select = render(dialect, "select", columns=[Sql("src.*")], relation=dialect.table(self.names.weights))
         guard = self._guard(dialect, "shape", self.spec.shape, stale)
-        return Scorer(dialect, self.spec, self.labels, {}, select, guard)
+        return Scorer(dialect, self.spec, self.labels, {}, select, guard, dialect.table(self.names.state))
 
     def _guard(self, dialect: Dialect, key: str, expected: str, error: SqlnbError) -> Sql:
         context = {"key": key, "expected": expected, "labels": self.labels, "message": raising(error)}

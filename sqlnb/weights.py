@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlnb.dialects import Dialect, Sql
@@ -39,7 +40,7 @@ class Weights:
     def fields(self) -> tuple[str, ...]:
         return ("weight", "zeros") if self.zeros else ("weight",)
 
-    @property
+    @cached_property
     def columns(self) -> list[tuple[str, int, Sql]]:
         """The field, class and name of each column that `lookup` gives beside `value`."""
         classes = range(len(self.labels))
@@ -59,24 +60,36 @@ class Weights:
                 value = spell(
                     self.dialect, "text_as_integer" if key is Family.INTEGER else "as_double", value
                 )
-            return self._pivot(term, self.columns, key=value, relative=self.relative)
+            return self._read_lookup(term, value)
         return self.written(term, {"value": key}, lambda value: [_as_key(value, key)])
 
     def written(self, term: int, keys: Mapping[str, Family], split: Callable[[str], Sequence[Any]]) -> Sql:
         """`lookup` for a known term, with the columns `keys` that `split` makes of each value."""
-        columns = self.columns
-        rows = {
-            tuple(split(value)): [
-                entry[field][k] - (entry[field][0] if self.relative and field == "weight" else 0)
-                for field, k, _ in columns
+        rows = {tuple(split(value)): numbers for value, numbers in self.numbers(term).items()}
+        return self._rows(keys, [(*key, *numbers) for key, numbers in rows.items() if None not in key])
+
+    def in_order(self, term: int, values: Sequence[str | None]) -> Sql:
+        """`lookup` for a known term, by position in `values`. Those that it lacks get zeros."""
+        numbers, zeros = self.numbers(term), [0.0] * len(self.columns)
+        rows = [
+            (i, *(numbers.get(value, zeros) if value is not None else zeros))
+            for i, value in enumerate(values)
+        ]
+        return self._rows({"value": Family.INTEGER}, rows)
+
+    def numbers(self, term: int) -> dict[str, list[float]]:
+        """For each value of a known term, what `columns` hold."""
+        columns = [(field, k, self.relative and field == "weight") for field, k, _ in self.columns]
+        return {
+            value: [
+                entry[field][k] - entry[field][0] if less else entry[field][k] for field, k, less in columns
             ]
             for value, entry in self.known[term].items()
             if value is not None
         }
-        return self.dialect.rows(
-            {**keys, **{name: Family.FLOAT for *_, name in columns}},
-            [(*key, *numbers) for key, numbers in rows.items() if None not in key],
-        )
+
+    def _rows(self, keys: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
+        return self.dialect.rows({**keys, **{name: Family.FLOAT for *_, name in self.columns}}, rows)
 
     def constants(
         self, term: int, alias: Sql, fields: Sequence[str], value: str | None = None
@@ -89,6 +102,14 @@ class Weights:
                 if entry is None
                 else (None, {f: list(map(self.dialect.double, entry[f])) for f in fields})
             )
+        return self._read_constants(term, alias, fields, value)
+
+    def _read_lookup(self, term: int, key: Sql) -> Sql:
+        return self._pivot(term, self.columns, key=key, relative=self.relative)
+
+    def _read_constants(
+        self, term: int, alias: Sql, fields: Sequence[str], value: str | None
+    ) -> tuple[Sql | None, PerClass]:
         classes = range(len(self.labels))
         pivot = self._pivot(term, [(f, k, Sql(f"{f}{k}")) for f in fields for k in classes], value=value)
         join = render(self.dialect, "join", relation=pivot, alias=alias, key=None)

@@ -17,7 +17,7 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
     ELSE {{ d.number_text(d.text_as_double(x), Family.FLOAT) }} END
 {%- endmacro %}
 
-{% macro bounded(x) %}CASE WHEN {{ x }} BETWEEN -1e100 AND 1e100 THEN {{ x }} WHEN isfinite({{ x }}) THEN sign({{ x }}) * 1e100 END{% endmacro %}
+{% macro finite(x) %}isfinite({{ x }}){% endmacro %}
 
 {# COALESCE of a joined column costs several additions, so it is kept for the rows that need it. #}
 {% macro sum_present(xs, bulk) -%}
@@ -40,7 +40,23 @@ FROM {{ relation }} AS r
 
 {% macro position(is_table) %}{% if is_table %}src.rowid{% else %}row_number() OVER (){% endif %}{% endmacro %}
 
-{% macro ordered_list(x, by) %}list({{ x | sql }} ORDER BY {{ by | sql }}){% endmacro %}
+{# A row for each group of `select`, with each field's value at each `place` from 0, under the name that `pivoted` gives. #}
+{% macro pivot(select, places, fields, groups=()) -%}
+PIVOT (SELECT {% for name in groups %}{{ name | sql }}, {% endfor %}place, {{ fields | map("sql") | join }} FROM ({{ select }}))
+ON place IN ({{ range(places) | join }}) USING {% for name in fields %}{{ between(loop, ", ") }}max({{ name | sql }}) AS {{ name | sql }}{% endfor %}
+{%- endmacro %}
+{% macro pivoted(place, field) %}"{{ place }}_{{ field | sql }}"{% endmacro %}
+
+{% macro select_replacing(alias, x, name, without=none) -%}
+SELECT {{ alias }}.*{% if without %} EXCLUDE ({{ without }}){% endif %}{% if x != alias ~ "." ~ name %} REPLACE ({{ x }} AS {{ name }}){% endif %}
+{%- endmacro %}
+
+{# Where a whole number or an enum's value stands among `size` in a row, from 0. Anything else stands at `size`. #}
+{% macro place_in_run(x, first, size) -%}
+CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }} THEN CAST({{ x }} AS BIGINT){% if first %} - ({{ first }}){% endif %} ELSE {{ size }} END
+{%- endmacro %}
+{% macro place_in_enum(x, size) %}CASE WHEN {{ x }} IS NULL THEN {{ size }} ELSE CAST(enum_code({{ x }}) AS BIGINT) END % {{ size + 1 }}{% endmacro %}
+
 {% macro position_in(list, x) %}list_position({{ list }}, {{ x }}){% endmacro %}
 {% macro item_at(list, position) %}{{ list }}[{{ position }}]{% endmacro %}
 

@@ -3,7 +3,7 @@
 SELECT
     g.term, {{ d.null(Family.TEXT) }} AS value, g.label, {{ d.null(Family.FLOAT) }} AS probability,
     -LN(2 * {{ 3.141592653589793 | double }} * g.variance) / 2 AS weight, 0 AS zeros,
-    g.mean, 1 / SQRT(2 * g.variance) AS scale
+    g.mean, 1 / (2 * g.variance) AS scale
 FROM (
     SELECT g.*, MAX(ABS(g.mean)) OVER (PARTITION BY g.term) AS magnitude
     FROM ({% include "gaussians.sql" %}) AS g

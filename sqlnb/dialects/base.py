@@ -39,6 +39,16 @@ class Dialect:
     table_macros = False
     #: Each join sets aside room for every column that passes it, so wide models do without long chains of them.
     joins_copy_columns = False
+    #: It has PIVOT, so one statement can turn all its terms' weights into columns together.
+    pivots = False
+    #: An inner join on a small range of integers indexes an array, and beats a hash join several times.
+    indexes_small_ranges = False
+    #: COALESCE costs several additions.
+    costly_coalesce = False
+    #: It reads files and data frames, and writes files, by itself.
+    reads_files = False
+    #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.
+    local_tables = False
     #: VAR_POP exists and does not subtract large sums of squares.
     stable_variance = True
     #: Tokenising needs only built-in functions, so a view or an export may do it.

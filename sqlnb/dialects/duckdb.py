@@ -13,6 +13,11 @@ class DuckDB(Dialect):
     spellings = ("duckdb",)
     table_macros = True
     joins_copy_columns = True
+    pivots = True
+    indexes_small_ranges = True
+    costly_coalesce = True
+    reads_files = True
+    local_tables = True
     splits_before_tokenising = True
     # A LATERAL subquery copies the whole document for each of its tokens, and runs out of memory on long ones.
     lateral_text = lateral_text_in_views = False

@@ -72,9 +72,9 @@ def _in_order(term: Term, values: list[Value]) -> list[Value]:
 def _gaussian(term: Term, entry: Entry, shares: Mapping[str, float]) -> Feature:
     """`shares` are those of all rows that are of each class and have a value."""
     peak, mean, scale = (np.array(entry[name]) for name in ("weight", "mean", "scale"))
-    deviation = np.sqrt(term.weight / 2) / scale
+    deviation = np.sqrt(term.weight / 2 / scale)
     # The mean log density of each class's values (rows) under each class's normal (columns).
-    expected = peak - ((mean[:, None] - mean) ** 2 + deviation[:, None] ** 2) * scale**2
+    expected = peak - ((mean[:, None] - mean) ** 2 + deviation[:, None] ** 2) * scale
     own = expected.diagonal()
     evidence = own - (expected.sum(axis=1) - own) / (len(own) - 1)
     strength = evidence @ list(shares.values())

@@ -41,6 +41,10 @@ class Scoring:
     weights: Weights
     #: Whether the statement becomes a view, which a reader may filter.
     in_view: bool
+    #: Whether there may be so many rows that their speed matters more than the planner's.
+    bulk: bool
+    #: The input, if it is a table whose rows a subquery can find again by the dialect's `row_id`.
+    table: Sql | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Piece:
     alias: Sql | None = None
     #: Whether `join` reads all the rows again, as sqlnb_rows, and needs them to be the same.
     rereads: bool = False
+    #: Whether `adds` are never NULL.
+    certain: bool = False
 
 
 @dataclass(frozen=True)
@@ -119,6 +125,11 @@ class Term(ABC):
     @property
     def method(self) -> str:
         return self.methods[0]
+
+    @property
+    def pruned(self) -> bool:
+        """Whether its vocabulary may differ from the values that it counted."""
+        return False
 
     def settings(self) -> Iterator[dict[str, Any]]:
         """Its rows in the store, less `term`. The first is the term's own."""

@@ -99,5 +99,5 @@ class Gaussian(Term):
             return []
         x = float(max(-LARGEST, min(value, LARGEST)))
         classes = zip(entry["weight"], entry["mean"], entry["scale"], strict=True)
-        densities = [peak - ((x - mean) * scale) ** 2 for peak, mean, scale in classes]
+        densities = [peak - (x - mean) * scale * (x - mean) for peak, mean, scale in classes]
         return [({"weight": densities, "zeros": entry["zeros"]}, 1)]

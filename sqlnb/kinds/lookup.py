@@ -1,14 +1,20 @@
 """Terms that take one value from each row: count by GROUP BY, score by one join."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 from sqlnb.columns import Column
 from sqlnb.dialects import Dialect, Sql
 from sqlnb.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, batches, cell_name, cell_of
-from sqlnb.render import render
-from sqlnb.types import Family
+from sqlnb.render import render, spell
+from sqlnb.types import Family, Reading
+from sqlnb.weights import TermWeights
+
+#: From this many columns of weights, a second join costs less than a COALESCE for each.
+_PADDED_COLUMNS = 16
+#: The most values that are written out so that a row's own can be found by its place.
+_LONGEST_RUN = 5_000
 
 
 class Lookup(Term):
@@ -38,12 +44,30 @@ class Lookup(Term):
         return selects
 
     def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
-        key, alias = self.cell(scoring.columns).key, cell_name(number, "t")
-        relation = scoring.weights.lookup(number, key.family)
+        dialect, weights, column = scoring.dialect, scoring.weights, self.cell(scoring.columns)
+        key, alias, adds = column.key, cell_name(number, "t"), weights.of(cell_name(number, "t"))
+        if dialect.indexes_small_ranges and scoring.bulk and (run := _run(column, weights.known.get(number))):
+            code, values = run
+            relation = weights.in_order(number, [*values, None])
+            join = render(
+                dialect,
+                "join_coded",
+                relation=relation,
+                alias=alias,
+                code=cell_of(number),
+                size=len(values) + 1,
+            )
+            return [Piece({cell_name(number): code}, join, adds, alias, certain=True)]
+        padded = dialect.costly_coalesce and scoring.bulk and len(weights.columns) >= _PADDED_COLUMNS
         join = render(
-            scoring.dialect, "join", relation=relation, alias=alias, key=key._replace(sql=cell_of(number))
+            dialect,
+            "join_padded" if padded else "join",
+            relation=weights.lookup(number, key.family),
+            alias=alias,
+            key=key._replace(sql=cell_of(number)),
+            columns=weights.columns,
         )
-        return [Piece({cell_name(number): key.sql}, join, scoring.weights.of(alias), alias)]
+        return [Piece({cell_name(number): key.sql}, join, adds, alias, certain=padded)]
 
     @classmethod
     def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]:
@@ -61,6 +85,22 @@ class Lookup(Term):
             )
             for some in batches(terms, explaining.dialect.max_joins)
         ]
+
+
+def _run(column: Column, known: TermWeights | None) -> tuple[Sql, Sequence[str]] | None:
+    """Each row's place among some values that include all those it can match, if that is cheaper than its key."""
+    dialect, choices = column.dialect, column.type.choices
+    if not known:
+        return None
+    if choices and column.reading is Reading.TEXT and len(choices) <= _LONGEST_RUN:
+        return spell(dialect, "place_in_enum", column.value, len(choices)), choices
+    whole = [int(value) for value in known if value and value.lstrip("-").isdecimal()]
+    if column.key.family is Family.INTEGER and whole and max(map(abs, whole)) < 2**62:
+        first, size = min(whole), max(whole) - min(whole) + 1
+        if size <= min(_LONGEST_RUN, 4 * len(whole) + 100):
+            code = spell(dialect, "place_in_run", column.value, first, size)
+            return code, [str(value) for value in range(first, first + size)]
+    return None
 
 
 def _packs(sizes: Mapping[int, int], counting: Counting) -> Iterator[list[int]]:

@@ -34,13 +34,14 @@ class Text(Term):
     length_power: float = 0.0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.model not in TEXT_MODELS:
             raise SqlnbError(f"There is no text model {self.model!r}.", f"Use one of {listing(TEXT_MODELS)}.")
         if type(self.ngrams) is not int or not 1 <= self.ngrams <= MAX_NGRAMS:
             raise SqlnbError(
                 f"--ngrams cannot be {self.ngrams!r}.", f"Use a whole number from 1 to {MAX_NGRAMS}."
             )
-        if not 0 <= self.min_count < math.inf:
+        if not (isinstance(self.min_count, int | float) and 0 <= self.min_count < math.inf):
             raise SqlnbError(f"--min-count cannot be {self.min_count!r}.", "Use 0 or more.")
 
     @property
@@ -54,6 +55,10 @@ class Text(Term):
     @property
     def method(self) -> str:
         return self.model if self.model in self.methods else "frequency"
+
+    @property
+    def pruned(self) -> bool:
+        return bool(self.min_count or self.stop_words)
 
     @property
     def _distinct(self) -> bool:

@@ -1,15 +1,19 @@
 """Looks a value's weights up by its position in a list, for a model too wide to join each feature."""
 
-from sqlnb.dialects import Sql
+from sqlnb.dialects import Dialect, Sql
 from sqlnb.kinds.base import Piece, Scoring, Term, cell_name, cell_of
 from sqlnb.kinds.categorical import Categorical
 from sqlnb.render import spell
 from sqlnb.types import Family
 
 #: Up to this many features, joins are faster.
-WIDE = 64
+_WIDE = 64
 #: A longer list takes too long to search.
 _LONGEST = 2_000
+
+
+def is_wide(dialect: Dialect, terms: int, classes: int) -> bool:
+    return dialect.joins_copy_columns and terms > _WIDE and classes <= 8
 
 
 def indexed(term: Term, number: int, scoring: Scoring) -> list[Piece] | None:

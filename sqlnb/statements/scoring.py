@@ -8,8 +8,9 @@ from sqlnb.dialects import Dialect, Sql
 from sqlnb.kinds.base import Explaining, Scoring
 from sqlnb.render import render, spell
 from sqlnb.spec import Spec
-from sqlnb.statements.indexing import WIDE, indexed
+from sqlnb.statements.indexing import indexed, is_wide
 from sqlnb.statements.output import Output, check_names
+from sqlnb.statements.pivoted import CONSTANTS, PivotedWeights
 from sqlnb.statements.stages import ROWS, arranged
 from sqlnb.types import ColumnType, Family
 from sqlnb.weights import FIELDS, TermWeights, Weights
@@ -31,6 +32,8 @@ class Scorer:
     #: A SELECT of the other terms' weights, and a condition that fails once they are another model's.
     weights: Sql | None = None
     guard: Sql | None = None
+    #: The model's rows, which those weights come from.
+    state: Sql | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Scored:
     in_view: bool = False
     #: Whether there may be so many rows that their speed matters more than the planner's.
     bulk: bool = True
+    #: `relation`, if it is a table whose rows a subquery can find again by the dialect's `row_id`.
+    table: Sql | None = None
 
 
 def predict_sql(scorer: Scorer, rows: Scored, output: Output) -> Sql:
@@ -73,23 +78,31 @@ def predict_sql(scorer: Scorer, rows: Scored, output: Output) -> Sql:
 
 def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, relative: bool) -> Sql:
     """A WITH clause that ends in sqlnb_scores. With `relative`, each row's scores may be off by a constant."""
-    weights = Weights(scorer.dialect, scorer.labels, scorer.known, scorer.spec.zeros, relative)
-    scoring = Scoring(scorer.dialect, rows.columns, weights, rows.in_view)
-    wide = scorer.dialect.joins_copy_columns and len(scorer.spec.terms) > WIDE and len(scorer.labels) <= 8
+    dialect, spec = scorer.dialect, scorer.spec
+    weights = (PivotedWeights if dialect.pivots else Weights)(
+        dialect, scorer.labels, scorer.known, spec.zeros, relative
+    )
+    scoring = Scoring(dialect, rows.columns, weights, rows.in_view, rows.bulk, rows.table)
+    wide = is_wide(dialect, len(spec.terms), len(scorer.labels))
     of_terms = [
         piece
-        for number, term in scorer.spec.numbered.items()
+        for number, term in spec.numbered.items()
         for piece in (wide and indexed(term, number, scoring)) or term.pieces(number, scoring)
     ]
-    # The faster way to add up joined columns is twice as long, which a large model would pay for in planning.
-    small = len(of_terms) * len(scorer.labels) <= 4_000 and not wide
-    bulk = rows.bulk and small and 2 * sum(piece.join is not None for piece in of_terms) > len(of_terms)
+    # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
+    bulk = rows.bulk and len(of_terms) * len(scorer.labels) <= 500 and not wide
     pieces, stages = arranged(of_terms, list(carried), weights, bulk)
     cells = {**carried, **{name: cell for piece in pieces for name, cell in piece.cells.items()}}
+    pivoted = None
+    if isinstance(weights, PivotedWeights) and scorer.state:
+        pivoted = weights.clauses(scorer.state, spec)
+        if weights.slots:
+            stages = [stage._replace(joins=[*stage.joins, CONSTANTS]) for stage in stages]
     return render(
-        scorer.dialect,
+        dialect,
         "score",
         **_input(scorer, rows, cells or {Sql("nothing"): Sql("1")}, scorer.weights),
+        pivoted=pivoted,
         reread=any(piece.rereads for piece in pieces),
         stages=stages,
         bulk=bulk,

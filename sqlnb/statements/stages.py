@@ -12,7 +12,7 @@ from sqlnb.weights import Weights
 ROWS = Sql("sqlnb_rows")
 
 #: With `joins_copy_columns`: the joins of one SELECT, those of one group, and the columns that they may bring.
-_MOST_JOINS, _GROUP_JOINS, _GROUP_COLUMNS = 64, 25, 2_500
+_MOST_JOINS, _GROUP_JOINS, _GROUP_COLUMNS = 64, 25, 1_000
 
 
 class Stage(NamedTuple):
@@ -21,8 +21,8 @@ class Stage(NamedTuple):
     name: Sql
     reads: Sql
     carry: Sequence[Sql]
-    #: Each sum's name, what it starts from, and what is added.
-    sums: list[tuple[Sql, Sql, list[Sql]]]
+    #: Each sum's name, its addends that are never NULL, and the others.
+    sums: list[tuple[Sql, list[Sql], list[Sql]]]
     joins: list[Sql]
     aliases: list[Sql]
 
@@ -72,9 +72,8 @@ def _side_by_side(pieces: Sequence[Piece], alias: Sql, weights: Weights, bulk: b
         dialect, "join_back", stage=_stage(alias, ROWS, [number], pieces, zero), bulk=bulk, fence=Sql("")
     )
     cells = {name: cell for piece in pieces for name, cell in piece.cells.items()}
-    return Piece(
-        {**cells, number: spell(dialect, "row_number")}, join, _sums_of(alias, weights), rereads=True
-    )
+    cells[number] = spell(dialect, "row_number")
+    return Piece(cells, join, _sums_of(alias, weights), rereads=True, certain=True)
 
 
 def _sums_of(alias: Sql, weights: Weights) -> dict[str, list[Sql | None]]:
@@ -90,12 +89,12 @@ def _stage(
     pieces: Sequence[Piece],
     starts: Mapping[str, Sequence[Sql | None]],
 ) -> Stage:
+    def addends(field: str, k: int, *, certain: bool) -> list[Sql]:
+        some = (piece for piece in pieces if field in piece.adds and piece.certain == certain)
+        return [x for piece in some if (x := piece.adds[field][k])]
+
     sums = [
-        (
-            Sql(f"{field}{k}"),
-            Sql(start),
-            [x for piece in pieces if field in piece.adds and (x := piece.adds[field][k])],
-        )
+        (Sql(f"{field}{k}"), [Sql(start), *addends(field, k, certain=True)], addends(field, k, certain=False))
         for field in starts
         for k, start in enumerate(starts[field])
     ]
