@@ -13,7 +13,7 @@ from uuid import UUID
 from sqlnb.dialects import Dialect, Sql
 from sqlnb.errors import SqlnbError, listing, near_names
 from sqlnb.render import render, spell
-from sqlnb.types import NUMERIC, ColumnType, Family, Reading, number_text
+from sqlnb.types import NUMERIC, ColumnType, Family, Float32, Reading, is_finite, number_text
 
 _BOOLEAN_WORDS = {"true": ("true", "t", "yes", "1"), "false": ("false", "f", "no", "0")}
 
@@ -57,8 +57,11 @@ class Column:
         if self.reading is Reading.NUMBER and family is Family.ANY:
             return self._spell("any_number_text", self.value)
         if self.reading is Reading.NUMBER and family not in NUMERIC:
-            return self._number().text
-        if family in NUMERIC:
+            text = self._number().text
+            return text if family is Family.BOOLEAN else self._spell("digits_or", self.group, text)
+        if self.type.single:
+            text = self._spell("number_text", self._spell("as_printed", self.value), family)
+        elif family in NUMERIC:
             text = self._spell("number_text", self.value, family)
         elif family is Family.ANY:
             text = self._spell("any_text", self.value)
@@ -75,7 +78,7 @@ class Column:
         if self.reading is Reading.NUMBER and family is Family.INTEGER:
             return Key(self.value, family)
         if self.reading is Reading.NUMBER and family is Family.FLOAT:
-            return Key(self._spell("as_double", self.value), family)
+            return Key(self._spell("as_printed" if self.type.single else "as_double", self.value), family)
         return Key(self.text, Family.TEXT)
 
     @property
@@ -158,10 +161,10 @@ def read_value(value: Any, reading: Reading) -> Any:
     if type(value) is str and reading is Reading.TEXT:
         return value
     if hasattr(value, "tolist"):  # NumPy
-        value = value.tolist()
+        value = _from_numpy(value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
-    if isinstance(value, Real | Decimal) and not math.isfinite(value):
+    if isinstance(value, float | Decimal) and not is_finite(value):
         return None
     if (reading is Reading.LIST) != isinstance(value, list | tuple | set):
         raise ValueError(value)
@@ -177,9 +180,16 @@ def read_value(value: Any, reading: Reading) -> Any:
     return text
 
 
+def _from_numpy(value: Any) -> Any:
+    plain = value.tolist()
+    return Float32(plain) if isinstance(plain, float) and value.itemsize < 8 else plain
+
+
 def _as_number(value: Any) -> Any:
-    if isinstance(value, Integral | Decimal):
-        return value if isinstance(value, Decimal) else int(value)
+    if isinstance(value, Decimal | Float32):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
     if isinstance(value, str):
         with suppress(ValueError):
             return int(value)

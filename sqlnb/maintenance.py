@@ -1,8 +1,9 @@
 """Keeps a model current by adding and subtracting counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from sqlnb import catalog
@@ -64,7 +65,7 @@ def change(
         if sign < 0:
             _check_subtraction(store, counts, spec, summarise(store, parts[-1][0], sizes=False))
             spec = _without_lost_classes(spec, summary)
-        spec = _with_room_for(spec, set(summary.classes) - set(old.labels), [label])
+        spec = _with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
         check(spec, summary)
         stored = claim.publish(spec, counts, summary, erase=sign < 0)
         if rows.given and sign > 0:
@@ -110,14 +111,31 @@ def _without_lost_classes(spec: Spec, summary: Summary) -> Spec:
     )
 
 
-def _with_room_for(spec: Spec, new_labels: set[str], types: Sequence[ColumnType]) -> Spec:
+def _with_room_for(
+    spec: Spec, old: Collection[str], summary: Summary, types: Sequence[ColumnType], engine: str
+) -> Spec:
     """New classes from a column of another type may not fit the target's, as with an enum or a TINYINT."""
-    if not new_labels or all(other == spec.label for other in types):
+    labels, family = summary.classes.keys(), spec.label.family
+    if labels <= set(old) or all(other == spec.label for other in types):
         return spec
-    family = spec.label.family
-    if family in NUMERIC and not all(label.lstrip("-").isdigit() and len(label) < 19 for label in new_labels):
-        family = Family.FLOAT
+    if family in NUMERIC:
+        return replace(spec, label=_number_type(labels, family, engine))
     return replace(spec, label=ColumnType(Family.TEXT if family is Family.TIME else family))
+
+
+def _number_type(labels: Collection[str], family: Family, engine: str) -> ColumnType:
+    """A type in which each of these numbers keeps its value."""
+    numbers = list(map(Decimal, labels))
+    whole = all(label.lstrip("-").isdigit() for label in labels)
+    if whole and all(abs(number) < 2**63 for number in numbers) and family is not Family.FLOAT:
+        return ColumnType(Family.INTEGER)
+    if all(Decimal(repr(float(number))) == number for number in numbers):
+        return ColumnType(Family.FLOAT)
+    if whole and engine == "duckdb":
+        return ColumnType(Family.DECIMAL, engine, "HUGEINT" if max(numbers) < 2**127 else "UHUGEINT")
+    scale = max(0, *(-int(number.as_tuple().exponent) for number in numbers))
+    digits = max(1, *(number.adjusted() + 1 for number in numbers))
+    return ColumnType(Family.DECIMAL, engine, f"DECIMAL({digits + scale},{scale})")
 
 
 def merge(handles: Sequence[Handle], place: Place, model: str, *, replace_model: bool) -> Stored:
@@ -136,7 +154,7 @@ def merge(handles: Sequence[Handle], place: Place, model: str, *, replace_model:
         summary, first = summarise(db, counts), models[0]
         source = f"models {listing(stored.names.model.name for stored in models)}"
         spec = replace(first.spec, live=False, source=source, source_id="")
-        spec = _with_room_for(spec, set(summary.classes) - set(first.labels), [m.spec.label for m in models])
+        spec = _with_room_for(spec, first.labels, summary, [m.spec.label for m in models], db.dialect.engine)
         check(spec, summary)
         return claim.publish(spec, counts, summary)
 

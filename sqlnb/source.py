@@ -116,7 +116,7 @@ class Source:
             for name, how in wanted.items()
         }
         for column in columns.values():
-            if column.type.family is Family.TEXT and column.reading is Reading.NUMBER:
+            if column.type.family is Family.TEXT and column.reading is Reading.NUMBER and not self.is_file:
                 self._warn_of_words(column)
         return columns
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -52,6 +53,11 @@ class ColumnType:
     #: The qualified name of a type that a user defined.
     defined_as: tuple[str, ...] = ()
 
+    @property
+    def single(self) -> bool:
+        """Whether it is a 32-bit float. SQLite has none, whatever a column is declared as."""
+        return self.family is Family.FLOAT and self.native in ("FLOAT", "real") and self.engine != "sqlite"
+
 
 class Name(NamedTuple):
     """A table, view or model. `schema` may also hold a catalog; empty means the current one."""
@@ -75,12 +81,37 @@ class Name(NamedTuple):
         return ".".join((*self.schema, self.name))
 
 
+class Float32(float):
+    """A 32-bit float. Arithmetic takes it as it is, and comparisons as the decimal that it prints as."""
+
+
+def as_printed(number: int | float | Decimal) -> float:
+    """The double that a number is compared as: 0.1 for a 32-bit 0.1, not 0.10000000149011612."""
+    if not isinstance(number, Float32) or not abs(number) < 3.402823e38:
+        return float(number)
+    rounded = (float(f"{number:.{digits}g}") for digits in range(6, 10))
+    return next(x for x in rounded if array("f", [x])[0] == number)
+
+
+def is_finite(number: int | float | Decimal) -> bool:
+    """Also for an exact number that is too large for a double."""
+    return (
+        number.is_finite()
+        if isinstance(number, Decimal)
+        else isinstance(number, int) or math.isfinite(number)
+    )
+
+
 def number_text(number: int | float | Decimal) -> str | None:
     """The one spelling that a model stores for a number; the dialects' `number_text` in Python."""
     if isinstance(number, int):
         return str(int(number))
-    if not math.isfinite(number):
+    if not is_finite(number):
         return None
-    if number == int(number) and (isinstance(number, Decimal) or abs(number) < 1e18):
-        return str(int(number))
-    return repr(float(number))
+    if isinstance(number, Decimal):
+        whole, _, fraction = f"{number:f}".partition(".")
+        digits = f"{whole}.{fraction.rstrip('0')}".removesuffix(".")
+        if len(digits) > 16 and not digits.lstrip("-").startswith("0.0000"):
+            return digits
+    double = as_printed(number)
+    return str(int(double)) if double.is_integer() and abs(double) < 1e18 else repr(double)

@@ -33,18 +33,63 @@
 CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }} WHEN {{ d.finite(x) }} THEN SIGN({{ x }}) * {{ 1e100 | double }} END
 {%- endmacro %}
 
-{# The one spelling of a number, NULL unless finite: all digits if whole, else as Python prints a float. #}
+{# The one spelling of a number, NULL unless finite: as Python prints a float, but with all its digits if it is
+   whole, or a decimal that a double may not hold. #}
 {% macro number_text(x, family) -%}
 {% if family == Family.INTEGER %}
-{{ d.as_text(x) }}
+{{ d.integer_text(x) }}
+{%- elif family == Family.DECIMAL %}
+{{ d.exact_text(x) }}
 {%- else %}
-CASE WHEN {{ d.is_whole(x) }} AND ABS({{ x }}) < {{ (1e38 if family == Family.DECIMAL else 1e18) | double }}
-    THEN {{ d.whole_text(x) if family == Family.DECIMAL else d.as_text(d.as_integer(x)) }}
+CASE WHEN {{ d.is_whole(x) }} AND ABS({{ x }}) < {{ 1e18 | double }}
+    THEN {{ d.as_text(d.as_integer(x)) }}
     WHEN {{ d.finite(x) }} THEN {{ d.double_text(d.as_double(x)) }} END
 {%- endif %}
 {%- endmacro %}
-{% macro whole_text(x) %}{% set whole %}CAST({{ x }} AS DECIMAL(38, 0)){% endset %}{{ d.as_text(whole) }}{% endmacro %}
+{% macro integer_text(x) %}{{ d.as_text(x) }}{% endmacro %}
 {% macro double_text(x) %}{{ d.as_text(x) }}{% endmacro %}
+
+{% macro exact_text(x) -%}
+CASE WHEN {{ x }} BETWEEN -1e15 AND 1e15 AND {{ d.is_whole(x) }} THEN {{ d.as_text(d.as_integer(x)) }}
+    WHEN LENGTH({{ d.as_text(x) }}) > 15 AND {{ d.is_long(d.decimal_digits(x)) }} THEN {{ d.decimal_digits(x) }}
+    ELSE {{ d.number_text(x, Family.FLOAT) }} END
+{%- endmacro %}
+
+{# Whether a double might lose some of these digits. Under 0.0001 Python prints an exponent, so the double stands. #}
+{% macro is_long(digits) %}LENGTH({{ digits }}) > 16 AND {{ digits }} NOT LIKE '0.0000%' AND {{ digits }} NOT LIKE '-0.0000%'{% endmacro %}
+
+{# A decimal in full, less the zeros that end its fraction. NULL if it prints with an exponent. #}
+{% macro decimal_digits(x) -%}
+{% set text = d.decimal_text(x) %}
+CASE WHEN LOWER({{ text }}) LIKE '%e%' THEN NULL WHEN {{ text }} LIKE '%.%' THEN {{ d.trim_fraction(text) }} ELSE {{ text }} END
+{%- endmacro %}
+{# A type with no room before the point may print .5 #}
+{% macro decimal_text(x) %}REPLACE(REPLACE(REPLACE('+' || {{ d.as_text(x) }}, '+.', '0.'), '-.', '-0.'), '+', ''){% endmacro %}
+{% macro trim_fraction(text) %}{{ d.trim_end(d.trim_end(text, "0"), ".") }}{% endmacro %}
+
+{# A 32-bit float as the shortest decimal that gives it back: 0.1, not 0.10000000149011612. Each engine would print
+   some floats its own way. A double that is no such float stays as it is. #}
+{% macro as_printed(x) -%}
+{% set double = d.as_double(x) %}
+CASE WHEN ABS({{ double }}) <= 1e7 AND {{ d.is_whole(double) }} OR ABS({{ double }}) NOT BETWEEN 1e-45 AND 3.402823e38 THEN {{ double }}
+{% for digits in range(6, 10) %}
+    WHEN {{ d.as_single(d.rounded(double, digits)) }} = {{ double }} THEN {{ d.rounded(double, digits) }}
+{% endfor %}
+    ELSE {{ double }} END
+{%- endmacro %}
+{% macro as_single(x) %}CAST({{ x }} AS REAL){% endmacro %}
+
+{# The double nearest to `x` with this many significant digits, a tie to even. Only parsing them is exact at every size. #}
+{% macro rounded(x, digits) -%}
+{% set shift %}({{ digits - 1 }} - FLOOR(LOG10(ABS({{ x }})))){% endset %}
+{% set scaled %}{{ x }} * POWER(10, {{ shift }}){% endset %}
+{% set exponent %}-{{ shift }}{% endset %}
+{{ d.as_double(d.concat([d.as_text(d.as_integer(scaled)), "e" | text, d.as_text(d.as_integer(exponent))])) }}
+{%- endmacro %}
+
+{# A string that is a whole number's one spelling already, however long, and else `other`. #}
+{% macro digits_or(text, other) %}CASE WHEN {{ d.is_digits(text) }} THEN {{ text }} ELSE {{ other }} END{% endmacro %}
+{% macro is_digits(text) %}{{ text }} ~ '^-?[1-9][0-9]*$'{% endmacro %}
 
 {% macro boolean_text(x) %}CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | text }} END{% endmacro %}
 {% macro boolean_number(x) %}CASE WHEN {{ x }} THEN 1 WHEN NOT {{ x }} THEN 0 END{% endmacro %}
@@ -68,6 +113,7 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 {% macro find(needle, text) %}INSTR({{ text }}, {{ needle }}){% endmacro %}
 
 {% macro start_of(x, length) %}SUBSTR({{ x }}, 1, {{ length }}){% endmacro %}
+{% macro trim_end(x, character) %}TRIM(TRAILING {{ character | text }} FROM {{ x }}){% endmacro %}
 
 {# ---- Arithmetic ---- #}
 

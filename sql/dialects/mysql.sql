@@ -31,15 +31,17 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 {% macro bounded(x) %}GREATEST(LEAST({{ x }}, {{ 1e100 | double }}), {{ -1e100 | double }}){% endmacro %}
 
 {# The inner cast drops the zeros of ZEROFILL. #}
-{% macro number_text(x, family) -%}
-{% if family == Family.INTEGER %}
-{{ d.as_text(d.as_integer(x)) }}
-{%- else %}
-CASE WHEN {{ x }} = FLOOR({{ x }}) AND ABS({{ x }}) < {{ (1e38 if family == Family.DECIMAL else 1e18) | double }}
-    THEN {{ d.whole_text(x) if family == Family.DECIMAL else d.as_text(d.as_integer(x)) }}
-    WHEN {{ x }} IS NOT NULL THEN {{ d.double_text(d.as_double(x)) }} END
-{%- endif %}
+{% macro integer_text(x) %}{{ d.as_text(d.as_integer(x)) }}{% endmacro %}
+{% macro decimal_text(x) %}REGEXP_REPLACE({{ d.as_text(x) }}, {{ "^0+(?=[0-9])" | text }}, {{ "" | text }}){% endmacro %}
+{% macro is_digits(text) %}{{ text }} REGEXP {{ "^-?[1-9][0-9]*\\z" | text }}{% endmacro %}
+
+{# `group_packs` hands a decimal over as a string, which any arithmetic would make a double. #}
+{% macro exact_text(x) -%}
+{% set digits = d.decimal_digits(x) %}
+CASE WHEN {{ digits }} NOT LIKE '%.%' OR {{ d.is_long(digits) }} THEN {{ digits }} ELSE {{ d.number_text(x, Family.FLOAT) }} END
 {%- endmacro %}
+
+{% macro as_single(x) %}CAST({{ x }} AS FLOAT){% endmacro %}
 
 {# The shortest digits that read back as the same double. MySQL's CAST rounds them to fit 22 characters. #}
 {% macro shortest(x) %}SUBSTRING_INDEX(SUBSTRING({{ d.as_text("JSON_ARRAY(%s)" | safe | format(x)) }}, 2), ']', 1){% endmacro %}

@@ -13,6 +13,11 @@
 {# Java would also read 1d, 2f and 0x1p3 as numbers. #}
 {% macro text_as_double(x) %}CASE WHEN {{ x }} NOT RLIKE '[dDfF]' THEN TRY_CAST({{ x }} AS DOUBLE) END{% endmacro %}
 
+{% macro is_digits(text) %}{{ text }} RLIKE {{ _pattern("^-?[1-9][0-9]*~z") }}{% endmacro %}
+
+{% macro as_single(x) %}CAST({{ x }} AS FLOAT){% endmacro %}
+{% macro rounded(x, digits) %}TRY_CAST(format_string('%.{{ digits - 1 }}e', {{ x }}) AS DOUBLE){% endmacro %}
+
 {# The optimiser may move a cast ahead of the filter that guards it. #}
 {% macro text_as_integer(x) %}TRY_CAST({{ x }} AS BIGINT){% endmacro %}
 {% macro label_as(x, type) -%}

@@ -15,6 +15,11 @@
 {# Comparing with a number converts a string only if all of it is one. #}
 {% macro text_as_double(x) %}CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS REAL) END{% endmacro %}
 {% macro finite(x) %}ABS({{ x }}) < 9e999{% endmacro %}
+{% macro is_digits(text) %}({{ text }} GLOB '[1-9]*' OR {{ text }} GLOB '-[1-9]*') AND SUBSTR({{ text }}, 2) NOT GLOB '*[^0-9]*'{% endmacro %}
+{% macro trim_end(x, character) %}RTRIM({{ x }}, {{ character | text }}){% endmacro %}
+
+{# The only exact numbers are integers. #}
+{% macro decimal_digits(x) %}CASE WHEN typeof({{ x }}) = 'integer' THEN {{ d.as_text(x) }} END{% endmacro %}
 
 {# SQLAlchemy replaces FLOOR with a Python function, which is slow and fails on NULL. #}
 {% macro floor(x) %}(-CEIL(-({{ x }}))){% endmacro %}

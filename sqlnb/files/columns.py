@@ -103,6 +103,8 @@ class ColumnReader:
         if family == "number":
             if tally.count(*_WORDS):
                 raise self._stray(name, tally.first(*_WORDS), "Correct that cell, or empty it.")
+            if tally.count("huge") and tally.only("whole", "huge"):
+                return _spell("cleaned", name), "VARCHAR"  # No type of number keeps all their digits.
             return self._numbers(name, tally)
         if family in ("label", "category"):
             return self._as_typed(name, tally)

@@ -1,0 +1,102 @@
+"""A value is the same category or class whatever type it comes in."""
+
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+import sqlnb
+from sqlnb.columns import value_text
+from sqlnb.database import connect
+from sqlnb.render import render
+from sqlnb.source import Input, open_source
+from sqlnb.types import Reading
+
+SINGLE = {"duckdb": "FLOAT", "postgresql": "REAL", "mariadb": "FLOAT", "mysql": "FLOAT", "spark": "FLOAT"}
+WIDEST = {"duckdb": "HUGEINT", "postgresql": "NUMERIC", "mariadb": "DECIMAL(65,0)", "mysql": "DECIMAL(65,0)"}
+
+
+def create(box, name, kind, values, labels="abcdefgh"):
+    """A table of x and label. The values go in as literals, which no driver rounds."""
+    box.create(name, {"x": kind, "label": "VARCHAR"})
+    spelled = (f"CAST('{x}' AS {kind})" if box.engine == "spark" else f"'{x}'" for x in values)
+    rows = ", ".join(f"({x}, '{label}')" for x, label in zip(spelled, labels, strict=False))
+    box.sql(f"INSERT INTO {name} VALUES {rows}")
+
+
+def spellings(box, kind, values, reading):
+    """What a model would store for each value."""
+    create(box, "spelled", kind, values, range(len(values)))
+    with connect(box.db).session() as db, open_source(db, Input(table="spelled")) as source:
+        cells = [source.kept("label"), source.read({"x": reading})["x"].text]
+        found = dict(db.fetch(render(db.dialect, "select", columns=cells, relation=source.relation)))
+    box.sql("DROP TABLE spelled")
+    return [found[str(i)] for i in range(len(values))]
+
+
+def right(model, **rows):
+    """Whether each row is given its own label."""
+    return {row["prediction"] == row["label"] for row in model.predict(**rows).to_dicts()} == {True}
+
+
+@pytest.mark.engines(*SINGLE)
+def test_a_32_bit_float_is_spelled_as_it_prints(box):
+    typed = [
+        "0.1",
+        "-0.7",
+        "0",
+        "3",
+        "1.2345678",
+        "1.2345679",
+        "0.104274996",
+        "30000000000",
+        "1.5e-05",
+        "1e+30",
+    ]
+    assert spellings(box, SINGLE[box.engine], typed, Reading.NUMBER) == typed
+    assert [value_text(np.float32(x), Reading.NUMBER) for x in typed] == typed
+
+
+@pytest.mark.engines("duckdb", "postgresql", "mariadb", "mysql")
+def test_a_32_bit_float_matches_other_numbers(box, tmp_path):
+    for name, kind in {"singles": SINGLE[box.engine], "doubles": "DOUBLE", "exact": "DECIMAL(4,2)"}.items():
+        create(box, name, kind, [0.1, 0.7])
+    (file := tmp_path / "x.csv").write_text("x,label\n0.1,a\n0.70,b\n")
+    model = sqlnb.train(box.db, table="singles", categorical="x")
+    assert all(right(model, table=name) for name in ("singles", "doubles", "exact")) and right(
+        model, file=file
+    )
+    assert {model.predict_one({"x": x}).prediction for x in (0.7, np.float32(0.7), Decimal("0.70"))} == {"b"}
+
+    by_label = sqlnb.train(box.db, table="singles", target="x", model="labels", priors="0.1=1,0.7=1")
+    by_label.update(table="doubles")
+    assert by_label.class_counts == {0.1: 2, 0.7: 2}
+
+
+@pytest.mark.engines("duckdb", "postgresql", "mariadb", "mysql", "spark")
+def test_a_decimal_keeps_every_digit(box):
+    typed = ["0.1", "0.10000000000000000001", "-0.30000000000000004", "0", "100", "1.5e-05", "1" * 18]
+    plain = [f"{Decimal(x):f}" for x in typed]
+    assert spellings(box, "DECIMAL(38,20)", plain, Reading.NUMBER) == typed
+    assert [value_text(Decimal(f"{Decimal(x):.20f}"), Reading.NUMBER) for x in typed] == typed
+    assert spellings(box, "DECIMAL(20,20)", plain[:3], Reading.NUMBER) == typed[:3]
+
+
+def test_a_string_of_digits_keeps_every_digit(box):
+    typed = {"9007199254740993": "9007199254740993", "-" + "9" * 40: "-" + "9" * 40, "07": "7", "1.50": "1.5"}
+    assert spellings(box, "VARCHAR", list(typed), Reading.NUMBER) == list(typed.values())
+
+
+@pytest.mark.engines(*WIDEST)
+def test_huge_whole_numbers_stay_apart(box, tmp_path):
+    huge = [-(2**127), 10**38 - 1, 10**38 + 1, 10**38 + 2]
+    create(box, "t", WIDEST[box.engine], huge)
+    (file := tmp_path / "x.csv").write_text(f"x,label\n{huge[2]},c\n{huge[3]},d\n")
+    model = sqlnb.train(box.db, table="t", categorical="x")
+    assert right(model, table="t") and right(model, file=file)
+    assert [model.predict_one({"x": x}).prediction for x in huge] == list("abcd")
+
+    by_label = sqlnb.train(box.db, table="t", target="x", model="labels")
+    by_label.update(query="SELECT 7 AS x, 'e' AS label")
+    assert set(by_label.classes) == {*huge, 7}
+    assert all(row["prediction"] == row["x"] for row in by_label.predict(table="t").to_dicts())
