@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from uuid import UUID
 from sqlnb.dialects import Dialect, Sql
 from sqlnb.errors import SqlnbError, listing, near_names
 from sqlnb.render import render, spell
-from sqlnb.types import NUMERIC, ColumnType, Family, Float32, Reading, is_finite, number_text
+from sqlnb.types import NUMERIC, ColumnType, Family, Float32, Reading, is_finite, number_text, time_text
 
 _BOOLEAN_WORDS = {"true": ("true", "t", "yes", "1"), "false": ("false", "f", "no", "0")}
 
@@ -42,7 +42,7 @@ class Column:
     def as_reading(self, reading: Reading) -> "Column":
         family = self.type.family
         lists_differ = (reading is Reading.LIST) != (family is Family.LIST)
-        unfit = lists_differ or (family is Family.TIME and reading is not Reading.TEXT)
+        unfit = lists_differ or (family is Family.TIME and reading not in (Reading.TEXT, Reading.TIME))
         if unfit and family not in (Family.ANY, Family.OTHER):
             raise SqlnbError(
                 f"Column {self.name!r} is of type {self.type.native or family}, and is needed as {reading}.",
@@ -69,7 +69,7 @@ class Column:
             text = self._spell("boolean_text" if family is Family.BOOLEAN else "as_text", self.value)
         if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:
             return render(self.dialect, "boolean_words", text=text, words=_BOOLEAN_WORDS)
-        return text
+        return self._spell("time_text", text) if self.reading is Reading.TIME else text
 
     @property
     def key(self) -> Key:
@@ -177,11 +177,13 @@ def read_value(value: Any, reading: Reading) -> Any:
     text = number_text(_as_number(value)) if isinstance(value, Real | Decimal) else str(value)
     if reading is Reading.BOOLEAN:
         return next((truth for truth, words in _BOOLEAN_WORDS.items() if str(text).lower() in words), None)
-    return text
+    return time_text(text) if reading is Reading.TIME and text else text
 
 
 def _from_numpy(value: Any) -> Any:
     plain = value.tolist()
+    if type(value).__name__ == "datetime64" and isinstance(plain, int):  # finer than Python's datetime
+        return str(value).replace("T", " ")
     return Float32(plain) if isinstance(plain, float) and value.itemsize < 8 else plain
 
 
@@ -215,6 +217,9 @@ def label_value(text: str, column: ColumnType) -> Any:
     if family is Family.BOOLEAN:
         return text == "true"
     with suppress(ValueError):
+        if column.zoned:
+            moment = datetime.fromisoformat(text)
+            return moment.replace(tzinfo=moment.tzinfo or UTC)
         if family is Family.TIME:
             return date.fromisoformat(text) if native == "DATE" else datetime.fromisoformat(text)
         if native == "UUID":

@@ -118,9 +118,15 @@ def _with_room_for(
     labels, family = summary.classes.keys(), spec.label.family
     if labels <= set(old) or all(other == spec.label for other in types):
         return spec
+    if (
+        family is Family.TIME
+        and spec.label.native
+        and all(len(label) == len("2024-05-01") for label in labels)
+    ):
+        return spec
     if family in NUMERIC:
         return replace(spec, label=_number_type(labels, family, engine))
-    return replace(spec, label=ColumnType(Family.TEXT if family is Family.TIME else family))
+    return replace(spec, label=ColumnType(family))
 
 
 def _number_type(labels: Collection[str], family: Family, engine: str) -> ColumnType:

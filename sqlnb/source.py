@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from secrets import token_hex
 from typing import Any, TypedDict
 
@@ -130,10 +130,11 @@ class Source:
             warn(f"Column {column.name!r} is read as numbers, so {listing(words, 3)} count as missing.")
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
-        return {
-            name: (self.types[name], self.db.spell("read", self.kept(name), self.types[name]))
-            for name in wanted
+        types = {
+            name: _as_label(self.types[name]) if how == "label" else self.types[name]
+            for name, how in wanted.items()
         }
+        return {name: (kind, self.db.spell("read", self.kept(name), kind)) for name, kind in types.items()}
 
     def cleaned(self, text: str) -> str:
         """What `read` would make of this text in a cell."""
@@ -143,6 +144,12 @@ class Source:
     def paths(self) -> list[Any]:
         """The files that are read, which no output may replace."""
         return []
+
+
+def _as_label(kind: ColumnType) -> ColumnType:
+    """SQLite's timestamps are strings, which a prediction equals only if it keeps their spelling."""
+    strings = kind.engine == "sqlite" and kind.family is Family.TIME and kind.native.upper() != "DATE"
+    return replace(kind, family=Family.TEXT) if strings else kind
 
 
 @contextmanager

@@ -18,6 +18,8 @@ from sqlnb.types import ColumnType, Family, Reading
 
 #: How many sets of spellings a warning names for one column.
 _SHOWN = 5
+#: The readings whose values may hold letters.
+_TYPED = frozenset({Reading.TEXT, Reading.TIME})
 
 
 def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]:
@@ -95,7 +97,7 @@ def _categories(work: Work) -> dict[str, set[str]]:
     terms = {
         number: term
         for number, term in stored.spec.numbered.items()
-        if isinstance(term, Categorical | Combination) and Reading.TEXT in term.readings.values()
+        if isinstance(term, Categorical | Combination) and _TYPED.intersection(term.readings.values())
     }
     known = defaultdict(set)
     if terms:
@@ -112,5 +114,5 @@ def _parts(term: Term, value: str) -> list[tuple[str, str]]:
     return [
         (axis.column, re.sub(r"\\(.)", r"\1", part))
         for axis, part in zip(term.axes, re.split(" [&|] ", value), strict=True)
-        if axis.reading is Reading.TEXT and axis.cuts is None and part != MISSING
+        if axis.reading in _TYPED and axis.cuts is None and part != MISSING
     ]

@@ -3,7 +3,9 @@
 import math
 import re
 from array import array
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
@@ -33,12 +35,13 @@ class Reading(StrEnum):
     NUMBER = "number"
     BOOLEAN = "boolean"
     LIST = "list"
+    TIME = "time"
 
     @classmethod
     def of(cls, family: Family) -> "Reading":
         if family in NUMERIC:
             return cls.NUMBER
-        return cls(family.value) if family in (Family.BOOLEAN, Family.LIST) else cls.TEXT
+        return cls(family.value) if family in (Family.BOOLEAN, Family.LIST, Family.TIME) else cls.TEXT
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,11 @@ class ColumnType:
     def single(self) -> bool:
         """Whether it is a 32-bit float. SQLite has none, whatever a column is declared as."""
         return self.family is Family.FLOAT and self.native in ("FLOAT", "real") and self.engine != "sqlite"
+
+    @property
+    def zoned(self) -> bool:
+        """Whether it is a timestamp that prints with its offset from UTC."""
+        return self.family is Family.TIME and self.native.upper() == "TIMESTAMP WITH TIME ZONE"
 
 
 class Name(NamedTuple):
@@ -109,9 +117,23 @@ def number_text(number: int | float | Decimal) -> str | None:
     if not is_finite(number):
         return None
     if isinstance(number, Decimal):
-        whole, _, fraction = f"{number:f}".partition(".")
-        digits = f"{whole}.{fraction.rstrip('0')}".removesuffix(".")
+        digits = _trim_fraction(f"{number:f}")
         if len(digits) > 16 and not digits.lstrip("-").startswith("0.0000"):
             return digits
     double = as_printed(number)
     return str(int(double)) if double.is_integer() and abs(double) < 1e18 else repr(double)
+
+
+def time_text(text: str) -> str:
+    """The one spelling that a model stores for a date or time; the dialects' `time_text` in Python."""
+    if stamp := re.fullmatch(r"(....-..-..).(..:..)(.*)", text):
+        day, minute, rest = stamp.groups()
+        if not re.fullmatch(r":\S{2,}([-+]..(:..)?|Z)", rest):
+            return f"{day} {minute}{_trim_fraction(rest or ':00')}".removesuffix(" 00:00:00")
+        with suppress(ValueError, OverflowError):
+            return time_text(str(datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None)))
+    return _trim_fraction(text) if re.fullmatch(r"..:..:..\.[^-+]*", text) else text
+
+
+def _trim_fraction(text: str) -> str:
+    return text.rstrip("0").rstrip(".") if "." in text else text

@@ -1,8 +1,10 @@
 """A value is the same category or class whatever type it comes in."""
 
+from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import sqlnb
@@ -100,3 +102,70 @@ def test_huge_whole_numbers_stay_apart(box, tmp_path):
     by_label.update(query="SELECT 7 AS x, 'e' AS label")
     assert set(by_label.classes) == {*huge, 7}
     assert all(row["prediction"] == row["x"] for row in by_label.predict(table="t").to_dicts())
+
+
+def test_a_time_has_one_spelling(box):
+    typed = {
+        "2024-05-10": "2024-05-10",
+        "2024-05-10 00:00:00.000000": "2024-05-10",
+        "2024-05-10T00:00": "2024-05-10",
+        "2024-05-10T00:10": "2024-05-10 00:10:00",
+        "2024-05-10 10:30:00.000": "2024-05-10 10:30:00",
+        "2024-05-10 00:00:00.50": "2024-05-10 00:00:00.5",
+        "10:30:00.0": "10:30:00",
+        "2024-05-10 10:30-11:30": "2024-05-10 10:30-11:30",
+        "10.05.2020": "10.05.2020",
+    }
+    if box.engine in ("duckdb", "sqlite", "postgresql"):
+        typed |= {
+            "2024-05-10 02:00:00+02:00": "2024-05-10",
+            "2024-05-10T10:00:00.50Z": "2024-05-10 10:00:00.5",
+        }
+    assert spellings(box, "VARCHAR", list(typed), Reading.TIME) == list(typed.values())
+    assert [value_text(text, Reading.TIME) for text in typed] == list(typed.values())
+
+
+@pytest.mark.parametrize("trained", ["days", "stamps"])
+def test_a_date_is_its_midnight(box, trained):
+    create(box, "days", "DATE", ["2024-05-01", "2024-05-02"])
+    stamp = "DATETIME(6)" if box.engine in ("mariadb", "mysql") else "TIMESTAMP"
+    create(box, "stamps", stamp, ["2024-05-01 00:00:00", "2024-05-02 00:00:00"])
+    model = sqlnb.train(box.db, table=trained, categorical="x")
+    assert right(model, table="days") and right(model, table="stamps")
+    midnight = datetime(2024, 5, 2)
+    forms = [midnight, midnight.date(), pd.Timestamp(midnight), np.datetime64(midnight, "ns"), str(midnight)]
+    assert {model.predict_one({"x": x}).prediction for x in forms} == {"b"}
+    assert model.predict_one({"x": midnight + timedelta(hours=1)}).probability == 0.5
+
+    if trained == "days":
+        by_label = sqlnb.train(box.db, table="days", target="x", model="labels")
+        by_label.update(table="stamps")
+        assert by_label.class_counts == {date(2024, 5, 1): 2, date(2024, 5, 2): 2}
+
+
+def test_dates_in_files_frames_and_the_macro(duck, tmp_path):
+    create(duck, "stamps", "TIMESTAMP", ["2024-05-01", "2024-05-02"])
+    (file := tmp_path / "x.csv").write_text("x,label\n2024-05-01,a\n2024-05-02 00:00:00,b\n")
+    for rows in ({"table": "stamps"}, {"file": file}):
+        model = sqlnb.train(duck.db, **rows, categorical="x", model="m", replace=True)
+        assert right(model, file=file) and right(model, data=duck.db.table("stamps").df())
+        assert duck.sql("SELECT prediction FROM m_predict('stamps') ORDER BY x") == [("a",), ("b",)]
+
+
+@pytest.mark.engines("duckdb", "postgresql")
+def test_a_zoned_time_does_not_depend_on_the_session(box):
+    def move_to(zone):
+        where = "" if box.engine == "duckdb" else f"ALTER DATABASE {box.database} "
+        box.sql(f"{where}SET timezone = '{zone}'")
+
+    create(box, "t", "TIMESTAMPTZ", ["2024-05-01 00:00:00+00", "2024-05-01 12:00:00+02"])
+    move_to("Asia/Kolkata")
+    model = sqlnb.train(box.db, table="t", categorical="x")
+    by_label = sqlnb.train(box.db, table="t", target="x", model="labels")
+    move_to("America/New_York")
+    noon = datetime(2024, 5, 1, 12, tzinfo=timezone(timedelta(hours=2)))
+    assert set(model.predict(table="t", keep=[]).to_pandas()["prediction"]) == {"a", "b"}
+    assert model.predict_one({"x": noon}).prediction == "b"
+    assert by_label.classes == [datetime(2024, 5, 1, tzinfo=UTC), noon]
+    by_label.predict(table="t", into="scored")
+    assert box.sql("SELECT COUNT(*) FROM scored WHERE prediction = x") == [(2,)]

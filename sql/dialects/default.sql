@@ -91,6 +91,30 @@ CASE WHEN ABS({{ double }}) <= 1e7 AND {{ d.is_whole(double) }} OR ABS({{ double
 {% macro digits_or(text, other) %}CASE WHEN {{ d.is_digits(text) }} THEN {{ text }} ELSE {{ other }} END{% endmacro %}
 {% macro is_digits(text) %}{{ text }} ~ '^-?[1-9][0-9]*$'{% endmacro %}
 
+{# The one spelling of a date or time, from its text: 2024-05-01 10:30:00.5, in UTC if it has a zone, and at midnight
+   the day alone. What is not in ISO 8601's order stays as it is. #}
+{% macro time_text(text) -%}
+{% set day = d.start_of(text, 10) %}
+{% set clock %}SUBSTR({{ text }}, 12){% endset %}
+{% set spelled %}
+CASE WHEN LENGTH({{ text }}) = 10 AND {{ text }} NOT LIKE '%:%' THEN {{ text }}
+    WHEN {{ text }} LIKE '____-__-_____:__%' THEN CASE
+        WHEN {{ d.trim_end(clock, "0") }} IN ('00:', '00:00:', '00:00:00.') THEN {{ day }}
+        WHEN {{ clock }} LIKE '__:__:__%' AND {{ clock }} NOT LIKE '% %'
+            AND ({% for zone in ("%+__", "%-__", "%+__:__", "%-__:__", "%Z") %}{{ between(loop, " OR ") }}{{ clock }} LIKE {{ zone | text }}{% endfor %})
+            THEN COALESCE(REPLACE({{ d.in_utc(text) }}, ' 00:00:00', {{ "" | text }}), {{ text }})
+        WHEN {{ clock }} LIKE '%.%' THEN {{ d.concat([day, " " | text, d.trim_fraction(clock)]) }}
+        WHEN LENGTH({{ text }}) = 16 THEN {{ d.concat([day, " " | text, clock, ":00" | text]) }}
+        ELSE {{ d.concat([day, " " | text, clock]) }} END
+    WHEN {{ text }} LIKE '__:__:__.%' AND {{ text }} NOT LIKE '%+%' AND {{ text }} NOT LIKE '%-%' THEN {{ d.trim_fraction(text) }}
+    ELSE {{ text }} END
+{%- endset %}
+{{ d.as_text(spelled) }}
+{%- endmacro %}
+
+{# A timestamp's text that ends in an offset, as the time in UTC, with no zeros at the end of its fraction. #}
+{% macro in_utc(text) %}{% set utc %}CAST({{ text }} AS TIMESTAMP WITH TIME ZONE) AT TIME ZONE 'UTC'{% endset %}{{ d.as_text(utc) }}{% endmacro %}
+
 {% macro boolean_text(x) %}CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | text }} END{% endmacro %}
 {% macro boolean_number(x) %}CASE WHEN {{ x }} THEN 1 WHEN NOT {{ x }} THEN 0 END{% endmacro %}
 
@@ -101,7 +125,10 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 {%- endmacro %}
 
 {# A stored label as the target's own type, or as its family's. #}
-{% macro label_as(x, type) %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endmacro %}
+{% macro label_as(x, type) -%}
+{% if type.zoned and type.engine == dialect.engine %}(CAST({{ x }} AS TIMESTAMP) AT TIME ZONE 'UTC')
+{%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}
+{%- endmacro %}
 
 {% macro concat(pieces) %}({{ pieces | join(" || ") }}){% endmacro %}
 {% macro md5(x) %}MD5({{ x }}){% endmacro %}

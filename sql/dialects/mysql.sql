@@ -41,6 +41,9 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 CASE WHEN {{ digits }} NOT LIKE '%.%' OR {{ d.is_long(digits) }} THEN {{ digits }} ELSE {{ d.number_text(x, Family.FLOAT) }} END
 {%- endmacro %}
 
+{# No type prints with an offset, so a string that has one stays as it is. #}
+{% macro in_utc(text) %}{{ text }}{% endmacro %}
+
 {% macro as_single(x) %}CAST({{ x }} AS FLOAT){% endmacro %}
 
 {# The shortest digits that read back as the same double. MySQL's CAST rounds them to fit 22 characters. #}

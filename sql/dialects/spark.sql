@@ -15,6 +15,9 @@
 
 {% macro is_digits(text) %}{{ text }} RLIKE {{ _pattern("^-?[1-9][0-9]*~z") }}{% endmacro %}
 
+{# No type prints with an offset, so a string that has one stays as it is. #}
+{% macro in_utc(text) %}{{ text }}{% endmacro %}
+
 {% macro as_single(x) %}CAST({{ x }} AS FLOAT){% endmacro %}
 {% macro rounded(x, digits) %}TRY_CAST(format_string('%.{{ digits - 1 }}e', {{ x }}) AS DOUBLE){% endmacro %}
 

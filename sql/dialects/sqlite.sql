@@ -18,6 +18,8 @@
 {% macro is_digits(text) %}({{ text }} GLOB '[1-9]*' OR {{ text }} GLOB '-[1-9]*') AND SUBSTR({{ text }}, 2) NOT GLOB '*[^0-9]*'{% endmacro %}
 {% macro trim_end(x, character) %}RTRIM({{ x }}, {{ character | text }}){% endmacro %}
 
+{% macro in_utc(text) %}{% set utc %}strftime('%Y-%m-%d %H:%M:%f', {{ text }}){% endset %}{{ d.trim_fraction(utc) }}{% endmacro %}
+
 {# The only exact numbers are integers. #}
 {% macro decimal_digits(x) %}CASE WHEN typeof({{ x }}) = 'integer' THEN {{ d.as_text(x) }} END{% endmacro %}
 

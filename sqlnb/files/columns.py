@@ -67,7 +67,9 @@ class ColumnReader:
 
     def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
         texts = {name: family for name, family in wanted.items() if self._parses(name, family)}
-        self._tally({name: family for name, family in texts.items() if family not in ("text", "list")})
+        self._tally(
+            {name: family for name, family in texts.items() if family not in ("text", "list", "time")}
+        )
         for name, family in texts.items():
             if (name, family) not in self._decided:
                 self._decided[name, family] = self._parsed(name, family)
@@ -106,6 +108,8 @@ class ColumnReader:
             if tally.count("huge") and tally.only("whole", "huge"):
                 return _spell("cleaned", name), "VARCHAR"  # No type of number keeps all their digits.
             return self._numbers(name, tally)
+        if family == "category" and tally.only("date") and not tally.count("missing"):
+            return _spell("cleaned", name), "DATE"
         if family in ("label", "category"):
             return self._as_typed(name, tally)
         if family is None:

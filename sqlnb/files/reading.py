@@ -48,7 +48,7 @@ class FileTable:
     def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
         """The expression for each column's cleaned value, and its type.
 
-        A column is wanted as "text", "number", "boolean" or "list"; as a "label" or "category",
+        A column is wanted as "text", "number", "boolean", "time" or "list"; as a "label" or "category",
         which stays as typed; or as None, to work out whether it holds numbers, dates or text.
         Dates have the type DATE but stay text as typed, so 01/02/2024 is never settled by a guess.
         """
