@@ -1,10 +1,11 @@
 """A file as a source of rows."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from sqlnb.columns import Column
 from sqlnb.database import Database
 from sqlnb.database.duckdb import DuckDatabase, column_type
 from sqlnb.dialects import Sql
@@ -23,6 +24,9 @@ class FileSource(Source):
         return {
             name: (column_type(native), value) for name, (value, native) in self.file.read(wanted).items()
         }
+
+    def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
+        """The file has checked every cell, and can name its line."""
 
     def cleaned(self, text: str) -> str:
         return clean(text) if self.file.loose else text

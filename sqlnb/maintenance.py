@@ -57,7 +57,7 @@ def change(
         label = spec.label
         if rows.given:
             source = stack.enter_context(open_source(db, rows, [*spec.readings, spec.target]))
-            labelled = Labelled.for_model(source, spec)
+            labelled = Labelled.for_model(replace(source, counted=True), spec)
             parts.append((stack.enter_context(counted(labelled, spec, store, old.names)), sign))
             label = labelled.label.type
         counts = stack.enter_context(combined(store, parts, old.names))

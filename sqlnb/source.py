@@ -1,7 +1,7 @@
 """The rows to train on or to score: a table, a query, a file or a data frame."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from secrets import token_hex
@@ -15,7 +15,17 @@ from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError, listing, near_names, warn
 from sqlnb.render import render
 from sqlnb.spec import fingerprint
-from sqlnb.types import ColumnType, Family, Name, Reading
+from sqlnb.types import ColumnType, Family, MixedType, Name, Reading
+
+#: What people write where a number is missing or not finite, in lower case. sql/files/cells.sql has the same.
+_NO_VALUE = (
+    "na",
+    "n/a",
+    "null",
+    "?",
+    *(sign + word for word in ("nan", "inf", "infinity") for sign in ("", "+", "-")),
+)
+_GLANCED_ROWS = 1_000
 
 
 class Rows(TypedDict, total=False):
@@ -95,6 +105,8 @@ class Source:
     is_file: bool = False
     #: Columns that a file's header gives no name, such as a data frame's index or spilt text.
     unnamed: frozenset[str] = frozenset()
+    #: Whether the rows will change a model's counts.
+    counted: bool = False
 
     def match(self, name: str) -> str:
         return match_column(str(name), self.types, self.description)
@@ -107,6 +119,7 @@ class Source:
         """The columns of these names, each in a model's Reading, or else as it is.
 
         In place of a Reading, "label" and "category" tell a file to leave values as they were typed.
+        Rows that are read with a "label" are about to be counted.
         """
         names = {name: self.match(name) for name in wanted}
         found = self._values({names[name]: how for name, how in wanted.items()})
@@ -115,19 +128,35 @@ class Source:
             name: columns[name].as_reading(how) if isinstance(how, Reading) else columns[name]
             for name, how in wanted.items()
         }
-        for column in columns.values():
-            if column.type.family is Family.TEXT and column.reading is Reading.NUMBER and not self.is_file:
-                self._warn_of_words(column)
+        self._check_words(columns.values(), counted=self.counted or "label" in wanted.values())
         return columns
 
-    def _warn_of_words(self, column: Column) -> None:
-        """Strings that spell no number count as missing, which should not pass unnoticed."""
-        cells = [self.db.spell("start_of", column.as_reading(Reading.TEXT).text, 40), column.double]
-        rows = self.db.fetch(
-            render(self.db.dialect, "select", columns=cells, relation=self.relation, limit=1_000)
-        )
-        if words := sorted({text for text, number in rows if number is None and text and text.strip()}):
-            warn(f"Column {column.name!r} is read as numbers, so {listing(words, 3)} count as missing.")
+    def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
+        """A word would count as missing. It keeps rows out of a model; scoring warns, from the first rows."""
+        doubtful = [column for column in columns if _may_hold_words(column, counted)]
+        for start in range(0, len(doubtful), self.db.dialect.max_joins):
+            some = doubtful[start : start + self.db.dialect.max_joins]
+            words = list(map(self._word, some))
+            where = self.db.spell("any_present", words) if counted else None
+            select = {"columns": words, "where": where, "limit": 1 if counted else _GLANCED_ROWS}
+            rows = self.db.fetch(render(self.db.dialect, "select", relation=self.relation, **select))
+            for i, column in enumerate(some):
+                if found := sorted({row[i] for row in rows} - {None}):
+                    self._object_to(found, column, counted)
+
+    def _word(self, column: Column) -> Sql:
+        """The start of a cell that cannot be read, though it does not say that it is missing."""
+        value = column.unbounded if column.reading is Reading.NUMBER else column.text
+        return self.db.spell("unread", self.db.spell("as_text", self.kept(column.name)), value, _NO_VALUE)
+
+    def _object_to(self, words: Sequence[str], column: Column, counted: bool) -> None:
+        wanted = "numbers" if column.reading is Reading.NUMBER else "true or false"
+        if counted:
+            raise SqlnbError(
+                f"Column {column.name!r} does not hold {wanted} alone: {self.description} has {words[0]!r}.",
+                "Correct such cells or make them NULL, there or in a --query.",
+            )
+        warn(f"Column {column.name!r} is read as {wanted}, so {listing(words, 3)} count as missing.")
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
         types = {
@@ -144,6 +173,15 @@ class Source:
     def paths(self) -> list[Any]:
         """The files that are read, which no output may replace."""
         return []
+
+
+def _may_hold_words(column: Column, counted: bool) -> bool:
+    if column.reading is Reading.BOOLEAN and column.type.family is not Family.BOOLEAN:
+        return True
+    if column.reading is Reading.NUMBER and column.type.family is Family.TEXT:
+        return True
+    # Describing such a column has warned already.
+    return counted and isinstance(column.type, MixedType)
 
 
 def _as_label(kind: ColumnType) -> ColumnType:

@@ -67,6 +67,10 @@ class ColumnType:
         return self.family is Family.TIME and self.native.upper() == "TIMESTAMP WITH TIME ZONE"
 
 
+class MixedType(ColumnType):
+    """That of a column of numbers in which SQLite holds some strings."""
+
+
 class Name(NamedTuple):
     """A table, view or model. `schema` may also hold a catalog; empty means the current one."""
 

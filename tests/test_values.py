@@ -2,12 +2,14 @@
 
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sqlnb
+from sqlnb import SqlnbError
 from sqlnb.columns import value_text
 from sqlnb.database import connect
 from sqlnb.render import render
@@ -169,3 +171,29 @@ def test_a_zoned_time_does_not_depend_on_the_session(box):
     assert by_label.classes == [datetime(2024, 5, 1, tzinfo=UTC), noon]
     by_label.predict(table="t", into="scored")
     assert box.sql("SELECT COUNT(*) FROM scored WHERE prediction = x") == [(2,)]
+
+
+def test_a_word_among_numbers_is_never_counted(box):
+    cells = ["1.5", "2.5", " ", "N/A", "nan", None] * 200
+    box.create("t", {"x": "VARCHAR", "label": "VARCHAR"}, zip(cells, "ab" * 600, strict=True))
+    model = sqlnb.train(box.db, table="t", gaussian="x")
+    box.insert("t", [("12 kg", "a")])
+    for count in (model.update, model.forget, partial(sqlnb.train, box.db, gaussian="x", replace=True)):
+        with pytest.raises(SqlnbError, match=r"'x' does not hold numbers.*'12 kg'"):
+            count(table="t")
+    assert sqlnb.load(box.db).class_counts == {"a": 600, "b": 600}
+
+
+def test_a_word_among_booleans_is_never_counted(duck):
+    model = sqlnb.train(duck.db, query="FROM (VALUES (1.5, true), (2.5, false)) AS t (x, label)")
+    model.update(query="SELECT 2 AS x, 'Yes' AS label")
+    with pytest.raises(SqlnbError, match=r"true or false.*'maybe'"):
+        model.update(query="SELECT 2 AS x, 'maybe' AS label")
+
+
+@pytest.mark.engines("sqlite")
+@pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+def test_a_word_in_a_column_declared_as_numbers(box):
+    create(box, "t", "REAL", [1.5, 2.5, "12 kg", "n/a"])
+    with pytest.raises(SqlnbError, match="'12 kg'"):
+        sqlnb.train(box.db, table="t")

@@ -118,6 +118,13 @@ CASE WHEN LENGTH({{ text }}) = 10 AND {{ text }} NOT LIKE '%:%' THEN {{ text }}
 {% macro boolean_text(x) %}CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | text }} END{% endmacro %}
 {% macro boolean_number(x) %}CASE WHEN {{ x }} THEN 1 WHEN NOT {{ x }} THEN 0 END{% endmacro %}
 
+{# The start of `text` if it gave no `value`, though it is neither blank nor one of `words`. #}
+{% macro unread(text, value, words) -%}
+CASE WHEN ({{ value }}) IS NULL AND LENGTH(TRIM({{ text }})) > 0 AND LOWER(TRIM({{ text }})) NOT IN ({{ words | map("text") | join }})
+    THEN {{ d.start_of(text, 40) }} END
+{%- endmacro %}
+{% macro any_present(xs) %}{% for x in xs %}{{ between(loop, " OR ") }}{{ x }} IS NOT NULL{% endfor %}{% endmacro %}
+
 {# A stored number as a 64-bit integer; NULL if it has a fraction or is too large. #}
 {% macro text_as_integer(x) -%}
 CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_double(x) }}) < {{ 9.2233720368547e18 | double }}

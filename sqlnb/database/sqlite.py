@@ -13,7 +13,7 @@ from sqlnb.database.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publicatio
 from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError, engine_failure, warn
 from sqlnb.tokens import grams, tokenise
-from sqlnb.types import ColumnType, Family, Name
+from sqlnb.types import ColumnType, Family, MixedType, Name
 
 #: Words of SQLite's message, what they mean, and the remedy.
 _KNOWN = (
@@ -115,21 +115,22 @@ class SQLiteDatabase(AlchemyDatabase):
             name: next((family for signs, family in _DECLARED if re.search(signs, kind.upper())), Family.ANY)
             for name, kind in declared.items()
         }
+        types = {
+            name: ColumnType(families[name], self.dialect.engine, kind) for name, kind in declared.items()
+        }
         loose = [name for name, family in families.items() if family not in (Family.TEXT, Family.TIME)]
         for first in range(0, len(loose), 500):
-            families |= self._held(relation, {name: families[name] for name in loose[first : first + 500]})
-        return [
-            (name, ColumnType(families[name], self.dialect.engine, kind)) for name, kind in declared.items()
-        ]
+            types |= self._held(relation, {name: types[name] for name in loose[first : first + 500]})
+        return list(types.items())
 
-    def _held(self, relation: Sql, declared: dict[str, Family]) -> dict[str, Family]:
-        """The families that the values call for, where those may not be the declared ones."""
-        strict = {n: family for n, family in declared.items() if family not in (Family.ANY, Family.DECIMAL)}
+    def _held(self, relation: Sql, declared: dict[str, ColumnType]) -> dict[str, ColumnType]:
+        """The types that the values call for, where those may not be the declared ones."""
+        strict = {n: t.family for n, t in declared.items() if t.family not in (Family.ANY, Family.DECIMAL)}
         if strict and not self.fetch(self.spell("stray", relation, strict)):
-            declared = {name: family for name, family in declared.items() if name not in strict}
+            declared = {name: kind for name, kind in declared.items() if name not in strict}
         [held] = self.fetch(self.spell("held", relation, list(declared))) if declared else [()]
         return {
-            name: _family(name, declared[name], *held[3 * i : 3 * i + 3]) for i, name in enumerate(declared)
+            name: _type(name, declared[name], *held[3 * i : 3 * i + 3]) for i, name in enumerate(declared)
         }
 
     def _declared(self, relation: Sql, table: Name | None = None) -> dict[str, str]:
@@ -201,6 +202,14 @@ class SQLiteDatabase(AlchemyDatabase):
 def _mark(definition: str | None) -> str | None:
     marked = _MARKED.match(definition or "")
     return marked and marked[1]
+
+
+def _type(
+    name: str, declared: ColumnType, numbers: bool, floats: bool, other: str | bytes | None
+) -> ColumnType:
+    family = _family(name, declared.family, numbers, floats, other)
+    mixed = other and other.strip() and family not in (Family.TEXT, Family.OTHER)
+    return (MixedType if mixed else ColumnType)(family, declared.engine, declared.native)
 
 
 def _family(name: str, declared: Family, numbers: bool, floats: bool, other: str | bytes | None) -> Family:
