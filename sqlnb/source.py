@@ -1,6 +1,7 @@
 """The rows to train on or to score: a table, a query, a file or a data frame."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -208,7 +209,7 @@ def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> It
                 db, relation, description="the data frame", categories=frames.categories(rows.data)
             )
     elif rows.query is not None:
-        query = rows.query.strip().rstrip("; \n\t")
+        query = _statement(rows.query, db.dialect.engine)
         identity = f"query:{fingerprint(query)}"
         # The line break ends any comment that the query ends in.
         yield _described(db, Sql(f"({query}\n)"), description="the query", identity=identity, volatile=True)
@@ -223,6 +224,25 @@ def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> It
             stem=table.name.name,
             volatile=table.kind == "VIEW",
         )
+
+
+def _statement(query: str, engine: str) -> str:
+    """A query less the semicolon that ends it, and any comments after that."""
+    backslashes = engine in ("mysql", "mariadb", "spark")
+    quoted = [r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"'] if backslashes else ["'[^']*'", '"[^"]*"']
+    if engine in ("duckdb", "postgresql"):
+        quoted += [r"[eE]'(?:[^'\\]|\\.|'')*'", r"(?P<tag>\$\w*\$).*?(?P=tag)"]
+    else:
+        quoted += ["`[^`]*`", *([r"\[[^]]*]"] if engine == "sqlite" else [])]
+    line = r"(?:--(?=\s|$)|#)" if engine in ("mysql", "mariadb") else "--"
+    token = rf"(?P<skipped>\s+|{line}[^\n]*|/\*.*?\*/)|{'|'.join(quoted)}|\w[\w$]*|."
+    end = None
+    for found in re.finditer(token, query, re.S):
+        if found[0] == ";":
+            end = found.start() if end is None else end
+        elif not found["skipped"]:
+            end = None
+    return query[:end].strip().rstrip("; \n\t")
 
 
 def row_source(

@@ -197,3 +197,12 @@ def test_a_word_in_a_column_declared_as_numbers(box):
     create(box, "t", "REAL", [1.5, 2.5, "12 kg", "n/a"])
     with pytest.raises(SqlnbError, match="'12 kg'"):
         sqlnb.train(box.db, table="t")
+
+
+def test_a_query_may_end_in_a_semicolon_and_comments(box):
+    model = sqlnb.train(
+        box.db, query="SELECT 'a' AS x, 1 AS y UNION ALL SELECT 'b', 2; -- it's all\n/* ; */;"
+    )
+    for end in ("", "; -- '", " -- don't;\n;"):
+        [row] = model.predict(query=f"SELECT '; -- it''s' AS note, 'b' AS x{end}").to_dicts()
+        assert (row["note"], row["prediction"]) == ("; -- it's", 2)
