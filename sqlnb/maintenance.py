@@ -64,6 +64,7 @@ def change(
         summary = summarise(store, counts)
         if sign < 0:
             _check_subtraction(store, counts, spec, summarise(store, parts[-1][0], sizes=False))
+            _check_remainder(old, summary)
             spec = _without_lost_classes(spec, summary)
         spec = _with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
         check(spec, summary)
@@ -97,6 +98,15 @@ def _check_subtraction(db: Database, counts: Sql, spec: Spec, removed: Summary) 
         raise SqlnbError(
             f"Without these rows, too few digits would be left of the variance of {what}.",
             "Retrain on the remaining rows with `sqlnb train --replace`.",
+        )
+
+
+def _check_remainder(old: Stored, left: Summary) -> None:
+    if len(left.classes) < 2:
+        rest = f"only one class, {listing(left.classes)}" if left.classes else "no rows at all"
+        raise SqlnbError(
+            f"Forgetting these rows would leave model {old.name!r} with {rest}, so nothing was forgotten.",
+            "Keep rows of at least two classes, or remove the whole model with `sqlnb drop`.",
         )
 
 

@@ -71,6 +71,8 @@ def test_forgetting_too_much_changes_nothing(tables):
             model.forget(query=query)
     with pytest.raises(SqlnbError, match="only one class"):
         model.forget(query="SELECT * FROM one WHERE y = 'A'")
+    with pytest.raises(SqlnbError, match=r"'one_nb' with no rows at all.*sqlnb drop"):
+        model.forget(table="one")
     assert counts(tables, "one_nb") == before
 
 
