@@ -14,7 +14,7 @@ from sqlnb.kinds.axis import MISSING
 from sqlnb.kinds.combination import Combination
 from sqlnb.render import render
 from sqlnb.source import Source
-from sqlnb.types import ColumnType, Family, Reading
+from sqlnb.types import NUMERIC, ColumnType, Family, Reading
 
 #: How many sets of spellings a warning names for one column.
 _SHOWN = 5
@@ -25,9 +25,9 @@ _TYPED = frozenset({Reading.TEXT, Reading.TIME})
 def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]:
     """The columns, with each unknown value replaced by the one known value that differs only in case."""
     source = work.source
-    if not source.is_file:
+    if not source.is_file or not any(map(_has_letters, columns.values())):
         return columns
-    known = _categories(work)
+    known = {name: values for name, values in _categories(work).items() if _has_letters(columns[name])}
 
     def folded(value: str) -> str:
         # A model that was trained on a table may know a value in a form that cleaning takes from the file.
@@ -37,8 +37,11 @@ def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]
     alike = {name: _groups(values, _loosely) for name, values in known.items()}
     near_misses: dict[str, str] = {}
     fixes: dict[str, dict[str, str]] = defaultdict(dict)
-    for name, value in _different_values(source, {name: columns[name] for name in known}):
-        if value in known[name]:
+    clean = {name for name in known if source.types[columns[name].name].family is Family.TEXT}
+    for name, cell, value in _different_values(source, {name: columns[name] for name in known}):
+        if cell != value:
+            clean.discard(name)
+        if value is None or value in known[name]:
             continue
         if len(meant := twins[name].get(folded(value), [])) == 1:
             fixes[name][value] = meant[0]
@@ -46,9 +49,13 @@ def respelled(work: Work, columns: Mapping[str, Column]) -> Mapping[str, Column]
             near_misses[name] = f"{value!r}, where the model knows {listing(near, 4)}"
     for name, miss in near_misses.items():
         warn(f"Column {name!r} has {miss}. It counts as missing; check how it is spelled.")
-    changed = dict(columns)
+    # Cleaning each cell takes longer than scoring it, so it is spared where it would change none.
+    changed = {
+        **columns,
+        **{name: replace(columns[name], value=source.kept(columns[name].name)) for name in clean},
+    }
     for name, pairs in fixes.items():
-        column = columns[name]
+        column = changed[name]
         text = render(source.db.dialect, "files/respelled", text=column.text, pairs=pairs)
         changed[name] = replace(column, value=text, type=ColumnType(Family.TEXT))
     return changed
@@ -71,13 +78,22 @@ def warn_of_spellings(work: Work) -> None:
             )
 
 
-def _different_values(source: Source, columns: Mapping[str, Column]) -> Iterator[tuple[str, str]]:
+def _has_letters(column: Column) -> bool:
+    """Whether it may hold a category that can be spelled in more than one way."""
+    return column.reading in _TYPED and column.type.family not in (*NUMERIC, Family.TIME)
+
+
+def _different_values(source: Source, columns: Mapping[str, Column]) -> Iterator[tuple[str, str, str | None]]:
+    """Each column's name with each of its different cells, as it is and as it is read."""
     db = source.db
-    for start in range(0, len(columns), db.dialect.max_joins):
-        names = list(columns)[start : start + db.dialect.max_joins]
-        texts = [columns[name].text for name in names]
-        for rows in db.stream(render(db.dialect, "files/different", relation=source.relation, texts=texts)):
-            yield from ((names[index], value) for index, value in rows)
+    # Features that differ only in letter case may read one column of the file.
+    readers = list(_groups(columns, lambda name: columns[name].name).values())
+    for start in range(0, len(readers), db.dialect.max_joins):
+        some = readers[start : start + db.dialect.max_joins]
+        first = [columns[names[0]] for names in some]
+        context = {"cells": [source.kept(c.name) for c in first], "texts": [c.text for c in first]}
+        for rows in db.stream(render(db.dialect, "files/different", relation=source.relation, **context)):
+            yield from ((name, cell, value) for index, cell, value in rows for name in some[index])
 
 
 def _loosely(value: str) -> str:

@@ -129,6 +129,17 @@ def test_an_unknown_value_in_another_case_is_the_one_known_value(box, save):
     )
 
 
+@pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
+def test_each_column_is_respelled_and_cleaned_by_itself(duck, save, tmp_path, name):
+    model = sqlnb.train(duck.db, file=save("a,b,c,label\nx,X,true,1\ny,Y,?,2\n"), categorical="a,b,c")
+    rows = "VALUES ('X', NULL, NULL), (NULL, 'y', NULL), (NULL, NULL, true), ('y', 'Y ', NULL)"
+    duck.sql(f"COPY (FROM ({rows}) AS t (a, b, c)) TO '{tmp_path / name}'")
+    got = model.predict(file=tmp_path / name, proba=True).to_dicts()
+    assert [row["p_1"] for row in got] == pytest.approx(
+        [2 / 3, 1 / 3, 2 / 3, 1 / 5 if "csv" in name else 1 / 3]
+    )
+
+
 def test_a_model_of_combinations_forgives_case_too(duck, save):
     rows = [
         (a, b, int((a == "R&D") == (b == "x | y"))) for a in ("R&D", "Sales") for b in ("x | y", "z\\")
