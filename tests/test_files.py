@@ -1,11 +1,16 @@
 """Training and predicting on files, through Python and the command line."""
 
 import csv
+import gzip
 import io
 import json
+import os
 import random
+import signal
 import subprocess
 import sys
+import threading
+import time
 
 import duckdb
 import openpyxl
@@ -178,6 +183,21 @@ def test_rows_keep_their_order_across_files_and_row_groups(duck, save, tmp_path)
         assert [row[:2] for row in csv.reader(stream)][1:] == [
             [f"{part}-{n}", "ab"[n % 3 > 0]] for part in range(2) for n in range(130_000)
         ]
+
+
+def test_ctrl_c_stops_the_parsing_of_a_large_file(duck, tmp_path):
+    file = tmp_path / "large.csv.gz"
+    file.write_bytes(gzip.compress(b"x,label\n") + gzip.compress(b"red,a\nblue,b\n" * 100_000) * 3_000)
+    timer = threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT])
+    handler, started = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            sqlnb.train(duck.db, file=file)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+    assert time.monotonic() - started < 5
 
 
 def test_the_command_line(tmp_path):

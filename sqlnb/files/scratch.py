@@ -36,23 +36,28 @@ class Scratch:
 
     def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
         """The rows of sql/files/<template>.sql."""
-        import duckdb
+        from sqlnb.database.duckdb import DuckDatabase
 
+        statement = render(DUCKDB, f"files/{template}", **context)
         progress.gauges.append(gauge := self._con.query_progress)
         try:
-            return self._con.execute(render(DUCKDB, f"files/{template}", **context)).fetchall()
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise error.__cause__ from None
-            raise
+            return DuckDatabase(self._con, callers_transaction=False).interruptible(
+                lambda: self._fetch(statement)
+            )
+        finally:
+            progress.gauges.remove(gauge)
+
+    def _fetch(self, statement: Sql) -> list[tuple[Any, ...]]:
+        import duckdb
+
+        try:
+            return self._con.execute(statement).fetchall()
         except duckdb.OutOfMemoryException as error:
             raise SqlnbError(first_line(error), "Raise DuckDB's memory_limit.") from None
         except duckdb.Error as error:
             if "Could not write" in str(error):
                 raise no_room(first_line(error)) from None
             raise UnreadableError(first_line(error)) from None
-        finally:
-            progress.gauges.remove(gauge)
 
 
 @contextmanager
