@@ -130,7 +130,7 @@ WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_'
 {% macro declared(table) %}SELECT name, type FROM pragma_table_xinfo({{ _of(table) }}) WHERE hidden <> 1{% endmacro %}
 
 {% macro keys(table) %}
-SELECT MIN(name) FROM pragma_table_info({{ _of(table) }}) WHERE pk HAVING COUNT(*) = 1
+SELECT MIN(name) FROM pragma_table_info({{ _of(table) }}) WHERE pk GROUP BY pk > 0 HAVING COUNT(*) = 1
 UNION
 SELECT MIN(c.name) FROM pragma_index_list({{ _of(table) }}) AS i, pragma_index_info(i.name, {{ (table.schema or ["main"])[0] | text }}) AS c
 WHERE i."unique" AND NOT i.partial GROUP BY i.name HAVING COUNT(*) = 1
