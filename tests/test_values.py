@@ -206,3 +206,11 @@ def test_a_query_may_end_in_a_semicolon_and_comments(box):
     for end in ("", "; -- '", " -- don't;\n;"):
         [row] = model.predict(query=f"SELECT '; -- it''s' AS note, 'b' AS x{end}").to_dicts()
         assert (row["note"], row["prediction"]) == ("; -- it's", 2)
+
+
+@pytest.mark.engines("sqlite", "postgresql", "mariadb", "mysql")
+def test_a_server_that_is_too_old_is_refused_by_version(box):
+    with box.client.connect() as connection:
+        connection.dialect.server_version_info = (3, 8, 2)
+        with pytest.raises(SqlnbError, match=rf"needs {box.engine} [\d.]+ or later, and this is 3.8.2"):
+            sqlnb.train(connection, table="t")

@@ -23,6 +23,9 @@ _BACKENDS = {
     "mariadb": ("mysql", "mysql", "pymysql", "pymysql"),
 }
 
+#: The first releases with all the SQL in use: MATERIALIZED in the first two, invisible columns, and JSON_TABLE.
+_OLDEST = {"sqlite": (3, 35), "postgresql": (12,), "mysql": (8, 0, 23), "mariadb": (10, 6)}
+
 
 class AlchemyDatabase(Database):
     """Each engine's module has a subclass, as `DATABASE`."""
@@ -34,6 +37,13 @@ class AlchemyDatabase(Database):
         self.connection = connection
         self.driver: Any = connection.connection.dbapi_connection
         self.dialect = self.dialect_of(connection)
+        oldest = _OLDEST[self.dialect.engine]
+        self.version = connection.dialect.server_version_info or oldest
+        if self.version < oldest:
+            raise SqlnbError(
+                f"sqlnb needs {self.dialect.engine} {_dotted(oldest)} or later, and this is {_dotted(self.version)}.",
+                "Upgrade it, or save the rows to a file and give that with --file and another --db.",
+            )
 
     @classmethod
     def dialect_of(cls, connection: Connection) -> Dialect:
@@ -146,6 +156,10 @@ class AlchemyConnector(Connector):
     def __str__(self) -> str:
         # Options are left out, since a password may be among them.
         return repr(self._bind.engine.url.set(query={}).render_as_string(hide_password=True))
+
+
+def _dotted(version: Sequence[object]) -> str:
+    return ".".join(map(str, version[:3]))
 
 
 def _database_class(backend: str) -> type[AlchemyDatabase]:

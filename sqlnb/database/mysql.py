@@ -185,7 +185,7 @@ class MySQLDatabase(MySQLSession):
             part = self._view(name, select, PREDICTION_MARK, invoker=True)
         else:
             # At any stricter level, CREATE ... SELECT locks the rows that it reads.
-            self.set({self.dialect.isolation_variable: "READ-COMMITTED"})
+            self.set({self.isolation_variable: "READ-COMMITTED"})
             part = _Part(
                 name, "TABLE", lambda table: [self.spell("create_table", table, select, PREDICTION_MARK)]
             )

@@ -7,6 +7,7 @@ from sqlnb.errors import SqlnbError, engine_failure
 
 IN_TRANSACTION = 1568
 _OUT_OF_RANGE = 1690
+_CANNOT_CREATE, _TOO_MANY_COLUMNS = 1005, 1117
 
 _BUSY = "Try again once the other transaction has ended."
 _PRIVILEGES = (
@@ -18,6 +19,7 @@ _PRIVILEGES = (
 _KNOWN = {
     (1205,): (f"Something else held a lock for over {LOCK_WAIT} seconds, so nothing was changed.", _BUSY),
     (1213,): ("This and another transaction were waiting for each other, so nothing was changed.", _BUSY),
+    (1020,): ("Another transaction changed the same rows, so nothing was changed.", _BUSY),
     (1044, 1142, 1143, 1227, 1345, 1370): ("A privilege is missing.", _PRIVILEGES),
     (1045, 1698): ("The server refused the login.", "Check the user and password in the URL."),
     (1046,): ("The URL names no database.", "Add one, or write names as database.name."),
@@ -32,6 +34,11 @@ _KNOWN = {
     (3698, 3699): (
         "A document is too long for the server's limits on regular expressions.",
         "Raise regexp_time_limit and regexp_stack_limit, or shorten it with LEFT() in a --query.",
+    ),
+    (1969, 3024): ("The statement timed out.", "Raise max_statement_time, or on MySQL max_execution_time."),
+    (_TOO_MANY_COLUMNS, 1118): (
+        "That is more columns, or a wider row, than the server allows.",
+        "Use fewer features, classes or --keep, or write to a file with --output.",
     ),
     (1665,): (
         "With binlog_format = STATEMENT, filling a table would lock the rows that it reads.",
@@ -48,6 +55,8 @@ def number(error: BaseException | None) -> int | None:
 
 def refusal(error: Exception) -> SqlnbError:
     code, said = number(error), str(error.args[-1] if error.args else error)
+    if code == _CANNOT_CREATE and "errno: 185" in said:  # InnoDB's own limit, as MariaDB reports it
+        code = _TOO_MANY_COLUMNS
     for codes, (cause, remedy) in _KNOWN.items():
         if code in codes:
             return SqlnbError(f"{cause} ({said})" if said else cause, remedy)

@@ -48,6 +48,12 @@ class MySQLSession(AlchemyDatabase):
     def refusal(cls, error: Exception) -> SqlnbError:
         return mysql_errors.refusal(error)
 
+    @property
+    def isolation_variable(self) -> str:
+        """MariaDB took on MySQL's name in 11.1, and deprecated its own."""
+        older = self.dialect.engine == "mariadb" and self.version < (11, 1, 1)
+        return "tx_isolation" if older else "transaction_isolation"
+
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
         self.packet = 2**30
@@ -66,7 +72,7 @@ class MySQLSession(AlchemyDatabase):
                 f"This connection has a transaction open, which {self.dialect.engine} would commit on any CREATE.",
                 "Commit it or roll it back first, or pass the Engine.",
             )
-        isolation = {} if callers else {self.dialect.isolation_variable: "REPEATABLE-READ"}
+        isolation = {} if callers else {self.isolation_variable: "REPEATABLE-READ"}
         with ExitStack() as stack:
             stack.enter_context(self._settings({**_SETTINGS, **isolation}))
             stack.callback(self._unlock)

@@ -151,7 +151,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 super().publish(model)
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
-        if invoker and (self.connection.dialect.server_version_info or (0,)) < (15,):
+        if invoker and self.version < (15,):
             raise SqlnbError(
                 "Before PostgreSQL 15 a view has its owner's rights, so it would bypass the table's grants.",
                 "Leave out --live and --view, or upgrade the server.",

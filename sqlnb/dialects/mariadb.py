@@ -9,7 +9,6 @@ class MariaDB(MySQL):
     spellings = ("mysql", "mariadb")
     collation = Sql("utf8mb4_nopad_bin")
     row_keyword = ""
-    isolation_variable = "tx_isolation"
 
 
 DIALECT = MariaDB()

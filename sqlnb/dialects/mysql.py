@@ -34,7 +34,6 @@ class MySQL(Dialect):
     collation = Sql("utf8mb4_0900_bin")
     #: What comes before each row of VALUES.
     row_keyword = "ROW"
-    isolation_variable = "transaction_isolation"
 
     transactional_ddl = False
     packs_as_json = True
