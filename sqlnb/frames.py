@@ -40,7 +40,8 @@ def _settled(column: Any) -> Any:
         return column
     held = pd.api.types.infer_dtype(column, skipna=True)
     if held in ("floating", "mixed-integer-float"):
-        return pd.to_numeric(column)
+        singles = all(type(value).__name__ == "float32" for value in column if not pd.isna(value))
+        return column.astype("Float32") if singles else pd.to_numeric(column)
     return column.astype("string") if held == "mixed-integer" else column
 
 

@@ -23,7 +23,9 @@ WIDEST = {"duckdb": "HUGEINT", "postgresql": "NUMERIC", "mariadb": "DECIMAL(65,0
 def create(box, name, kind, values, labels="abcdefgh"):
     """A table of x and label. The values go in as literals, which no driver rounds."""
     box.create(name, {"x": kind, "label": "VARCHAR"})
-    spelled = (f"CAST('{x}' AS {kind})" if box.engine == "spark" else f"'{x}'" for x in values)
+    spelled = (
+        f"CAST('{x}' AS {box.types.get(kind, kind)})" if box.engine == "spark" else f"'{x}'" for x in values
+    )
     rows = ", ".join(f"({x}, '{label}')" for x, label in zip(spelled, labels, strict=False))
     box.sql(f"INSERT INTO {name} VALUES {rows}")
 
@@ -77,6 +79,13 @@ def test_a_32_bit_float_matches_other_numbers(box, tmp_path):
     assert by_label.class_counts == {0.1: 2, 0.7: 2}
 
 
+@pytest.mark.parametrize("dtype", ["float32", object])
+def test_a_32_bit_float_in_a_data_frame(dtype):
+    x = pd.Series([np.float32(0.1), np.float32(0.7), None], dtype=dtype)
+    model = sqlnb.train(pd.DataFrame({"x": x, "label": list("aba")}), categorical="x")
+    assert model.predict_one({"x": 0.7}).prediction == "b"
+
+
 @pytest.mark.engines("duckdb", "postgresql", "mariadb", "mysql", "spark")
 def test_a_decimal_keeps_every_digit(box):
     typed = ["0.1", "0.10000000000000000001", "-0.30000000000000004", "0", "100", "1.5e-05", "1" * 18]
@@ -86,6 +95,7 @@ def test_a_decimal_keeps_every_digit(box):
     assert spellings(box, "DECIMAL(20,20)", plain[:3], Reading.NUMBER) == typed[:3]
 
 
+@pytest.mark.spark
 def test_a_string_of_digits_keeps_every_digit(box):
     typed = {"9007199254740993": "9007199254740993", "-" + "9" * 40: "-" + "9" * 40, "07": "7", "1.50": "1.5"}
     assert spellings(box, "VARCHAR", list(typed), Reading.NUMBER) == list(typed.values())
@@ -106,6 +116,7 @@ def test_huge_whole_numbers_stay_apart(box, tmp_path):
     assert all(row["prediction"] == row["x"] for row in by_label.predict(table="t").to_dicts())
 
 
+@pytest.mark.spark
 def test_a_time_has_one_spelling(box):
     typed = {
         "2024-05-10": "2024-05-10",
