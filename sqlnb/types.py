@@ -2,7 +2,10 @@
 
 import math
 import re
+from array import array
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
@@ -32,12 +35,13 @@ class Reading(StrEnum):
     NUMBER = "number"
     BOOLEAN = "boolean"
     LIST = "list"
+    TIME = "time"
 
     @classmethod
     def of(cls, family: Family) -> "Reading":
         if family in NUMERIC:
             return cls.NUMBER
-        return cls(family.value) if family in (Family.BOOLEAN, Family.LIST) else cls.TEXT
+        return cls(family.value) if family in (Family.BOOLEAN, Family.LIST, Family.TIME) else cls.TEXT
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,20 @@ class ColumnType:
     choices: tuple[str, ...] = ()
     #: The qualified name of a type that a user defined.
     defined_as: tuple[str, ...] = ()
+
+    @property
+    def single(self) -> bool:
+        """Whether it is a 32-bit float. SQLite has none, whatever a column is declared as."""
+        return self.family is Family.FLOAT and self.native in ("FLOAT", "real") and self.engine != "sqlite"
+
+    @property
+    def zoned(self) -> bool:
+        """Whether it is a timestamp that prints with its offset from UTC."""
+        return self.family is Family.TIME and self.native.upper() == "TIMESTAMP WITH TIME ZONE"
+
+
+class MixedType(ColumnType):
+    """That of a column of numbers in which SQLite holds some strings."""
 
 
 class Name(NamedTuple):
@@ -75,12 +93,51 @@ class Name(NamedTuple):
         return ".".join((*self.schema, self.name))
 
 
+class Float32(float):
+    """A 32-bit float. Arithmetic takes it as it is, and comparisons as the decimal that it prints as."""
+
+
+def as_printed(number: int | float | Decimal) -> float:
+    """The double that a number is compared as: 0.1 for a 32-bit 0.1, not 0.10000000149011612."""
+    if not isinstance(number, Float32) or not abs(number) < 3.402823e38:
+        return float(number)
+    rounded = (float(f"{number:.{digits}g}") for digits in range(6, 10))
+    return next(x for x in rounded if array("f", [x])[0] == number)
+
+
+def is_finite(number: int | float | Decimal) -> bool:
+    """Also for an exact number that is too large for a double."""
+    return (
+        number.is_finite()
+        if isinstance(number, Decimal)
+        else isinstance(number, int) or math.isfinite(number)
+    )
+
+
 def number_text(number: int | float | Decimal) -> str | None:
     """The one spelling that a model stores for a number; the dialects' `number_text` in Python."""
     if isinstance(number, int):
         return str(int(number))
-    if not math.isfinite(number):
+    if not is_finite(number):
         return None
-    if number == int(number) and (isinstance(number, Decimal) or abs(number) < 1e18):
-        return str(int(number))
-    return repr(float(number))
+    if isinstance(number, Decimal):
+        digits = _trim_fraction(f"{number:f}")
+        if len(digits) > 16 and not digits.lstrip("-").startswith("0.0000"):
+            return digits
+    double = as_printed(number)
+    return str(int(double)) if double.is_integer() and abs(double) < 1e18 else repr(double)
+
+
+def time_text(text: str) -> str:
+    """The one spelling that a model stores for a date or time; the dialects' `time_text` in Python."""
+    if stamp := re.fullmatch(r"(....-..-..).(..:..)(.*)", text):
+        day, minute, rest = stamp.groups()
+        if not re.fullmatch(r":\S{2,}([-+]..(:..)?|Z)", rest):
+            return f"{day} {minute}{_trim_fraction(rest or ':00')}".removesuffix(" 00:00:00")
+        with suppress(ValueError, OverflowError):
+            return time_text(str(datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None)))
+    return _trim_fraction(text) if re.fullmatch(r"..:..:..\.[^-+]*", text) else text
+
+
+def _trim_fraction(text: str) -> str:
+    return text.rstrip("0").rstrip(".") if "." in text else text

@@ -1,11 +1,16 @@
 """Training and predicting on files, through Python and the command line."""
 
 import csv
+import gzip
 import io
 import json
+import os
 import random
+import signal
 import subprocess
 import sys
+import threading
+import time
 
 import duckdb
 import openpyxl
@@ -129,6 +134,17 @@ def test_an_unknown_value_in_another_case_is_the_one_known_value(box, save):
     )
 
 
+@pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
+def test_each_column_is_respelled_and_cleaned_by_itself(duck, save, tmp_path, name):
+    model = sqlnb.train(duck.db, file=save("a,b,c,label\nx,X,true,1\ny,Y,?,2\n"), categorical="a,b,c")
+    rows = "VALUES ('X', NULL, NULL), (NULL, 'y', NULL), (NULL, NULL, true), ('y', 'Y ', NULL)"
+    duck.sql(f"COPY (FROM ({rows}) AS t (a, b, c)) TO '{tmp_path / name}'")
+    got = model.predict(file=tmp_path / name, proba=True).to_dicts()
+    assert [row["p_1"] for row in got] == pytest.approx(
+        [2 / 3, 1 / 3, 2 / 3, 1 / 5 if "csv" in name else 1 / 3]
+    )
+
+
 def test_a_model_of_combinations_forgives_case_too(duck, save):
     rows = [
         (a, b, int((a == "R&D") == (b == "x | y"))) for a in ("R&D", "Sales") for b in ("x | y", "z\\")
@@ -167,6 +183,21 @@ def test_rows_keep_their_order_across_files_and_row_groups(duck, save, tmp_path)
         assert [row[:2] for row in csv.reader(stream)][1:] == [
             [f"{part}-{n}", "ab"[n % 3 > 0]] for part in range(2) for n in range(130_000)
         ]
+
+
+def test_ctrl_c_stops_the_parsing_of_a_large_file(duck, tmp_path):
+    file = tmp_path / "large.csv.gz"
+    file.write_bytes(gzip.compress(b"x,label\n") + gzip.compress(b"red,a\nblue,b\n" * 100_000) * 3_000)
+    timer = threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT])
+    handler, started = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            sqlnb.train(duck.db, file=file)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+    assert time.monotonic() - started < 5
 
 
 def test_the_command_line(tmp_path):

@@ -15,6 +15,13 @@
 {# Comparing with a number converts a string only if all of it is one. #}
 {% macro text_as_double(x) %}CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS REAL) END{% endmacro %}
 {% macro finite(x) %}ABS({{ x }}) < 9e999{% endmacro %}
+{% macro is_digits(text) %}({{ text }} GLOB '[1-9]*' OR {{ text }} GLOB '-[1-9]*') AND SUBSTR({{ text }}, 2) NOT GLOB '*[^0-9]*'{% endmacro %}
+{% macro trim_end(x, character) %}RTRIM({{ x }}, {{ character | text }}){% endmacro %}
+
+{% macro in_utc(text) %}{% set utc %}strftime('%Y-%m-%d %H:%M:%f', {{ text }}){% endset %}{{ d.trim_fraction(utc) }}{% endmacro %}
+
+{# The only exact numbers are integers. #}
+{% macro decimal_digits(x) %}CASE WHEN typeof({{ x }}) = 'integer' THEN {{ d.as_text(x) }} END{% endmacro %}
 
 {# SQLAlchemy replaces FLOOR with a Python function, which is slow and fails on NULL. #}
 {% macro floor(x) %}(-CEIL(-({{ x }}))){% endmacro %}
@@ -123,7 +130,7 @@ WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_'
 {% macro declared(table) %}SELECT name, type FROM pragma_table_xinfo({{ _of(table) }}) WHERE hidden <> 1{% endmacro %}
 
 {% macro keys(table) %}
-SELECT MIN(name) FROM pragma_table_info({{ _of(table) }}) WHERE pk HAVING COUNT(*) = 1
+SELECT MIN(name) FROM pragma_table_info({{ _of(table) }}) WHERE pk GROUP BY pk > 0 HAVING COUNT(*) = 1
 UNION
 SELECT MIN(c.name) FROM pragma_index_list({{ _of(table) }}) AS i, pragma_index_info(i.name, {{ (table.schema or ["main"])[0] | text }}) AS c
 WHERE i."unique" AND NOT i.partial GROUP BY i.name HAVING COUNT(*) = 1
