@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -22,7 +24,7 @@ from sqlnb.statements.scoring import Scored, Scorer, predict_sql
 from sqlnb.stored import Stored, retrying
 from sqlnb.summary import check, summarise
 from sqlnb.training import check_storable
-from sqlnb.types import ColumnType, Family, Name, Reading
+from sqlnb.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
 
 
 def to_json(handle: Handle) -> str:
@@ -112,11 +114,23 @@ def _kept(handle: Handle, table: str, keep: Names) -> list[str]:
 
 def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer) -> Column:
     """A column read in the way that suits every type it is likely to have."""
-    family = Family.LIST if reading is Reading.LIST else Family.TEXT
+    kind = ColumnType(Family.LIST if reading is Reading.LIST else Family.TEXT)
     if reading is Reading.NUMBER:
         terms = [number for number, term in scorer.spec.numbered.items() if name in term.readings]
-        beyond_doubles = any(
-            len(v) > 15 and v.lstrip("-").isdigit() for n in terms for v in scorer.known[n] if v
+        parts = {
+            part for n in terms for value in scorer.known[n] if value for part in re.split(" [&|] ", value)
+        }
+        kind = _number_type(
+            dialect, [part for part in parts if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", part)]
         )
-        family = Family.DECIMAL if beyond_doubles else Family.FLOAT
-    return Column(dialect, name, ColumnType(family), dialect.name("src", name), reading)
+    return Column(dialect, name, kind, dialect.name("src", name), reading)
+
+
+def _number_type(dialect: Dialect, categories: Sequence[str]) -> ColumnType:
+    if any(number_text(float(text)) != text or re.fullmatch(r"-?\d{16,}", text) for text in categories):
+        return ColumnType(Family.DECIMAL)
+    doubles = list(map(float, categories))
+    singles = list(array("f", doubles))
+    if singles != doubles and [as_printed(Float32(x)) for x in singles] == doubles:
+        return ColumnType(Family.FLOAT, dialect.engine, "FLOAT")
+    return ColumnType(Family.FLOAT)

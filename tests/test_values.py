@@ -225,3 +225,17 @@ def test_a_server_that_is_too_old_is_refused_by_version(box):
         connection.dialect.server_version_info = (3, 8, 2)
         with pytest.raises(SqlnbError, match=rf"needs {box.engine} [\d.]+ or later, and this is 3.8.2"):
             sqlnb.train(connection, table="t")
+
+
+@pytest.mark.engines("duckdb", "postgresql")
+def test_32_bit_floats_in_exports_the_macro_and_bins(box):
+    create(box, "t", SINGLE[box.engine], [0.1, 0.7])
+    model = sqlnb.train(box.db, table="t", categorical="x")
+    assert sorted(row[:2] for row in box.sql(model.export("sql", keep=["label"]))) == [("a", "a"), ("b", "b")]
+    assert model.predict_one({"x": float(np.float32(0.7))}).prediction == "b"
+    if box.engine == "duckdb":
+        assert box.sql("SELECT bool_and(prediction = label) FROM t_nb_predict('t')") == [(True,)]
+
+    create(box, "around", "DOUBLE", [0.6, 0.8] * 20, "ab" * 20)
+    binned = sqlnb.train(box.db, table="around", binned="x")
+    assert right(binned, table="t") and binned.predict_one({"x": np.float32(0.7)}).prediction == "b"

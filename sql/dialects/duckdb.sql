@@ -12,9 +12,15 @@
 {% macro any_text(x) -%}
 (CASE WHEN typeof({{ x }}) SIMILAR TO 'DOUBLE|FLOAT|DEC.*' THEN regexp_replace({{ x }}::VARCHAR, '\.0+$|(\.\d*[1-9])0+$', '\1') ELSE {{ x }}::VARCHAR END COLLATE "binary")
 {%- endmacro %}
+{# Each call of a macro parses all of this, so `as_printed` and `exact_text` are spelled in brief. #}
 {% macro any_number_text(x) -%}
+{% set double = d.text_as_double(x) %}
+{% set digits %}regexp_replace(rtrim(rtrim({{ x }}::VARCHAR, '0'), '.'), '^(-?)\.', '\10.'){% endset %}
 CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CAST({{ x }} AS VARCHAR)
-    ELSE {{ d.number_text(d.text_as_double(x), Family.FLOAT) }} END
+    WHEN typeof({{ x }}) = 'FLOAT' THEN [{{ d.number_text("v" | sql, Family.FLOAT) }}
+        FOR v IN [printf('%.' || n || 'e', {{ double }})::DOUBLE FOR n IN [5, 6, 7, 8]] IF TRY_CAST(v AS FLOAT) = {{ double }}][1]
+    WHEN typeof({{ x }}) LIKE 'DEC%' AND abs({{ double }}) >= 1e-4 AND length({{ digits }}) > 16 THEN {{ digits }}
+    ELSE {{ d.number_text(double, Family.FLOAT) }} END
 {%- endmacro %}
 
 {% macro finite(x) %}isfinite({{ x }}){% endmacro %}

@@ -13,7 +13,7 @@ from sqlnb.dialects import Sql
 from sqlnb.kinds.base import Counting, Values
 from sqlnb.kinds.binned import bin_names, bin_of, check_cuts
 from sqlnb.render import macros
-from sqlnb.types import Reading, number_text
+from sqlnb.types import Reading, as_printed, number_text
 
 MISSING = "(missing)"
 #: A category has a backslash put before each of these, so that no two combinations are spelled alike.
@@ -106,7 +106,7 @@ class Axis:
         if value is None:
             return MISSING
         if self.bins:
-            return self.bins[bisect_right(self.cuts or (), float(value))]
+            return self.bins[bisect_right(self.cuts or (), as_printed(value))]
         text = value if isinstance(value, str) else str(number_text(value))
         for special in SPECIAL:
             text = text.replace(special, "\\" + special)

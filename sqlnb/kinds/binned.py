@@ -1,6 +1,7 @@
 """A column of numbers, cut into bins that are then counted like categories."""
 
 import math
+from array import array
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from sqlnb.dialects import Sql
 from sqlnb.kinds.base import Counting, Values
 from sqlnb.kinds.lookup import Lookup
 from sqlnb.render import macros
-from sqlnb.types import ColumnType, Family, Reading, number_text
+from sqlnb.types import ColumnType, Family, Float32, Reading, as_printed, number_text
 
 
 def check_cuts(cuts: Sequence[float]) -> None:
@@ -32,7 +33,17 @@ def bin_names(cuts: tuple[float, ...]) -> list[str]:
 @lru_cache(maxsize=512)
 def bin_of(column: Column, cuts: tuple[float, ...], results: Sequence[object], missing: object) -> Sql:
     """An expression that gives each row the result for its bin."""
+    if column.type.single:
+        cuts = tuple(map(_for_singles, cuts))
     return Sql(macros(column.dialect, "cells").bin(column.double, column.unbounded, cuts, results, missing))
+
+
+def _for_singles(cut: float) -> float:
+    """The cut that parts 32-bit floats as they print: 0.7 is not below 0.7, though its float is."""
+    nearest = array("f", [cut])[0]
+    if not math.isfinite(nearest):
+        return cut
+    return nearest if as_printed(Float32(nearest)) >= cut else math.nextafter(nearest, math.inf)
 
 
 @dataclass(frozen=True)
@@ -67,4 +78,6 @@ class Binned(Lookup):
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)
-        return [] if value is None else [(bin_names(self.cuts)[bisect_right(self.cuts, float(value))], 1)]
+        return (
+            [] if value is None else [(bin_names(self.cuts)[bisect_right(self.cuts, as_printed(value))], 1)]
+        )

@@ -1,12 +1,14 @@
 """A column with one of some values in each row."""
 
+from array import array
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlnb.columns import Column
 from sqlnb.kinds.base import Counting, Values
 from sqlnb.kinds.lookup import Lookup
-from sqlnb.types import Reading, number_text
+from sqlnb.types import Float32, Reading, number_text
+from sqlnb.weights import Entry, TermWeights
 
 
 @dataclass(frozen=True)
@@ -34,3 +36,10 @@ class Categorical(Lookup):
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)
         return [] if value is None else [(value if isinstance(value, str) else number_text(value), 1)]
+
+    def evidence(self, row: Values, weights: TermWeights) -> list[tuple[Entry, float]]:
+        found, value = super().evidence(row, weights), row.get(self.column)
+        # DuckDB and pandas hand a 32-bit 0.1 over as the Python float 0.10000000149011612.
+        if not found and type(value) is float and array("f", [value])[0] == value:
+            return super().evidence({self.column: Float32(value)}, weights)
+        return found
