@@ -47,6 +47,8 @@ sqlnb_counts AS {{ d.materialized() }}({{ d.pivot(seen, size, ["n"], ["term", "v
                 GROUP BY c.term
             ) AS a
             LEFT JOIN {{ state }} AS t ON t.part = 'term' AND t.term = a.term
+            {# This cuts nothing, but keeps the planner from taking the weights for larger than the input. #}
+            LIMIT {{ counted | length }}
         ) AS t ON t.term = c.term
     ) AS p
 {% endset %}

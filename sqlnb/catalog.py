@@ -72,8 +72,13 @@ class Claim:
     existing: list[DbObject]
     header: Mapping[str, str]
 
-    def publication(self, spec: Spec, counts: Sql, summary: Summary) -> tuple[Publication, Stored]:
-        """`counts` is a relation of state.COUNTS. A live model keeps it as its definition."""
+    def publication(
+        self, spec: Spec, counts: Sql, summary: Summary, *, held: bool
+    ) -> tuple[Publication, Stored]:
+        """`counts` is a relation of state.COUNTS. A live model keeps it as its definition.
+
+        `held` says that it cannot change any more, so that its summary can be kept with it.
+        """
         dialect, names = self.db.dialect, self.names
         views = views_sql(dialect, names, spec.label.family, tuple(sorted({t.method for t in spec.terms})))
         stored = Stored(names, shown_name(self.db, names.model), spec, summary, token_hex(8))
@@ -84,6 +89,7 @@ class Claim:
             # A live model's state view holds its settings, so it is never current.
             "views": stored.revision if spec.live else fingerprint("".join(views.values())),
         }
+        header |= {"summary": json.dumps(summary.to_json())} if held else {}
         contents = contents_sql(dialect, spec, header, counts)
         complete = sum(found.kind in ("TABLE", "VIEW") for found in self.existing) == len(names.relations)
         publication = Publication(
@@ -107,7 +113,7 @@ class Claim:
         return self.names.macro, macro_sql(stored.following_scorer(self.db.dialect, rebuild))
 
     def publish(self, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False) -> Stored:
-        publication, stored = self.publication(spec, counts, summary)
+        publication, stored = self.publication(spec, counts, summary, held=not spec.live)
         self.db.publish(dataclasses.replace(publication, erase=erase))
         changes[self.names.model.name.lower()] += 1
         return stored

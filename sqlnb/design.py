@@ -9,13 +9,11 @@ from sqlnb.errors import SqlnbError, listing
 from sqlnb.labelled import Labelled
 from sqlnb.limits import MAX_COLUMNS
 from sqlnb.options import KIND_OPTIONS, Names, Options
-from sqlnb.profile import profile
+from sqlnb.profile import Guess, profile
 from sqlnb.source import Source
 from sqlnb.spec import Spec, parse_priors
 from sqlnb.terms import make_terms
 from sqlnb.types import Family, Reading
-
-__all__ = ["TARGET_NAMES", "Design", "Names", "Options", "column_names", "design"]
 
 TARGET_NAMES = ("label", "class", "target", "y")
 
@@ -42,7 +40,7 @@ def column_names(source: Source, names: Names) -> list[str]:
     return list(dict.fromkeys(matched))
 
 
-def design(source: Source, options: Options, *, guess: bool = False) -> Design:
+def design(source: Source, options: Options, *, guess: Guess = False) -> Design:
     """With `guess`, spare a pass over the rows by leaving some kinds for the counts to confirm."""
     tune = _tuner(options) if options.auto else None
     target = source.match(options.target) if options.target is not None else _usual_target(source)

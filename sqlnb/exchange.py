@@ -10,11 +10,11 @@ from typing import Any
 
 from sqlnb import catalog
 from sqlnb.columns import Column, value_text
-from sqlnb.design import Names
 from sqlnb.dialects import Dialect, dialect_named
 from sqlnb.errors import SqlnbError
 from sqlnb.handle import Handle
 from sqlnb.maintenance import read_counts
+from sqlnb.options import Names
 from sqlnb.place import Place
 from sqlnb.source import look_up
 from sqlnb.spec import Spec

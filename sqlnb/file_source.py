@@ -32,6 +32,10 @@ class FileSource(Source):
         return clean(text) if self.file.loose else text
 
     @property
+    def encoded(self) -> bool:
+        return not self.file.loose
+
+    @property
     def paths(self) -> list[Path]:
         return self.file.paths
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlnb.database import Connector, Database, connect
-from sqlnb.dialects import DUCKDB
 from sqlnb.errors import SqlnbError
 from sqlnb.source import Input
 
@@ -32,8 +31,8 @@ class Place:
         """The model's database and the one that reads `rows`. They are one object where they can be."""
         reader = self.tables
         if rows.outside and not write_table:
-            reader = self.store if self.store.dialect is DUCKDB else connect(":memory:")
-        elif rows.outside and reader.dialect is not DUCKDB:
+            reader = self.store if self.store.dialect.reads_files else connect(":memory:")
+        elif rows.outside and not reader.dialect.reads_files:
             raise SqlnbError(
                 f"Files and data frames are scored outside {reader.dialect.engine}, so cannot fill a table there.",
                 "Use --output, or load the rows into a table first.",

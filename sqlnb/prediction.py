@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from sqlnb.columns import Column
 from sqlnb.costs import Costs, read_costs
-from sqlnb.design import Names, column_names
+from sqlnb.design import column_names
 from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError
 from sqlnb.handle import Work
+from sqlnb.options import Names
 from sqlnb.result import Statement, Use
 from sqlnb.spellings import respelled
 from sqlnb.statements.output import Output
@@ -61,6 +62,8 @@ class Predicting:
             position,
             use is Use.VIEW,
             bulk=not glance.saw_all or use is Use.VIEW,
+            table=source.relation if use is Use.VIEW and source.has_row_ids else None,
+            encoded=not glance.saw_all and source.encoded,
         )
         names = output.names(scorer.dialect, stored.labels).all
         return Statement(predict_sql(scorer, rows, output), [*kept, *names])

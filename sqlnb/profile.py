@@ -24,6 +24,9 @@ IDENTIFIER_ROWS = 50
 _NO_VALUE = "it has no value; --categorical brings it in"
 _NAMED_LIKE_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z0-9](ID|Id)$")
 
+#: Whether a column may be taken for categorical by its first rows. Or the columns that are known to be.
+Guess = bool | frozenset[str]
+
 
 @dataclass
 class Profile:
@@ -40,7 +43,7 @@ def is_categorical(reading: Reading, distinct: int, rows: float, whole: bool) ->
     return few and 0 < 2 * distinct <= rows
 
 
-def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: bool) -> Profile:
+def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: Guess) -> Profile:
     """`insisted` says that the user listed these columns, so none is left out as an identifier."""
     result, table = Profile(), rows.source.table
     keys = rows.source.db.keys(table.name) if table and table.kind == "TABLE" and not insisted else set()
@@ -54,7 +57,9 @@ def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: bool
             result.kinds[name] = "text" if reading is Reading.LIST else "categorical"
         elif not whole and name not in suspects:
             result.kinds[name] = "gaussian"
-        elif guess and _looks_categorical(reading, values, whole, partial):
+        elif not isinstance(guess, bool) and name in guess:
+            result.kinds[name] = "categorical"
+        elif guess is True and _looks_categorical(reading, values, whole, partial):
             result.kinds[name] = "categorical"
             result.guessed.add(name)
         else:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from sqlnb import frames
 from sqlnb.database.base import PREDICTION_MARK, Row
-from sqlnb.dialects import DUCKDB, Sql
+from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError, needs
 from sqlnb.handle import Handle, Work
 from sqlnb.render import render
@@ -113,7 +113,7 @@ class Result:
         def write(work: Work, statement: Statement) -> int:
             db: Any = work.source.db
             protected = [*databases, *work.source.paths]
-            if db.dialect is DUCKDB and isinstance(target, str | os.PathLike):
+            if db.dialect.reads_files and isinstance(target, str | os.PathLike):
                 options: dict[str, Any] = {"format": format, "replace": replace, "protected": protected}
                 return int(
                     db.interruptible(lambda: write_file(db.connection, statement.sql, target, **options))

@@ -109,6 +109,17 @@ class Source:
     #: Whether the rows will change a model's counts.
     counted: bool = False
 
+    @property
+    def has_row_ids(self) -> bool:
+        """Whether the dialect's `row_id` tells its rows apart."""
+        is_table = self.table is not None and self.table.kind == "TABLE"
+        return self.db.dialect.local_tables and is_table and "rowid" not in map(str.lower, self.types)
+
+    @property
+    def encoded(self) -> bool:
+        """Whether a scan is likely to give its strings as places in a dictionary."""
+        return self.table is not None and self.db.encodes(self.table)
+
     def match(self, name: str) -> str:
         return match_column(str(name), self.types, self.description)
 
@@ -260,9 +271,8 @@ def row_source(
 
 def _described(db: Database, relation: Sql, table: DbObject | None = None, **fields: Any) -> Source:
     types = dict(db.describe(relation, table.name if table else None))
-    has_row_ids = table is not None and table.kind == "TABLE" and "rowid" not in map(str.lower, types)
-    position = db.spell("position", has_row_ids)
-    return Source(db=db, relation=relation, types=types, table=table, position=position, **fields)
+    source = Source(db=db, relation=relation, types=types, table=table, position=Sql(""), **fields)
+    return replace(source, position=db.spell("position", source.has_row_ids))
 
 
 @contextmanager

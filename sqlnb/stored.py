@@ -24,7 +24,9 @@ T = TypeVar("T")
 _CHANGED = ("The model changed while it was being read.", "Try again.")
 
 #: The most weights to write into one statement when they could be read from the views.
-_INLINE_TOTAL, _INLINE_PIVOTED = 300_000, 12_000
+_INLINE_TOTAL = 300_000
+#: The same for weights that the statement could pivot, and the most classes that those may have.
+_INLINE_PIVOTED, _INLINE_CLASSES = 15_000, 16
 
 
 def retrying(work: Callable[[], T], tries: int = 8) -> T:
@@ -58,11 +60,12 @@ class Stored:
         sizes = {n: self.summary.size(n).values * len(self.labels) for n in self.spec.numbered}
         # Frequencies are pivoted straight from the counts where an engine can, which soon beats fetching them.
         pivots = dialect.pivots and not is_wide(dialect, len(sizes), len(self.labels))
+        most_pivoted = _INLINE_PIVOTED if len(self.labels) <= _INLINE_CLASSES else 0
         small, total = [], 0
         for number in sorted(sizes, key=sizes.__getitem__):
             total += sizes[number]
             cheap = pivots and self.spec.numbered[number].method == "frequency"
-            limit = _INLINE_PIVOTED if cheap else _INLINE_TOTAL
+            limit = most_pivoted if cheap else _INLINE_TOTAL
             if not sizes[number] or (sizes[number] <= dialect.inline_weights and total <= limit):
                 small.append(number)
         return small
@@ -149,7 +152,10 @@ def read(db: Database, names: ModelNames, last: Stored | None = None) -> Stored:
         if last and last.revision == header["revision"] and not last.spec.live:
             return last
         spec = Spec.from_json(json.loads(header["spec"]), f"Model {names.model.name!r}")
-        summary = summarise(db, db.dialect.table(names.state), sizes=not spec.live, revision=True)
+        if "summary" in header:
+            summary = Summary.from_json(json.loads(header["summary"]), header["revision"])
+        else:
+            summary = summarise(db, db.dialect.table(names.state), sizes=not spec.live, revision=True)
         if summary.revision != header["revision"]:
             raise SqlnbError(*_CHANGED)
         return Stored(names, shown_name(db, names.model), spec, summary, header["revision"])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlnb.database import Database
 from sqlnb.dialects import Sql
@@ -30,6 +30,15 @@ class Summary:
 
     def size(self, term: int) -> TermSize:
         return self.terms.get(term, TermSize())
+
+    def to_json(self) -> dict[str, Any]:
+        terms = {term: [size.values, float(size.n), size.whole] for term, size in self.terms.items()}
+        return {"classes": dict(self.classes), "terms": terms, "parts": dict(self.parts)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], revision: str) -> "Summary":
+        terms = {int(term): TermSize(*size) for term, size in stored["terms"].items()}
+        return cls(stored["classes"], terms, stored["parts"], revision)
 
 
 def summarise(db: Database, counts: Sql, *, sizes: bool = True, revision: bool = False) -> Summary:

@@ -4,14 +4,15 @@ from contextlib import AbstractContextManager, ExitStack
 
 from sqlnb import catalog
 from sqlnb.database import Database
-from sqlnb.design import TARGET_NAMES, Design, Options, design
+from sqlnb.design import TARGET_NAMES, Design, design
 from sqlnb.dialects import Dialect, Sql
 from sqlnb.errors import SqlnbError
 from sqlnb.handle import Work
 from sqlnb.kinds import Categorical, Text
 from sqlnb.labelled import Labelled
+from sqlnb.options import Options
 from sqlnb.place import Place
-from sqlnb.profile import is_categorical
+from sqlnb.profile import Guess, is_categorical
 from sqlnb.source import Input, Source, open_source
 from sqlnb.spec import Spec
 from sqlnb.spellings import warn_of_spellings
@@ -33,8 +34,8 @@ def train(place: Place, rows: Input, options: Options, model: str | None, *, rep
         plan = _design(source, rows, options, store, guess=True)
         counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
         summary = summarise(store, counts)
-        if not confirms(plan, summary):
-            guessed, plan = plan, _design(source, rows, options, store, guess=False)
+        if doubtful := unconfirmed(plan, summary):
+            guessed, plan = plan, _design(source, rows, options, store, guess=plan.guessed - doubtful)
             if plan.spec.terms != guessed.spec.terms:
                 scratch.close()
                 counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
@@ -57,7 +58,7 @@ def train_sql(place: Place, rows: Input, options: Options, model: str | None, *,
         counts = _definition(plan)
         summary = summarise(db, Sql(f"({count_sql(plan.rows, plan.spec)})"), sizes=False)
         check(plan.spec, summary)
-        statements = db.publish_statements(claim.publication(plan.spec, counts, summary)[0])
+        statements = db.publish_statements(claim.publication(plan.spec, counts, summary, held=False)[0])
         if db.dialect.transactional_ddl:
             statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
         return "\n\n".join(f"{statement};" for statement in statements if statement)
@@ -81,7 +82,7 @@ def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
         )
 
 
-def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: bool) -> Design:
+def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: Guess) -> Design:
     temporary = source.table is not None and source.table.name.schema[:1] == ("temp",)
     if options.live and (rows.outside or temporary or source.db is not store):
         raise SqlnbError(
@@ -99,11 +100,13 @@ def _definition(plan: Design) -> Sql:
     return Sql(f"({count_sql(plan.rows, plan.spec, in_view=True)})")
 
 
-def confirms(plan: Design, summary: Summary) -> bool:
-    return all(
-        is_categorical(term.reading, *summary.size(number))
+def unconfirmed(plan: Design, summary: Summary) -> frozenset[str]:
+    """The columns that were taken for categorical, and that their counts leave in doubt."""
+    return frozenset(
+        term.column
         for number, term in plan.spec.numbered.items()
         if isinstance(term, Categorical) and term.column in plan.guessed
+        if not is_categorical(term.reading, *summary.size(number))
     )
 
 

@@ -55,12 +55,7 @@ class Weights:
     def lookup(self, term: int, key: Family) -> Sql:
         """A SELECT with one row for each of the term's values, given in the family of the key to match."""
         if term not in self.known:
-            value = Sql("w.value")
-            if key is not Family.TEXT:
-                value = spell(
-                    self.dialect, "text_as_integer" if key is Family.INTEGER else "as_double", value
-                )
-            return self._read_lookup(term, value)
+            return self._read_lookup(term, key)
         return self.written(term, {"value": key}, lambda value: [_as_key(value, key)])
 
     def written(self, term: int, keys: Mapping[str, Family], split: Callable[[str], Sequence[Any]]) -> Sql:
@@ -68,14 +63,10 @@ class Weights:
         rows = {tuple(split(value)): numbers for value, numbers in self.numbers(term).items()}
         return self._rows(keys, [(*key, *numbers) for key, numbers in rows.items() if None not in key])
 
-    def in_order(self, term: int, values: Sequence[str | None]) -> Sql:
-        """`lookup` for a known term, by position in `values`. Those that it lacks get zeros."""
+    def in_order(self, term: int, values: Sequence[str]) -> Sql:
+        """A known term's `columns` for each of `values`, zeros where it has none, and a last row of zeros."""
         numbers, zeros = self.numbers(term), [0.0] * len(self.columns)
-        rows = [
-            (i, *(numbers.get(value, zeros) if value is not None else zeros))
-            for i, value in enumerate(values)
-        ]
-        return self._rows({"value": Family.INTEGER}, rows)
+        return self._rows({}, [*(numbers.get(value, zeros) for value in values), zeros])
 
     def numbers(self, term: int) -> dict[str, list[float]]:
         """For each value of a known term, what `columns` hold."""
@@ -104,8 +95,15 @@ class Weights:
             )
         return self._read_constants(term, alias, fields, value)
 
-    def _read_lookup(self, term: int, key: Sql) -> Sql:
-        return self._pivot(term, self.columns, key=key, relative=self.relative)
+    def _read_lookup(self, term: int, key: Family) -> Sql:
+        return self._pivot(term, self.columns, key=self._key(key, "as_double"), relative=self.relative)
+
+    def _key(self, family: Family, as_double: str) -> Sql:
+        """The value of the row `w` in a key's family, given the spelling that makes it a double."""
+        value = Sql("w.value")
+        if family is Family.TEXT:
+            return value
+        return spell(self.dialect, "text_as_integer" if family is Family.INTEGER else as_double, value)
 
     def _read_constants(
         self, term: int, alias: Sql, fields: Sequence[str], value: str | None

@@ -10,7 +10,7 @@ from oracle import close
 import sqlnb
 from sqlnb import SqlnbError, SqlnbWarning
 from sqlnb.api import TrainKeywords
-from sqlnb.design import Options
+from sqlnb.options import Options
 from sqlnb.source import Input
 
 FRAME = pd.DataFrame({"x": [1.5, 2.5, 7.5, 9.5], "y": list("aabb")}, index=[9, 7, 5, 3])

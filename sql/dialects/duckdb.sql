@@ -6,6 +6,7 @@
 {% macro as_text(x) %}(CAST({{ x }} AS VARCHAR) COLLATE "binary"){% endmacro %}
 {% macro null(family) %}{% if family == Family.TEXT %}{{ d.as_text("NULL" | sql) }}{% else %}CAST(NULL AS {{ dialect.type(family) }}){% endif %}{% endmacro %}
 {% macro text_as_double(x) %}TRY_CAST({{ x }} AS DOUBLE){% endmacro %}
+{% macro text_as_integer(x) %}CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' THEN TRY_CAST({{ x }} AS BIGINT) END{% endmacro %}
 {% macro digest(x) %}CASE WHEN {{ x }} IS NOT NULL THEN hash({{ x }}) END{% endmacro %}
 
 {# For a column whose type a macro learns only when it is called. #}
@@ -44,7 +45,8 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest([{{ terms | join }}]) AS 
 FROM {{ relation }} AS r
 {% endmacro %}
 
-{% macro position(is_table) %}{% if is_table %}src.rowid{% else %}row_number() OVER (){% endif %}{% endmacro %}
+{% macro row_id() %}src.rowid{% endmacro %}
+{% macro position(is_table) %}{% if is_table %}{{ d.row_id() }}{% else %}row_number() OVER (){% endif %}{% endmacro %}
 
 {# A row for each group of `select`, with each field's value at each `place` from 0, under the name that `pivoted` gives. #}
 {% macro pivot(select, places, fields, groups=()) -%}
@@ -53,15 +55,24 @@ ON place IN ({{ range(places) | join }}) USING {% for name in fields %}{{ betwee
 {%- endmacro %}
 {% macro pivoted(place, field) %}"{{ place }}_{{ field | sql }}"{% endmacro %}
 
-{% macro select_replacing(alias, x, name, without=none) -%}
-SELECT {{ alias }}.*{% if without %} EXCLUDE ({{ without }}){% endif %}{% if x != alias ~ "." ~ name %} REPLACE ({{ x }} AS {{ name }}){% endif %}
+{# The rows `w`, less the column `dropped`, and with `x` as their value. #}
+{% macro with_value(x, dropped) %}w.* EXCLUDE ({{ dropped | sql }}){% if x != "w.value" %} REPLACE ({{ x }} AS value){% endif %}{% endmacro %}
+
+{# The `size` rows of a SELECT, each with its `place` from 0. The range tells the planner how many there are.
+   The modulo and ABS change no place, but show it their bounds, so that a join indexes an array and hashes nothing. #}
+{% macro numbered(select, size) -%}
+SELECT CAST(ABS(range % {{ size }}) AS INTEGER) AS place, w.* FROM range({{ size }}) POSITIONAL JOIN ({{ select }}) AS w
 {%- endmacro %}
 
-{# Where a whole number or an enum's value stands among `size` in a row, from 0. Anything else stands at `size`. #}
+{# Where a value stands among `size` others, from 0. Anything else stands at `size`.
+   ABS gives the planner a range. A cast to an enum is made once for each entry of a stored dictionary, not for each row. #}
 {% macro place_in_run(x, first, size) -%}
-CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }} THEN CAST({{ x }} AS BIGINT){% if first %} - ({{ first }}){% endif %} ELSE {{ size }} END
+ABS(CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }} THEN CAST({% if first %}CAST({{ x }} AS BIGINT) - ({{ first }}){% else %}{{ x }}{% endif %} AS INTEGER) ELSE {{ size }} END)
 {%- endmacro %}
-{% macro place_in_enum(x, size) %}CASE WHEN {{ x }} IS NULL THEN {{ size }} ELSE CAST(enum_code({{ x }}) AS BIGINT) END % {{ size + 1 }}{% endmacro %}
+{% macro place_in_enum(x, size) %}ABS(least(CAST(enum_code({{ x }}) AS INTEGER), {{ size }})){% endmacro %}
+{% macro place_among(x, values) -%}
+{% set cast %}TRY_CAST({{ x }} AS ENUM({{ values | map("text") | join }})){% endset %}{{ d.place_in_enum(cast, values | length) }}
+{%- endmacro %}
 
 {% macro position_in(list, x) %}list_position({{ list }}, {{ x }}){% endmacro %}
 {% macro item_at(list, position) %}{{ list }}[{{ position }}]{% endmacro %}
@@ -87,6 +98,10 @@ list_transform([{{ list }}], lambda t: list_concat(t
 {% macro list_length(list) %}len({{ list }}){% endmacro %}
 {% macro list_items(list) %}list_filter(CAST({{ list }} AS VARCHAR[]), lambda t: t IS NOT NULL){% endmacro %}
 {% macro items(list) %}(SELECT unnest({{ list }}) AS token){% endmacro %}
+
+{# The planner takes a list for one item, and would then hash the tokens and stream the vocabulary past them.
+   This join keeps one row of a thousand, which it takes for two hundred. #}
+{% macro long_lists(relation) %}(SELECT r.* FROM {{ relation }} AS r, (FROM range(1000) WHERE range = 0)){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) COLLATE "binary" AS token FROM {{ relation }} AS r
@@ -124,6 +139,8 @@ WHERE in_search_path(database_name, schema_name)
 ORDER BY database_name <> 'temp', database_name <> current_database(), schema_name <> current_schema()
 {% endif %}
 {% endmacro %}
+
+{% macro is_stored(catalog) %}SELECT count(path) > 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ catalog | text }}){% endmacro %}
 
 {% macro is_schema(name) %}
 SELECT count(*) = 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ name | text }})

@@ -100,6 +100,10 @@ class Database(ABC):
         """The table macro of this name. `expected` says that its model exists."""
         return None
 
+    def encodes(self, table: DbObject) -> bool:
+        """Whether the table's strings are likely to be kept in dictionaries that a scan passes on."""
+        return False
+
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
         """A query's rows as an Arrow table."""
         import pyarrow

@@ -125,6 +125,10 @@ class DuckDatabase(Database):
         rows = self.fetch(self.spell("macros", *self._place(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 
+    def encodes(self, table: DbObject) -> bool:
+        """Only what is in a file gets compressed."""
+        return bool(self.fetch(self.spell("is_stored", self._place(table.name.schema)[0]))[0][0])
+
     def run(self, statements: Sequence[Sql]) -> None:
         with self._whole():
             super().run(statements)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sqlnb.columns import Column
-from sqlnb.dialects import DUCKDB, Sql
+from sqlnb.dialects import Sql
 from sqlnb.errors import SqlnbError
 from sqlnb.labelled import Labelled
 from sqlnb.render import render
@@ -89,12 +89,11 @@ def dealt(source: Source, label: Column, folds: int) -> Iterator[Dealt]:
         label=label.text,
         folds=folds,
         stratified=not large,
-        position=source.position if db.dialect is DUCKDB and not source.volatile else None,
+        position=source.position if db.dialect.local_tables and not source.volatile else None,
         contents=list(map(source.kept, source.types)),
     )
-    # Only DuckDB gives a read-only session temporary tables.
-    if db.dialect is DUCKDB:
+    if db.dialect.local_tables:
         with db.scratch(select, NEAR) as table:
-            yield Dealt(replace(source, relation=table, volatile=False), folds, large, None)
+            yield Dealt(replace(source, relation=table, table=None, volatile=False), folds, large, None)
     else:
         yield Dealt(replace(source, relation=Sql(f"({select})"), volatile=True), folds, large, select)

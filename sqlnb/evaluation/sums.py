@@ -63,7 +63,11 @@ def predictions_sql(
     dialect, output = scorer.dialect, Output(proba=True)
     kept = {"actual": rows.label.text, "w": rows.weight.double if rows.weight else dialect.double(1)}
     untyped = replace(scorer, spec=replace(scorer.spec, label=ColumnType(Family.TEXT)))
-    prediction = predict_sql(untyped, Scored(rows.source.relation, columns, kept, bulk=bulk), output)
+    prediction = predict_sql(
+        untyped,
+        Scored(rows.source.relation, columns, kept, bulk=bulk, encoded=bulk and rows.source.encoded),
+        output,
+    )
     names = dict(zip(scorer.labels, output.names(dialect, scorer.labels).proba, strict=True))
     proba = [names.get(label) for label in labels]
     return render(dialect, "evaluate/predictions", prediction=prediction, fold=fold, proba=proba)

@@ -25,7 +25,7 @@ from sqlnb.statements.counting import bad_weights
 from sqlnb.statements.views import contents_sql
 from sqlnb.stored import Stored
 from sqlnb.summary import check, check_size, summarise
-from sqlnb.training import confirms, counted
+from sqlnb.training import counted, unconfirmed
 from sqlnb.types import Name
 
 _NAMES, _REVISION = ModelNames(NEAR), "fold"
@@ -47,7 +47,9 @@ def cross_validate(
     with _opened(place, rows, options) as source, ExitStack() as stack:
         # The folds' models are made in DuckDB, so that the rows' database is only read.
         store = (
-            source.db if source.db.dialect is DUCKDB else stack.enter_context(connect(":memory:").session())
+            source.db
+            if source.db.dialect.local_tables
+            else stack.enter_context(connect(":memory:").session())
         )
         plan = _outline(source, options)
         check_size(plan.spec, plan.rows.classes - 1)
@@ -96,8 +98,8 @@ class _Making:
         summary = summarise(self.store, counts)
         if summary.parts.get("invalid"):
             raise bad_weights(plan.spec.weight)
-        if not confirms(plan, summary):
-            return self.together(design(plan.rows.source, options), options)
+        if doubtful := unconfirmed(plan, summary):
+            return self.together(design(plan.rows.source, options, guess=plan.guessed - doubtful), options)
         models = {}
         for fold in range(1, self.deal.folds + 1):
             others = render(DUCKDB, "evaluate/other_folds", counts=counts, fold=fold)

@@ -9,7 +9,6 @@ from sqlnb.dialects import Dialect, Sql
 from sqlnb.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, batches, cell_name, cell_of
 from sqlnb.render import render, spell
 from sqlnb.types import Family, Reading
-from sqlnb.weights import TermWeights
 
 #: From this many columns of weights, a second join costs less than a COALESCE for each.
 _PADDED_COLUMNS = 16
@@ -46,18 +45,12 @@ class Lookup(Term):
     def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
         dialect, weights, column = scoring.dialect, scoring.weights, self.cell(scoring.columns)
         key, alias, adds = column.key, cell_name(number, "t"), weights.of(cell_name(number, "t"))
-        if dialect.indexes_small_ranges and scoring.bulk and (run := _run(column, weights.known.get(number))):
-            code, values = run
-            relation = weights.in_order(number, [*values, None])
-            join = render(
-                dialect,
-                "join_coded",
-                relation=relation,
-                alias=alias,
-                code=cell_of(number),
-                size=len(values) + 1,
-            )
-            return [Piece({cell_name(number): code}, join, adds, alias, certain=True)]
+        known = weights.known.get(number) if dialect.indexes_small_ranges and scoring.bulk else None
+        if known and (run := _run(column, [value for value in known if value is not None], scoring.encoded)):
+            place, values = run
+            context = {"alias": alias, "place": cell_of(number), "size": len(values) + 1}
+            join = render(dialect, "join_placed", relation=weights.in_order(number, values), **context)
+            return [Piece({cell_name(number): place}, join, adds, alias, certain=True)]
         padded = dialect.costly_coalesce and scoring.bulk and len(weights.columns) >= _PADDED_COLUMNS
         join = render(
             dialect,
@@ -87,20 +80,22 @@ class Lookup(Term):
         ]
 
 
-def _run(column: Column, known: TermWeights | None) -> tuple[Sql, Sequence[str]] | None:
+def _run(column: Column, known: Sequence[str], encoded: bool) -> tuple[Sql, Sequence[str]] | None:
     """Each row's place among some values that include all those it can match, if that is cheaper than its key."""
     dialect, choices = column.dialect, column.type.choices
-    if not known:
+    if max(len(known), len(choices)) > _LONGEST_RUN:
         return None
-    if choices and column.reading is Reading.TEXT and len(choices) <= _LONGEST_RUN:
+    if column.reading is Reading.TEXT and choices:
         return spell(dialect, "place_in_enum", column.value, len(choices)), choices
-    whole = [int(value) for value in known if value and value.lstrip("-").isdecimal()]
-    if column.key.family is Family.INTEGER and whole and max(map(abs, whole)) < 2**62:
-        first, size = min(whole), max(whole) - min(whole) + 1
-        if size <= min(_LONGEST_RUN, 4 * len(whole) + 100):
-            code = spell(dialect, "place_in_run", column.value, first, size)
-            return code, [str(value) for value in range(first, first + size)]
-    return None
+    if column.reading is Reading.TEXT and encoded and column.type.native == "VARCHAR":
+        return None if "\0" in "".join(known) else (spell(dialect, "place_among", column.text, known), known)
+    if column.key.family is not Family.INTEGER:
+        return None
+    whole = [int(value) for value in known if value.lstrip("-").isdecimal()] or [0]
+    run = range(min(whole), max(whole) + 1)
+    if max(map(abs, whole)) >= 2**62 or len(run) > min(_LONGEST_RUN, 4 * len(whole) + 100):
+        return None
+    return spell(dialect, "place_in_run", column.value, run.start, len(run)), list(map(str, run))
 
 
 def _packs(sizes: Mapping[int, int], counting: Counting) -> Iterator[list[int]]:

@@ -104,8 +104,12 @@ class Text(Term):
     def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
         dialect, weights, alias = scoring.dialect, scoring.weights, cell_name(number, "t")
         lateral = dialect.lateral_text_in_views if scoring.in_view else dialect.lateral_text
-        cells = {cell_name(number): self._document(scoring.columns)}
-        if not lateral:
+        cells, own_row = {cell_name(number): self._document(scoring.columns)}, None
+        if scoring.table:
+            lateral, row_id = True, cell_of(number, "d")
+            own_row = render(dialect, "own_row", table=scoring.table, cells=cells, row_id=row_id)
+            cells[cell_name(number, "d")] = spell(dialect, "row_id")
+        elif not lateral:
             cells[cell_name(number, "d")] = spell(dialect, "document_key", cells[cell_name(number)])
         join = render(
             dialect,
@@ -114,6 +118,7 @@ class Text(Term):
             columns=[name for *_, name in weights.columns],
             alias=alias,
             lateral=lateral,
+            own_row=own_row,
             **self._context(dialect, number),
         )
         pieces = [Piece(cells, join, weights.of(alias), rereads=not lateral)]

@@ -25,9 +25,10 @@ class PivotedWeights(Weights):
     slots: dict[tuple[int, str | None], int] = field(default_factory=dict)
     constant_fields: set[str] = field(default_factory=set)
 
-    def _read_lookup(self, term: int, key: Sql) -> Sql:
+    def _read_lookup(self, term: int, key: Family) -> Sql:
         self.looked_up.add(term)
-        return render(self.dialect, "lookup_term", term=term, key=key)
+        # The planner may convert every term's values before it picks this term's, so a word must not raise.
+        return render(self.dialect, "lookup_term", term=term, key=self._key(key, "text_as_double"))
 
     def _read_constants(
         self, term: int, alias: Sql, fields: Sequence[str], value: str | None

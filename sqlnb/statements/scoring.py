@@ -50,8 +50,10 @@ class Scored:
     in_view: bool = False
     #: Whether there may be so many rows that their speed matters more than the planner's.
     bulk: bool = True
-    #: `relation`, if it is a table whose rows a subquery can find again by the dialect's `row_id`.
+    #: `relation`, if a subquery is to find its rows again by the dialect's `row_id`, so that a filter spares work.
     table: Sql | None = None
+    #: Whether it keeps its strings in dictionaries. Only a hint.
+    encoded: bool = False
 
 
 def predict_sql(scorer: Scorer, rows: Scored, output: Output) -> Sql:
@@ -82,7 +84,7 @@ def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, rela
     weights = (PivotedWeights if dialect.pivots else Weights)(
         dialect, scorer.labels, scorer.known, spec.zeros, relative
     )
-    scoring = Scoring(dialect, rows.columns, weights, rows.in_view, rows.bulk, rows.table)
+    scoring = Scoring(dialect, rows.columns, weights, rows.in_view, rows.bulk, rows.table, rows.encoded)
     wide = is_wide(dialect, len(spec.terms), len(scorer.labels))
     of_terms = [
         piece
@@ -91,7 +93,7 @@ def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, rela
     ]
     # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
     bulk = rows.bulk and len(of_terms) * len(scorer.labels) <= 500 and not wide
-    pieces, stages = arranged(of_terms, list(carried), weights, bulk)
+    pieces, stages = arranged(of_terms, list(carried), weights, bulk, rows.table)
     cells = {**carried, **{name: cell for piece in pieces for name, cell in piece.cells.items()}}
     pivoted = None
     if isinstance(weights, PivotedWeights) and scorer.state:

@@ -28,7 +28,7 @@ class Stage(NamedTuple):
 
 
 def arranged(
-    pieces: Sequence[Piece], carry: Sequence[Sql], weights: Weights, bulk: bool
+    pieces: Sequence[Piece], carry: Sequence[Sql], weights: Weights, bulk: bool, table: Sql | None
 ) -> tuple[Sequence[Piece], list[Stage]]:
     """The stages that end in sqlnb_scores, and the pieces that they are made of."""
     dialect = weights.dialect
@@ -43,7 +43,7 @@ def arranged(
         pieces = [
             *plain,
             *(
-                _side_by_side(group, Sql(f"g{len(joined)}_{i}"), weights, bulk)
+                _side_by_side(group, Sql(f"g{len(joined)}_{i}"), weights, bulk, table)
                 for i, group in enumerate(groups)
             ),
         ]
@@ -64,16 +64,20 @@ def _chain(pieces: Sequence[Piece], carry: Sequence[Sql], weights: Weights, size
         reads = name
 
 
-def _side_by_side(pieces: Sequence[Piece], alias: Sql, weights: Weights, bulk: bool) -> Piece:
+def _side_by_side(
+    pieces: Sequence[Piece], alias: Sql, weights: Weights, bulk: bool, table: Sql | None
+) -> Piece:
     """Some pieces as one: summed in a SELECT of their own, which is joined back by row number."""
     dialect, number = weights.dialect, Sql("row_id")
     zero = {field: [dialect.double(0)] * len(weights.labels) for field in weights.fields}
-    join = render(
-        dialect, "join_back", stage=_stage(alias, ROWS, [number], pieces, zero), bulk=bulk, fence=Sql("")
-    )
     cells = {name: cell for piece in pieces for name, cell in piece.cells.items()}
-    cells[number] = spell(dialect, "row_number")
-    return Piece(cells, join, _sums_of(alias, weights), rereads=True, certain=True)
+    if table:
+        own_row = render(dialect, "own_row", table=table, cells=cells, row_id=Sql(f"r.{number}"))
+        stage, cells = _stage(alias, own_row, [], pieces, zero), {number: spell(dialect, "row_id")}
+    else:
+        stage, cells[number] = _stage(alias, ROWS, [number], pieces, zero), spell(dialect, "row_number")
+    join = render(dialect, "join_back", stage=stage, bulk=bulk, fence=Sql(""), lateral=bool(table))
+    return Piece(cells, join, _sums_of(alias, weights), rereads=not table, certain=True)
 
 
 def _sums_of(alias: Sql, weights: Weights) -> dict[str, list[Sql | None]]:
