@@ -1,5 +1,5 @@
 {# Returns: the JOIN that brings each row `r` the sum of its tokens' weights, a column for each class.
-   `lateral` sums within the row, or within its `own_row` if that is given. Otherwise all documents are summed by their keys and joined back, and
+   `lateral` sums within the row. Otherwise all documents are summed by their keys and joined back, and
    `by_pieces` then tokenises each distinct run between spaces only once.
    Unknown tokens add nothing, but are part of the document's length. #}
 {% from "formulas.sql" import token_amount %}
@@ -13,7 +13,7 @@
 {% if lateral %}
 LEFT JOIN LATERAL (
     SELECT {{ sums() }}
-    FROM {% if own_row %}({{ d.explode(own_row, [], tokens) }}){% else %}{{ d.items(tokens) }}{% endif %} AS t
+    FROM {{ d.items(tokens) }} AS t
     {{ weighed(lookup) }}
 ) AS {{ alias }} ON 1 = 1
 {% else %}
@@ -27,7 +27,7 @@ LEFT JOIN LATERAL (
 {% endmacro %}
 {% set summed %}
     SELECT t.d{{ term }}, {{ sums() }}
-    FROM ({{ d.explode(d.long_lists(documents), [key], d.pieces(document) if by_pieces else tokens) }}) AS t
+    FROM ({{ d.explode(d.overrated(documents), [key], d.pieces(document) if by_pieces else tokens) }}) AS t
     {{ weighed(piece_weights() if by_pieces else lookup) }}
     GROUP BY t.d{{ term }}
 {% endset %}

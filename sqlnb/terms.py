@@ -94,4 +94,6 @@ def _stop_words(options: Options) -> tuple[str, ...]:
                 f"The stop words cannot be read: {error}.", "Give a UTF-8 file of words."
             ) from None
     # Ready tokens are compared as they are, so each line counts as typed too.
-    return tuple(sorted({word for line in words for word in (line.strip(), *tokenise(line)) if word}))
+    return tuple(
+        sorted({word for line in map(str, words) for word in (line.strip(), *tokenise(line)) if word})
+    )

@@ -79,6 +79,7 @@ def test_a_large_vocabulary_beside_small_features(db, options):
         one = model.predict_one({name: row[name] for name in model.features})
         assert [row[f"score_{k}"] for k in range(3)] == close(list(one.scores.values()))
     check(model, fetched(db, "FROM t_nb_predict('t') LIMIT 100"))
+    check(model, model.predict(table="t", view="scored").to_dicts()[:100])
 
 
 def rows_handled(plan):
@@ -90,7 +91,7 @@ def rows_handled(plan):
     "columns",
     [
         {"word": COLUMNS["word"], "x": "h % 1000 / 7"},
-        {"body": "concat_ws(' ', 'w' || h % 11, 'v' || h % 6)", "x": "h % 1000 / 7"},
+        {"body": "concat_ws(' ', 'w' || h % 11, 'v' || h % 6)", "title": "'t' || h % 5", "x": "h % 1000 / 7"},
         {f"c{j}": f"(h // {j + 1} % 3)::INTEGER" for j in range(70)},
     ],
     ids=["plain", "text", "wide"],
@@ -98,7 +99,9 @@ def rows_handled(plan):
 def test_one_row_by_key_through_a_view_scores_only_that_row(db, columns):
     fill(db, "t", 200, 2, columns=columns)
     fill(db, "ask", 20_000, 2, columns=columns)
-    model = sqlnb.train(db, table="t", exclude="id", text=[name for name in columns if name == "body"])
+    model = sqlnb.train(
+        db, table="t", exclude="id", text=[name for name in columns if name in ("body", "title")]
+    )
     model.predict(table="ask", view="scored")
     select = "SELECT * FROM scored WHERE id = 12345"
     [(_, plan)] = db.execute(f"EXPLAIN (ANALYZE, FORMAT json) {select}").fetchall()
@@ -113,3 +116,12 @@ def test_a_long_document_through_a_view_fits_in_little_memory(db):
     db.execute("CREATE TABLE ask AS SELECT repeat('jay fox jay ', 100_000) AS body")
     model = sqlnb.train(db, table="t", text="body")
     assert model.predict(table="ask", view="scored", keep=[]).fetch()[1] == [(1, 1.0)]
+
+
+def test_ready_tokens_through_a_view_keep_their_case(db):
+    db.execute("SET default_collation = 'nocase'")
+    db.execute(
+        "CREATE TABLE t AS FROM (VALUES (['a', 'a'], 0), (['A'], 1), ([], 1), (NULL, 0)) AS v(tags, y)"
+    )
+    model = sqlnb.train(db, table="t")
+    check(model, model.predict(table="t", view="scored").to_dicts())

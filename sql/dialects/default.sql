@@ -189,8 +189,8 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 {% macro document_key(text) %}{{ d.row_number() }}{% endmacro %}
 {% macro row_number() %}ROW_NUMBER() OVER (){% endmacro %}
 
-{# A relation whose lists are about to be exploded into many rows. #}
-{% macro long_lists(relation) %}{{ relation }}{% endmacro %}
+{# A relation that the planner should take for far larger than it seems, and so stream past the other side of a join. #}
+{% macro overrated(relation) %}{{ relation }}{% endmacro %}
 
 {# The relation's rows `r` with one row for each document key. #}
 {% macro documents(relation, key, text) %}{{ relation }}{% endmacro %}

@@ -99,9 +99,28 @@ list_transform([{{ list }}], lambda t: list_concat(t
 {% macro list_items(list) %}list_filter(CAST({{ list }} AS VARCHAR[]), lambda t: t IS NOT NULL){% endmacro %}
 {% macro items(list) %}(SELECT unnest({{ list }}) AS token){% endmacro %}
 
-{# The planner takes a list for one item, and would then hash the tokens and stream the vocabulary past them.
-   This join keeps one row of a thousand, which it takes for two hundred. #}
-{% macro long_lists(relation) %}(SELECT r.* FROM {{ relation }} AS r, (FROM range(1000) WHERE range = 0)){% endmacro %}
+{# One row: each of `columns` as a list, and `buckets`, a hash table of each value's place in those lists. #}
+{% macro as_lists(select, columns) -%}
+WITH sqlnb_lists AS MATERIALIZED (SELECT list(value) AS keys{% for name in columns %}, list({{ name }}) AS {{ name }}{% endfor %} FROM ({{ select }}))
+SELECT * EXCLUDE (keys) FROM sqlnb_lists, (
+    SELECT list(bucket ORDER BY slot) AS buckets
+    FROM (SELECT unnest(range(len(keys))) AS slot FROM sqlnb_lists)
+    LEFT JOIN (
+        SELECT {{ _slot("key" | sql, "size" | sql) }} AS slot, map(list(key), list(place)) AS bucket
+        FROM (SELECT unnest(keys) AS key, generate_subscripts(keys, 1) AS place, len(keys) AS size FROM sqlnb_lists)
+        GROUP BY slot
+    ) USING (slot)
+)
+{%- endmacro %}
+{% macro _slot(key, size) %}CAST(hash({{ key }} COLLATE "binary") >> 1 AS BIGINT) % {{ size }}{% endmacro %}
+{% macro places(list, lists) -%}
+{% set size %}len({{ lists }}.buckets){% endset %}
+list_filter(list_transform({{ list }}, lambda t: {{ lists }}.buckets[{{ _slot("t" | sql, size) }} + 1][t COLLATE "binary"]), lambda p: p IS NOT NULL)
+{%- endmacro %}
+{% macro sum_at(list, places) %}list_sum(list_select({{ list }}, {{ places }})){% endmacro %}
+
+{# This joins one row, which the planner takes for two hundred. #}
+{% macro overrated(relation) %}(SELECT r.* FROM {{ relation }} AS r, (FROM range(1000) WHERE range = 0)){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) COLLATE "binary" AS token FROM {{ relation }} AS r

@@ -59,6 +59,8 @@ class Dialect:
     lateral_text = True
     #: The same, in a view, where a filter on the rows has to reach the table.
     lateral_text_in_views = True
+    #: A view looks each row's tokens up in lists instead, where a LATERAL subquery will not do.
+    text_by_lists_in_views = False
     #: "a" and "A" name different tables.
     case_sensitive_names = False
 

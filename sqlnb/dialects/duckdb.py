@@ -20,7 +20,8 @@ class DuckDB(Dialect):
     local_tables = True
     splits_before_tokenising = True
     # A LATERAL subquery copies the whole document for each of its tokens, and runs out of memory on long ones.
-    lateral_text = lateral_text_in_views = False
+    lateral_text = False
+    text_by_lists_in_views = True
 
     def text(self, value: str) -> Sql:
         pieces = [Dialect.text(self, piece) for piece in value.split("\0")]

@@ -43,8 +43,6 @@ class Scoring:
     in_view: bool
     #: Whether there may be so many rows that their speed matters more than the planner's.
     bulk: bool
-    #: The input, if a subquery is to find its rows again by the dialect's `row_id`.
-    table: Sql | None
     #: Whether the input keeps its strings in dictionaries.
     encoded: bool
 

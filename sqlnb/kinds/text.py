@@ -8,7 +8,17 @@ from typing import Any, ClassVar, Self
 from sqlnb.columns import Column
 from sqlnb.dialects import Dialect, Sql
 from sqlnb.errors import SqlnbError, listing
-from sqlnb.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, Values, cell_name, cell_of
+from sqlnb.kinds.base import (
+    Counting,
+    Evidence,
+    Explaining,
+    Piece,
+    Scoring,
+    Term,
+    Values,
+    cell_name,
+    cell_of,
+)
 from sqlnb.limits import MAX_NGRAMS
 from sqlnb.render import macros, render, spell
 from sqlnb.tokens import grams, tokenise
@@ -101,32 +111,33 @@ class Text(Term):
             selects += [render(counting.dialect, template, rows=rows, **context) for template in templates]
         return selects
 
-    def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
+    def _summed(self, number: int, scoring: Scoring) -> Piece:
+        """The sum of the document's tokens' weights."""
         dialect, weights, alias = scoring.dialect, scoring.weights, cell_name(number, "t")
+        lookup, columns = weights.lookup(number, Family.TEXT), [name for *_, name in weights.columns]
+        cells, adds = {cell_name(number): self._document(scoring.columns)}, weights.of(alias)
+        if scoring.in_view and dialect.text_by_lists_in_views:
+            shape, tokens = macros(dialect, "list_tokens"), self._tokens(dialect, cell_of(number))
+            sums = {
+                field: [x and shape.sum(tokens, alias, x, self.length_power) for x in xs]
+                for field, xs in adds.items()
+            }
+            return Piece(cells, shape.join(lookup, columns, alias), sums)
         lateral = dialect.lateral_text_in_views if scoring.in_view else dialect.lateral_text
-        cells, own_row = {cell_name(number): self._document(scoring.columns)}, None
-        if scoring.table:
-            lateral, row_id = True, cell_of(number, "d")
-            own_row = render(dialect, "own_row", table=scoring.table, cells=cells, row_id=row_id)
-            cells[cell_name(number, "d")] = spell(dialect, "row_id")
-        elif not lateral:
+        if not lateral:
             cells[cell_name(number, "d")] = spell(dialect, "document_key", cells[cell_name(number)])
-        join = render(
-            dialect,
-            "sum_tokens",
-            lookup=weights.lookup(number, Family.TEXT),
-            columns=[name for *_, name in weights.columns],
-            alias=alias,
-            lateral=lateral,
-            own_row=own_row,
-            **self._context(dialect, number),
+        context = self._context(dialect, number) | {"lookup": lookup, "columns": columns, "alias": alias}
+        return Piece(
+            cells, render(dialect, "sum_tokens", lateral=lateral, **context), adds, rereads=not lateral
         )
-        pieces = [Piece(cells, join, weights.of(alias), rereads=not lateral)]
+
+    def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
+        dialect, weights, pieces = scoring.dialect, scoring.weights, [self._summed(number, scoring)]
         alias = cell_name(number, "absent")
         if self.model == "bernoulli" and (absent := weights.constants(number, alias, weights.fields)):
             if_present = macros(dialect, "formulas").if_present
             adds = {field: [if_present(cell_of(number), x) for x in xs] for field, xs in absent[1].items()}
-            pieces.append(Piece(cells, absent[0], adds, alias))
+            pieces.append(Piece(pieces[0].cells, absent[0], adds, alias))
         return pieces
 
     @classmethod

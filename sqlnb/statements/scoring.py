@@ -84,7 +84,7 @@ def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, rela
     weights = (PivotedWeights if dialect.pivots else Weights)(
         dialect, scorer.labels, scorer.known, spec.zeros, relative
     )
-    scoring = Scoring(dialect, rows.columns, weights, rows.in_view, rows.bulk, rows.table, rows.encoded)
+    scoring = Scoring(dialect, rows.columns, weights, rows.in_view, rows.bulk, rows.encoded)
     wide = is_wide(dialect, len(spec.terms), len(scorer.labels))
     of_terms = [
         piece

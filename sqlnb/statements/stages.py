@@ -71,12 +71,13 @@ def _side_by_side(
     dialect, number = weights.dialect, Sql("row_id")
     zero = {field: [dialect.double(0)] * len(weights.labels) for field in weights.fields}
     cells = {name: cell for piece in pieces for name, cell in piece.cells.items()}
-    if table:
-        own_row = render(dialect, "own_row", table=table, cells=cells, row_id=Sql(f"r.{number}"))
-        stage, cells = _stage(alias, own_row, [], pieces, zero), {number: spell(dialect, "row_id")}
-    else:
-        stage, cells[number] = _stage(alias, ROWS, [number], pieces, zero), spell(dialect, "row_number")
-    join = render(dialect, "join_back", stage=stage, bulk=bulk, fence=Sql(""), lateral=bool(table))
+    cells[number] = spell(dialect, "row_id" if table else "row_number")
+    # A table is read again, so that a filter on the rows reaches each scan by way of their ids.
+    named = [Sql(f"{cell} AS {name}") for name, cell in cells.items()]
+    reads = Sql(f"({render(dialect, 'select', columns=named, relation=table)})") if table else ROWS
+    stage = _stage(alias, reads, [number], pieces, zero)
+    join = render(dialect, "join_back", stage=stage, bulk=bulk, fence=Sql(""))
+    cells = {number: cells[number]} if table else cells
     return Piece(cells, join, _sums_of(alias, weights), rereads=not table, certain=True)
 
 
