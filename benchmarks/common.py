@@ -1,10 +1,14 @@
 """Timing and printing that the benchmarks share."""
 
+import compileall
 import gc
 import os
 import platform
+import subprocess
+import sys
 import time
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 
@@ -18,6 +22,16 @@ def best(job, repeat=3):
         result = job()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def python(*arguments, folder=None):
+    """Run another interpreter, and return what it printed."""
+    return subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True).stdout
+
+
+def compile_package():
+    """An installed package has its bytecode, as the peer does. A checkout may have none."""
+    compileall.compile_dir(find_spec("sqlnb").submodule_search_locations[0], quiet=1)
 
 
 def header(*packages):

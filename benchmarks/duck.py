@@ -10,14 +10,12 @@ tabular/adult.csv.gz.
 import argparse
 import resource
 import shutil
-import subprocess
-import sys
 import tempfile
 import warnings
 from pathlib import Path
 
 import duckdb
-from common import best, header, row
+from common import best, compile_package, header, python, row
 from peer import Peer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from tables import generated
@@ -66,13 +64,14 @@ class Jobs:
         row(f"predict, {name}", "fetch, encode, predict", predict, refetch + peer_predict, targets[1])
         if alone:
             row(f"predict, {name}", "`predict` alone", predict, peer_predict, alone[1])
+        return refetch + peer_predict
 
     def strings(self):
         self.fill(generated(self.rows(5 * MILLION), STRINGS))
-        self.compare("5M x 20 strings", (20, 7), (10, 2))
+        theirs = self.compare("5M x 20 strings", (20, 7), (10, 2))
         macro = "CREATE OR REPLACE TABLE by_macro AS SELECT prediction, probability FROM m_predict('t')"
         seconds, _ = best(lambda: self.db.execute(macro), self.options.repeat)
-        row("predict by the SQL macro, 5M x 20 strings", "sqlnb from Python", seconds, self.ours(repeat=1)[1])
+        row("predict by the SQL macro, 5M x 20 strings", "fetch, encode, predict", seconds, theirs, 2)
 
     def doubles(self):
         self.fill(generated(self.rows(5 * MILLION), ["double"] * 20))
@@ -168,6 +167,7 @@ class Jobs:
         theirs, _ = best(lambda: [peer.estimators[kind].predict_proba(X[i : i + 1]) for i in range(len(X))])
         row("`predict_one`, 1,000 calls", "one-row `predict_proba`", ours, theirs, 5)
 
+        compile_package()
         path = self.folder / "small.duckdb"
         self.db.execute(f"ATTACH '{path}' AS small; CREATE TABLE small.t AS FROM t; DETACH small")
         script = f"import duckdb, peer; p = peer.Peer(duckdb.connect({str(path)!r}), 't'); p.fit(*p.fetch(training=True))"
@@ -217,14 +217,7 @@ def limited(path):
 
 
 def _run(*arguments):
-    done = subprocess.run(
-        [sys.executable, *arguments],
-        cwd=Path(__file__).parent,
-        check=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-    return done.stdout
+    return python(*arguments, folder=Path(__file__).parent)
 
 
 def main():

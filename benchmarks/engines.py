@@ -34,6 +34,16 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 TARGETS = {"postgresql": (5, 3), "mariadb": (2, 2), "sqlite": (2, 2)}
 
 
+def serving(name, folder):
+    """A context that gives an empty database of this engine."""
+    files = {"duckdb": f"{folder}/benchmark.duckdb", "sqlite": f"sqlite:///{folder}/benchmark.sqlite"}
+    return (
+        nullcontext(files[name])
+        if name in files
+        else importlib.import_module(f"servers.{name}").serve(folder)
+    )
+
+
 def run(engine, statement):
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         result = connection.exec_driver_sql(statement)
@@ -108,7 +118,7 @@ def fill(name, engine, table):
 def compare(name, url, table, options):
     engine = sqlalchemy.create_engine(url)
     fill(name, engine, table)
-    title = f"{name} {'.'.join(map(str, engine.dialect.server_version_info[:2]))}"
+    title = f"{name} {'.'.join(map(str, engine.dialect.server_version_info[:2]))}, {len(table):,} rows"
     train, _ = best(lambda: sqlnb.train(url, table="t", model="m", replace=True), options.repeat)
     predict, _ = best(
         lambda: sqlnb.load(url, "m").predict(table="t", keep=[], into="ours", replace=True), options.repeat
@@ -139,13 +149,8 @@ def main():
     table = duckdb.sql(generated(int(1_000_000 * options.scale), ["string"] * 20)).to_arrow_table()
     header("scikit-learn", "pandas", "sqlalchemy")
     for name in options.engines:
-        with tempfile.TemporaryDirectory() as folder:
-            if name == "sqlite":
-                server = nullcontext(f"sqlite:///{folder}/benchmark.sqlite")
-            else:
-                server = importlib.import_module(f"servers.{name}").serve(Path(folder))
-            with server as url:
-                compare(name, url, table, options)
+        with tempfile.TemporaryDirectory() as folder, serving(name, Path(folder)) as url:
+            compare(name, url, table, options)
 
 
 if __name__ == "__main__":
