@@ -22,5 +22,5 @@ FROM (
 ) AS r
 LEFT JOIN ({{ features }}) AS f ON f.term = r.term
 {% if ordered %}
-ORDER BY r.place, r.label, r.term, r.value
+ORDER BY r.place ASC, r.label ASC, r.term ASC, r.value ASC
 {% endif %}

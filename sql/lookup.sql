@@ -1,6 +1,7 @@
 {# Returns: more of a WITH clause: the weights of all terms, pivoted together to a column for each class.
      sqlnb_lookup     term, value and `columns`, for the terms that are `counted` or `listed`
      sqlnb_constants  one row, with <place>_<field> for each of `slots` and each class
+     sqlnb_indexed    one row, with each of `columns` as a list: each `indexed` term's values in order, and then a 0
    Reads:   state, and `weights`, a SELECT of sql/weights.sql for all but the `counted` terms.
    Those are methods/frequency.sql with the steps swapped: the counts that were seen are pivoted, and then smoothed.
    That spares a row for each value and label, most of which have no count. #}
@@ -71,4 +72,12 @@ sqlnb_lookup AS {{ d.materialized() }}(
 
     FROM ({{ d.union(parts) }}) AS w
 ),
+{% endif %}
+{% if indexed %}
+{% set padded %}
+    SELECT w.* FROM sqlnb_lookup AS w WHERE w.term IN ({{ indexed | join }})
+    UNION ALL
+    SELECT DISTINCT w.term, NULL{% for _ in columns %}, 0{% endfor %} FROM sqlnb_lookup AS w WHERE w.term IN ({{ indexed | join }})
+{% endset %}
+sqlnb_indexed AS {{ d.materialized() }}({{ d.sorted_lists(padded, columns | map("last") | list) }}),
 {% endif %}

@@ -76,5 +76,5 @@ SELECT
 {% endfor %}
 FROM sqlnb_rank{{ ranks | length }} AS r
 {% if ordered %}
-ORDER BY r.place
+ORDER BY r.place ASC
 {% endif %}

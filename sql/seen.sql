@@ -1,2 +1,5 @@
-{# Returns: term, value: those of `values` that each term has counted. #}
-SELECT DISTINCT c.term, c.value FROM {{ state }} AS c WHERE c.part = 'count' AND c.value IN ({{ values | map("text") | join }})
+{# Returns: term, value: what `terms` have counted, perhaps only among some `values`. #}
+SELECT DISTINCT c.term, c.value
+FROM {{ state }} AS c
+WHERE c.part = 'count' AND c.term IN ({{ terms | join }}){% if values is not none %} AND c.value IN ({{ values | map("text") | join }}){% endif %}
+

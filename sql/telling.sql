@@ -3,7 +3,7 @@
    A value that rules other classes out comes first. #}
 SELECT r.label, r.term, r.value, r.evidence, r.ruled_out
 FROM (
-    SELECT r.*, ROW_NUMBER() OVER (PARTITION BY r.label ORDER BY r.ruled_out DESC, r.evidence DESC, r.term, r.value) AS place
+    SELECT r.*, ROW_NUMBER() OVER (PARTITION BY r.label ORDER BY r.ruled_out DESC, r.evidence DESC, r.term ASC, r.value ASC) AS place
     FROM (
         SELECT w.label, w.term, w.value, w.weight - (a.weight - w.weight) / (a.size - 1) AS evidence, a.zeros - a.size * w.zeros AS ruled_out
         FROM {{ weights }} AS w
@@ -18,4 +18,4 @@ FROM (
     WHERE r.ruled_out > 0 OR r.evidence > {{ 1e-12 | double }}
 ) AS r
 WHERE r.place <= {{ top }}
-ORDER BY r.place
+ORDER BY r.place ASC

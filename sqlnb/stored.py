@@ -12,7 +12,7 @@ from sqlnb.errors import SqlnbError, raising
 from sqlnb.render import render
 from sqlnb.spec import Spec
 from sqlnb.state import PRIOR, ModelNames
-from sqlnb.statements.indexing import is_wide
+from sqlnb.statements.indexing import terms_to_index
 from sqlnb.statements.scoring import Scorer
 from sqlnb.statements.views import weights_sql
 from sqlnb.summary import Summary, check, summarise
@@ -50,6 +50,8 @@ class Stored:
     revision: str
     #: The weights that have been fetched, by term.
     fetched: dict[int, TermWeights] = field(default_factory=dict)
+    #: The values of those terms for which only they have been fetched.
+    values: dict[int, list[str]] = field(default_factory=dict)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -59,12 +61,13 @@ class Stored:
         """Those whose weights are cheaper to fetch once than to work out in every statement."""
         sizes = {n: self.summary.size(n).values * len(self.labels) for n in self.spec.numbered}
         # Frequencies are pivoted straight from the counts where an engine can, which soon beats fetching them.
-        pivots = dialect.pivots and not is_wide(dialect, len(sizes), len(self.labels))
         most_pivoted = _INLINE_PIVOTED if len(self.labels) <= _INLINE_CLASSES else 0
         small, total = [], 0
-        for number in sorted(sizes, key=sizes.__getitem__):
+        for number in sorted(
+            sorted(sizes.keys() - terms_to_index(dialect, self.spec, self.summary)), key=sizes.__getitem__
+        ):
             total += sizes[number]
-            cheap = pivots and self.spec.numbered[number].method == "frequency"
+            cheap = dialect.pivots and self.spec.numbered[number].method == "frequency"
             limit = most_pivoted if cheap else _INLINE_TOTAL
             if not sizes[number] or (sizes[number] <= dialect.inline_weights and total <= limit):
                 small.append(number)
@@ -89,6 +92,17 @@ class Stored:
             raise SqlnbError(*_CHANGED)
         return by_term([row for row in rows if row[0] >= 0], terms, self.labels)
 
+    def seen(
+        self, db: Database, terms: Collection[int], among: Collection[str] | None = None
+    ) -> dict[int, list[str]]:
+        """The values that each term has counted, in order of code points."""
+        state, found = db.dialect.table(self.names.state), {number: list[str]() for number in terms}
+        for term, value in db.fetch(
+            render(db.dialect, "seen", state=state, terms=sorted(terms), values=among)
+        ):
+            found[term].append(value)
+        return {number: sorted(values) for number, values in found.items()}
+
     def scorer(self, db: Database, inline: Collection[int], dialect: Dialect | None = None) -> Scorer:
         """For a statement to run now, with the weights of the `inline` terms written into it."""
         known, rest = self.weights(db, inline), set(self.spec.numbered) - set(inline)
@@ -96,8 +110,12 @@ class Stored:
             return Scorer(dialect or db.dialect, self.spec, self.labels, known)
         state = db.dialect.table(self.names.state)
         select = weights_sql(db.dialect, state, self.spec, sorted(rest))
+        indexed = rest.intersection(terms_to_index(db.dialect, self.spec, self.summary))
+        if missing := indexed - self.values.keys():
+            self.values.update(self.seen(db, missing))
+        values = {number: self.values[number] for number in indexed}
         guard = self._guard(db.dialect, "revision", self.revision, SqlnbError(*_CHANGED))
-        return Scorer(db.dialect, self.spec, self.labels, known, select, guard, state)
+        return Scorer(db.dialect, self.spec, self.labels, known, select, guard, state, values)
 
     def following_scorer(self, dialect: Dialect, rebuild: str) -> Scorer:
         """For a statement that is kept. It follows the model while it can, and then names `rebuild`."""

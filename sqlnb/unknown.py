@@ -55,13 +55,9 @@ class Glance:
 
     def _known(self, asked: Mapping[int, list[str]]) -> dict[int, Collection[str | None]]:
         """Which of these values each term has seen."""
-        stored, db = self._work.stored, self._work.store
-        known: dict[int, Collection[str | None]] = {
-            n: stored.fetched[n] for n in asked if n in stored.fetched
-        }
-        if rest := [number for number in asked if number not in known]:
+        stored = self._work.stored
+        at_hand: dict[int, Collection[str | None]] = {**stored.values, **stored.fetched}
+        if rest := [number for number in asked if number not in at_hand]:
             values = {value for number in rest for value in asked[number] if "\0" not in value}
-            state = db.dialect.table(stored.names.state)
-            rows = db.fetch(render(db.dialect, "seen", state=state, values=sorted(values) or [""]))
-            known |= {number: {value for term, value in rows if term == number} for number in rest}
-        return known
+            at_hand |= stored.seen(self._work.store, rest, sorted(values) or [""])
+        return {number: set(at_hand[number]) for number in asked}

@@ -125,3 +125,22 @@ def test_ready_tokens_through_a_view_keep_their_case(db):
     )
     model = sqlnb.train(db, table="t")
     check(model, model.predict(table="t", view="scored").to_dicts())
+
+
+@pytest.mark.parametrize(("classes", "alpha"), [(3, 1), (12, 0)])
+def test_a_wide_model_finds_its_weights_in_lists(db, classes, alpha):
+    columns = {
+        f"{name}{j}": cell.replace("h ", f"(h >> {j}) ") for j in range(9) for name, cell in COLUMNS.items()
+    }
+    columns |= {"x": "h % 1000 / 7", "many": "'v' || h % 5000"}
+    fill(db, "t", 4000, classes, columns=columns)
+    fill(db, "ask", 60, classes, values=7, columns=columns)
+    db.execute(
+        "SET default_collation = 'nocase'; SET default_null_order = 'nulls_first'; SET default_order = 'desc'"
+    )
+    model = sqlnb.train(
+        db, table="t", categorical=[c for c in columns if c != "x"], exclude="id", alpha=alpha
+    )
+    scored = model.predict(table="ask").to_dicts()
+    assert [row["id"] for row in scored] == list(range(60))
+    check(model, scored)

@@ -157,6 +157,8 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_doub
 {% macro greatest(xs) %}GREATEST({{ xs | join }}){% endmacro %}
 {% macro least(xs) %}LEAST({{ xs | join }}){% endmacro %}
 
+{% macro sum_all(xs) %}{{ xs | join(" + ") }}{% endmacro %}
+
 {# The sum of those that are not NULL. `bulk` says that speed for each row matters more than planning time. #}
 {% macro sum_present(xs, bulk) %}{% for x in xs %}{{ between(loop, " + ") }}COALESCE({{ x }}, 0){% endfor %}{% endmacro %}
 

@@ -26,6 +26,9 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
 
 {% macro finite(x) %}isfinite({{ x }}){% endmacro %}
 
+{# In brackets, since an expression may be only 1,000 deep. #}
+{% macro sum_all(xs) %}{% for some in xs | batch(50) %}{{ between(loop, " + ") }}({{ some | join(" + ") }}){% endfor %}{% endmacro %}
+
 {# COALESCE of a joined column costs several additions, so it is kept for the rows that need it. #}
 {% macro sum_present(xs, bulk) -%}
 {% if bulk %}
@@ -33,7 +36,6 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
 {{ between(loop, " + ") }}COALESCE({{ some | join(" + ") }}, {{ d.sum_present(some, false) }})
 {%- endfor %}
 {% else %}
-{# In brackets, since an expression may be only 1,000 deep. #}
 {% for some in xs | batch(50) %}{{ between(loop, " + ") }}({% for x in some %}{{ between(loop, " + ") }}COALESCE({{ x }}, 0){% endfor %}){% endfor %}
 {% endif %}
 {%- endmacro %}
@@ -74,7 +76,14 @@ ABS(CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }} THEN CAST({
 {% set cast %}TRY_CAST({{ x }} AS ENUM({{ values | map("text") | join }})){% endset %}{{ d.place_in_enum(cast, values | length) }}
 {%- endmacro %}
 
-{% macro position_in(list, x) %}list_position({{ list }}, {{ x }}){% endmacro %}
+{# Counted on from `start`. What the list's `size` items lack stands after them. #}
+{% macro position_in(list, x, size, start) %}least(list_position({{ list }}, {{ x }}), {{ size + 1 }}) + {{ start }}{% endmacro %}
+{# One row: each of `columns` as a list, sorted by term and value. #}
+{% macro sorted_lists(select, columns) -%}
+SELECT {% for name in columns %}{{ between(loop, ", ") }}list_transform(rows, lambda r: r.{{ name }}) AS {{ name }}{% endfor %}
+
+FROM (SELECT list(struct_pack({{ columns | join }}) ORDER BY term ASC, value COLLATE "binary" ASC NULLS LAST) AS rows FROM ({{ select }}))
+{%- endmacro %}
 {% macro item_at(list, position) %}{{ list }}[{{ position }}]{% endmacro %}
 
 {# ---- Text ---- #}
@@ -103,7 +112,7 @@ list_transform([{{ list }}], lambda t: list_concat(t
 {% macro as_lists(select, columns) -%}
 WITH sqlnb_lists AS MATERIALIZED (SELECT list(value) AS keys{% for name in columns %}, list({{ name }}) AS {{ name }}{% endfor %} FROM ({{ select }}))
 SELECT * EXCLUDE (keys) FROM sqlnb_lists, (
-    SELECT list(bucket ORDER BY slot) AS buckets
+    SELECT list(bucket ORDER BY slot ASC) AS buckets
     FROM (SELECT unnest(range(len(keys))) AS slot FROM sqlnb_lists)
     LEFT JOIN (
         SELECT {{ _slot("key" | sql, "size" | sql) }} AS slot, map(list(key), list(place)) AS bucket
@@ -155,7 +164,7 @@ SELECT * FROM (
 WHERE {{ _at(*place) }}
 {% elif on_path %}
 WHERE in_search_path(database_name, schema_name)
-ORDER BY database_name <> 'temp', database_name <> current_database(), schema_name <> current_schema()
+ORDER BY database_name <> 'temp' ASC, database_name <> current_database() ASC, schema_name <> current_schema() ASC
 {% endif %}
 {% endmacro %}
 

@@ -7,7 +7,7 @@ FROM (
         r.*, SUM(CASE WHEN r.ruled_out = 0 THEN r.n * r.evidence ELSE 0 END) OVER (PARTITION BY r.term) AS total,
         ROW_NUMBER() OVER (
             PARTITION BY r.term
-            ORDER BY CASE WHEN r.ruled_out > 0 THEN r.n ELSE 0 END DESC, SQRT(r.n) * r.evidence DESC, r.value, r.label
+            ORDER BY CASE WHEN r.ruled_out > 0 THEN r.n ELSE 0 END DESC, SQRT(r.n) * r.evidence DESC, r.value ASC, r.label ASC
         ) AS place
     FROM (
         SELECT w.term, w.value, w.label, c.n, w.evidence, w.ruled_out
@@ -25,4 +25,4 @@ FROM (
     ) AS r
 ) AS r
 WHERE r.place <= {{ top }} AND (r.ruled_out > 0 OR r.evidence > {{ 1e-12 | double }})
-ORDER BY r.place
+ORDER BY r.place ASC

@@ -6,5 +6,5 @@ FROM (
     FROM {{ relation }} AS src
 )
 WHERE TRY_CAST(text AS BOOLEAN) IS NULL AND {{ cells.shape("text" | sql) }} <> 'missing'
-ORDER BY position
+ORDER BY position ASC
 LIMIT 1

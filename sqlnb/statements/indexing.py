@@ -1,9 +1,14 @@
 """Looks a value's weights up by its position in a list, for a model too wide to join each feature."""
 
-from sqlnb.dialects import Dialect, Sql
-from sqlnb.kinds.base import Piece, Scoring, Term, cell_name, cell_of
+from collections.abc import Sequence
+
+from sqlnb.dialects import Dialect
+from sqlnb.kinds.base import Piece, Scoring, cell_name, cell_of
 from sqlnb.kinds.categorical import Categorical
 from sqlnb.render import spell
+from sqlnb.spec import Spec
+from sqlnb.statements.pivoted import PivotedWeights
+from sqlnb.summary import Summary
 from sqlnb.types import Family
 
 #: Up to this many features, joins are faster.
@@ -12,21 +17,18 @@ _WIDE = 64
 _LONGEST = 2_000
 
 
-def is_wide(dialect: Dialect, terms: int, classes: int) -> bool:
-    return dialect.joins_copy_columns and terms > _WIDE and classes <= 8
+def terms_to_index(dialect: Dialect, spec: Spec, summary: Summary) -> list[int]:
+    if not (dialect.pivots and dialect.joins_copy_columns and len(spec.terms) > _WIDE):
+        return []
+    categorical = (number for number, term in spec.numbered.items() if isinstance(term, Categorical))
+    return [number for number in categorical if 0 < summary.size(number).values <= _LONGEST]
 
 
-def indexed(term: Term, number: int, scoring: Scoring) -> list[Piece] | None:
-    """The term's pieces, or None if it has to be joined."""
+def indexed(term: Categorical, number: int, values: Sequence[str], scoring: Scoring) -> Piece:
+    """`values` are all that the term has counted, in order of code points."""
     dialect, weights = scoring.dialect, scoring.weights
-    entries = weights.known.get(number)
-    if not (isinstance(term, Categorical) and entries and len(entries) <= _LONGEST):
-        return None
-    values = dialect.array(list(entries), Family.TEXT)
-    position = spell(dialect, "position_in", values, term.cell(scoring.columns).text)
-    adds: dict[str, list[Sql | None]] = {field: [None] * len(weights.labels) for field in weights.fields}
-    for field, k, _ in weights.columns:
-        base = weights.relative and field == "weight"
-        numbers = [entry[field][k] - (entry[field][0] if base else 0) for entry in entries.values()]
-        adds[field][k] = spell(dialect, "item_at", dialect.array(numbers, Family.FLOAT), cell_of(number))
-    return [Piece({cell_name(number): position}, None, adds)]
+    assert isinstance(weights, PivotedWeights)
+    start, adds = weights.listed(number, len(values), cell_of(number))
+    listed, text = dialect.array(values, Family.TEXT), term.cell(scoring.columns).text
+    position = spell(dialect, "position_in", listed, text, len(values), start)
+    return Piece({cell_name(number): position}, None, adds, certain=True)

@@ -11,9 +11,6 @@ from sqlnb.statements.views import weights_sql
 from sqlnb.types import Family
 from sqlnb.weights import FIELDS, PerClass, Weights
 
-#: Every stage joins this one row, if there is one.
-CONSTANTS = Sql("CROSS JOIN sqlnb_constants AS c")
-
 
 @dataclass(frozen=True)
 class PivotedWeights(Weights):
@@ -24,6 +21,23 @@ class PivotedWeights(Weights):
     #: For each term and value whose constants are read, their first place.
     slots: dict[tuple[int, str | None], int] = field(default_factory=dict)
     constant_fields: set[str] = field(default_factory=set)
+    #: The terms whose weights are read from lists, in rising order, and how many items each has there.
+    indexed: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def joins(self) -> list[Sql]:
+        """The rows of constants and of lists, which every stage has to join."""
+        used = {"sqlnb_constants AS c": self.slots, "sqlnb_indexed AS i": self.indexed}
+        return [Sql(f"CROSS JOIN {relation}") for relation, terms in used.items() if terms]
+
+    def listed(self, term: int, values: int, position: Sql) -> tuple[int, PerClass]:
+        """How many items come before a term's in the lists, and its weights at a `position` in them."""
+        start, self.indexed[term] = sum(self.indexed.values()), values + 1
+        self.looked_up.add(term)
+        return start, {
+            name: [x and spell(self.dialect, "item_at", x, position) for x in lists]
+            for name, lists in self.of(Sql("i")).items()
+        }
 
     def _read_lookup(self, term: int, key: Family) -> Sql:
         self.looked_up.add(term)
@@ -58,6 +72,7 @@ class PivotedWeights(Weights):
             weights=weights_sql(dialect, state, spec, sorted(weighed - {PRIOR})) if weighed else None,
             counted=sorted(counted),
             listed=sorted(listed),
+            indexed=list(self.indexed),
             slots=dialect.rows(slot_columns, slots) if slots else None,
             places=len(slots) * len(self.labels),
             constant_fields=[name for name in FIELDS if name in self.constant_fields],

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from sqlnb.columns import Column
 from sqlnb.dialects import Dialect, Sql
-from sqlnb.kinds.base import Explaining, Scoring
+from sqlnb.kinds.base import Explaining, Piece, Scoring
+from sqlnb.kinds.categorical import Categorical
 from sqlnb.render import render, spell
 from sqlnb.spec import Spec
-from sqlnb.statements.indexing import indexed, is_wide
+from sqlnb.statements.indexing import indexed
 from sqlnb.statements.output import Output, check_names
-from sqlnb.statements.pivoted import CONSTANTS, PivotedWeights
+from sqlnb.statements.pivoted import PivotedWeights
 from sqlnb.statements.stages import ROWS, arranged
 from sqlnb.types import ColumnType, Family
 from sqlnb.weights import FIELDS, TermWeights, Weights
@@ -34,6 +35,8 @@ class Scorer:
     guard: Sql | None = None
     #: The model's rows, which those weights come from.
     state: Sql | None = None
+    #: The values of those terms whose weights are to be found by position, not by a join.
+    values: Mapping[int, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -85,21 +88,20 @@ def scores_sql(scorer: Scorer, rows: Scored, carried: Mapping[Sql, Sql], *, rela
         dialect, scorer.labels, scorer.known, spec.zeros, relative
     )
     scoring = Scoring(dialect, rows.columns, weights, rows.in_view, rows.bulk, rows.encoded)
-    wide = is_wide(dialect, len(spec.terms), len(scorer.labels))
-    of_terms = [
-        piece
-        for number, term in spec.numbered.items()
-        for piece in (wide and indexed(term, number, scoring)) or term.pieces(number, scoring)
-    ]
+    of_terms: list[Piece] = []
+    for number, term in spec.numbered.items():
+        if isinstance(term, Categorical) and number in scorer.values:
+            of_terms.append(indexed(term, number, scorer.values[number], scoring))
+        else:
+            of_terms += term.pieces(number, scoring)
     # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
-    bulk = rows.bulk and len(of_terms) * len(scorer.labels) <= 500 and not wide
+    bulk = rows.bulk and len(of_terms) * len(scorer.labels) <= 500
     pieces, stages = arranged(of_terms, list(carried), weights, bulk, rows.table)
     cells = {**carried, **{name: cell for piece in pieces for name, cell in piece.cells.items()}}
     pivoted = None
     if isinstance(weights, PivotedWeights) and scorer.state:
         pivoted = weights.clauses(scorer.state, spec)
-        if weights.slots:
-            stages = [stage._replace(joins=[*stage.joins, CONSTANTS]) for stage in stages]
+        stages = [stage._replace(joins=[*stage.joins, *weights.joins]) for stage in stages]
     return render(
         dialect,
         "score",
