@@ -93,27 +93,36 @@ def to_sql(handle: Handle, engine: str | None, table: str | None, keep: Names, o
     if table is None and not spec.source_id.startswith("table:"):
         raise SqlnbError("The SELECT needs the name of a table to score.", "Give --table.")
     name = Name.parse(table) if table else Name((), Name.parse(spec.source_id.removeprefix("table:")).name)
-    kept = _kept(handle, str(table or name), keep)
+    types = _types(handle, str(table or name))
+    kept = list(types or spec.readings) if keep is None else _names(keep)
+    # Another engine's table of that name need not have the same types.
+    own = (
+        {column.lower(): kind for column, kind in types.items()}
+        if dialect is handle.place.tables.dialect
+        else {}
+    )
     columns = {
-        column: _assumed(dialect, column, reading, scorer) for column, reading in spec.readings.items()
+        column: _assumed(dialect, column, reading, scorer, own.get(column.lower()))
+        for column, reading in spec.readings.items()
     }
     rows = Scored(dialect.table(name), columns, {column: dialect.name("src", column) for column in kept})
     return str(predict_sql(scorer, rows, output))
 
 
-def _kept(handle: Handle, table: str, keep: Names) -> list[str]:
-    """Those named; else all the table's columns, if it is at hand; else the features."""
-    if keep is not None:
-        names = [part.strip() for part in keep.split(",")] if isinstance(keep, str) else keep
-        return [name for name in names if name]
+def _names(keep: str | Sequence[str]) -> list[str]:
+    names = [part.strip() for part in keep.split(",")] if isinstance(keep, str) else keep
+    return [name for name in names if name]
+
+
+def _types(handle: Handle, table: str) -> dict[str, ColumnType]:
+    """The table's columns, if it is at hand."""
     with handle.place.tables.session() as db:
-        if found := look_up(db, table)[0]:
-            return [name for name, _ in db.describe(db.dialect.table(found.name), found.name)]
-    return list(handle.stored.spec.readings)
+        found = look_up(db, table)[0]
+        return dict(db.describe(db.dialect.table(found.name), found.name)) if found else {}
 
 
-def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer) -> Column:
-    """A column read in the way that suits every type it is likely to have."""
+def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer, own: ColumnType | None) -> Column:
+    """A column read in the way that suits every type it is likely to have, and above all its `own`."""
     kind = ColumnType(Family.LIST if reading is Reading.LIST else Family.TEXT)
     if reading is Reading.NUMBER:
         terms = [number for number, term in scorer.spec.numbered.items() if name in term.readings]
@@ -123,6 +132,8 @@ def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer) -> C
         kind = _number_type(
             dialect, [part for part in parts if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", part)]
         )
+    elif own and own.family in (Family.FLOAT, Family.DECIMAL):
+        kind = own
     return Column(dialect, name, kind, dialect.name("src", name), reading)
 
 

@@ -119,3 +119,10 @@ def test_every_released_format_opens(folder, tmp_path):
             for model in (sqlnb.load(db, name), imported):
                 assert probabilities(model) == close(answers)
                 assert probabilities(model.update(table="ask").forget(table="ask")) == close(answers)
+
+
+def test_an_export_reads_a_column_of_doubles_as_the_strings_that_were_counted(box):
+    box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [("1", 0), ("2", 1)])
+    box.create("ask", {"a": "DOUBLE"}, [(2.0,)])
+    model = sqlnb.train(box.db, table="t", categorical="a")
+    assert box.sql(model.export("sql", table="ask", keep=[])) == [close((1, 2 / 3))]

@@ -144,3 +144,11 @@ def test_a_wide_model_finds_its_weights_in_lists(db, classes, alpha):
     scored = model.predict(table="ask").to_dicts()
     assert [row["id"] for row in scored] == list(range(60))
     check(model, scored)
+
+
+def test_a_wide_view_fails_once_a_column_hides_the_row_id(db):
+    fill(db, "t", 40, 2, columns={f"c{j}": f"(h // {j + 1} % 3)::INTEGER" for j in range(65)})
+    sqlnb.train(db, table="t", exclude="id").predict(table="t", view="scored")
+    db.execute("ALTER TABLE t ADD COLUMN RowId INTEGER DEFAULT 1")
+    with pytest.raises(duckdb.Error, match="rowid"):
+        db.execute("SELECT count(*) FROM scored")

@@ -48,6 +48,8 @@ FROM {{ relation }} AS r
 {% endmacro %}
 
 {% macro row_id() %}src.rowid{% endmacro %}
+{# In a view. Should the table gain a column of that name, struct_concat refuses it as the query is bound. #}
+{% macro checked_row_id() %}CASE WHEN typeof(struct_concat({{ d.packed_row() }}, {'rowid': 0})) <> '' THEN {{ d.row_id() }} END{% endmacro %}
 {% macro position(is_table) %}{% if is_table %}{{ d.row_id() }}{% else %}row_number() OVER (){% endif %}{% endmacro %}
 
 {# A row for each group of `select`, with each field's value at each `place` from 0, under the name that `pivoted` gives. #}

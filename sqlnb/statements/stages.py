@@ -77,7 +77,7 @@ def _side_by_side(
     reads = Sql(f"({render(dialect, 'select', columns=named, relation=table)})") if table else ROWS
     stage = _stage(alias, reads, [number], pieces, zero)
     join = render(dialect, "join_back", stage=stage, bulk=bulk, fence=Sql(""))
-    cells = {number: cells[number]} if table else cells
+    cells = {number: spell(dialect, "checked_row_id")} if table else cells
     return Piece(cells, join, _sums_of(alias, weights), rereads=not table, certain=True)
 
 
