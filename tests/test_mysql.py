@@ -265,3 +265,19 @@ def test_a_result_that_is_left_early_leaves_the_connection_usable(box):
         result = sqlnb.train(connection, table="t").predict(query="SELECT a.x FROM t AS a, t AS b")
         assert len(result.fetch(limit=3)[1]) == 3
         assert connection.exec_driver_sql("SELECT COUNT(*) FROM t").scalar() == 400
+
+
+def test_one_row_by_key_does_not_scan_the_table(box):
+    rows = [(i, f"v{i % 7}", i % 11 / 3, f"w{i % 50}", i % 3) for i in range(300)]
+    box.create("t", {"id": "INTEGER", "c": "VARCHAR", "x": "DOUBLE", "body": "VARCHAR", "y": "INTEGER"}, rows)
+    box.sql("CREATE UNIQUE INDEX by_id ON t (id)")
+    model = sqlnb.train(box.db, table="t", text=["body"])
+    model.predict(table="t", keep=["id"], view="scored")
+    select = "SELECT * FROM scored WHERE id = 77"
+    assert [
+        step
+        for step in box.sql(f"EXPLAIN FORMAT=TRADITIONAL {select}")
+        if "by_id" in step and "const" in step
+    ]
+    one = model.predict_one(dict(zip(("c", "x", "body"), rows[77][1:4], strict=True)))
+    assert box.sql(select) == [(77, one.prediction, pytest.approx(one.probability))]

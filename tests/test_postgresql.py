@@ -119,7 +119,8 @@ def test_settings_end_with_our_work_inside_a_transaction(box):
 
 def test_one_row_by_key_does_not_scan_the_table(box):
     box.sql("""
-        CREATE TABLE t AS SELECT i AS id, 'v' || mod(i, 7) AS c, sin(i) AS x, 'w' || mod(i, 50) AS body, mod(i, 3) AS y
+        CREATE TABLE t AS SELECT i AS id, 'v' || mod(i, 7) AS c, mod(i, 4) AS d, mod(i, 5) AS e, sin(i) AS x,
+            'w' || mod(i, 50) AS body, mod(i, 3) AS y
         FROM generate_series(1, 5000) AS i;
         ALTER TABLE t ADD PRIMARY KEY (id); ANALYZE t
     """)
@@ -127,6 +128,7 @@ def test_one_row_by_key_does_not_scan_the_table(box):
     plan = "\n".join(line for (line,) in box.sql("EXPLAIN SELECT * FROM scored WHERE id = 77"))
     assert "t_pkey on t " in plan
     assert "Seq Scan on t " not in plan
+    assert "JIT" not in plan
 
 
 def test_every_character_is_tokenised_as_in_python(box):

@@ -82,6 +82,8 @@ CASE WHEN {{ x }} REGEXP {{ "^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](
 
 {# A SELECT with a LIMIT is not merged into the one that reads it. It is stored, and indexed as its joins need. #}
 {% macro fence() %} LIMIT 18446744073709551615{% endmacro %}
+{# HAVING also keeps a subquery from being merged, but lets a reader's filter through. #}
+{% macro view_fence(classes) %} HAVING 1 = 1{% endmacro %}
 
 {% macro once(select, name) %}SELECT * FROM ({{ select }}) AS r{{ d.fence() }}{% endmacro %}
 

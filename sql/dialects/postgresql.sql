@@ -22,8 +22,9 @@ CASE WHEN ABS({{ x }}) < {{ 1e-140 | double }} THEN 0 WHEN ABS({{ x }}) <= {{ 1e
 {% macro fence() %} WINDOW fence AS (ORDER BY generate_series(1, 1) + NULL){% endmacro %}
 
 {# The planner can take a model's weights for a single row, and would then read them all for each row of the input.
-   It takes a series of unknown length for 1,000 rows, so it hashes them. #}
-{% macro many(select) %}SELECT w.* FROM ({{ select }}) AS w, generate_series(1, (SELECT 1)){% endmacro %}
+   It takes an array of unknown length for 10 rows, so it hashes them. Many more would multiply with each join,
+   until a reader's query of one row seemed worth seconds of JIT compilation. #}
+{% macro many(select) %}SELECT w.* FROM ({{ select }}) AS w, unnest(ARRAY(SELECT 1)) AS one{% endmacro %}
 
 {% macro unpivot(relation, carry, terms, columns) %}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest(ARRAY[{{ terms | join }}]) AS term
