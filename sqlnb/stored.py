@@ -63,9 +63,8 @@ class Stored:
         # Frequencies are pivoted straight from the counts where an engine can, which soon beats fetching them.
         most_pivoted = _INLINE_PIVOTED if len(self.labels) <= _INLINE_CLASSES else 0
         small, total = [], 0
-        for number in sorted(
-            sorted(sizes.keys() - terms_to_index(dialect, self.spec, self.summary)), key=sizes.__getitem__
-        ):
+        indexed = set(terms_to_index(dialect, self.spec, self.summary))
+        for number in sorted((n for n in sizes if n not in indexed), key=sizes.__getitem__):
             total += sizes[number]
             cheap = dialect.pivots and self.spec.numbered[number].method == "frequency"
             limit = most_pivoted if cheap else _INLINE_TOTAL

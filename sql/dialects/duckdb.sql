@@ -59,8 +59,8 @@ ON place IN ({{ range(places) | join }}) USING {% for name in fields %}{{ betwee
 {%- endmacro %}
 {% macro pivoted(place, field) %}"{{ place }}_{{ field | sql }}"{% endmacro %}
 
-{# The rows `w`, less the column `dropped`, and with `x` as their value. #}
-{% macro with_value(x, dropped) %}w.* EXCLUDE ({{ dropped | sql }}){% if x != "w.value" %} REPLACE ({{ x }} AS value){% endif %}{% endmacro %}
+{# The rows `w`, less their term, and with `x` as their value. #}
+{% macro with_value(x) %}w.* EXCLUDE (term){% if x != "w.value" %} REPLACE ({{ x }} AS value){% endif %}{% endmacro %}
 
 {# The `size` rows of a SELECT, each with its `place` from 0. The range tells the planner how many there are.
    The modulo and ABS change no place, but show it their bounds, so that a join indexes an array and hashes nothing. #}

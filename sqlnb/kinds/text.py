@@ -8,17 +8,7 @@ from typing import Any, ClassVar, Self
 from sqlnb.columns import Column
 from sqlnb.dialects import Dialect, Sql
 from sqlnb.errors import SqlnbError, listing
-from sqlnb.kinds.base import (
-    Counting,
-    Evidence,
-    Explaining,
-    Piece,
-    Scoring,
-    Term,
-    Values,
-    cell_name,
-    cell_of,
-)
+from sqlnb.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, Values, cell_name, cell_of
 from sqlnb.limits import MAX_NGRAMS
 from sqlnb.render import macros, render, spell
 from sqlnb.tokens import grams, tokenise

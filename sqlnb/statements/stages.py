@@ -71,13 +71,15 @@ def _side_by_side(
     dialect, number = weights.dialect, Sql("row_id")
     zero = {field: [dialect.double(0)] * len(weights.labels) for field in weights.fields}
     cells = {name: cell for piece in pieces for name, cell in piece.cells.items()}
-    cells[number] = spell(dialect, "row_id" if table else "row_number")
-    # A table is read again, so that a filter on the rows reaches each scan by way of their ids.
-    named = [Sql(f"{cell} AS {name}") for name, cell in cells.items()]
-    reads = Sql(f"({render(dialect, 'select', columns=named, relation=table)})") if table else ROWS
+    if table:
+        # A table is read again, so that a filter on the rows reaches each scan by way of their ids.
+        named = [Sql(f"{x} AS {name}") for name, x in (cells | {number: spell(dialect, "row_id")}).items()]
+        reads = Sql(f"({render(dialect, 'select', columns=named, relation=table)})")
+        cells = {number: spell(dialect, "checked_row_id")}
+    else:
+        reads, cells[number] = ROWS, spell(dialect, "row_number")
     stage = _stage(alias, reads, [number], pieces, zero)
     join = render(dialect, "join_back", stage=stage, bulk=bulk, fence=Sql(""))
-    cells = {number: spell(dialect, "checked_row_id")} if table else cells
     return Piece(cells, join, _sums_of(alias, weights), rereads=not table, certain=True)
 
 
