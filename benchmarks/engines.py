@@ -28,7 +28,7 @@ from tables import generated
 
 import sqlnb
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
 
 #: For each engine: the least ratios to the usual way, for training and for predicting.
 TARGETS = {"postgresql": (5, 3), "mariadb": (2, 2), "sqlite": (2, 2)}

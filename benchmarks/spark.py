@@ -23,7 +23,7 @@ from tables import generated
 
 import sqlnb
 
-serve = runpy.run_path(str(Path(__file__).parents[1] / "tests/servers/spark.py"))["serve"]
+serve = runpy.run_path(str(Path(__file__).parents[1] / "tests/support/servers/spark.py"))["serve"]
 
 
 def fill(spark, folder, table, rows):

@@ -3,16 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sqlnb.errors import SqlnbError, SqlnbWarning
-from sqlnb.version import __version__
+from sqlnb.core.errors import SqlnbError, SqlnbWarning
+from sqlnb.core.version import __version__
 
 if TYPE_CHECKING:
-    from sqlnb.api import drop, import_model, load, merge, models, train
-    from sqlnb.evaluation.api import cross_validate
-    from sqlnb.evaluation.result import Evaluation
+    from sqlnb.api import cross_validate, drop, import_model, load, merge, models, train
+    from sqlnb.jobs.evaluate.result import Evaluation
+    from sqlnb.jobs.predict.one import Prediction
+    from sqlnb.jobs.predict.result import Result
     from sqlnb.model import Model
-    from sqlnb.result import Result
-    from sqlnb.single import Prediction
 
 __all__ = [
     "Evaluation",
@@ -32,11 +31,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Evaluation": "evaluation.result",
-    "cross_validate": "evaluation.api",
+    "Evaluation": "jobs.evaluate.result",
     "Model": "model",
-    "Prediction": "single",
-    "Result": "result",
+    "Prediction": "jobs.predict.one",
+    "Result": "jobs.predict.result",
 }
 
 

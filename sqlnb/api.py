@@ -3,19 +3,23 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
-from sqlnb import catalog, training
-from sqlnb.errors import SqlnbError, near_names, warn
-from sqlnb.handle import Handle
+from sqlnb.core.errors import SqlnbError, near_names, warn
+from sqlnb.core.options import OptionKeywords, Options
+from sqlnb.inputs.source import Input, InputKeywords
+from sqlnb.jobs import train as training
 from sqlnb.model import Model
-from sqlnb.options import OptionKeywords, Options
-from sqlnb.place import Place
-from sqlnb.source import Input, Rows
-from sqlnb.stored import Stored, read, shown_name
+from sqlnb.store import catalog
+from sqlnb.store.databases import Databases
+from sqlnb.store.handle import Handle
+from sqlnb.store.revision import Revision, read, shown_name
+
+if TYPE_CHECKING:
+    from sqlnb.jobs.evaluate.result import Evaluation
 
 
-class TrainKeywords(Rows, OptionKeywords):
+class TrainKeywords(InputKeywords, OptionKeywords):
     """The rows, and the options that shape a model."""
 
 
@@ -24,7 +28,7 @@ def split_keywords(db: Any, keywords: TrainKeywords) -> tuple[Any, Input, Option
     given: dict[str, Any] = dict(keywords)
     if hasattr(db, "shape"):
         db, given["data"] = None, db
-    rows = Input(**{key: given.pop(key) for key in Rows.__annotations__ if key in given}).check()
+    rows = Input(**{key: given.pop(key) for key in InputKeywords.__annotations__ if key in given}).check()
     if db is None and not rows.outside:
         raise SqlnbError("A table or query needs a database.", "Pass a path, a URL or a connection first.")
     for key in given.keys() - TrainKeywords.__annotations__.keys():
@@ -71,31 +75,39 @@ def train(
     With `sql`, nothing is changed and the statements are returned.
     """
     db, rows, options = split_keywords(db, keywords)
-    place = Place.of(db, store)
+    databases = Databases.of(db, store)
     if sql:
-        return training.train_sql(place, rows, options, model, replace=replace)
-    trained = _model(place, training.train(place, rows, options, model, replace=replace))
+        return training.train_sql(databases, rows, options, model, replace=replace)
+    trained = _model(databases, training.train(databases, rows, options, model, replace=replace))
     if trained.skipped:
         warn(f"Skipped {trained.skipped:,} row{'s' if trained.skipped > 1 else ''} without a label.")
     return trained
 
 
+def cross_validate(db: Any = None, *, folds: int = 5, **keywords: Unpack[TrainKeywords]) -> "Evaluation":
+    """Score each row with a model of the other folds' rows. The keywords are `train`'s. Nothing is written."""
+    from sqlnb.jobs.evaluate import validation
+
+    db, rows, options = split_keywords(db, keywords)
+    return validation.cross_validate(Databases.of(db), rows, options, folds)
+
+
 def load(db: Any, model: str | None = None, *, store: Any = None) -> Model:
     """The model of this name, or the database's only one. With `store`, it is kept there and scores in `db`."""
-    place = Place.of(db, store)
-    with place.store.session() as session:
-        return _model(place, read(session, catalog.find(session, model)))
+    databases = Databases.of(db, store)
+    with databases.store.session() as session:
+        return _model(databases, read(session, catalog.find(session, model)))
 
 
 def models(db: Any) -> list[str]:
     """The names of a database's models."""
-    with Place.of(db).store.session() as session:
+    with Databases.of(db).store.session() as session:
         return [shown_name(session, names.model) for names in catalog.models(session)]
 
 
 def drop(db: Any, model: str | None = None) -> str:
     """Drop a model, even one that can no longer be loaded. Returns its name."""
-    with Place.of(db).store.session(write=True) as session:
+    with Databases.of(db).store.session(write=True) as session:
         names = catalog.find(session, model)
         catalog.drop(session, names)
         return shown_name(session, names.model)
@@ -103,22 +115,22 @@ def drop(db: Any, model: str | None = None) -> str:
 
 def merge(models: Sequence[Model], model: str, *, db: Any = None, replace: bool = False) -> Model:
     """Add up models with the same features. The sum has the first's settings, and is kept beside it or in `db`."""
-    from sqlnb import maintenance
+    from sqlnb.jobs import update
 
     if not all(isinstance(each, Model) for each in models):
         raise SqlnbError("merge takes models, not their names.", "Get each with sqlnb.load(db, name).")
     if len(models) < 2:
         raise SqlnbError("There is nothing to merge.", "Give two models or more.")
     handles = [each._handle for each in models]
-    place = handles[0].place if db is None else Place.of(db)
-    return _model(place, maintenance.merge(handles, place, model, replace_model=replace))
+    databases = handles[0].databases if db is None else Databases.of(db)
+    return _model(databases, update.merge(handles, databases, model, replace_model=replace))
 
 
 def import_model(
     db: Any, file: str | os.PathLike[str], *, model: str | None = None, replace: bool = False
 ) -> Model:
     """Store a model from a file that `Model.export` wrote, under its own name unless `model` is given."""
-    from sqlnb import exchange
+    from sqlnb.jobs import export
 
     try:
         text = Path(file).read_bytes()
@@ -126,9 +138,11 @@ def import_model(
         raise SqlnbError(
             f"{os.fspath(file)!r} cannot be read: {error.strerror}.", "Check the path."
         ) from None
-    place = Place.of(db)
-    return _model(place, exchange.from_json(place, text, repr(os.fspath(file)), model, replace_model=replace))
+    databases = Databases.of(db)
+    return _model(
+        databases, export.from_json(databases, text, repr(os.fspath(file)), model, replace_model=replace)
+    )
 
 
-def _model(place: Place, stored: Stored) -> Model:
-    return Model(Handle(place, stored))
+def _model(databases: Databases, stored: Revision) -> Model:
+    return Model(Handle(databases, stored))

@@ -5,20 +5,21 @@ from collections.abc import Callable, Mapping
 from inspect import signature
 from typing import TYPE_CHECKING, Any, TextIO, Unpack
 
-from sqlnb import catalog, inspection
-from sqlnb.columns import label_value
-from sqlnb.costs import Costs
-from sqlnb.errors import SqlnbError, near_names
-from sqlnb.handle import Handle
-from sqlnb.options import Names
-from sqlnb.prediction import Explaining, Predicting, command_options
-from sqlnb.result import Result
-from sqlnb.single import Prediction, Single
-from sqlnb.source import Input, Rows
-from sqlnb.statements.output import Output
+from sqlnb.core.errors import SqlnbError, near_names
+from sqlnb.core.options import Names
+from sqlnb.inputs.source import Input, InputKeywords
+from sqlnb.jobs import show
+from sqlnb.jobs.predict.costs import Costs
+from sqlnb.jobs.predict.one import Prediction, Single
+from sqlnb.jobs.predict.result import Result
+from sqlnb.jobs.predict.statements import Explaining, Predicting, command_options
+from sqlnb.method.columns import label_value
+from sqlnb.method.output import Output
+from sqlnb.store import catalog
+from sqlnb.store.handle import Handle
 
 if TYPE_CHECKING:
-    from sqlnb.evaluation.result import Evaluation
+    from sqlnb.jobs.evaluate.result import Evaluation
 
 FilePath = str | os.PathLike[str]
 
@@ -57,7 +58,7 @@ class Model:
     @property
     def columns(self) -> dict[str, str]:
         """The columns that scoring needs, and how each is read: as text, number, boolean or list."""
-        return {name: str(reading) for name, reading in self._handle.stored.spec.readings.items()}
+        return {name: str(reading) for name, reading in self._handle.stored.spec.inputs.items()}
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -117,7 +118,7 @@ class Model:
         output: FilePath | TextIO | None = None,
         format: str | None = None,
         replace: bool = False,
-        **rows: Unpack[Rows],
+        **rows: Unpack[InputKeywords],
     ) -> Result:
         """Score rows. The result is lazy, unless it goes `into` a table, a `view` or an `output` file or stream."""
         options = command_options(
@@ -156,17 +157,17 @@ class Model:
         output: FilePath | TextIO | None = None,
         format: str | None = None,
         replace: bool = False,
-        **rows: Unpack[Rows],
+        **rows: Unpack[InputKeywords],
     ) -> Result:
         """For each row and class, what the prior and each feature or token add to the score."""
         result = Result(self._handle, _input(rows, self.explain).check(), Explaining(keep, prefix))
         return _delivered(result, into, None, output, format, replace)
 
     def evaluate(
-        self, *, folds: int | None = None, weight: str | None = None, **rows: Unpack[Rows]
+        self, *, folds: int | None = None, weight: str | None = None, **rows: Unpack[InputKeywords]
     ) -> "Evaluation":
         """Measure the model on labelled rows. With `folds`, cross-validate its settings on them."""
-        from sqlnb.evaluation.judging import judge
+        from sqlnb.jobs.evaluate.judging import judge
 
         return judge(self._handle, _input(rows, self.evaluate).check(), folds, weight)
 
@@ -177,37 +178,37 @@ class Model:
         folds: int | None = None,
         weight: str | None = None,
         replace: bool = False,
-        **rows: Unpack[Rows],
+        **rows: Unpack[InputKeywords],
     ) -> str:
         """One self-contained HTML page of what `evaluate` finds, with curves and each feature's evidence."""
-        from sqlnb.evaluation.report import report
+        from sqlnb.jobs.evaluate.report import report
 
         return report(self._handle, _input(rows, self.report).check(), folds, weight, output, replace=replace)
 
-    def telling(self, top: int = 10) -> dict[Any, list[inspection.Telling]]:
+    def telling(self, top: int = 10) -> dict[Any, list[show.Telling]]:
         """For each class, the values and tokens that speak most for it."""
-        return inspection.telling(self._handle, top)
+        return show.telling(self._handle, top)
 
     def view(self, name: str) -> list[dict[str, Any]]:
         """The rows of one of the public views, such as "priors" or "gaussians"."""
-        return inspection.view_rows(self._handle, name)
+        return show.view_rows(self._handle, name)
 
     def update(
         self,
         *,
         alpha: float | None = None,
         priors: str | Mapping[Any, float] | None = None,
-        **rows: Unpack[Rows],
+        **rows: Unpack[InputKeywords],
     ) -> "Model":
         """Add rows to the counts, or change `alpha` or `priors` without a recount, or both."""
-        from sqlnb.maintenance import change
+        from sqlnb.jobs.update import change
 
         change(self._handle, _input(rows, self.update), 1, alpha, priors)
         return self
 
-    def forget(self, **rows: Unpack[Rows]) -> "Model":
+    def forget(self, **rows: Unpack[InputKeywords]) -> "Model":
         """Take rows that were counted out of the counts."""
-        from sqlnb.maintenance import change
+        from sqlnb.jobs.update import change
 
         change(self._handle, _input(rows, self.forget).check(), -1)
         return self
@@ -226,27 +227,27 @@ class Model:
         replace: bool = False,
     ) -> str:
         """The model as JSON, or as one SELECT that scores `table` on the engine `dialect`."""
-        from sqlnb import exchange
+        from sqlnb.jobs import export
 
         if format == "json":
-            text = exchange.to_json(self._handle)
+            text = export.to_json(self._handle)
         elif format == "sql":
-            text = exchange.to_sql(self._handle, dialect, table, keep, Output(proba, scores, prefix))
+            text = export.to_sql(self._handle, dialect, table, keep, Output(proba, scores, prefix))
         else:
             raise SqlnbError(f"A model cannot be exported as {format!r}.", "Use json or sql.")
         if output is not None:
-            from sqlnb.files import write_text
+            from sqlnb.inputs.files import write_text
 
             write_text(text + "\n", output, replace=replace)
         return text
 
     def drop(self) -> None:
         """Drop the model's table, views and macro."""
-        with self._handle.place.store.session(write=True) as db:
+        with self._handle.databases.store.session(write=True) as db:
             catalog.drop(db, self._handle.stored.names)
 
     def _repr_html_(self) -> str:
-        from sqlnb.evaluation.html import model_html
+        from sqlnb.jobs.evaluate.html import model_html
 
         return model_html(self._handle.stored)
 
@@ -254,10 +255,12 @@ class Model:
         return f"<sqlnb.Model {self.name!r}: {self.target!r}, {len(self.classes)} classes, {len(self.features)} features>"
 
 
-def _input(rows: Rows, method: Callable[..., object]) -> Input:
+def _input(rows: InputKeywords, method: Callable[..., object]) -> Input:
     """`**rows` also catches the method's mistyped keywords."""
-    for key in rows.keys() - Rows.__annotations__.keys():
-        known = [name for name in (*signature(method).parameters, *Rows.__annotations__) if name != "rows"]
+    for key in rows.keys() - InputKeywords.__annotations__.keys():
+        known = [
+            name for name in (*signature(method).parameters, *InputKeywords.__annotations__) if name != "rows"
+        ]
         raise SqlnbError(f"There is no keyword {key!r}.", near_names(key, known, "keywords"))
     return Input(**rows)
 

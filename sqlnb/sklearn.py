@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from sqlnb.api import import_model, train
-from sqlnb.errors import SqlnbError, needs
-from sqlnb.options import KIND_OPTIONS
+from sqlnb.core.errors import SqlnbError, needs
+from sqlnb.core.options import KIND_OPTIONS
 
 try:
     import pandas as pd

@@ -15,8 +15,8 @@ from typer.core import TyperGroup
 
 from sqlnb.cli.groups import spread
 from sqlnb.cli.terminal import note, showing_progress
-from sqlnb.errors import SqlnbError, SqlnbWarning
-from sqlnb.version import __version__
+from sqlnb.core.errors import SqlnbError, SqlnbWarning
+from sqlnb.core.version import __version__
 
 #: Each command's module and function.
 COMMANDS = {

@@ -10,7 +10,7 @@ from typer import Option
 
 import sqlnb
 from sqlnb.cli.terminal import print_table, say
-from sqlnb.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError
 
 if TYPE_CHECKING:
     from sqlnb.model import Model
@@ -22,8 +22,8 @@ _MODEL = "textbook_nb"
 def demo(
     db: Annotated[str, Option("--db", metavar="DB", help="Where to put the table and the model.")] = DEMO_DB,
 ) -> None:
-    """Work a textbook example, step by step."""
-    from sqlnb.textbook import COLUMNS, ROWS, TABLE, put_table
+    """Job a textbook example, step by step."""
+    from sqlnb.jobs.demo import COLUMNS, ROWS, TABLE, put_table
 
     put_table(db)
     if _MODEL in sqlnb.models(db) and sqlnb.load(db, _MODEL).source != f"table {TABLE!r}":

@@ -26,7 +26,7 @@ class Shown(StrEnum):
 
 def evaluate(
     *,
-    rows: o.Rows,
+    rows: o.InputOptions,
     folds: Folds = None,
     target: Annotated[
         str | None, Option(metavar="COL", help="With --folds: predict this column, and use no stored model.")
@@ -64,7 +64,7 @@ def evaluate(
 
 def report(
     *,
-    rows: o.Rows,
+    rows: o.InputOptions,
     output: Annotated[str, Option(metavar="FILE", help="The HTML file to write.")] = "report.html",
     replace: Annotated[bool, Option("--replace", help="Replace that file.")] = False,
     folds: Folds = None,

@@ -10,7 +10,7 @@ import sqlnb
 from sqlnb.cli import options as o
 from sqlnb.cli.terminal import counted, end_progress, note, print_rows, print_table, say
 from sqlnb.cli.train import headline, print_kinds
-from sqlnb.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError
 
 Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --model.")]
 
@@ -117,7 +117,7 @@ def export(
     proba: o.Proba = False,
     scores: o.Scores = False,
     prefix: o.Prefix = "",
-    output: o.Output = None,
+    output: o.OutputFile = None,
     replace: o.Replace = False,
     address: o.Address,
 ) -> None:

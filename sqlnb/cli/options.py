@@ -27,7 +27,7 @@ Db = Annotated[
 Store = Annotated[str | None, Option(metavar="DB", help="The database that keeps the model, if not --db.")]
 Replace = Annotated[bool, Option("--replace", help="Replace what sqlnb made under that name.")]
 Formatted = Annotated[Format | None, Option("--format", help="Default: a table on a terminal, else csv.")]
-Output = Annotated[str | None, Option(metavar="FILE", help="Write to this file.")]
+OutputFile = Annotated[str | None, Option(metavar="FILE", help="Write to this file.")]
 Into = Annotated[str | None, Option(metavar="TABLE", help="Write to this new table.")]
 Keep = Annotated[list[str] | None, Option(metavar="C,..", help="Pass only these input columns through.")]
 Prefix = Annotated[str, Option(metavar="P", help="Put this before the names of the added columns.")]
@@ -36,7 +36,7 @@ Scores = Annotated[bool, Option("--scores", help="Add each class's log joint pro
 
 
 @dataclass
-class Rows:
+class InputOptions:
     table: Annotated[str | None, Option(metavar="NAME", help="Read this table or view.")] = None
     query: Annotated[str | None, Option(metavar="SQL", help="Read this query's rows.")] = None
     file: Annotated[

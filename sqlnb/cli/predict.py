@@ -11,8 +11,8 @@ from sqlnb.cli import options as o
 from sqlnb.cli.terminal import as_table, end_progress, note, print_table, say
 
 if TYPE_CHECKING:
+    from sqlnb.jobs.predict.result import Result
     from sqlnb.model import Model
-    from sqlnb.result import Result
 
 Values = Annotated[
     list[str] | None, Argument(metavar="[COL=VALUE]...", help="One row. A feature not given is missing.")
@@ -27,12 +27,12 @@ _BARS, _BAR_WIDTH = 8, 30
 def predict(
     *,
     values: Values = None,
-    rows: o.Rows,
+    rows: o.InputOptions,
     into: o.Into = None,
     view: Annotated[
         str | None, Option(metavar="NAME", help="Make a view that scores the rows when read.")
     ] = None,
-    output: o.Output = None,
+    output: o.OutputFile = None,
     sql: Annotated[bool, Option("--sql", help="Print the SELECT, and run nothing.")] = False,
     replace: o.Replace = False,
     keep: o.Keep = None,
@@ -81,9 +81,9 @@ def predict(
 def explain(
     *,
     values: Values = None,
-    rows: o.Rows,
+    rows: o.InputOptions,
     into: o.Into = None,
-    output: o.Output = None,
+    output: o.OutputFile = None,
     replace: o.Replace = False,
     keep: o.Keep = None,
     prefix: o.Prefix = "",
@@ -105,7 +105,9 @@ def explain(
     _deliver(result, into or output, format)
 
 
-def _load(pairs: list[str] | None, rows: o.Rows, address: o.Address) -> tuple["Model", dict[str, Any]]:
+def _load(
+    pairs: list[str] | None, rows: o.InputOptions, address: o.Address
+) -> tuple["Model", dict[str, Any]]:
     """The model, and the keywords that name the rows."""
     named = rows.keywords(required=False)
     if bool(pairs) == bool(rows.given):

@@ -12,8 +12,8 @@ from typing import Any
 
 import typer
 
-from sqlnb import progress
 from sqlnb.cli.options import Format
+from sqlnb.core import progress
 
 #: Seconds of work before a progress bar appears.
 _PATIENCE = 1.0
@@ -53,7 +53,7 @@ def print_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], format: Fo
     if as_table(format):
         print_table(columns, rows)
     else:
-        from sqlnb.files import write_rows
+        from sqlnb.inputs.files import write_rows
 
         end_progress()
         write_rows(columns, [rows], sys.stdout, format or "csv")

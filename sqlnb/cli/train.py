@@ -8,7 +8,7 @@ from typer import Option
 import sqlnb
 from sqlnb.cli import options as o
 from sqlnb.cli.terminal import counted, print_table, say
-from sqlnb.options import KIND_OPTIONS
+from sqlnb.core.options import KIND_OPTIONS
 
 if TYPE_CHECKING:
     from sqlnb.model import Model
@@ -34,7 +34,7 @@ else:
 
 def train(
     *,
-    rows: o.Rows,
+    rows: o.InputOptions,
     target: Annotated[
         str | None, Option(metavar="COL", help="Default: the column named label, class, target or y.")
     ] = None,
@@ -78,7 +78,7 @@ def train(
 
 def update(
     *,
-    rows: o.Rows,
+    rows: o.InputOptions,
     alpha: Annotated[float | None, Option(help="Change the smoothing.")] = None,
     priors: Annotated[str | None, Option(metavar="RULE", help=f"Change the priors: {_PRIORS}")] = None,
     address: o.Address,
@@ -89,7 +89,7 @@ def update(
 
 
 def forget(
-    rows: o.Rows,
+    rows: o.InputOptions,
     address: o.Address,
 ) -> None:
     """Take rows that were counted out of a model."""

@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 import sqlnb
-from sqlnb.state import FORMAT
+from sqlnb.method.schema import FORMAT
 
 
 def main():
-    sys.path.insert(0, str(Path(__file__).parent.parent))
+    sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
     from oracle import KINDS, MIXED, mixed_rows, probabilities
     from sandbox import DuckDB
 

@@ -1,0 +1,23 @@
+{% macro create_scratch(name, select) %}CREATE TEMPORARY TABLE {{ name }} AS {{ select }}{% endmacro %}
+{% macro create_table(name, select, mark) %}CREATE TABLE {{ name }} AS {{ select }}{% endmacro %}
+{% macro create_view(name, select, mark, invoker) %}CREATE OR REPLACE VIEW {{ name }} AS
+{{ select }}{% endmacro %}
+
+{% macro create_store(name, columns, mark) -%}
+CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}{% endfor %})
+{%- endmacro %}
+
+{% macro add_column(table, name, family) -%}
+ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ dialect.type(family) }}
+{%- endmacro %}
+
+{# Scoring a few rows looks their values up by this. #}
+{% macro index_store(table, name) -%}
+CREATE INDEX IF NOT EXISTS {{ name | name }} ON {{ table }} (part, term, {{ d.index_key("value" | sql) }})
+{%- endmacro %}
+
+{% macro mark(kind, name, mark) %}COMMENT ON {{ kind }} {{ name }} IS {{ mark | text }}{% endmacro %}
+{% macro clear(name) %}DELETE FROM {{ name }}{% endmacro %}
+{% macro insert(name, select) %}INSERT INTO {{ name }}
+{{ select }}{% endmacro %}
+{% macro drop(kind, name) %}DROP {{ kind }} {{ name }}{% endmacro %}

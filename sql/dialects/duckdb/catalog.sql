@@ -1,0 +1,39 @@
+{% macro create_store(name, columns, mark) -%}
+CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}{% if family == Family.TEXT %} COLLATE "binary"{% endif %}{% endfor %})
+{%- endmacro %}
+
+{% macro _at(catalog, schema) %}lower(database_name) = lower({{ catalog | text }}) AND lower(schema_name) = lower({{ schema | text }}){% endmacro %}
+
+{% macro objects(place, on_path) %}
+SELECT * FROM (
+    SELECT database_name, schema_name, table_name, 'TABLE', comment FROM duckdb_tables()
+    UNION ALL
+    SELECT database_name, schema_name, view_name, 'VIEW', comment FROM duckdb_views() WHERE NOT internal
+)
+{% if place %}
+WHERE {{ _at(*place) }}
+{% elif on_path %}
+WHERE in_search_path(database_name, schema_name)
+ORDER BY database_name <> 'temp' ASC, database_name <> current_database() ASC, schema_name <> current_schema() ASC
+{% endif %}
+{% endmacro %}
+
+{% macro is_stored(catalog) %}SELECT count(path) > 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ catalog | text }}){% endmacro %}
+
+{% macro is_schema(name) %}
+SELECT count(*) = 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ name | text }})
+    AND NOT EXISTS (FROM duckdb_schemas() WHERE database_name = current_database() AND lower(schema_name) = lower({{ name | text }}))
+{% endmacro %}
+
+{% macro keys(catalog, schema, table) %}
+SELECT constraint_column_names[1] FROM duckdb_constraints()
+WHERE {{ _at(catalog, schema) }} AND table_name = {{ table | text }}
+    AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') AND len(constraint_column_names) = 1
+{% endmacro %}
+
+{% macro macros(catalog, schema, name) %}
+SELECT comment FROM duckdb_functions() WHERE {{ _at(catalog, schema) }} AND function_type = 'table_macro' AND lower(function_name) = lower({{ name | text }})
+{% endmacro %}
+
+{# A join never reads an index. #}
+{% macro index_store(table, name) %}{% endmacro %}

@@ -1,0 +1,43 @@
+{# A list is a JSON array of tokens, none of which needs escaping, and two empty strings that stand for nothing. #}
+
+{# MySQL's LOWER cuts a string short at either of the two letters that grow by a byte. #}
+{% macro lower(text) -%}
+LOWER(REPLACE(REPLACE({{ text }}, {{ "Ⱥ" | text }}, {{ "ⱥ" | text }}), {{ "Ⱦ" | text }}, {{ "ⱦ" | text }}))
+{%- endmacro %}
+
+{# In `replacement`, $1 is the first group. #}
+{% macro substitute(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ pattern | text }}, {{ replacement | text }}){% endmacro %}
+
+{# The same, for a pattern that treats all characters beyond ASCII alike. #}
+{% macro substitute_ascii(text, pattern, replacement) %}{{ d.substitute(text, pattern, replacement) }}{% endmacro %}
+
+{% macro tokens(text) -%}
+{% set alone = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}" %}
+{% set spaced = d.substitute(d.lower(text), "([" ~ alone ~ "])|[^\\x00-\\x7f\\p{L}\\p{M}\\p{N}" ~ alone ~ "]+", " $1 ") %}
+{% set padded = d.concat(["' '" | sql, spaced, "' '" | sql]) %}
+CONCAT('["', {{ d.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')
+{%- endmacro %}
+
+{# Each token is followed by the runs that it starts. Those that pass the end finish in a space, and are removed. #}
+{% macro grams(list, n) -%}
+{% set token = '"([^",]++)"' %}
+{% set runs %}{% for size in range(1, n + 1) %}{{ between(loop, ",") }}"{% for i in range(1, size + 1) %}{{ between(loop, " ") }}${{ i }}{% endfor %}"{% endfor %}{% endset %}
+{{ d.substitute_ascii(d.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs), ',"[^",]*+(?<=[ ])"()', "$1") }}
+{%- endmacro %}
+
+{% macro json_items(list) -%}
+JSON_TABLE({{ list }}, '$[*]' COLUMNS (token LONGTEXT CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} PATH '$'))
+{%- endmacro %}
+
+{# The same, for a list that reads an outer row. JSON_TABLE cannot, from within a subquery of its argument. #}
+{% macro items(list) %}(SELECT {{ list }} AS tokens) AS l CROSS JOIN {{ d.json_items("l.tokens" | sql) }}{% endmacro %}
+
+{% macro distinct_items(list) -%}
+(SELECT JSON_ARRAY_APPEND(JSON_KEYS(JSON_OBJECTAGG(j.token, 0)), '$', {{ "" | text }}) FROM {{ d.json_items(list) }} AS j)
+{%- endmacro %}
+
+{% macro list_length(list) %}(JSON_LENGTH({{ list }}) - 2){% endmacro %}
+
+{% macro explode(relation, carry, list) -%}
+SELECT {% for x in carry %}{{ x }}, {% endfor %}j.token FROM {{ relation }} AS r CROSS JOIN {{ d.json_items(list) }} AS j WHERE LENGTH(j.token) > 0
+{%- endmacro %}

@@ -1,0 +1,56 @@
+{# SQLAlchemy replaces FLOOR with a Python function, which is slow and fails on NULL. #}
+{% macro floor(x) %}(-CEIL(-({{ x }}))){% endmacro %}
+
+{# With one argument these would be aggregates, and no function takes more than 127. #}
+{% macro _extreme(function, xs) -%}
+{% if xs | length == 1 %}{{ xs[0] }}
+{%- elif xs | length <= 100 %}{{ function | sql }}({{ xs | join }})
+{%- else %}{{ function | sql }}({% for some in xs | batch(100) %}{{ between(loop, ", ") }}{{ _extreme(function, some) }}{% endfor %}){% endif %}
+{%- endmacro %}
+{% macro greatest(xs) %}{{ _extreme("MAX", xs) }}{% endmacro %}
+{% macro least(xs) %}{{ _extreme("MIN", xs) }}{% endmacro %}
+
+{% macro fence() %} LIMIT -1 OFFSET 0{% endmacro %}
+
+{# A fence stops filters too. Without one, each score is worked out about 3 * classes ** 2 times. #}
+{% macro view_fence(classes) %}{% if classes > 10 %}{{ d.fence() }}{% endif %}{% endmacro %}
+
+{# The planner takes a grouped relation for 100 rows, and would scan so few for every row and not index them.
+   It takes each json_each for 25. #}
+{% macro many(select) -%}
+SELECT w.* FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN ({{ select }}) AS w LIMIT -1
+{%- endmacro %}
+{% macro same_text(column, x) %}likelihood({{ column | sql }} = {{ x | sql }}, 1.0){% endmacro %}
+
+{# Sorting by one key is twice as fast as by several, so a pack is grouped as one JSON array, less the floats, which it would round.
+   Reading an item back stops at a NUL, which is therefore first spelled with \u0001. #}
+{% macro group_packs(rows, packs, n, floats) %}
+{% set cells = ["label" | sql] + packs[0] %}
+{% set packed = cells | reject("in", floats) | list %}
+{% set others = floats %}
+{% if packed | length < 2 %}
+SELECT r.{{ cells | join(", r.") }}, {{ n }} AS n FROM ({{ rows }}) AS r GROUP BY r.{{ cells | join(", r.") }}
+{% else %}
+SELECT {% for x in others %}r.{{ x }}, {% endfor %}r.n
+    {%- for x in packed %},
+    replace(replace(json_extract(r.pack, '$[{{ loop.index0 }}]'), char(1, 48), char(0)), char(1, 49), char(1)) AS {{ x }}
+    {%- endfor %}
+
+FROM (
+    SELECT {% for x in others %}r.{{ x }}, {% endfor %}{{ n }} AS n,
+        replace(replace(replace(r.pack, '\\', '\u005c'), '\u0001', '\u00011'), '\u0000', '\u00010') AS pack
+    FROM (SELECT r.*, json_array(r.{{ packed | join(", r.") }}) AS pack FROM ({{ rows }}) AS r) AS r
+    GROUP BY r.pack{% for x in others %}, r.{{ x }}{% endfor %}
+
+) AS r{{ d.fence() }}
+{% endif %}
+{% endmacro %}
+
+{# A compound SELECT may have 500 terms. #}
+{% macro union(selects) %}
+{% for some in selects | batch(1 if selects | length <= 400 else 400) %}
+{{ between(loop, "UNION ALL ") }}SELECT * FROM (
+{{ some[0] if some | length == 1 else d.union(some) }}
+)
+{% endfor %}
+{% endmacro %}

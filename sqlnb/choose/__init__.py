@@ -1,0 +1,1 @@
+"""Decides which terms a model has."""

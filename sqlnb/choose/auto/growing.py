@@ -1,0 +1,115 @@
+"""Grow one model: in each round, screen many candidate terms, add the best, fit again and prune."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sqlnb.choose.auto import weights as fitting
+from sqlnb.choose.auto.plan import Array, Combination, Term
+from sqlnb.choose.auto.proposals import Proposer
+from sqlnb.choose.auto.weights import Quadratic, Rows
+
+Evidence = Callable[[Sequence[Term], Rows], Array]
+
+RIDGE = 1.0
+# Candidates are measured in batches of about this many numbers, which stay in the processor's cache.
+BATCH = 500_000
+
+
+@dataclass(frozen=True)
+class Effort:
+    rounds: int
+    candidates: int  # screened in a round
+    additions: int  # at most, in a round
+    most_terms: int
+    most_cells: int  # in a combination of several columns
+    screening_rows: int
+    least_share: float = 0.0  # of the loss, that a term must save
+
+
+class Growth:
+    """A model in the making: its terms, their evidence on the rows, and their fit."""
+
+    def __init__(self, rows: Rows, evidence: Evidence, effort: Effort, seed: int) -> None:
+        self._rows, self._evidence_of, self._effort = rows, evidence, effort
+        self._random = np.random.default_rng(seed)
+        self.terms: list[Term] = []
+        self._evidence = evidence([], rows)
+        self.fit = fitting.evaluate(rows, self._evidence, np.zeros(0), np.zeros_like(rows.prior_odds), RIDGE)
+
+    def run(self, first: Sequence[Term], proposer: Proposer) -> None:
+        """`first` are candidates for the opening rounds, beside every single axis."""
+        effort, runners_up = self._effort, list[Term]()
+        for _ in range(2):
+            runners_up = self._round([*first, *proposer.singles], 2 * effort.additions, steps=6)
+        for number in range(effort.rounds if proposer.singles else 0):
+            used = [term for term in self.terms if isinstance(term, Combination)]
+            fresh = (
+                proposer.propose(used, effort.candidates) if number else proposer.pairs(3 * effort.candidates)
+            )
+            runners_up = self._round([*runners_up, *fresh], effort.additions, steps=2)
+        self.fit = fitting.improve(self._rows, self._evidence, self.fit, RIDGE, steps=5)[0]
+
+    def _price(self) -> float:
+        """What a term must save, in nats. Where few nats are left to save, terms come cheaper."""
+        return max(min(1.0, 0.01 * self.fit.loss), self._effort.least_share * self.fit.loss)
+
+    def _round(self, candidates: Sequence[Term], additions: int, steps: int) -> list[Term]:
+        used = set(self.terms)
+        candidates = [term for term in dict.fromkeys(candidates) if term not in used]
+        if not candidates:
+            return []
+        new, runners_up = self._screen(candidates, additions)
+        if new:
+            rows, terms = self._rows, self.terms + new
+            evidence = np.concatenate([self._evidence, self._evidence_of(new, rows)])
+            fit, hessian = fitting.improve(rows, evidence, self.fit.extended(len(new)), RIDGE, steps)
+            kept, weights = fitting.prune(hessian, fit.weights, self._price(), self._effort.most_terms)
+            self.terms, self._evidence = [terms[i] for i in kept], evidence[kept]
+            fit = fitting.evaluate(rows, self._evidence, weights, fit.offsets, RIDGE)
+            self.fit = fitting.improve(rows, self._evidence, fit, RIDGE, steps=1)[0]
+        return runners_up
+
+    def _hard_rows(self) -> tuple[Array, Rows]:
+        """Rows drawn in proportion to how wrong the model is on them, and weighted to make up for it."""
+        chance = 1.0001 - (self.fit.probabilities * self._rows.truth).sum(axis=0)
+        chance *= self._rows.weights
+        for _ in range(2):
+            chance = np.minimum(1, chance * self._effort.screening_rows / chance.sum())
+        chosen = np.flatnonzero(self._random.random(len(chance)) < chance)
+        return chosen, self._rows.subset(chosen, 1 / chance[chosen])
+
+    def _screen(self, candidates: list[Term], additions: int) -> tuple[list[Term], list[Term]]:
+        """The candidates to add, and the runners-up. A candidate's gain is its slope squared over its
+        curvature, both net of what the terms in use could do in its place."""
+        chosen, rows = self._hard_rows()
+        quadratic = Quadratic(rows, self.fit.probabilities.take(chosen, axis=1), self.fit.offsets)
+        used = quadratic.measure(self._evidence.take(chosen, axis=2))
+        unmix = np.linalg.inv(np.linalg.cholesky(used.hessian(RIDGE)))
+        slack = unmix @ (used.slope - RIDGE * self.fit.weights)
+
+        def net(terms: list[Term]) -> tuple[fitting.Directions, Array, Array]:
+            directions = quadratic.measure(self._evidence_of(terms, rows))
+            shared = directions.curvature(used) @ unmix.T
+            return directions, shared, directions.slope - shared @ slack
+
+        gains = []
+        batch = max(16, BATCH // rows.truth[1:].size)
+        for start in range(0, len(candidates), batch):
+            directions, shared, slope = net(candidates[start : start + batch])
+            gains.append(_gains(slope, directions.diagonal(RIDGE) - (shared**2).sum(axis=1)))
+        best = [candidates[i] for i in np.argsort(-np.concatenate(gains), kind="stable")[: 3 * additions]]
+
+        directions, shared, slope = net(best)
+        hessian, new = directions.hessian(RIDGE) - shared @ shared.T, list[Term]()
+        while len(new) < additions and (gain := _gains(slope, np.diag(hessian))).max() > self._price():
+            pick = int(gain.argmax())
+            new.append(best[pick])
+            overlap = hessian[pick] / hessian[pick, pick]
+            slope, hessian = slope - overlap * slope[pick], hessian - np.outer(overlap, hessian[pick])
+        return new, best[: 2 * additions]
+
+
+def _gains(slope: Array, curvature: Array) -> Array:
+    return np.asarray(np.maximum(slope, 0) ** 2 / (2 * np.maximum(curvature, RIDGE)))

@@ -1,0 +1,163 @@
+"""From a sample to a plan.
+
+One search overfits a small sample, by picking the luckiest of thousands of candidates. So a small sample
+is searched several times, each without one fold of its rows. The models are averaged, and the folds left
+out decide how far to trust that average, and how much of plain naive Bayes to mix in.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from sqlnb.choose.auto import weights as fitting
+from sqlnb.choose.auto.counting import Counter
+from sqlnb.choose.auto.growing import RIDGE, Effort, Growth
+from sqlnb.choose.auto.plan import (
+    Array,
+    Combination,
+    Documents,
+    Gaussian,
+    Numbers,
+    Plan,
+    Sample,
+    Term,
+    TokenFormula,
+)
+from sqlnb.choose.auto.proposals import Proposer, ladders, usual_smoothing
+from sqlnb.choose.auto.tokens import Corpus, grams_per_row
+from sqlnb.choose.auto.weights import Rows
+
+FOLDS = 4
+# Bounds on the rows that weights are fitted on. The rest of the sample still adds to the counts.
+MOST_SCORES = 400_000
+MOST_GRAM_SCORES = 20_000_000
+MOST_TERMS = 100
+MOST_WEIGHTS = 40_000  # in one combination
+# In nats: what a term must add to the average of the folds' models to stay in it.
+LEAST_DIFFERENCE = 0.05
+
+
+def search(sample: Sample) -> Plan:
+    """The terms, weights and offsets that best predict the labels. One sample always gives one plan."""
+    return _Search(sample).plan()
+
+
+class _Search:
+    def __init__(self, sample: Sample) -> None:
+        self._sample, self._counter = sample, Counter(sample)
+        classes = self._counter.classes
+        texts = {i: column for i, column in enumerate(sample.columns) if isinstance(column, Documents)}
+        grams = 1 + sum(map(grams_per_row, texts.values()))
+        most_rows = max(1000, int(min(MOST_SCORES, MOST_GRAM_SCORES / grams) / classes))
+        self._rows = self._counter.first_rows(min(len(sample.labels), most_rows))
+        # Evidence that is worked out once. Text formulas are scaled, so that one ridge suits all terms.
+        self._ready: dict[Term, Array] = {}
+        self._scales: dict[Term, float] = {}
+        for position, column in texts.items():
+            for term, evidence in Corpus(position, column, self._counter).terms(self._rows).items():
+                self._scales[term] = 3 / float(fitting.spread(evidence[None])[0])
+                self._ready[term] = evidence * self._scales[term]
+        self._formulas = list(self._ready)
+
+    def _evidence(self, terms: Sequence[Term], rows: Rows, weights: Array | None = None) -> Array:
+        counted = self._counter.evidence([t for t in terms if isinstance(t, Combination)], rows, weights)
+        if len(counted) == len(terms):
+            return counted
+        rest = iter(counted)
+        return np.stack(
+            [self._ready[t][:, rows.positions] if t in self._ready else next(rest) for t in terms]
+        )
+
+    def plan(self) -> Plan:
+        rows, sample = self._rows, self._sample
+        # Each term costs a pass over the table to count and a join to predict, so big tables get fewer.
+        terms = int(np.clip(2e7 / sample.table_rows, 24, MOST_TERMS))
+        # With more cells than rows a combination says little, and each cell is a weight for every class.
+        cells = max(64, min(len(sample.labels), 4_000, MOST_WEIGHTS // self._counter.classes))
+        screening = max(2000, 8000 // (self._counter.classes - 1))
+        if all(isinstance(column, Documents) for column in sample.columns):
+            effort = Effort(0, 0, 12, MOST_TERMS, cells, len(rows.positions))
+        elif len(rows.positions) <= 20_000 and rows.truth.size <= 100_000:
+            return self._average(Effort(9, 120, 12, terms // 2, cells, screening))
+        elif sample.table_rows > len(sample.labels):
+            effort = Effort(9, 90, 8, terms, cells, screening, least_share=0.0005)
+        else:
+            effort = Effort(16, 150, 16, terms, cells, screening, least_share=0.0003)
+        growth = self._grow(rows, effort, seed=0)
+        return self._finish(growth.terms, growth.fit.weights, growth.fit.offsets)
+
+    def _grow(self, rows: Rows, effort: Effort, seed: int, held: Rows | None = None) -> Growth:
+        """Rows that are `held` out have no say in the cuts or the counts."""
+        say = self._counter.weights.copy()
+        if held:
+            say[held.positions] = 0
+        growth = Growth(rows, partial(self._evidence, weights=say if held else None), effort, seed)
+        axes = ladders(self._sample, self._counter, say)
+        growth.run(self._formulas, Proposer(axes, self._counter, effort.most_cells, seed))
+        return growth
+
+    def _average(self, effort: Effort) -> Plan:
+        rows, average = self._rows, defaultdict[Term, float](float)
+        offsets, held_out = np.zeros_like(rows.prior_odds), np.zeros_like(rows.truth[1:])
+        # Dealing the rows out class by class gives each fold its share of the rare ones.
+        dealt = np.argsort(self._counter.labels[rows.positions], kind="stable")
+        folds = min(FOLDS, len(dealt))
+        for fold in range(folds):
+            held = rows.subset(np.sort(dealt[fold::folds]))
+            growth = self._grow(rows.subset(np.setdiff1d(dealt, held.positions)), effort, fold, held)
+            scores = np.tensordot(growth.fit.weights, self._evidence(growth.terms, held), 1)
+            held_out[:, held.positions] = scores + growth.fit.offsets[:, None]
+            offsets += growth.fit.offsets / folds
+            for term, weight in zip(growth.terms, growth.fit.weights, strict=True):
+                average[term] += weight / folds
+
+        plain = self._plain()
+        parts = np.stack([held_out, self._evidence(plain, rows).sum(axis=0)])
+        alone, blend = fitting.fit(rows, parts[:1], RIDGE), fitting.fit(rows, parts, RIDGE)
+        # Plain naive Bayes brings a term for every column, so it has to make a clear difference.
+        if blend.loss > 0.995 * alone.loss:
+            blend, plain = alone, []
+        weights = {term: blend.weights[0] * weight for term, weight in average.items()}
+        weights |= {term: weights.get(term, 0) + blend.weights[1] for term in plain}
+
+        terms, offsets = list(weights), blend.weights[0] * offsets + blend.offsets
+        evidence = self._evidence(terms, rows)
+        fit = fitting.evaluate(rows, evidence, np.array(list(weights.values())), offsets, RIDGE)
+        kept, fit = fitting.imitate(rows, evidence, fit, RIDGE, LEAST_DIFFERENCE, 2 * effort.most_terms)
+        return self._finish([terms[i] for i in kept], fit.weights, fit.offsets)
+
+    def _plain(self) -> list[Term]:
+        """Naive Bayes's own terms, one a column. They hold their own on very few rows."""
+        counter, terms = self._counter, list[Term]()
+        for position, ladder in ladders(self._sample, counter, counter.weights).items():
+            column = self._sample.columns[position]
+            normal = (
+                counter.gaussian_evidence(column.values, self._rows) if isinstance(column, Numbers) else None
+            )
+            # A density that is wildly sure of some row has tails too thin for the column.
+            if normal is not None and np.abs(normal).max() < 100:
+                terms.append(Gaussian(position))
+                self._ready[terms[-1]] = normal
+            else:
+                terms.append(Combination((ladder[len(ladder) // 2],), 0, usual_smoothing(counter.classes)))
+        return terms
+
+    def _finish(self, terms: Sequence[Term], weights: Array, offsets: Array) -> Plan:
+        """Restate the fit for counts over the whole table, in the table's own units of weight."""
+        sample = self._sample
+        unit = float(sample.weights.mean())
+        # Between the same smoothing, which would sharpen the evidence, and the same share of the rows.
+        growth = (sample.table_rows / len(sample.labels)) ** 0.5
+        final: dict[Term, float] = {}
+        for term, weight in zip(terms, weights.tolist(), strict=True):
+            weight *= self._scales.get(term, 1)
+            if isinstance(term, Combination):
+                term = term._replace(smoothing=term.smoothing * unit * growth)
+            elif isinstance(term, TokenFormula):
+                term = term._replace(unit=term.unit * unit)
+            if weight > 0:
+                final[term] = weight
+        offsets = np.append(0, offsets)
+        return Plan(final, offsets - offsets.mean())

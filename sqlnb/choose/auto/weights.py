@@ -1,0 +1,177 @@
+"""Fit class offsets and one non-negative weight a term to the log-loss, by Newton's method.
+
+Scores and evidence are log-odds against the first class, which halves the work for two classes.
+Evidence is an array of shape (terms, classes - 1, rows).
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import nnls
+
+from sqlnb.choose.auto.plan import Array
+
+# Keeps the offset of a class with a row or two from running away.
+OFFSET_RIDGE = 0.1
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that a fit is judged on."""
+
+    positions: Array  # in the sample
+    truth: Array  # (classes, rows): 1 for the row's own class, else 0
+    weights: Array
+    prior_odds: Array  # (classes - 1,)
+
+    def subset(self, chosen: Array, scale: Array | float = 1) -> "Rows":
+        weights = (self.weights[chosen] * scale).astype(np.float32)
+        return Rows(self.positions[chosen], self.truth.take(chosen, axis=1), weights, self.prior_odds)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Weights and offsets, with the probabilities and the penalised loss that they give."""
+
+    weights: Array
+    offsets: Array
+    probabilities: Array  # (classes, rows)
+    loss: float
+
+    def extended(self, terms: int) -> "Fit":
+        return replace(self, weights=np.append(self.weights, np.zeros(terms)))
+
+
+def evaluate(rows: Rows, evidence: Array, weights: Array, offsets: Array, ridge: float) -> Fit:
+    scores = np.zeros(rows.truth.shape, np.float32)
+    scores[1:] = np.tensordot(weights.astype(np.float32), evidence, 1) + (rows.prior_odds + offsets)[:, None]
+    scores -= scores.max(axis=0)
+    # The floor keeps later products clear of denormal numbers, which are very slow.
+    odds = np.exp(np.maximum(scores, -30))
+    total = odds.sum(axis=0)
+    losses = np.log(total) - (scores * rows.truth).sum(axis=0)
+    penalty = (ridge * weights @ weights + OFFSET_RIDGE * offsets @ offsets) / 2
+    return Fit(weights, offsets, odds / total, float((losses * rows.weights).sum(dtype=float) + penalty))
+
+
+class Quadratic:
+    """The loss near a fit, as a function of term weights alone: the offsets follow at their best."""
+
+    def __init__(self, rows: Rows, probabilities: Array, offsets: Array) -> None:
+        self._p = probabilities[1:]
+        self._weighted = self._p * rows.weights
+        self._root = np.sqrt(self._weighted)
+        self._shift = 1 / (1 + np.sqrt(probabilities[0]))
+        self._residuals = rows.truth[1:] * rows.weights - self._weighted
+        exact = self._weighted.astype(float)
+        curvature = np.diag(exact.sum(axis=1) * (1 + 1e-6) + OFFSET_RIDGE) - exact @ self._p.T
+        self._unmix = np.linalg.inv(np.linalg.cholesky(curvature))
+        self._offset_slope = self._unmix @ (self._residuals.sum(axis=1, dtype=float) - OFFSET_RIDGE * offsets)
+
+    def measure(self, evidence: Array) -> "Directions":
+        mean = np.einsum("tkn,kn->tn", evidence, self._p)
+        with_offsets = np.einsum("tkn,kn->tk", evidence, self._weighted) - mean @ self._weighted.T
+        with_offsets = with_offsets @ self._unmix.T
+        mean *= self._shift
+        spread = evidence - mean[:, None, :]
+        spread *= self._root
+        flat = (len(evidence), self._p.size)
+        slope = evidence.reshape(flat) @ self._residuals.ravel() - with_offsets @ self._offset_slope
+        return Directions(spread.reshape(flat), with_offsets, slope)
+
+    def offset_step(self, directions: "Directions", step: Array) -> Array:
+        return np.asarray(self._unmix.T @ (self._offset_slope - step @ directions.with_offsets))
+
+
+@dataclass(frozen=True)
+class Directions:
+    """Terms as vectors whose inner products are the loss's second derivatives."""
+
+    spread: Array
+    with_offsets: Array
+    slope: Array  # how fast the loss falls as each weight grows
+
+    def curvature(self, other: "Directions") -> Array:
+        return np.asarray(self.spread @ other.spread.T - self.with_offsets @ other.with_offsets.T)
+
+    def diagonal(self, ridge: float) -> Array:
+        # The small excess covers single-precision rounding, so that the Hessian stays positive definite.
+        lengths = np.einsum("tn,tn->t", self.spread, self.spread).astype(float) * (1 + 5e-5)
+        return np.asarray(lengths - (self.with_offsets**2).sum(axis=1) + ridge)
+
+    def hessian(self, ridge: float) -> Array:
+        hessian = self.curvature(self)
+        np.fill_diagonal(hessian, self.diagonal(ridge))
+        return hessian
+
+
+def _best_weights(hessian: Array, target: Array) -> Array:
+    """The non-negative w that minimises w'Hw/2 - target'w."""
+    if not len(target):
+        return target
+    lower = np.linalg.cholesky(hessian)
+    return np.asarray(nnls(lower.T, solve_triangular(lower, target, lower=True), maxiter=50 * len(target))[0])
+
+
+def prune(hessian: Array, weights: Array, price: float, most: int) -> tuple[Array, Array]:
+    """Drop the least useful terms until at most `most` remain, each worth `price`.
+
+    Gives the positions of those kept, and weights for them that make up for the rest.
+    """
+    kept = np.flatnonzero(weights > 0)
+    weights, inverse = weights[kept], np.linalg.inv(hessian[np.ix_(kept, kept)])
+    while len(kept):
+        worth = weights * np.abs(weights) / (2 * np.diag(inverse))
+        if worth.min() >= price and len(kept) <= most:
+            break
+        least = worth.argmin()
+        rest, overlap = np.arange(len(kept)) != least, inverse[least] / inverse[least, least]
+        kept, weights = kept[rest], (weights - overlap * weights[least])[rest]
+        inverse = (inverse - np.outer(overlap, inverse[least]))[np.ix_(rest, rest)]
+    return kept, weights
+
+
+def improve(rows: Rows, evidence: Array, fit: Fit, ridge: float, steps: int) -> tuple[Fit, Array]:
+    """Take up to `steps` Newton steps from `fit`. Also gives the last quadratic's Hessian."""
+    for _ in range(steps):
+        quadratic = Quadratic(rows, fit.probabilities, fit.offsets)
+        directions = quadratic.measure(evidence)
+        hessian = directions.hessian(ridge)
+        target = hessian @ fit.weights + directions.slope - ridge * fit.weights
+        step = _best_weights(hessian, target) - fit.weights
+        offset_step = quadratic.offset_step(directions, step)
+        before = fit.loss
+        for size in 0.5 ** np.arange(12):
+            trial = evaluate(
+                rows, evidence, fit.weights + size * step, fit.offsets + size * offset_step, ridge
+            )
+            if trial.loss <= before:
+                fit = trial
+                break
+        if before - fit.loss < 2e-3 * before:
+            break
+    return fit, hessian
+
+
+def fit(rows: Rows, evidence: Array, ridge: float) -> Fit:
+    start = evaluate(rows, evidence, np.zeros(len(evidence)), np.zeros_like(rows.prior_odds), ridge)
+    return improve(rows, evidence, start, ridge, steps=25)[0]
+
+
+def imitate(
+    rows: Rows, evidence: Array, model: Fit, ridge: float, price: float, most: int
+) -> tuple[Array, Fit]:
+    """Fewer terms that give nearly the same probabilities as `model`. The labels play no part."""
+    quadratic = Quadratic(replace(rows, truth=model.probabilities), model.probabilities, 0 * model.offsets)
+    directions = quadratic.measure(evidence)
+    kept, weights = prune(directions.hessian(ridge), model.weights, price, most)
+    step = -model.weights
+    step[kept] += weights
+    offsets = model.offsets + quadratic.offset_step(directions, step)
+    return kept, evaluate(rows, evidence[kept], weights, offsets, ridge)
+
+
+def spread(evidence: Array) -> Array:
+    """Each term's standard deviation, kept above zero."""
+    return np.asarray(np.maximum(evidence.std(axis=(1, 2)), 1e-6))

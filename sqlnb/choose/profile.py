@@ -1,0 +1,152 @@
+"""Chooses the kind of each column that no option names.
+
+A kind depends on the whole column, never on its first rows. Those only save work: they can prove that
+a column is gaussian, and they suggest that one is categorical, which its counts then have to confirm.
+"""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from sqlnb.core.batches import batches
+from sqlnb.core.dialect import Sql
+from sqlnb.core.tokens import tokenise
+from sqlnb.core.types import Reading
+from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, SAMPLE_ROWS, Labelled, sample_size
+
+FEW_VALUES = 20
+MOSTLY, NEARLY_ALL = 0.5, 0.95
+TEXT_TOKENS = 4
+IDENTIFIER_ROWS = 50
+
+_NO_VALUE = "it has no value; --categorical brings it in"
+_NAMED_LIKE_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z0-9](ID|Id)$")
+
+#: Whether a column may be taken for categorical by its first rows. Or the columns that are known to be.
+Guess = bool | frozenset[str]
+
+
+@dataclass
+class Profile:
+    kinds: dict[str, str] = field(default_factory=dict)
+    #: The reason for each, and the option that brings it in.
+    left_out: dict[str, str] = field(default_factory=dict)
+    #: Those of `kinds` that `is_categorical` has yet to confirm.
+    guessed: set[str] = field(default_factory=set)
+
+
+def is_categorical(reading: Reading, distinct: int, rows: float, whole: bool) -> bool:
+    """True only for a column that is categorical whatever its name and keys."""
+    few = reading is not Reading.NUMBER or (whole and distinct <= FEW_VALUES)
+    return few and 0 < 2 * distinct <= rows
+
+
+def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: Guess) -> Profile:
+    """`insisted` says that the user listed these columns, so none is left out as an identifier."""
+    result, table = Profile(), rows.source.table
+    keys = rows.source.db.keys(table.name) if table and table.kind == "TABLE" and not insisted else set()
+    suspects = set() if insisted else {name for name in names if name in keys or _NAMED_LIKE_ID.search(name)}
+    unsure, full_sample = [], sample_size(len(rows.columns))
+    for name in names:
+        reading, values = rows.columns[name].reading, rows.sample[name]
+        whole = reading is not Reading.NUMBER or all(float(value).is_integer() for value in set(values))
+        partial = 2 * len(values) > full_sample
+        if values and reading in (Reading.LIST, Reading.BOOLEAN) and name not in suspects:
+            result.kinds[name] = "text" if reading is Reading.LIST else "categorical"
+        elif not whole and name not in suspects:
+            result.kinds[name] = "gaussian"
+        elif not isinstance(guess, bool) and name in guess:
+            result.kinds[name] = "categorical"
+        elif guess is True and _looks_categorical(reading, values, whole, partial):
+            result.kinds[name] = "categorical"
+            result.guessed.add(name)
+        else:
+            unsure.append(name)
+    _Survey(rows, suspects, insisted, result).decide(unsure)
+    return result
+
+
+def _looks_categorical(reading: Reading, values: Sequence[str], whole: bool, partial: bool) -> bool:
+    distinct = len(set(values))
+    # Strings that repeat at all among so few rows nearly always repeat often in the whole table.
+    repeats = reading is Reading.TEXT and partial and distinct < 0.9 * len(values)
+    return is_categorical(reading, distinct, len(values), whole) or (repeats and _short(values))
+
+
+def _short(values: Sequence[str]) -> bool:
+    return fmean(map(len, values or [""])) < 32
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """Decides from whole columns, with as few passes over them as will do."""
+
+    rows: Labelled
+    suspects: Collection[str]
+    insisted: bool
+    result: Profile
+
+    def decide(self, names: Sequence[str]) -> None:
+        columns = self.rows.columns
+        numbers = self._ask(
+            "numbers", {n: columns[n].double for n in names if columns[n].reading is Reading.NUMBER}
+        )
+        shapes = {name: _shape(*facts) for name, facts in numbers.items()}
+        for name, (whole, run) in shapes.items():
+            few = whole and len(set(self.rows.sample[name])) <= FEW_VALUES
+            if numbers[name][0] and not (few or run or name in self.suspects):
+                self.result.kinds[name] = "gaussian"
+        open_cells = {name: self._comparable(name) for name in names if name not in self.result.kinds}
+        for name, (count, weight, distinct) in self._ask("distinct", open_cells).items():
+            self._decide(name, count, max(count, weight or 0), distinct, *shapes.get(name, (False, False)))
+
+    def _decide(self, name: str, count: int, rows: float, distinct: int, whole: bool, run: bool) -> None:
+        reading = self.rows.columns[name].reading
+        unique = distinct >= NEARLY_ALL * rows and not self.insisted
+        long_and_serial = count >= IDENTIFIER_ROWS and (reading is Reading.TEXT or run)
+        usual = "gaussian" if reading is Reading.NUMBER else "categorical"
+        if not count:
+            self.result.left_out[name] = _NO_VALUE
+        elif reading is Reading.LIST or (
+            reading is Reading.TEXT and distinct > MOSTLY * rows and self._wordy(name, distinct)
+        ):
+            self.result.kinds[name] = "text"
+        elif unique and (name in self.suspects or long_and_serial):
+            also = " or --text" if reading is Reading.TEXT else ""
+            self.result.left_out[name] = f"it looks like an identifier; --{usual}{also} brings it in"
+        else:
+            self.result.kinds[name] = (
+                "categorical" if is_categorical(reading, distinct, rows, whole) else usual
+            )
+
+    def _comparable(self, name: str) -> Sql:
+        column, db = self.rows.columns[name], self.rows.source.db
+        if column.reading is Reading.LIST:
+            return db.spell("list_length", column.value)
+        if column.reading is Reading.TEXT and not _short(self.rows.sample[name]):
+            return db.spell("digest", column.text)
+        return column.text if column.type.family == "float" else column.key.sql
+
+    def _wordy(self, name: str, distinct: int) -> bool:
+        """Judged on about SAMPLE_ROWS of the distinct values."""
+        below = f"{SAMPLE_ROWS * 16**12 // distinct:012x}" if distinct > SAMPLE_ROWS else "g"
+        cells = {Sql("x"): self.rows.columns[name].text}
+        documents = self.rows.ask("documents", cells, below=below, length=SAMPLE_CHARACTERS)
+        return fmean(len(tokenise(document)) for (document,) in documents or [("",)]) >= TEXT_TOKENS
+
+    def _ask(self, template: str, cells: Mapping[str, Sql]) -> dict[str, Any]:
+        """Each column's share of the one row that a template returns."""
+        facts: dict[str, Any] = {}
+        for some in batches(dict(enumerate(cells)), self.rows.source.db.dialect.max_joins):
+            [row] = self.rows.ask(template, {Sql(f"x{i}"): cells[name] for i, name in some.items()})
+            width = len(row) // len(some)
+            facts |= {name: row[i * width : (i + 1) * width] for i, name in enumerate(some.values())}
+        return facts
+
+
+def _shape(count: int, least: float, greatest: float, fractions: int) -> tuple[bool, bool]:
+    """Whether the numbers are whole, and whether they would be near-consecutive if they were distinct."""
+    whole = bool(count) and not fractions
+    return whole, whole and NEARLY_ALL * count <= greatest - least + 1 <= 2 * count

@@ -1,0 +1,1 @@
+"""Errors, types, options, limits, quoting and rendering: what every other package uses."""

@@ -1,0 +1,144 @@
+"""How an engine quotes names and values, and flags for how it behaves. Nothing here runs SQL."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import ColumnType, Family, Name
+
+
+class Sql(str):
+    """Text that is known to be SQL. Templates accept no other strings."""
+
+    def __html__(self) -> str:
+        # Jinja's mark for text that needs no escaping.
+        return self
+
+
+class Dialect:
+    """The defaults. Each engine's subclass sets only what differs."""
+
+    #: The name that users type and models record.
+    engine = ""
+    #: Files in sql/dialects/ that are laid over default.sql, in order.
+    spellings: tuple[str, ...] = ()
+    #: What CAST calls each family that a model's own tables hold.
+    types: ClassVar[Mapping[Family, str]] = {
+        Family.TEXT: "VARCHAR",
+        Family.INTEGER: "BIGINT",
+        Family.DECIMAL: "DOUBLE",
+        Family.FLOAT: "DOUBLE",
+        Family.BOOLEAN: "BOOLEAN",
+    }
+
+    #: CREATE and DROP can be rolled back.
+    transactional_ddl = True
+    #: A macro can take a table's name, so each model gets <model>_predict.
+    table_macros = False
+    #: Each join sets aside room for every column that passes it, so wide models do without long chains of them.
+    joins_copy_columns = False
+    #: It has PIVOT, so one statement can turn all its terms' weights into columns together.
+    pivots = False
+    #: An inner join on a small range of integers indexes an array, and beats a hash join several times.
+    indexes_small_ranges = False
+    #: COALESCE costs several additions.
+    costly_coalesce = False
+    #: It reads files and data frames, and writes files, by itself.
+    reads_files = False
+    #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.
+    local_tables = False
+    #: VAR_POP exists and does not subtract large sums of squares.
+    stable_variance = True
+    #: Tokenising needs only built-in functions, so a view or an export may do it.
+    builtin_tokeniser = True
+    #: Splitting text at spaces and tokenising each distinct piece once beats tokenising it all.
+    splits_before_tokenising = False
+    #: Each document's tokens are summed in a LATERAL subquery, not grouped by a key and joined back.
+    lateral_text = True
+    #: The same, in a view, where a filter on the rows has to reach the table.
+    lateral_text_in_views = True
+    #: A view looks each row's tokens up in lists instead, where a LATERAL subquery will not do.
+    text_by_lists_in_views = False
+    #: "a" and "A" name different tables.
+    case_sensitive_names = False
+
+    #: The longest name, in UTF-8 bytes.
+    max_name_bytes = 1_000
+    #: Joins, and terms of a sum, in one SELECT.
+    max_joins = 50
+    #: Columns in one SELECT.
+    max_columns = 100_000
+    #: Small columns are counted in one GROUP BY while it has at most this many groups.
+    pack_groups = 20_000
+    #: The packs share this many scans, as GROUPING SETS. With none, each pack has a scan of its own.
+    grouping_scans = 0
+    #: `group_packs` cannot keep a label that is a float, so it is given one as text.
+    packs_as_json = False
+    #: Scoring is fastest with about this many joins in one SELECT.
+    stage_joins = 1_000
+    #: A feature with at most this many weights has them written into the statement, not read from views.
+    inline_weights = 100_000
+
+    def name(self, *parts: str) -> Sql:
+        """A quoted name, qualified if it has several parts."""
+        return Sql(".".join('"' + without_nul(part).replace('"', '""') + '"' for part in parts))
+
+    def table(self, name: Name) -> Sql:
+        return self.name(*name.schema, name.name)
+
+    def fits(self, name: str) -> bool:
+        """Whether the engine keeps this name for a table or column as it is."""
+        return 0 < len(name.encode()) <= self.max_name_bytes and "\0" not in name
+
+    def text(self, value: str) -> Sql:
+        """A string literal."""
+        return Sql("'" + without_nul(value).replace("'", "''") + "'")
+
+    def double(self, value: float) -> Sql:
+        """A double-precision literal, safe after a minus sign."""
+        if not math.isfinite(value):
+            raise ValueError(f"{value} has no portable literal")
+        digits = repr(float(value))
+        digits += "" if "e" in digits else "e0"
+        return Sql(f"({digits})" if digits[0] == "-" else digits)
+
+    def literal(self, value: Any, family: Family) -> Sql:
+        """A literal of the text, integer or float family, or NULL."""
+        if value is None:
+            return Sql("NULL")
+        if family is Family.TEXT:
+            return self.text(value)
+        return Sql(int(value)) if family is Family.INTEGER else self.double(value)
+
+    def type(self, family: Family) -> Sql:
+        return Sql(self.types.get(family, self.types[Family.TEXT]))
+
+    def native_type(self, column: ColumnType) -> Sql:
+        """The column's own type where this engine has it, else its family's."""
+        # A model file may have come from anywhere, so only what looks like a type is let through.
+        plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9_ ]*(\(\d+(, ?\d+)?\))?", column.native)
+        if column.engine == self.engine and column.defined_as:
+            return self.name(*column.defined_as)
+        return Sql(column.native) if column.engine == self.engine and plain else self.type(column.family)
+
+    def array(self, items: Sequence[Any], family: Family) -> Sql:
+        """A list literal. Only an engine with `joins_copy_columns` is asked for one."""
+        return Sql(f"ARRAY[{', '.join(self.literal(item, family) for item in items)}]")
+
+    def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
+        """A SELECT of literal rows, perhaps none. The column names are ours and need no quotes."""
+        families = list(columns.values())
+        values = ", ".join(
+            f"({', '.join(map(self.literal, row, families))})" for row in rows or [[None] * len(columns)]
+        )
+        casts = ", ".join(f"CAST(v.{name} AS {self.type(kind)}) AS {name}" for name, kind in columns.items())
+        where = "" if rows else " WHERE 1 = 0"
+        return Sql(f"SELECT {casts} FROM (VALUES {values}) AS v ({', '.join(columns)}){where}")
+
+
+def without_nul(text: str) -> str:
+    if "\0" in text:
+        raise SqlnbError(f"{text!r} holds a NUL character, which this engine cannot quote.", "Remove it.")
+    return str(text)  # A string that Jinja has marked would escape whatever is added to it.

@@ -1,0 +1,94 @@
+"""Turns the templates in sql/ into statements for one engine."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib.resources import files
+from types import SimpleNamespace
+from typing import Any
+
+import jinja2
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.types import Family
+from sqlnb.core.version import __version__
+
+#: The files in an engine's folder of sql/dialects/ whose macros replace those of the folder `default`.
+_SPELLING_FILES = ("values.sql", "text.sql", "queries.sql", "catalog.sql")
+
+
+def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
+    """The SQL of sql/<template>.sql."""
+    return Sql(_environment(dialect).get_template(f"{template}.sql").render(context).strip())
+
+
+def macros(dialect: Dialect, template: str) -> Any:
+    """The macros of sql/<template>.sql, as attributes."""
+    return _environment(dialect).get_template(f"{template}.sql").module
+
+
+def spell(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
+    """One of the engine's spellings from sql/dialects/, which templates know as `d`."""
+    return Sql(getattr(_environment(dialect).globals["d"], macro)(*args, **keywords).strip())
+
+
+def _marked(value: object) -> object:
+    if hasattr(value, "__html__") or type(value) is int:
+        return value
+    raise TypeError(f"{value!r} reached a template without being quoted")
+
+
+def _separated(items: Iterable[object], separator: str = ", ") -> Sql:
+    return Sql(separator.join(str(_marked(item)) for item in items))
+
+
+def _between(loop: Any, separator: str) -> Sql:
+    """The separator, before every item of a loop but the first."""
+    return Sql("" if loop.first else separator)
+
+
+@cache
+def _environment(dialect: Dialect) -> jinja2.Environment:
+    root = files("sqlnb.sql")
+    # An engine that needs another shape of a whole query has its own copy, in sql/dialects/<spelling>/.
+    folders = [*(str(root / "dialects" / layer) for layer in reversed(dialect.spellings)), str(root)]
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folders),
+        # With autoescape on, what a macro returns is marked, and so passes `_marked`.
+        autoescape=True,
+        finalize=_marked,
+        undefined=jinja2.StrictUndefined,
+        extensions=["jinja2.ext.do"],
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        # Compiling the templates anew would take longer than a small command's whole work.
+        bytecode_cache=_bytecode_cache(),
+    )
+    quoting: dict[str, Callable[[Any], Sql]] = {
+        "name": dialect.name,
+        "text": dialect.text,
+        "double": dialect.double,
+    }
+    environment.filters.update(
+        {key: _at_run_time(quote) for key, quote in quoting.items()}, sql=Sql, join=_separated
+    )
+    spellings = SimpleNamespace()
+    environment.globals.update(d=spellings, dialect=dialect, Family=Family, between=_between)
+    for layer in ("default", *dialect.spellings):
+        for job in _SPELLING_FILES:
+            if (root / "dialects" / layer / job).is_file():
+                module = environment.get_template(f"dialects/{layer}/{job}").module
+                vars(spellings).update((key, macro) for key, macro in vars(module).items() if key[0] != "_")
+    return environment
+
+
+def _at_run_time(quote: Callable[[Any], Sql]) -> Callable[..., Sql]:
+    """Stop Jinja from quoting constants as it compiles: all engines share the compiled templates."""
+    return jinja2.pass_context(lambda _, value: quote(value))
+
+
+def _bytecode_cache() -> jinja2.BytecodeCache | None:
+    try:
+        return jinja2.FileSystemBytecodeCache(pattern=f"sqlnb-{__version__}-%s.cache")
+    except (OSError, RuntimeError):  # no folder to write in
+        return None

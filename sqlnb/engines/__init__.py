@@ -1,0 +1,1 @@
+"""How each engine is reached and spelled. It knows nothing of naive Bayes."""

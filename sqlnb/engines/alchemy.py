@@ -1,0 +1,207 @@
+"""What the engines that SQLAlchemy reaches have in common. It supplies connections; statements go to the driver."""
+
+import threading
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from importlib import import_module
+from typing import Any, ClassVar
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, exc, make_url
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.errors import SqlnbError, needs
+from sqlnb.engines.base import Connector, Database, Row
+from sqlnb.engines.dialects import dialect_named
+
+BATCH_ROWS = 10_000
+
+#: For each of SQLAlchemy's names: our module and extra, the driver for a URL that names none, and its package.
+_BACKENDS = {
+    "sqlite": ("sqlite", "", "pysqlite", ""),
+    "postgresql": ("postgresql", "postgres", "psycopg", "psycopg[binary]"),
+    "mysql": ("mysql", "mysql", "pymysql", "pymysql"),
+    "mariadb": ("mysql", "mysql", "pymysql", "pymysql"),
+}
+
+#: The first releases with all the SQL in use: MATERIALIZED in the first two, invisible columns, and JSON_TABLE.
+_OLDEST = {"sqlite": (3, 35), "postgresql": (12,), "mysql": (8, 0, 23), "mariadb": (10, 6)}
+
+
+class AlchemyDatabase(Database):
+    """Each engine's module has a subclass, as `DATABASE`."""
+
+    #: For the driver's `connect`, on connections of our own. The URL's options come first.
+    connect_args: ClassVar[dict[str, Any]] = {}
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.driver: Any = connection.connection.dbapi_connection
+        self.dialect = self.dialect_of(connection)
+        oldest = _OLDEST[self.dialect.engine]
+        self.version = connection.dialect.server_version_info or oldest
+        if self.version < oldest:
+            raise SqlnbError(
+                f"sqlnb needs {self.dialect.engine} {_dotted(oldest)} or later, and this is {_dotted(self.version)}.",
+                "Upgrade it, or save the rows to a file and give that with --file and another --db.",
+            )
+
+    @classmethod
+    def dialect_of(cls, connection: Connection) -> Dialect:
+        return dialect_named(connection.dialect.name)
+
+    @classmethod
+    @abstractmethod
+    def refusal(cls, error: Exception) -> SqlnbError:
+        """A driver's error in plain words."""
+
+    @abstractmethod
+    def transaction(self, *, write: bool) -> AbstractContextManager[None]:
+        """All that `Connector.session` promises. `connection.in_transaction()` is the caller's doing alone."""
+
+    @contextmanager
+    def translated(self) -> Iterator[None]:
+        dialect: Any = self.connection.dialect
+        try:
+            yield
+        except dialect.loaded_dbapi.Error as error:
+            if not self.connection.invalidated and dialect.is_disconnect(error, self.driver, None):
+                self.connection.invalidate()
+            raise self.refusal(error) from error
+
+    def send(self, cursor: Any, sql: str) -> None:
+        # With no parameters, drivers leave % and :name alone.
+        cursor.execute(sql)
+
+    @contextmanager
+    def cursor(self, sql: str) -> Iterator[Any]:
+        """The driver's cursor, once it has run a statement."""
+        with self.translated(), closing(self.driver.cursor()) as cursor:
+            self.send(cursor, str(sql))
+            yield cursor
+
+    def execute(self, sql: Sql) -> None:
+        with self.cursor(sql):
+            pass
+
+    def fetch(self, sql: Sql) -> list[Row]:
+        with self.cursor(sql) as cursor:
+            return list(map(tuple, cursor.fetchall()))
+
+    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+        with self.cursor(sql) as cursor:
+            while batch := cursor.fetchmany(BATCH_ROWS):
+                yield batch
+
+    @contextmanager
+    def bracketed(self, begin: Sequence[str], commit: Sequence[str], undo: Sequence[str]) -> Iterator[None]:
+        """Run `begin`, the block and `commit`, or `undo` once something fails."""
+        self.run(list(map(Sql, begin)))
+        try:
+            yield
+            self.run(list(map(Sql, commit)))
+        except BaseException:
+            # The first error is the one to report. A lost connection has undone everything itself.
+            with suppress(SqlnbError):
+                self.run(list(map(Sql, undo)))
+            raise
+
+    def savepoint(self) -> AbstractContextManager[None]:
+        """Undo the block if it fails, and leave the transaction around it usable."""
+        release = "RELEASE SAVEPOINT sqlnb"
+        return self.bracketed(["SAVEPOINT sqlnb"], [release], ["ROLLBACK TO SAVEPOINT sqlnb", release])
+
+
+class AlchemyConnector(Connector):
+    def __init__(self, bind: Engine | Connection) -> None:
+        self._bind = bind
+        self._database = _database_class(bind.dialect.name)
+        # A connection has one transaction at a time.
+        self._in_use = threading.RLock()
+        self._dialect: Dialect | None = None
+
+    @property
+    def dialect(self) -> Dialect:  # type: ignore[override]
+        if self._dialect is None:
+            with self._connected() as connection:
+                self._dialect = self._database.dialect_of(connection)
+        return self._dialect
+
+    @contextmanager
+    def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
+        with self._connected() as connection:
+            db = self._database(connection)
+            self._dialect = db.dialect
+            with db.transaction(write=write):
+                yield db
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        with ExitStack() as stack:
+            try:
+                if isinstance(self._bind, Connection):
+                    stack.enter_context(self._in_use)
+                    connection = self._bind
+                else:
+                    connection = stack.enter_context(self._bind.connect())
+                _ = connection.connection  # fails if it is closed
+            except exc.DBAPIError as error:
+                said = self._database.refusal(error.orig)  # type: ignore[arg-type]
+                raise SqlnbError(f"Cannot open {self}. {said.cause}", said.remedy) from None
+            except (exc.SQLAlchemyError, TypeError, ValueError) as error:
+                raise SqlnbError(
+                    f"Cannot open {self}. ({error})", "Check the URL, or connect anew."
+                ) from None
+            yield connection
+
+    def __str__(self) -> str:
+        # Options are left out, since a password may be among them.
+        return repr(self._bind.engine.url.set(query={}).render_as_string(hide_password=True))
+
+
+def _dotted(version: Sequence[object]) -> str:
+    return ".".join(map(str, version[:3]))
+
+
+def _database_class(backend: str) -> type[AlchemyDatabase]:
+    if backend not in _BACKENDS:
+        raise SqlnbError(
+            f"sqlnb does not run on {backend!r}.", "Use DuckDB, SQLite, PostgreSQL, MySQL, MariaDB or Spark."
+        )
+    database: type[AlchemyDatabase] = import_module(
+        f"sqlnb.engines.{_BACKENDS[backend][0]}.database"
+    ).DATABASE
+    return database
+
+
+def parse_url(db: str | URL) -> URL:
+    bad = SqlnbError(
+        "That is not a database URL.",
+        "Write it as postgresql://user:password@host:5432/database, with any @ in the password as %40.",
+    )
+    try:
+        url = make_url(db)
+    except (exc.ArgumentError, ValueError):
+        raise bad from None  # Its message may quote the password.
+    if any("@" in (part or "") for part in (url.host, url.database if url.host else "")):
+        raise bad
+    backend, _, driver = url.drivername.partition("+")
+    backend = {"postgres": "postgresql"}.get(backend, backend)
+    _database_class(backend)
+    return url.set(drivername=f"{backend}+{driver or _BACKENDS[backend][2]}")
+
+
+def own_engine(url: URL, **options: Any) -> Engine:
+    """An engine that keeps no connection between sessions."""
+    backend, driver = url.drivername.split("+")
+    _, extra, usual, package = _BACKENDS[backend]
+    defaults = _database_class(backend).connect_args if driver == usual else {}
+    connect_args = {key: value for key, value in defaults.items() if key not in url.query}
+    try:
+        return create_engine(url, poolclass=NullPool, connect_args=connect_args, **options)
+    except ImportError as error:
+        raise needs(package if driver == usual else driver, extra, f"A {url.drivername} URL") from error
+    except (exc.ArgumentError, ValueError) as error:
+        raise SqlnbError(
+            f"That {url.drivername} URL cannot be used.", "Check its driver and options."
+        ) from error

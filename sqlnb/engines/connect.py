@@ -1,0 +1,65 @@
+"""Finds the engine behind a path, URL or connection. Each engine's module is imported only when needed."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sqlnb.core.errors import SqlnbError
+from sqlnb.engines.base import Connector
+from sqlnb.engines.header import file_engine
+
+#: For each module here that has a `connector`: the package of its connections, and the scheme of its URLs.
+#: Any other URL is SQLAlchemy's.
+_CONNECTORS = {
+    "duckdb.database": ("duckdb", "duckdb"),
+    "alchemy_connect": ("sqlalchemy", None),
+    "spark.connector": ("pyspark", "sc"),
+}
+
+
+def connect(db: Any) -> Connector:
+    """Each engine's module has `connector(db)`; alchemy.py's takes a URL, an Engine or a Connection."""
+    if isinstance(db, Connector):
+        return db
+    if isinstance(db, os.PathLike):
+        db = os.fspath(db)
+    module, db = _located(db) if isinstance(db, str) else (_module_for(db), db)
+    connector: Connector = import_module(f"sqlnb.engines.{module}").connector(db)
+    return connector
+
+
+def _module_for(db: object) -> str:
+    packages = {kind.__module__.partition(".")[0].lstrip("_") for kind in type(db).__mro__}
+    for module, (package, _) in _CONNECTORS.items():
+        if package in packages:
+            return module
+    raise SqlnbError(
+        f"A {type(db).__name__} is not a database that sqlnb can use.",
+        "Pass a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, or a SparkSession.",
+    )
+
+
+def _located(db: str) -> tuple[str, Any]:
+    scheme, is_url, rest = db.partition("://")
+    if scheme == "duckdb" and is_url:
+        return "duckdb.database", rest.removeprefix("/") or ":memory:"
+    if is_url:
+        return next(
+            (module for module, (_, own) in _CONNECTORS.items() if own == scheme), "alchemy_connect"
+        ), db
+    path = Path(db).expanduser()
+    if _is_sqlite(path):
+        from sqlalchemy import URL
+
+        return "alchemy_connect", URL.create("sqlite", database=str(path.absolute()))
+    return "duckdb.database", db
+
+
+def _is_sqlite(path: Path) -> bool:
+    if not os.path.isfile(path) or not path.stat().st_size:
+        return path.suffix.lower() in (".sqlite", ".sqlite3")
+    suffix = path.suffix.lower()
+    if suffix in (".duckdb", ".ddb"):
+        return False
+    return suffix in (".sqlite", ".sqlite3") or file_engine(path) == "sqlite"

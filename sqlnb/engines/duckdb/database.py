@@ -1,0 +1,347 @@
+"""DuckDB, through its own package."""
+
+import os
+import re
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import duckdb
+
+from sqlnb.core import progress
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.engines.base import Connector, Database, DbObject, Publication, Row, no_database
+from sqlnb.engines.duckdb.dialect import DUCKDB
+from sqlnb.engines.duckdb.errors import is_lock, refusal, translated
+
+T = TypeVar("T")
+
+#: New files use this storage version, so that users' older clients can open them.
+STORAGE_VERSION = "v1.4.0"
+#: Seconds to wait for a file that another connection holds.
+FILE_WAIT = 2
+
+_FAMILIES = {
+    Family.TEXT: r"VARCHAR|UUID|ENUM\(.*\)",
+    Family.INTEGER: r"U?(TINYINT|SMALLINT|INTEGER)|BIGINT",
+    Family.DECIMAL: r"UBIGINT|U?HUGEINT|DECIMAL\(\d+,\d+\)",
+    Family.FLOAT: r"FLOAT|DOUBLE",
+    Family.BOOLEAN: r"BOOLEAN",
+    Family.LIST: r"(VARCHAR|ENUM\(.*\))\[\d*\]",
+    Family.TIME: r"(DATE|TIME|INTERVAL)[\w ]*",
+}
+
+
+def column_type(native: str, choices: Sequence[str] = ()) -> ColumnType:
+    family = next(
+        (f for f, pattern in _FAMILIES.items() if re.fullmatch(pattern, native, re.S)), Family.OTHER
+    )
+    return ColumnType(family, DUCKDB.engine, "" if choices else native, tuple(choices))
+
+
+class DuckDatabase(Database):
+    dialect = DUCKDB
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, *, callers_transaction: bool) -> None:
+        self.connection = connection
+        self._callers_transaction = callers_transaction
+        self._current: Row | None = None
+        self._executed = 0
+
+    def interruptible(self, work: Callable[[], T]) -> T:
+        """Work in another thread, since DuckDB overlooks Ctrl-C while its caller's thread is in a long task."""
+        with translated():
+            if threading.current_thread() is not threading.main_thread():
+                return work()
+            with ThreadPoolExecutor(1) as pool:
+                running = pool.submit(work)
+                try:
+                    return running.result()
+                finally:
+                    while not running.done():
+                        self.connection.interrupt()
+                        wait([running], 0.05)
+
+    def execute(self, sql: Sql) -> None:
+        self.interruptible(lambda: self.connection.execute(sql))
+        self._executed += 1
+
+    def fetch(self, sql: Sql) -> list[Row]:
+        return self.interruptible(lambda: self.connection.execute(sql).fetchall())
+
+    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+        self.interruptible(lambda: self.connection.execute(sql))
+        while batch := self.interruptible(lambda: self.connection.fetchmany(10_000)):
+            yield batch
+
+    def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
+        return self.interruptible(lambda: self.connection.sql(sql).to_arrow_table())
+
+    @contextmanager
+    def registered(self, name: str, frame: Any) -> Iterator[None]:
+        """Make a data frame readable under a name, on this connection alone."""
+        with translated():
+            self.connection.register(name, frame)
+        try:
+            yield
+        finally:
+            with suppress(duckdb.Error):
+                self.connection.unregister(name)
+
+    def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
+        select = f"SELECT * FROM {relation} AS src"
+        with translated():
+            if len(self.connection.extract_statements(select)) != 1:
+                raise SqlnbError("The query holds more than one statement.", "Give a single SELECT.")
+            bound = self.connection.sql(select)
+        return [
+            (name, column_type(str(kind), kind.children[0][1] if kind.id == "enum" else ()))  # type: ignore[arg-type]
+            for name, kind in zip(bound.columns, bound.types, strict=True)
+        ]
+
+    def keys(self, table: Name) -> set[str]:
+        return {row[0] for row in self.fetch(self.spell("keys", *self._place(table.schema), table.name))}
+
+    def qualify(self, name: Name) -> Name:
+        return Name(self._schema(*self._place(name.schema)), name.name)
+
+    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+        place = self._place(schema) if schema else None
+        rows = self.fetch(self.spell("objects", place, on_path=schema == ()))
+        return [DbObject(Name(self._schema(*row[:2]), row[2]), *row[3:]) for row in rows]
+
+    def macro(self, name: Name, *, expected: bool) -> DbObject | None:
+        # Listing functions takes longer than training on a small table. For a new model, CREATE
+        # refuses a clash just as well, unless its failure would abort the caller's transaction.
+        if not expected and not self._callers_transaction:
+            return None
+        rows = self.fetch(self.spell("macros", *self._place(name.schema), name.name))
+        return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
+
+    def encodes(self, table: DbObject) -> bool:
+        """Only what is in a file gets compressed."""
+        return bool(self.fetch(self.spell("is_stored", self._place(table.name.schema)[0]))[0][0])
+
+    def run(self, statements: Sequence[Sql]) -> None:
+        with self._whole():
+            super().run(statements)
+
+    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        with self._whole():
+            super().save_prediction(name, select, view=view, replacing=replacing)
+
+    def drop(self, objects: Sequence[DbObject]) -> None:
+        self._check_unhidden([found.name for found in objects])
+        super().drop(objects)
+
+    def publish(self, model: Publication) -> None:
+        self._check_unhidden([model.store, model.state, *model.views])
+        super().publish(model)
+
+    def _check_unhidden(self, names: Sequence[Name]) -> None:
+        """main.x means a temporary x if there is one, so a statement on ours would reach the user's."""
+        temporary = {found.name.name.lower() for found in self.objects(("temp", "main"))}
+        for name in names:
+            if name.schema == ("main",) and name.name.lower() in temporary:
+                raise SqlnbError(f"A temporary table or view hides {name.name!r}.", "Drop or rename it.")
+
+    @contextmanager
+    def _whole(self) -> Iterator[None]:
+        """Half a change cannot be undone inside the caller's transaction, so it must never be committed."""
+        before = self._executed
+        try:
+            yield
+        except BaseException:
+            if self._callers_transaction and self._executed > before:
+                with suppress(duckdb.Error):
+                    self.connection.execute("SELECT error('sqlnb left a change unfinished')").fetchall()
+            raise
+
+    def lock(self, store: Name) -> None:
+        """Nothing to take: of two transactions that change one model, DuckDB fails the second."""
+        self._check_unhidden([store])
+
+    def _here(self) -> Row:
+        self._current = self._current or self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
+        return self._current
+
+    def _place(self, schema: tuple[str, ...]) -> tuple[str, str]:
+        """The catalog and schema that a qualifier means. One part may be either."""
+        catalog, current = self._here()
+        if len(schema) > 1:
+            return ".".join(schema[:-1]), schema[-1]
+        if not schema or schema[0] == current:
+            return catalog, current
+        return (
+            (catalog, schema[0])
+            if self.fetch(self.spell("is_schema", schema[0]))[0][0]
+            else (schema[0], "main")
+        )
+
+    def _schema(self, catalog: str, schema: str) -> tuple[str, ...]:
+        """Revision SQL names the current catalog only where it must, since it changes with the file's name."""
+        here = self._here()[0].lower()
+        return (schema,) if catalog.lower() == here != schema.lower() else (catalog, schema)
+
+
+_turns: "WeakValueDictionary[Hashable, threading.RLock]" = WeakValueDictionary()
+_finding_turn = threading.Lock()
+
+
+def _turn(key: Hashable) -> "threading.RLock":
+    """The lock that all of this process's models share for a connection or file."""
+    with _finding_turn:
+        return _turns.setdefault(key, threading.RLock())
+
+
+@contextmanager
+def _transaction(connection: duckdb.DuckDBPyConnection, *, borrowed: bool) -> Iterator[DuckDatabase]:
+    with translated():
+        # Outside a transaction, each statement gets an id of its own.
+        ids = (
+            [connection.execute("SELECT txid_current()").fetchall() for _ in range(2)] if borrowed else [0, 1]
+        )
+        if ids[0] == ids[1]:
+            with _inside_callers(connection):
+                yield DuckDatabase(connection, callers_transaction=True)
+            return
+        connection.begin()
+        try:
+            yield DuckDatabase(connection, callers_transaction=False)
+            connection.commit()
+        except BaseException:
+            connection.interrupt()
+            with suppress(duckdb.Error):
+                connection.rollback()
+            raise
+
+
+@contextmanager
+def _inside_callers(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """DuckDB has no savepoints, and its COMMIT of an aborted transaction rolls back in silence."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        connection.interrupt()
+        raise
+    except SqlnbError as error:
+        try:
+            connection.execute("SELECT 1").fetchall()
+        except duckdb.Error:
+            lost = "DuckDB has aborted your open transaction, so roll it back."
+            raise SqlnbError(error.cause, f"{lost} {error.remedy}") from error
+        raise
+
+
+class _Borrowed(Connector):
+    dialect = DUCKDB
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+        # A connection has one transaction and one result at a time.
+        self._in_use = _turn(id(connection))
+
+    @contextmanager
+    def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
+        with self._in_use, _transaction(self._connection, borrowed=True) as db:
+            yield db
+
+    def __str__(self) -> str:
+        return "this DuckDB connection"
+
+
+class _File(Connector):
+    """Opened for each session and read-only where that will do, because a writer locks everyone out."""
+
+    dialect = DUCKDB
+    path: Path
+
+    def __init__(self, path: str) -> None:
+        self._typed = path
+        self.path = Path(path).expanduser().absolute()
+
+    @contextmanager
+    def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
+        if not create and not self.path.exists():
+            raise no_database(self._typed)
+        if self.path.suffix.lower() in (".csv", ".tsv", ".gz", ".parquet", ".json", ".jsonl", ".xlsx"):
+            # DuckDB would open it as a database in memory, and whatever was stored there would be lost.
+            raise SqlnbError(f"{self} is a data file, not a database.", "Give it with --file, not --db.")
+        # The file's lock makes other processes wait, but not other threads.
+        turn = _turn(self.path.resolve())
+        # Readers let a waiting writer go first, or they could keep the file read-only for ever.
+        if turn.acquire(timeout=FILE_WAIT):
+            turn.release()
+        with turn if write or create else nullcontext():
+            made = create and not self.path.exists() and self._make()
+            with self._open(write or made) as connection:
+                try:
+                    with _measured(connection), _transaction(connection, borrowed=False) as db:
+                        yield db
+                except BaseException:
+                    if made:
+                        connection.close()
+                        self.path.unlink(missing_ok=True)
+                    raise
+
+    def _make(self) -> bool:
+        """The file appears whole, since DuckDB refuses one that was cut short. False if another made it first."""
+        path = self.path.resolve()
+        try:
+            with tempfile.TemporaryDirectory(prefix=".sqlnb-", dir=path.parent) as folder, translated():
+                draft = Path(folder, "draft.duckdb")
+                duckdb.connect(draft, config={"storage_compatibility_version": STORAGE_VERSION}).close()
+                # A link never replaces a file, but not every file system has links.
+                with suppress(OSError):
+                    os.link(draft, path)
+                if path.exists():
+                    return path.samefile(draft)
+                draft.rename(path)
+                return True
+        except OSError as error:
+            raise SqlnbError(
+                f"Cannot create {self}: {error.strerror}.",
+                "Check that its folder exists, may be written to and has room.",
+            ) from None
+
+    def _open(self, write: bool) -> duckdb.DuckDBPyConnection:
+        deadline, read_only = time.monotonic() + FILE_WAIT, not write
+        while True:
+            try:
+                return duckdb.connect(self.path, read_only=read_only)
+            except duckdb.Error as error:
+                if not is_lock(error) or time.monotonic() > deadline:
+                    raise refusal(error) from error
+                # Within one process, a file that is open for writing can only be opened that way.
+                shared = read_only and isinstance(error, duckdb.ConnectionException)
+                read_only = not (write or shared)
+                time.sleep(0 if shared else 0.05)
+
+    def __str__(self) -> str:
+        return repr(self._typed)
+
+
+@contextmanager
+def _measured(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    connection.execute(f"SET enable_progress_bar = {progress.wanted}; SET enable_progress_bar_print = false")
+    progress.gauges.append(gauge := connection.query_progress)
+    try:
+        yield
+    finally:
+        progress.gauges.remove(gauge)
+
+
+def connector(db: Any) -> Connector:
+    if isinstance(db, duckdb.DuckDBPyConnection):
+        return _Borrowed(db)
+    if not isinstance(db, str) or not db:
+        raise SqlnbError(f"{db!r:.60} is not a database.", "Pass a path or a duckdb connection.")
+    return _Borrowed(duckdb.connect(db)) if db.startswith(":memory:") else _File(db)

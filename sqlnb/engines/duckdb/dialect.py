@@ -1,0 +1,56 @@
+"""DuckDB."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.types import ColumnType, Family
+
+
+class DuckDB(Dialect):
+    engine = "duckdb"
+    spellings = ("duckdb",)
+    table_macros = True
+    joins_copy_columns = True
+    pivots = True
+    indexes_small_ranges = True
+    costly_coalesce = True
+    reads_files = True
+    local_tables = True
+    splits_before_tokenising = True
+    # A LATERAL subquery copies the whole document for each of its tokens, and runs out of memory on long ones.
+    lateral_text = False
+    text_by_lists_in_views = True
+
+    def text(self, value: str) -> Sql:
+        pieces = [Dialect.text(self, piece) for piece in value.split("\0")]
+        return pieces[0] if len(pieces) == 1 else Sql(f"({' || chr(0) || '.join(pieces)})")
+
+    def native_type(self, column: ColumnType) -> Sql:
+        if column.engine == self.engine and column.choices:
+            return Sql(f"ENUM({', '.join(map(self.text, column.choices))})")
+        return super().native_type(column)
+
+    def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
+        # One JSON array a column parses over ten times faster than VALUES. The arrays come from a subquery
+        # because the optimiser would fold them into constants, and then compare each with every other.
+        texts = (f"{self._json([row[i] for row in rows])} AS {name}" for i, name in enumerate(columns))
+        exact = {Family.TEXT: ' COLLATE "binary"'}
+        lists = (
+            f"unnest({self._parsed(f'j.{name}', family)}){exact.get(family, '')} AS {name}"
+            for name, family in columns.items()
+        )
+        return Sql(f"SELECT {', '.join(lists)} FROM (SELECT {', '.join(texts)}) AS j")
+
+    def array(self, items: Sequence[Any], family: Family) -> Sql:
+        return self._parsed(self._json(items), family)
+
+    def _json(self, items: Sequence[Any]) -> Sql:
+        return self.text(json.dumps(items, ensure_ascii=False))
+
+    def _parsed(self, text: str, family: Family) -> Sql:
+        return Sql(f"from_json({text}, '[\"{self.type(family)}\"]')")
+
+
+DIALECT = DUCKDB = DuckDB()

@@ -1,0 +1,14 @@
+"""MariaDB, where it differs from MySQL."""
+
+from sqlnb.core.dialect import Sql
+from sqlnb.engines.mysql.dialect import MySQL
+
+
+class MariaDB(MySQL):
+    engine = "mariadb"
+    spellings = ("mysql", "mariadb")
+    collation = Sql("utf8mb4_nopad_bin")
+    row_keyword = ""
+
+
+DIALECT = MariaDB()

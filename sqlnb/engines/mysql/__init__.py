@@ -1,0 +1,1 @@
+"""MySQL, and what MariaDB shares with it."""

@@ -1,0 +1,197 @@
+"""MySQL and MariaDB: their catalog, and putting objects in place though DDL cannot be rolled back.
+
+Whatever replaces something is built under a spare name. One RENAME then swaps it all in, or nothing.
+Grants and users' views go by name, so they carry over.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import ColumnType, Name
+from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication
+from sqlnb.engines.mysql import types as mysql_types
+from sqlnb.engines.mysql.session import MySQLSession, name_digest
+
+_STORE, _STATE = "__store", "__state"
+_BEGIN, _COMMIT = Sql("START TRANSACTION"), Sql("COMMIT AND NO CHAIN NO RELEASE")
+
+
+class _Part(NamedTuple):
+    name: Name
+    kind: str
+    #: The statements that make it under a quoted name.
+    build: Callable[[Sql], list[Sql]]
+
+
+def _spare(name: Name, role: str) -> Name:
+    """Always the same, so that the next run clears away what a killed one left."""
+    return Name(name.schema, f"sqlnb_{role}_{name_digest(name)}")
+
+
+class MySQLDatabase(MySQLSession):
+    def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
+        with self.cursor(f"SELECT * FROM {relation} AS src LIMIT 0") as cursor:
+            columns = list(cursor.description)
+        numbers = [column[0] for column in columns if mysql_types.may_be_unsigned(column)]
+        strings = [column[0] for column in columns if mysql_types.may_be_bytes(column)]
+        with self.cursor(self.spell("probe", relation, numbers, strings)) as cursor:
+            signed = dict(zip(numbers, cursor.description[1:], strict=False))
+            charsets = dict(zip(strings, cursor.fetchall()[0][1 + len(numbers) :], strict=True))
+        types = (mysql_types.family_and_native(c, signed.get(c[0]), charsets.get(c[0])) for c in columns)
+        return [
+            (column[0], ColumnType(family, self.dialect.engine, native))
+            for column, (family, native) in zip(columns, types, strict=True)
+        ]
+
+    def keys(self, table: Name) -> set[str]:
+        return {name for (name,) in self.fetch(self.spell("keys", *self.qualify(table).schema, table.name))}
+
+    def same_name(self, a: str, b: str) -> bool:
+        return a == b or (bool(self.folds_names) and a.lower() == b.lower())
+
+    def qualify(self, name: Name) -> Name:
+        if len(name.schema) > 1:
+            raise SqlnbError(f"{str(name)!r} has too many parts.", "Write it as database.name.")
+        if not name.schema and not self.database:
+            return name
+        parts = [part.lower() if self.folds_names == 1 else part for part in (*name.schema, name.name)]
+        return Name((parts[0] if name.schema else self.database,), parts[-1])
+
+    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+        # A reader may be unable to see a view's definition, and so its mark. Its columns still tell a state.
+        return [
+            found._replace(mark=MODEL_MARK)
+            if found.mark is None and found.name.name.endswith(_STATE) and self._is_state(found.name)
+            else found
+            for found in self._catalog(schema)
+        ]
+
+    def _catalog(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+        if len(schema or ()) > 1 or (schema == () and not self.database):
+            return []
+        # "Anywhere" ends at the URL's database, lest a command without --model pick another one's model.
+        place = schema[0] if schema else self.database
+        rows = self.fetch(self.spell("objects", place, [MODEL_MARK, PREDICTION_MARK]))
+        return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
+
+    def _is_state(self, view: Name) -> bool:
+        """Whether this can be read as a model's state."""
+        try:
+            self.fetch(Sql(f"SELECT part, term, min_count FROM {self.dialect.table(view)} LIMIT 0"))
+        except SqlnbError:
+            return False
+        return True
+
+    def lock(self, store: Name) -> None:
+        super().lock(store)
+        state = Name(store.schema, store.name.removesuffix(_STORE) + _STATE)
+        if DbObject(state, "VIEW", None) in self._catalog(store.schema):
+            raise SqlnbError(
+                f"A privilege is missing: without SHOW VIEW, sqlnb cannot tell that it made {state.name!r}.",
+                "Ask for it, or connect as the user who trained the model.",
+            )
+
+    def publish_statements(self, model: Publication) -> list[Sql]:
+        # In a script, the INSERT counts the rows itself. At this level it locks none of them.
+        unlocked = [Sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")]
+        return self._publishing(model, unlocked)
+
+    def publish(self, model: Publication) -> None:
+        if model.views_current:
+            self.run(self._publishing(model, []))
+            return
+        with self._tidy([model.store, model.state, *model.views], model.existing):
+            self.run(self._publishing(model, []))
+
+    def _publishing(self, model: Publication, before_insert: list[Sql]) -> list[Sql]:
+        def fill(store: Sql, *, clear: bool = False) -> list[Sql]:
+            if model.contents is None:
+                return []
+            cleared = [self.spell("clear", store)] if clear else []
+            return [*before_insert, _BEGIN, *cleared, self.spell("insert", store, model.contents), _COMMIT]
+
+        def store(name: Sql) -> list[Sql]:
+            return [self.spell("create_store", name, model.columns, MODEL_MARK), *fill(name)]
+
+        if model.views_current:
+            return fill(self.dialect.table(model.store), clear=True)
+        # All of a live model's views run as their reader: one that did not would lend its rights to the state.
+        views = {model.state: model.state_select(model.store), **model.views}
+        parts = [
+            _Part(model.store, "TABLE", store),
+            *(self._view(name, select, MODEL_MARK, invoker=model.live) for name, select in views.items()),
+        ]
+        old = {part.name: found for part in parts if (found := self._among(part.name, model.existing))}
+        if len(old) == len(parts) and self._is_state(model.state):
+            return self._swap(parts, old)
+        # A view can be built only on what can be read. Here there is no working model for readers to lose.
+        return [statement for part in parts for statement in self._swap([part], old)]
+
+    def _view(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> _Part:
+        return _Part(name, "VIEW", lambda view: [self.spell("create_view", view, select, mark, invoker)])
+
+    def _among(self, name: Name, objects: Sequence[DbObject]) -> DbObject | None:
+        return next((found for found in objects if self.same_name(found.name.name, name.name)), None)
+
+    def _swap(self, parts: Sequence[_Part], old: Mapping[Name, DbObject]) -> list[Sql]:
+        """Build `parts` and put them in the place of `old`, which has all of their names or none."""
+        table = self.dialect.table
+        if parts[0].name not in old:
+            return [statement for part in parts for statement in part.build(table(part.name))]
+        builds = [statement for part in parts for statement in part.build(table(_spare(part.name, "new")))]
+        arrivals = [(_spare(part.name, "new"), part.name) for part in parts]
+        return builds + self._retire([old[part.name] for part in parts], arrivals)
+
+    def _retire(self, objects: Sequence[DbObject], arrivals: Sequence[tuple[Name, Name]] = ()) -> list[Sql]:
+        """Only the RENAME can meet a reader's lock, so either everything goes or nothing does."""
+        table = self.dialect.table
+        moves = [*((found.name, _spare(found.name, "old")) for found in objects), *arrivals]
+        return [
+            self.spell("rename", [(table(source), table(target)) for source, target in moves]),
+            *(self.spell("drop", Sql(found.kind), table(_spare(found.name, "old"))) for found in objects),
+        ]
+
+    @contextmanager
+    def _tidy(self, names: Sequence[Name], existing: Sequence[DbObject]) -> Iterator[None]:
+        """Clear away the spares of `names` first. If the block fails, clear away all that it added."""
+        spares = {_spare(name, role) for name in names for role in ("new", "old")}
+        added = {name for name in names if not self._among(name, existing)}
+
+        def clear(unwanted: set[Name]) -> None:
+            for found in self._catalog(names[0].schema):
+                if found.name in unwanted and found.mark in (MODEL_MARK, PREDICTION_MARK):
+                    self.execute(self.spell("drop", Sql(found.kind), self.dialect.table(found.name)))
+
+        clear(spares)
+        try:
+            yield
+        except BaseException:
+            with suppress(SqlnbError):
+                self.execute(Sql("ROLLBACK AND NO CHAIN NO RELEASE"))
+                clear(spares | added)
+            raise
+
+    def drop(self, objects: Sequence[DbObject]) -> None:
+        if objects:
+            with self._tidy([found.name for found in objects], objects):
+                self.run(self._retire(objects))
+
+    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        super().lock(name)
+        if view:
+            part = self._view(name, select, PREDICTION_MARK, invoker=True)
+        else:
+            # At any stricter level, CREATE ... SELECT locks the rows that it reads.
+            self.set({self.isolation_variable: "READ-COMMITTED"})
+            part = _Part(
+                name, "TABLE", lambda table: [self.spell("create_table", table, select, PREDICTION_MARK)]
+            )
+        # One CREATE leaves nothing behind if it fails, so whatever then has the name is another's.
+        with self._tidy([name], [replacing or DbObject(name, part.kind, None)]):
+            self.run([_COMMIT, *self._swap([part], {name: replacing} if replacing else {})])
+
+
+DATABASE = MySQLDatabase

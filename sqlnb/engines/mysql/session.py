@@ -1,0 +1,215 @@
+"""A session on MySQL or MariaDB: its snapshot, settings and locks, and reading through it."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from secrets import token_hex
+from typing import Any, ClassVar
+
+from sqlalchemy import Connection
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import Family, Name
+from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
+from sqlnb.engines.base import LOCK_WAIT, Row
+from sqlnb.engines.dialects import dialect_named
+from sqlnb.engines.mysql import errors
+from sqlnb.engines.mysql import types as mysql_types
+from sqlnb.engines.mysql.dialect import MySQL
+
+_SETTINGS: Mapping[str, str | int] = {
+    "lock_wait_timeout": LOCK_WAIT,
+    "innodb_lock_wait_timeout": LOCK_WAIT,
+    # A client's guards against mistakes would cut counts short, or refuse to clear the store.
+    "sql_select_limit": 2**64 - 1,
+    "sql_big_selects": 1,
+    "sql_safe_updates": 0,
+    "character_set_results": "utf8mb4",
+}
+
+#: Raised to these if they are lower.
+_AT_LEAST = {"group_concat_max_len": 2**26, "tmp_table_size": 2**27, "max_heap_table_size": 2**27}
+
+
+def name_digest(name: Name) -> str:
+    return hashlib.sha256(repr(name).encode()).hexdigest()[:24]
+
+
+class MySQLSession(AlchemyDatabase):
+    dialect: MySQL
+    connect_args: ClassVar[dict[str, Any]] = {"charset": "utf8mb4"}
+
+    @classmethod
+    def dialect_of(cls, connection: Connection) -> Any:
+        # Either kind of URL may lead to either server.
+        return dialect_named("mariadb" if getattr(connection.dialect, "is_mariadb", False) else "mysql")
+
+    @classmethod
+    def refusal(cls, error: Exception) -> SqlnbError:
+        return errors.refusal(error)
+
+    @property
+    def isolation_variable(self) -> str:
+        """MariaDB took on MySQL's name in 11.1, and deprecated its own."""
+        older = self.dialect.engine == "mariadb" and self.version < (11, 1, 1)
+        return "tx_isolation" if older else "transaction_isolation"
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[None]:
+        self.packet = 2**30
+        self._locks: set[str] = set()
+        facts = "CONNECTION_ID(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet"
+        [row] = self.fetch(Sql(f"SELECT {facts}, @@autocommit, @@character_set_client"))
+        self._id, self.database, self.folds_names, self.packet, autocommit, charset = row
+        if not charset.startswith("utf8"):
+            raise SqlnbError(
+                f"This connection speaks {charset}, which cannot spell every value.",
+                "Connect with charset=utf8mb4.",
+            )
+        callers = (self.connection.in_transaction() and not autocommit) or self._server_in_transaction()
+        if callers and write:
+            raise SqlnbError(
+                f"This connection has a transaction open, which {self.dialect.engine} would commit on any CREATE.",
+                "Commit it or roll it back first, or pass the Engine.",
+            )
+        isolation = {} if callers else {self.isolation_variable: "REPEATABLE-READ"}
+        with ExitStack() as stack:
+            stack.enter_context(self._settings({**_SETTINGS, **isolation}))
+            stack.callback(self._unlock)
+            if not callers:
+                begin = "START TRANSACTION" if write else "START TRANSACTION READ ONLY"
+                end = "AND NO CHAIN NO RELEASE"
+                stack.enter_context(self.bracketed([begin], [f"COMMIT {end}"], [f"ROLLBACK {end}"]))
+            yield
+
+    def _server_in_transaction(self) -> bool:
+        """Whether BEGIN was sent behind SQLAlchemy's back. MySQL has no variable for it."""
+        try:
+            self.execute(Sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
+        except SqlnbError as error:
+            if errors.number(error.__cause__) != errors.IN_TRANSACTION:
+                raise
+            return True
+        return False
+
+    @contextmanager
+    def _settings(self, settings: Mapping[str, str | int]) -> Iterator[None]:
+        # Our tables number their rows, which would change what LAST_INSERT_ID() tells the caller.
+        names = [*settings, *_AT_LEAST, "last_insert_id"]
+        [row] = self.fetch(Sql(f"SELECT {', '.join(f'@@SESSION.{name}' for name in names)} LIMIT 1"))
+        before = dict(zip(names, row, strict=True))
+        self.set({**settings, **{name: max(least, before[name]) for name, least in _AT_LEAST.items()}})
+        try:
+            yield
+        finally:
+            with suppress(SqlnbError):  # A lost connection has no settings.
+                self.set(before)
+
+    def set(self, settings: Mapping[str, Any]) -> None:
+        def literal(value: Any) -> Sql:
+            return (
+                self.dialect.string(value)
+                if isinstance(value, str)
+                else self.dialect.literal(value, Family.INTEGER)
+            )
+
+        self.execute(
+            Sql("SET " + ", ".join(f"SESSION {name} = {literal(x)}" for name, x in settings.items()))
+        )
+
+    def lock(self, store: Name) -> None:
+        """A named lock, since it has to outlast the commit that each CREATE makes."""
+        if (name := f"'sqlnb_{name_digest(store)}'") in self._locks:
+            return
+        if self.fetch(Sql(f"SELECT GET_LOCK({name}, {LOCK_WAIT})")) != [(1,)]:
+            raise SqlnbError(
+                f"Another sqlnb has been changing {store.name.removesuffix('__store')!r} for over {LOCK_WAIT} seconds.",
+                "Try again when it has finished.",
+            )
+        self._locks.add(name)
+        # A new snapshot, with the last writer's work in it.
+        self.execute(Sql("START TRANSACTION"))
+
+    def _unlock(self) -> None:
+        with suppress(SqlnbError):
+            self.run([Sql(f"DO RELEASE_LOCK({name})") for name in self._locks])
+
+    def send(self, cursor: Any, sql: str) -> None:
+        # The server would hang up on a longer statement.
+        if (size := len(sql.encode()) + 16) > self.packet:
+            raise SqlnbError(
+                f"The statement has {size:,} bytes, more than the server's max_allowed_packet.",
+                "Raise that, or keep the model in this database, so that it need not be written into the statement.",
+            )
+        try:
+            cursor.execute(sql)
+        except KeyboardInterrupt:
+            self._cancel()
+            self.connection.invalidate()
+            raise
+
+    def _cancel(self) -> None:
+        """Stop the running statement, which the server would otherwise finish even for a client that has left."""
+        pool, dialect = self.connection.engine.pool.recreate(), self.connection.dialect
+        with suppress(dialect.loaded_dbapi.Error), closing(pool.connect()) as other:
+            other.cursor().execute(f"KILL QUERY {int(self._id)}")
+        pool.dispose()
+
+    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+        cursors = getattr(self.connection.dialect.loaded_dbapi, "cursors", None)
+        unbuffered = [cursors.SSCursor] if hasattr(cursors, "SSCursor") else []  # type: ignore[union-attr]
+        with self.translated():
+            cursor = self.driver.cursor(*unbuffered)
+            self.send(cursor, str(sql))
+            batch = []
+            try:
+                while batch := cursor.fetchmany(BATCH_ROWS):
+                    yield batch
+            finally:
+                # Closing reads all the rows that are left.
+                if len(batch) == BATCH_ROWS:
+                    self._cancel()
+                with suppress(self.connection.dialect.loaded_dbapi.Error):
+                    cursor.close()
+
+    @contextmanager
+    def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
+        """The counts come out and go back, since CREATE ... SELECT would lock every row that it reads."""
+        with self.cursor(select) as cursor:
+            columns = {column[0]: mysql_types.held_as(column) for column in cursor.description}
+            rows = cursor.fetchall()
+        with self.scratch_rows(columns, rows, near) as relation:
+            yield relation
+
+    @contextmanager
+    def scratch_rows(self, columns: Mapping[str, Family], rows: Sequence[Row], near: Name) -> Iterator[Sql]:
+        """Held in variables: a temporary table takes a privilege, and MySQL reads it only once a statement."""
+        widths = {
+            name: max((len(row[i] or "") for row in rows), default=0) + 1
+            for i, name in enumerate(columns)
+            if columns[name] is Family.TEXT
+        }
+        variables = []
+        try:
+            # A literal in hex takes two bytes for one.
+            for document in _documents(rows, self.packet // 4):
+                variables.append(Sql(f"@sqlnb_{token_hex(8)}"))
+                self.execute(Sql(f"SET {variables[-1]} = {self.dialect.string(document)}"))
+            yield self.spell("held_rows", variables, columns, widths)
+        finally:
+            with suppress(SqlnbError):
+                self.run([Sql(f"SET {variable} = NULL") for variable in variables])
+
+
+def _documents(rows: Sequence[Row], size: int) -> Iterator[str]:
+    """JSON arrays of the rows, each within `size` if it can be."""
+    # Numbers go as strings, since MySQL's JSON parser rounds the last digit of a double.
+    document = json.dumps([[x if x is None else str(x) for x in row] for row in rows], separators=(",", ":"))
+    if len(document) <= size or len(rows) == 1:
+        yield document
+        return
+    step = max(1, len(rows) * size // (2 * len(document)))
+    for start in range(0, len(rows), step):
+        yield from _documents(rows[start : start + step], size)

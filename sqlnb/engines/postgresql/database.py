@@ -1,0 +1,203 @@
+"""PostgreSQL."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from secrets import token_hex
+from typing import Any, ClassVar
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
+from sqlnb.engines.base import LOCK_WAIT, MODEL_MARK, PREDICTION_MARK, DbObject, Publication, Row
+from sqlnb.engines.postgresql.errors import refusal, sqlstate
+
+#: These last for our own statements only.
+SETTINGS = {
+    "lock_timeout": f"{LOCK_WAIT}s",
+    # Compiling a wide statement takes far longer than it saves.
+    "jit": "off",
+    # Joins are written in the best order, and searching for another takes seconds.
+    "join_collapse_limit": "1",
+    "cursor_tuple_fraction": "1",
+    # Values are stored as text, which must not depend on who is connected.
+    "extra_float_digits": "3",
+    "DateStyle": "ISO",
+}
+
+#: By a built-in type's name, or else by its category in pg_type.
+_FAMILIES = {
+    **dict.fromkeys(("smallint", "integer", "bigint"), Family.INTEGER),
+    **dict.fromkeys(("real", "double precision"), Family.FLOAT),
+    **dict.fromkeys(("uuid", "S", "E"), Family.TEXT),
+    **dict.fromkeys(("D", "T"), Family.TIME),
+    "numeric": Family.DECIMAL,
+    "B": Family.BOOLEAN,
+}
+
+#: What CREATE OR REPLACE VIEW raises when the columns differ.
+_OTHER_COLUMNS = "42P16"
+
+
+class PostgreSQLDatabase(AlchemyDatabase):
+    connect_args: ClassVar[dict[str, Any]] = {
+        "client_encoding": "utf8",
+        "connect_timeout": 10,
+        "fallback_application_name": "sqlnb",
+        "prepare_threshold": None,
+    }
+
+    @classmethod
+    def refusal(cls, error: Exception) -> SqlnbError:
+        return refusal(error)
+
+    def send(self, cursor: Any, sql: str) -> None:
+        # A prepared statement would outlast the session, and fails once its table has other columns.
+        cursor.execute(sql, **({"prepare": False} if self.connection.dialect.driver == "psycopg" else {}))
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[None]:
+        status = getattr(getattr(self.driver, "info", None), "transaction_status", 0)
+        if status or (self.connection.in_transaction() and not self.driver.autocommit):
+            with self.savepoint():
+                [before] = self.fetch(self.spell("settings", SETTINGS))
+                self.execute(self.spell("set_local", SETTINGS))
+                yield
+                self.execute(self.spell("set_local", dict(zip(SETTINGS, before, strict=True))))
+            return
+        # A reader keeps one snapshot. A writer has to see what was committed while it waited for the lock.
+        begin = "BEGIN" if self.driver.autocommit else "SET TRANSACTION"
+        isolation = "READ COMMITTED" if write else "REPEATABLE READ"
+        try:
+            with self.bracketed([f"{begin} ISOLATION LEVEL {isolation}"], ["COMMIT"], ["ROLLBACK"]):
+                self.execute(self.spell("set_local", SETTINGS))
+                yield
+        finally:
+            with suppress(SqlnbError), self.translated():
+                self.driver.rollback()  # Some drivers keep their own note of a transaction.
+
+    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+        cursor = f"sqlnb_{token_hex(8)}"
+        self.execute(Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"))
+        try:
+            while batch := self.fetch(Sql(f"FETCH {BATCH_ROWS} FROM {cursor}")):
+                yield batch
+        finally:
+            with suppress(SqlnbError):
+                self.execute(Sql(f"CLOSE {cursor}"))
+
+    def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
+        with self.cursor(f"SELECT * FROM {relation} AS src LIMIT 0") as cursor:
+            columns = [(column[0], int(column[1])) for column in cursor.description or ()]
+        oids = sorted({oid for _, oid in columns}) or [0]
+        types = {oid: self._type(*facts) for oid, *facts in self.fetch(self.spell("types", oids))}
+        return [(name, types[oid]) for name, oid in columns]
+
+    def _type(self, native: str, category: str, schema: str, name: str, elements: str | None) -> ColumnType:
+        family = _FAMILIES.get(native) or _FAMILIES.get(category, Family.OTHER)
+        if category == "A" and elements in ("S", "E"):
+            family = Family.LIST
+        defined_as = () if schema == "pg_catalog" else (schema, name)
+        return ColumnType(family, self.dialect.engine, native, defined_as=defined_as)
+
+    def keys(self, table: Name) -> set[str]:
+        return {name for (name,) in self.fetch(self.spell("keys", table))}
+
+    def qualify(self, name: Name) -> Name:
+        [(database, schema)] = self.fetch(self.spell("place", name.schema))
+        if schema is None or name.schema[:-1] not in ((), (database,)):
+            what = f"schema {'.'.join(name.schema)!r}" if name.schema else "usable schema on the search path"
+            raise SqlnbError(f"There is no {what}.", "Create it, or name another, as in schema.name.")
+        return Name((schema,), name.name)
+
+    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+        if schema and len(schema) > 1:
+            schema = self.qualify(Name(schema, "")).schema
+        rows = self.fetch(self.spell("objects", schema))
+        return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
+
+    def lock(self, store: Name) -> None:
+        self.execute(self.spell("lock", self.dialect.table(store)))
+
+    @contextmanager
+    def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
+        """CREATE TABLE AS can use parallel workers, which INSERT cannot."""
+        if self.fetch(self.spell("may_scratch"))[0][0]:
+            with super().scratch(select, near) as table:
+                self.execute(self.spell("analyze", table))
+                yield table
+        else:  # a standby, or a user without the TEMPORARY privilege
+            types = self.describe(Sql(f"({select})"))
+            columns = {name: Family.FLOAT if t.family is Family.DECIMAL else t.family for name, t in types}
+            yield Sql(f"({self.dialect.rows(columns, self.fetch(select))})")
+
+    def publish_statements(self, model: Publication) -> list[Sql]:
+        store, state_select = self.dialect.table(model.store), model.state_select
+        if model.live:
+            model = replace(
+                model, state_select=lambda t: self.spell("like_store", state_select(t), model.columns)
+            )
+        statements = super().publish_statements(model)
+        if all(found.name != model.store for found in model.existing):
+            statements.append(self.spell("replicable", store))
+        return [*statements, self.spell("analyze", store)]
+
+    def publish(self, model: Publication) -> None:
+        if not self._in_place(self.publish_statements(model)):
+            # The labels have another type, which a view's column cannot take on.
+            typed = [o for o in model.existing if o.name in model.views and "label" in self._columns(o.name)]
+            with self._remade([found for found in typed if not found.name.name.endswith("__weights")]):
+                super().publish(model)
+
+    def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
+        if invoker and self.version < (15,):
+            raise SqlnbError(
+                "Before PostgreSQL 15 a view has its owner's rights, so it would bypass the table's grants.",
+                "Leave out --live and --view, or upgrade the server.",
+            )
+        # The state's rights hold through the views on it, so a grant on one of those is enough.
+        invoker = invoker and (mark != MODEL_MARK or name.name.endswith("__state"))
+        return super().view_statements(name, select, mark, invoker=invoker)
+
+    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        if replacing is None:
+            super().save_prediction(name, select, view=view, replacing=None)
+        elif view:
+            statements = self.view_statements(name, select, PREDICTION_MARK, invoker=True)
+            if replacing.kind != "VIEW" or not self._in_place(statements):
+                with self._remade([replacing]):
+                    self.run(statements)
+        else:
+            # Readers keep the old table until the new one is full.
+            new = Name(name.schema, f"sqlnb_{token_hex(8)}")
+            super().save_prediction(new, select, view=False, replacing=None)
+            with self._remade([replacing]):
+                self.execute(self.spell("rename", self.dialect.table(new), name.name))
+
+    def _in_place(self, statements: Sequence[Sql]) -> bool:
+        """Run statements that replace views. False, with nothing changed, if one has other columns now."""
+        try:
+            with self.savepoint():
+                self.run(statements)
+        except SqlnbError as error:
+            if sqlstate(error.__cause__) != _OTHER_COLUMNS:
+                raise
+            return False
+        return True
+
+    @contextmanager
+    def _remade(self, objects: Sequence[DbObject]) -> Iterator[None]:
+        """Drop objects for the block to make anew, and then give them their owners and grants again."""
+        privileges = {found.name: self.fetch(self.spell("privileges", found.name)) for found in objects}
+        self.drop(objects)
+        yield
+        for name, grants in privileges.items():
+            columns = self._columns(name)
+            self.run([Sql(grant) for column, grant in grants if column is None or column in columns])
+
+    def _columns(self, name: Name) -> list[str]:
+        return [column for column, _ in self.describe(self.dialect.table(name))]
+
+
+DATABASE = PostgreSQLDatabase

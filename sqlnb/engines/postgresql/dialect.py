@@ -1,0 +1,70 @@
+"""PostgreSQL."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.tokens import ALONE, WORD
+from sqlnb.core.types import Family
+
+
+class PostgreSQL(Dialect):
+    engine = "postgresql"
+    spellings = ("postgresql",)
+    types: ClassVar[Mapping[Family, str]] = {
+        Family.TEXT: "TEXT",
+        Family.INTEGER: "BIGINT",
+        Family.DECIMAL: "NUMERIC",
+        Family.FLOAT: "DOUBLE PRECISION",
+        Family.BOOLEAN: "BOOLEAN",
+    }
+    case_sensitive_names = True
+    max_name_bytes = 63
+    max_columns = 1_600
+    pack_groups = 600
+    # A scan with GROUPING SETS is not split among workers, but each worker can take one.
+    grouping_scans = 3
+    # Each join copies all the columns before it.
+    stage_joins = 3
+
+    def text(self, value: str) -> Sql:
+        """An E string means the same whatever standard_conforming_strings says."""
+        quoted = super().text(value)
+        return Sql("E" + quoted.replace("\\", "\\\\")) if "\\" in value else quoted
+
+    def double(self, value: float) -> Sql:
+        """A bare literal would be NUMERIC, which is slow and rounds differently."""
+        return Sql(f"{super().double(value)}::float8")
+
+    def array(self, values: Sequence[Any], element: str) -> Sql:
+        """One literal, which parses much faster than a list of them."""
+        items = ("NULL" if x is None else _element(x) if isinstance(x, str) else str(x) for x in values)
+        return Sql(f"{self.text('{' + ','.join(items) + '}')}::{element}[]")
+
+    def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
+        lists = []
+        for i, family in enumerate(columns.values()):
+            exact = {Family.INTEGER: int, Family.FLOAT: float}.get(family, str)
+            values = [None if row[i] is None else exact(row[i]) for row in rows]
+            lists.append(self.array(values, self.type(family)))
+        return Sql(f"SELECT * FROM unnest({', '.join(lists)}) AS v ({', '.join(columns)})")
+
+    @cached_property
+    def token_characters(self) -> tuple[str, str]:
+        """Those in tokens, and those that stand alone, as ranges: PostgreSQL's own classes follow the locale."""
+        import regex
+
+        every = "".join(map(chr, range(0xF0000)))  # The planes above are for private use.
+        within, alone = (
+            "".join(f"{run[0]}-{run[-1]}" for run in regex.findall(f"[{kind}]+", every))
+            for kind in (WORD + ALONE, ALONE)
+        )
+        return within, alone
+
+
+def _element(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+DIALECT = PostgreSQL()

@@ -1,0 +1,168 @@
+"""Changes models on Spark, which has no transactions and cannot update a table's rows.
+
+Each version of a model's counts is a table of its own, <model>__store_<time>. <model>__state is a
+view of the current one, so a single ALTER VIEW moves every reader from one whole model to the next.
+<model>__store is such a view too, and empty for a live model.
+"""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from secrets import token_hex
+from typing import Any
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import Name
+from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication
+from sqlnb.engines.spark.lock import Lock
+from sqlnb.engines.spark.session import Listed, SparkStatements
+
+#: Milliseconds for which a version is kept after it was replaced, for queries that are still reading it.
+GRACE = 3_600_000
+
+_STORE = "__store"
+
+#: The tables and views whose names start with a model's, by lower-case name.
+Present = Mapping[str, Listed]
+
+
+class SparkDatabase(SparkStatements):
+    def __init__(self, spark: Any) -> None:
+        super().__init__(spark)
+        self._locks: dict[Name, Lock] = {}
+
+    def lock(self, store: Name) -> None:
+        if store not in self._locks:
+            # Noted first, so that it is released even after an interrupt.
+            self._locks[store] = Lock(self, store)
+            self._locks[store].take()
+
+    def unlock(self) -> None:
+        for lock in self._locks.values():
+            lock.release()
+
+    def publish_statements(self, model: Publication) -> list[Sql]:
+        return [statement for step in self._steps(model, self._present(model.store)) for statement in step]
+
+    def publish(self, model: Publication) -> None:
+        before = self._present(model.store)
+        write, switch, tidy = self._steps(model, before)
+        try:
+            self.run(write)
+            if not self._locks[model.store].held():
+                raise SqlnbError("This writer's lock was dropped, so it changed nothing.", "Try again.")
+            self.run(switch)
+        except BaseException:
+            with suppress(SqlnbError):
+                self._undo(model, before)
+            raise
+        self.run(tidy)
+
+    def _steps(self, model: Publication, present: Present) -> tuple[list[Sql], ...]:
+        """The statements that write the new version, that switch to it, and that drop old ones."""
+        versions = _versions(model.store, present)
+        now = max([time.time_ns() // 1_000_000, *(written + 1 for written in versions)])
+        replaced = zip(versions.values(), [*list(versions)[1:], now], strict=False)
+        tidy = [self._dropping(found) for found, when in replaced if model.erase or now - when > GRACE]
+        if model.contents is None:
+            state, store = model.state_select(model.store), self.dialect.rows(model.columns, [])
+            return [], list(self._switch(model, present, state, store)), tidy
+        version = self.dialect.table(model.store.suffixed(f"_{now}"))
+        write = self.spell(
+            "create_table", version, self.spell("in_one_partition", model.contents), MODEL_MARK
+        )
+        read = self.spell("read_version", version)
+        return [write], list(self._switch(model, present, read, read)), tidy
+
+    def _switch(self, model: Publication, present: Present, state: Sql, store: Sql) -> Iterator[Sql]:
+        """Create or alter the views whose text is not as it should be."""
+        texts = {name: entry.description for name, entry in present.items()}
+
+        def differs(name: Name, select: Sql) -> bool:
+            return name.name.lower() in texts and _text_line(select) not in texts[name.name.lower()]
+
+        # A view that suits only the old model, or only the new, must not meet the other.
+        stale = [name for name, select in model.views.items() if differs(name, select)]
+        untyped = model.untyped_views() if stale else {}
+        steps = [*((name, untyped[name]) for name in stale), (model.state, state), (model.store, store)]
+        for name, select in [*steps, *model.views.items()]:
+            exists = name.name.lower() in texts
+            if not exists or differs(name, select):
+                yield self._view(name, select, MODEL_MARK, exists=exists)
+                texts[name.name.lower()] = _text_line(select)
+
+    def _undo(self, model: Publication, before: Present) -> None:
+        """Drop what a failed publication made, unless readers of an earlier model were switched to it."""
+        now = self._present(model.store)
+        made = list(_versions(model.store, now).values())
+        if state := model.state.name.lower() in before and now.get(model.state.name.lower()):
+            made = [found for found in made if found.name.name not in state.description]
+        else:
+            views = [name.name.lower() for name in (*model.views, model.state, model.store)]
+            made += [now[name].found for name in views if name in now]
+        if self._locks[model.store].held():
+            super().drop([o for o in made if o.name.name.lower() not in before and o.mark == MODEL_MARK])
+
+    def drop(self, objects: Sequence[DbObject]) -> None:
+        stores = [found.name for found in objects if found.name.name.lower().endswith(_STORE)]
+        versions = [found for store in stores for found in _versions(store, self._present(store)).values()]
+        super().drop([*objects, *versions])
+
+    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        if not replacing or (view and replacing.kind == "VIEW"):
+            self.execute(self._prediction(name, select, view=view, exists=bool(replacing)))
+            return
+        # Nothing replaces a table in one step. The old one stays until the new one is whole.
+        staged = DbObject(Name(name.schema, f"sqlnb_{token_hex(8)}"), "VIEW" if view else "TABLE", None)
+        aside = replacing._replace(name=staged.name.suffixed("_old"))
+        self.execute(self._prediction(staged.name, select, view=view, exists=False))
+        try:
+            self._rename(replacing, aside.name)
+            try:
+                self._rename(staged, name)
+            except BaseException:
+                self._rename(aside, name)
+                raise
+        except BaseException:
+            with suppress(SqlnbError):
+                self.execute(self._dropping(staged))
+            raise
+        self.execute(self._dropping(aside))
+
+    def _prediction(self, name: Name, select: Sql, *, view: bool, exists: bool) -> Sql:
+        if view:
+            return self._view(name, select, PREDICTION_MARK, exists=exists)
+        return self.spell("create_table", self.dialect.table(name), select, PREDICTION_MARK)
+
+    def _view(self, name: Name, select: Sql, mark: str, *, exists: bool) -> Sql:
+        view = self.dialect.table(name)
+        return (
+            self.spell("alter_view", view, select)
+            if exists
+            else self.spell("create_view", view, select, mark, True)
+        )
+
+    def _rename(self, found: DbObject, name: Name) -> None:
+        self.execute(self.spell("rename", Sql(found.kind), *map(self.dialect.table, (found.name, name))))
+
+    def _dropping(self, found: DbObject) -> Sql:
+        return self.spell("drop", Sql(found.kind), self.dialect.table(found.name))
+
+    def _present(self, store: Name) -> dict[str, Listed]:
+        return self.beside(store, store.name[: -len(_STORE)])
+
+
+def _versions(store: Name, present: Present) -> dict[int, DbObject]:
+    """The store's tables by the time at which each was written, oldest first."""
+    pattern = re.escape(store.name.lower()) + r"_\d{13}"
+    return {
+        int(name[-13:]): entry.found
+        for name, entry in sorted(present.items())
+        if re.fullmatch(pattern, name) and entry.found.mark == MODEL_MARK
+    }
+
+
+def _text_line(select: Sql) -> str:
+    return f"\nView Text: {select}\nView "

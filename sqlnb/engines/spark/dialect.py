@@ -1,0 +1,58 @@
+"""Spark SQL."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from sqlnb.core.dialect import Dialect, Sql, without_nul
+from sqlnb.core.types import Family
+
+#: What a backslash or a doubled quote means in a literal depends on the session's settings, and
+#: `${x}` is substituted before parsing, again each time a view is read. So none is ever written.
+_AWKWARD = re.compile(r"(['\\\0]|\$(?=\{))")
+#: Beyond this many rows, VALUES takes longer to plan than JSON does to parse.
+_MOST_VALUES = 100
+
+
+class Spark(Dialect):
+    engine = "spark"
+    spellings = ("spark",)
+    types: ClassVar[Mapping[Family, str]] = {**Dialect.types, Family.TEXT: "STRING"}
+    transactional_ddl = False
+    lateral_text = False
+    lateral_text_in_views = False
+    #: So that a stage's generated code stays small enough for the JVM to compile.
+    stage_joins = 12
+    #: The Hive metastore's limit.
+    max_name_bytes = 255
+
+    def name(self, *parts: str) -> Sql:
+        quoted = ".".join("`" + without_nul(part).replace("`", "``") + "`" for part in parts)
+        return Sql(f"IDENTIFIER({self._escaped(quoted)})" if "${" in quoted else quoted)
+
+    def _escaped(self, name: str) -> str:
+        # IDENTIFIER takes only a plain literal in most places.
+        return "'" + _AWKWARD.sub(lambda found: f"\\u{ord(found[0]):04x}", name) + "'"
+
+    def text(self, value: str) -> Sql:
+        pieces = _AWKWARD.split(value)
+        if len(pieces) == 1:
+            return Sql(f"'{value}'")
+        if len(pieces) > 50:
+            return Sql(f"CAST(X'{value.encode().hex()}' AS STRING)")
+        spelt = (f"chr({ord(piece)})" if i % 2 else f"'{piece}'" for i, piece in enumerate(pieces) if piece)
+        return Sql(f"concat({', '.join(spelt)})")
+
+    def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
+        if len(rows) <= _MOST_VALUES:
+            return super().rows(columns, rows)
+        records = json.dumps(
+            [dict(enumerate(row)) for row in rows], ensure_ascii=False, separators=(",", ":")
+        )
+        fields = ", ".join(f"`{i}`: {self.type(family)}" for i, family in enumerate(columns.values()))
+        parsed = f"from_json({self.text(records)}, 'ARRAY<STRUCT<{fields}>>', map('mode', 'FAILFAST'))"
+        return Sql(f"SELECT * FROM inline({parsed}) AS v ({', '.join(columns)})")
+
+
+DIALECT = Spark()

@@ -1,0 +1,1 @@
+"""A table, query, file or data frame, as rows that SQL can read."""

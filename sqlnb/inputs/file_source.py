@@ -1,0 +1,61 @@
+"""A file as a source of rows."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.types import ColumnType
+from sqlnb.engines.base import Database
+from sqlnb.engines.duckdb.database import DuckDatabase, column_type
+from sqlnb.inputs.files import FileOptions, FileTable, open_file
+from sqlnb.inputs.files.header import clean
+from sqlnb.inputs.source import Input, Source
+from sqlnb.method.columns import Column
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileSource(Source):
+    file: FileTable
+
+    def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
+        return {
+            name: (column_type(native), value) for name, (value, native) in self.file.read(wanted).items()
+        }
+
+    def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
+        """The file has checked every cell, and can name its line."""
+
+    def cleaned(self, text: str) -> str:
+        return clean(text) if self.file.loose else text
+
+    @property
+    def encoded(self) -> bool:
+        return not self.file.loose
+
+    @property
+    def paths(self) -> list[Path]:
+        return self.file.paths
+
+
+@contextmanager
+def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> Iterator[FileSource]:
+    assert isinstance(db, DuckDatabase) and rows.file is not None
+    options = FileOptions(rows.no_header, rows.delimiter, rows.encoding, rows.sheet)
+    with open_file(db.connection, rows.file, options, expected) as file:
+        # A pipe gives other rows each time.
+        versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths if path.is_file()]
+        yield FileSource(
+            db=db,
+            relation=file.relation,
+            types={name: column_type(native) for name, native in file.columns.items()},
+            description=f"file {Path(rows.file).name!r}" if file.paths else "standard input",
+            identity=f"file:{fingerprint(repr((versions, rows.sheet)))}" if versions else "",
+            stem=file.stem,
+            position=file.position,
+            is_file=True,
+            unnamed=file.unnamed,
+            file=file,
+        )

@@ -1,0 +1,258 @@
+"""Decides how the text in each column is read: as numbers in some notation, as dates, or as it is."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any, NamedTuple
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError, listing, warn
+from sqlnb.core.render import macros
+from sqlnb.engines.duckdb.dialect import DUCKDB
+from sqlnb.inputs.files.scratch import Scratch
+
+#: About this many rows show what a long file's columns probably hold.
+_SAMPLE_ROWS = 20_000
+#: The memory for a tally grows with the columns that it takes at once.
+_STACKED_COLUMNS = 200
+#: Up to this many different numbers can as well be the names of categories.
+_FEW_NUMBERS = 20
+
+# Groups of the shapes that sql/files/cells.sql gives to cells.
+_POINT = ("point", "grouped point", "spaced point")
+_COMMA = ("comma", "grouped comma")
+_WHOLE = ("whole", "padded", "signed", "spaced")
+_NUMBERS = (*_WHOLE, *_POINT, *_COMMA, "either point", "either comma", "huge", "exponent")
+_PLAIN = {"whole", "padded", "point", "either point", "exponent", "infinite", "missing"}
+_WORDS = ("word", "date", "truth")
+
+
+class Seen(NamedTuple):
+    cells: int
+    #: The position of the first cell of this shape.
+    first: int
+    #: Whether a plain cast reads every one as a number.
+    castable: bool
+
+
+@dataclass
+class Tally:
+    """How many cells of each shape a column holds. Blank cells have no shape."""
+
+    shapes: dict[str, Seen] = field(default_factory=dict)
+
+    def count(self, *shapes: str) -> int:
+        return sum(self.shapes[shape].cells for shape in shapes if shape in self.shapes)
+
+    def first(self, *shapes: str) -> int:
+        return min(self.shapes[shape].first for shape in shapes if shape in self.shapes)
+
+    def only(self, *shapes: str) -> bool:
+        return self.count(*shapes) > 0 and self.shapes.keys() <= {*shapes, "missing"}
+
+
+@dataclass
+class ColumnReader:
+    scratch: Scratch
+    relation: Sql
+    types: dict[str, str]
+    position: Sql
+    #: Says where the row at a position is, such as "line 7 of a.csv".
+    place: Callable[[int], str]
+    loose: bool
+    delimiter: str | None
+    _tallies: dict[str, Tally] = field(default_factory=dict)
+    #: Kept so that a warning is given once.
+    _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
+
+    def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
+        texts = {name: family for name, family in wanted.items() if self._parses(name, family)}
+        self._tally(
+            {name: family for name, family in texts.items() if family not in ("text", "list", "time")}
+        )
+        for name, family in texts.items():
+            if (name, family) not in self._decided:
+                self._decided[name, family] = self._parsed(name, family)
+        found = {
+            name: self._decided.get((name, family), (DUCKDB.name("src", name), self.types[name]))
+            for name, family in wanted.items()
+        }
+        guessed = [name for name, family in wanted.items() if family is None and self.loose]
+        self._warn_of_serial_dates([name for name in guessed if found[name][1] == "BIGINT"])
+        return found
+
+    def _warn_of_serial_dates(self, names: list[str]) -> None:
+        if names and (likely := list(compress(names, self._run("serial_dates", names=names)[0]))):
+            warn(
+                f"The numbers in {listing(likely)} could be a spreadsheet's dates, as 45306 is 2024-01-15. "
+                "If they are, leave them out with --exclude."
+            )
+
+    def _parses(self, name: str, family: str | None) -> bool:
+        type = self.types[name]
+        if type == "VARCHAR" and self.loose:
+            return True
+        if family == "number":
+            return not _is_number(type) and type != "BOOLEAN"
+        return (family == "boolean" and type != "BOOLEAN") or (family == "list" and type == "VARCHAR")
+
+    def _parsed(self, name: str, family: str | None) -> tuple[Sql, str]:
+        tally = self._tallies.get(name, Tally())
+        if family == "list":
+            return _spell("as_list", name), "VARCHAR[]"
+        if family == "boolean":
+            return self._truths(name, tally)
+        if family == "number":
+            if tally.count(*_WORDS):
+                raise self._stray(name, tally.first(*_WORDS), "Correct that cell, or empty it.")
+            if tally.count("huge") and tally.only("whole", "huge"):
+                return _spell("cleaned", name), "VARCHAR"  # No type of number keeps all their digits.
+            return self._numbers(name, tally)
+        if family == "category" and tally.only("date") and not tally.count("missing"):
+            return _spell("cleaned", name), "DATE"
+        if family in ("label", "category"):
+            return self._as_typed(name, tally)
+        if family is None:
+            if 2 * tally.count("date") > tally.count(*_WORDS, *_NUMBERS):
+                return _spell("cleaned", name), "DATE"
+            if self._holds_numbers(name, tally):
+                return self._numbers(name, tally)
+        return _spell("cleaned", name), "VARCHAR"
+
+    def _tally(self, wanted: Mapping[str, str | None]) -> None:
+        names = [name for name in wanted if name not in self._tallies]
+        if not names:
+            return
+        [(rows,)] = self.scratch.run("count", relation=self.relation)
+        if rows > 2 * _SAMPLE_ROWS:
+            self._tallies.update(self._settled_by_sample({name: wanted[name] for name in names}, rows))
+        self._tallies.update(self._shapes([name for name in names if name not in self._tallies]))
+
+    def _settled_by_sample(self, wanted: Mapping[str, str | None], rows: int) -> dict[str, Tally]:
+        """A sample's tally stands for a column of words, and for plain numbers if a quick pass agrees."""
+        sample = self._shapes(list(wanted), one_in=rows // _SAMPLE_ROWS)
+        settled, plain = [], {}
+        for name, tally in sample.items():
+            if tally.only(*_WORDS) and wanted[name] != "boolean":
+                settled.append(name)
+            elif tally.shapes.keys() == {"whole"}:
+                plain[name] = False
+            elif tally.count("point") and tally.shapes.keys() <= _PLAIN and wanted[name] in (None, "number"):
+                plain[name] = True
+        if plain:
+            [agrees] = self._run("all_plain", columns=plain)
+            settled += compress(plain, agrees)
+        return {name: sample[name] for name in settled}
+
+    def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
+        tallies: dict[str, Tally] = defaultdict(Tally)
+        for start in range(0, len(names), _STACKED_COLUMNS):
+            some = names[start : start + _STACKED_COLUMNS]
+            for index, shape, *seen in self._run("shapes", names=some, one_in=one_in):
+                tallies[some[index]].shapes[shape] = Seen(*seen)
+        return {name: tallies[name] for name in names}
+
+    def _holds_numbers(self, name: str, tally: Tally) -> bool:
+        """Whether a column is one of numbers. Refuses one that would be, but for stray words."""
+        numbers, words = tally.count(*_NUMBERS), tally.count(*_WORDS)
+        if not numbers:
+            return False
+        if tally.count("padded", "huge") and not tally.count(
+            *_POINT, *_COMMA, "either point", "either comma"
+        ):
+            return False  # 007 and 20-digit serials are codes, which as numbers would lose digits.
+        if not words:
+            return True
+        stray = tally.first(*_WORDS)
+        [(different_numbers, different_words)] = self._run("variety", name=name, words=_WORDS)
+        measured = different_numbers > _FEW_NUMBERS and (different_words <= 5 or 10 * words <= numbers)
+        if measured or words <= min(2, numbers - 1):
+            raise self._stray(
+                name,
+                stray,
+                "Correct that cell or empty it; or read the column as categories with --categorical, "
+                "or leave it out with --exclude.",
+            )
+        if words <= numbers:
+            warn(f"Column {name!r} mixes numbers and text, so it is read as text: {self._cite(name, stray)}.")
+        return False
+
+    def _numbers(self, name: str, tally: Tally) -> tuple[Sql, str]:
+        if tally.count(*_POINT) and tally.count(*_COMMA):
+            usual, odd = sorted((_POINT, _COMMA), key=lambda shapes: -tally.count(*shapes))
+            raise SqlnbError(
+                f"Column {name!r} mixes decimal points and commas: {self._cite(name, tally.first(*odd))}, "
+                f"but {self._cite(name, tally.first(*usual))}.",
+                "Write its numbers one way.",
+            )
+        comma = self._decimal_comma(name, tally)
+        grouping = "either point" if comma else "either comma"
+        whole = tally.shapes.keys() <= {*_WHOLE, grouping, "missing"}
+        type = "BIGINT" if whole else "DOUBLE"
+        plain = all(seen.castable for shape, seen in tally.shapes.items() if shape != "missing")
+        if plain and not comma:
+            return _spell("as_plain_number", name, Sql(type)), type
+        return _spell("as_number", name, Sql(type), comma), type
+
+    def _decimal_comma(self, name: str, tally: Tally) -> bool:
+        """Whether 1,234 is a little over one: the column's other cells decide, or else the file's."""
+        if tally.count(*_POINT, *_COMMA) or not tally.count("either point", "either comma"):
+            return tally.count(*_COMMA) > 0
+        if not tally.count("either comma") and self.delimiter != ";":
+            return False
+        self._tally({other: None for other, type in self.types.items() if type == "VARCHAR"})
+        numeric = [other for other in self._tallies.values() if not other.count(*_WORDS)]
+        points, commas = (any(other.count(*shapes) for other in numeric) for shapes in (_POINT, _COMMA))
+        if points != commas:
+            return commas
+        doubt = (
+            f"In column {name!r}, {self._cite(name, tally.first('either comma', 'either point'))}, "
+            "where the mark could start the decimals or separate the thousands."
+        )
+        if self.delimiter not in (",", ";") or (tally.count("either comma") and tally.count("either point")):
+            raise SqlnbError(doubt, "Save the numbers with a decimal point and no thousands separator.")
+        comma = self.delimiter == ";" and tally.count("either comma") > 0
+        warn(f"{doubt} It is taken to {'start the decimals' if self.delimiter == ';' else 'separate them'}.")
+        return comma
+
+    def _as_typed(self, name: str, tally: Tally) -> tuple[Sql, str]:
+        """Labels are numbers only where that changes none, except that 1.0 among 1s is 1."""
+        if tally.only("whole"):
+            return self._numbers(name, tally)
+        if tally.only("whole", "point", "either point"):
+            [(unchanged, all_whole)] = self._run("spelling", name=name)
+            if unchanged or (all_whole and tally.count("whole")):
+                type = "DOUBLE" if unchanged else "BIGINT"
+                return _spell("as_number", name, Sql(type), False), type
+        return _spell("cleaned", name), "VARCHAR"
+
+    def _truths(self, name: str, tally: Tally) -> tuple[Sql, str]:
+        if not tally.shapes.keys() <= {"truth", "missing"} and (odd := self._run("untruth", name=name)):
+            [(position,)] = odd
+            raise SqlnbError(
+                f"Column {name!r} holds true and false, but {self._cite(name, position)}.",
+                "Correct that cell, or empty it.",
+            )
+        return _spell("as_truth", name), "BOOLEAN"
+
+    def _stray(self, name: str, position: int, remedy: str) -> SqlnbError:
+        return SqlnbError(
+            f"Column {name!r} holds numbers, but {self._cite(name, position)}.",
+            remedy,
+        )
+
+    def _cite(self, name: str, position: int) -> str:
+        [(text,)] = self._run("cell", name=name, at=position)
+        return f"{self.place(position)} has {text[:60]!r}"
+
+    def _run(self, template: str, **context: object) -> list[tuple[Any, ...]]:
+        return self.scratch.run(template, relation=self.relation, position=self.position, **context)
+
+
+def _is_number(type: str) -> bool:
+    return type.endswith(("INT", "INTEGER")) or type in ("FLOAT", "DOUBLE") or type.startswith("DECIMAL")
+
+
+def _spell(macro: str, name: str, *args: object) -> Sql:
+    return Sql(getattr(macros(DUCKDB, "inputs/files/cells"), macro)(DUCKDB.name("src", name), *args).strip())

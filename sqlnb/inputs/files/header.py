@@ -1,0 +1,88 @@
+"""Finds the header among the first rows of a text file or a sheet."""
+
+import re
+import statistics
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from sqlnb.core.errors import SqlnbError, listing, warn
+
+#: How many rows are looked at, and how many of them may be above the header.
+HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 50
+
+#: What may stand round a cell or a name without being part of it. sql/files/cells.sql has the same.
+SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
+
+
+class Row(NamedTuple):
+    #: The line of the file on which the row starts, from 1.
+    line: int
+    cells: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    #: 0 if the file has no header.
+    line: int
+
+
+def clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip(SPACES).replace("\xa0", " "))
+
+
+def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if "".join(row.cells).strip(SPACES))
+
+
+def head_of(rows: Iterable[Row]) -> list[Row]:
+    return [Row(line, [*map(clean, cells)]) for line, cells in islice(filled_rows(rows), HEAD_ROWS)]
+
+
+def known_names(cells: Iterable[str], expected: Collection[str]) -> set[str]:
+    return {cell.lower() for cell in cells} & {name.lower() for name in expected}
+
+
+def find_header(name: str, head: list[Row], expected: Collection[str], no_header: bool) -> Header:
+    """The first row that is as full as the data, unless another holds more of the expected names."""
+    if no_header:
+        return Header([""] * max(len(row.cells) for row in head), 0)
+    fullness = [sum(map(bool, row.cells)) for row in head]
+    usual = statistics.median_high(fullness)
+    index = next(index for index, filled in enumerate(fullness) if 2 * filled > usual)
+    known = known_names(head[index].cells, expected)
+    for other, row in enumerate(head[:_MOST_TITLE_ROWS]):
+        names = known_names(row.cells, expected)
+        # A title may be the very word that is expected, so a lone cell only heads a narrow table.
+        wide_enough = fullness[other] > 1 or usual <= 2
+        if len(names) > len(known) and wide_enough and not _looks_like_data(row, head):
+            index, known = other, names
+    header = head[index]
+    if not known and _looks_like_data(header, head):
+        raise SqlnbError(
+            f"Line {header.line} of {name} looks like data, not column names: {listing(header.cells, 6)}.",
+            "Pass --no-header, and the columns are column1, column2 and so on. If these are the names, "
+            + (f"none of them is among those looked for: {listing(expected, 6)}." if expected else "")
+            + ("" if expected else "give one of them as --target."),
+        )
+    if index:
+        title = next(filter(None, head[0].cells))
+        warn(
+            f"The header of {name} is on line {header.line}. "
+            f"The text above it, from {title[:40]!r} on, is not read as data."
+        )
+    return Header(list(header.cells), header.line)
+
+
+def _looks_like_data(row: Row, head: list[Row]) -> bool:
+    """Whether most cells are numbers, or any is also a value in its own column."""
+    cells = [(index, cell) for index, cell in enumerate(row.cells) if cell]
+    if 2 * sum(bool(_NUMBER.fullmatch(cell)) for _, cell in cells) >= len(cells):
+        return True
+    others = [other.cells for other in head if other.cells != row.cells]
+    return any(index < len(other) and other[index] == cell for other in others for index, cell in cells)

@@ -1,0 +1,146 @@
+"""Finds the files that `--file` names, and tells their formats apart."""
+
+import glob
+import gzip
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from sqlnb.core.errors import SqlnbError
+from sqlnb.inputs.files.scratch import Scratch
+
+STANDARD_INPUT = "-"
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_DELIMITED_SUFFIXES = {".csv", ".tsv"}
+
+
+@dataclass(frozen=True)
+class Input:
+    #: What messages call it.
+    name: str
+    #: A regular file with its bytes: a copy, if it came through a pipe.
+    path: Path
+    #: Its first bytes, as stored.
+    start: bytes
+
+    @property
+    def gzipped(self) -> bool:
+        return self.start.startswith(b"\x1f\x8b")
+
+    @contextmanager
+    def text(self, encoding: str | None) -> Iterator[TextIO]:
+        try:
+            opener = gzip.open if self.gzipped else open
+            with opener(self.path, "rt", encoding=encoding or "utf-8-sig", newline="") as stream:
+                yield stream
+        except UnicodeError:
+            raise SqlnbError(
+                f"{self.name} is not {encoding or 'UTF-8'} text.",
+                "Name its encoding with --encoding: Excel on Windows saves CSV as cp1252 in Western "
+                "languages, and Unicode Text as utf-16.",
+            ) from None
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise SqlnbError(f"{self.name} is cut short or damaged.", "Get the file again.") from None
+
+    def count_lines(self) -> int:
+        """How many lines there are, up to the last that is not empty."""
+        ends = lines = 0
+        with self.text("latin-1") as stream:
+            while block := stream.buffer.read(1 << 20):
+                filled = len(block.rstrip(b"\r\n"))
+                if filled:
+                    ends += block.count(b"\n", 0, filled)
+                    lines = ends + 1
+                ends += block.count(b"\n", filled)
+        return lines
+
+    def format(self, encoding: str | None) -> str:
+        if self.start.startswith(b"PAR1"):
+            return "parquet"
+        if self.start.startswith(b"PK\x03\x04"):
+            return "xlsx"
+        if self.start.startswith(b"SQLite format 3\0") or (self.start[8:12] == b"DUCK" and 0 in self.start):
+            raise SqlnbError(f"{self.name} is a database.", "Pass it as --db, and name a --table.")
+        if self.start.startswith(b"\xd0\xcf\x11\xe0"):
+            raise SqlnbError(
+                f"{self.name} is an old or password-protected Excel workbook.",
+                "Save it as .xlsx without a password, or as CSV.",
+            )
+        suffix = Path(self.name.lower().removesuffix(".gz")).suffix
+        if suffix in _JSON_SUFFIXES | _DELIMITED_SUFFIXES:
+            return "json" if suffix in _JSON_SUFFIXES else "delimited"
+        with self.text(encoding) as stream:
+            opening = "".join(stream.read(200).split())
+        return "json" if opening.startswith(('{"', '[{"')) else "delimited"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One input's data rows, parsed into a Parquet file."""
+
+    input: Input
+    parquet: Path
+    #: The name of each column of `parquet`; "" for one that the header leaves unnamed.
+    names: list[str]
+    #: Where the data row with this index is in the input, such as "line 7".
+    place: Callable[[int], str]
+    delimiter: str | None = None
+
+
+def find_paths(file: str) -> list[Path]:
+    """The files that a path or a pattern names, in the order in which their rows are read."""
+    if file == STANDARD_INPUT:
+        return []
+    file = os.path.expanduser(file)
+    if os.path.isdir(file):
+        example = os.path.join(file, "*.csv")
+        raise SqlnbError(f"{file} is a folder.", f"Name a file, or several with a pattern like '{example}'.")
+    if os.path.exists(file):
+        return [Path(file)]
+    if paths := [Path(match) for match in sorted(glob.glob(file, recursive=True)) if os.path.isfile(match)]:
+        return paths
+    if "://" in file:
+        raise SqlnbError("--file reads local files, not URLs.", "Download it, or pipe it to --file -.")
+    raise SqlnbError(f"There is no file {file}.", f"Check the path; the current folder is {Path.cwd()}.")
+
+
+def stem_of(file: str) -> str:
+    """A name for the table that a file or pattern holds."""
+    name = Path(file).name
+    name = name[:-3] if name.lower().endswith(".gz") else name
+    stem = Path(name).stem
+    if not os.path.exists(file):
+        stem = stem.split("*")[0].split("?")[0].split("[")[0].rstrip("-_. ")
+    return stem or "model"
+
+
+def open_input(scratch: Scratch, path: Path | None) -> Input:
+    """A file, or standard input for None. A pipe is copied, since it is read more than once."""
+    name = "standard input" if path is None else str(path)
+    try:
+        if path is None or not path.is_file():
+            copy = scratch.new_path()
+            with copy.open("wb") as target:
+                if path is None:
+                    shutil.copyfileobj(sys.stdin.buffer, target)
+                else:
+                    with path.open("rb") as pipe:
+                        shutil.copyfileobj(pipe, target)
+            path = copy
+        with path.open("rb") as stream:
+            start = stream.read(32)
+    except OSError as error:
+        raise SqlnbError(f"Cannot read {name}: {error.strerror}.", "Check the file and its rights.") from None
+    if not start:
+        raise empty(name)
+    return Input(name, path, start)
+
+
+def empty(name: str) -> SqlnbError:
+    return SqlnbError(f"There is nothing in {name}.", "Check the export or command that made it.")

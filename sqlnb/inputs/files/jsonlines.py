@@ -1,0 +1,79 @@
+"""JSON Lines, and a JSON array of objects."""
+
+import json
+import shutil
+from itertools import islice
+
+from sqlnb.core.errors import SqlnbError
+from sqlnb.inputs.files.header import clean
+from sqlnb.inputs.files.inputs import Input, Part, empty
+from sqlnb.inputs.files.options import FileOptions
+from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path
+
+#: Strings are never taken for dates or numbers here, and any mixed or nested value is kept as JSON text.
+_TYPES = {"BOOLEAN": "BOOLEAN", "DOUBLE": "DOUBLE"} | dict.fromkeys(
+    ["BIGINT", "UBIGINT", "HUGEINT"], "BIGINT"
+)
+
+
+def read_json(scratch: Scratch, input: Input, options: FileOptions) -> Part:
+    path = input.path
+    with input.text(options.encoding) as stream:
+        opening = stream.read(4096).strip()
+        if options.encoding or input.gzipped:
+            path = scratch.new_path()
+            stream.seek(0)
+            with path.open("w", encoding="utf-8") as copy:
+                shutil.copyfileobj(stream, copy)
+    if not opening:
+        raise empty(input.name)
+    array = opening.startswith("[")
+    source = {"path": literal_path(path), "layout": "array" if array else "newline_delimited"}
+    parquet = scratch.new_path()
+    try:
+        [(described,)] = scratch.run("describe_json", **source)
+        structure = json.loads(described or "null")
+        if not isinstance(structure, dict):
+            raise UnreadableError("it holds values other than objects with keys.")
+        types = {key: _type_of(shape) for key, shape in structure.items() if key}
+        try:
+            scratch.run("parse_json", **source, types=types, parquet=str(parquet))
+        except UnreadableError:
+            # A whole number may be too large for BIGINT. As text it keeps its digits.
+            types = {key: type.replace("BIGINT", "VARCHAR") for key, type in types.items()}
+            scratch.run("parse_json", **source, types=types, parquet=str(parquet))
+    except UnreadableError as error:
+        # DuckDB's line numbers are not exact.
+        line = None if array else _first_bad_line(input, options.encoding)
+        raise SqlnbError(
+            f"Line {line} of {input.name} is not one whole JSON object."
+            if line
+            else f"{input.name} cannot be read as JSON Lines: {error}",
+            'Write one object on each line, such as {"age": 31, "label": "yes"}.',
+        ) from None
+
+    def place(index: int) -> str:
+        if array:
+            return f"record {index + 1}"
+        with input.text(options.encoding) as stream:
+            numbers = (number for number, line in enumerate(stream, 1) if line.strip())
+            return f"line {next(islice(numbers, index, None))}"
+
+    return Part(input, parquet, [*map(clean, types)], place)
+
+
+def _first_bad_line(input: Input, encoding: str | None) -> int | None:
+    with input.text(encoding) as stream:
+        for number, line in enumerate(stream, 1):
+            try:
+                if line.strip() and not isinstance(json.loads(line), dict):
+                    return number
+            except ValueError:
+                return number
+    return None
+
+
+def _type_of(shape: object) -> str:
+    if isinstance(shape, list) and shape[0] in ("VARCHAR", "NULL", *_TYPES):
+        return _type_of(shape[0]) + "[]"
+    return _TYPES.get(shape, "VARCHAR") if isinstance(shape, str) else "VARCHAR"

@@ -1,0 +1,94 @@
+"""Puts a finished file in place in one step, and only where that destroys nothing unasked."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlnb.core.errors import SqlnbError
+from sqlnb.engines.header import file_engine
+
+_FORMATS = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".xlsx": "xlsx",
+}
+_JOURNAL = re.compile(r"(\.wal|-wal|-shm|-journal)$")
+
+
+def output_format(path: Path, format: str | None) -> tuple[str, bool]:
+    """The format to write, and whether to gzip it."""
+    name = path.name.lower()
+    gzipped = name.endswith(".gz")
+    implied = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
+    if format and implied and not implied.startswith(format):
+        raise SqlnbError(f"--format {format} does not fit the name {path.name}.", "Leave out --format.")
+    chosen = implied or format
+    if chosen not in _FORMATS.values() or (gzipped and chosen in ("parquet", "xlsx")):
+        raise SqlnbError(
+            f"The name {path.name} does not give a format that sqlnb writes.",
+            "End it in .csv, .tsv, .json or .jsonl (with .gz if you like), or in .parquet or .xlsx; "
+            "or pass --format csv.",
+        )
+    assert chosen
+    return chosen, gzipped
+
+
+@contextmanager
+def replacing(path: Path, replace: bool, protected: Sequence[Path]) -> Iterator[Path]:
+    """A path to write to, which becomes `path` if the block ends well."""
+    target = Path(os.path.realpath(path.expanduser()))
+    try:
+        _check(path, target, replace, protected)
+        # Beside the target, since a rename is atomic only within one file system.
+        with tempfile.TemporaryDirectory(prefix=".sqlnb-", dir=target.parent) as folder:
+            draft = Path(folder, "draft")
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            _check(path, target, replace, protected)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise cannot_write(path, f"{error.strerror}.") from None
+
+
+def write_text(
+    text: str, path: str | os.PathLike[str], *, replace: bool = False, protected: Sequence[Path] = ()
+) -> None:
+    with replacing(Path(path), replace, protected) as draft:
+        draft.write_bytes(text.encode())
+
+
+def cannot_write(path: Path, reason: str) -> SqlnbError:
+    return SqlnbError(
+        f"Cannot write {path}: {reason}",
+        "Nothing was changed. Check that its folder exists, may be written to and has room.",
+    )
+
+
+def _check(path: Path, target: Path, replace: bool, protected: Sequence[Path]) -> None:
+    another = "Give --output another name."
+    if any(file.is_file() and file_engine(file) for file in {target, Path(_JOURNAL.sub("", str(target)))}):
+        raise SqlnbError(f"{path} is a database file, which --output never replaces.", another)
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise SqlnbError(
+            f"{path} is not a regular file.", f"{another} Without it, rows go to standard output."
+        )
+    if any(other.exists() and target.samefile(other) for other in protected):
+        raise SqlnbError(f"{path} is an input, which --output never replaces.", another)
+    if not replace:
+        raise SqlnbError(f"{path} already exists.", "Pass --replace to overwrite it, or choose another name.")
+    if not os.access(target, os.W_OK):
+        raise SqlnbError(f"{path} is read-only.", another)

@@ -1,0 +1,175 @@
+"""Writes results as CSV, TSV, JSON, JSON Lines, Parquet or xlsx."""
+
+import csv
+import datetime
+import gzip
+import math
+import os
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.render import render
+from sqlnb.engines.duckdb.dialect import DUCKDB
+from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
+from sqlnb.inputs.files.outputs import cannot_write, output_format, replacing
+from sqlnb.inputs.files.scratch import first_line, open_scratch
+from sqlnb.inputs.files.values import as_json, as_text, rows_to_parquet
+from sqlnb.inputs.files.workbook import import_openpyxl
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Rows = Iterable[Sequence[Any]]
+
+# The limits of a sheet. A spreadsheet keeps 15 digits of a number.
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _CELL_DIGITS = 1_048_576, 16_384, 32_767, 15
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_file(
+    con: "DuckDBPyConnection",
+    select: Sql,
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    replace: bool = False,
+    protected: Sequence[Path] = (),
+) -> int:
+    """Write the rows of a DuckDB query, in the format that the name gives. Returns how many."""
+    import duckdb
+
+    path = Path(path)
+    format, gzipped = output_format(path, format)
+    described = con.execute(render(DUCKDB, "inputs/files/describe", relation=Sql(f"({select}\n)"))).fetchall()
+    columns = [(name, type) for name, type, *_ in described]
+    with replacing(path, replace, protected) as draft:
+        if format == "xlsx":
+            result = con.execute(select)
+            batches = iter(lambda: result.fetchmany(10_000), [])
+            return _write_sheet([name for name, _ in columns], chain.from_iterable(batches), draft)
+        statement = render(
+            DUCKDB,
+            "inputs/files/write",
+            select=select,
+            columns=[(name, defused(name), type) for name, type in columns],
+            path=str(draft),
+            format=format,
+            gzipped=gzipped,
+            formula=FORMULA,
+            harmless=HARMLESS,
+        )
+        try:
+            [(written,)] = con.execute(statement).fetchall()
+        except duckdb.IOException as error:
+            if str(draft) not in str(error):
+                raise
+            raise cannot_write(path, first_line(error).rpartition(": ")[2]) from None
+        return int(written)
+
+
+def write_rows(
+    columns: Sequence[str],
+    batches: Iterable[Rows],
+    target: str | os.PathLike[str] | TextIO,
+    format: str | None = None,
+    *,
+    replace: bool = False,
+    protected: Sequence[Path] = (),
+) -> int:
+    """Write batches of rows to a file as `write_file` does, or to a text stream. Returns how many."""
+    rows = chain.from_iterable(batches)
+    if not isinstance(target, str | os.PathLike):
+        return _write_text(columns, rows, target, format or "csv")
+    format, gzipped = output_format(Path(target), format)
+    with replacing(Path(target), replace, protected) as draft:
+        if format == "xlsx":
+            return _write_sheet(columns, rows, draft)
+        if format == "parquet":
+            with open_scratch() as scratch:
+                return rows_to_parquet(scratch, rows, columns, draft, named=True).rows
+        with (gzip.open if gzipped else open)(draft, "wt", encoding="utf-8", newline="") as stream:
+            return _write_text(columns, rows, stream, format)
+
+
+def _write_text(columns: Sequence[str], rows: Rows, stream: TextIO, format: str) -> int:
+    written = 0
+    if format in ("csv", "tsv"):
+        # The csv module quotes only the characters of its own line end, so it is given both.
+        writer = csv.writer(_UnixLines(stream), delimiter="," if format == "csv" else "\t")
+        writer.writerow(map(defused, columns))
+        for row in rows:
+            writer.writerow(map(_csv_cell, row))
+            written += 1
+        return written
+    array = format == "json"
+    stream.write("[" * array)
+    for row in rows:
+        record = as_json(dict(zip(columns, row, strict=True)))
+        stream.write(f"{',' * bool(written)}\n{record}" if array else f"{record}\n")
+        written += 1
+    stream.write("\n]\n" * array)
+    return written
+
+
+class _UnixLines:
+    def __init__(self, stream: TextIO) -> None:
+        self._write = stream.write
+
+    def write(self, line: str) -> int:
+        return self._write(line[:-2] + "\n")
+
+
+def _csv_cell(value: object) -> object:
+    if type(value) is str:
+        return defused(value)
+    return value if type(value) in (int, float) else as_text(value)
+
+
+def _write_sheet(columns: Sequence[str], rows: Rows, path: Path) -> int:
+    openpyxl = import_openpyxl()
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("predictions")
+
+    def cell(value: object) -> object:
+        if _fits_cell(value):
+            return value
+        text = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value) or "")
+        if len(text) > _CELL_CHARACTERS:
+            raise _too_big(f"{_CELL_CHARACTERS:,} characters in a cell")
+        made = openpyxl.cell.WriteOnlyCell(sheet, text)
+        made.data_type = "s"  # Else text that starts with = is stored as a formula.
+        return made
+
+    if len(columns) > _SHEET_COLUMNS:
+        raise _too_big(f"{_SHEET_COLUMNS:,} columns")
+    written = 0
+    try:
+        for written, row in enumerate(chain([columns], rows)):
+            if written == _SHEET_ROWS:
+                raise _too_big(f"{_SHEET_ROWS:,} rows")
+            sheet.append([*map(cell, row)])
+    except BaseException:
+        sheet.close()
+        raise
+    book.save(path)
+    return written
+
+
+def _fits_cell(value: object) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    if isinstance(value, int | Decimal):
+        return math.isfinite(value) and len(Decimal(value).normalize().as_tuple().digits) <= _CELL_DIGITS
+    if isinstance(value, datetime.date):
+        return value.year >= 1900 and not getattr(value, "tzinfo", None)
+    return value is None
+
+
+def _too_big(limit: str) -> SqlnbError:
+    return SqlnbError(f"A sheet holds at most {limit}.", "Give --output a .csv or .parquet name.")

@@ -1,0 +1,145 @@
+"""Rows with labels, ready to be counted, and a first look at them."""
+
+import statistics
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.limits import MAX_CLASSES
+from sqlnb.core.render import render
+from sqlnb.core.types import Family, Reading
+from sqlnb.inputs.source import Source
+from sqlnb.method.columns import Column
+from sqlnb.method.counting import TrainingRows, rows_sql
+from sqlnb.method.kinds import Gaussian
+from sqlnb.method.spec import Spec
+
+#: The sample has at most this many rows and about this many cells, each cut to this many characters.
+SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_CHARACTERS = 1_000, 40_000, 500
+
+
+def sample_size(columns: int) -> int:
+    return max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(columns, 1)))
+
+
+@dataclass(frozen=True)
+class Labelled:
+    source: Source
+    label: Column
+    weight: Column | None
+    #: The features, or the candidates for them.
+    columns: Mapping[str, Column]
+
+    @classmethod
+    def for_model(cls, source: Source, spec: Spec) -> "Labelled":
+        """More rows for a model that exists, read the way it reads them."""
+        weight = {spec.weight: Reading.NUMBER} if spec.weight else {}
+        columns = source.read({**spec.inputs, spec.target: spec.label_reading, **weight})
+        features = spec.derive(columns)
+        return cls(source, columns[spec.target], columns[spec.weight] if spec.weight else None, features)
+
+    def rows(self, cells: Mapping[Sql, Sql], relation: Sql | None = None, label: Sql | None = None) -> Sql:
+        """A SELECT of label, w and `cells`, from the source or a copy of it."""
+        relation, label = relation or self.source.relation, label or self.label.group
+        return rows_sql(self.source.db.dialect, relation, label, self.weight, cells)
+
+    def to_count(self, spec: Spec) -> TrainingRows:
+        """Take from the sample what the statement that counts for this model needs to know."""
+        columns = {name: self.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
+        used = [*columns.values(), self.label, *([self.weight] if self.weight else [])]
+        return TrainingRows(
+            self.source.db.dialect,
+            self.source.relation,
+            self.source.volatile,
+            self.label,
+            self.weight,
+            columns,
+            used=list(dict.fromkeys(self.source.kept(column.name) for column in used)),
+            classes=self.count_classes(),
+            distinct={name: self.distinct(name) for name in columns},
+            centres={t.column: self.centre(t.column) for t in spec.terms if isinstance(t, Gaussian)},
+        )
+
+    def ask(self, template: str, cells: Mapping[Sql, Sql], **context: object) -> list[Any]:
+        """Run a template of sql/profile/ on the rows that have a label."""
+        db = self.source.db
+        rows = self.rows(cells, label=self.label.key.sql if self._whole_labels else self.label.text)
+        return db.fetch(
+            render(db.dialect, f"inputs/profile/{template}", rows=rows, cells=list(cells), **context)
+        )
+
+    @property
+    def _whole_labels(self) -> bool:
+        return self.label.key.family is Family.INTEGER
+
+    def _sampled(self, column: Column) -> Sql:
+        if column.reading is Reading.LIST:  # its length is enough to tell that it is there
+            return self.source.db.spell("list_length", column.value)
+        if column.reading is Reading.NUMBER and column.type.family is Family.FLOAT:
+            return column.double
+        return self.source.db.spell("start_of", column.text, SAMPLE_CHARACTERS)
+
+    @cached_property
+    def _head(self) -> list[Any]:
+        cells = {Sql(f"x{i}"): self._sampled(column) for i, column in enumerate(self.columns.values())}
+        return self.ask("head", cells, limit=sample_size(len(cells)))
+
+    @cached_property
+    def sample(self) -> dict[str, list[Any]]:
+        """The first rows' values, less the missing. The rows may be sorted: a hint, never a verdict."""
+        return {
+            name: [row[i] for row in self._head if row[i] is not None]
+            for i, name in enumerate(self.columns, 1)
+        }
+
+    @property
+    def empty(self) -> bool:
+        return not self._head
+
+    def count_classes(self) -> int:
+        """How many there are. Too many are refused here, before anything is counted by class."""
+        return self._classes
+
+    @cached_property
+    def _classes(self) -> int:
+        labels = [row[0] for row in self._head]
+        distinct = set(labels)
+        fractional = self.label.reading is Reading.NUMBER and any("." in str(label) for label in distinct)
+        continuous = fractional and len(distinct) > max(20, len(labels) / 2)
+        found = len(distinct)
+        if len(labels) == sample_size(len(self.columns)) and not continuous:
+            db = self.source.db
+            [(found,)] = db.fetch(
+                render(db.dialect, "inputs/profile/classes", rows=self.rows({}), limit=MAX_CLASSES + 2)
+            )
+        # One of the groups may be that of the rows without a label.
+        if continuous or found > MAX_CLASSES + 1:
+            cause = "continuous numbers" if continuous else f"more than {MAX_CLASSES:,} different values"
+            raise SqlnbError(
+                f"The target {self.label.name!r} holds {cause}, and a classifier needs classes.",
+                "Choose another --target, or cut this one into ranges with CASE in a --query.",
+            )
+        return max(int(found), 1)
+
+    def distinct(self, name: str) -> int:
+        """About how many values a column has. Many seen once mean that many more are unseen."""
+        values = self.sample[name]
+        seen = len(set(values))
+        return (
+            max(seen, 2)
+            if seen * 4 < len(values) or len(self._head) < sample_size(len(self.columns))
+            else seen * 4 + 50
+        )
+
+    def centre(self, name: str) -> float:
+        """A typical number in a column."""
+        values = self.sample[name] or [
+            row[1] for row in self.ask("head", {Sql("x"): self.columns[name].double}, limit=1, present=True)
+        ]
+        with suppress(ValueError):
+            return max(-1e100, min(statistics.median_low(map(float, values)), 1e100))
+        return 0.0

@@ -1,0 +1,97 @@
+"""Opens what a user named as a source of rows."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from secrets import token_hex
+from typing import Any
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.render import render
+from sqlnb.core.types import ColumnType, Family, Reading
+from sqlnb.engines.base import Database, DbObject
+from sqlnb.inputs import frames
+from sqlnb.inputs.source import Input, Source, find_table
+from sqlnb.method.columns import read_row, value_text
+
+
+@contextmanager
+def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> Iterator[Source]:
+    """`expected` are column names that help to find a file's header."""
+    if rows.row is not None:
+        raise SqlnbError(
+            "A single row can only be scored or explained.", "Give a table, query, file or data frame."
+        )
+    if rows.file is not None:
+        from sqlnb.inputs.file_source import open_file_source
+
+        with open_file_source(db, rows, expected) as source:
+            yield source
+    elif rows.data is not None:
+        with _frame(db, rows.data) as relation:
+            yield _described(
+                db, relation, description="the data frame", categories=frames.categories(rows.data)
+            )
+    elif rows.query is not None:
+        query = _statement(rows.query, db.dialect.engine)
+        identity = f"query:{fingerprint(query)}"
+        # The line break ends any comment that the query ends in.
+        yield _described(db, Sql(f"({query}\n)"), description="the query", identity=identity, volatile=True)
+    else:
+        table = find_table(db, str(rows.table))
+        yield _described(
+            db,
+            db.dialect.table(table.name),
+            table,
+            description=f"{table.kind.lower()} {rows.table!r}",
+            identity=f"table:{table.name}",
+            stem=table.name.name,
+            volatile=table.kind == "VIEW",
+        )
+
+
+def _statement(query: str, engine: str) -> str:
+    """A query less the semicolon that ends it, and any comments after that."""
+    backslashes = engine in ("mysql", "mariadb", "spark")
+    quoted = [r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"'] if backslashes else ["'[^']*'", '"[^"]*"']
+    if engine in ("duckdb", "postgresql"):
+        quoted += [r"[eE]'(?:[^'\\]|\\.|'')*'", r"(?P<tag>\$\w*\$).*?(?P=tag)"]
+    else:
+        quoted += ["`[^`]*`", *([r"\[[^]]*]"] if engine == "sqlite" else [])]
+    line = r"(?:--(?=\s|$)|#)" if engine in ("mysql", "mariadb") else "--"
+    token = rf"(?P<skipped>\s+|{line}[^\n]*|/\*.*?\*/)|{'|'.join(quoted)}|\w[\w$]*|."
+    end = None
+    for found in re.finditer(token, query, re.S):
+        if found[0] == ";":
+            end = found.start() if end is None else end
+        elif not found["skipped"]:
+            end = None
+    return query[:end].strip().rstrip("; \n\t")
+
+
+def row_source(
+    db: Database, row: Mapping[str, Any], readings: Mapping[str, Reading], unused: Sequence[str]
+) -> Source:
+    """One row, in DuckDB. It has every feature, and those that were not given are NULL."""
+    given = read_row(row, readings, unused)
+    values = {name: value_text(given.get(name), reading) for name, reading in readings.items()}
+    relation, types = (
+        render(db.dialect, "inputs/one_row", values=values),
+        dict.fromkeys(values, ColumnType(Family.ANY)),
+    )
+    return Source(db=db, relation=relation, types=types, description="the row", position=Sql("1"))
+
+
+def _described(db: Database, relation: Sql, table: DbObject | None = None, **fields: Any) -> Source:
+    types = dict(db.describe(relation, table.name if table else None))
+    source = Source(db=db, relation=relation, types=types, table=table, position=Sql(""), **fields)
+    return replace(source, position=db.spell("position", source.has_row_ids))
+
+
+@contextmanager
+def _frame(db: Any, data: Any) -> Iterator[Sql]:
+    with db.registered(name := f"sqlnb_{token_hex(8)}", data):
+        yield db.dialect.name(name)

@@ -1,0 +1,220 @@
+"""The rows to train on or to score: a table, a query, a file or a data frame."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict
+
+from sqlnb.core.batches import batched
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError, listing, near_names, warn
+from sqlnb.core.render import render
+from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
+from sqlnb.engines.base import MODEL_MARK, Database, DbObject
+from sqlnb.inputs import frames
+from sqlnb.method.columns import Column, match_column
+
+#: What people write where a number is missing or not finite, in lower case. sql/files/cells.sql has the same.
+_NO_VALUE = (
+    "na",
+    "n/a",
+    "null",
+    "?",
+    *(sign + word for word in ("nan", "inf", "infinity") for sign in ("", "+", "-")),
+)
+_GLANCED_ROWS = 1_000
+
+
+class InputKeywords(TypedDict, total=False):
+    """The keywords that name rows: one of the first five, and how to read a file."""
+
+    table: str | None
+    query: str | None
+    file: str | os.PathLike[str] | None
+    data: Any
+    row: Mapping[str, Any] | None
+    no_header: bool
+    delimiter: str | None
+    encoding: str | None
+    sheet: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    table: str | None = None
+    query: str | None = None
+    file: str | os.PathLike[str] | None = None
+    data: Any = None
+    #: One row, by feature name. Only for scoring.
+    row: Mapping[str, Any] | None = None
+    no_header: bool = False
+    delimiter: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.data is not None:
+            object.__setattr__(self, "data", frames.prepared(self.data))
+
+    @property
+    def given(self) -> int:
+        return sum(x is not None for x in (self.table, self.query, self.file, self.data, self.row))
+
+    @property
+    def outside(self) -> bool:
+        """Whether the rows are in no database, so that DuckDB has to read them."""
+        return self.file is not None or self.data is not None or self.row is not None
+
+    def check(self) -> "Input":
+        if self.given != 1:
+            raise SqlnbError(
+                "No rows were named." if not self.given else "The rows were named in more than one way.",
+                "Give one of --table, --query and --file (in Python also data=).",
+            )
+        if self.file is None and (self.no_header or self.delimiter or self.encoding or self.sheet):
+            raise SqlnbError(
+                "--no-header, --delimiter, --encoding and --sheet describe a file.", "Give --file."
+            )
+        if self.table is not None and not isinstance(self.table, str):
+            raise SqlnbError("table= takes a table's name.", "Pass a data frame as data=.")
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    db: Database
+    #: What follows FROM. Expressions call it `src`.
+    relation: Sql
+    types: Mapping[str, ColumnType]
+    #: For messages.
+    description: str
+    #: The same for the same input, and no other. Empty if that cannot be told.
+    identity: str = ""
+    #: What a model trained on it is called, less `_nb`.
+    stem: str = "model"
+    table: DbObject | None = None
+    #: Sorts the rows in their own order; empty if the engine keeps that order anyway, or has none.
+    position: Sql
+    #: Whether a second scan may be costly or give other rows.
+    volatile: bool = False
+    #: Columns that are declared as categories, though their type does not say so.
+    categories: frozenset[str] = frozenset()
+    is_file: bool = False
+    #: Columns that a file's header gives no name, such as a data frame's index or spilt text.
+    unnamed: frozenset[str] = frozenset()
+    #: Whether the rows will change a model's counts.
+    counted: bool = False
+
+    @property
+    def has_row_ids(self) -> bool:
+        """Whether the dialect's `row_id` tells its rows apart."""
+        is_table = self.table is not None and self.table.kind == "TABLE"
+        return self.db.dialect.local_tables and is_table and "rowid" not in map(str.lower, self.types)
+
+    @property
+    def encoded(self) -> bool:
+        """Whether a scan is likely to give its strings as places in a dictionary."""
+        return self.table is not None and self.db.encodes(self.table)
+
+    def match(self, name: str) -> str:
+        return match_column(str(name), self.types, self.description)
+
+    def kept(self, name: str) -> Sql:
+        """A column exactly as it went in."""
+        return self.db.dialect.name("src", name)
+
+    def read(self, wanted: Mapping[str, Reading | str | None]) -> dict[str, Column]:
+        """The columns of these names, each in a model's Reading, or else as it is.
+
+        In place of a Reading, "label" and "category" tell a file to leave values as they were typed.
+        Rows that are read with a "label" are about to be counted.
+        """
+        names = {name: self.match(name) for name in wanted}
+        found = self._values({names[name]: how for name, how in wanted.items()})
+        columns = {name: Column(self.db.dialect, actual, *found[actual]) for name, actual in names.items()}
+        columns = {
+            name: columns[name].as_reading(how) if isinstance(how, Reading) else columns[name]
+            for name, how in wanted.items()
+        }
+        self._check_words(columns.values(), counted=self.counted or "label" in wanted.values())
+        return columns
+
+    def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
+        """A word would count as missing. It keeps rows out of a model; scoring warns, from the first rows."""
+        doubtful = [column for column in columns if _may_hold_words(column, counted)]
+        for some in batched(doubtful, self.db.dialect.max_joins):
+            words = list(map(self._word, some))
+            where = self.db.spell("any_present", words) if counted else None
+            select = {"columns": words, "where": where, "limit": 1 if counted else _GLANCED_ROWS}
+            rows = self.db.fetch(render(self.db.dialect, "select", relation=self.relation, **select))
+            for i, column in enumerate(some):
+                if found := sorted({row[i] for row in rows} - {None}):
+                    self._object_to(found, column, counted)
+
+    def _word(self, column: Column) -> Sql:
+        """The start of a cell that cannot be read, though it does not say that it is missing."""
+        value = column.unbounded if column.reading is Reading.NUMBER else column.text
+        return self.db.spell("unread", self.db.spell("as_text", self.kept(column.name)), value, _NO_VALUE)
+
+    def _object_to(self, words: Sequence[str], column: Column, counted: bool) -> None:
+        wanted = "numbers" if column.reading is Reading.NUMBER else "true or false"
+        if counted:
+            raise SqlnbError(
+                f"Column {column.name!r} does not hold {wanted} alone: {self.description} has {words[0]!r}.",
+                "Correct such cells or make them NULL, there or in a --query.",
+            )
+        warn(f"Column {column.name!r} is read as {wanted}, so {listing(words, 3)} count as missing.")
+
+    def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
+        types = {
+            name: _as_label(self.types[name]) if how == "label" else self.types[name]
+            for name, how in wanted.items()
+        }
+        return {name: (kind, self.db.spell("read", self.kept(name), kind)) for name, kind in types.items()}
+
+    def cleaned(self, text: str) -> str:
+        """What `read` would make of this text in a cell."""
+        return text
+
+    @property
+    def paths(self) -> list[Any]:
+        """The files that are read, which no output may replace."""
+        return []
+
+
+def _may_hold_words(column: Column, counted: bool) -> bool:
+    if column.reading is Reading.BOOLEAN and column.type.family is not Family.BOOLEAN:
+        return True
+    if column.reading is Reading.NUMBER and column.type.family is Family.TEXT:
+        return True
+    # Describing such a column has warned already.
+    return counted and isinstance(column.type, MixedType)
+
+
+def _as_label(kind: ColumnType) -> ColumnType:
+    """SQLite's timestamps are strings, which a prediction equals only if it keeps their spelling."""
+    strings = kind.engine == "sqlite" and kind.family is Family.TIME and kind.native.upper() != "DATE"
+    return replace(kind, family=Family.TEXT) if strings else kind
+
+
+def look_up(db: Database, typed: str, suffix: str = "") -> tuple[DbObject | None, list[DbObject]]:
+    """The table or view that a user means, if any, and those beside it. A dot may be part of a name."""
+    beside: list[DbObject] = []
+    for name in dict.fromkeys([Name((), typed), Name.parse(typed)]):
+        beside, wanted = db.objects(name.schema), name.name + suffix
+        exact = [found for found in beside if found.name.name == wanted]
+        folded = [found for found in beside if found.name.name.lower() == wanted.lower()]
+        if not db.dialect.case_sensitive_names:
+            exact = folded
+        if exact or len({found.name.name for found in folded}) == 1:
+            return (exact or folded)[0], beside
+    return None, beside
+
+
+def find_table(db: Database, typed: str) -> DbObject:
+    found, beside = look_up(db, typed)
+    if found is None:
+        names = [other.name.name for other in beside if other.mark != MODEL_MARK]
+        remedy = "Give a file with --file." if os.path.isfile(typed) else near_names(typed, names, "tables")
+        raise SqlnbError(f"There is no table {typed!r}.", remedy)
+    return found

@@ -1,0 +1,73 @@
+"""HTML for notebooks and the report. The templates escape every value."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from sqlnb.store.revision import Revision
+
+if TYPE_CHECKING:
+    from sqlnb.jobs.evaluate.result import Table
+
+#: A notebook shows this many rows of a table.
+_ROWS = 30
+
+
+def brief(value: object, most: int = 200) -> str:
+    """A value as one short line. Characters that SVG cannot hold are spelled out."""
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", lambda match: ascii(match[0])[1:-1], str(value))
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:,.6g}"
+    return "" if value is None else brief(value)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("sqlnb.jobs.evaluate", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["cell"] = _cell
+    return environment
+
+
+def page(template: str, **context: object) -> str:
+    return _environment().get_template(f"{template}.html").render(context)
+
+
+def notebook(lines: Sequence[str], tables: Sequence["Table"]) -> str:
+    return page("notebook", lines=lines, tables=tables, most=_ROWS)
+
+
+def about(stored: Revision) -> str:
+    spec = stored.spec
+    return (
+        f"{'Live model' if spec.live else 'Model'} {stored.name!r} predicts {spec.target!r}. It was trained on "
+        f"{spec.source}, and has counted {sum(stored.summary.classes.values()):,.10g} rows."
+    )
+
+
+def model_html(stored: Revision) -> str:
+    spec, counts = stored.spec, stored.summary.classes
+    total = sum(counts.values())
+    classes = [[label, counts[label], round(counts[label] / total, 4)] for label in stored.labels]
+    width = 3 if any(term.weight != 1 for term in spec.terms) else 2
+    kinds = [
+        [*feature, round(term.weight, 4)][:width] for term in spec.terms for feature in term.features.items()
+    ]
+    tables: list[Table] = [
+        ("Classes", ["class", "rows", "share"], classes),
+        ("Features", ["feature", "kind", "weight"][:width], kinds),
+        ("Left out", ["column", "reason"], list(spec.left_out.items())),
+    ]
+    return notebook([about(stored)], tables)

@@ -1,0 +1,150 @@
+"""Cross-validation: count once by fold, add up each fold's model from the others, and score in one statement."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from sqlnb.choose.design import TARGET_NAMES, Design, design
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.options import Options
+from sqlnb.core.render import render
+from sqlnb.core.types import Name
+from sqlnb.engines.base import Database
+from sqlnb.engines.connect import connect
+from sqlnb.engines.duckdb.dialect import DUCKDB
+from sqlnb.inputs.opening import open_source
+from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs.evaluate.folds import FOLD, NEAR, Dealt, check_folds, dealt
+from sqlnb.jobs.evaluate.result import Evaluation, evaluation
+from sqlnb.jobs.evaluate.sums import measure, predictions_sql
+from sqlnb.jobs.predict.statements import scorer_for
+from sqlnb.jobs.train import counted, unconfirmed
+from sqlnb.method.counting import bad_weights
+from sqlnb.method.schema import ModelNames
+from sqlnb.method.spec import Spec
+from sqlnb.method.summary import check, check_size
+from sqlnb.method.views import contents_sql
+from sqlnb.store.databases import Databases
+from sqlnb.store.handle import Job
+from sqlnb.store.revision import Revision
+from sqlnb.store.summarise import summarise
+
+_NAMES, _REVISION = ModelNames(NEAR), "fold"
+
+
+class _Passing(ModelNames):
+    """A model that is one scratch relation, with no views."""
+
+    @property
+    def state(self) -> Name:
+        return self.model
+
+
+def cross_validate(
+    databases: Databases, rows: Input, options: Options, folds: int, *, curves: bool = False
+) -> Evaluation:
+    check_folds(folds)
+    options = replace(options, live=False)
+    with _opened(databases, rows, options) as source, ExitStack() as stack:
+        # The folds' models are made in DuckDB, so that the rows' database is only read.
+        store = (
+            source.db
+            if source.db.dialect.local_tables
+            else stack.enter_context(connect(":memory:").session())
+        )
+        plan = _outline(source, options)
+        check_size(plan.spec, plan.rows.count_classes() - 1)
+        deal = stack.enter_context(dealt(source, plan.rows.label, folds))
+        making = _Making(store, stack, deal)
+        models = making.one_by_one(options) if options.learned else making.together(plan, options)
+        trained = _class_weights([stored for _, stored in models.values()])
+        check(plan.spec, replace(models[1][1].summary, classes=trained))
+        labels, predictions = plan.spec.sort(trained), []
+        for fold, (own, stored) in models.items():
+            held_out = replace(plan.rows, source=deal.only(fold))
+            scorer = scorer_for(Job(store, stored, held_out.source))
+            columns = {
+                name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
+            }
+            predictions.append(predictions_sql(scorer, held_out, columns, labels, fold=fold, bulk=deal.large))
+        sums = measure(plan.rows, predictions, labels, curves=curves, folded=deal.select)
+    return evaluation(
+        sums, plan.spec, trained, plan.rows, _dealt=partial(_fold_rows, databases, rows, options, folds)
+    )
+
+
+def _outline(source: Source, options: Options) -> Design:
+    """A design of all the rows. Where terms are learned, only its rows and labels are used."""
+    return design(source, replace(options, auto=False), guess=True)
+
+
+def _class_weights(models: list[Revision]) -> dict[str, float]:
+    """Each row is in every model but one."""
+    labels = {label for stored in models for label in stored.labels}
+    return {k: sum(m.summary.classes.get(k, 0) for m in models) / (len(models) - 1) for k in labels}
+
+
+@dataclass(frozen=True)
+class _Making:
+    """Makes each fold's model from the other folds' rows. The models last as long as `stack`."""
+
+    store: Database
+    stack: ExitStack
+    deal: Dealt
+
+    def together(self, plan: Design, options: Options) -> dict[int, tuple[Design, Revision]]:
+        counts = self.stack.enter_context(
+            counted(self.deal.by_fold(plan.rows), plan.spec, self.store, _NAMES)
+        )
+        summary = summarise(self.store, counts)
+        if summary.parts.get("invalid"):
+            raise bad_weights(plan.spec.weight)
+        if doubtful := unconfirmed(plan, summary):
+            return self.together(design(plan.rows.source, options, guess=plan.guessed - doubtful), options)
+        models = {}
+        for fold in range(1, self.deal.folds + 1):
+            others = render(DUCKDB, "evaluate/other_folds", counts=counts, fold=fold)
+            total = render(DUCKDB, "count/combine", parts=[(Sql(f"({others})"), 1)])
+            models[fold] = plan, self._model(plan.spec, Sql(f"({total})"), fold)
+        return models
+
+    def one_by_one(self, options: Options) -> dict[int, tuple[Design, Revision]]:
+        models = {}
+        for fold in range(1, self.deal.folds + 1):
+            plan = design(self.deal.without(fold), options)
+            with counted(plan.rows, plan.spec, self.store, _NAMES) as counts:
+                models[fold] = plan, self._model(plan.spec, counts, fold)
+        return models
+
+    def _model(self, spec: Spec, counts: Sql, fold: int) -> Revision:
+        contents = contents_sql(DUCKDB, spec, {"revision": _REVISION}, counts)
+        state = self.stack.enter_context(self.store.scratch(contents, NEAR))
+        summary = summarise(self.store, state)
+        if len(summary.classes) < 2:
+            raise SqlnbError(
+                f"Without fold {fold}, the rows have fewer than two classes of {spec.target!r}.",
+                "Cross-validation needs at least two classes with several rows each.",
+            )
+        return Revision(_Passing(Name.parse(state)), NEAR.name, spec, summary, _REVISION)
+
+
+@contextmanager
+def _opened(databases: Databases, rows: Input, options: Options) -> Iterator[Source]:
+    reader = connect(":memory:") if rows.outside else databases.tables
+    expected = TARGET_NAMES if options.target is None else (options.target,)
+    with reader.session() as db, open_source(db, rows, expected) as source:
+        yield source
+
+
+def _fold_rows(databases: Databases, rows: Input, options: Options, folds: int) -> Any:
+    with _opened(databases, rows, options) as source:
+        label = _outline(source, options).rows.label
+        with dealt(source, label, folds) as deal:
+            db, names = source.db, [*source.types, FOLD]
+            columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
+            return db.arrow(
+                render(db.dialect, "select", columns=columns, relation=deal.source.relation), names
+            )

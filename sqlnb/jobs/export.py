@@ -1,0 +1,150 @@
+"""Takes a model out of its database, as JSON or as one SELECT, and brings JSON back in."""
+
+import json
+import math
+import re
+from array import array
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlnb.core.dialect import Dialect
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.options import Names
+from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
+from sqlnb.engines.dialects import dialect_named
+from sqlnb.inputs.source import look_up
+from sqlnb.jobs.train import check_storable
+from sqlnb.jobs.update import read_counts
+from sqlnb.method.columns import Column, value_text
+from sqlnb.method.output import Output
+from sqlnb.method.schema import COUNTS
+from sqlnb.method.scoring import Scored, Scorer, predict_sql
+from sqlnb.method.spec import Spec
+from sqlnb.method.summary import check
+from sqlnb.store import catalog
+from sqlnb.store.databases import Databases
+from sqlnb.store.handle import Handle
+from sqlnb.store.publish import publish
+from sqlnb.store.revision import Revision, retrying
+from sqlnb.store.summarise import summarise
+
+
+def to_json(handle: Handle) -> str:
+    with handle.databases.store.session() as db:
+        stored, rows = read_counts(db, handle)
+    rows.sort(key=lambda row: (row[0], row[1] or 0, row[2] or "", row[3] or ""))
+    model = replace(stored.spec, live=False).to_json()
+    return json.dumps({**model, "name": stored.names.model.name, "columns": list(COUNTS), "counts": rows})
+
+
+def from_json(
+    databases: Databases, text: str | bytes, what: str, model: str | None, *, replace_model: bool
+) -> Revision:
+    """Every string in the file is quoted as data or as a name. None is run."""
+    try:
+        fields = json.loads(text)
+        name, columns, rows = (fields.pop(key, None) for key in ("name", "columns", "counts"))
+        spec = replace(Spec.from_json(fields, what), live=False)
+        if columns != list(COUNTS) or not isinstance(name, str):
+            raise ValueError("it has no name or no counts")
+        _check_rows(rows, spec)
+    except (AttributeError, RecursionError, TypeError, ValueError) as error:
+        raise SqlnbError(
+            f"{what} is not a whole sqlnb model: {error}.", "Make one with `sqlnb export --format json`."
+        ) from None
+    with databases.store.session(write=True, create=True) as db:
+        claim = catalog.claim(
+            db, Name((), name) if model is None else Name.parse(model), replace=replace_model
+        )
+        with db.scratch_rows(COUNTS, rows, claim.names.store) as counts:
+            summary = summarise(db, counts)
+            check(spec, summary)
+            return publish(claim, spec, counts, summary)
+
+
+def _check_rows(rows: Sequence[Any], spec: Spec) -> None:
+    labels = {row[3] for row in rows if row[0] == "class"}
+    for label in labels:
+        if not isinstance(label, str) or value_text(label, spec.label_reading) is None:
+            raise ValueError(f"{label!r} is no label of its type")
+    for row in rows:
+        part, term, value, label, n, mean, m2, peak = row
+        placed = {
+            "count": term in spec.numbered and label in labels,
+            "class": term is None,
+            "skipped": term is None,
+        }
+        numbers = all(x is None or math.isfinite(x) for x in (n, mean, m2, peak))
+        moments = (mean is None) == (m2 is None) and (m2 or 0) >= 0
+        if not (placed.get(part) and isinstance(value, str | None) and numbers and moments and n > 0):
+            raise ValueError(f"the row {row!r:.200} is not a count")
+    if len({tuple(row[:4]) for row in rows}) < len(rows):
+        raise ValueError("a count is repeated")
+
+
+def to_sql(handle: Handle, engine: str | None, table: str | None, keep: Names, output: Output) -> str:
+    """One SELECT that holds every weight. The table need not exist here."""
+
+    def scorer_now() -> Scorer:
+        with handle.reading() as (db, stored):
+            return stored.scorer(db, stored.spec.numbered, dialect_named(engine) if engine else db.dialect)
+
+    scorer = retrying(scorer_now)
+    dialect, spec = scorer.dialect, scorer.spec
+    check_storable(dialect, spec, "export --format sql")
+    if table is None and not spec.source_id.startswith("table:"):
+        raise SqlnbError("The SELECT needs the name of a table to score.", "Give --table.")
+    name = Name.parse(table) if table else Name((), Name.parse(spec.source_id.removeprefix("table:")).name)
+    types = _types(handle, str(table or name))
+    kept = list(types or spec.readings) if keep is None else _names(keep)
+    # Another engine's table of that name need not have the same types.
+    own = (
+        {column.lower(): kind for column, kind in types.items()}
+        if dialect is handle.databases.tables.dialect
+        else {}
+    )
+    columns = {
+        column: _assumed(dialect, column, reading, scorer, own.get(column.lower()))
+        for column, reading in spec.readings.items()
+    }
+    rows = Scored(dialect.table(name), columns, {column: dialect.name("src", column) for column in kept})
+    return str(predict_sql(scorer, rows, output))
+
+
+def _names(keep: str | Sequence[str]) -> list[str]:
+    names = [part.strip() for part in keep.split(",")] if isinstance(keep, str) else keep
+    return [name for name in names if name]
+
+
+def _types(handle: Handle, table: str) -> dict[str, ColumnType]:
+    """The table's columns, if it is at hand."""
+    with handle.databases.tables.session() as db:
+        found = look_up(db, table)[0]
+        return dict(db.describe(db.dialect.table(found.name), found.name)) if found else {}
+
+
+def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer, own: ColumnType | None) -> Column:
+    """A column read in the way that suits every type it is likely to have, and above all its `own`."""
+    kind = ColumnType(Family.LIST if reading is Reading.LIST else Family.TEXT)
+    if reading is Reading.NUMBER:
+        terms = [number for number, term in scorer.spec.numbered.items() if name in term.readings]
+        parts = {
+            part for n in terms for value in scorer.known[n] if value for part in re.split(" [&|] ", value)
+        }
+        kind = _number_type(
+            dialect, [part for part in parts if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", part)]
+        )
+    elif own and own.family in (Family.FLOAT, Family.DECIMAL):
+        kind = own
+    return Column(dialect, name, kind, dialect.name("src", name), reading)
+
+
+def _number_type(dialect: Dialect, categories: Sequence[str]) -> ColumnType:
+    if any(number_text(float(text)) != text or re.fullmatch(r"-?\d{16,}", text) for text in categories):
+        return ColumnType(Family.DECIMAL)
+    doubles = list(map(float, categories))
+    singles = list(array("f", doubles))
+    if singles != doubles and [as_printed(Float32(x)) for x in singles] == doubles:
+        return ColumnType(Family.FLOAT, dialect.engine, "FLOAT")
+    return ColumnType(Family.FLOAT)

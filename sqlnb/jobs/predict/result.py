@@ -1,0 +1,193 @@
+"""A query over a model and some rows, which runs when its rows are asked for."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TextIO
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError, needs
+from sqlnb.core.render import render
+from sqlnb.core.types import Name
+from sqlnb.engines.base import PREDICTION_MARK, Row
+from sqlnb.inputs import frames
+from sqlnb.inputs.source import Input
+from sqlnb.store.handle import Handle, Job
+from sqlnb.store.revision import retrying
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+
+class Use(Enum):
+    """What a statement is for."""
+
+    FETCH = auto()  #: its rows are read now
+    TABLE = auto()
+    VIEW = auto()
+    TEXT = auto()  #: the user runs it
+
+
+@dataclass(frozen=True)
+class Statement:
+    sql: Sql
+    columns: Sequence[str]
+
+
+Plan = Callable[[Job, Use], Statement]
+
+
+class Result:
+    """Rows that stay in the database until asked for. Each request runs the query anew, on the current model."""
+
+    def __init__(self, handle: Handle, rows: Input, plan: Plan) -> None:
+        self._handle, self._rows, self._plan = handle, rows, plan
+
+    @cached_property
+    def sql(self) -> str:
+        """The SELECT, to run in any client of the database that has the rows."""
+        if self._rows.outside:
+            raise SqlnbError(
+                "A file or data frame is readable only while sqlnb runs.", "For SQL, use a table or query."
+            )
+        return self._run(Use.TEXT, lambda work, statement: str(statement.sql))  # type: ignore[no-any-return]
+
+    def to_arrow(self) -> "pyarrow.Table":
+        _require("pyarrow")
+        return self._run(Use.FETCH, lambda work, s: work.source.db.arrow(s.sql, s.columns))
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        _require("pandas")
+        if find_spec("pyarrow"):
+            frame = frames.to_pandas(self.to_arrow())
+        else:
+            import pandas
+
+            columns, rows = self.fetch()
+            frame = pandas.DataFrame(rows, columns=columns, dtype=object).infer_objects()
+        # Predictions line up with the frame that they are for. An explanation has more rows.
+        if frames.is_pandas(self._rows.data) and len(frame) == len(self._rows.data):
+            frame.index = self._rows.data.index
+        return frame
+
+    def to_polars(self) -> "polars.DataFrame":
+        _require("polars")
+        import polars
+
+        return polars.DataFrame(self.to_arrow())
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """The rows as dictionaries, with no further package."""
+        columns, rows = self.fetch()
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def fetch(self, limit: int | None = None) -> tuple[list[str], list[Row]]:
+        """The column names and the rows, or the first `limit` of them."""
+
+        def first(work: Job, statement: Statement) -> tuple[list[str], list[Row]]:
+            rows: list[Row] = []
+            with _closing(work.source.db.stream(statement.sql)) as batches:
+                for batch in batches:
+                    rows += batch
+                    if limit is not None and len(rows) >= limit:
+                        break
+            return list(statement.columns), rows[:limit]
+
+        return self._run(Use.FETCH, first)  # type: ignore[no-any-return]
+
+    def write(
+        self, target: str | os.PathLike[str] | TextIO, format: str | None = None, *, replace: bool = False
+    ) -> int:
+        """Write to a file, whole or not at all, or to an open stream. Returns the number of rows."""
+        from sqlnb.inputs.files import write_file, write_rows
+
+        databases = self._handle.databases
+        files = [connector.path for connector in (databases.tables, databases.store) if connector.path]
+
+        def write(work: Job, statement: Statement) -> int:
+            db: Any = work.source.db
+            protected = [*files, *work.source.paths]
+            if db.dialect.reads_files and isinstance(target, str | os.PathLike):
+                options: dict[str, Any] = {"format": format, "replace": replace, "protected": protected}
+                return int(
+                    db.interruptible(lambda: write_file(db.connection, statement.sql, target, **options))
+                )
+            with _closing(db.stream(statement.sql)) as batches:
+                return write_rows(
+                    statement.columns, batches, target, format, replace=replace, protected=protected
+                )
+
+        return int(self._run(Use.FETCH, write))
+
+    def save(self, name: str, *, view: bool = False, replace: bool = False) -> "Result":
+        """Keep the rows as a table, or the query as a view. Returns a result that reads it."""
+        if view and self._rows.outside:
+            raise SqlnbError(
+                "A view cannot read a file or data frame.", "Use --into, or load the rows into a table."
+            )
+        use = Use.VIEW if view else Use.TABLE
+
+        def save() -> Statement:
+            with self._handle.working(self._rows, write_table=True) as work:
+                db, target = work.source.db, work.source.db.qualify(Name.parse(name))
+                if not db.dialect.fits(target.name):
+                    raise SqlnbError(
+                        f"{db.dialect.engine} cannot keep the name {name!r}.", "Choose a shorter one."
+                    )
+                found = next(
+                    (o for o in db.objects(target.schema) if db.same_name(o.name.name, target.name)), None
+                )
+                if found and found.mark != PREDICTION_MARK:
+                    raise SqlnbError(f"{name!r} exists, and was not made by predict.", "Choose another name.")
+                if found and not replace:
+                    raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
+                if found and found == work.source.table:
+                    raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
+                statement = self._plan(work, use)
+                db.save_prediction(target, statement.sql, view=view, replacing=found)
+                return statement
+
+        retrying(save)
+        return Result(self._handle, Input(table=name), _everything)
+
+    def check(self) -> "Result":
+        """Refuse now what would be refused later. A file is not read for this, as that may be most of the work."""
+        if self._rows.file is None:
+            self._run(Use.FETCH, lambda work, statement: None)
+        return self
+
+    def _run(self, use: Use, then: Callable[[Job, Statement], Any]) -> Any:
+        def attempt() -> Any:
+            with self._handle.working(self._rows) as work:
+                return then(work, self._plan(work, use))
+
+        return retrying(attempt)
+
+    def __repr__(self) -> str:
+        return "<sqlnb.Result: call to_pandas(), to_polars(), to_arrow() or to_dicts(), or read .sql>"
+
+
+def _everything(work: Job, use: Use) -> Statement:
+    source = work.source
+    select = render(source.db.dialect, "select", columns=[Sql("src.*")], relation=source.relation)
+    return Statement(select, list(source.types))
+
+
+@contextmanager
+def _closing(batches: Any) -> Iterator[Iterator[Sequence[Row]]]:
+    """A stream that is left early must let go of its cursor before the session ends."""
+    try:
+        yield batches
+    finally:
+        getattr(batches, "close", lambda: None)()
+
+
+def _require(package: str) -> None:
+    if not find_spec(package):
+        raise needs(package, "frames", "That kind of table")

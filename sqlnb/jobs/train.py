@@ -1,0 +1,129 @@
+"""Training: design a model, count its rows, check the counts, and only then put it in place."""
+
+from contextlib import AbstractContextManager, ExitStack
+
+from sqlnb.choose.design import TARGET_NAMES, Design, design
+from sqlnb.choose.profile import Guess, is_categorical
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.options import Options
+from sqlnb.core.types import Name
+from sqlnb.engines.base import Database
+from sqlnb.inputs.labelled import Labelled
+from sqlnb.inputs.opening import open_source
+from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs.spellings import warn_of_spellings
+from sqlnb.method.counting import count_sql
+from sqlnb.method.kinds import Categorical, Text
+from sqlnb.method.schema import COUNTS, ModelNames
+from sqlnb.method.spec import Spec
+from sqlnb.method.summary import Summary, check, check_size
+from sqlnb.store import catalog
+from sqlnb.store.databases import Databases
+from sqlnb.store.handle import Job
+from sqlnb.store.publish import publication, publish
+from sqlnb.store.revision import Revision
+from sqlnb.store.summarise import summarise
+
+
+def train(
+    databases: Databases, rows: Input, options: Options, model: str | None, *, replace: bool
+) -> Revision:
+    create = rows.outside or databases.store is not databases.tables
+    with (
+        databases.sessions(rows, write_model=True, create=create) as (store, db),
+        open_source(db, rows, _expected(options)) as source,
+        ExitStack() as scratch,
+    ):
+        claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
+        plan = _design(source, rows, options, store, guess=True)
+        counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
+        summary = summarise(store, counts)
+        if doubtful := unconfirmed(plan, summary):
+            guessed, plan = plan, _design(source, rows, options, store, guess=plan.guessed - doubtful)
+            if plan.spec.terms != guessed.spec.terms:
+                scratch.close()
+                counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
+                summary = summarise(store, counts)
+        check(plan.spec, summary)
+        stored = publish(claim, plan.spec, _definition(plan) if options.live else counts, summary)
+        warn_of_spellings(Job(store, stored, source))
+        return stored
+
+
+def train_sql(
+    databases: Databases, rows: Input, options: Options, model: str | None, *, replace: bool
+) -> str:
+    """The statements that `train` amounts to. Nothing is changed."""
+    if rows.outside or databases.store is not databases.tables:
+        raise SqlnbError(
+            "--sql needs the rows and the model in one database.", "Use --table or --query, and no --store."
+        )
+    with databases.store.session() as db, open_source(db, rows) as source:
+        claim = catalog.claim(db, _model_name(model, rows, source, db), replace=replace, lock=False)
+        plan = _design(source, rows, options, db, guess=False)
+        counts = _definition(plan)
+        summary = summarise(db, Sql(f"({count_sql(plan.rows.to_count(plan.spec), plan.spec)})"), sizes=False)
+        check(plan.spec, summary)
+        statements = db.publish_statements(publication(claim, plan.spec, counts, summary, held=False)[0])
+        if db.dialect.transactional_ddl:
+            statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
+        return "\n\n".join(f"{statement};" for statement in statements if statement)
+
+
+def counted(rows: Labelled, spec: Spec, store: Database, names: ModelNames) -> AbstractContextManager[Sql]:
+    """Count where the rows are, and hold the counts where the model is."""
+    db, select = rows.source.db, count_sql(rows.to_count(spec), spec)
+    if db is store:
+        return store.scratch(select, names.store)
+    return store.scratch_rows(COUNTS, db.fetch(select), names.store)
+
+
+def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
+    """Refuse to keep SQL that other clients could not run."""
+    if not dialect.builtin_tokeniser and any(isinstance(term, Text) for term in spec.terms):
+        raise SqlnbError(
+            f"{dialect.engine} tokenises text with a function that only sqlnb's connection has, "
+            f"so {option} would store a call that no other client can run.",
+            f"Leave out {option}, or leave out the text with --exclude.",
+        )
+
+
+def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: Guess) -> Design:
+    temporary = source.table is not None and source.table.name.schema[:1] == ("temp",)
+    if options.live and (rows.outside or temporary or source.db is not store):
+        raise SqlnbError(
+            "A live model is a view of its table, so both must last in one database.",
+            "Leave out --live, or load the rows into a table there.",
+        )
+    plan = design(source, options, guess=guess)
+    check_size(plan.spec, plan.rows.count_classes() - 1)
+    if options.live:
+        check_storable(store.dialect, plan.spec, "--live")
+    return plan
+
+
+def _definition(plan: Design) -> Sql:
+    return Sql(f"({count_sql(plan.rows.to_count(plan.spec), plan.spec, in_view=True)})")
+
+
+def unconfirmed(plan: Design, summary: Summary) -> frozenset[str]:
+    """The columns that were taken for categorical, and that their counts leave in doubt."""
+    return frozenset(
+        term.column
+        for number, term in plan.spec.numbered.items()
+        if isinstance(term, Categorical) and term.column in plan.guessed
+        if not is_categorical(term.reading, *summary.size(number))
+    )
+
+
+def _expected(options: Options) -> tuple[str, ...]:
+    return TARGET_NAMES if options.target is None else (options.target,)
+
+
+def _model_name(model: str | None, rows: Input, source: Source, store: Database) -> Name:
+    if model is not None:
+        return Name.parse(model)
+    typed, table = Name.parse(str(rows.table)), source.table
+    beside = source.db is store and typed.schema and typed.name.lower() == source.stem.lower()
+    return Name(table.name.schema if table and beside else (), f"{source.stem}_nb")

@@ -1,0 +1,1 @@
+"""Naive Bayes as SQL. It builds statements from the templates in sql/, and runs none."""

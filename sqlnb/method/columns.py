@@ -1,0 +1,227 @@
+"""A column of an input, and its values in the forms that a model needs: in SQL, and for one row in Python."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.errors import SqlnbError, listing, near_names
+from sqlnb.core.render import render, spell
+from sqlnb.core.types import NUMERIC, ColumnType, Family, Float32, Reading, is_finite, number_text, time_text
+
+_BOOLEAN_WORDS = {"true": ("true", "t", "yes", "1"), "false": ("false", "f", "no", "0")}
+
+
+class Key(NamedTuple):
+    """What a join compares: an expression of the text, integer or float family."""
+
+    sql: Sql
+    family: Family
+
+
+@dataclass(frozen=True)
+class Column:
+    dialect: Dialect
+    name: str
+    type: ColumnType
+    #: An expression over the input, which is called `src`.
+    value: Sql
+    #: How a model reads it, if not as its type suggests.
+    read_as: Reading | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return self.read_as or Reading.of(self.type.family)
+
+    def as_reading(self, reading: Reading) -> "Column":
+        family = self.type.family
+        lists_differ = (reading is Reading.LIST) != (family is Family.LIST)
+        unfit = lists_differ or (family is Family.TIME and reading not in (Reading.TEXT, Reading.TIME))
+        if unfit and family not in (Family.ANY, Family.OTHER):
+            raise SqlnbError(
+                f"Column {self.name!r} is of type {self.type.native or family}, and is needed as {reading}.",
+                "Convert it in a --query.",
+            )
+        return replace(self, read_as=reading)
+
+    @property
+    def text(self) -> Sql:
+        """The value as a model stores it. NULL if it is missing, NaN or infinite."""
+        family = self.type.family
+        if self.reading is Reading.NUMBER and family is Family.ANY:
+            return self._spell("any_number_text", self.value)
+        if self.reading is Reading.NUMBER and family not in NUMERIC:
+            text = self._number().text
+            return text if family is Family.BOOLEAN else self._spell("digits_or", self.group, text)
+        if self.type.single:
+            text = self._spell("number_text", self._spell("as_printed", self.value), family)
+        elif family in NUMERIC:
+            text = self._spell("number_text", self.value, family)
+        elif family is Family.ANY:
+            text = self._spell("any_text", self.value)
+        else:
+            text = self._spell("boolean_text" if family is Family.BOOLEAN else "as_text", self.value)
+        if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:
+            return render(self.dialect, "boolean_words", text=text, words=_BOOLEAN_WORDS)
+        return self._spell("time_text", text) if self.reading is Reading.TIME else text
+
+    @property
+    def key(self) -> Key:
+        """The cheapest form that is equal exactly where `text` is."""
+        family = self.type.family
+        if self.reading is Reading.NUMBER and family is Family.INTEGER:
+            return Key(self.value, family)
+        if self.reading is Reading.NUMBER and family is Family.FLOAT:
+            return Key(self._spell("as_printed" if self.type.single else "as_double", self.value), family)
+        return Key(self.text, Family.TEXT)
+
+    @property
+    def group(self) -> Sql:
+        """What to GROUP BY, so that only each group's value has to be turned into text."""
+        native = self.type.family in (*NUMERIC, Family.BOOLEAN) or self.type.choices
+        return self.value if native else self._spell("as_text", self.value)
+
+    def grouped(self, value: Sql) -> "Column":
+        """This column, after `group` has been selected as `value`."""
+        return replace(self, value=value)
+
+    @property
+    def double(self) -> Sql:
+        """The value as a double that is safe to square. NULL if it is missing, NaN or infinite."""
+        whole = self._number().type.family is Family.INTEGER
+        return self.unbounded if whole else self._spell("bounded", self.unbounded)
+
+    @property
+    def unbounded(self) -> Sql:
+        """The value as a double, cheaper than `double` as it may be NaN, infinite or huge."""
+        number = self._number()
+        return number.value if number.type.native == "DOUBLE" else self._spell("as_double", number.value)
+
+    def _number(self) -> "Column":
+        if self.type.family in NUMERIC:
+            return self
+        if self.type.family is Family.BOOLEAN:
+            value, family = self._spell("boolean_number", self.value), Family.INTEGER
+        else:
+            text = self.value if self.type.family is Family.ANY else self._spell("as_text", self.value)
+            value, family = self._spell("text_as_double", text), Family.FLOAT
+        return Column(self.dialect, self.name, ColumnType(family), value)
+
+    def _spell(self, macro: str, *args: object) -> Sql:
+        return spell(self.dialect, macro, *args)
+
+
+def match_column(name: str, names: Iterable[str], where: str) -> str:
+    """The column of exactly this name, or else the only one that differs in letter case."""
+    names = list(names)
+    if name in names:
+        return name
+    close = [other for other in names if other.lower() == name.lower()]
+    if len(close) > 1:
+        raise SqlnbError(f"{name!r} could mean {listing(close)} in {where}.", "Type it in its exact case.")
+    if not close:
+        raise SqlnbError(f"There is no column {name!r} in {where}.", near_names(name, names, "columns"))
+    return close[0]
+
+
+def read_row(
+    row: Mapping[str, Any], readings: Mapping[str, Reading], unused: Sequence[str] = ()
+) -> dict[str, Any]:
+    """One row's values under the model's own names for its columns. `unused` ones are passed over."""
+    values = {}
+    for name, value in row.items():
+        column = (
+            name
+            if name in readings
+            else match_column(str(name), [*readings, *unused], "the model's features")
+        )
+        if column not in readings:
+            continue
+        try:
+            values[column] = read_value(value, readings[column])
+        except ValueError:
+            raise SqlnbError(
+                f"Feature {column!r} is read as {readings[column]}, which {value!r:.80} is not.",
+                "Mend the value, or leave it out.",
+            ) from None
+    return values
+
+
+def read_value(value: Any, reading: Reading) -> Any:
+    """One Python value as a model reads it: a string, a number, a list of strings, or None if missing.
+
+    Raises ValueError if it cannot be that.
+    """
+    if type(value) is str and reading is Reading.TEXT:
+        return value
+    if hasattr(value, "tolist"):  # NumPy
+        value = _from_numpy(value)
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, float | Decimal) and not is_finite(value):
+        return None
+    if (reading is Reading.LIST) != isinstance(value, list | tuple | set):
+        raise ValueError(value)
+    if reading is Reading.LIST:
+        return [str(item) for item in value if item is not None]
+    if reading is Reading.NUMBER:
+        return _as_number(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = number_text(_as_number(value)) if isinstance(value, Real | Decimal) else str(value)
+    if reading is Reading.BOOLEAN:
+        return next((truth for truth, words in _BOOLEAN_WORDS.items() if str(text).lower() in words), None)
+    return time_text(text) if reading is Reading.TIME and text else text
+
+
+def _from_numpy(value: Any) -> Any:
+    plain = value.tolist()
+    if type(value).__name__ == "datetime64" and isinstance(plain, int):  # finer than Python's datetime
+        return str(value).replace("T", " ")
+    return Float32(plain) if isinstance(plain, float) and value.itemsize < 8 else plain
+
+
+def _as_number(value: Any) -> Any:
+    if isinstance(value, Decimal | Float32):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return int(value)
+    elif not isinstance(value, Real):
+        raise ValueError(value)
+    number = float(value)
+    return number if math.isfinite(number) else None
+
+
+def value_text(value: Any, reading: Reading) -> str | None:
+    """`Column.text`, for a Python value."""
+    value = read_value(value, reading)
+    return number_text(value) if reading is Reading.NUMBER and value is not None else value
+
+
+def label_value(text: str, column: ColumnType) -> Any:
+    """A stored label as the Python value that the target column would give."""
+    family, native = column.family, column.native.upper()
+    if family is Family.INTEGER or (family is Family.DECIMAL and "INT" in native):
+        return int(text)
+    if family in NUMERIC:
+        return float(text) if family is Family.FLOAT else Decimal(text)
+    if family is Family.BOOLEAN:
+        return text == "true"
+    with suppress(ValueError):
+        if column.zoned:
+            moment = datetime.fromisoformat(text)
+            return moment.replace(tzinfo=moment.tzinfo or UTC)
+        if family is Family.TIME:
+            return date.fromisoformat(text) if native == "DATE" else datetime.fromisoformat(text)
+        if native == "UUID":
+            return UUID(text)
+    return text

@@ -1,0 +1,80 @@
+"""The statement that counts a model's rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.errors import SqlnbError, raising
+from sqlnb.core.render import render
+from sqlnb.core.types import Family
+from sqlnb.method.columns import Column
+from sqlnb.method.kinds.base import Counting
+from sqlnb.method.spec import Spec
+
+
+def bad_weights(column: str | None) -> SqlnbError:
+    return SqlnbError(
+        f"The weight {column!r} is negative, NULL or not finite in some rows.",
+        "Mend them, or leave them out with a --query.",
+    )
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """Rows with labels, and what a sample of them suggests. The hints change a statement's speed, not its counts."""
+
+    dialect: Dialect
+    relation: Sql
+    #: Whether a second scan may be costly or give other rows.
+    volatile: bool
+    label: Column
+    weight: Column | None
+    #: The features.
+    columns: Mapping[str, Column]
+    #: The input's own columns that those are read from.
+    used: Sequence[Sql]
+    classes: int
+    #: For each feature, about how many distinct values it has; for each gaussian, a typical number.
+    distinct: Mapping[str, int]
+    centres: Mapping[str, float]
+
+
+def rows_sql(
+    dialect: Dialect, relation: Sql, label: Sql, weight: Column | None, cells: Mapping[Sql, Sql]
+) -> Sql:
+    """A SELECT of label, w and `cells`."""
+    weights = weight.double if weight else None
+    return render(dialect, "count/rows", source=relation, label=label, weight=weights, cells=cells)
+
+
+def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
+    """A SELECT of `schema.COUNTS`."""
+    dialect = rows.dialect
+    once = {"relation": rows.relation, "columns": rows.used}
+    relation = Sql("sqlnb_source") if rows.volatile else rows.relation
+    group, label = rows.label.group, rows.label.grouped(Sql("r.label")).text
+    if dialect.packs_as_json and rows.label.type.family is Family.FLOAT:
+        group, label = rows.label.text, Sql("r.label")
+    counting = Counting(
+        dialect,
+        rows.columns,
+        partial(rows_sql, dialect, relation, group, rows.weight),
+        weighted=rows.weight is not None,
+        classes=rows.classes,
+        distinct=rows.distinct,
+        centres=rows.centres,
+    )
+    classes = render(
+        dialect,
+        "count/classes",
+        source=relation,
+        group=group,
+        label=label,
+        weight=rows.weight.double if rows.weight else None,
+        failure=raising(bad_weights(spec.weight)) if in_view and rows.weight else None,
+    )
+    terms = [select for kind, terms in spec.by_kind() for select in kind.count(terms, counting)]
+    return render(
+        dialect, "count/all", once=once if rows.volatile else None, classes=classes, terms=terms, label=label
+    )

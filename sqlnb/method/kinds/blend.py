@@ -1,0 +1,34 @@
+"""A text column whose tokens are weighed by a learned blend of formulas, all over one table of counts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlnb.method.kinds.text import Text
+
+
+@dataclass(frozen=True)
+class BlendedText(Text):
+    """`alpha` is the unit of its counts: about what one token of one document adds."""
+
+    kind = "blended text"
+    methods = ("blend",)
+
+    #: A formula in sql/methods/blend.sql, the length of the runs of tokens that it weighs, and its share.
+    formulas: tuple[tuple[str, int, float], ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.alpha and all(math.isfinite(run + share) for _, run, share in self.formulas)):
+            raise ValueError("a blend needs a unit and finite shares")
+
+    @property
+    def method(self) -> str:
+        return "blend"
+
+    def settings(self) -> Iterator[dict[str, Any]]:
+        yield next(super().settings()) | {"n": self.ngrams}
+        yield from (
+            {"part": "formula", "kind": name, "n": run, "weight": x} for name, run, x in self.formulas
+        )

@@ -1,0 +1,164 @@
+"""A column of documents, or of lists of ready tokens."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.limits import MAX_NGRAMS
+from sqlnb.core.render import macros, render, spell
+from sqlnb.core.tokens import grams, tokenise
+from sqlnb.core.types import Family, Reading
+from sqlnb.method.columns import Column
+from sqlnb.method.kinds.base import (
+    Counting,
+    Evidence,
+    Explaining,
+    Piece,
+    Scoring,
+    Term,
+    Values,
+    cell_name,
+    cell_of,
+)
+
+TEXT_MODELS = ("multinomial", "binary", "bernoulli", "complement")
+
+
+@dataclass(frozen=True)
+class Text(Term):
+    kind = "text"
+    methods: ClassVar[tuple[str, ...]] = ("frequency", "bernoulli", "complement")
+
+    column: str
+    reading: Reading = Reading.TEXT
+    model: str = "multinomial"
+    ngrams: int = 1
+    min_count: float = 0
+    stop_words: tuple[str, ...] = ()
+    #: Count a token once a document, whatever the model.
+    once: bool = False
+    #: Each token counts 1 / length ** length_power, in training and in prediction.
+    length_power: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.model not in TEXT_MODELS:
+            raise SqlnbError(f"There is no text model {self.model!r}.", f"Use one of {listing(TEXT_MODELS)}.")
+        if type(self.ngrams) is not int or not 1 <= self.ngrams <= MAX_NGRAMS:
+            raise SqlnbError(
+                f"--ngrams cannot be {self.ngrams!r}.", f"Use a whole number from 1 to {MAX_NGRAMS}."
+            )
+        if not (isinstance(self.min_count, int | float) and 0 <= self.min_count < math.inf):
+            raise SqlnbError(f"--min-count cannot be {self.min_count!r}.", "Use 0 or more.")
+
+    @property
+    def feature(self) -> str:
+        return self.column
+
+    @property
+    def readings(self) -> Mapping[str, Reading]:
+        return {self.column: self.reading}
+
+    @property
+    def method(self) -> str:
+        return self.model if self.model in self.methods else "frequency"
+
+    @property
+    def pruned(self) -> bool:
+        return bool(self.min_count or self.stop_words)
+
+    @property
+    def _distinct(self) -> bool:
+        return self.once or self.model in ("binary", "bernoulli")
+
+    def settings(self) -> Iterator[dict[str, Any]]:
+        yield next(super().settings()) | {"min_count": self.min_count}
+        yield from ({"part": "stop", "value": word} for word in self.stop_words)
+
+    def _document(self, columns: Mapping[str, Column]) -> Sql:
+        column = columns[self.column]
+        return column.value if self.reading is Reading.LIST else column.text
+
+    def _tokens(self, dialect: Dialect, document: Sql) -> Sql:
+        tokens = spell(dialect, "list_items" if self.reading is Reading.LIST else "tokens", document)
+        if self.ngrams > 1:
+            tokens = spell(dialect, "grams", tokens, self.ngrams)
+        return spell(dialect, "distinct_items", tokens) if self._distinct else tokens
+
+    def _context(self, dialect: Dialect, number: int) -> dict[str, object]:
+        """What every text template reads."""
+        piecewise = (
+            self.reading is Reading.TEXT and self.ngrams == 1 and not (self._distinct or self.length_power)
+        )
+        return {
+            "term": number,
+            "document": cell_of(number),
+            "tokens": self._tokens(dialect, cell_of(number)),
+            "length_power": self.length_power,
+            "by_pieces": piecewise and dialect.splits_before_tokenising,
+        }
+
+    @classmethod
+    def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
+        selects = []
+        for number, term in terms.items():
+            rows = counting.rows({cell_name(number): term._document(counting.columns)})
+            context = term._context(counting.dialect, number)
+            templates = ["count/tokens", "count/documents"] if term.model == "bernoulli" else ["count/tokens"]
+            selects += [render(counting.dialect, template, rows=rows, **context) for template in templates]
+        return selects
+
+    def _summed(self, number: int, scoring: Scoring) -> Piece:
+        """The sum of the document's tokens' weights."""
+        dialect, weights, alias = scoring.dialect, scoring.weights, cell_name(number, "t")
+        lookup, columns = weights.lookup(number, Family.TEXT), [name for *_, name in weights.columns]
+        cells, adds = {cell_name(number): self._document(scoring.columns)}, weights.of(alias)
+        if scoring.in_view and dialect.text_by_lists_in_views:
+            shape, tokens = macros(dialect, "list_tokens"), self._tokens(dialect, cell_of(number))
+            sums = {
+                field: [x and shape.sum(tokens, alias, x, self.length_power) for x in xs]
+                for field, xs in adds.items()
+            }
+            return Piece(cells, shape.join(lookup, columns, alias), sums)
+        lateral = dialect.lateral_text_in_views if scoring.in_view else dialect.lateral_text
+        if not lateral:
+            cells[cell_name(number, "d")] = spell(dialect, "document_key", cells[cell_name(number)])
+        context = self._context(dialect, number) | {"lookup": lookup, "columns": columns, "alias": alias}
+        return Piece(
+            cells, render(dialect, "sum_tokens", lateral=lateral, **context), adds, rereads=not lateral
+        )
+
+    def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
+        dialect, weights, pieces = scoring.dialect, scoring.weights, [self._summed(number, scoring)]
+        alias = cell_name(number, "absent")
+        if self.model == "bernoulli" and (absent := weights.constants(number, alias, weights.fields)):
+            if_present = macros(dialect, "formulas").if_present
+            adds = {field: [if_present(cell_of(number), x) for x in xs] for field, xs in absent[1].items()}
+            pieces.append(Piece(pieces[0].cells, absent[0], adds, alias))
+        return pieces
+
+    @classmethod
+    def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]:
+        evidence = []
+        for number, term in terms.items():
+            cells = {cell_name(number): term._document(explaining.columns)}
+            context = term._context(explaining.dialect, number) | {"on": explaining}
+            evidence.append(Evidence(cells, render(explaining.dialect, "explain/tokens", **context)))
+            if term.model == "bernoulli":
+                evidence.append(
+                    Evidence(cells, render(explaining.dialect, "explain/documents", **context), False)
+                )
+        return evidence
+
+    def keys(self, row: Values) -> list[tuple[str | None, float]]:
+        document = row.get(self.column)
+        if document is None:
+            return []
+        tokens = grams(document if self.reading is Reading.LIST else tokenise(document), self.ngrams)
+        tokens = list(dict.fromkeys(tokens)) if self._distinct else tokens
+        amount = max(len(tokens), 1) ** -self.length_power
+        keys: list[tuple[str | None, float]] = [(token, amount) for token in tokens]
+        return [(None, 1), *keys] if self.model == "bernoulli" else keys

@@ -1,0 +1,78 @@
+"""What a prediction returns, and what its columns are called."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlnb.core.dialect import Dialect
+from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.fingerprint import fingerprint
+
+
+@dataclass(frozen=True)
+class Output:
+    proba: bool = False
+    scores: bool = False
+    prefix: str = ""
+    top: int = 1
+    min_probability: float | None = None
+    #: By actual label, then predicted. A right answer costs 0 and a wrong one 1 unless it is listed.
+    costs: Mapping[tuple[str, str], float] | None = None
+
+    def __post_init__(self) -> None:
+        if type(self.top) is not int or self.top < 1:
+            raise SqlnbError(f"--top cannot be {self.top!r}.", "Use a whole number of 1 or more.")
+        if not 0 <= (self.min_probability or 0) <= 1:
+            raise SqlnbError(
+                f"--min-probability cannot be {self.min_probability}.", "Use a number from 0 to 1."
+            )
+
+    def names(self, dialect: Dialect, labels: Sequence[str]) -> "OutputNames":
+        ranks = ["", *(f"_{rank}" for rank in range(2, min(self.top, len(labels)) + 1))]
+        return OutputNames(
+            [f"{self.prefix}prediction{rank}" for rank in ranks],
+            [f"{self.prefix}probability{rank}" for rank in ranks],
+            _per_label(dialect, f"{self.prefix}p_", labels) if self.proba else [],
+            _per_label(dialect, f"{self.prefix}score_", labels) if self.scores else [],
+        )
+
+
+@dataclass(frozen=True)
+class OutputNames:
+    predictions: list[str]
+    probabilities: list[str]
+    proba: list[str]
+    scores: list[str]
+
+    @property
+    def all(self) -> list[str]:
+        ranks = [name for pair in zip(self.predictions, self.probabilities, strict=True) for name in pair]
+        return [*ranks, *self.proba, *self.scores]
+
+
+def _per_label(dialect: Dialect, prefix: str, labels: Sequence[str]) -> list[str]:
+    """A name that would be cut short, or confused with another, ends in a hash of its label."""
+    alike = Counter(label.lower() for label in labels)
+    names = []
+    for label in labels:
+        name = prefix + label
+        if alike[label.lower()] > 1 or not dialect.fits(name):
+            start, suffix = label[: dialect.max_name_bytes], "_" + fingerprint(label)[:8]
+            while start and not dialect.fits(prefix + start + suffix):
+                start = start[:-1]
+            name = prefix + start + suffix
+        names.append(name)
+    return names
+
+
+def check_names(dialect: Dialect, kept: Iterable[str], added: Sequence[str]) -> None:
+    taken = {name.lower() for name in added}
+    if clashes := [name for name in kept if name.lower() in taken]:
+        raise SqlnbError(
+            f"The input already has {listing(clashes)}, which the result would add.",
+            "Set the new columns apart with --prefix, or choose the input's with --keep.",
+        )
+    if not all(map(dialect.fits, added)):
+        raise SqlnbError(
+            f"With that prefix the column names are too long for {dialect.engine}.", "Shorten --prefix."
+        )

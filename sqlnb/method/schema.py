@@ -1,0 +1,77 @@
+"""The shape of a stored model: one table of settings and counts, and the views on it."""
+
+from dataclasses import dataclass
+
+from sqlnb.core.types import Family, Name
+
+#: The version of everything in this file and in `Spec.to_json`. Changing either needs a migration.
+FORMAT = 1
+
+#: Rows of counts. `part` is 'class', 'count', 'skipped' (rows without a label) or 'invalid' (bad weights).
+#: `m2` is the sum of squared deviations from `mean`, and `peak` the largest it was before a `forget`.
+COUNTS = {
+    "part": Family.TEXT,
+    "term": Family.INTEGER,
+    "value": Family.TEXT,
+    "label": Family.TEXT,
+    "n": Family.FLOAT,
+    "mean": Family.FLOAT,
+    "m2": Family.FLOAT,
+    "peak": Family.FLOAT,
+}
+
+#: The store: the counts, and rows of settings that use these columns too. docs/views.md lists the parts.
+STATE = {
+    **COUNTS,
+    "feature": Family.TEXT,
+    "kind": Family.TEXT,
+    "alpha": Family.FLOAT,
+    "weight": Family.FLOAT,
+    "min_count": Family.FLOAT,
+}
+
+#: The prior's number among the terms, which count from 1.
+PRIOR = 0
+
+PUBLIC_VIEWS = {
+    "features": ("feature", "kind"),
+    "class_counts": ("label", "n"),
+    "counts": ("feature", "value", "label", "n"),
+    "priors": ("label", "probability", "log_probability"),
+    "likelihoods": ("feature", "value", "label", "probability", "log_probability"),
+    "gaussians": ("feature", "label", "n", "mean", "variance"),
+    "evidence": ("feature", "weight", "value", "label", "contribution"),
+}
+
+STATE_SUFFIX = "__state"
+
+
+@dataclass(frozen=True)
+class ModelNames:
+    """The names of everything that belongs to one model."""
+
+    model: Name
+
+    @property
+    def store(self) -> Name:
+        return self.model.suffixed("__store")
+
+    @property
+    def state(self) -> Name:
+        return self.model.suffixed(STATE_SUFFIX)
+
+    @property
+    def weights(self) -> Name:
+        return self.model.suffixed("__weights")
+
+    @property
+    def macro(self) -> Name:
+        return self.model.suffixed("_predict")
+
+    def public(self, view: str) -> Name:
+        return self.model.suffixed(f"_{view}")
+
+    @property
+    def relations(self) -> list[Name]:
+        """Every table and view, each before those that it reads."""
+        return [*map(self.public, PUBLIC_VIEWS), self.weights, self.state, self.store]

@@ -1,0 +1,192 @@
+"""Everything about a model but its counts."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
+from sqlnb.method.columns import Column, value_text
+from sqlnb.method.kinds import KINDS, Term
+from sqlnb.method.schema import FORMAT
+
+PRIOR_RULES = ("smoothed", "empirical", "uniform")
+
+#: Smaller or larger numbers could underflow or overflow in an engine's arithmetic.
+_SMALLEST, _LARGEST = 1e-100, 1e100
+
+
+@dataclass(frozen=True)
+class Spec:
+    target: str
+    label: ColumnType
+    terms: tuple[Term, ...]
+    alpha: float = 1.0
+    #: One of PRIOR_RULES, or each label's share.
+    priors: str | Mapping[str, float] = "smoothed"
+    #: The column of row weights.
+    weight: str | None = None
+    live: bool = False
+    #: Added to each label's log prior. Only --auto sets them.
+    offsets: Mapping[str, float] = field(default_factory=dict)
+    #: What it was trained on, in words, and the same as a fingerprint.
+    source: str = ""
+    source_id: str = ""
+    #: Columns that were left out, each with the reason and the option that brings it in.
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    #: Those of `left_out` that --auto had no use for. One row may still name them.
+    unused: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not _is_amount(self.alpha):
+            raise SqlnbError(
+                f"alpha cannot be {self.alpha!r}.",
+                f"Use 0 for maximum likelihood, or a number from {_SMALLEST} to {_LARGEST}; 1 is Laplace smoothing.",
+            )
+        if any(term.method == "complement" and not self.alpha_of(term) for term in self.terms):
+            raise SqlnbError("The complement model is undefined at alpha 0.", "Use an alpha above 0.")
+
+    @cached_property
+    def numbered(self) -> dict[int, Term]:
+        return dict(enumerate(self.terms, 1))
+
+    @cached_property
+    def readings(self) -> dict[str, Reading]:
+        """The feature columns, and how each is read."""
+        return {column: reading for term in self.terms for column, reading in term.readings.items()}
+
+    @property
+    def inputs(self) -> dict[str, Reading]:
+        """The columns that rows must have, and how each is read."""
+        return self.readings
+
+    def derive(self, inputs: Mapping[str, Column]) -> dict[str, Column]:
+        """Each of `readings` in SQL, given each of `inputs`."""
+        return {name: inputs[name] for name in self.readings}
+
+    def derive_row(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """`derive` for one row in Python. What comes from a column that was not given is left out."""
+        return {name: inputs[name] for name in self.readings if name in inputs}
+
+    @property
+    def features(self) -> dict[str, str]:
+        return {feature: kind for term in self.terms for feature, kind in term.features.items()}
+
+    @property
+    def label_reading(self) -> Reading:
+        return Reading.of(self.label.family)
+
+    @cached_property
+    def zeros(self) -> bool:
+        """Whether any factor can be 0."""
+        given = () if isinstance(self.priors, str) else self.priors.values()
+        return 0 in (*given, *map(self.alpha_of, self.terms))
+
+    @property
+    def shape(self) -> str:
+        """Changes whenever a stored scoring statement would have to."""
+        return fingerprint(json.dumps([self.to_json()["terms"], asdict(self.label), self.zeros]))
+
+    def alpha_of(self, term: Term) -> float:
+        return self.alpha if term.alpha is None else term.alpha
+
+    def by_kind(self) -> Iterator[tuple[type[Term], dict[int, Any]]]:
+        for kind in dict.fromkeys(map(type, self.terms)):
+            yield kind, {number: term for number, term in self.numbered.items() if type(term) is kind}
+
+    def sort(self, labels: Iterable[str]) -> list[str]:
+        """Numbers by value, strings by code point."""
+        return sorted(labels, key=Decimal if self.label.family in NUMERIC else str)
+
+    def settings(self) -> Iterator[dict[str, Any]]:
+        """The rows of the store through which the views see this."""
+        rule = self.priors if isinstance(self.priors, str) else "given"
+        yield {"part": "priors", "kind": rule, "alpha": self.alpha}
+        if not isinstance(self.priors, str):
+            yield from ({"part": "prior", "label": label, "weight": x} for label, x in self.priors.items())
+        yield from ({"part": "offset", "label": label, "weight": x} for label, x in self.offsets.items())
+        yield from (
+            {"part": "feature", "feature": name, "kind": kind} for name, kind in self.features.items()
+        )
+        for number, term in self.numbered.items():
+            yield from (row | {"term": number, "alpha": self.alpha_of(term)} for row in term.settings())
+
+    def to_json(self) -> dict[str, Any]:
+        terms = [{"kind": term.kind, **asdict(term)} for term in self.terms]
+        plain = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return {"format": FORMAT, **plain, "label": asdict(self.label), "terms": terms}
+
+    def _check_stored(self) -> None:
+        """A file may hold anything. Raises TypeError or ValueError unless each field is of its sort."""
+        names = (self.target, self.weight or "", self.source, self.source_id, *self.readings, *self.unused)
+        if not all(isinstance(name, str) for name in (*names, *self.left_out.values(), *self.label.choices)):
+            raise TypeError("a name is not a string")
+        if isinstance(self.priors, str) and self.priors not in PRIOR_RULES:
+            raise ValueError(f"no priors are called {self.priors!r}")
+        if not isinstance(self.priors, str) and not _are_shares(self.priors):
+            raise ValueError("the priors are not shares")
+        if not all(map(math.isfinite, self.offsets.values())):
+            raise ValueError("an offset is not finite")
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], what: str) -> "Spec":
+        try:
+            check_format(stored, what)
+            fields = {key: value for key, value in stored.items() if key != "format"}
+            label = fields["label"]
+            fields["label"] = ColumnType(
+                Family(label["family"]),
+                label["engine"],
+                label["native"],
+                tuple(label["choices"]),
+                tuple(label["defined_as"]),
+            )
+            fields["terms"] = tuple(
+                KINDS[term["kind"]].from_json({key: x for key, x in term.items() if key != "kind"})
+                for term in fields["terms"]
+            )
+            spec = cls(**fields)
+            spec._check_stored()
+            return spec
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise SqlnbError(f"{what} is damaged ({error!r}).", "Train or export it again.") from error
+
+
+def check_format(stored: Mapping[str, Any], what: str) -> None:
+    if stored["format"] > FORMAT:
+        raise SqlnbError(
+            f"{what} has format version {stored['format']}, and this sqlnb reads up to version {FORMAT}.",
+            "Upgrade sqlnb.",
+        )
+
+
+def parse_priors(priors: str | Mapping[Any, float], reading: Reading) -> str | dict[str, float]:
+    """A rule's name, or shares by stored label, from `A=0.7,B=0.3` or a mapping."""
+    if isinstance(priors, str) and priors.lower() in PRIOR_RULES:
+        return priors.lower()
+    remedy = f"Use {listing(PRIOR_RULES)}, or give each class one share of 0 or more, as in A=0.7,B=0.3."
+    try:
+        pairs: list[Any] = (
+            [[side.strip() for side in pair.rsplit("=", 1)] for pair in priors.split(",")]
+            if isinstance(priors, str)
+            else list(priors.items())
+        )
+        shares = {str(value_text(label, reading)): float(share) for label, share in pairs}
+    except (AttributeError, TypeError, ValueError) as error:
+        raise SqlnbError(f"The priors {priors!r} cannot be read.", remedy) from error
+    if len(shares) < len(pairs) or not _are_shares(shares):
+        raise SqlnbError(f"The priors {priors!r} are not shares of the classes.", remedy)
+    return shares
+
+
+def _are_shares(shares: Mapping[str, float]) -> bool:
+    return all(map(_is_amount, shares.values())) and any(shares.values())
+
+
+def _is_amount(x: object) -> bool:
+    return isinstance(x, int | float) and math.isfinite(x) and (x == 0 or _SMALLEST <= x <= _LARGEST)

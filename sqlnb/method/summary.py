@@ -1,0 +1,71 @@
+"""A model's counts in brief, and whether they make a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.limits import MAX_ADDENDS, MAX_CLASSES, MAX_WEIGHTS
+from sqlnb.method.counting import bad_weights
+from sqlnb.method.spec import Spec
+
+
+class TermSize(NamedTuple):
+    values: int = 0
+    n: float = 0
+    whole: bool = True
+
+
+@dataclass(frozen=True)
+class Summary:
+    classes: Mapping[str, float]
+    terms: Mapping[int, TermSize]
+    #: The total of every other part, such as 'skipped'.
+    parts: Mapping[str, float]
+    revision: str | None
+
+    def size(self, term: int) -> TermSize:
+        return self.terms.get(term, TermSize())
+
+    def to_json(self) -> dict[str, Any]:
+        terms = {term: [size.values, float(size.n), size.whole] for term, size in self.terms.items()}
+        return {"classes": dict(self.classes), "terms": terms, "parts": dict(self.parts)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], revision: str) -> "Summary":
+        terms = {int(term): TermSize(*size) for term, size in stored["terms"].items()}
+        return cls(stored["classes"], terms, stored["parts"], revision)
+
+
+def check(spec: Spec, summary: Summary) -> None:
+    """Refuse counts that no prediction could be made from."""
+    labels = spec.sort(summary.classes)
+    if summary.parts.get("invalid"):
+        raise bad_weights(spec.weight)
+    if len(labels) < 2:
+        raise SqlnbError(
+            f"The target {spec.target!r} would have {f'only one class, {labels[0]!r}' if labels else 'no class'}.",
+            "A classifier needs rows of at least two classes.",
+        )
+    if not isinstance(spec.priors, str) and set(spec.priors) != set(labels):
+        raise SqlnbError(
+            f"The priors name {listing(spec.priors)}, but the classes are {listing(labels)}.",
+            "Give --priors one share for each class.",
+        )
+    check_size(spec, len(labels), sum(size.values for size in summary.terms.values()))
+
+
+def check_size(spec: Spec, classes: int, values: int = 0) -> None:
+    columns = max(len(spec.readings), len(spec.terms))
+    if classes > MAX_CLASSES:
+        raise SqlnbError(f"A model has at most {MAX_CLASSES:,} classes.", "Join the rare ones in a --query.")
+    if columns * classes > MAX_ADDENDS:
+        raise SqlnbError(
+            f"{columns:,} features times {classes:,} classes is over the limit of {MAX_ADDENDS:,}.",
+            "Choose fewer with --features, or join the rare classes in a --query.",
+        )
+    if values * classes > MAX_WEIGHTS:
+        raise SqlnbError(
+            f"{values:,} values and tokens times {classes:,} classes is over the limit of {MAX_WEIGHTS:,}.",
+            "Leave out the columns with the most values with --exclude, or lower --ngrams.",
+        )

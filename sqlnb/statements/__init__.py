@@ -1,1 +1,0 @@
-"""Builds the statements from the templates. Nothing here runs them."""

@@ -1,0 +1,1 @@
+"""Writes and reads one whole revision of a model."""

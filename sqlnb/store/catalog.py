@@ -1,0 +1,108 @@
+"""Finds, writes and drops the objects of models. Only what sqlnb marked as its own is ever touched."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlnb.core.errors import SqlnbError, listing, near_names
+from sqlnb.core.types import Name
+from sqlnb.engines.base import MODEL_MARK, Database, DbObject
+from sqlnb.inputs.source import look_up
+from sqlnb.method.schema import STATE_SUFFIX, ModelNames
+from sqlnb.method.spec import check_format
+from sqlnb.store.revision import read_header, shown_name
+
+#: How often this process has changed a model of each name, so that what it has cached can tell.
+changes = Counter[str]()
+
+
+def _model_of(state: DbObject) -> ModelNames:
+    return ModelNames(Name(state.name.schema, state.name.name[: -len(STATE_SUFFIX)]))
+
+
+def models(db: Database) -> list[ModelNames]:
+    states = [o for o in db.objects(None) if o.mark == MODEL_MARK and o.name.name.endswith(STATE_SUFFIX)]
+    return sorted(map(_model_of, states), key=lambda names: names.model)
+
+
+def find(db: Database, typed: str | None) -> ModelNames:
+    """The model of this name, or the database's only one."""
+    if typed is not None:
+        state, _ = look_up(db, typed, STATE_SUFFIX)
+        if state and state.mark == MODEL_MARK:
+            return _model_of(state)
+    found = models(db)
+    shown = [shown_name(db, names.model) for names in found]
+    if not found:
+        cause = (
+            "This database has no model." if typed is None else f"There is no model {typed!r}, nor any other."
+        )
+        raise SqlnbError(cause, "Make one with `sqlnb train`, or check --db.")
+    if typed is not None:
+        raise SqlnbError(f"There is no model {typed!r}.", near_names(typed, shown, "models"))
+    if len(found) > 1:
+        raise SqlnbError(f"This database has several models: {listing(shown)}.", "Choose one with --model.")
+    return found[0]
+
+
+def _objects(db: Database, names: ModelNames) -> list[DbObject]:
+    """Whatever has the names of this model's objects, whoever made it, each before those that it reads."""
+    present = db.objects(names.model.schema)
+    found = [o for name in names.relations for o in present if db.same_name(o.name.name, name.name)]
+    macro = db.macro(names.macro, expected=bool(found))
+    return [macro, *found] if macro else found
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A model's name, which this session may write to."""
+
+    db: Database
+    names: ModelNames
+    existing: list[DbObject]
+    header: Mapping[str, str]
+
+
+def claim(db: Database, model: Name, *, replace: bool, lock: bool = True) -> Claim:
+    names = ModelNames(db.qualify(model))
+    if not model.name or not all(db.dialect.fits(name.name) for name in names.relations):
+        raise SqlnbError(
+            f"{model.name!r} with its views' suffixes is no name that {db.dialect.engine} can keep.",
+            "Give --model a shorter, plainer one.",
+        )
+    if lock:
+        db.lock(names.store)
+    existing = _objects(db, names)
+    own = [
+        o
+        for o in existing
+        if o.mark == MODEL_MARK and o.name.name.lower().endswith(("__store", STATE_SUFFIX))
+    ]
+    # Without a store or state of its own, a marked view belongs to a model with a similar name.
+    if taken := [o.name.name for o in existing if o.mark != MODEL_MARK or not own]:
+        raise SqlnbError(
+            f"Model {model.name!r} needs the name {listing(taken)}, which something else has.",
+            "Choose another --model. --replace never touches what sqlnb did not make for this model.",
+        )
+    exists = any(o.name.name.endswith(STATE_SUFFIX) for o in own)
+    if exists and not replace:
+        raise SqlnbError(
+            f"Model {model.name!r} exists already.", "Pass --replace, or choose another --model."
+        )
+    if exists:
+        # Its own spelling, since an engine may fold fewer letters than `same_name` does.
+        names = next(_model_of(o) for o in own if o.name.name.endswith(STATE_SUFFIX))
+        existing = _objects(db, names) if names.model.name != model.name else existing
+    # The store's header, not the state's: a live model whose table is gone must still be replaceable.
+    has_store = any(o.name.name.endswith("__store") for o in own)
+    header = read_header(db, names.store) if exists and has_store else {}
+    if "spec" in header:
+        check_format(json.loads(header["spec"]), f"Model {model.name!r}")
+    return Claim(db, names, existing, header)
+
+
+def drop(db: Database, names: ModelNames) -> None:
+    db.lock(names.store)
+    db.drop([found for found in _objects(db, names) if found.mark == MODEL_MARK])
+    changes[names.model.name.lower()] += 1

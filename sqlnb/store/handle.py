@@ -1,0 +1,67 @@
+"""A model's address, and the revision of it that was read last."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlnb.core.errors import SqlnbError
+from sqlnb.engines.base import Database
+from sqlnb.inputs.opening import open_source, row_source
+from sqlnb.inputs.source import Input, Source
+from sqlnb.store import catalog
+from sqlnb.store.databases import Databases
+from sqlnb.store.revision import Revision, read, usable
+
+
+@dataclass(frozen=True)
+class Job:
+    """A model and some rows, open for one job."""
+
+    store: Database
+    stored: Revision
+    source: Source
+
+    @property
+    def together(self) -> bool:
+        """Whether a statement on the rows can read the model's views."""
+        return self.source.db is self.store
+
+
+@dataclass
+class Handle:
+    databases: Databases
+    stored: Revision
+
+    def current(self, db: Database) -> Revision:
+        """Every job starts here, so it uses one whole revision: the latest."""
+        names = self.stored.names
+        try:
+            self.stored = read(db, names, self.stored)
+        except SqlnbError as error:
+            if not re.search("n.t exist|no such table|cannot be found", error.cause):
+                raise
+            raise SqlnbError(
+                f"Model {names.model.name!r} is gone, or the table that it follows is. ({error.cause})",
+                "Train it again.",
+            ) from error
+        return self.stored
+
+    @contextmanager
+    def reading(self) -> Iterator[tuple[Database, Revision]]:
+        with self.databases.store.session() as db:
+            yield db, usable(self.current(db))
+
+    @contextmanager
+    def working(self, rows: Input, *, write_table: bool = False) -> Iterator[Job]:
+        with self.databases.sessions(rows, write_table=write_table) as (store, db):
+            stored = usable(self.current(store))
+            if rows.row is not None:
+                yield Job(store, stored, row_source(db, rows.row, stored.spec.inputs, stored.spec.unused))
+                return
+            with open_source(db, rows, [*stored.spec.inputs, stored.spec.target]) as source:
+                yield Job(store, stored, source)
+
+    @property
+    def changes(self) -> int:
+        return catalog.changes[self.stored.names.model.name.lower()]

@@ -1,0 +1,195 @@
+"""The command line, as a user runs it."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+
+import duckdb
+import pytest
+from oracle import close
+from typer.testing import CliRunner
+
+import sqlnb
+from sqlnb.cli import app
+from sqlnb.cli.terminal import print_table
+from sqlnb.core.options import Options
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "fruit.csv").write_text("id,colour,label\n1,red,A\n2,red,A\n3,blue,A\n4,blue,B\n")
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+def on_terminal(*arguments):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "sqlnb", *arguments],
+        stdout=theirs,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.close(theirs)
+    screen = b""
+    with contextlib.suppress(OSError):
+        while chunk := os.read(ours, 4096):
+            screen += chunk
+    os.close(ours)
+    assert process.wait() == 0, screen
+    return screen.decode()
+
+
+def test_the_demo_runs_twice_and_its_suggestions_work(run, monkeypatch):
+    monkeypatch.setenv("SQLNB_DB", "other.duckdb")
+    first = run("demo").stdout
+    assert first == run("demo").stdout
+    for answer in ("0.066667 = 1/15", "0.022222 = 1/45", "0.061002 = 28/459", "0.032680 = 5/153"):
+        assert answer in first
+    assert first.count("The prediction is class 0") == 2
+    assert not os.path.exists("other.duckdb")
+    for line in first.split("Try next:\n")[1].splitlines()[:-1]:
+        assert run(*line.split()[1:]).stdout
+
+
+def test_the_demo_leaves_a_users_table_alone(run):
+    with duckdb.connect("mine.duckdb") as db:
+        db.execute("CREATE TABLE textbook AS SELECT 1 AS mine")
+    assert "another table" in run("demo", "--db", "mine.duckdb", status=1).stderr
+
+
+def test_from_a_file_to_predictions(run):
+    summary = run("train", "--file", "fruit.csv").stdout
+    assert all(
+        words in summary
+        for words in ("fruit_nb", "categorical", "left out: it looks like an identifier", "--auto")
+    )
+    lines = run("predict", "--file", "fruit.csv").stdout.splitlines()
+    assert [line.rsplit(",", 1)[0] for line in lines[:2]] == ["id,colour,label,prediction", "1,red,A,A"]
+    [row] = json.loads(run("predict", "Colour=red", "--proba", "--format", "json").stdout)
+    assert row == close(
+        {"colour": "red", "prediction": "A", "probability": 18 / 23, "p_A": 18 / 23, "p_B": 5 / 23}
+    )
+    assert run("predict", "--file", "fruit.csv", "--into", "scored").stdout == ""
+    assert "JOIN" in run("predict", "--table", "scored", "--keep", "id", "--sql").stdout
+    run("predict", "--table", "scored", "--keep", "id,colour", "--output", "out.parquet")
+    assert duckdb.sql("SELECT count(*) FROM 'out.parquet'").fetchall() == [(4,)]
+    assert "red" in run("show").stdout
+    assert run("models").stdout.splitlines()[1].startswith("fruit_nb,label,2,1,4,")
+
+
+def test_a_models_life(run):
+    run("train", "--file", "fruit.csv")
+    assert "8 rows" in run("update", "--file", "fruit.csv", "--alpha", "2").stdout
+    assert "4 rows" in run("forget", "--file", "fruit.csv").stdout
+    run("export", "--output", "m.json")
+    run("import", "m.json", "--db", "other.sqlite")
+    merged = run(
+        "merge", "fruit_nb", "fruit_nb", "--from", "sqlnb.duckdb", "--from", "other.sqlite", "--model", "both"
+    )
+    assert "8 rows" in merged.stdout
+    run("drop", "fruit_nb")
+    assert "alpha 2" in run("show").stdout
+
+
+def test_exit_statuses(run):
+    assert "no database" in run("models", status=1).stderr
+    run("train", status=2)
+    run("train", "--file", "fruit.csv")
+    run("predict", "red", status=2)
+    run("drop", "fruit_nb", "--model", "other", status=2)
+    run("predict", "colour=red", "--table", "t", status=2)
+    run("predict", "--table", "t", "--into", "a", "--view", "b", status=2)
+    refusal = run("predict", "color=red", status=1)
+    assert (refusal.stdout, "Did you mean 'colour'" in refusal.stderr) == ("", True)
+    for protected in ("fruit.csv", "sqlnb.duckdb"):
+        run("predict", "--file", "fruit.csv", "--output", protected, "--replace", "--format", "csv", status=1)
+    assert "Warning: Most values" in run("predict", "colour=teal").stderr
+
+
+def test_a_terminal_gets_tables_bars_and_no_escape_codes_from_data(run):
+    run("train", "--file", "fruit.csv")
+    screen = on_terminal("predict", "--query", "SELECT 'red' AS colour, chr(27) || '[2J[red]' AS note")
+    assert all(words in screen for words in ("───", "0.782609", r"\x1b[2J[red]"))
+    drawn = on_terminal("explain", "colour=blue")
+    assert all(words in drawn for words in ("for A", "(prior)", "against A", "colour = blue", "█"))
+
+
+def test_a_terminal_gets_a_progress_bar(run):
+    run("train", "--file", "fruit.csv")
+    assert "Working" in on_terminal("predict", "--query", "SELECT 'red' AS colour, sleep_ms(1000) AS slow")
+
+
+def imported(*arguments):
+    program = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import sqlnb.__main__"
+    done = subprocess.run(
+        [sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True
+    )
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_help_imports_no_engine():
+    modules = imported("--help")
+    assert "typer" in modules
+    assert not modules & {"duckdb", "sqlalchemy", "jinja2", "numpy", "pyspark"}
+
+
+def test_train_and_predict_import_only_what_they_need(run):
+    with duckdb.connect("sqlnb.duckdb") as db:
+        db.execute(
+            "CREATE TABLE t AS SELECT 'v' || i % 3 AS c, i / 7 AS x, i % 2 AS label FROM range(1000) AS r(i)"
+        )
+    others = {"rich", "regex", "numpy", "pandas", "pyarrow", "sqlalchemy"}
+    others |= {
+        f"sqlnb.{name}"
+        for name in ("choose.auto", "jobs.evaluate", "jobs.export", "jobs.update", "cli.manage")
+    }
+    assert not imported("train", "--table", "t") & {*others, "sqlnb.inputs.files"}
+    assert not imported("predict", "--table", "t") & others
+
+
+def test_a_mistyped_command_gets_a_suggestion(run):
+    assert "'train'" in run("trian", status=2).stderr
+
+
+def test_tables_align_wide_characters_and_wrap_long_cells(capsys):
+    print_table(["word", "n"], [("好吃", 1.5), ("a" * 100 + " b", None), ("", 10)])
+    assert capsys.readouterr().out.splitlines() == [
+        "word" + " " * 101 + "n",
+        "─" * 106,
+        "好吃" + " " * 99 + "1.5",
+        "a" * 100,
+        "b",
+        " " * 104 + "10",
+    ]
+
+
+def test_the_classifier_takes_every_option_that_suits_it():
+    from sqlnb.sklearn import NaiveBayesClassifier
+
+    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live"} == set(Options.__annotations__)
+
+
+def test_a_model_of_bins_alone_is_cross_validated(run):
+    rows = ("--query", "SELECT i / 7 AS x, i < 30 AS label FROM range(60) AS t(i)")
+    run("train", "--file", "fruit.csv")
+    run("train", *rows, "--binned", "x", "--model", "bins")
+    found = run("evaluate", *rows, "--model", "bins", "--folds", "3", "--format", "json")
+    assert json.loads(found.stdout)["accuracy"] > 0.9
+
+
+def test_the_calls_behind_the_commands_refuse_slips_by_name(run):
+    model = sqlnb.train(file="fruit.csv")
+    with pytest.raises(sqlnb.SqlnbError, match="Did you mean 'proba'"):
+        model.predict(file="fruit.csv", probas=True)
+    with pytest.raises(sqlnb.SqlnbError, match="not their names"):
+        sqlnb.merge(["north", "south"], "all")

@@ -1,0 +1,128 @@
+"""Export, import, --store, and the stored format."""
+
+import json
+from pathlib import Path
+
+import duckdb
+import pytest
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+
+import sqlnb
+from sqlnb import SqlnbError
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+FORMATS = Path(__file__).parents[1] / "formats"
+
+
+@pytest.fixture
+def source(duck):
+    """A DuckDB model, and its probabilities for the table `ask`."""
+    duck.create("t", MIXED, mixed_rows(50))
+    duck.create("ask", MIXED, mixed_rows(10, seed=1))
+    model = sqlnb.train(duck.db, table="t", stop_words=["the"], priors="A=1,B=2,C=3", **KINDS)
+    return model, probabilities(model)
+
+
+@pytest.mark.spark
+def test_json_moves_a_model_whole(box, source, tmp_path):
+    model, expected = source
+    box.create("ask", MIXED, mixed_rows(10, seed=1))
+    text = model.export(output=tmp_path / "m.json")
+    moved = sqlnb.import_model(box.db, tmp_path / "m.json")
+    assert probabilities(moved) == close(expected)
+    assert json.loads(moved.export()) == json.loads(text)
+
+
+@pytest.mark.spark
+def test_sql_needs_no_model(box, source, duck):
+    model, expected = source
+    box.create("ask", MIXED, mixed_rows(10, seed=1))
+    if box.engine == "sqlite":
+        with pytest.raises(SqlnbError, match="no other client"):
+            model.export("sql", dialect="sqlite", table="ask")
+        model = sqlnb.train(duck.db, table="t", exclude="id,body", replace=True)
+        expected = probabilities(model)
+    rows = sorted(box.sql(model.export("sql", dialect=box.engine, table="ask", keep="id", proba=True)))
+    assert [p for row in rows for p in row[3:]] == close(expected)
+    assert box.names() == {"ask"}
+
+
+@pytest.mark.spark
+def test_a_model_kept_in_another_database(box, source, tmp_path):
+    _, expected = source
+    box.create("t", MIXED, mixed_rows(50))
+    box.create("ask", MIXED, mixed_rows(10, seed=1))
+    store = tmp_path / "models.duckdb"
+    sqlnb.train(box.db, store=store, table="t", stop_words=["the"], priors="A=1,B=2,C=3", **KINDS)
+    model = sqlnb.load(box.db, store=store)
+    assert probabilities(model) == close(expected)
+    assert probabilities(model.update(table="ask").forget(table="ask")) == close(expected)
+    assert box.names() == {"t", "ask"}
+
+
+def test_frames_are_counted_and_scored_for_a_model_in_any_engine(box, source, duck):
+    _, expected = source
+    frames = {name: duck.db.table(name).to_arrow_table() for name in ("t", "ask")}
+    model = sqlnb.train(box.db, data=frames["t"], stop_words=["the"], priors="A=1,B=2,C=3", **KINDS)
+    assert probabilities(model, None, data=frames["ask"]) == close(expected)
+
+
+def test_a_newer_format_is_refused_by_name(source, duck, tmp_path):
+    (tmp_path / "m.json").write_text(json.dumps(json.loads(source[0].export()) | {"format": 99}))
+    with pytest.raises(SqlnbError, match=r"m\.json' has format version 99"):
+        sqlnb.import_model(duck.db, tmp_path / "m.json", model="other")
+    duck.sql("""UPDATE t_nb__store SET value = replace(value, '"format": 1', '"format": 99')""")
+    with pytest.raises(SqlnbError, match="'t_nb' has format version 99"):
+        sqlnb.load(duck.db)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda m: m.pop("counts"),
+        lambda m: m["counts"].append(m["counts"][0]),
+        lambda m: m["counts"][0].__setitem__(4, "1); DROP TABLE t; --"),
+        lambda m: m["counts"][5].__setitem__(1, 99),
+        lambda m: m["terms"][0].update(kind="../x"),
+        lambda m: m["terms"][0].update(column=["x"]),
+        lambda m: m["terms"][0].update(weight="1); DROP TABLE t; --"),
+        lambda m: m["terms"][3].update(ngrams="2; DROP TABLE t"),
+        lambda m: m.update(alpha="0; DROP TABLE t"),
+        lambda m: m.update(priors="0; DROP TABLE t"),
+        lambda m: m.update(offsets={"A": "x"}),
+        lambda m: m.update(priors={"A": -1, "B": 1, "C": 1}),
+    ],
+)
+def test_a_damaged_file_is_refused(source, duck, tmp_path, damage):
+    model, before = json.loads(source[0].export()), duck.names()
+    damage(model)
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    with pytest.raises(SqlnbError):
+        sqlnb.import_model(duck.db, tmp_path / "m.json", model="other")
+    assert duck.names() == before
+
+
+def test_a_type_in_a_file_is_not_run(source, duck, tmp_path):
+    model = json.loads(source[0].export())
+    model["label"]["native"] = "VARCHAR) || CAST(error('ran') AS VARCHAR"
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    assert probabilities(sqlnb.import_model(duck.db, tmp_path / "m.json", model="other")) == close(source[1])
+
+
+@pytest.mark.parametrize("folder", sorted(FORMATS.glob("[0-9]*")), ids=lambda folder: f"format {folder.name}")
+def test_every_released_format_opens(folder, tmp_path):
+    expected = json.loads((folder / "expected.json").read_text())
+    with duckdb.connect() as db:
+        db.execute((folder / "duckdb.sql").read_text(encoding="utf-8"))
+        for name, answers in expected.items():
+            imported = sqlnb.import_model(db, folder / f"{name}.json", model=f"imported_{name}")
+            for model in (sqlnb.load(db, name), imported):
+                assert probabilities(model) == close(answers)
+                assert probabilities(model.update(table="ask").forget(table="ask")) == close(answers)
+
+
+def test_an_export_reads_a_column_of_doubles_as_the_strings_that_were_counted(box):
+    box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [("1", 0), ("2", 1)])
+    box.create("ask", {"a": "DOUBLE"}, [(2.0,)])
+    model = sqlnb.train(box.db, table="t", categorical="a")
+    assert box.sql(model.export("sql", table="ask", keep=[])) == [close((1, 2 / 3))]

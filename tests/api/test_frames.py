@@ -1,0 +1,67 @@
+"""Data frames, and inputs whose types differ from the training table's."""
+
+import dataclasses
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from oracle import close
+
+import sqlnb
+from sqlnb import SqlnbError, SqlnbWarning
+from sqlnb.api import TrainKeywords
+from sqlnb.core.options import Options
+from sqlnb.inputs.source import Input
+
+FRAME = pd.DataFrame({"x": [1.5, 2.5, 7.5, 9.5], "y": list("aabb")}, index=[9, 7, 5, 3])
+
+
+def test_a_stream_is_read_once():
+    stream = pa.Table.from_pandas(FRAME).to_reader()
+    assert sqlnb.train(FRAME).predict(data=stream).to_arrow()["prediction"].to_pylist() == list("aabb")
+
+
+def test_pandas_gets_its_index_and_its_keys_back():
+    frame = FRAME.assign(key=pd.array([1, None, 2, 2**53 + 1], dtype="Int64"))
+    scored = sqlnb.train(FRAME).predict(data=frame).to_pandas()
+    pd.testing.assert_frame_equal(scored[["x", "key"]], frame[["x", "key"]])
+
+
+def test_one_fraction_among_objects_is_not_rounded():
+    frame = pd.DataFrame({"x": pd.Series([1] * 1501 + [8.6] + [1] * 1499, dtype=object)})
+    assert sqlnb.train(FRAME).predict(data=frame).to_pandas()["x"][1501] == 8.6
+    assert frame["x"].dtype == object
+
+
+def test_categories_ranges_and_numbered_columns():
+    frame = pd.DataFrame({0: pd.Categorical([10, 20, 30, 40]), 1: pd.cut([1, 2, 8, 9], 2), 2: list("aabb")})
+    assert sqlnb.train(frame, target=2).features == {"0": "categorical", "1": "categorical"}
+
+
+def test_words_among_numbers_warn():
+    with pytest.warns(SqlnbWarning, match="'1,5' count as missing"):
+        sqlnb.train(FRAME).predict(query="SELECT '1,5' AS x")
+
+
+@pytest.mark.parametrize("number", ["10::DOUBLE", "10.00", "10"])
+def test_the_macro_reads_numbers_as_predict_does(duck, number):
+    duck.create("t", {"x": "VARCHAR", "y": "VARCHAR"}, [("10", "b"), ("1", "a")])
+    duck.sql(f"CREATE TABLE ask AS SELECT {number} AS x")
+    direct = sqlnb.train(duck.db, table="t").predict(table="ask", keep=[]).fetch()[1]
+    assert (
+        duck.sql("SELECT prediction, probability FROM t_nb_predict('ask')") == [close(("b", 2 / 3))] == direct
+    )
+
+
+def test_a_data_file_is_no_database(tmp_path):
+    FRAME.to_csv(tmp_path / "t.csv")
+    with pytest.raises(SqlnbError, match="Give it with --file"):
+        sqlnb.train(tmp_path / "t.csv", data=FRAME)
+
+
+def test_the_keywords_are_the_options_and_the_rows():
+    assert set(TrainKeywords.__annotations__) == {
+        f.name for kind in (Options, Input) for f in dataclasses.fields(kind)
+    }
+    with pytest.raises(SqlnbError, match="Did you mean 'target'"):
+        sqlnb.train(FRAME, targt="y")

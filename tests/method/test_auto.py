@@ -1,0 +1,283 @@
+"""--auto and --binned through the public API, on every engine."""
+
+import functools
+import json
+import math
+import random
+from collections import Counter
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from auto_oracle import scores
+from sklearn.naive_bayes import CategoricalNB
+from typer.testing import CliRunner
+
+import sqlnb
+from sqlnb.choose.auto import sampling
+from sqlnb.choose.auto.tokens import FORMULAS
+from sqlnb.cli.app import app
+
+COLUMNS = {
+    "x": "DOUBLE",
+    "n": "INTEGER",
+    "shop": "VARCHAR",
+    "town": "VARCHAR",
+    "note": "VARCHAR",
+    "y": "VARCHAR",
+}
+# Each would be confused with another, or with a missing value, if values were joined or compared carelessly.
+SHOPS = ["a", "A", "a ", "", "a & b", "b | c", "(missing)", "\\", "\\&", "it's 100%", None]
+TOWNS = [*SHOPS, *(f"town {i}" for i in range(15))]
+WORDS = {"p": "red green blue", "q": "green blue 好 吃", "r": "blue red été"}
+
+
+def make_rows(count, seed):
+    """The label depends on the shop and the sign of x together, on the town, and on the words."""
+    chance, rows = random.Random(seed), []
+    for _ in range(count):
+        shop, town, x = chance.choice(SHOPS), chance.choice(TOWNS), chance.gauss(0, 1)
+        y = "r" if TOWNS.index(town) % 4 == 0 else "pq"[(SHOPS.index(shop) + (x > 0)) % 2]
+        note = " ".join(chance.choices([*WORDS[y].split(), "the", "of", "and", "so"], k=chance.randrange(7)))
+        x = chance.choice([x] * 20 + [None, math.nan, math.inf])
+        n = chance.randrange(5) + (y == "q")
+        rows.append({"x": x, "n": n, "shop": shop, "town": town, "note": note or None, "y": y})
+    return rows
+
+
+ROWS, MORE = make_rows(500, 1), make_rows(60, 2)
+ASKED = [
+    *make_rows(14, 3),
+    {"x": 1e200, "n": -7, "shop": "never seen", "town": "nor this", "note": "unknown words", "y": "p"},
+    dict.fromkeys(COLUMNS),
+]
+
+
+def store(box, name, rows):
+    box.create(
+        name, {"id": "INTEGER", **COLUMNS}, [(i, *map(row.get, COLUMNS)) for i, row in enumerate(rows)]
+    )
+
+
+def predicted(model, table="asked"):
+    frame = model.predict(table=table, keep=["id"], scores=True).to_pandas()
+    return frame.sort_values("id").filter(like="score_").to_numpy()
+
+
+def train(box, **options):
+    return sqlnb.train(box.db, table="seen", exclude=["id"], text=["note"], auto=True, **options)
+
+
+@functools.cache
+def every_shape():
+    """An exported model with each shape of term and each text formula, whatever a search would choose."""
+
+    def axis(column, cuts=None):
+        return {"column": column, "reading": "text" if column in ("shop", "town") else "number", "cuts": cuts}
+
+    x, n, shop, town = axis("x", [-0.5, 0, 1.25]), axis("n"), axis("shop"), axis("town")
+    shapes = [([x], 0), ([axis("x", [])], 0), ([shop, town], 0), ([town, shop], 1), ([n, town, x, shop], 2)]
+    terms = [
+        {
+            "kind": "combination",
+            "name": f"t{i}",
+            "axes": axes,
+            "given": given,
+            "weight": 0.3 + i,
+            "alpha": 2.5,
+        }
+        for i, (axes, given) in enumerate(shapes)
+    ]
+    formulas = [[name, run, (1 + i) / 10 / run] for i, name in enumerate(FORMULAS) for run in (1, 2)]
+    text = {"column": "note", "ngrams": 2, "once": True, "length_power": 0.5, "formulas": formulas}
+    terms += [{"kind": "blended text", "weight": 1.5, "alpha": 0.4, **text}]
+    terms += [{"kind": "gaussian", "column": "n", "weight": 0.25}]
+    spec = json.loads(sqlnb.train(pd.DataFrame(ROWS), features=["n"]).export())
+    seeds = [["class", None, None, label, 1, None, None, None] for label in "pq"]
+    return json.dumps(spec | {"terms": terms, "offsets": {"p": 0.5, "q": -0.25}, "counts": seeds})
+
+
+def imported(box, tmp_path):
+    """`every_shape`, counted on ROWS, with the two rows that it was seeded with taken out of the classes."""
+    (tmp_path / "seed.json").write_text(every_shape())
+    seeded = sqlnb.import_model(":memory:", tmp_path / "seed.json").update(data=pd.DataFrame(ROWS[:1]))
+    spec = json.loads(seeded.update(data=pd.DataFrame(ROWS[1:20])).export())
+    for row in spec["counts"]:
+        row[4] -= row[0] == "class" and row[3] in "pq"
+    (tmp_path / "model.json").write_text(json.dumps(spec))
+    store(box, "rest", ROWS[20:])
+    return sqlnb.import_model(box.db, tmp_path / "model.json", model="m").update(table="rest")
+
+
+def test_every_shape_of_term_scores_by_the_formulas(box, tmp_path):
+    model = imported(box, tmp_path)
+    store(box, "asked", ASKED)
+    expected = np.array(scores(model, ROWS, ASKED))
+    assert predicted(model) == pytest.approx(expected, abs=1e-9)
+
+    ones = [model.predict_one({name: row[name] for name in model.columns}).scores for row in ASKED]
+    assert np.array([list(one.values()) for one in ones]) == pytest.approx(expected, abs=1e-9)
+
+    explained = model.explain(table="asked", keep=["id"]).to_pandas()
+    sums = explained.groupby(["id", "label"]).contribution.sum().unstack().to_numpy()
+    assert sums == pytest.approx(expected, abs=1e-9)
+
+    if box.engine != "sqlite":  # whose stored SQL cannot tokenise
+        model.predict(table="asked", keep=["id"], scores=True, view="followed")
+        exported = model.export("sql", table="asked", keep=["id"], scores=True)
+        for select in ("SELECT * FROM followed", exported):
+            assert np.array([row[3:] for row in sorted(box.sql(select))]) == pytest.approx(expected, abs=1e-9)
+
+
+@functools.cache
+def reference():
+    frame = pd.DataFrame(ROWS[::-1])
+    return json.loads(sqlnb.train(frame, text=["note"], auto=True).export())
+
+
+@pytest.mark.spark
+def test_auto_finds_the_same_good_model_on_every_engine_and_in_any_row_order(box):
+    store(box, "seen", ROWS)
+    store(box, "asked", MORE)
+    model = train(box)
+    spec = json.loads(model.export())
+    assert (spec["terms"], spec["offsets"]) == (reference()["terms"], reference()["offsets"])
+    found = predicted(model)
+    assert found[:4] == pytest.approx(np.array(scores(model, ROWS, MORE[:4])), abs=1e-9)
+    assert np.mean([row["y"] == "pqr"[k] for row, k in zip(MORE, found.argmax(axis=1), strict=True)]) > 0.9
+
+
+def test_update_forget_and_merge_are_exact(box, tmp_path):
+    model = imported(box, tmp_path)
+    more = [*MORE, {**MORE[0], "shop": "new", "y": "s"}, {**MORE[1], "n": 9, "y": "s"}]
+    store(box, "more", more)
+    store(box, "asked", ASKED)
+    before = predicted(model)
+    (tmp_path / "copy.json").write_text(model.export())
+    copy = sqlnb.import_model(box.db, tmp_path / "copy.json", model="copy")
+
+    model.update(table="more")
+    assert predicted(model) == pytest.approx(np.array(scores(model, ROWS + more, ASKED)), abs=1e-8)
+    merged = sqlnb.merge([model, copy], model="merged")
+    assert predicted(merged) == pytest.approx(np.array(scores(model, 2 * ROWS + more, ASKED)), abs=1e-8)
+    assert predicted(model.forget(table="more")) == pytest.approx(before, abs=1e-8)
+
+
+def test_the_views_hold_weights_and_offsets(duck, tmp_path):
+    model = imported(duck, tmp_path)
+    evidence = pd.DataFrame(model.view("evidence"))
+    assert dict(evidence.dropna(subset="feature").groupby("feature").weight.max()) == model.weights
+    priors = {row["label"]: row["log_probability"] for row in model.view("priors")}
+    starts = evidence[evidence.feature.isna()].set_index("label").contribution
+    assert dict(starts - pd.Series(priors)) == pytest.approx({"p": 0.5, "q": -0.25, "r": 0})
+    assert set(evidence[evidence.feature == "t0"].value) == {
+        "<-0.5",
+        "[-0.5, 0)",
+        "[0, 1.25)",
+        ">=1.25",
+        "(missing)",
+    }
+    totals = duck.sql("SELECT SUM(probability) FROM m_likelihoods WHERE feature = 't2' GROUP BY label")
+    assert totals == [pytest.approx((1,))] * 3
+
+
+def test_the_macro_and_a_live_model_follow_the_formulas(duck):
+    store(duck, "seen", ROWS)
+    store(duck, "asked", ASKED)
+    model = train(duck, live=True)
+    duck.insert("seen", [(0, *map(row.get, COLUMNS)) for row in MORE])
+    odds = np.exp(scores(model, ROWS + MORE, ASKED[:5]))
+    found = duck.sql("SELECT probability FROM seen_nb_predict('asked') WHERE id < 5 ORDER BY id")
+    assert np.ravel(found) == pytest.approx(odds.max(axis=1) / odds.sum(axis=1))
+
+
+def test_a_sample_of_a_sorted_table_finds_a_rare_class_and_the_counts_are_whole(box, monkeypatch):
+    monkeypatch.setattr(sampling, "FEWEST_ROWS", 300)
+    rows = [(i, "rare" if i >= 1488 else "low" if i < 700 else "high") for i in range(1500)]
+    box.create("seen", {"x": "INTEGER", "y": "VARCHAR"}, rows)
+    model = sqlnb.train(box.db, table="seen", features=["x"], auto=True)
+    assert [model.predict_one({"x": x}).prediction for x in (5, 650, 750, 1400, 1495)] == [
+        *("low", "low", "high", "high", "rare")
+    ]
+    totals = Counter()
+    for row in model.view("counts"):
+        totals[row["feature"]] += row["n"]
+    assert set(totals.values()) == {1500}
+
+
+def test_binned_columns_are_categorical_naive_bayes_on_cuts_found_for_the_label(box):
+    chance = random.Random(0)
+    xs = [chance.uniform(0, 100) for _ in range(400)]
+    rows = [(x, "in" if (30 <= x < 70) == (chance.random() < 0.95) else "out") for x in xs]
+    box.create("seen", {"x": "DOUBLE", "y": "VARCHAR"}, [*rows, (None, "in")])
+    model = sqlnb.train(box.db, table="seen", binned=["x"], priors="uniform")
+    cuts = json.loads(model.export())["terms"][0]["cuts"]
+    assert model.features == {"x": "binned"}
+    assert cuts == pytest.approx([30, 70], abs=1.5)
+
+    asked = [-5.0, cuts[0], 50.0, cuts[1], 1e200]
+    box.create("asked", {"id": "INTEGER", "x": "DOUBLE"}, [*enumerate(asked), (9, None)])
+    peer = CategoricalNB(fit_prior=False).fit(np.digitize(xs, cuts)[:, None], [y for _, y in rows])
+    expected = [*peer.predict_proba(np.digitize(asked, cuts)[:, None])[:, 0], 0.5]
+    found = model.predict(table="asked", keep=["id"], proba=True).to_pandas().sort_values("id")
+    assert list(found.p_in) == pytest.approx(expected)
+    assert [model.predict_one({"x": x}).probabilities["in"] for x in [*asked, None]] == pytest.approx(
+        expected
+    )
+
+
+def test_models_with_different_terms_do_not_merge():
+    db = duckdb.connect()
+    halves = [pd.DataFrame(ROWS[:100]), pd.DataFrame(ROWS[100:200])]
+    models = [sqlnb.train(db, data=half, model=f"m{i}", auto=True) for i, half in enumerate(halves)]
+    with pytest.raises(sqlnb.SqlnbError, match="differ in"):
+        sqlnb.merge(models, model="both")
+
+
+@pytest.mark.parametrize(
+    "option", [{"alpha": 0.5}, {"ngrams": 2}, {"text_model": "binary"}, {"min_count": 2}]
+)
+def test_settings_that_auto_would_ignore_are_refused(option):
+    with pytest.raises(sqlnb.SqlnbError, match="--auto chooses"):
+        sqlnb.train(pd.DataFrame(ROWS), text=["note"], auto=True, **option)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"weight": -1},
+        {"alpha": 0},
+        {"given": 1},
+        {"axes": [{"column": "x", "reading": "number", "cuts": [2, 1]}]},
+    ],
+)
+def test_a_damaged_term_is_refused(damage, tmp_path):
+    spec = json.loads(every_shape())
+    spec["terms"][0] |= damage
+    (tmp_path / "bad.json").write_text(json.dumps(spec))
+    with pytest.raises(sqlnb.SqlnbError, match="damaged"):
+        sqlnb.import_model(":memory:", tmp_path / "bad.json")
+
+
+def test_cross_validation_does_not_reward_bins_or_weights_fitted_to_noise():
+    chance = np.random.default_rng(0)
+    frame = pd.DataFrame(chance.normal(size=(200, 30))).add_prefix("x").assign(y=["a", "b"] * 100)
+    for options in ({"auto": True}, {"binned": list(frame.columns[:-1])}):
+        assert sqlnb.cross_validate(duckdb.connect(), data=frame, folds=2, **options).accuracy < 0.6
+
+
+def test_the_command_line_suggests_auto_and_shows_its_weights(tmp_path):
+    pd.DataFrame(ROWS[:200]).assign(same="always").to_parquet(tmp_path / "rows.parquet")
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, [*arguments, "--db", str(tmp_path / "db.duckdb")])
+        assert result.exit_code == 0, result.output
+        return result.output
+
+    assert "train with --auto" in run("train", "--file", str(tmp_path / "rows.parquet"))
+    summary = run("train", "--file", str(tmp_path / "rows.parquet"), "--auto", "--replace")
+    assert "train with --auto" not in summary
+    assert "adds nothing" in summary
+    assert all("weight" in text and "combination" in text for text in (summary, run("show")))
+    assert "prediction" in run("predict", "town=a", "same=always")
