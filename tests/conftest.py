@@ -30,6 +30,7 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes seconds")
     config.addinivalue_line("markers", "engines(*names): run on these engines, not on all but Spark")
     config.addinivalue_line("markers", "spark: run on Spark too, where each statement takes about a second")
 
