@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 import jinja2
 
 from sqlnb.store.revision import Revision
 
-if TYPE_CHECKING:
-    from sqlnb.jobs.evaluate.result import Table
+#: A title, the columns' names, and rows of text and numbers.
+Table = tuple[str, Sequence[str], Sequence[Sequence[Any]]]
 
 #: A notebook shows this many rows of a table.
 _ROWS = 30
@@ -45,7 +45,7 @@ def page(template: str, **context: object) -> str:
     return _environment().get_template(f"{template}.html").render(context)
 
 
-def notebook(lines: Sequence[str], tables: Sequence["Table"]) -> str:
+def notebook(lines: Sequence[str], tables: Sequence[Table]) -> str:
     return page("notebook", lines=lines, tables=tables, most=_ROWS)
 
 

@@ -9,9 +9,8 @@ from sqlnb.inputs.files import write_text
 from sqlnb.inputs.source import Input
 from sqlnb.jobs import show
 from sqlnb.jobs.evaluate.evidence import Feature, features
-from sqlnb.jobs.evaluate.html import about, brief, page
+from sqlnb.jobs.evaluate.html import Table, about, brief, page
 from sqlnb.jobs.evaluate.judging import judge
-from sqlnb.jobs.evaluate.result import Table
 from sqlnb.store.handle import Handle
 
 #: The strongest features get a figure. All get a row in a table.

@@ -10,13 +10,11 @@ from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.types import NUMERIC, ColumnType, Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.evaluate import metrics
+from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Metrics, Point
 from sqlnb.jobs.evaluate.sums import Sums
 from sqlnb.method.columns import label_value
 from sqlnb.method.spec import Spec
-
-#: A title, the columns' names, and rows of text and numbers.
-Table = tuple[str, Sequence[str], Sequence[Sequence[Any]]]
 
 #: A wider confusion matrix is shown as a list of its largest errors.
 _WIDEST = 12
@@ -136,8 +134,6 @@ class Evaluation(Metrics):
         )
 
     def _repr_html_(self) -> str:
-        from sqlnb.jobs.evaluate.html import notebook
-
         return notebook([self.headline, *self.cautions], self.tables())
 
     def __repr__(self) -> str:
