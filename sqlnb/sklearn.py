@@ -1,7 +1,7 @@
 """sqlnb as a scikit-learn classifier. The model lives in an in-memory DuckDB database."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from sqlnb.api import import_model, train
 from sqlnb.core.errors import SqlnbError, needs
-from sqlnb.core.options import KIND_OPTIONS
+from sqlnb.core.options import COLUMN_OPTIONS, Hyperparameters
 
 try:
     import pandas as pd
@@ -32,52 +32,18 @@ except ImportError as error:
 Columns = Sequence[str | int] | None
 
 _LABEL, _WEIGHT = "sqlnb_label", "sqlnb_weight"
-_COLUMN_OPTIONS = ("features", "exclude", *KIND_OPTIONS)
 
 
 class Refusal(SqlnbError, ValueError):
     """A SqlnbError, as the kind of error that scikit-learn expects of bad input."""
 
 
-class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Naive Bayes on numbers, categories and text together, with missing values left as they are.
 
     The parameters are the keywords of `sqlnb.train`. An array's columns are called x0, x1 and so on.
     After `fit`, `model_` is the `sqlnb.Model`. Its labels are positions in `classes_`.
     """
-
-    def __init__(
-        self,
-        *,
-        alpha: float = 1.0,
-        priors: str | Mapping[Any, float] = "smoothed",
-        auto: bool = False,
-        features: Columns = None,
-        exclude: Columns = None,
-        categorical: Columns = None,
-        gaussian: Columns = None,
-        binned: Columns = None,
-        text: Columns = None,
-        counts: Columns = None,
-        text_model: str = "multinomial",
-        ngrams: int = 1,
-        min_count: float = 0,
-        stop_words: Sequence[str] | None = None,
-    ) -> None:
-        self.alpha = alpha
-        self.priors = priors
-        self.auto = auto
-        self.features = features
-        self.exclude = exclude
-        self.categorical = categorical
-        self.gaussian = gaussian
-        self.binned = binned
-        self.text = text
-        self.counts = counts
-        self.text_model = text_model
-        self.ngrams = ngrams
-        self.min_count = min_count
-        self.stop_words = stop_words
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -139,7 +105,7 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def _options(self, names: Sequence[str]) -> dict[str, Any]:
         # A search over a NumPy grid sets NumPy's own numbers.
         options = {key: x.item() if isinstance(x, np.generic) else x for key, x in self.get_params().items()}
-        for key in _COLUMN_OPTIONS:
+        for key in COLUMN_OPTIONS:
             if options[key] is not None and not isinstance(options[key], str):
                 options[key] = [name if isinstance(name, str) else names[name] for name in options[key]]
         if not isinstance(self.priors, str):

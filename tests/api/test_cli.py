@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 import sqlnb
 from sqlnb.cli import app
 from sqlnb.cli.terminal import print_table
-from sqlnb.core.options import Options
+from sqlnb.core.options import FLAGS
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ def test_tables_align_wide_characters_and_wrap_long_cells(capsys):
 def test_the_classifier_takes_every_option_that_suits_it():
     from sqlnb.sklearn import NaiveBayesClassifier
 
-    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live"} == set(Options.__annotations__)
+    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live"} == set(FLAGS)
 
 
 def test_a_model_of_bins_alone_is_cross_validated(run):
