@@ -1,8 +1,4 @@
-"""One suite, on real engines.
-
-SQLNB_TEST_ENGINES lists the engines to use (default: all). One that is not installed is skipped, unless
-SQLNB_TEST_REQUIRE lists it too.
-"""
+"""One suite, on real engines. docs/testing.md describes its tiers, markers and variables."""
 
 import importlib
 import os
@@ -15,8 +11,17 @@ from hypothesis import HealthCheck, settings
 from sandbox import SANDBOXES
 
 ALL = list(SANDBOXES)
-ENGINES = os.environ.get("SQLNB_TEST_ENGINES", ",".join(ALL)).split(",")
+SLOW = os.environ.get("SQLNB_TEST_SLOW", "") not in ("", "0")
+#: The default tier leaves out the engines that take longest to start and to run a statement.
+QUICK = [name for name in ALL if name not in ("mysql", "spark")]
+ENGINES = os.environ.get("SQLNB_TEST_ENGINES", ",".join(ALL if SLOW else QUICK)).split(",")
 REQUIRED = os.environ.get("SQLNB_TEST_REQUIRE", "").split(",")
+if unknown := {*ENGINES, *REQUIRED} - {*ALL, ""}:
+    raise pytest.UsageError(
+        f"No engine is named {', '.join(sorted(unknown))}. Choose among {', '.join(ALL)}."
+    )
+if left_out := {*REQUIRED} - {*ENGINES, ""}:
+    raise pytest.UsageError(f"SQLNB_TEST_ENGINES must list the required {', '.join(sorted(left_out))}.")
 
 settings.register_profile(
     "quick",
@@ -30,7 +35,7 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes seconds")
+    config.addinivalue_line("markers", "slow: run only when SQLNB_TEST_SLOW=1")
     config.addinivalue_line("markers", "engines(*names): run on these engines, not on all but Spark")
     config.addinivalue_line("markers", "spark: run on Spark too, where each statement takes about a second")
 
@@ -48,12 +53,29 @@ def pytest_collection_modifyitems(config, items):
     def engine(item):
         return item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
 
+    if not SLOW:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
     # Tests whose engines were not asked for are left out, and do not count as skipped.
     items[:] = [item for item in items if engine(item) is not None]
     for item in items:
         # With pytest-xdist, only one worker has to start Spark.
-        if engine(item) == "spark" or item.path.name == "test_spark.py":
+        if engine(item) == "spark":
             item.add_marker(pytest.mark.xdist_group("spark"))
+
+
+def _installed(engine):
+    """The module that starts an engine's server. Without the engine a test is skipped, or fails if it is required."""
+    module = importlib.import_module(f"servers.{engine}")
+    if not module.installed():
+        (pytest.fail if engine in REQUIRED else pytest.skip)(f"{engine} is not installed")
+    return module
+
+
+@pytest.fixture
+def installed(engine):
+    """The engine's module in support/servers, for a test that starts a server of its own."""
+    return _installed(engine)
 
 
 @pytest.fixture(scope="session")
@@ -66,9 +88,7 @@ def server():
             if engine in ("duckdb", "sqlite"):
                 return None
             if engine not in running:
-                module = importlib.import_module(f"servers.{engine}")
-                if not module.installed():
-                    (pytest.fail if engine in REQUIRED else pytest.skip)(f"{engine} is not installed")
+                module = _installed(engine)
                 folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="sqlnb-"))
                 running[engine] = stack.enter_context(module.serve(Path(folder)))
             return running[engine]

@@ -1,6 +1,6 @@
 """Kills `sqlnb` at random moments, and checks that it left the old state or the new and nothing in the way.
 
-    python tests/kills.py --kills 50 --seed 0 --engines duckdb sqlite postgresql
+    python tests/faults/kills.py --kills 50 --seed 0 --engines duckdb sqlite postgresql
 
 Each victim is forked from this process, which has run the command before, so that the kills fall in the
 work and not in the imports.
@@ -11,12 +11,15 @@ import io
 import os
 import random
 import signal
+import sys
 import tempfile
 import time
 import traceback
 from collections import Counter
 from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 import duckdb
 from oracle import MIXED, mixed_rows

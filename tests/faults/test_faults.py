@@ -1,6 +1,5 @@
 """Whatever goes wrong, a model is the old one or the new one. test_production.py has more for servers."""
 
-import importlib
 import os
 import signal
 import subprocess
@@ -14,8 +13,8 @@ from pathlib import Path
 import duckdb
 import pytest
 from oracle import close
+from production import CLASSES, COLUMNS, OTHER_CLASSES, ROWS, classes, filled, meanwhile, retrain
 from sandbox import SANDBOXES
-from test_production import CLASSES, COLUMNS, OTHER_CLASSES, OTHER_ROWS, ROWS, classes, meanwhile, retrain
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -25,12 +24,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 SQLNB = [sys.executable, "-B", "-m", "sqlnb"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 RETRAIN = ["train", "--model", "m", "--replace"]
-
-
-def filled(box):
-    box.create("t", COLUMNS, ROWS)
-    box.create("other", COLUMNS, OTHER_ROWS)
-    return sqlnb.train(box.db, table="t", model="m")
 
 
 @pytest.fixture
@@ -98,12 +91,9 @@ def test_a_database_that_could_not_be_made_is_not_left(tmp_path, name):
 
 
 @pytest.mark.engines("postgresql", "mariadb", "mysql")
-def test_a_server_that_goes_away(engine, tmp_path):
-    module = importlib.import_module(f"servers.{engine}")
-    if not module.installed():
-        pytest.skip(f"{engine} is not installed")
+def test_a_server_that_goes_away(engine, installed, tmp_path):
     with ExitStack() as running:
-        box = SANDBOXES[engine](running.enter_context(module.serve(tmp_path)), tmp_path)
+        box = SANDBOXES[engine](running.enter_context(installed.serve(tmp_path)), tmp_path)
         model = filled(box)
         box.client.dispose()
         slow = "pg_sleep(30) IS NOT NULL" if engine == "postgresql" else "SLEEP(30) = 0"
