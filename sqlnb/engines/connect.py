@@ -1,6 +1,8 @@
 """Finds the engine behind a path, URL or connection. Each engine's module is imported only when needed."""
 
 import os
+import re
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,13 @@ _CONNECTORS = {
     "alchemy_connect": ("sqlalchemy", None),
     "spark.connector": ("pyspark", "sc"),
 }
+
+#: Other ways to write an address: a scheme of two letters or more, a login, or libpq's and ODBC's keywords.
+_ADDRESS = re.compile(
+    r"\s*[a-z][\w+.-]+:|[^/\\]*:[^/\\]*@"
+    r"|(?![./~\\]).*\b(password|pwd|host|hostaddr|dbname|database|user|server|service|dsn|data source)\s*=",
+    re.I | re.S,
+)
 
 
 def connect(db: Any) -> Connector:
@@ -43,12 +52,12 @@ def _module_for(db: object) -> str:
 def _located(db: str) -> tuple[str, Any]:
     scheme, is_url, rest = db.partition("://")
     if scheme == "duckdb" and is_url:
-        return "duckdb.database", rest.removeprefix("/") or ":memory:"
+        return "duckdb.database", _file_name(rest.removeprefix("/")) or ":memory:"
     if is_url:
         return next(
             (module for module, (_, own) in _CONNECTORS.items() if own == scheme), "alchemy_connect"
         ), db
-    path = Path(db).expanduser()
+    path = Path(_file_name(db)).expanduser()
     if _is_sqlite(path):
         from sqlalchemy import URL
 
@@ -62,4 +71,17 @@ def _is_sqlite(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix in (".duckdb", ".ddb"):
         return False
-    return suffix in (".sqlite", ".sqlite3") or file_engine(path) == "sqlite"
+    with suppress(OSError):
+        return suffix in (".sqlite", ".sqlite3") or file_engine(path) == "sqlite"
+    return False  # DuckDB will say why it cannot be opened.
+
+
+def _file_name(db: str) -> str:
+    """An address must not become a file's name, nor be repeated in a message: it may hold a password."""
+    first = re.match(r"([A-Za-z]:)?[^/\\]*", db)
+    if _ADDRESS.match(db) and not (first and os.path.exists(first[0])):
+        raise SqlnbError(
+            "That looks like a server's address, but is not a URL that sqlnb reads.",
+            "Write it as postgresql://user:password@host:5432/database. If it is a file, start it with ./ instead.",
+        )
+    return db
