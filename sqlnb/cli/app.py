@@ -14,7 +14,7 @@ import typer
 from typer.core import TyperGroup
 
 from sqlnb.cli.groups import spread
-from sqlnb.cli.terminal import note, showing_progress
+from sqlnb.cli.terminal import note, showing_progress, use_utf8
 from sqlnb.core.errors import SqlnbError, SqlnbWarning
 from sqlnb.core.version import __version__
 
@@ -109,4 +109,6 @@ def main() -> None:
     # Nearly all that a short run allocates is modules, which the collector would search again and again.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    app(prog_name="sqlnb")
+    use_utf8()
+    # Windows shells pass a pattern on as it is, quoted or not, and --file expands it.
+    app(prog_name="sqlnb", windows_expand_args=False)

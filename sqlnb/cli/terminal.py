@@ -1,5 +1,6 @@
 """Printing: results to standard output; notes and progress to standard error."""
 
+import io
 import re
 import sys
 import textwrap
@@ -23,6 +24,14 @@ _CELL_WIDTH, _GUTTER = 100, "   "
 _bar_over = threading.Event()
 _bar_gone = threading.Event()
 _bar_gone.set()
+
+
+def use_utf8() -> None:
+    """Output that goes to a file or a pipe is the same bytes everywhere. A terminal keeps its own encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+        if not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def printable(value: object) -> str:

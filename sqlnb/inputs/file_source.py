@@ -37,7 +37,8 @@ class FileSource(Source):
 
     @property
     def paths(self) -> list[Path]:
-        return self.file.paths
+        # Standard input may be a file that the shell opened.
+        return self.file.paths or [Path("/dev/stdin")]
 
 
 @contextmanager
@@ -56,6 +57,6 @@ def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> It
             stem=file.stem,
             position=file.position,
             is_file=True,
-            unnamed=file.unnamed,
+            not_features=file.not_features,
             file=file,
         )

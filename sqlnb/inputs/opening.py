@@ -14,7 +14,7 @@ from sqlnb.core.render import render
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.base import Database, DbObject
 from sqlnb.inputs import frames
-from sqlnb.inputs.source import Input, Source, find_table
+from sqlnb.inputs.source import Input, Source, find_table, look_up
 from sqlnb.method.columns import read_row, value_text
 
 
@@ -32,8 +32,11 @@ def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> It
             yield source
     elif rows.data is not None:
         with _frame(db, rows.data) as relation:
-            yield _described(
-                db, relation, description="the data frame", categories=frames.categories(rows.data)
+            frame = _described(db, relation, description="the data frame", volatile=not rows.outside)
+            yield replace(
+                frame,
+                kinds=frames.declared_kinds(rows.data),
+                not_features=frames.unnamed(rows.data, frame.types),
             )
     elif rows.query is not None:
         query = _statement(rows.query, db.dialect.engine)
@@ -93,5 +96,11 @@ def _described(db: Database, relation: Sql, table: DbObject | None = None, **fie
 
 @contextmanager
 def _frame(db: Any, data: Any) -> Iterator[Sql]:
-    with db.registered(name := f"sqlnb_{token_hex(8)}", data):
+    name, in_spark = f"sqlnb_{token_hex(8)}", frames.is_spark(data)
+    with frames.spark_view(data, name) if in_spark else db.registered(name, data):
+        if in_spark and look_up(db, name)[0] is None:
+            raise SqlnbError(
+                "A Spark DataFrame is read where it is, in its own session.",
+                "Pass its sparkSession as the database. To keep the model elsewhere, add store=.",
+            )
         yield db.dialect.name(name)

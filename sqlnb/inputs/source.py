@@ -1,8 +1,9 @@
 """The rows to train on or to score: a table, a query, a file or a data frame."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
 from sqlnb.core.batches import batched
@@ -14,7 +15,7 @@ from sqlnb.engines.base import MODEL_MARK, Database, DbObject
 from sqlnb.inputs import frames
 from sqlnb.method.columns import Column, match_column
 
-#: What people write where a number is missing or not finite, in lower case. sql/files/cells.sql has the same.
+#: What people write where a number is missing or not finite, in lower case. sql/inputs/files/cells.sql has the same.
 _NO_VALUE = (
     "na",
     "n/a",
@@ -23,6 +24,8 @@ _NO_VALUE = (
     *(sign + word for word in ("nan", "inf", "infinity") for sign in ("", "+", "-")),
 )
 _GLANCED_ROWS = 1_000
+#: What an index without a name is called once Arrow, pandas, Dask or R's readr has saved or read it.
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0(\.\d+)?|__null_dask_index__|\.\.\.1")
 
 
 class InputKeywords(TypedDict, total=False):
@@ -63,7 +66,12 @@ class Input:
     @property
     def outside(self) -> bool:
         """Whether the rows are in no database, so that DuckDB has to read them."""
-        return self.file is not None or self.data is not None or self.row is not None
+        return self.given > 0 and not self.lasting and not frames.is_spark(self.data)
+
+    @property
+    def lasting(self) -> bool:
+        """Whether SQL can still read the rows once sqlnb has finished."""
+        return self.table is not None or self.query is not None
 
     def check(self) -> "Input":
         if self.given != 1:
@@ -97,13 +105,27 @@ class Source:
     position: Sql
     #: Whether a second scan may be costly or give other rows.
     volatile: bool = False
-    #: Columns that are declared as categories, though their type does not say so.
-    categories: frozenset[str] = frozenset()
+    #: The kinds that the input declares for some columns, though their types do not say so.
+    kinds: Mapping[str, str] = field(default_factory=dict)
     is_file: bool = False
-    #: Columns that a file's header gives no name, such as a data frame's index or spilt text.
-    unnamed: frozenset[str] = frozenset()
+    #: Columns that the input knows to be no features, each with the reason.
+    not_features: Mapping[str, str] = field(default_factory=dict)
     #: Whether the rows will change a model's counts.
     counted: bool = False
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The columns that are features only if an option names them, each with the reason."""
+        indexes = filter(_UNNAMED_INDEX.fullmatch, self.types)
+        return {**dict.fromkeys(indexes, "it is a data frame's index"), **self.not_features}
+
+    @property
+    def unnamed(self) -> dict[str, str]:
+        return self.left_out
+
+    @property
+    def categories(self) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind == "categorical"]
 
     @property
     def has_row_ids(self) -> bool:

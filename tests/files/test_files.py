@@ -13,14 +13,18 @@ import threading
 import time
 
 import duckdb
+import numpy as np
 import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import sqlnb
 from sqlnb.core.errors import SqlnbError, SqlnbWarning
 
-pytestmark = pytest.mark.filterwarnings("error::sqlnb.errors.SqlnbWarning")
+pytestmark = pytest.mark.filterwarnings("error::sqlnb.SqlnbWarning")
 
 HEADER = ["city", "income", "code", "joined", "label"]
 _rng = random.Random(0)
@@ -54,10 +58,8 @@ def answers(model, file, **keywords):
     return model.predict(file=file, keep=[], proba=True, **keywords).fetch()[1]
 
 
-def run(folder, *args, input=None):
-    done = subprocess.run(
-        [sys.executable, "-m", "sqlnb", *args], cwd=folder, input=input, capture_output=True
-    )
+def run(folder, *args, python=("-m", "sqlnb"), **keywords):
+    done = subprocess.run([sys.executable, *python, *args], cwd=folder, capture_output=True, **keywords)
     return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
@@ -219,3 +221,48 @@ def test_the_command_line(tmp_path):
         tmp_path, "predict", "--file", "out.csv", "--prefix", "n", "--output", "out.csv", "--replace"
     )
     assert (status, "an input" in said) == (1, True)
+
+
+#: The command as on Windows, where Python writes to a pipe in the local code page and Typer expands patterns.
+AS_ON_WINDOWS = """
+import os, sys, types, typer.core, sqlnb.cli
+sys.stdout.reconfigure(encoding="cp1252", newline="\\r\\n")
+typer.core.os = types.SimpleNamespace(**{**vars(os), "name": "nt"})
+sqlnb.cli.main()
+"""
+
+
+def test_patterns_and_redirected_output_on_windows(save, tmp_path):
+    sqlnb.train(tmp_path / "sqlnb.duckdb", file=save("city,label\n東京,a\nZürich,b\n"))
+    save("city\n東京\n", "leads-1.csv")
+    save('city\nZürich\n"a\nb"\n', "leads-2.csv")
+    status, printed, _ = run(tmp_path, "predict", "--file", "leads-*.csv", python=["-c", AS_ON_WINDOWS])
+    rows = [row[:2] for row in csv.reader(io.StringIO(printed))]
+    assert (status, rows[1:]) == (0, [["東京", "a"], ["Zürich", "b"], ["a\nb", "a"]])
+
+
+def test_the_file_on_standard_input_is_not_replaced(save, tmp_path):
+    file = save(text := "city,label\nRome,a\nOslo,b\n")
+    sqlnb.train(tmp_path / "sqlnb.duckdb", file=file)
+    with file.open() as stdin:
+        status, _, said = run(tmp_path, "predict", "--file", "-", "--output", file, "--replace", stdin=stdin)
+    assert (status, "an input" in said, file.read_text()) == (1, True, text)
+
+
+def test_an_index_without_a_name_is_no_feature(tmp_path):
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame({"x": rng.normal(size=400), "label": np.repeat(["a", "b"], 200)})
+    frame = noise.set_axis(np.arange(400) * 7).sample(frac=1, random_state=0)
+    frame.to_parquet(tmp_path / "t.parquet")
+    frame.to_csv(tmp_path / "t.csv")
+    assert sqlnb.cross_validate(file=tmp_path / "t.parquet").accuracy < 0.6
+    for rows in (
+        {"file": tmp_path / "t.csv"},
+        {"data": pa.Table.from_pandas(frame)},
+        {"data": pd.read_csv(tmp_path / "t.csv")},
+        {"data": pl.read_csv(tmp_path / "t.csv")},
+        {"db": ":memory:", "query": f"FROM '{tmp_path}/t.parquet'"},
+    ):
+        assert list(sqlnb.train(**rows).features) == ["x"], rows
+    named = sqlnb.train(file=tmp_path / "t.parquet", gaussian="__index_level_0__")
+    assert list(named.features) == ["x", "__index_level_0__"]

@@ -16,7 +16,7 @@ from sqlnb.core.errors import SqlnbError, SqlnbWarning
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.files import FileOptions, open_file
 
-pytestmark = pytest.mark.filterwarnings("error::sqlnb.errors.SqlnbWarning")
+pytestmark = pytest.mark.filterwarnings("error::sqlnb.SqlnbWarning")
 
 CLEAN = 'city,income,code,label\nZürich,1234.5,007,yes\n"Paris, TX",-15.25,010,no\nRome,,007,yes\n'
 VALUES = {

@@ -5,12 +5,15 @@ import datetime
 import gzip
 import io
 import json
+import os
 import resource
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import tempfile
+from contextlib import closing, contextmanager
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import openpyxl
@@ -18,8 +21,9 @@ import pytest
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
+from sqlnb.engines.duckdb.database import DuckDatabase
 from sqlnb.engines.duckdb.dialect import DUCKDB
-from sqlnb.inputs.files import write_file, write_rows
+from sqlnb.inputs.files import write_rows
 
 FORMULAS = ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", "\t=1", " =1", "\r=1", "=a\nb"]
 HARMLESS = ["-5", "+1.5e-3", "-1.234,5", "-", "007", "a=b", "it's", 'a "b",\rc', "-5%"]
@@ -35,12 +39,9 @@ def con():
 @pytest.fixture(params=["copy", "rows"])
 def write(request, con):
     def write(select, path, format=None, **keywords):
-        if request.param == "copy":
-            return write_file(con, Sql(select), path, format=format, **keywords)
-        result = con.execute(select)
-        return write_rows(
-            [column[0] for column in result.description], [result.fetchall()], path, format, **keywords
-        )
+        db = DuckDatabase(con, callers_transaction=False)
+        query = (db, Sql(select)) if request.param == "copy" else None
+        return write_rows(con.sql(select).columns, db.stream(select), path, format, query=query, **keywords)
 
     return write
 
@@ -101,6 +102,8 @@ def test_streams():
     assert stream.getvalue() == "a,b\n'=1,\ntrue,-0.5\n"
     write_rows(["a"], [], stream := io.StringIO(), "json")
     assert json.loads(stream.getvalue()) == []
+    with pytest.raises(SqlnbError, match="encoding has no '東'"):
+        write_rows(["a"], [[("東京",)]], io.TextIOWrapper(io.BytesIO(), "cp1252"))
 
 
 def test_an_existing_file_needs_replace_and_keeps_its_rights_and_links(write, tmp_path):
@@ -112,6 +115,65 @@ def test_an_existing_file_needs_replace_and_keeps_its_rights_and_links(write, tm
     assert path.read_text() == "old"
     write(ONE, link, replace=True)
     assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == ("a\n1\n", 0o600, True)
+
+
+AS_ROOT = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+NOBODY = 65534
+
+
+@contextmanager
+def as_nobody():
+    os.seteuid(NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+
+
+@pytest.fixture
+def open_folder():
+    """One that any user can reach and write to."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        yield Path(folder)
+
+
+def access(path):
+    return path.stat().st_uid, path.stat().st_gid, path.stat().st_mode & 0o7777
+
+
+@AS_ROOT
+@pytest.mark.parametrize("name", ["o.csv", "o.json.gz", "o.parquet", "o.xlsx"])
+def test_a_replaced_file_keeps_its_owner_and_group(write, tmp_path, name):
+    (path := tmp_path / name).write_text("old")
+    os.chown(path, 1234, 5678)
+    path.chmod(0o640)
+    os.utime(path, (0, 0))
+    write(ONE, path, replace=True)
+    assert access(path) == (1234, 5678, 0o640)
+    assert path.read_bytes() != b"old" and path.stat().st_mtime > 0
+
+
+@AS_ROOT
+def test_a_file_whose_owner_cannot_be_kept_is_not_replaced(open_folder):
+    (path := open_folder / "o.csv").write_text("old")
+    path.chmod(0o666)
+    with as_nobody(), pytest.raises(SqlnbError, match="another user"):
+        write_rows(["a"], [], path, replace=True)
+    assert [(file, file.read_text()) for file in open_folder.iterdir()] == [(path, "old")]
+
+
+def test_a_new_file_has_the_access_of_any_other_in_its_folder(write, tmp_path):
+    (tmp_path / "other").touch()
+    write(ONE, tmp_path / "o.csv")
+    assert access(tmp_path / "o.csv") == access(tmp_path / "other")
+
+
+def test_rows_are_private_while_they_replace_a_private_file(tmp_path):
+    (path := tmp_path / "o.csv").touch(0o600)
+    modes = ([(access(file)[2],)] for file in tmp_path.iterdir())
+    write_rows(["mode"], modes, path, replace=True)
+    assert path.read_text().split() == ["mode", str(0o600), str(0o600)]
 
 
 def test_inputs_and_databases_are_never_replaced(write, tmp_path):
@@ -151,17 +213,15 @@ def test_bad_names(write, tmp_path, name, format, message):
 
 FULL_DISK = """
 import sys, duckdb
-from sqlnb.core.errors import SqlnbError
 from sqlnb.core.dialect import Sql
-from sqlnb.inputs.files import write_file
+from sqlnb.core.errors import SqlnbError
+from sqlnb.engines.duckdb.database import DuckDatabase
 from sqlnb.inputs.files import write_rows
+db, select = DuckDatabase(duckdb.connect(), callers_transaction=False), Sql("SELECT random() FROM range(20000)")
 for path in sys.argv[1:]:
-    for write in (
-        lambda: write_file(duckdb.connect(), Sql("SELECT hash(range) FROM range(20000)"), path, replace=True),
-        lambda: write_rows(["a"], [[(n / 7,) for n in range(20000)]], path, replace=True),
-    ):
+    for query in (None, (db, select)):
         try:
-            write()
+            write_rows(["a"], db.stream(select), path, replace=True, query=query)
         except SqlnbError as error:
             print(error)
 """

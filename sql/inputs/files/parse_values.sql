@@ -9,4 +9,4 @@ COPY (
         format = 'newline_delimited', columns = {cells: 'VARCHAR[]'},
         maximum_object_size = {{ longest }}, hive_partitioning = false
     )
-) TO {{ parquet | text }} (FORMAT parquet)
+) TO {{ parquet | text }} (FORMAT parquet, USE_TMP_FILE false)

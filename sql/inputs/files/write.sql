@@ -38,4 +38,6 @@ COPY (
     {% if gzipped %}
     , COMPRESSION gzip
     {% endif %}
+    {# The file exists, with the owner and permissions that it is to have. #}
+    , USE_TMP_FILE false
 )

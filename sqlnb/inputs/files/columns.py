@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple
 
+from sqlnb.core.batches import batched
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.render import macros
@@ -19,7 +20,7 @@ _STACKED_COLUMNS = 200
 #: Up to this many different numbers can as well be the names of categories.
 _FEW_NUMBERS = 20
 
-# Groups of the shapes that sql/files/cells.sql gives to cells.
+# Groups of the shapes that sql/inputs/files/cells.sql gives to cells.
 _POINT = ("point", "grouped point", "spaced point")
 _COMMA = ("comma", "grouped comma")
 _WHOLE = ("whole", "padded", "signed", "spaced")
@@ -59,7 +60,7 @@ class ColumnReader:
     types: dict[str, str]
     position: Sql
     #: Says where the row at a position is, such as "line 7 of a.csv".
-    place: Callable[[int], str]
+    locate: Callable[[int], str]
     loose: bool
     delimiter: str | None
     _tallies: dict[str, Tally] = field(default_factory=dict)
@@ -67,18 +68,18 @@ class ColumnReader:
     _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
 
     def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
-        texts = {name: family for name, family in wanted.items() if self._parses(name, family)}
+        texts = {name: reading for name, reading in wanted.items() if self._parses(name, reading)}
         self._tally(
-            {name: family for name, family in texts.items() if family not in ("text", "list", "time")}
+            {name: reading for name, reading in texts.items() if reading not in ("text", "list", "time")}
         )
-        for name, family in texts.items():
-            if (name, family) not in self._decided:
-                self._decided[name, family] = self._parsed(name, family)
+        for name, reading in texts.items():
+            if (name, reading) not in self._decided:
+                self._decided[name, reading] = self._parsed(name, reading)
         found = {
-            name: self._decided.get((name, family), (DUCKDB.name("src", name), self.types[name]))
-            for name, family in wanted.items()
+            name: self._decided.get((name, reading), (DUCKDB.name("src", name), self.types[name]))
+            for name, reading in wanted.items()
         }
-        guessed = [name for name, family in wanted.items() if family is None and self.loose]
+        guessed = [name for name, reading in wanted.items() if reading is None and self.loose]
         self._warn_of_serial_dates([name for name in guessed if found[name][1] == "BIGINT"])
         return found
 
@@ -89,31 +90,31 @@ class ColumnReader:
                 "If they are, leave them out with --exclude."
             )
 
-    def _parses(self, name: str, family: str | None) -> bool:
+    def _parses(self, name: str, reading: str | None) -> bool:
         type = self.types[name]
         if type == "VARCHAR" and self.loose:
             return True
-        if family == "number":
+        if reading == "number":
             return not _is_number(type) and type != "BOOLEAN"
-        return (family == "boolean" and type != "BOOLEAN") or (family == "list" and type == "VARCHAR")
+        return (reading == "boolean" and type != "BOOLEAN") or (reading == "list" and type == "VARCHAR")
 
-    def _parsed(self, name: str, family: str | None) -> tuple[Sql, str]:
+    def _parsed(self, name: str, reading: str | None) -> tuple[Sql, str]:
         tally = self._tallies.get(name, Tally())
-        if family == "list":
+        if reading == "list":
             return _spell("as_list", name), "VARCHAR[]"
-        if family == "boolean":
+        if reading == "boolean":
             return self._truths(name, tally)
-        if family == "number":
+        if reading == "number":
             if tally.count(*_WORDS):
                 raise self._stray(name, tally.first(*_WORDS), "Correct that cell, or empty it.")
             if tally.count("huge") and tally.only("whole", "huge"):
                 return _spell("cleaned", name), "VARCHAR"  # No type of number keeps all their digits.
             return self._numbers(name, tally)
-        if family == "category" and tally.only("date") and not tally.count("missing"):
+        if reading == "category" and tally.only("date") and not tally.count("missing"):
             return _spell("cleaned", name), "DATE"
-        if family in ("label", "category"):
+        if reading in ("label", "category"):
             return self._as_typed(name, tally)
-        if family is None:
+        if reading is None:
             if 2 * tally.count("date") > tally.count(*_WORDS, *_NUMBERS):
                 return _spell("cleaned", name), "DATE"
             if self._holds_numbers(name, tally):
@@ -147,8 +148,7 @@ class ColumnReader:
 
     def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
-        for start in range(0, len(names), _STACKED_COLUMNS):
-            some = names[start : start + _STACKED_COLUMNS]
+        for some in batched(names, _STACKED_COLUMNS):
             for index, shape, *seen in self._run("shapes", names=some, one_in=one_in):
                 tallies[some[index]].shapes[shape] = Seen(*seen)
         return {name: tallies[name] for name in names}
@@ -244,7 +244,7 @@ class ColumnReader:
 
     def _cite(self, name: str, position: int) -> str:
         [(text,)] = self._run("cell", name=name, at=position)
-        return f"{self.place(position)} has {text[:60]!r}"
+        return f"{self.locate(position)} has {text[:60]!r}"
 
     def _run(self, template: str, **context: object) -> list[tuple[Any, ...]]:
         return self.scratch.run(template, relation=self.relation, position=self.position, **context)

@@ -13,18 +13,17 @@ from itertools import islice
 from pathlib import Path
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.inputs.files.file import File, FileOptions, Part, empty
 from sqlnb.inputs.files.header import (
     HEAD_ROWS,
     SPACES,
     Header,
-    Row,
+    Record,
     filled_rows,
     find_header,
     head_of,
     known_names,
 )
-from sqlnb.inputs.files.inputs import Input, Part, empty
-from sqlnb.inputs.files.options import FileOptions
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path
 
 _DELIMITERS = ("\t", ",", ";", "|")
@@ -40,14 +39,14 @@ class _BrokenQuoteError(SqlnbError):
 
 @dataclass(frozen=True)
 class _Text:
-    """One way to split an input into rows and cells."""
+    """One way to split a file into rows and cells."""
 
-    input: Input
+    file: File
     encoding: str | None
     delimiter: str
     quoted: bool = True
 
-    def split(self, lines: Iterable[str], strict: bool) -> Iterator[Row]:
+    def split(self, lines: Iterable[str], strict: bool) -> Iterator[Record]:
         reader = csv.reader(
             lines,
             delimiter=self.delimiter,
@@ -58,51 +57,51 @@ class _Text:
         line = 1
         try:
             for cells in reader:
-                yield Row(line, cells)
+                yield Record(line, cells)
                 line = reader.line_num + 1
         except csv.Error:
             raise _BrokenQuoteError(
-                f"Line {line} of {self.input.name} has a quote that does not close at the end of its cell.",
+                f"Line {line} of {self.file.name} has a quote that does not close at the end of its cell.",
                 'Put the whole cell in quotes and double each quote inside it, as in "a ""b"" c". '
                 "If the columns are split wrongly, pass --delimiter.",
             ) from None
 
-    def data(self, header: Header, strict: bool) -> Iterator[Row]:
-        with self.input.text(self.encoding) as stream:
+    def data(self, header: Header, strict: bool) -> Iterator[Record]:
+        with self.file.text(self.encoding) as stream:
             yield from filled_rows(row for row in self.split(stream, strict) if row.line > header.line)
 
 
-def read_delimited(scratch: Scratch, input: Input, options: FileOptions, expected: Collection[str]) -> Part:
+def read_delimited(scratch: Scratch, file: File, options: FileOptions, expected: Collection[str]) -> Part:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    with input.text(options.encoding) as stream:
+    with file.text(options.encoding) as stream:
         lines = list(islice(stream, 5 * HEAD_ROWS))
     if lines and lines[0].count("\0") > 1:
-        raise SqlnbError(f"{input.name} is not plain text.", "If it is UTF-16, pass --encoding utf-16-le.")
+        raise SqlnbError(f"{file.name} is not plain text.", "If it is UTF-16, pass --encoding utf-16-le.")
     delimiter = _given_delimiter(options.delimiter)
     if lines:
         lines[0] = lines[0].removeprefix("\ufeff")
     hint = _EXCEL_HINT.match(lines[0]) if lines else None
     if hint:
         delimiter, lines[0] = delimiter or hint[1], lines[0][hint.end() :]
-    delimiter = delimiter or _find_delimiter(input, lines, expected)
-    text = _Text(input, options.encoding, delimiter)
+    delimiter = delimiter or _find_delimiter(file, lines, expected)
+    text = _Text(file, options.encoding, delimiter)
     head = head_of(text.split(lines, strict=False))
     if not head or not "".join(lines).strip(SPACES + "".join(_DELIMITERS)):
-        raise empty(input.name)
+        raise empty(file.name)
     if delimiter == "\t" and _quotes_are_text(text, lines):
         text = replace(text, quoted=False)
         head = head_of(text.split(lines, strict=False))
-    header = find_header(input.name, head, expected, options.no_header)
+    header = find_header(file.name, head, expected, options.no_header)
     if hint and not header.line:
         header = replace(header, line=1)
     parquet = scratch.new_path()
     if not _parse_regular(scratch, text, header, lines, parquet):
         _parse_irregular(scratch, text, header, parquet)
 
-    def place(index: int) -> str:
+    def locate(index: int) -> str:
         return f"line {next(islice(text.data(header, strict=False), index, None)).line}"
 
-    return Part(input, parquet, header.names, place, delimiter)
+    return Part(file, parquet, header.names, locate, delimiter)
 
 
 def _given_delimiter(given: str | None) -> str | None:
@@ -116,12 +115,12 @@ def _given_delimiter(given: str | None) -> str | None:
     return delimiter
 
 
-def _find_delimiter(input: Input, lines: list[str], expected: Collection[str]) -> str:
+def _find_delimiter(file: File, lines: list[str], expected: Collection[str]) -> str:
     """The delimiter that brings out the expected names, or else gives most rows the same width."""
     scores: dict[str, tuple[int, float]] = {}
     sample = "".join(lines)
     for delimiter in (_NO_DELIMITER, *(candidate for candidate in _DELIMITERS if candidate in sample)):
-        head = head_of(_Text(input, None, delimiter).split(lines, strict=False))
+        head = head_of(_Text(file, None, delimiter).split(lines, strict=False))
         if not head:
             continue
         [(width, rows)] = Counter(len(row.cells) for row in head).most_common(1)
@@ -134,7 +133,7 @@ def _find_delimiter(input: Input, lines: list[str], expected: Collection[str]) -
     best = [delimiter for delimiter, score in scores.items() if score == top]
     if len(best) > 1 and best[0] != "\t":
         raise SqlnbError(
-            f"Both {best[0]!r} and {best[1]!r} split the rows of {input.name} evenly.",
+            f"Both {best[0]!r} and {best[1]!r} split the rows of {file.name} evenly.",
             "Say which one separates the columns with --delimiter.",
         )
     return best[0] if best else ","
@@ -151,7 +150,7 @@ def _quotes_are_text(text: _Text, lines: list[str]) -> bool:
     columns = zip(*(row.cells for row in head), strict=False)
     if any(all(cell.startswith('"') for cell in column) for column in columns):
         return False
-    with text.input.text(text.encoding) as stream:
+    with text.file.text(text.encoding) as stream:
         if not any('"' in block for block in iter(lambda: stream.read(1 << 20), "")):
             return False
         stream.seek(0)
@@ -186,7 +185,7 @@ def _parse_regular(scratch: Scratch, text: _Text, header: Header, lines: list[st
         rows = _parse(scratch, text, len(header.names), parquet, skip=header.line, parallel=True)
     except UnreadableError:
         return False
-    return rows == text.input.count_lines() - header.line
+    return rows == text.file.count_lines() - header.line
 
 
 def _parse_irregular(scratch: Scratch, text: _Text, header: Header, parquet: Path) -> None:
@@ -202,7 +201,7 @@ def _parse_irregular(scratch: Scratch, text: _Text, header: Header, parquet: Pat
             if len(cells) != width:
                 if len(cells) < named or "".join(cells[width:]).strip(SPACES):
                     raise SqlnbError(
-                        f"Line {line} of {text.input.name} has {len(cells)} "
+                        f"Line {line} of {text.file.name} has {len(cells)} "
                         f"cell{'s' * (len(cells) > 1)} where {named} are expected: "
                         f"{text.delimiter.join(cells)[:60]!r}.",
                         "Mend or remove that line; a cell that holds the delimiter or a line break needs "
@@ -210,7 +209,7 @@ def _parse_irregular(scratch: Scratch, text: _Text, header: Header, parquet: Pat
                     )
                 cells = [*cells, *[""] * width][:width]
             longest = max(longest, writer.writerow(cells))
-    regular = _Text(Input(text.input.name, copy, b""), None, ",")
+    regular = _Text(File(text.file.name, copy, b""), None, ",")
     _parse(scratch, regular, width, parquet, skip=0, parallel=False, longest=4 * longest)
     copy.unlink()
 
@@ -226,8 +225,8 @@ def _parse(
 ) -> int:
     [(rows,)] = scratch.run(
         "parse_delimited",
-        path=literal_path(text.input.path),
-        gzipped=text.input.gzipped,
+        path=literal_path(text.file.path),
+        gzipped=text.file.gzipped,
         delimiter=text.delimiter,
         quote='"' if text.quoted else "",
         width=width,

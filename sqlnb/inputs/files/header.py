@@ -14,12 +14,12 @@ from sqlnb.core.errors import SqlnbError, listing, warn
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50
 
-#: What may stand round a cell or a name without being part of it. sql/files/cells.sql has the same.
+#: What may stand round a cell or a name without being part of it. sql/inputs/files/cells.sql has the same.
 SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
 
 
-class Row(NamedTuple):
+class Record(NamedTuple):
     #: The line of the file on which the row starts, from 1.
     line: int
     cells: Sequence[str]
@@ -36,19 +36,19 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip(SPACES).replace("\xa0", " "))
 
 
-def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
+def filled_rows(rows: Iterable[Record]) -> Iterator[Record]:
     return (row for row in rows if "".join(row.cells).strip(SPACES))
 
 
-def head_of(rows: Iterable[Row]) -> list[Row]:
-    return [Row(line, [*map(clean, cells)]) for line, cells in islice(filled_rows(rows), HEAD_ROWS)]
+def head_of(rows: Iterable[Record]) -> list[Record]:
+    return [Record(line, [*map(clean, cells)]) for line, cells in islice(filled_rows(rows), HEAD_ROWS)]
 
 
 def known_names(cells: Iterable[str], expected: Collection[str]) -> set[str]:
     return {cell.lower() for cell in cells} & {name.lower() for name in expected}
 
 
-def find_header(name: str, head: list[Row], expected: Collection[str], no_header: bool) -> Header:
+def find_header(name: str, head: list[Record], expected: Collection[str], no_header: bool) -> Header:
     """The first row that is as full as the data, unless another holds more of the expected names."""
     if no_header:
         return Header([""] * max(len(row.cells) for row in head), 0)
@@ -79,7 +79,7 @@ def find_header(name: str, head: list[Row], expected: Collection[str], no_header
     return Header(list(header.cells), header.line)
 
 
-def _looks_like_data(row: Row, head: list[Row]) -> bool:
+def _looks_like_data(row: Record, head: list[Record]) -> bool:
     """Whether most cells are numbers, or any is also a value in its own column."""
     cells = [(index, cell) for index, cell in enumerate(row.cells) if cell]
     if 2 * sum(bool(_NUMBER.fullmatch(cell)) for _, cell in cells) >= len(cells):

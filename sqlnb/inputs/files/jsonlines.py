@@ -5,9 +5,8 @@ import shutil
 from itertools import islice
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.inputs.files.file import File, FileOptions, Part, empty
 from sqlnb.inputs.files.header import clean
-from sqlnb.inputs.files.inputs import Input, Part, empty
-from sqlnb.inputs.files.options import FileOptions
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path
 
 #: Strings are never taken for dates or numbers here, and any mixed or nested value is kept as JSON text.
@@ -16,17 +15,17 @@ _TYPES = {"BOOLEAN": "BOOLEAN", "DOUBLE": "DOUBLE"} | dict.fromkeys(
 )
 
 
-def read_json(scratch: Scratch, input: Input, options: FileOptions) -> Part:
-    path = input.path
-    with input.text(options.encoding) as stream:
+def read_json(scratch: Scratch, file: File, options: FileOptions) -> Part:
+    path = file.path
+    with file.text(options.encoding) as stream:
         opening = stream.read(4096).strip()
-        if options.encoding or input.gzipped:
+        if options.encoding or file.gzipped:
             path = scratch.new_path()
             stream.seek(0)
             with path.open("w", encoding="utf-8") as copy:
                 shutil.copyfileobj(stream, copy)
     if not opening:
-        raise empty(input.name)
+        raise empty(file.name)
     array = opening.startswith("[")
     source = {"path": literal_path(path), "layout": "array" if array else "newline_delimited"}
     parquet = scratch.new_path()
@@ -44,26 +43,26 @@ def read_json(scratch: Scratch, input: Input, options: FileOptions) -> Part:
             scratch.run("parse_json", **source, types=types, parquet=str(parquet))
     except UnreadableError as error:
         # DuckDB's line numbers are not exact.
-        line = None if array else _first_bad_line(input, options.encoding)
+        line = None if array else _first_bad_line(file, options.encoding)
         raise SqlnbError(
-            f"Line {line} of {input.name} is not one whole JSON object."
+            f"Line {line} of {file.name} is not one whole JSON object."
             if line
-            else f"{input.name} cannot be read as JSON Lines: {error}",
+            else f"{file.name} cannot be read as JSON Lines: {error}",
             'Write one object on each line, such as {"age": 31, "label": "yes"}.',
         ) from None
 
-    def place(index: int) -> str:
+    def locate(index: int) -> str:
         if array:
             return f"record {index + 1}"
-        with input.text(options.encoding) as stream:
+        with file.text(options.encoding) as stream:
             numbers = (number for number, line in enumerate(stream, 1) if line.strip())
             return f"line {next(islice(numbers, index, None))}"
 
-    return Part(input, parquet, [*map(clean, types)], place)
+    return Part(file, parquet, [*map(clean, types)], locate)
 
 
-def _first_bad_line(input: Input, encoding: str | None) -> int | None:
-    with input.text(encoding) as stream:
+def _first_bad_line(file: File, encoding: str | None) -> int | None:
+    with file.text(encoding) as stream:
         for number, line in enumerate(stream, 1):
             try:
                 if line.strip() and not isinstance(json.loads(line), dict):

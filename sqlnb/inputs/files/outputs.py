@@ -3,10 +3,10 @@
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from secrets import token_hex
 
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.header import file_engine
@@ -31,14 +31,13 @@ def output_format(path: Path, format: str | None) -> tuple[str, bool]:
     implied = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
     if format and implied and not implied.startswith(format):
         raise SqlnbError(f"--format {format} does not fit the name {path.name}.", "Leave out --format.")
-    chosen = implied or format
+    chosen = implied or format or ""
     if chosen not in _FORMATS.values() or (gzipped and chosen in ("parquet", "xlsx")):
         raise SqlnbError(
             f"The name {path.name} does not give a format that sqlnb writes.",
             "End it in .csv, .tsv, .json or .jsonl (with .gz if you like), or in .parquet or .xlsx; "
             "or pass --format csv.",
         )
-    assert chosen
     return chosen, gzipped
 
 
@@ -46,20 +45,45 @@ def output_format(path: Path, format: str | None) -> tuple[str, bool]:
 def replacing(path: Path, replace: bool, protected: Sequence[Path]) -> Iterator[Path]:
     """A path to write to, which becomes `path` if the block ends well."""
     target = Path(os.path.realpath(path.expanduser()))
+    # Beside the target, since a rename is atomic only within one file system. There it also gets the
+    # group and access lists that the folder gives to any new file.
+    draft = target.parent / f".sqlnb-{token_hex(8)}"
     try:
         _check(path, target, replace, protected)
-        # Beside the target, since a rename is atomic only within one file system.
-        with tempfile.TemporaryDirectory(prefix=".sqlnb-", dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            _check(path, target, replace, protected)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+        exists = target.exists()
+        draft.touch(0o600 if exists else 0o666, exist_ok=False)
+        if exists:
+            _copy_access(path, target, draft)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        _check(path, target, replace, protected)
+        draft.replace(target)
     except OSError as error:
-        raise cannot_write(path, f"{error.strerror}.") from None
+        raise SqlnbError(
+            f"Cannot write {path}: {error.strerror}.",
+            "Nothing was changed. Check that its folder exists, may be written to and has room.",
+        ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _copy_access(path: Path, target: Path, draft: Path) -> None:
+    """Give the draft the owner, group, permissions and access list of the file that it will replace."""
+    old, new = target.stat(), draft.stat()
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        try:
+            os.chown(draft, old.st_uid, old.st_gid)
+        except PermissionError:
+            raise SqlnbError(
+                f"{path} belongs to another user or group, and a file that replaces it could not.",
+                "Remove it first, or give --output another name.",
+            ) from None
+    # The folder's default list may let in users whom the old file kept out. Only Linux has this call.
+    with suppress(AttributeError, OSError):
+        os.removexattr(draft, "system.posix_acl_access")
+    shutil.copystat(target, draft)
 
 
 def write_text(
@@ -67,13 +91,6 @@ def write_text(
 ) -> None:
     with replacing(Path(path), replace, protected) as draft:
         draft.write_bytes(text.encode())
-
-
-def cannot_write(path: Path, reason: str) -> SqlnbError:
-    return SqlnbError(
-        f"Cannot write {path}: {reason}",
-        "Nothing was changed. Check that its folder exists, may be written to and has room.",
-    )
 
 
 def _check(path: Path, target: Path, replace: bool, protected: Sequence[Path]) -> None:

@@ -1,6 +1,6 @@
 """A private DuckDB and folder for parsing files.
 
-Job is done here, not on the caller's connection, where a statement that fails would abort a
+Parsing is done here, not on the caller's connection, where a statement that fails would abort a
 transaction and where a table of a whole file would compete for memory.
 """
 
@@ -36,7 +36,7 @@ class Scratch:
         return self._folder / str(next(self._numbers))
 
     def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
-        """The rows of sql/files/<template>.sql."""
+        """The rows of sql/inputs/files/<template>.sql."""
         from sqlnb.engines.duckdb.database import DuckDatabase
 
         statement = render(DUCKDB, f"inputs/files/{template}", **context)

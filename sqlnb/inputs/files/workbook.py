@@ -6,50 +6,42 @@ from array import array
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlnb.core.errors import SqlnbError, listing, near_names, needs
-from sqlnb.inputs.files.header import Row, filled_rows, find_header, head_of, known_names
-from sqlnb.inputs.files.inputs import Input, Part, empty
-from sqlnb.inputs.files.options import FileOptions
+from sqlnb.core.errors import SqlnbError, listing, near_names
+from sqlnb.inputs.files.file import File, FileOptions, Part, empty
+from sqlnb.inputs.files.header import Record, filled_rows, find_header, head_of, known_names
 from sqlnb.inputs.files.scratch import Scratch
 from sqlnb.inputs.files.values import as_text, rows_to_parquet
 
 
-def import_openpyxl() -> Any:
-    try:
-        import openpyxl
-    except ImportError:
-        raise needs("openpyxl", "excel", "An xlsx file") from None
-    return openpyxl
+def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: Collection[str]) -> Part:
+    import openpyxl
 
-
-def read_workbook(scratch: Scratch, input: Input, options: FileOptions, expected: Collection[str]) -> Part:
-    openpyxl = import_openpyxl()
-    with input.path.open("rb") as stream, warnings.catch_warnings():
+    with file.path.open("rb") as stream, warnings.catch_warnings():
         # It warns about styles and extensions, which do not bear on the values.
         warnings.filterwarnings("ignore", module="openpyxl")
         try:
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
-            raise _damaged(input, error) from None
-        sheet, head = _choose_sheet(book, input, options.sheet, expected)
-        header = find_header(input.name, head, expected, options.no_header)
+            raise _damaged(file, error) from None
+        sheet, head = _choose_sheet(book, file, options.sheet, expected)
+        header = find_header(file.name, head, expected, options.no_header)
         lines = array("q")
 
         def data() -> Iterator[list[object]]:
-            for line, values in _values(sheet, input):
-                if line > header.line and any(filled_rows([_as_row(line, values)])):
+            for line, values in _values(sheet, file):
+                if line > header.line and any(filled_rows([_as_record(line, values)])):
                     lines.append(line)
                     yield values
 
         parquet = scratch.new_path()
         width = rows_to_parquet(scratch, data(), header.names, parquet).columns
     names = header.names + [""] * (width - len(header.names))
-    return Part(input, parquet, names, lambda index: f"row {lines[index]} of sheet {sheet.title!r}")
+    return Part(file, parquet, names, lambda index: f"row {lines[index]} of sheet {sheet.title!r}")
 
 
 def _choose_sheet(
-    book: Any, input: Input, title: str | None, expected: Collection[str]
-) -> tuple[Any, list[Row]]:
+    book: Any, file: File, title: str | None, expected: Collection[str]
+) -> tuple[Any, list[Record]]:
     """The sheet that was named, or else the only one that holds the table; and its first rows."""
     if title is None:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -57,34 +49,34 @@ def _choose_sheet(
         sheets = [sheet for sheet in book.worksheets if sheet.title.lower() == str(title).lower()]
         if not sheets:
             raise SqlnbError(
-                f"{input.name} has no sheet {title!r}.", near_names(str(title), book.sheetnames, "sheets")
+                f"{file.name} has no sheet {title!r}.", near_names(str(title), book.sheetnames, "sheets")
             )
-    heads = {sheet: head_of(_as_row(*row) for row in _values(sheet, input)) for sheet in sheets}
+    heads = {sheet: head_of(_as_record(*row) for row in _values(sheet, file)) for sheet in sheets}
     scores = {
         sheet: max(len(known_names(row.cells, expected)) for row in head)
         for sheet, head in heads.items()
         if head
     }
     if not scores:
-        raise empty(input.name if title is None else f"sheet {title!r} of {input.name}")
+        raise empty(file.name if title is None else f"sheet {title!r} of {file.name}")
     best = [sheet for sheet, score in scores.items() if score == max(scores.values())]
     if len(best) > 1:
         raise SqlnbError(
-            f"{input.name} has several sheets that could hold the table: "
+            f"{file.name} has several sheets that could hold the table: "
             f"{listing(sheet.title for sheet in best)}.",
             "Name one with --sheet.",
         )
     return best[0], heads[best[0]]
 
 
-def _values(sheet: Any, input: Input) -> Iterator[tuple[int, list[object]]]:
+def _values(sheet: Any, file: File) -> Iterator[tuple[int, list[object]]]:
     # Some programs record a wrong size, and openpyxl would stop there.
     sheet.reset_dimensions()
     try:
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
             yield line, [*map(_as_shown, values)]
     except Exception as error:
-        raise _damaged(input, error) from None
+        raise _damaged(file, error) from None
 
 
 def _as_shown(value: object) -> object:
@@ -96,12 +88,12 @@ def _as_shown(value: object) -> object:
     return None if value == "" else value
 
 
-def _as_row(line: int, values: list[object]) -> Row:
-    return Row(line, [as_text(value) or "" for value in values])
+def _as_record(line: int, values: list[object]) -> Record:
+    return Record(line, [as_text(value) or "" for value in values])
 
 
-def _damaged(input: Input, error: Exception) -> SqlnbError:
+def _damaged(file: File, error: Exception) -> SqlnbError:
     return SqlnbError(
-        f"{input.name} cannot be read as an xlsx workbook ({error}).",
+        f"{file.name} cannot be read as an xlsx workbook ({error}).",
         "Save it again as .xlsx or CSV. If it is a zip archive, unpack it first.",
     )

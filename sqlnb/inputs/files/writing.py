@@ -10,86 +10,52 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import render
-from sqlnb.engines.duckdb.dialect import DUCKDB
+from sqlnb.engines.base import Database
 from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
-from sqlnb.inputs.files.outputs import cannot_write, output_format, replacing
+from sqlnb.inputs.files.outputs import output_format, replacing
 from sqlnb.inputs.files.scratch import first_line, open_scratch
 from sqlnb.inputs.files.values import as_json, as_text, rows_to_parquet
-from sqlnb.inputs.files.workbook import import_openpyxl
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-Rows = Iterable[Sequence[Any]]
 
 # The limits of a sheet. A spreadsheet keeps 15 digits of a number.
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _CELL_DIGITS = 1_048_576, 16_384, 32_767, 15
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_file(
-    con: "DuckDBPyConnection",
-    select: Sql,
-    path: str | os.PathLike[str],
-    *,
-    format: str | None = None,
-    replace: bool = False,
-    protected: Sequence[Path] = (),
-) -> int:
-    """Write the rows of a DuckDB query, in the format that the name gives. Returns how many."""
-    import duckdb
-
-    path = Path(path)
-    format, gzipped = output_format(path, format)
-    described = con.execute(render(DUCKDB, "inputs/files/describe", relation=Sql(f"({select}\n)"))).fetchall()
-    columns = [(name, type) for name, type, *_ in described]
-    with replacing(path, replace, protected) as draft:
-        if format == "xlsx":
-            result = con.execute(select)
-            batches = iter(lambda: result.fetchmany(10_000), [])
-            return _write_sheet([name for name, _ in columns], chain.from_iterable(batches), draft)
-        statement = render(
-            DUCKDB,
-            "inputs/files/write",
-            select=select,
-            columns=[(name, defused(name), type) for name, type in columns],
-            path=str(draft),
-            format=format,
-            gzipped=gzipped,
-            formula=FORMULA,
-            harmless=HARMLESS,
-        )
-        try:
-            [(written,)] = con.execute(statement).fetchall()
-        except duckdb.IOException as error:
-            if str(draft) not in str(error):
-                raise
-            raise cannot_write(path, first_line(error).rpartition(": ")[2]) from None
-        return int(written)
-
-
 def write_rows(
     columns: Sequence[str],
-    batches: Iterable[Rows],
+    batches: Iterable[Iterable[Sequence[Any]]],
     target: str | os.PathLike[str] | TextIO,
     format: str | None = None,
     *,
     replace: bool = False,
     protected: Sequence[Path] = (),
+    query: tuple[Database, Sql] | None = None,
 ) -> int:
-    """Write batches of rows to a file as `write_file` does, or to a text stream. Returns how many."""
+    """Write rows to a text stream, or to a file in the format that its name gives. Returns how many.
+
+    If they are the rows of a `query` whose engine can write the file by itself, `batches` is never read.
+    """
     rows = chain.from_iterable(batches)
     if not isinstance(target, str | os.PathLike):
-        return _write_text(columns, rows, target, format or "csv")
-    format, gzipped = output_format(Path(target), format)
-    with replacing(Path(target), replace, protected) as draft:
+        try:
+            return _write_text(columns, rows, target, format or "csv")
+        except UnicodeEncodeError as error:
+            raise SqlnbError(
+                f"The stream's encoding has no {error.object[error.start]!r}.",
+                "Open it with encoding='utf-8', or give a file's name.",
+            ) from None
+    path = Path(target)
+    format, gzipped = output_format(path, format)
+    with replacing(path, replace, protected) as draft:
         if format == "xlsx":
             return _write_sheet(columns, rows, draft)
+        if query and query[0].dialect.reads_files:
+            return _copy(*query, draft, format, gzipped)
         if format == "parquet":
             with open_scratch() as scratch:
                 return rows_to_parquet(scratch, rows, columns, draft, named=True).rows
@@ -97,7 +63,35 @@ def write_rows(
             return _write_text(columns, rows, stream, format)
 
 
-def _write_text(columns: Sequence[str], rows: Rows, stream: TextIO, format: str) -> int:
+def _copy(db: Any, select: Sql, path: Path, format: str, gzipped: bool) -> int:
+    """What `_write_text` does, without a row passing through Python."""
+    import duckdb
+
+    described = db.fetch(render(db.dialect, "inputs/files/describe", relation=Sql(f"({select}\n)")))
+    statement = render(
+        db.dialect,
+        "inputs/files/write",
+        select=select,
+        columns=[(name, defused(name), type) for name, type, *_ in described],
+        path=str(path),
+        format=format,
+        gzipped=gzipped,
+        formula=FORMULA,
+        harmless=HARMLESS,
+    )
+
+    def copy() -> Any:
+        try:
+            return db.connection.execute(statement).fetchall()
+        except duckdb.IOException as error:
+            if str(path) not in str(error):
+                raise
+            raise OSError(0, first_line(error).rpartition(": ")[2].rstrip(".")) from None
+
+    return int(db.interruptible(copy)[0][0])
+
+
+def _write_text(columns: Sequence[str], rows: Iterable[Sequence[Any]], stream: TextIO, format: str) -> int:
     written = 0
     if format in ("csv", "tsv"):
         # The csv module quotes only the characters of its own line end, so it is given both.
@@ -131,8 +125,9 @@ def _csv_cell(value: object) -> object:
     return value if type(value) in (int, float) else as_text(value)
 
 
-def _write_sheet(columns: Sequence[str], rows: Rows, path: Path) -> int:
-    openpyxl = import_openpyxl()
+def _write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> int:
+    import openpyxl
+
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("predictions")
 

@@ -52,7 +52,7 @@ class Result:
     @cached_property
     def sql(self) -> str:
         """The SELECT, to run in any client of the database that has the rows."""
-        if self._rows.outside:
+        if not self._rows.lasting:
             raise SqlnbError(
                 "A file or data frame is readable only while sqlnb runs.", "For SQL, use a table or query."
             )
@@ -105,29 +105,29 @@ class Result:
         self, target: str | os.PathLike[str] | TextIO, format: str | None = None, *, replace: bool = False
     ) -> int:
         """Write to a file, whole or not at all, or to an open stream. Returns the number of rows."""
-        from sqlnb.inputs.files import write_file, write_rows
+        from sqlnb.inputs.files import write_rows
 
         databases = self._handle.databases
         files = [connector.path for connector in (databases.tables, databases.store) if connector.path]
 
         def write(work: Job, statement: Statement) -> int:
-            db: Any = work.source.db
-            protected = [*files, *work.source.paths]
-            if db.dialect.reads_files and isinstance(target, str | os.PathLike):
-                options: dict[str, Any] = {"format": format, "replace": replace, "protected": protected}
-                return int(
-                    db.interruptible(lambda: write_file(db.connection, statement.sql, target, **options))
-                )
+            db = work.source.db
             with _closing(db.stream(statement.sql)) as batches:
                 return write_rows(
-                    statement.columns, batches, target, format, replace=replace, protected=protected
+                    statement.columns,
+                    batches,
+                    target,
+                    format,
+                    replace=replace,
+                    protected=[*files, *work.source.paths],
+                    query=(db, statement.sql),
                 )
 
         return int(self._run(Use.FETCH, write))
 
     def save(self, name: str, *, view: bool = False, replace: bool = False) -> "Result":
         """Keep the rows as a table, or the query as a view. Returns a result that reads it."""
-        if view and self._rows.outside:
+        if view and not self._rows.lasting:
             raise SqlnbError(
                 "A view cannot read a file or data frame.", "Use --into, or load the rows into a table."
             )

@@ -15,9 +15,8 @@ from sqlnb.core.render import render
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.files.columns import ColumnReader
 from sqlnb.inputs.files.delimited import read_delimited
-from sqlnb.inputs.files.inputs import Input, Part, find_paths, open_input, stem_of
+from sqlnb.inputs.files.file import File, FileOptions, Part, find_paths, open_path, stem_of
 from sqlnb.inputs.files.jsonlines import read_json
-from sqlnb.inputs.files.options import FileOptions
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path, no_room, open_scratch
 from sqlnb.inputs.files.workbook import read_workbook
 
@@ -42,8 +41,8 @@ class FileTable:
     stem: str
     #: Whether the format leaves the types of cells open, as all but Parquet do.
     loose: bool
-    #: Columns that hold values, though the header gives them no name.
-    unnamed: frozenset[str]
+    #: Columns that are no features, each with the reason.
+    not_features: dict[str, str]
     _reader: ColumnReader
 
     def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
@@ -59,7 +58,7 @@ class FileTable:
 @contextmanager
 def open_file(
     con: "DuckDBPyConnection",
-    file: str | os.PathLike[str],
+    pattern: str | os.PathLike[str],
     options: FileOptions,
     expected: Collection[str] = (),
 ) -> Iterator[FileTable]:
@@ -68,39 +67,38 @@ def open_file(
     Parquet is read in place. Other formats are parsed once, into temporary Parquet files, so
     nothing is created on `con`. `expected` are column names that help to find the header.
     """
-    file = os.fspath(file)
-    paths = find_paths(file)
+    pattern = os.fspath(pattern)
+    paths = find_paths(pattern)
     _check_encoding(options.encoding)
     with open_scratch(con) as scratch:
-        inputs = [open_input(scratch, path) for path in paths] or [open_input(scratch, None)]
-        formats = [input.format(options.encoding) for input in inputs]
+        files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
+        formats = [file.format(options.encoding) for file in files]
         if options.sheet is not None and "xlsx" not in formats:
-            raise SqlnbError(
-                f"{inputs[0].name} is not a workbook, so it has no sheets.", "Leave out --sheet."
-            )
+            raise SqlnbError(f"{files[0].name} is not a workbook, so it has no sheets.", "Leave out --sheet.")
         parts: list[Part] = []
         if "parquet" not in formats:
-            parts = [_parse(scratch, *pair, options, expected) for pair in zip(inputs, formats, strict=True)]
+            parts = [_parse(scratch, *pair, options, expected) for pair in zip(files, formats, strict=True)]
             relation = _stack(scratch, parts, expected)
         elif set(formats) == {"parquet"}:
-            relation = _parquet(scratch, inputs, file)
+            relation = _parquet(scratch, files, pattern)
         else:
             raise SqlnbError(
-                f"{file} matches both Parquet and other files.", "Use a narrower pattern, like '*.parquet'."
+                f"{pattern} matches both Parquet and other files.",
+                "Use a narrower pattern, like '*.parquet'.",
             )
         columns = {name: type for name, type, *_ in scratch.run("describe", relation=relation)}
         del columns[_POSITION]
 
-        def place(position: int) -> str:
+        def locate(position: int) -> str:
             index, row = divmod(position, _ROWS_PER_FILE)
-            return f"{parts[index].place(row) if parts else f'row {row + 1}'} of {inputs[index].name}"
+            return f"{parts[index].locate(row) if parts else f'row {row + 1}'} of {files[index].name}"
 
         position = DUCKDB.name("src", _POSITION)
         delimiter = parts[0].delimiter if parts else None
-        reader = ColumnReader(scratch, relation, columns, position, place, bool(parts), delimiter)
+        reader = ColumnReader(scratch, relation, columns, position, locate, bool(parts), delimiter)
         named = {name for part in parts for name in part.names if name}
-        unnamed = frozenset(columns.keys() - named if named else ())
-        yield FileTable(relation, columns, position, paths, stem_of(file), bool(parts), unnamed, reader)
+        unnamed = dict.fromkeys(columns.keys() - named if named else (), "the header gives it no name")
+        yield FileTable(relation, columns, position, paths, stem_of(pattern), bool(parts), unnamed, reader)
 
 
 def _check_encoding(encoding: str | None) -> None:
@@ -114,31 +112,31 @@ def _check_encoding(encoding: str | None) -> None:
 
 
 def _parse(
-    scratch: Scratch, input: Input, format: str, options: FileOptions, expected: Collection[str]
+    scratch: Scratch, file: File, format: str, options: FileOptions, expected: Collection[str]
 ) -> Part:
     try:
         if format == "json":
-            return read_json(scratch, input, options)
+            return read_json(scratch, file, options)
         if format == "xlsx":
-            return read_workbook(scratch, input, options, expected)
-        return read_delimited(scratch, input, options, expected)
+            return read_workbook(scratch, file, options, expected)
+        return read_delimited(scratch, file, options, expected)
     except OSError as error:
         raise no_room(f"{error.strerror}.") from None
     except UnreadableError as error:
-        raise SqlnbError(f"{input.name} cannot be read: {error}", "Save it again as CSV.") from None
+        raise SqlnbError(f"{file.name} cannot be read: {error}", "Save it again as CSV.") from None
 
 
-def _parquet(scratch: Scratch, inputs: list[Input], file: str) -> Sql:
+def _parquet(scratch: Scratch, files: list[File], pattern: str) -> Sql:
     source = {
-        "paths": [literal_path(input.path) for input in inputs],
+        "paths": [literal_path(file.path) for file in files],
         # Folders like label=spam hold a column, when a pattern spans them.
-        "partitioned": any(re.search(r"[*?\[]", folder) for folder in Path(file).parts[:-1]),
+        "partitioned": any(re.search(r"[*?\[]", folder) for folder in Path(pattern).parts[:-1]),
     }
     try:
         scan = render(DUCKDB, "inputs/files/parquet", **source, names=None)
         names = [name for name, *_ in scratch.run("describe", relation=scan)]
     except UnreadableError as error:
-        raise SqlnbError(f"{file} cannot be read as Parquet: {error}", "Get the file again.") from None
+        raise SqlnbError(f"{pattern} cannot be read as Parquet: {error}", "Get the file again.") from None
     return render(
         DUCKDB, "inputs/files/parquet", **source, names=names, step=_ROWS_PER_FILE, position=_POSITION
     )
@@ -155,7 +153,7 @@ def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sq
     for part, names in zip(parts, named, strict=True):
         if names != named[0]:
             raise SqlnbError(
-                f"{parts[0].input.name} and {part.input.name} have different columns: only one has "
+                f"{parts[0].file.name} and {part.file.name} have different columns: only one has "
                 f"{listing(sorted(names ^ named[0]), 6)}.",
                 "Use a pattern that matches only files of one table.",
             )
@@ -175,12 +173,12 @@ def _columns_of(scratch: Scratch, part: Part, expected: Collection[str]) -> dict
     )
     if repeat is not None:
         raise SqlnbError(
-            f"The header comes again on {part.place(repeat)} of {part.input.name}.",
+            f"The header comes again on {part.locate(repeat)} of {part.file.name}.",
             "Remove that line. To read several files as one, give --file a pattern like 'part-*.csv'.",
         )
     if totals:
         warn(
-            f"The last row of {part.input.name} looks like a row of totals. It is read as data; remove it if it is not."
+            f"The last row of {part.file.name} looks like a row of totals. It is read as data; remove it if it is not."
         )
     used = {index for index, any_value in zip(unnamed, filled, strict=True) if any_value}
     if not named:
@@ -193,7 +191,7 @@ def _columns_of(scratch: Scratch, part: Part, expected: Collection[str]) -> dict
         name = name or f"column{index + 1}"
         if name.lower() in taken:
             raise SqlnbError(
-                f"{part.input.name} has two columns called {name!r}, letter case aside.",
+                f"{part.file.name} has two columns called {name!r}, letter case aside.",
                 "Rename one of them. If the first line is data, pass --no-header.",
             )
         taken.add(name.lower())

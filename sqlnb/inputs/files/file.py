@@ -21,7 +21,17 @@ _DELIMITED_SUFFIXES = {".csv", ".tsv"}
 
 
 @dataclass(frozen=True)
-class Input:
+class FileOptions:
+    """What the user can say about a file that the file does not say about itself."""
+
+    no_header: bool = False
+    delimiter: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class File:
     #: What messages call it.
     name: str
     #: A regular file with its bytes: a copy, if it came through a pipe.
@@ -82,45 +92,49 @@ class Input:
 
 @dataclass(frozen=True)
 class Part:
-    """One input's data rows, parsed into a Parquet file."""
+    """One file's data rows, parsed into a Parquet file."""
 
-    input: Input
+    file: File
     parquet: Path
     #: The name of each column of `parquet`; "" for one that the header leaves unnamed.
     names: list[str]
-    #: Where the data row with this index is in the input, such as "line 7".
-    place: Callable[[int], str]
+    #: Where the data row with this index is in the file, such as "line 7".
+    locate: Callable[[int], str]
     delimiter: str | None = None
 
 
-def find_paths(file: str) -> list[Path]:
+def find_paths(pattern: str) -> list[Path]:
     """The files that a path or a pattern names, in the order in which their rows are read."""
-    if file == STANDARD_INPUT:
+    if pattern == STANDARD_INPUT:
         return []
-    file = os.path.expanduser(file)
-    if os.path.isdir(file):
-        example = os.path.join(file, "*.csv")
-        raise SqlnbError(f"{file} is a folder.", f"Name a file, or several with a pattern like '{example}'.")
-    if os.path.exists(file):
-        return [Path(file)]
-    if paths := [Path(match) for match in sorted(glob.glob(file, recursive=True)) if os.path.isfile(match)]:
+    pattern = os.path.expanduser(pattern)
+    if os.path.isdir(pattern):
+        example = os.path.join(pattern, "*.csv")
+        raise SqlnbError(
+            f"{pattern} is a folder.", f"Name a file, or several with a pattern like '{example}'."
+        )
+    if os.path.exists(pattern):
+        return [Path(pattern)]
+    if paths := [
+        Path(match) for match in sorted(glob.glob(pattern, recursive=True)) if os.path.isfile(match)
+    ]:
         return paths
-    if "://" in file:
+    if "://" in pattern:
         raise SqlnbError("--file reads local files, not URLs.", "Download it, or pipe it to --file -.")
-    raise SqlnbError(f"There is no file {file}.", f"Check the path; the current folder is {Path.cwd()}.")
+    raise SqlnbError(f"There is no file {pattern}.", f"Check the path; the current folder is {Path.cwd()}.")
 
 
-def stem_of(file: str) -> str:
+def stem_of(pattern: str) -> str:
     """A name for the table that a file or pattern holds."""
-    name = Path(file).name
+    name = Path(pattern).name
     name = name[:-3] if name.lower().endswith(".gz") else name
     stem = Path(name).stem
-    if not os.path.exists(file):
+    if not os.path.exists(pattern):
         stem = stem.split("*")[0].split("?")[0].split("[")[0].rstrip("-_. ")
     return stem or "model"
 
 
-def open_input(scratch: Scratch, path: Path | None) -> Input:
+def open_path(scratch: Scratch, path: Path | None) -> File:
     """A file, or standard input for None. A pipe is copied, since it is read more than once."""
     name = "standard input" if path is None else str(path)
     try:
@@ -139,7 +153,7 @@ def open_input(scratch: Scratch, path: Path | None) -> Input:
         raise SqlnbError(f"Cannot read {name}: {error.strerror}.", "Check the file and its rights.") from None
     if not start:
         raise empty(name)
-    return Input(name, path, start)
+    return File(name, path, start)
 
 
 def empty(name: str) -> SqlnbError:
