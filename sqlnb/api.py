@@ -27,9 +27,11 @@ def split_keywords(db: Any, keywords: TrainKeywords) -> tuple[Any, Input, Option
     """A data frame may stand for the database. Without a database, models live in memory."""
     given: dict[str, Any] = dict(keywords)
     if hasattr(db, "shape"):
+        if given.get("data") is not None:
+            raise SqlnbError("Two data frames were given.", "Pass one, either first or as data=.")
         db, given["data"] = None, db
     rows = Input(**{key: given.pop(key) for key in InputKeywords.__annotations__ if key in given}).check()
-    if db is None and not rows.outside:
+    if db is None and rows.lasting:
         raise SqlnbError("A table or query needs a database.", "Pass a path, a URL or a connection first.")
     for key in given.keys() - TrainKeywords.__annotations__.keys():
         raise SqlnbError(

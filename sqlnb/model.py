@@ -15,8 +15,11 @@ from sqlnb.jobs.predict.result import Result
 from sqlnb.jobs.predict.statements import Explaining, Predicting, command_options
 from sqlnb.method.columns import label_value
 from sqlnb.method.output import Output
+from sqlnb.method.schema import ModelNames
 from sqlnb.store import catalog
+from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
+from sqlnb.store.revision import read
 
 if TYPE_CHECKING:
     from sqlnb.jobs.evaluate.result import Evaluation
@@ -246,6 +249,13 @@ class Model:
         with self._handle.databases.store.session(write=True) as db:
             catalog.drop(db, self._handle.stored.names)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A model in a file is pickled as its address. Any other is copied, so no password is ever saved."""
+        tables, store = self._handle.databases.tables.path, self._handle.databases.store.path
+        if tables and store:
+            return _reopened, (tables, store, self._handle.stored.names)
+        return _in_memory, (self.export(),)
+
     def _repr_html_(self) -> str:
         from sqlnb.jobs.evaluate.html import model_html
 
@@ -253,6 +263,21 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<sqlnb.Model {self.name!r}: {self.target!r}, {len(self.classes)} classes, {len(self.features)} features>"
+
+
+def _reopened(db: FilePath, store: FilePath, names: ModelNames) -> Model:
+    databases = Databases.of(db, store)
+    with databases.store.session() as session:
+        return Model(Handle(databases, read(session, names)))
+
+
+def _in_memory(exported: str) -> Model:
+    from sqlnb.jobs import export
+
+    databases = Databases.of(":memory:")
+    return Model(
+        Handle(databases, export.from_json(databases, exported, "The pickle", None, replace_model=False))
+    )
 
 
 def _input(rows: InputKeywords, method: Callable[..., object]) -> Input:

@@ -1,8 +1,10 @@
 """Data frames, and inputs whose types differ from the training table's."""
 
 import dataclasses
+import pickle
 
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from oracle import close
@@ -65,3 +67,59 @@ def test_the_keywords_are_the_options_and_the_rows():
     }
     with pytest.raises(SqlnbError, match="Did you mean 'target'"):
         sqlnb.train(FRAME, targt="y")
+
+
+def test_a_second_frame_is_refused():
+    for job in (sqlnb.train, sqlnb.cross_validate):
+        with pytest.raises(SqlnbError, match="Two data frames"):
+            job(FRAME, data=FRAME)
+
+
+def test_only_a_lazy_polars_frame_is_collected():
+    class Remote:
+        def collect(self):
+            pytest.fail("Every row was fetched.")
+
+    assert sqlnb.train(data=pl.from_pandas(FRAME).lazy()).class_counts == {"a": 2, "b": 2}
+    with pytest.raises(SqlnbError, match="A Remote is not a data frame"):
+        sqlnb.train(data=Remote())
+
+
+@pytest.mark.engines("spark")
+def test_a_spark_frame_stays_in_spark(box):
+    frame = box.db.sql(
+        "FROM VALUES ('p', 'a'), ('p', 'a'), ('q', 'b'), ('q', 'b') AS v (x, y) SELECT *"
+    ).cache()
+    with pytest.raises(SqlnbError, match="Pass its sparkSession"):
+        sqlnb.train(data=frame)
+    result = sqlnb.train(box.db, data=frame, store=":memory:").predict(data=frame, keep="x")
+    assert sorted(result.fetch()[1]) == [close(("p", "a", 0.75))] * 2 + [close(("q", "b", 0.75))] * 2
+    with pytest.raises(SqlnbError, match="only while sqlnb runs"):
+        _ = result.sql
+    assert box.db.sql("SHOW VIEWS LIKE 'sqlnb_*'").collect() == [] and frame.storageLevel.useMemory
+
+
+def test_a_model_in_memory_is_pickled_whole():
+    model = sqlnb.train(FRAME, alpha=0.5)
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy.predict_one({"x": 5}) == model.predict_one({"x": 5})
+    assert (copy.forget(data=FRAME[:1]).class_counts, model.class_counts) == (
+        {"a": 1, "b": 2},
+        {"a": 2, "b": 2},
+    )
+
+
+@pytest.mark.parametrize("name", ["m.duckdb", "m.sqlite"])
+def test_a_model_in_a_file_is_pickled_as_its_address(tmp_path, name):
+    model = sqlnb.train(tmp_path / name, data=FRAME)
+    saved = pickle.dumps(model)
+    model.update(alpha=2)
+    assert pickle.loads(saved).alpha == 2
+
+
+@pytest.mark.engines("postgresql")
+def test_a_pickle_holds_nothing_of_a_server(box):
+    model = sqlnb.train(box.db, data=FRAME)
+    saved = pickle.dumps(model)
+    model.drop()
+    assert pickle.loads(saved).classes == ["a", "b"] and b"://" not in saved
