@@ -48,15 +48,17 @@ def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> It
     with open_file(db.connection, rows.file, options, expected) as file:
         # A pipe gives other rows each time.
         versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths if path.is_file()]
+        sort = "folder" if Path(rows.file).is_dir() else "file"
         yield FileSource(
             db=db,
             relation=file.relation,
             types={name: column_type(native) for name, native in file.columns.items()},
-            description=f"file {Path(rows.file).name!r}" if file.paths else "standard input",
+            description=f"{sort} {Path(rows.file).name or '.'!r}" if file.paths else "standard input",
             identity=f"file:{fingerprint(repr((versions, rows.sheet)))}" if versions else "",
             stem=file.stem,
             position=file.position,
             is_file=True,
+            kinds=file.kinds,
             not_features=file.not_features,
             file=file,
         )

@@ -161,10 +161,8 @@ def test_training_names_spellings_that_differ_by_case(duck, save):
     file = save("city,label\nParis,yes\nPARIS,Yes\nRome,no\nRome,no\n")
     with pytest.warns(SqlnbWarning) as caught:
         model = sqlnb.train(duck.db, file=file)
-    assert ["'Yes', 'yes'" in str(caught[0].message), "'PARIS', 'Paris'" in str(caught[1].message)] == [
-        True
-    ] * 2
-    assert len(duck.sql("FROM data_nb_class_counts")) == 3
+    assert "'Yes' as 'yes'" in str(caught[0].message) and "'PARIS', 'Paris'" in str(caught[1].message)
+    assert model.class_counts == {"no": 2, "yes": 2}
     with pytest.warns(SqlnbWarning) as caught:
         model.update(file=save("city,label\nRome.,no\n", "more.csv"))
     assert "'Rome', 'Rome.'" in str(caught[-1].message)

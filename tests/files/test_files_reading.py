@@ -222,6 +222,22 @@ def test_options(read):
         (["T", "F", "true"], None, ["T", "F", "true"]),
         (["1,234", "12,345,678"], None, [1234.0, 12345678.0]),
         (["1,234", "0,5"], None, [1.234, 0.5]),
+        (
+            ["$30.00", "($30.00)", "- $220.00", "$-1.5", "$(2.00)", "$1,200", "7", "NA"],
+            None,
+            [30.0, -30.0, -220.0, -1.5, -2.0, 1200.0, 7.0, None],
+        ),
+        (["-4.2 €", "1 000.5€", "−3\xa0€"], None, [-4.2, 1000.5, -3.0]),
+        (["1.234,50 €", "3,2 €"], None, [1234.5, 3.2]),
+        (["12%", "5 %", "0", "-3%"], None, [12, 5, 0, -3]),
+        (["3.5 kg", "4kg", ".5 kg"], None, [3.5, 4.0, 0.5]),
+        (["EUR 3.50", "4.00 EUR"], None, [3.5, 4.0]),
+        (["(30.00)", "12.50", "7.25-", "1e-2"], None, [-30.0, 12.5, -7.25, 0.01]),
+        (["36 months", "60 months"] * 2, None, ["36 months", "60 months"] * 2),
+        (["36 months", "60 months"] * 2, "number", [36, 60] * 2),
+        (["12A", "14C", "SKU 12", "(555) 123"], None, ["12A", "14C", "SKU 12", "(555) 123"]),
+        (["5 stars", "awful", "fine"], None, ["5 stars", "awful", "fine"]),
+        (["$3", "$4"], "category", ["$3", "$4"]),
         (["0", "1", "NA"], "label", [0, 1, None]),
         (["1", "1.0", "0"], "label", [1, 1, 0]),
         (["0.5", "1.0"], "label", [0.5, 1.0]),
@@ -245,6 +261,10 @@ def test_cells(column, cells, family, expected):
         (["1", "2", "two\nlines", "3"], None, "line 4 .* 'two"),
         (["1", "1_000", "3"], None, "line 3 .* '1_000'"),
         ([*range(30), *["unknown"] * 40], None, "line 32 .* 'unknown'.*--categorical"),
+        (["$1.50", "$2.50", "free", "$4.00"], None, "line 4 .* 'free'"),
+        (["1.5", "2.5", "3.5 kg", "4"], None, "line 4 .* '3.5 kg'"),
+        (["$1.50", "$2.50", "€3.00"], "number", r"mixes units: line 2 .* '\$1.50', but line 4 .* '€3.00'"),
+        (["12%", "13%", "0.5"], "number", "mixes units"),
         (["many"], "number", "line 2 .* 'many'"),
         (["1.5", "2.5", "3,5"], None, "mixes decimal points and commas: line 4"),
         (["true", "perhaps"], "boolean", "line 3 .* 'perhaps'"),
@@ -268,9 +288,49 @@ def test_categories_that_are_mostly_numbers_are_text_with_a_warning(column):
         assert column(["2", "4", "more"] * 3) == ["2", "4", "more"] * 3
 
 
-def test_totals_and_serial_dates_are_read_as_they_stand_with_a_warning(read, column):
-    with pytest.warns(SqlnbWarning, match="row of totals"):
-        assert read(CLEAN + "Total,1219.25,,\n")["city"][-1] == "Total"
+def test_amounts_in_several_units_are_text_with_a_warning(column):
+    with pytest.warns(SqlnbWarning, match="mixes units: line 2 .* '3.5 kg', but line 4 .* '700 g'"):
+        assert column(["3.5 kg", "2 kg", "700 g"]) == ["3.5 kg", "2 kg", "700 g"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN + "Total,1219.25,,\n",
+        CLEAN + "Grand total:,1219,3,all\n",
+        CLEAN + ",1219.25,-,TOTAL (3 rows)\n",
+        CLEAN + "Total,3,,\n",
+        SEMICOLONS.format("1.234,50") + "Summe;1.219,25 €;3;alle\n",
+        workbook(a=[list(VALUES), *zip(*VALUES.values(), strict=True), ["Sum", 1219.25]]),
+    ],
+    ids=range(6),
+)
+def test_a_row_of_totals_is_left_out_with_a_note(read, content):
+    with pytest.warns(SqlnbWarning, match="row of totals on (line|row) 5 .* is left out"):
+        assert read(content) == VALUES
+
+
+def test_a_merchant_called_total_is_data(read):
+    assert read(CLEAN + "Total,55.10,007,no\n")["city"][-1] == "Total"
+    with pytest.warns(SqlnbWarning, match="line 4 .* do not add up"):
+        assert read("shop,x,label\na,1,0\nb,2,1\nTotal,9,1\n")["x"] == [1, 2, 9]
+
+
+def test_a_class_takes_its_commonest_spelling_but_short_codes_stay_apart(column):
+    with pytest.warns(SqlnbWarning, match="Counted 'KEEP', 'ｋｅｅｐ' as 'keep'"):
+        got = column(["KEEP", "keep", " keep", "ｋｅｅｐ", "Co", "CO", "m", "M", ""], "label")
+    assert got == [*["keep"] * 4, "Co", "CO", "m", "M", None]
+
+
+def test_a_class_of_one_row_among_large_ones_is_named_with_its_line(column):
+    with pytest.warns(
+        SqlnbWarning, match="only one row: line 2 of .* has 'string'; line 3 of .* has 'class'"
+    ):
+        column(["string", "class", *["spam", "ham"] * 10], "label")
+    assert len(column(["rare", *["spam", "ham"] * 3], "label")) == 7
+
+
+def test_serial_dates_are_read_as_numbers_with_a_warning(column):
     with pytest.warns(SqlnbWarning, match="spreadsheet's dates"):
         assert column(["45306", "45325"]) == [45306, 45325]
 

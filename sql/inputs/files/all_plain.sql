@@ -1,8 +1,8 @@
 {# Returns: for each column, whether every cell is a whole number or, if `decimal`, any number that DuckDB reads. #}
 {% import "inputs/files/cells.sql" as cells %}
 SELECT
-{% for name, decimal in columns.items() %}
-    {% set cell = cells.as_text(dialect.name("src", name)) %}
+{% for column, decimal in columns %}
+    {% set cell = cells.as_text(column) %}
     {% if decimal %}
     count({{ cell }}) = count(TRY_CAST({{ cell }} AS DOUBLE)),
     {% else %}

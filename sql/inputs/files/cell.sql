@@ -1,3 +1,3 @@
 {# Returns: the text of one cell. #}
 {% import "inputs/files/cells.sql" as cells %}
-SELECT {{ cells.cleaned(dialect.name("src", name)) }} FROM {{ relation }} AS src WHERE {{ position }} = {{ at }}
+SELECT {{ cells.cleaned(cell) }} FROM {{ relation }} AS src WHERE {{ position }} = {{ at }}

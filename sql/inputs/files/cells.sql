@@ -7,6 +7,15 @@
 {# A whole number as a BIGINT prints. #}
 {% set whole = "0|-?[1-9]\\d{0,17}" %}
 
+{# An amount is a number with a currency or another unit, or with a sign as accountants write it: ($30.00), 12%, 5-.
+   One capital after digits makes a code, such as the seat 12A. #}
+{% set digits = "[.,]?\\d(?:(?:[\\d.,]|" ~ gap ~ ")*\\d)?" %}
+{% set currency = "([A-Z]{0,3}\\p{Sc} ?|(USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|BRL|MXN|kr) )" %}
+{% set suffix = "( ?([A-Z]{0,3}\\p{Sc}|[%‰]|°[CF]?)|( \\pL|[\\p{Ll}\\p{Lo}]|\\pL\\pL)[\\pL/²³]{0,9}\\.?)" %}
+{% set marked = currency ~ "([-+−]?" ~ digits ~ "|\\(" ~ digits ~ "\\)|" ~ digits ~ "-)|" ~ digits ~ suffix %}
+{% set amount = "([-+−] ?)?(" ~ marked ~ ")|\\( ?(" ~ marked ~ "|" ~ digits ~ ") ?\\)"
+    ~ "|[-+−] " ~ digits ~ "|" ~ digits ~ "-" %}
+
 {% macro as_text(cell) %}CAST({{ cell }} AS VARCHAR){% endmacro %}
 
 {% macro is_filled(cell) %}NOT regexp_full_match({{ as_text(cell) }}, {{ (space ~ "*") | text }}){% endmacro %}
@@ -14,7 +23,8 @@
 {# NULL if blank. An accent is the same whether it was saved with its letter or after it.
    Web pages leave no-break spaces, and fixed-width exports pad with NUL. #}
 {% macro cleaned(cell) -%}
-NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ ("^" ~ space ~ "+|(?:" ~ space ~ "|\\x00)+$") | text }}, '', 'g'), chr(160), ' ')), '')
+{% set padding = "^" ~ space ~ "+|(?:" ~ space ~ "|\\x00)+$" %}
+NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ padding | text }}, '', 'g'), chr(160), ' ')), '')
 {%- endmacro %}
 
 {# What a cleaned cell looks like. "either point" is 1.234 and "either comma" 1,234, where the mark
@@ -42,9 +52,12 @@ NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ ("^" ~ space
     ("infinite", "(?i)[-+]?inf(inity)?"),
     ("truth", "(?i)true|false"),
     ("date", "(?i)((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?("
-        ~ "\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}|\\d\\d?/\\d\\d?/\\d\\d|\\d\\d[-.]\\d\\d[-.]\\d\\d"
-        ~ "|\\d{4}年\\d\\d?月\\d\\d?日|" ~ day ~ "[- /]?" ~ month ~ "[- /,]*(\\d\\d){1,2}|" ~ month ~ " " ~ day ~ ",? \\d{4}"
+        ~ "\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}"
+        ~ "|\\d\\d?/\\d\\d?/\\d\\d|\\d\\d[-.]\\d\\d[-.]\\d\\d"
+        ~ "|\\d{4}年\\d\\d?月\\d\\d?日|" ~ day ~ "[- /]?" ~ month ~ "[- /,]*(\\d\\d){1,2}"
+        ~ "|" ~ month ~ " " ~ day ~ ",? \\d{4}"
         ~ ")((T|,? +)\\d\\d?:\\d\\d[-+:.\\d a-z]{0,20})?|\\d\\d?:\\d\\d:\\d\\d(\\.\\d+)?( ?[ap]m)?"),
+    ("amount", amount),
 ] %}
 CASE
 {% for name, pattern in patterns %}
@@ -54,6 +67,26 @@ CASE
 END
 {% endmacro %}
 
+{# The unit of a cleaned cell that is an amount. #}
+{% macro unit(text) %}regexp_replace({{ text }}, {{ ("[-+−()\\d.,]|" ~ gap) | text }}, '', 'g'){% endmacro %}
+
+{# An amount's signed number, still as text. Any other cell stays as it is. #}
+{% macro without_unit(cell) -%}
+list_transform([{{ cleaned(cell) }}], lambda text: CASE
+    WHEN regexp_full_match(text, {{ amount | text }})
+    THEN if(regexp_matches(text, '[-−(]'), '-', '') || regexp_extract(text, {{ digits | text }})
+    ELSE text
+END)[1]
+{%- endmacro %}
+
+{# `text`, with each key of `pairs` replaced by its value. #}
+{% macro respelled(text, pairs) -%}
+COALESCE(
+    CASE {{ text }} {% for old, new in pairs.items() %}WHEN {{ old | text }} THEN {{ new | text }} {% endfor %}END,
+    {{ text }}
+)
+{%- endmacro %}
+
 {# For a column whose every cell DuckDB reads as it stands. #}
 {% macro as_plain_number(cell, type) -%}
 TRY_CAST({{ cell }} AS {{ type }})
@@ -62,7 +95,8 @@ TRY_CAST({{ cell }} AS {{ type }})
 {# For a column of numbers and words for "missing", which become NULL. #}
 {% macro as_number(cell, type, decimal_comma) -%}
 {% set noise = "(?i)nan|\\x00|" ~ space ~ "|" ~ gap ~ ("|\\." if decimal_comma else "|,") %}
-TRY_CAST(replace(replace(regexp_replace({{ as_text(cell) }}, {{ noise | text }}, '', 'g'), '−', '-'), ',', '.') AS {{ type }})
+{% set digits %}regexp_replace({{ as_text(cell) }}, {{ noise | text }}, '', 'g'){% endset %}
+TRY_CAST(replace(replace({{ digits }}, '−', '-'), ',', '.') AS {{ type }})
 {%- endmacro %}
 
 {% macro as_truth(cell) %}TRY_CAST({{ cleaned(cell) }} AS BOOLEAN){% endmacro %}

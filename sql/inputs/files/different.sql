@@ -1,5 +1,5 @@
-{# Returns: the index of each of `cells`, with each different value that it has in the file, as it is and as `texts` read it.
-   One scan groups the cells as they are, so that only the different ones are cleaned. #}
+{# Returns: the index of each of `cells`, with each different value that it has in the file, as it is and as
+   `texts` read it. One scan groups the cells as they are, so only the different ones are cleaned. #}
 SELECT
     CASE {% for cell in cells %}WHEN {{ cell }} IS NOT NULL THEN {{ loop.index0 }} {% endfor %}END AS column_index,
     COALESCE({% for cell in cells %}{{ between(loop, ", ") }}{{ d.as_text(cell) }}{% endfor %}),

@@ -1,4 +1,4 @@
-{# Returns: for each column (by its index in `names`) and shape of cell: how many, where the first is, and
+{# Returns: for each column (by its index in `columns`) and shape of cell: how many, where the first is, and
             whether a plain cast reads them all as numbers.
    Reads:   about one row in `one_in`.
    The columns are stacked and equal cells grouped, so the patterns are compiled once and tried on few
@@ -7,10 +7,10 @@
 WITH stacked AS (
     SELECT
         {{ position }} AS position,
-        unnest(range({{ names | length }})) AS index,
+        unnest(range({{ columns | length }})) AS index,
         unnest([
-        {% for name in names %}
-            {{ cells.as_text(dialect.name("src", name)) }},
+        {% for cell in columns %}
+            {{ cells.as_text(cell) }},
         {% endfor %}
         ]) AS cell
     FROM {{ relation }} AS src

@@ -3,6 +3,6 @@
 SELECT bool_and(CAST(number AS VARCHAR) = text), bool_and(number = trunc(number) AND abs(number) < 1e15)
 FROM (
     SELECT text, TRY_CAST(text AS DOUBLE) AS number
-    FROM (SELECT {{ cells.cleaned(dialect.name("src", name)) }} AS text FROM {{ relation }} AS src)
+    FROM (SELECT {{ cells.cleaned(cell) }} AS text FROM {{ relation }} AS src)
 )
 WHERE isfinite(number)

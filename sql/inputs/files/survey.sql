@@ -1,5 +1,5 @@
-{# Returns: the index of the first row that repeats the header; whether the last row, and no other,
-            starts like a row of totals; then whether each unnamed column has a value. #}
+{# Returns: the index of the first row that repeats the header, and that of the last row;
+            then whether each unnamed column has a value. #}
 {% import "inputs/files/cells.sql" as cells %}
 SELECT
     {% if named | length > 1 %}
@@ -12,9 +12,7 @@ SELECT
     {% else %}
     min(NULL),
     {% endif %}
-    min(file_row_number) FILTER (
-        regexp_full_match({{ cells.as_text(("c" ~ (named[0][0] if named else 0)) | sql) }}, '(?i) *(grand )?(totals?|sum):? *')
-    ) = max(file_row_number),
+    max(file_row_number),
     {% for index in unnamed %}
     bool_or({{ cells.is_filled(("c" ~ index) | sql) }}),
     {% endfor %}

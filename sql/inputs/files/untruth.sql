@@ -2,7 +2,7 @@
 {% import "inputs/files/cells.sql" as cells %}
 SELECT position
 FROM (
-    SELECT {{ position }} AS position, {{ cells.cleaned(dialect.name("src", name)) }} AS text
+    SELECT {{ position }} AS position, {{ cells.cleaned(cell) }} AS text
     FROM {{ relation }} AS src
 )
 WHERE TRY_CAST(text AS BOOLEAN) IS NULL AND {{ cells.shape("text" | sql) }} <> 'missing'

@@ -3,5 +3,5 @@
 SELECT count(*) FILTER (NOT is_word), count(*) FILTER (is_word)
 FROM (
     SELECT {{ cells.shape("text" | sql) }} IN ({{ words | map("text") | join }}) AS is_word
-    FROM (SELECT DISTINCT {{ cells.cleaned(dialect.name("src", name)) }} AS text FROM {{ relation }} AS src)
+    FROM (SELECT DISTINCT {{ cells.cleaned(cell) }} AS text FROM {{ relation }} AS src)
 )

@@ -1,5 +1,6 @@
 """Decides how the text in each column is read: as numbers in some notation, as dates, or as it is."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,8 +10,10 @@ from typing import Any, NamedTuple
 from sqlnb.core.batches import batched
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, warn
+from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.render import macros
 from sqlnb.engines.duckdb.dialect import DUCKDB
+from sqlnb.inputs.files.labels import Label, unify
 from sqlnb.inputs.files.scratch import Scratch
 
 #: About this many rows show what a long file's columns probably hold.
@@ -19,6 +22,8 @@ _SAMPLE_ROWS = 20_000
 _STACKED_COLUMNS = 200
 #: Up to this many different numbers can as well be the names of categories.
 _FEW_NUMBERS = 20
+#: Enough for the most classes, each in a few spellings.
+_MOST_LABELS = 5 * MAX_CLASSES
 
 # Groups of the shapes that sql/inputs/files/cells.sql gives to cells.
 _POINT = ("point", "grouped point", "spaced point")
@@ -26,7 +31,7 @@ _COMMA = ("comma", "grouped comma")
 _WHOLE = ("whole", "padded", "signed", "spaced")
 _NUMBERS = (*_WHOLE, *_POINT, *_COMMA, "either point", "either comma", "huge", "exponent")
 _PLAIN = {"whole", "padded", "point", "either point", "exponent", "infinite", "missing"}
-_WORDS = ("word", "date", "truth")
+_WORDS = ("word", "date", "truth", "amount")
 
 
 class Seen(NamedTuple):
@@ -35,6 +40,17 @@ class Seen(NamedTuple):
     first: int
     #: Whether a plain cast reads every one as a number.
     castable: bool
+
+
+class Unit(NamedTuple):
+    """The cells of a column that are numbers in one unit."""
+
+    text: str
+    #: The position of the first.
+    first: int
+    cells: int
+    different: int
+    decimals: bool
 
 
 @dataclass
@@ -63,6 +79,8 @@ class ColumnReader:
     locate: Callable[[int], str]
     loose: bool
     delimiter: str | None
+    #: The unit of each column whose cells are read without it. It is "" if they only have an accountant's sign.
+    units: dict[str, str] = field(default_factory=dict)
     _tallies: dict[str, Tally] = field(default_factory=dict)
     #: Kept so that a warning is given once.
     _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
@@ -72,16 +90,21 @@ class ColumnReader:
         self._tally(
             {name: reading for name, reading in texts.items() if reading not in ("text", "list", "time")}
         )
-        for name, reading in texts.items():
+        for name, reading in wanted.items():
             if (name, reading) not in self._decided:
-                self._decided[name, reading] = self._parsed(name, reading)
-        found = {
-            name: self._decided.get((name, reading), (DUCKDB.name("src", name), self.types[name]))
-            for name, reading in wanted.items()
-        }
+                value, type = self._parsed(name, reading) if name in texts else (_raw(name), self.types[name])
+                typed_labels = reading == "label" and self.loose
+                self._decided[name, reading] = self._unified(name, value) if typed_labels else value, type
+        found = {name: self._decided[name, reading] for name, reading in wanted.items()}
         guessed = [name for name, reading in wanted.items() if reading is None and self.loose]
         self._warn_of_serial_dates([name for name in guessed if found[name][1] == "BIGINT"])
         return found
+
+    def _unified(self, name: str, label: Sql) -> Sql:
+        """The labels, with one spelling for each class."""
+        labels = self._run("labels", cell=_raw(name), label=label, limit=_MOST_LABELS)
+        pairs = unify(name, [Label(*row) for row in labels], lambda position: self._cite(name, position))
+        return _spell("respelled", label, pairs) if pairs else label
 
     def _warn_of_serial_dates(self, names: list[str]) -> None:
         if names and (likely := list(compress(names, self._run("serial_dates", names=names)[0]))):
@@ -99,27 +122,55 @@ class ColumnReader:
         return (reading == "boolean" and type != "BOOLEAN") or (reading == "list" and type == "VARCHAR")
 
     def _parsed(self, name: str, reading: str | None) -> tuple[Sql, str]:
+        if reading in (None, "number") and name not in self.units:
+            self._find_unit(name, needed=reading == "number")
         tally = self._tallies.get(name, Tally())
         if reading == "list":
-            return _spell("as_list", name), "VARCHAR[]"
+            return _spell("as_list", _raw(name)), "VARCHAR[]"
         if reading == "boolean":
             return self._truths(name, tally)
         if reading == "number":
             if tally.count(*_WORDS):
                 raise self._stray(name, tally.first(*_WORDS), "Correct that cell, or empty it.")
             if tally.count("huge") and tally.only("whole", "huge"):
-                return _spell("cleaned", name), "VARCHAR"  # No type of number keeps all their digits.
+                return _spell("cleaned", _raw(name)), "VARCHAR"  # No type of number keeps all their digits.
             return self._numbers(name, tally)
         if reading == "category" and tally.only("date") and not tally.count("missing"):
-            return _spell("cleaned", name), "DATE"
-        if reading in ("label", "category"):
+            return _spell("cleaned", _raw(name)), "DATE"
+        if reading in ("label", "category") and name not in self.units:
             return self._as_typed(name, tally)
         if reading is None:
             if 2 * tally.count("date") > tally.count(*_WORDS, *_NUMBERS):
-                return _spell("cleaned", name), "DATE"
+                return _spell("cleaned", _raw(name)), "DATE"
             if self._holds_numbers(name, tally):
                 return self._numbers(name, tally)
-        return _spell("cleaned", name), "VARCHAR"
+        return _spell("cleaned", _raw(name)), "VARCHAR"
+
+    def _find_unit(self, name: str, *, needed: bool) -> None:
+        """If a column's numbers all have one unit, go on without it. `needed` says that they must be numbers."""
+        tally = self._tallies[name]
+        if not tally.count("amount") or (2 * tally.count("amount") <= tally.count(*_WORDS) and not needed):
+            return
+        units = [Unit(*row) for row in self._run("units", cell=_raw(name), shapes=("amount", *_NUMBERS))]
+        different, cells = sum(unit.different for unit in units), sum(unit.cells for unit in units)
+        if not needed and different <= min(_FEW_NUMBERS, cells / 2) and not any(u.decimals for u in units):
+            return  # 36 months and 60 months are categories either way.
+        # People leave out a currency sign here and there. Beside 12% or 3k, a bare number is in doubt.
+        if any(_is_currency(unit.text) for unit in units):
+            units = [unit for unit in units if unit.text]
+        if len(units) == 1:
+            self.units[name] = units[0].text
+            self._tallies.update(self._shapes([name]))
+            return
+        cause = f"Column {name!r} mixes units: " + ", but ".join(self._cite(name, u.first) for u in units[:2])
+        if needed:
+            raise SqlnbError(f"{cause}.", "Write its amounts in one unit.")
+        if not tally.count(*_NUMBERS):
+            warn(f"{cause}. It is read as text; to have numbers, write its amounts in one unit.")
+
+    def _cell(self, name: str) -> Sql:
+        """The text in which to look for a number."""
+        return _spell("without_unit", _raw(name)) if name in self.units else _raw(name)
 
     def _tally(self, wanted: Mapping[str, str | None]) -> None:
         names = [name for name in wanted if name not in self._tallies]
@@ -142,14 +193,16 @@ class ColumnReader:
             elif tally.count("point") and tally.shapes.keys() <= _PLAIN and wanted[name] in (None, "number"):
                 plain[name] = True
         if plain:
-            [agrees] = self._run("all_plain", columns=plain)
+            [agrees] = self._run("all_plain", columns=[(_raw(name), plain[name]) for name in plain])
             settled += compress(plain, agrees)
         return {name: sample[name] for name in settled}
 
     def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
         for some in batched(names, _STACKED_COLUMNS):
-            for index, shape, *seen in self._run("shapes", names=some, one_in=one_in):
+            for index, shape, *seen in self._run(
+                "shapes", columns=list(map(self._cell, some)), one_in=one_in
+            ):
                 tallies[some[index]].shapes[shape] = Seen(*seen)
         return {name: tallies[name] for name in names}
 
@@ -165,7 +218,7 @@ class ColumnReader:
         if not words:
             return True
         stray = tally.first(*_WORDS)
-        [(different_numbers, different_words)] = self._run("variety", name=name, words=_WORDS)
+        [(different_numbers, different_words)] = self._run("variety", cell=self._cell(name), words=_WORDS)
         measured = different_numbers > _FEW_NUMBERS and (different_words <= 5 or 10 * words <= numbers)
         if measured or words <= min(2, numbers - 1):
             raise self._stray(
@@ -192,8 +245,8 @@ class ColumnReader:
         type = "BIGINT" if whole else "DOUBLE"
         plain = all(seen.castable for shape, seen in tally.shapes.items() if shape != "missing")
         if plain and not comma:
-            return _spell("as_plain_number", name, Sql(type)), type
-        return _spell("as_number", name, Sql(type), comma), type
+            return _spell("as_plain_number", self._cell(name), Sql(type)), type
+        return _spell("as_number", self._cell(name), Sql(type), comma), type
 
     def _decimal_comma(self, name: str, tally: Tally) -> bool:
         """Whether 1,234 is a little over one: the column's other cells decide, or else the file's."""
@@ -221,20 +274,20 @@ class ColumnReader:
         if tally.only("whole"):
             return self._numbers(name, tally)
         if tally.only("whole", "point", "either point"):
-            [(unchanged, all_whole)] = self._run("spelling", name=name)
+            [(unchanged, all_whole)] = self._run("spelling", cell=_raw(name))
             if unchanged or (all_whole and tally.count("whole")):
                 type = "DOUBLE" if unchanged else "BIGINT"
-                return _spell("as_number", name, Sql(type), False), type
-        return _spell("cleaned", name), "VARCHAR"
+                return _spell("as_number", self._cell(name), Sql(type), False), type
+        return _spell("cleaned", _raw(name)), "VARCHAR"
 
     def _truths(self, name: str, tally: Tally) -> tuple[Sql, str]:
-        if not tally.shapes.keys() <= {"truth", "missing"} and (odd := self._run("untruth", name=name)):
+        if not tally.shapes.keys() <= {"truth", "missing"} and (odd := self._run("untruth", cell=_raw(name))):
             [(position,)] = odd
             raise SqlnbError(
                 f"Column {name!r} holds true and false, but {self._cite(name, position)}.",
                 "Correct that cell, or empty it.",
             )
-        return _spell("as_truth", name), "BOOLEAN"
+        return _spell("as_truth", _raw(name)), "BOOLEAN"
 
     def _stray(self, name: str, position: int, remedy: str) -> SqlnbError:
         return SqlnbError(
@@ -243,7 +296,7 @@ class ColumnReader:
         )
 
     def _cite(self, name: str, position: int) -> str:
-        [(text,)] = self._run("cell", name=name, at=position)
+        [(text,)] = self._run("cell", cell=_raw(name), at=position)
         return f"{self.locate(position)} has {text[:60]!r}"
 
     def _run(self, template: str, **context: object) -> list[tuple[Any, ...]]:
@@ -254,5 +307,13 @@ def _is_number(type: str) -> bool:
     return type.endswith(("INT", "INTEGER")) or type in ("FLOAT", "DOUBLE") or type.startswith("DECIMAL")
 
 
-def _spell(macro: str, name: str, *args: object) -> Sql:
-    return Sql(getattr(macros(DUCKDB, "inputs/files/cells"), macro)(DUCKDB.name("src", name), *args).strip())
+def _is_currency(unit: str) -> bool:
+    return any(unicodedata.category(character) == "Sc" for character in unit)
+
+
+def _raw(name: str) -> Sql:
+    return DUCKDB.name("src", name)
+
+
+def _spell(macro: str, *args: object) -> Sql:
+    return Sql(getattr(macros(DUCKDB, "inputs/files/cells"), macro)(*args).strip())

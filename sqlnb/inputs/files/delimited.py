@@ -101,7 +101,7 @@ def read_delimited(scratch: Scratch, file: File, options: FileOptions, expected:
     def locate(index: int) -> str:
         return f"line {next(islice(text.data(header, strict=False), index, None)).line}"
 
-    return Part(file, parquet, header.names, locate, delimiter)
+    return Part(file, parquet, header.names, locate, delimiter, by_hand=True)
 
 
 def _given_delimiter(given: str | None) -> str | None:

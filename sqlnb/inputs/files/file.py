@@ -39,6 +39,14 @@ class File:
     #: Its first bytes, as stored.
     start: bytes
 
+    @classmethod
+    def at(cls, path: Path, name: str) -> "File":
+        try:
+            with path.open("rb") as stream:
+                return cls(name, path, stream.read(32))
+        except OSError as error:
+            raise cannot_read(name, error) from None
+
     @property
     def gzipped(self) -> bool:
         return self.start.startswith(b"\x1f\x8b")
@@ -82,7 +90,7 @@ class File:
                 f"{self.name} is an old or password-protected Excel workbook.",
                 "Save it as .xlsx without a password, or as CSV.",
             )
-        suffix = Path(self.name.lower().removesuffix(".gz")).suffix
+        suffix = suffix_of(self.name)
         if suffix in _JSON_SUFFIXES | _DELIMITED_SUFFIXES:
             return "json" if suffix in _JSON_SUFFIXES else "delimited"
         with self.text(encoding) as stream:
@@ -101,18 +109,14 @@ class Part:
     #: Where the data row with this index is in the file, such as "line 7".
     locate: Callable[[int], str]
     delimiter: str | None = None
+    #: Whether people lay out such a file, as they do a sheet.
+    by_hand: bool = False
 
 
 def find_paths(pattern: str) -> list[Path]:
     """The files that a path or a pattern names, in the order in which their rows are read."""
     if pattern == STANDARD_INPUT:
         return []
-    pattern = os.path.expanduser(pattern)
-    if os.path.isdir(pattern):
-        example = os.path.join(pattern, "*.csv")
-        raise SqlnbError(
-            f"{pattern} is a folder.", f"Name a file, or several with a pattern like '{example}'."
-        )
     if os.path.exists(pattern):
         return [Path(pattern)]
     if paths := [
@@ -122,6 +126,11 @@ def find_paths(pattern: str) -> list[Path]:
     if "://" in pattern:
         raise SqlnbError("--file reads local files, not URLs.", "Download it, or pipe it to --file -.")
     raise SqlnbError(f"There is no file {pattern}.", f"Check the path; the current folder is {Path.cwd()}.")
+
+
+def suffix_of(name: str) -> str:
+    """The suffix that tells a file's format."""
+    return Path(name.lower().removesuffix(".gz")).suffix
 
 
 def stem_of(pattern: str) -> str:
@@ -147,13 +156,16 @@ def open_path(scratch: Scratch, path: Path | None) -> File:
                     with path.open("rb") as pipe:
                         shutil.copyfileobj(pipe, target)
             path = copy
-        with path.open("rb") as stream:
-            start = stream.read(32)
     except OSError as error:
-        raise SqlnbError(f"Cannot read {name}: {error.strerror}.", "Check the file and its rights.") from None
-    if not start:
+        raise cannot_read(name, error) from None
+    file = File.at(path, name)
+    if not file.start:
         raise empty(name)
-    return File(name, path, start)
+    return file
+
+
+def cannot_read(name: str, error: OSError) -> SqlnbError:
+    return SqlnbError(f"Cannot read {name}: {error.strerror}.", "Check the file and its rights.")
 
 
 def empty(name: str) -> SqlnbError:

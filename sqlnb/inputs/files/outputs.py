@@ -10,6 +10,7 @@ from secrets import token_hex
 
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.header import file_engine
+from sqlnb.inputs.files.file import suffix_of
 
 _FORMATS = {
     ".csv": "csv",
@@ -26,9 +27,8 @@ _JOURNAL = re.compile(r"(\.wal|-wal|-shm|-journal)$")
 
 def output_format(path: Path, format: str | None) -> tuple[str, bool]:
     """The format to write, and whether to gzip it."""
-    name = path.name.lower()
-    gzipped = name.endswith(".gz")
-    implied = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)
+    gzipped = path.name.lower().endswith(".gz")
+    implied = _FORMATS.get(suffix_of(path.name))
     if format and implied and not implied.startswith(format):
         raise SqlnbError(f"--format {format} does not fit the name {path.name}.", "Leave out --format.")
     chosen = implied or format or ""

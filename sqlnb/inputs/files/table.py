@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError, listing, warn
+from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.render import render
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.files.columns import ColumnReader
 from sqlnb.inputs.files.delimited import read_delimited
-from sqlnb.inputs.files.file import File, FileOptions, Part, find_paths, open_path, stem_of
+from sqlnb.inputs.files.documents import DOCUMENT_KINDS, NOT_FEATURES, find_documents, read_documents
+from sqlnb.inputs.files.file import STANDARD_INPUT, File, FileOptions, Part, find_paths, open_path, stem_of
 from sqlnb.inputs.files.jsonlines import read_json
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path, no_room, open_scratch
+from sqlnb.inputs.files.totals import ends_in_totals
 from sqlnb.inputs.files.workbook import read_workbook
 
 if TYPE_CHECKING:
@@ -41,6 +43,8 @@ class FileTable:
     stem: str
     #: Whether the format leaves the types of cells open, as all but Parquet do.
     loose: bool
+    #: The kinds that the format gives some columns.
+    kinds: dict[str, str]
     #: Columns that are no features, each with the reason.
     not_features: dict[str, str]
     _reader: ColumnReader
@@ -62,43 +66,47 @@ def open_file(
     options: FileOptions,
     expected: Collection[str] = (),
 ) -> Iterator[FileTable]:
-    """A path, a pattern or "-" as a relation that `con` can scan until the block ends.
+    """A path, a pattern, a folder of documents or "-" as a relation that `con` can scan until the block ends.
 
     Parquet is read in place. Other formats are parsed once, into temporary Parquet files, so
     nothing is created on `con`. `expected` are column names that help to find the header.
     """
-    pattern = os.fspath(pattern)
-    paths = find_paths(pattern)
+    pattern = os.path.expanduser(pattern)
     _check_encoding(options.encoding)
+    folder = Path(pattern) if pattern != STANDARD_INPUT and os.path.isdir(pattern) else None
+    paths = find_documents(folder) if folder else find_paths(pattern)
     with open_scratch(con) as scratch:
-        files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
-        formats = [file.format(options.encoding) for file in files]
-        if options.sheet is not None and "xlsx" not in formats:
-            raise SqlnbError(f"{files[0].name} is not a workbook, so it has no sheets.", "Leave out --sheet.")
-        parts: list[Part] = []
-        if "parquet" not in formats:
-            parts = [_parse(scratch, *pair, options, expected) for pair in zip(files, formats, strict=True)]
-            relation = _stack(scratch, parts, expected)
-        elif set(formats) == {"parquet"}:
-            relation = _parquet(scratch, files, pattern)
+        if folder:
+            with _working_copy(str(folder)):
+                parts = [read_documents(scratch, folder, paths, options)]
         else:
-            raise SqlnbError(
-                f"{pattern} matches both Parquet and other files.",
-                "Use a narrower pattern, like '*.parquet'.",
-            )
+            files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
+            parts = _parts(scratch, files, pattern, options, expected)
+        relation = _stack(scratch, parts, expected) if parts else _parquet(scratch, files, pattern)
         columns = {name: type for name, type, *_ in scratch.run("describe", relation=relation)}
         del columns[_POSITION]
 
         def locate(position: int) -> str:
             index, row = divmod(position, _ROWS_PER_FILE)
-            return f"{parts[index].locate(row) if parts else f'row {row + 1}'} of {files[index].name}"
+            if parts:
+                return f"{parts[index].locate(row)} of {parts[index].file.name}"
+            return f"row {row + 1} of {files[index].name}"
 
         position = DUCKDB.name("src", _POSITION)
         delimiter = parts[0].delimiter if parts else None
-        reader = ColumnReader(scratch, relation, columns, position, locate, bool(parts), delimiter)
         named = {name for part in parts for name in part.names if name}
         unnamed = dict.fromkeys(columns.keys() - named if named else (), "the header gives it no name")
-        yield FileTable(relation, columns, position, paths, stem_of(pattern), bool(parts), unnamed, reader)
+        yield FileTable(
+            relation,
+            columns,
+            position,
+            paths,
+            stem=folder.resolve().name or "model" if folder else stem_of(pattern),
+            loose=bool(parts),
+            kinds=DOCUMENT_KINDS if folder else {},
+            not_features=NOT_FEATURES if folder else unnamed,
+            _reader=ColumnReader(scratch, relation, columns, position, locate, bool(parts), delimiter),
+        )
 
 
 def _check_encoding(encoding: str | None) -> None:
@@ -111,19 +119,40 @@ def _check_encoding(encoding: str | None) -> None:
         ) from None
 
 
-def _parse(
-    scratch: Scratch, file: File, format: str, options: FileOptions, expected: Collection[str]
-) -> Part:
+def _parts(
+    scratch: Scratch, files: list[File], pattern: str, options: FileOptions, expected: Collection[str]
+) -> list[Part]:
+    """Each file, parsed. Parquet files need no parsing, and give no parts."""
+    formats = [file.format(options.encoding) for file in files]
+    if options.sheet is not None and "xlsx" not in formats:
+        raise SqlnbError(f"{files[0].name} is not a workbook, so it has no sheets.", "Leave out --sheet.")
+    if "parquet" in formats:
+        if set(formats) != {"parquet"}:
+            raise SqlnbError(
+                f"{pattern} matches both Parquet and other files.",
+                "Use a narrower pattern, like '*.parquet'.",
+            )
+        return []
+    parts = []
+    for file, format in zip(files, formats, strict=True):
+        with _working_copy(file.name):
+            if format == "json":
+                parts.append(read_json(scratch, file, options))
+            else:
+                read = read_workbook if format == "xlsx" else read_delimited
+                parts.append(read(scratch, file, options, expected))
+    return parts
+
+
+@contextmanager
+def _working_copy(name: str) -> Iterator[None]:
+    """Explains what goes wrong while a file is parsed into the scratch folder."""
     try:
-        if format == "json":
-            return read_json(scratch, file, options)
-        if format == "xlsx":
-            return read_workbook(scratch, file, options, expected)
-        return read_delimited(scratch, file, options, expected)
+        yield
     except OSError as error:
         raise no_room(f"{error.strerror}.") from None
     except UnreadableError as error:
-        raise SqlnbError(f"{file.name} cannot be read: {error}", "Save it again as CSV.") from None
+        raise SqlnbError(f"{name} cannot be read: {error}", "Save it again as CSV.") from None
 
 
 def _parquet(scratch: Scratch, files: list[File], pattern: str) -> Sql:
@@ -144,7 +173,7 @@ def _parquet(scratch: Scratch, files: list[File], pattern: str) -> Sql:
 
 def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sql:
     """The parts' rows one after another, with columns matched by name."""
-    layouts = [_columns_of(scratch, part, expected) for part in parts]
+    layouts, ends = zip(*(_layout(scratch, part, expected) for part in parts), strict=True)
     spellings: dict[str, str] = {}
     for layout in layouts:
         for name in layout:
@@ -158,27 +187,30 @@ def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sq
                 "Use a pattern that matches only files of one table.",
             )
     selections = [
-        (literal_path(part.parquet), [(index, spellings[name.lower()]) for name, index in layout.items()])
-        for part, layout in zip(parts, layouts, strict=True)
+        (
+            literal_path(part.parquet),
+            [(index, spellings[name.lower()]) for name, index in layout.items()],
+            end,
+        )
+        for part, layout, end in zip(parts, layouts, ends, strict=True)
     ]
     return render(DUCKDB, "inputs/files/stack", parts=selections, step=_ROWS_PER_FILE, position=_POSITION)
 
 
-def _columns_of(scratch: Scratch, part: Part, expected: Collection[str]) -> dict[str, int]:
-    """Each column's name and index. One without a name is columnN, or is left out if it is empty too."""
+def _layout(scratch: Scratch, part: Part, expected: Collection[str]) -> tuple[dict[str, int], int | None]:
+    """Each column's name and index, and the index of the row of totals if there is one.
+
+    A column without a name is columnN, or is left out if it is empty too.
+    """
     unnamed = [index for index, name in enumerate(part.names) if not name]
     named = [(index, name) for index, name in enumerate(part.names) if name]
-    [(repeat, totals, *filled)] = scratch.run(
+    [(repeat, last, *filled)] = scratch.run(
         "survey", path=literal_path(part.parquet), unnamed=unnamed, named=named
     )
     if repeat is not None:
         raise SqlnbError(
             f"The header comes again on {part.locate(repeat)} of {part.file.name}.",
             "Remove that line. To read several files as one, give --file a pattern like 'part-*.csv'.",
-        )
-    if totals:
-        warn(
-            f"The last row of {part.file.name} looks like a row of totals. It is read as data; remove it if it is not."
         )
     used = {index for index, any_value in zip(unnamed, filled, strict=True) if any_value}
     if not named:
@@ -196,4 +228,4 @@ def _columns_of(scratch: Scratch, part: Part, expected: Collection[str]) -> dict
             )
         taken.add(name.lower())
         columns[name] = index
-    return columns
+    return columns, last if part.by_hand and last and ends_in_totals(scratch, part, last) else None

@@ -36,7 +36,9 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
         parquet = scratch.new_path()
         width = rows_to_parquet(scratch, data(), header.names, parquet).columns
     names = header.names + [""] * (width - len(header.names))
-    return Part(file, parquet, names, lambda index: f"row {lines[index]} of sheet {sheet.title!r}")
+    return Part(
+        file, parquet, names, lambda index: f"row {lines[index]} of sheet {sheet.title!r}", by_hand=True
+    )
 
 
 def _choose_sheet(

@@ -1,0 +1,44 @@
+"""Looks over the labels that people have typed into a file's target column."""
+
+import statistics
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from sqlnb.core.errors import listing, warn
+
+#: In a code this short, letter case may carry the meaning: m and M, or Co and CO.
+_CODE_LENGTH = 2
+#: A class of one row stands out if there are at most this many, and the other classes have this many rows.
+_FEW_CLASSES, _LARGE_CLASS = 5, 10
+
+
+class Label(NamedTuple):
+    text: str
+    rows: int
+    #: The position of its first row.
+    first: int
+
+
+def unify(name: str, labels: Sequence[Label], cite: Callable[[int], str]) -> dict[str, str]:
+    """The spelling to use for each label that has a commoner one. Says so, and names classes of one row."""
+    groups = defaultdict(list)
+    for label in sorted(labels, key=lambda label: -label.rows):
+        folded = unicodedata.normalize("NFKC", label.text).casefold()
+        groups[folded if len(folded) > _CODE_LENGTH else label.text].append(label)
+    classes = list(groups.values())
+    if merged := [group for group in classes if len(group) > 1]:
+        told = (f"{listing((x.text for x in others), 4)} as {usual.text!r}" for usual, *others in merged[:5])
+        more = f"; and {len(merged) - 5:,} more such sets" if len(merged) > 5 else ""
+        warn(f"Column {name!r} spells a class in several ways. Counted {'; '.join(told)}{more}.")
+    sizes = [sum(label.rows for label in group) for group in classes]
+    lone = [group[0] for group, size in zip(classes, sizes, strict=True) if size == 1]
+    others = [size for size in sizes if size > 1]
+    if 0 < len(lone) <= _FEW_CLASSES and others and statistics.median(others) >= _LARGE_CLASS:
+        warn(
+            f"Column {name!r} has {'a class' if len(lone) == 1 else 'classes'} of only one row: "
+            f"{'; '.join(cite(label.first) for label in lone)}. "
+            "If that is a slip, or a row of types or units, correct or remove it."
+        )
+    return {label.text: usual.text for usual, *rest in merged for label in rest}
