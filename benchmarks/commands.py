@@ -41,11 +41,11 @@ def commands(db):
         "evaluate --table t --folds 5": lambda: model().evaluate(table="t", folds=5),
         "report --table t --output m.html --replace": lambda: model().report(table="t"),
         "show": lambda: model().telling(),
-        "update --table few": lambda: model().update(table="few"),
+        "update --table few --again": lambda: model().update(table="few", again=True),
         "forget --table few": lambda: model().forget(table="few"),
         "export --output m.json --replace": lambda: model().export(output="m.json", replace=True),
         "import m.json --replace": lambda: sqlnb.import_model(db, "m.json", model="m", replace=True),
-        "merge m m --replace": lambda: sqlnb.merge([model(), model()], "m", replace=True),
+        "merge m m --replace --again": lambda: sqlnb.merge([model(), model()], "m", replace=True, again=True),
     }
 
 

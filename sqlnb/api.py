@@ -9,6 +9,7 @@ from sqlnb.core.errors import SqlnbError, near_names, warn
 from sqlnb.core.options import OptionKeywords, Options
 from sqlnb.inputs.source import Input, InputKeywords
 from sqlnb.jobs import train as training
+from sqlnb.jobs import write
 from sqlnb.model import Model
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
@@ -95,10 +96,20 @@ def cross_validate(db: Any = None, *, folds: int = 5, **keywords: Unpack[TrainKe
 
 
 def load(db: Any, model: str | None = None, *, store: Any = None) -> Model:
-    """The model of this name, or the database's only one. With `store`, it is kept there and scores in `db`."""
+    """The model of this name, or the database's only one. With `store`, it is kept there and scores in `db`.
+
+    In place of a database, a `.json` file that `Model.export` wrote is opened in memory.
+    """
+    if store is None and _is_export(db):
+        return import_model(":memory:", db, model=model)
     databases = Databases.of(db, store)
     with databases.store.session() as session:
         return _model(databases, read(session, catalog.find(session, model)))
+
+
+def _is_export(db: Any) -> bool:
+    named = os.fspath(db) if isinstance(db, str | os.PathLike) else ""
+    return named.lower().endswith(".json") and "://" not in named
 
 
 def models(db: Any) -> list[str]:
@@ -111,13 +122,18 @@ def drop(db: Any, model: str | None = None) -> str:
     """Drop a model, even one that can no longer be loaded. Returns its name."""
     with Databases.of(db).store.session(write=True) as session:
         names = catalog.find(session, model)
-        catalog.drop(session, names)
+        write.drop(session, names)
         return shown_name(session, names.model)
 
 
-def merge(models: Sequence[Model], model: str, *, db: Any = None, replace: bool = False) -> Model:
-    """Add up models with the same features. The sum has the first's settings, and is kept beside it or in `db`."""
-    from sqlnb.jobs import update
+def merge(
+    models: Sequence[Model], model: str, *, db: Any = None, replace: bool = False, again: bool = False
+) -> Model:
+    """Add up models with the same features. The sum has the first's settings, and is kept beside it or in `db`.
+
+    Models that have counted the same rows are refused, unless those are to be counted `again`.
+    """
+    from sqlnb.jobs import merge as merging
 
     if not all(isinstance(each, Model) for each in models):
         raise SqlnbError("merge takes models, not their names.", "Get each with sqlnb.load(db, name).")
@@ -125,7 +141,7 @@ def merge(models: Sequence[Model], model: str, *, db: Any = None, replace: bool 
         raise SqlnbError("There is nothing to merge.", "Give two models or more.")
     handles = [each._handle for each in models]
     databases = handles[0].databases if db is None else Databases.of(db)
-    return _model(databases, update.merge(handles, databases, model, replace_model=replace))
+    return _model(databases, merging.merge(handles, databases, model, replace_model=replace, again=again))
 
 
 def import_model(

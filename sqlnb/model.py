@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from inspect import signature
 from typing import TYPE_CHECKING, Any, TextIO, Unpack
 
 from sqlnb.core.errors import SqlnbError, near_names
 from sqlnb.core.options import Names
 from sqlnb.inputs.source import Input, InputKeywords
-from sqlnb.jobs import show
+from sqlnb.jobs import show, write
 from sqlnb.jobs.predict.costs import Costs
 from sqlnb.jobs.predict.one import Prediction, Single
 from sqlnb.jobs.predict.result import Result
@@ -16,7 +17,6 @@ from sqlnb.jobs.predict.statements import Explaining, Predicting, command_option
 from sqlnb.method.columns import label_value
 from sqlnb.method.output import Output
 from sqlnb.method.schema import ModelNames
-from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import read
@@ -32,7 +32,7 @@ class Model:
 
     It holds no connection open. Each method uses the model's latest revision, whole; the properties
     describe the one that was used last. Methods that read rows take one of `table=`, `query=`, `file=`
-    and `data=`; those that score also take one `row=`.
+    and `data=`; those that score, `update` and `forget` also take one `row=`.
     """
 
     def __init__(self, handle: Handle) -> None:
@@ -105,6 +105,12 @@ class Model:
     def source(self) -> str:
         """What it was trained on, in words."""
         return self._handle.stored.spec.source
+
+    @property
+    def trained(self) -> datetime | None:
+        """When it was trained, refreshed or merged. A model stored by 0.1.0 does not say."""
+        time = self._handle.stored.spec.history.time
+        return datetime.fromisoformat(time) if time else None
 
     def predict(
         self,
@@ -201,12 +207,16 @@ class Model:
         *,
         alpha: float | None = None,
         priors: str | Mapping[Any, float] | None = None,
+        again: bool = False,
         **rows: Unpack[InputKeywords],
     ) -> "Model":
-        """Add rows to the counts, or change `alpha` or `priors` without a recount, or both."""
+        """Add rows to the counts, or change `alpha` or `priors` without a recount, or both.
+
+        Rows that the model has counted already are refused, unless they are to be counted `again`.
+        """
         from sqlnb.jobs.update import change
 
-        change(self._handle, _input(rows, self.update), 1, alpha, priors)
+        change(self._handle, _input(rows, self.update), 1, alpha, priors, again=again)
         return self
 
     def forget(self, **rows: Unpack[InputKeywords]) -> "Model":
@@ -215,6 +225,28 @@ class Model:
 
         change(self._handle, _input(rows, self.forget).check(), -1)
         return self
+
+    def refresh(
+        self,
+        *,
+        priors: str | Mapping[Any, float] | None = None,
+        replace: bool = False,
+        **rows: Unpack[InputKeywords],
+    ) -> "Model":
+        """Count the model's table or query again, or these rows in its place, with the same terms and weights.
+
+        Counts that came from elsewhere are dropped only with `replace`.
+        """
+        from sqlnb.jobs.refresh import refresh
+
+        refresh(self._handle, _input(rows, self.refresh), priors, replace_counts=replace)
+        return self
+
+    def copy(self, model: str, *, replace: bool = False) -> "Model":
+        """Store the model under another name in its database, and return the copy."""
+        from sqlnb.jobs.copy import copy
+
+        return Model(Handle(self._handle.databases, copy(self._handle, model, replace_model=replace)))
 
     def export(
         self,
@@ -247,7 +279,7 @@ class Model:
     def drop(self) -> None:
         """Drop the model's table, views and macro."""
         with self._handle.databases.store.session(write=True) as db:
-            catalog.drop(db, self._handle.stored.names)
+            write.drop(db, self._handle.stored.names)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A model in a file is pickled as its address. Any other is copied, so no password is ever saved."""

@@ -1,10 +1,31 @@
 {# Returns: problem, term: what is wrong with `state`, the counts that are left after a subtraction.
-     'negative'   a count fell below 0, or is left over from a class that has no rows
+     'negative'   a count fell below 0, is left over from a class that has no rows, or is of more rows than its class
+                  has. A row has one value of each `single` term, and each token of a `once` term at most once.
      'imprecise'  a variance lost over six digits. A class that is left with one value has a variance of exactly 0,
                   which is believed if the column still varies about as much as the class did. #}
 SELECT 'negative' AS problem, c.term
 FROM {{ state }} AS c
-WHERE c.part = 'negative' OR (c.part = 'count' AND c.label NOT IN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class'))
+WHERE c.part = 'negative'
+UNION ALL
+SELECT 'negative', c.term
+FROM (
+    SELECT
+        c.term, c.label,
+        CASE WHEN c.term IN ({{ (single or [0]) | join }}) THEN SUM(c.n)
+            WHEN c.term IN ({{ (once or [0]) | join }}) THEN MAX(c.n) END AS least_rows
+    FROM {{ state }} AS c
+    WHERE c.part = 'count'
+    GROUP BY c.term, c.label
+) AS c
+LEFT JOIN {{ state }} AS k ON k.part = 'class' AND k.label = c.label
+WHERE k.n IS NULL OR c.least_rows > k.n + {{ 1e-9 | double }} * {{ total | double }}
+UNION ALL
+{# A NULL value counts the documents of a Bernoulli term, and no token is in more than all of them. #}
+SELECT 'negative', c.term
+FROM {{ state }} AS c
+WHERE c.part = 'count' AND c.term IN ({{ (bernoulli or [0]) | join }})
+GROUP BY c.term, c.label
+HAVING MAX(c.n) > SUM(CASE WHEN c.value IS NULL THEN c.n ELSE 0 END) + {{ 1e-9 | double }} * {{ total | double }}
 UNION ALL
 SELECT 'imprecise', c.term
 FROM {{ state }} AS c

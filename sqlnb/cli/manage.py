@@ -28,11 +28,12 @@ def models(format: o.Formatted = None, db: o.Db = o.DEFAULT_DB, store: o.Store =
             model = sqlnb.load(store or db, name)
             n = sum(model.class_counts.values())
             sizes = len(model.classes), len(model.features), int(n) if float(n).is_integer() else n
-            rows.append((name, model.target, *sizes, model.live, model.source))
+            trained = model.trained and model.trained.isoformat()
+            rows.append((name, model.target, *sizes, model.live, model.source, trained))
         except SqlnbError as error:
             note(f"Warning: {error}")
-            rows.append((name, *[None] * 6))
-    print_rows(["model", "target", "classes", "features", "rows", "live", "source"], rows, format)
+            rows.append((name, *[None] * 7))
+    print_rows(["model", "target", "classes", "features", "rows", "live", "source", "trained"], rows, format)
 
 
 def show(
@@ -90,6 +91,7 @@ def merge(
         list[str] | None,
         Option("--from", metavar="DB", help="Each model's database, in order. Default: --db."),
     ] = None,
+    again: o.Again = False,
     replace: o.Replace = False,
     db: o.Db = o.DEFAULT_DB,
     store: o.Store = None,
@@ -99,7 +101,18 @@ def merge(
     if len(homes) not in (1, len(names)):
         raise typer.BadParameter("give --from once, or once for each model.")
     loaded = [sqlnb.load(homes[i % len(homes)], name) for i, name in enumerate(names)]
-    say(f"Merged into {headline(sqlnb.merge(loaded, model, db=store or db, replace=replace))}")
+    say(f"Merged into {headline(sqlnb.merge(loaded, model, db=store or db, replace=replace, again=again))}")
+
+
+def copy(
+    source: Annotated[str, Argument(metavar="FROM", help="The model to copy.")],
+    model: Annotated[str, Argument(metavar="TO", help="What to call the copy.")],
+    replace: o.Replace = False,
+    db: o.Db = o.DEFAULT_DB,
+    store: o.Store = None,
+) -> None:
+    """Store a model under another name: to promote it, keep it or roll back to it."""
+    say(f"Copied to {headline(o.Address(source, db, store).load().copy(model, replace=replace))}")
 
 
 def export(

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 import sqlnb
 
@@ -25,6 +25,10 @@ Db = Annotated[
     str, Option("--db", envvar="SQLNB_DB", metavar="DB", help="A DuckDB or SQLite file, or a URL.")
 ]
 Store = Annotated[str | None, Option(metavar="DB", help="The database that keeps the model, if not --db.")]
+Values = Annotated[
+    list[str] | None, Argument(metavar="[COL=VALUE]...", help="One row. A feature not given is missing.")
+]
+Again = Annotated[bool, Option("--again", help="Count rows that have been counted already.")]
 Replace = Annotated[bool, Option("--replace", help="Replace what sqlnb made under that name.")]
 Formatted = Annotated[Format | None, Option("--format", help="Default: a table on a terminal, else csv.")]
 OutputFile = Annotated[str | None, Option(metavar="FILE", help="Write to this file.")]
@@ -73,4 +77,34 @@ class Address:
     store: Store = None
 
     def load(self) -> "Model":
-        return sqlnb.load(self.db, self.model, store=self.store)
+        # With no store, a JSON file would be opened in memory, and what a command stored would be lost.
+        return sqlnb.load(self.db, self.model, store=self.store or self.db)
+
+
+def load_with_rows(
+    pairs: list[str] | None, rows: InputOptions, address: Address, *, required: bool = True
+) -> tuple["Model", dict[str, Any]]:
+    """The model, and the keywords that name the rows."""
+    named = rows.keywords(required=False)
+    if (pairs and rows.given) or (required and not pairs and not rows.given):
+        raise typer.BadParameter("give one of --table, --query and --file, or else COL=VALUE.")
+    if stray := [pair for pair in pairs or [] if "=" not in pair]:
+        raise typer.BadParameter(f"{stray[0]!r} is not COL=VALUE. Put quotes round a value with spaces.")
+    model = address.load()
+    return model, {"row": _typed_row(pairs, model)} if pairs else named
+
+
+def _typed_row(pairs: list[str], model: "Model") -> dict[str, Any]:
+    """An empty value is missing. A list of tokens is typed with commas."""
+    lists = {name.lower() for name, reading in model.columns.items() if reading == "list"}
+    row: dict[str, Any] = {}
+    for pair in pairs:
+        name = next(
+            (name for name in model.columns if "=" in name and pair.startswith(f"{name}=")),
+            pair.split("=")[0],
+        )
+        if name in row:
+            raise typer.BadParameter(f"{name!r} is given twice.")
+        value = pair[len(name) + 1 :]
+        row[name] = None if not value else value.split(",") if name.lower() in lists else value
+    return row

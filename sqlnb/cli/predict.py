@@ -5,18 +5,13 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from sqlnb.cli import options as o
 from sqlnb.cli.terminal import as_table, end_progress, note, print_table, say
 
 if TYPE_CHECKING:
     from sqlnb.jobs.predict.result import Result
-    from sqlnb.model import Model
-
-Values = Annotated[
-    list[str] | None, Argument(metavar="[COL=VALUE]...", help="One row. A feature not given is missing.")
-]
 
 #: The rows that a terminal shows, unless --format asks for them all.
 _SCREENFUL = 100
@@ -26,7 +21,7 @@ _BARS, _BAR_WIDTH = 8, 30
 
 def predict(
     *,
-    values: Values = None,
+    values: o.Values = None,
     rows: o.InputOptions,
     into: o.Into = None,
     view: Annotated[
@@ -53,7 +48,7 @@ def predict(
     """Score a table, query, file or one typed row."""
     if sum(map(bool, (into, view, output, sql))) > 1:
         raise typer.BadParameter("give at most one of --into, --view, --output and --sql.")
-    loaded, named = _load(values, rows, address)
+    loaded, named = o.load_with_rows(values, rows, address)
     if values and keep is None:
         keep = [name for name in named["row"] if name.lower() in map(str.lower, loaded.columns)]
     target = None if sql else _target(view if into is None else into, output, format)
@@ -80,7 +75,7 @@ def predict(
 
 def explain(
     *,
-    values: Values = None,
+    values: o.Values = None,
     rows: o.InputOptions,
     into: o.Into = None,
     output: o.OutputFile = None,
@@ -91,7 +86,7 @@ def explain(
     address: o.Address,
 ) -> None:
     """List what each feature or token adds to each class's score. For one row on a terminal, draw it."""
-    loaded, named = _load(values, rows, address)
+    loaded, named = o.load_with_rows(values, rows, address)
     if format is None and as_table(format) and not (into or output) and rows.file != "-":
         answers = loaded.predict(**named, keep=[], top=2).fetch(limit=2)[1]
         if len(answers) == 1:
@@ -103,35 +98,6 @@ def explain(
         **named, keep=keep, prefix=prefix, into=into, output=target, format=format, replace=replace
     )
     _deliver(result, into or output, format)
-
-
-def _load(
-    pairs: list[str] | None, rows: o.InputOptions, address: o.Address
-) -> tuple["Model", dict[str, Any]]:
-    """The model, and the keywords that name the rows."""
-    named = rows.keywords(required=False)
-    if bool(pairs) == bool(rows.given):
-        raise typer.BadParameter("give one of --table, --query and --file, or else COL=VALUE.")
-    if stray := [pair for pair in pairs or [] if "=" not in pair]:
-        raise typer.BadParameter(f"{stray[0]!r} is not COL=VALUE. Put quotes round a value with spaces.")
-    model = address.load()
-    return model, {"row": _typed_row(pairs, model)} if pairs else named
-
-
-def _typed_row(pairs: list[str], model: "Model") -> dict[str, Any]:
-    """An empty value is missing. A list of tokens is typed with commas."""
-    lists = {name.lower() for name, reading in model.columns.items() if reading == "list"}
-    row: dict[str, Any] = {}
-    for pair in pairs:
-        name = next(
-            (name for name in model.columns if "=" in name and pair.startswith(f"{name}=")),
-            pair.split("=")[0],
-        )
-        if name in row:
-            raise typer.BadParameter(f"{name!r} is given twice.")
-        value = pair[len(name) + 1 :]
-        row[name] = None if not value else value.split(",") if name.lower() in lists else value
-    return row
 
 
 def _target(table: str | None, output: str | None, format: o.Format | None) -> str | TextIO | None:

@@ -1,9 +1,9 @@
-"""The commands that count: train, update and forget."""
+"""The commands that count: train, update, forget and refresh."""
 
 from dataclasses import asdict, make_dataclass
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
 
-from typer import Option
+from typer import Argument, BadParameter, Option
 
 import sqlnb
 from sqlnb.cli import options as o
@@ -31,6 +31,7 @@ else:
 
 def train(
     *,
+    path: Annotated[str | None, Argument(metavar="[FILE]", help="The same as --file.")] = None,
     rows: o.InputOptions,
     options: ModelOptions,
     model: Annotated[str | None, Option(metavar="NAME", help="Default: <table>_nb.")] = None,
@@ -41,7 +42,10 @@ def train(
 ) -> None:
     """Count a table, query or file into a model."""
     keywords = dict(locals())
-    del keywords["rows"], keywords["options"]
+    del keywords["path"], keywords["rows"], keywords["options"]
+    if path is not None and rows.given:
+        raise BadParameter("give one of a file, --table, --query and --file.")
+    rows.file = rows.file if path is None else path
     trained = sqlnb.train(**rows.keywords(), **asdict(options), **keywords)
     if sql:
         print(trained)
@@ -53,25 +57,39 @@ def train(
         say("For fewer errors and calibrated probabilities, train with --auto.")
 
 
+Priors = Annotated[str | None, Option(metavar="RULE", help=f"Change the priors: {PRIORS_HELP}")]
+
+
 def update(
     *,
+    values: o.Values = None,
     rows: o.InputOptions,
+    again: o.Again = False,
     alpha: Annotated[float | None, Option(help="Change the smoothing.")] = None,
-    priors: Annotated[str | None, Option(metavar="RULE", help=f"Change the priors: {PRIORS_HELP}")] = None,
+    priors: Priors = None,
     address: o.Address,
 ) -> None:
     """Add rows to a model, or change its alpha or priors. With neither, rebuild its macro."""
-    named = rows.keywords(required=False)
-    say(f"Updated {headline(address.load().update(alpha=alpha, priors=priors, **named))}")
+    loaded, named = o.load_with_rows(values, rows, address, required=False)
+    say(f"Updated {headline(loaded.update(alpha=alpha, priors=priors, again=again, **named))}")
 
 
-def forget(
+def forget(*, values: o.Values = None, rows: o.InputOptions, address: o.Address) -> None:
+    """Take rows that were counted out of a model."""
+    loaded, named = o.load_with_rows(values, rows, address)
+    say(f"Updated {headline(loaded.forget(**named))}")
+
+
+def refresh(
+    *,
     rows: o.InputOptions,
+    priors: Priors = None,
+    replace: Annotated[bool, Option("--replace", help="Drop the counts that came from elsewhere.")] = False,
     address: o.Address,
 ) -> None:
-    """Take rows that were counted out of a model."""
-    named = rows.keywords()
-    say(f"Updated {headline(address.load().forget(**named))}")
+    """Count a model's table or query again, with the same terms and weights."""
+    named = rows.keywords(required=False)
+    say(f"Refreshed {headline(address.load().refresh(priors=priors, replace=replace, **named))}")
 
 
 def headline(model: "Model") -> str:

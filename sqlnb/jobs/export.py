@@ -14,18 +14,18 @@ from sqlnb.core.options import Names
 from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.inputs.source import look_up
+from sqlnb.jobs.origin import quoted, recorded_table
 from sqlnb.jobs.train import check_storable
 from sqlnb.jobs.update import read_counts
+from sqlnb.jobs.write import write
 from sqlnb.method.columns import Column, value_text
 from sqlnb.method.output import Output
 from sqlnb.method.schema import COUNTS
 from sqlnb.method.scoring import Scored, Scorer, predict_sql
 from sqlnb.method.spec import Spec
-from sqlnb.method.summary import check
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
-from sqlnb.store.publish import publish
 from sqlnb.store.revision import Revision, retrying
 from sqlnb.store.summarise import summarise
 
@@ -34,7 +34,7 @@ def to_json(handle: Handle) -> str:
     with handle.databases.store.session() as db:
         stored, rows = read_counts(db, handle)
     rows.sort(key=lambda row: (row[0], row[1] or 0, row[2] or "", row[3] or ""))
-    model = replace(stored.spec, live=False).to_json()
+    model = _moved(stored.spec).to_json()
     return json.dumps({**model, "name": stored.names.model.name, "columns": list(COUNTS), "counts": rows})
 
 
@@ -45,7 +45,7 @@ def from_json(
     try:
         fields = json.loads(text)
         name, columns, rows = (fields.pop(key, None) for key in ("name", "columns", "counts"))
-        spec = replace(Spec.from_json(fields, what), live=False)
+        spec = _moved(Spec.from_json(fields, what))
         if columns != list(COUNTS) or not isinstance(name, str):
             raise ValueError("it has no name or no counts")
         _check_rows(rows, spec)
@@ -58,9 +58,11 @@ def from_json(
             db, Name((), name) if model is None else Name.parse(model), replace=replace_model
         )
         with db.scratch_rows(COUNTS, rows, claim.names.store) as counts:
-            summary = summarise(db, counts)
-            check(spec, summary)
-            return publish(claim, spec, counts, summary)
+            return write(claim, spec, counts, summarise(db, counts))
+
+
+def _moved(spec: Spec) -> Spec:
+    return replace(spec, live=False, history=spec.history.moved())
 
 
 def _check_rows(rows: Sequence[Any], spec: Spec) -> None:
@@ -93,10 +95,7 @@ def to_sql(handle: Handle, engine: str | None, table: str | None, keep: Names, o
     scorer = retrying(scorer_now)
     dialect, spec = scorer.dialect, scorer.spec
     check_storable(dialect, spec, "export --format sql")
-    if table is None and not spec.source_id.startswith("table:"):
-        raise SqlnbError("The SELECT needs the name of a table to score.", "Give --table.")
-    name = Name.parse(table) if table else Name((), Name.parse(spec.source_id.removeprefix("table:")).name)
-    types = _types(handle, str(table or name))
+    name, types = _scored_table(handle, table)
     kept = list(types or spec.readings) if keep is None else _names(keep)
     # Another engine's table of that name need not have the same types.
     own = (
@@ -117,11 +116,19 @@ def _names(keep: str | Sequence[str]) -> list[str]:
     return [name for name in names if name]
 
 
-def _types(handle: Handle, table: str) -> dict[str, ColumnType]:
-    """The table's columns, if it is at hand."""
+def _scored_table(handle: Handle, typed: str | None) -> tuple[Name, dict[str, ColumnType]]:
+    """The table that was named or else trained on, and its columns if it is at hand."""
     with handle.databases.tables.session() as db:
-        found = look_up(db, table)[0]
-        return dict(db.describe(db.dialect.table(found.name), found.name)) if found else {}
+        together = handle.databases.tables is handle.databases.store
+        name = Name.parse(typed) if typed else recorded_table(db, handle.stored, together=together)
+        if name is None:
+            raise SqlnbError("The SELECT needs the name of a table to score.", "Give --table.")
+        found = look_up(db, typed or quoted(name))[0]
+        types = dict(db.describe(db.dialect.table(found.name), found.name)) if found else {}
+        if typed:
+            return Name((), typed) if found and found.name.name.lower() == typed.lower() else name, types
+        # Another engine calls its current schema something else.
+        return Name((), name.name) if db.qualify(Name((), name.name)) == name else name, types
 
 
 def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer, own: ColumnType | None) -> Column:

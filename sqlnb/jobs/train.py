@@ -1,5 +1,6 @@
 """Training: design a model, count its rows, check the counts, and only then put it in place."""
 
+from collections import Counter
 from contextlib import AbstractContextManager, ExitStack
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design
@@ -12,7 +13,10 @@ from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs.batches import batch_of
+from sqlnb.jobs.origin import trained_on
 from sqlnb.jobs.spellings import warn_of_spellings
+from sqlnb.jobs.write import write
 from sqlnb.method.counting import count_sql
 from sqlnb.method.kinds import Categorical, Text
 from sqlnb.method.schema import COUNTS, ModelNames
@@ -21,7 +25,7 @@ from sqlnb.method.summary import Summary, check, check_size
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Job
-from sqlnb.store.publish import publication, publish
+from sqlnb.store.publish import publication
 from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
@@ -45,8 +49,9 @@ def train(
                 scratch.close()
                 counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
                 summary = summarise(store, counts)
-        check(plan.spec, summary)
-        stored = publish(claim, plan.spec, _definition(plan) if options.live else counts, summary)
+        batch = None if options.live else batch_of(source, plan.spec, store, counts)
+        spec = trained_on(plan.spec, rows, source, batch, store, claim.names)
+        stored = write(claim, spec, _definition(plan) if options.live else counts, summary, sign=True)
         warn_of_spellings(Job(store, stored, source))
         return stored
 
@@ -55,7 +60,7 @@ def train_sql(
     databases: Databases, rows: Input, options: Options, model: str | None, *, replace: bool
 ) -> str:
     """The statements that `train` amounts to. Nothing is changed."""
-    if rows.outside or databases.store is not databases.tables:
+    if not rows.lasting or databases.store is not databases.tables:
         raise SqlnbError(
             "--sql needs the rows and the model in one database.", "Use --table or --query, and no --store."
         )
@@ -65,7 +70,8 @@ def train_sql(
         counts = _definition(plan)
         summary = summarise(db, Sql(f"({count_sql(plan.rows.to_count(plan.spec), plan.spec)})"), sizes=False)
         check(plan.spec, summary)
-        statements = db.publish_statements(publication(claim, plan.spec, counts, summary, held=False)[0])
+        spec = trained_on(plan.spec, rows, source, None, db, claim.names)
+        statements = db.publish_statements(publication(claim, spec, counts, summary, held=False)[0])
         if db.dialect.transactional_ddl:
             statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
         return "\n\n".join(f"{statement};" for statement in statements if statement)
@@ -91,16 +97,27 @@ def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
 
 def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: Guess) -> Design:
     temporary = source.table is not None and source.table.name.schema[:1] == ("temp",)
-    if options.live and (rows.outside or temporary or source.db is not store):
+    if options.live and (not rows.lasting or temporary or source.db is not store):
         raise SqlnbError(
             "A live model is a view of its table, so both must last in one database.",
             "Leave out --live, or load the rows into a table there.",
         )
     plan = design(source, options, guess=guess)
+    _check_names(plan.spec)
     check_size(plan.spec, plan.rows.count_classes() - 1)
     if options.live:
         check_storable(store.dialect, plan.spec, "--live")
     return plan
+
+
+def _check_names(spec: Spec) -> None:
+    """The views tell terms apart by name, and a column may be called what sqlnb calls a term of its own."""
+    for name, terms in Counter(term.feature for term in spec.terms).items():
+        if terms > 1:
+            raise SqlnbError(
+                f"Column {name!r} has the name that the model's views give to another of its features.",
+                "Rename it in a --query, or leave it out with --exclude.",
+            )
 
 
 def _definition(plan: Design) -> Sql:

@@ -9,21 +9,27 @@ from typing import Any
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.render import render
-from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
+from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
-from sqlnb.inputs.opening import open_source
-from sqlnb.inputs.source import Input
+from sqlnb.inputs.opening import open_source, row_source
+from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs.batches import batch_of, history_of
 from sqlnb.jobs.spellings import warn_of_spellings
 from sqlnb.jobs.train import counted
-from sqlnb.method.schema import COUNTS, ModelNames
+from sqlnb.jobs.write import write
+from sqlnb.method.columns import read_row
+from sqlnb.method.history import Batch, History
+from sqlnb.method.kinds import Gaussian, Text
+from sqlnb.method.kinds.combination import Combination
+from sqlnb.method.kinds.lookup import Lookup
+from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec, parse_priors
 from sqlnb.method.summary import Summary, check
 from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog
-from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle, Job
-from sqlnb.store.publish import macro, publish
+from sqlnb.store.publish import macro
 from sqlnb.store.revision import Revision, usable
 from sqlnb.store.summarise import summarise
 
@@ -38,7 +44,13 @@ def combined(
 
 
 def change(
-    handle: Handle, rows: Input, sign: int, alpha: float | None = None, priors: Priors | None = None
+    handle: Handle,
+    rows: Input,
+    sign: int,
+    alpha: float | None = None,
+    priors: Priors | None = None,
+    *,
+    again: bool = False,
 ) -> None:
     """Add the rows, or take them out, and set alpha and the priors. With none of these, rebuild the views."""
     with ExitStack() as stack:
@@ -54,30 +66,57 @@ def change(
             priors=old.spec.priors if priors is None else parse_priors(priors, old.spec.label_reading),
         )
         if spec.live:
-            handle.stored = _rebuild_live(claim, usable(old), changed=bool(rows.given) or spec != old.spec)
+            handle.stored = rebuild_live(claim, usable(old), changed=bool(rows.given) or spec != old.spec)
             return
         parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
         label = spec.label
         if rows.given:
-            source = stack.enter_context(open_source(db, rows, [*spec.inputs, spec.target]))
+            source = stack.enter_context(_opened(db, rows, spec))
             labelled = Labelled.for_model(replace(source, counted=True), spec)
             parts.append((stack.enter_context(counted(labelled, spec, store, old.names)), sign))
             label = labelled.label.type
+            batch, history = batch_of(source, spec, store, parts[-1][0]), history_of(store, old)
+            # One row often equals another, so it is never taken for the same.
+            if sign > 0 and not again and rows.row is None:
+                _check_new(old, history, batch)
+            if batch.n:
+                spec = replace(spec, history=history.adding(batch) if sign > 0 else history.forgetting(batch))
         counts = stack.enter_context(combined(store, parts, old.names))
         summary = summarise(store, counts)
         if sign < 0:
-            _check_subtraction(store, counts, spec, summarise(store, parts[-1][0], sizes=False))
+            _check_subtraction(store, counts, old, summarise(store, parts[-1][0], sizes=False))
             _check_remainder(old, summary)
-            spec = _without_lost_classes(spec, summary)
-        spec = _with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
-        check(spec, summary)
-        stored = publish(claim, spec, counts, summary, erase=sign < 0)
+            spec = without_lost_classes(spec, summary)
+        spec = with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
+        stored = write(claim, spec, counts, summary, erase=sign < 0)
         if rows.given and sign > 0:
             warn_of_spellings(Job(store, stored, source))
     handle.stored = stored
 
 
-def _rebuild_live(claim: catalog.Claim, stored: Revision, *, changed: bool) -> Revision:
+def _opened(db: Database, rows: Input, spec: Spec) -> AbstractContextManager[Source]:
+    if rows.row is None:
+        return open_source(db, rows, [*spec.inputs, spec.target])
+    readings = {**spec.inputs, spec.target: spec.label_reading}
+    row = dict(rows.row)
+    if spec.weight:
+        readings[spec.weight] = Reading.NUMBER
+        row = {spec.weight: 1} | row
+    if read_row(row, readings, [*spec.left_out]).get(spec.target) is None:
+        raise SqlnbError("The row has no label.", f"Give its {spec.target!r} too.")
+    return nullcontext(row_source(db, row, readings, [*spec.left_out]))
+
+
+def _check_new(stored: Revision, history: History, batch: Batch) -> None:
+    if earlier := history.find(batch):
+        raise SqlnbError(
+            f"Model {stored.name!r} has counted the rows of {batch.source} already"
+            f"{'' if earlier.source == batch.source else f', from {earlier.source}'}.",
+            "Pass --again to count them twice. `sqlnb refresh` counts a model's own table afresh.",
+        )
+
+
+def rebuild_live(claim: catalog.Claim, stored: Revision, *, changed: bool) -> Revision:
     if changed:
         raise SqlnbError(
             f"Model {stored.names.model.name!r} is live: it has no counts of its own to change.",
@@ -88,10 +127,21 @@ def _rebuild_live(claim: catalog.Claim, stored: Revision, *, changed: bool) -> R
     return stored
 
 
-def _check_subtraction(db: Database, counts: Sql, spec: Spec, removed: Summary) -> None:
+def _check_subtraction(db: Database, counts: Sql, old: Revision, removed: Summary) -> None:
+    spec = old.spec
     if removed.parts.get("invalid"):
         check(spec, removed)
-    for problem, term in db.fetch(render(db.dialect, "store/unsound", state=counts)):
+    texts = {number: term for number, term in spec.numbered.items() if isinstance(term, Text)}
+    unsound = render(
+        db.dialect,
+        "store/unsound",
+        state=counts,
+        single=[n for n, term in spec.numbered.items() if isinstance(term, Lookup | Gaussian | Combination)],
+        once=[n for n, term in texts.items() if term.once or term.model in ("binary", "bernoulli")],
+        bernoulli=[n for n, term in texts.items() if term.model == "bernoulli"],
+        total=sum(old.summary.classes.values()),
+    )
+    for problem, term in db.fetch(unsound):
         what = "a class" if term is None else repr(spec.numbered[term].feature)
         if problem == "negative":
             raise SqlnbError(
@@ -113,7 +163,7 @@ def _check_remainder(old: Revision, left: Summary) -> None:
         )
 
 
-def _without_lost_classes(spec: Spec, summary: Summary) -> Spec:
+def without_lost_classes(spec: Spec, summary: Summary) -> Spec:
     def kept(by_label: Mapping[str, float]) -> dict[str, float]:
         return {label: x for label, x in by_label.items() if label in summary.classes}
 
@@ -124,7 +174,7 @@ def _without_lost_classes(spec: Spec, summary: Summary) -> Spec:
     )
 
 
-def _with_room_for(
+def with_room_for(
     spec: Spec, old: Collection[str], summary: Summary, types: Sequence[ColumnType], engine: str
 ) -> Spec:
     """New classes from a column of another type may not fit the target's, as with an enum or a TINYINT."""
@@ -157,27 +207,6 @@ def _number_type(labels: Collection[str], family: Family, engine: str) -> Column
     return ColumnType(Family.DECIMAL, engine, f"DECIMAL({digits + scale},{scale})")
 
 
-def merge(handles: Sequence[Handle], databases: Databases, model: str, *, replace_model: bool) -> Revision:
-    with databases.store.session(write=True) as db, ExitStack() as stack:
-        claim = catalog.claim(db, Name.parse(model), replace=replace_model)
-        models, parts = [], []
-        for handle in handles:
-            store = handle.databases.store
-            with nullcontext(db) if store is databases.store else store.session() as home:
-                stored, rows = read_counts(home, handle)
-            models.append(stored)
-            numbers = _renumbering(stored, models[0])
-            rows = [(part, numbers.get(term), *rest) for part, term, *rest in rows]
-            parts.append((stack.enter_context(db.scratch_rows(COUNTS, rows, claim.names.store)), 1))
-        counts = stack.enter_context(combined(db, parts, claim.names))
-        summary, first = summarise(db, counts), models[0]
-        source = f"models {listing(stored.names.model.name for stored in models)}"
-        spec = replace(first.spec, live=False, source=source, source_id="")
-        spec = _with_room_for(spec, first.labels, summary, [m.spec.label for m in models], db.dialect.engine)
-        check(spec, summary)
-        return publish(claim, spec, counts, summary)
-
-
 def read_counts(db: Database, handle: Handle) -> tuple[Revision, list[Any]]:
     """A model and all its counts, of one revision."""
     while True:
@@ -185,17 +214,3 @@ def read_counts(db: Database, handle: Handle) -> tuple[Revision, list[Any]]:
         rows = db.fetch(counts_sql(db.dialect, db.dialect.table(stored.names.state)))
         if handle.current(db).revision == stored.revision:
             return stored, rows
-
-
-def _renumbering(stored: Revision, first: Revision) -> dict[int, int]:
-    """The first model's number for each of this one's terms."""
-    numbers = {term: number for number, term in first.spec.numbered.items()}
-    names = f"Models {first.names.model.name!r} and {stored.names.model.name!r}"
-    if differing := sorted({term.feature for term in set(numbers) ^ set(stored.spec.terms)}):
-        raise SqlnbError(
-            f"{names} differ in the kinds or settings of {listing(differing)}.",
-            "Train both with the same features and kinds, or add the rows to one with `sqlnb update`.",
-        )
-    if stored.spec.label_reading != first.spec.label_reading:
-        raise SqlnbError(f"{names} have labels of different types.", "Convert one target in a --query.")
-    return {number: numbers[term] for number, term in stored.spec.numbered.items()}

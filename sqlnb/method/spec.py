@@ -12,6 +12,7 @@ from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.method.columns import Column, value_text
+from sqlnb.method.history import History
 from sqlnb.method.kinds import KINDS, Term
 from sqlnb.method.schema import FORMAT
 
@@ -37,6 +38,7 @@ class Spec:
     #: What it was trained on, in words, and the same as a fingerprint.
     source: str = ""
     source_id: str = ""
+    history: History = field(default_factory=History)
     #: Columns that were left out, each with the reason and the option that brings it in.
     left_out: Mapping[str, str] = field(default_factory=dict)
     #: Those of `left_out` that --auto had no use for. One row may still name them.
@@ -119,7 +121,13 @@ class Spec:
     def to_json(self) -> dict[str, Any]:
         terms = [{"kind": term.kind, **asdict(term)} for term in self.terms]
         plain = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return {"format": FORMAT, **plain, "label": asdict(self.label), "terms": terms}
+        return {
+            "format": FORMAT,
+            **plain,
+            "label": asdict(self.label),
+            "terms": terms,
+            "history": asdict(self.history),
+        }
 
     def _check_stored(self) -> None:
         """A file may hold anything. Raises TypeError or ValueError unless each field is of its sort."""
@@ -150,6 +158,7 @@ class Spec:
                 KINDS[term["kind"]].from_json({key: x for key, x in term.items() if key != "kind"})
                 for term in fields["terms"]
             )
+            fields["history"] = History.from_json(fields.get("history", {}))
             spec = cls(**fields)
             spec._check_stored()
             return spec

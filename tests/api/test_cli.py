@@ -88,14 +88,15 @@ def test_from_a_file_to_predictions(run):
 
 
 def test_a_models_life(run):
-    run("train", "--file", "fruit.csv")
-    assert "8 rows" in run("update", "--file", "fruit.csv", "--alpha", "2").stdout
+    run("train", "fruit.csv")
+    assert "8 rows" in run("update", "--file", "fruit.csv", "--alpha", "2", "--again").stdout
+    assert "9 rows, 3 classes" in run("update", "label=plum").stdout
+    assert "8 rows" in run("forget", "label=plum").stdout
     assert "4 rows" in run("forget", "--file", "fruit.csv").stdout
     run("export", "--output", "m.json")
     run("import", "m.json", "--db", "other.sqlite")
-    merged = run(
-        "merge", "fruit_nb", "fruit_nb", "--from", "sqlnb.duckdb", "--from", "other.sqlite", "--model", "both"
-    )
+    homes = "--from", "sqlnb.duckdb", "--from", "other.sqlite"
+    merged = run("merge", "fruit_nb", "fruit_nb", *homes, "--model", "both", "--again")
     assert "8 rows" in merged.stdout
     run("drop", "fruit_nb")
     assert "alpha 2" in run("show").stdout

@@ -63,7 +63,7 @@ def with_room(size, *arguments):
 
 @pytest.mark.engines("duckdb", "sqlite")
 @pytest.mark.parametrize(
-    "command", [[*RETRAIN, "--categorical", "colour"], ["update"], ["predict", "--into", "s"]]
+    "command", [[*RETRAIN, "--categorical", "colour"], ["update", "--again"], ["predict", "--into", "s"]]
 )
 def test_a_full_disk(box, path, command):
     if box.engine == "sqlite":
@@ -164,14 +164,14 @@ def test_a_locked_file(path):
         model = sqlnb.load(path)
         assert len(model.predict(table="t").to_dicts()) == len(ROWS)
         with pytest.raises(SqlnbError, match="locked by another program"):
-            model.update(table="t")
+            model.update(table="t", again=True)
     assert sqlnb.load(path).class_counts == CLASSES
 
 
 def test_a_read_only_file(path):
     before = path.read_bytes()
     with duckdb.connect(path, read_only=True) as db, pytest.raises(SqlnbError, match=r"read-only.*--store"):
-        sqlnb.load(db).update(table="t")
+        sqlnb.load(db).update(table="t", again=True)
     path.chmod(0o444)
     # Root may write to any file, unless it gives up that right.
     plain = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
@@ -188,7 +188,7 @@ def test_threads_lose_no_update(path, way):
         def update(_):
             own = {"path": path, "one connection": db}.get(way) or db.cursor()
             try:
-                sqlnb.load(own).update(table="t")
+                sqlnb.load(own).update(table="t", again=True)
             except SqlnbError as error:
                 # Only DuckDB can tell that two connections are to one database.
                 assert (way, error.remedy) == ("a connection each", "Try again.")
@@ -203,7 +203,8 @@ def test_threads_lose_no_update(path, way):
 
 def test_processes_lose_no_update(path):
     processes = [
-        subprocess.Popen([*SQLNB, "update", "--db", path, "--table", "t"], **PIPES) for _ in range(3)
+        subprocess.Popen([*SQLNB, "update", "--again", "--db", path, "--table", "t"], **PIPES)
+        for _ in range(3)
     ]
     said = [process.communicate()[1] for process in processes]
     done = sum(process.returncode == 0 for process in processes)
@@ -287,7 +288,7 @@ def test_a_model_loaded_earlier_follows_whole(box):
     with pytest.raises(SqlnbError, match="gone"):
         model.predict_one({"colour": "teal"})
     with pytest.raises(SqlnbError, match="gone"):
-        model.update(table="t")
+        model.update(table="t", again=True)
 
 
 # ---- A replacement that fails ----

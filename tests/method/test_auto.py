@@ -159,7 +159,7 @@ def test_update_forget_and_merge_are_exact(box, tmp_path):
 
     model.update(table="more")
     assert predicted(model) == pytest.approx(np.array(scores(model, ROWS + more, ASKED)), abs=1e-8)
-    merged = sqlnb.merge([model, copy], model="merged")
+    merged = sqlnb.merge([model, copy], model="merged", again=True)
     assert predicted(merged) == pytest.approx(np.array(scores(model, 2 * ROWS + more, ASKED)), abs=1e-8)
     assert predicted(model.forget(table="more")) == pytest.approx(before, abs=1e-8)
 

@@ -108,7 +108,7 @@ def stays_data(box, name, column, labels, values, *, everywhere=True):
 
     # The name that sqlnb shows is one that it takes.
     assert sqlnb.models(box.db) == [model.name]
-    model = sqlnb.load(box.db, model.name).update(table=typed(table))
+    model = sqlnb.load(box.db, model.name).update(table=typed(table), again=True)
     with tempfile.TemporaryDirectory() as folder:
         text = model.export(output=Path(folder, "m.json"))
         model.drop()

@@ -76,7 +76,7 @@ def test_a_32_bit_float_matches_other_numbers(box, tmp_path):
     assert {model.predict_one({"x": x}).prediction for x in (0.7, np.float32(0.7), Decimal("0.70"))} == {"b"}
 
     by_label = sqlnb.train(box.db, table="singles", target="x", model="labels", priors="0.1=1,0.7=1")
-    by_label.update(table="doubles")
+    by_label.update(table="doubles", again=True)
     assert by_label.class_counts == {0.1: 2, 0.7: 2}
 
 
@@ -153,7 +153,7 @@ def test_a_date_is_its_midnight(box, trained):
 
     if trained == "days":
         by_label = sqlnb.train(box.db, table="days", target="x", model="labels")
-        by_label.update(table="stamps")
+        by_label.update(table="stamps", again=True)
         assert by_label.class_counts == {date(2024, 5, 1): 2, date(2024, 5, 2): 2}
 
 

@@ -1,0 +1,83 @@
+"""Tells whether some rows are ones that a model has counted."""
+
+import hashlib
+import math
+import re
+import zlib
+from dataclasses import replace
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.render import render
+from sqlnb.core.types import Family
+from sqlnb.engines.base import Database
+from sqlnb.inputs.labelled import Labelled
+from sqlnb.inputs.source import Source
+from sqlnb.method.counting import count_sql
+from sqlnb.method.history import Batch, History
+from sqlnb.method.spec import Spec
+from sqlnb.store.handle import Job
+from sqlnb.store.revision import Revision
+
+#: A small batch has at most this many cells in its first columns. So much of each is hashed.
+_CELLS, _COLUMNS, _CHARACTERS = 20_000, 40, 200
+
+
+def batch_of(source: Source, spec: Spec, db: Database, counts: Sql) -> Batch:
+    """The rows of `source`, whose `counts` are a relation in `db`."""
+    batch = _of_counts(source.description, spec, db, counts)
+    return replace(batch, cells=_hash_of_cells(source, batch.n))
+
+
+def history_of(db: Database, stored: Revision) -> History:
+    """A model that lists no batch, such as a live one or one of format 1, is one batch of all its counts."""
+    spec, history = stored.spec, stored.spec.history
+    if history.batches:
+        return history
+    whole = _of_counts(spec.source, spec, db, db.dialect.table(stored.names.state))
+    return history.adding(whole) if history.unlisted else replace(history, trained=whole)
+
+
+def was_counted(job: Job, n: float | None) -> bool:
+    """Whether the model has counted the job's rows. `n` is how many have a label, if that is known.
+
+    The table or query that it was trained on is taken to be so, even if some of its rows have changed since.
+    """
+    source, spec, history = job.source, job.stored.spec, job.stored.spec.history
+    if source.identity and source.identity == spec.source_id and (history.trained or not history.added):
+        return True
+    if spec.weight and spec.weight.lower() not in map(str.lower, source.types):
+        return False
+    if not any(n is None or spec.weight or batch.n == n for batch in history.batches):
+        return False
+    counts = Sql(f"({count_sql(Labelled.for_model(source, spec).to_count(spec), spec)})")
+    return history.find(batch_of(source, spec, source.db, counts)) is not None
+
+
+def _of_counts(description: str, spec: Spec, db: Database, counts: Sql) -> Batch:
+    n, addends = 0.0, []
+    for term, label, first, last, total, squares, mean, m2 in db.fetch(
+        render(db.dialect, "lifecycle/checksum", counts=counts)
+    ):
+        n += total if term is None else 0
+        # By the feature's name, since models that merge may number their terms differently.
+        key = ascii((term and spec.numbered[term].feature, label, first, last)).encode()
+        # On these scales, rounding errors are small beside any change of the rows.
+        facts = (total, squares, (mean or 0) / (1 + math.sqrt(abs(m2 or 0) / total)), m2 or 0)
+        addends += [(1 + zlib.crc32(key, i) / 2**32) * math.asinh(min(x, 1e300)) for i, x in enumerate(facts)]
+    return Batch(description, n, math.fsum(addends))
+
+
+def _hash_of_cells(source: Source, n: float) -> str:
+    """In any order of rows and columns, and with a number spelled as a file or a table would. Empty for many rows."""
+    db = source.db
+    plain = [name for name, kind in source.types.items() if kind.family not in (Family.LIST, Family.OTHER)]
+    names = sorted(plain[:_COLUMNS], key=str.lower)
+    if not names or n > (most := _CELLS // len(names)):
+        return ""
+    cells = [db.spell("start_of", db.spell("as_text", source.kept(name)), _CHARACTERS) for name in names]
+    rows = db.fetch(render(db.dialect, "select", columns=cells, relation=source.relation, limit=most + 1))
+    if len(rows) > most:
+        return ""
+    text = "\0".join("".join(f"{(cell or '').strip()}\t" for cell in row) for row in rows).lower()
+    lines = sorted(re.sub(r"\.0+(?=\t)|(\.\d*[1-9])0+(?=\t)", r"\1", text).split("\0"))
+    return hashlib.sha256(ascii(lines).encode()).hexdigest()[:8]

@@ -1,0 +1,62 @@
+"""Adds up models that have the same terms."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, nullcontext
+from dataclasses import replace
+
+from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.types import Name
+from sqlnb.jobs.batches import history_of
+from sqlnb.jobs.origin import now
+from sqlnb.jobs.update import combined, read_counts, with_room_for
+from sqlnb.jobs.write import write
+from sqlnb.method.history import History
+from sqlnb.method.schema import COUNTS
+from sqlnb.store import catalog
+from sqlnb.store.databases import Databases
+from sqlnb.store.handle import Handle
+from sqlnb.store.revision import Revision
+from sqlnb.store.summarise import summarise
+
+
+def merge(
+    handles: Sequence[Handle], databases: Databases, model: str, *, replace_model: bool, again: bool
+) -> Revision:
+    with databases.store.session(write=True) as db, ExitStack() as stack:
+        claim = catalog.claim(db, Name.parse(model), replace=replace_model)
+        models, parts, history = [], [], History(now())
+        for handle in handles:
+            store = handle.databases.store
+            with nullcontext(db) if store is databases.store else store.session() as home:
+                stored, rows = read_counts(home, handle)
+                batches = history_of(home, stored).batches
+            models.append(stored)
+            numbers = _renumbering(stored, models[0])
+            if not again and (twice := next(filter(None, map(history.find, batches)), None)):
+                raise SqlnbError(
+                    f"Model {stored.name!r} and one named before it have both counted the rows of {twice.source}.",
+                    "Merge models of different rows, or pass --again to count them twice.",
+                )
+            history = history.adding(*batches)
+            rows = [(part, numbers.get(term), *rest) for part, term, *rest in rows]
+            parts.append((stack.enter_context(db.scratch_rows(COUNTS, rows, claim.names.store)), 1))
+        counts = stack.enter_context(combined(db, parts, claim.names))
+        summary, first = summarise(db, counts), models[0]
+        source = f"models {listing(stored.names.model.name for stored in models)}"
+        spec = replace(first.spec, live=False, source=source, source_id="", history=history)
+        spec = with_room_for(spec, first.labels, summary, [m.spec.label for m in models], db.dialect.engine)
+        return write(claim, spec, counts, summary)
+
+
+def _renumbering(stored: Revision, first: Revision) -> dict[int, int]:
+    """The first model's number for each of this one's terms."""
+    numbers = {term: number for number, term in first.spec.numbered.items()}
+    names = f"Models {first.names.model.name!r} and {stored.names.model.name!r}"
+    if differing := sorted({term.feature for term in set(numbers) ^ set(stored.spec.terms)}):
+        raise SqlnbError(
+            f"{names} differ in the kinds or settings of {listing(differing)}.",
+            "Train both with the same features and kinds, or add the rows to one with `sqlnb update`.",
+        )
+    if stored.spec.label_reading != first.spec.label_reading:
+        raise SqlnbError(f"{names} have labels of different types.", "Convert one target in a --query.")
+    return {number: numbers[term] for number, term in stored.spec.numbered.items()}

@@ -1,0 +1,110 @@
+"""The table or query that a model was trained on."""
+
+import ast
+import hashlib
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.render import render
+from sqlnb.core.types import Name
+from sqlnb.engines.base import MODEL_MARK, Database, DbObject
+from sqlnb.inputs.source import Input, Source, look_up
+from sqlnb.method.history import Batch, History
+from sqlnb.method.schema import ModelNames
+from sqlnb.method.spec import Spec
+from sqlnb.store.revision import Revision
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def trained_on(
+    spec: Spec, rows: Input, source: Source, batch: Batch | None, store: Database, names: ModelNames
+) -> Spec:
+    """`spec` for a model whose counts are those of `rows` alone."""
+    table = table_parts(source.table.name, source.db, store, names) if source.table else ()
+    history = History(now(), table, rows.query or "", batch, unlisted=False)
+    return replace(spec, source=source.description, source_id=source.identity, history=history)
+
+
+def table_parts(table: Name, db: Database, store: Database, names: ModelNames) -> tuple[str, ...]:
+    """With no schema where table and model share the current one, since a restored database may have another name."""
+    here = db.qualify(Name((), table.name))
+    beside = table == here and (db is not store or names.model.schema == here.schema)
+    return (table.name,) if beside else (*table.schema, table.name)
+
+
+def recorded_table(db: Database, stored: Revision, *, together: bool) -> Name | None:
+    """`db` has the tables, and with `together` the model too."""
+    spec = stored.spec
+    if spec.history.table:
+        *schema, name = spec.history.table
+        return Name(tuple(schema) or (stored.names.model.schema if together else ()), name)
+    if not spec.source_id.startswith("table:"):
+        return None
+    # Format 1 has the name only as it was typed, in words such as: table 'sales.2024'.
+    try:
+        typed = str(ast.literal_eval(spec.source.partition(" ")[2]))
+    except (SyntaxError, ValueError):
+        return None
+    found, _ = look_up(db, typed)
+    return found.name if found else Name.parse(typed)
+
+
+def quoted(name: Name) -> str:
+    """As one would type it to mean no other."""
+    return ".".join('"' + part.replace('"', '""') + '"' for part in (*name.schema, name.name))
+
+
+def is_mine(db: Database, view: Name) -> bool:
+    """Whether only someone with all of the current user's rights can have defined a view."""
+    select = render(db.dialect, "lifecycle/is_mine", view=view)
+    return not select or bool(db.fetch(select))
+
+
+def sign_query(db: Database, names: ModelNames, query: str) -> None:
+    """Where there are users, vouch for a model's query in a view, whose owner cannot be forged.
+
+    Anyone who may update the model can rewrite the query in its table, and `refresh` runs it with other rights.
+    """
+    view = _signature(names)
+    if not render(db.dialect, "lifecycle/is_mine", view=view):
+        return
+    if found := _among(db, view):
+        if found.mark != MODEL_MARK or not is_mine(db, view):
+            return
+        db.drop([found])
+    if query:
+        select = Sql(f"SELECT {db.dialect.text(_digest(query))} AS digest")
+        db.run(db.view_statements(view, select, MODEL_MARK, invoker=False))
+
+
+def drop_signature(db: Database, names: ModelNames) -> None:
+    if (found := _among(db, _signature(names))) and found.mark == MODEL_MARK:
+        db.drop([found])
+
+
+def is_signed(db: Database, stored: Revision) -> bool:
+    """Whether the model's query is one that the current user may be made to run."""
+    view = _signature(stored.names)
+    if not render(db.dialect, "lifecycle/is_mine", view=view):
+        return True
+    found = _among(db, view)
+    if not (found and found.mark == MODEL_MARK and is_mine(db, view)):
+        return False
+    select = render(db.dialect, "select", columns=[Sql("src.digest")], relation=db.dialect.table(view))
+    return db.fetch(select) == [(_digest(stored.spec.history.query),)]
+
+
+def _signature(names: ModelNames) -> Name:
+    return names.model.suffixed("__query")
+
+
+def _among(db: Database, name: Name) -> DbObject | None:
+    return next((o for o in db.objects(name.schema) if db.same_name(o.name.name, name.name)), None)
+
+
+def _digest(query: str) -> str:
+    return hashlib.sha256(ascii(query).encode()).hexdigest()

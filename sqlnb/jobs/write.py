@@ -1,0 +1,31 @@
+"""Stores or drops a model, with all that has to change with it."""
+
+import json
+
+from sqlnb.core.dialect import Sql
+from sqlnb.engines.base import Database
+from sqlnb.jobs.origin import drop_signature, sign_query
+from sqlnb.method.schema import ModelNames
+from sqlnb.method.spec import Spec
+from sqlnb.method.summary import Summary, check
+from sqlnb.store import catalog
+from sqlnb.store.catalog import Claim
+from sqlnb.store.publish import publish
+from sqlnb.store.revision import Revision
+
+
+def write(
+    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False, sign: bool = False
+) -> Revision:
+    """`sign` says that the current user gave the model's query, if it has one."""
+    check(spec, summary)
+    stored = publish(claim, spec, counts, summary, erase=erase)
+    had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
+    if spec.history.query if sign else had_query and not spec.history.query:
+        sign_query(claim.db, claim.names, spec.history.query)
+    return stored
+
+
+def drop(db: Database, names: ModelNames) -> None:
+    catalog.drop(db, names)
+    drop_signature(db, names)
