@@ -1,5 +1,7 @@
 """One suite, on real engines. docs/testing.md describes its tiers, markers and variables."""
 
+import compileall
+import gc
 import importlib
 import os
 import tempfile
@@ -9,6 +11,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 from sandbox import SANDBOXES
+from typer.testing import CliRunner
+
+import sqlnb
+from sqlnb.cli import app
 
 ALL = list(SANDBOXES)
 SLOW = os.environ.get("SQLNB_TEST_SLOW", "") not in ("", "0")
@@ -35,33 +41,51 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: run only when SQLNB_TEST_SLOW=1")
-    config.addinivalue_line("markers", "engines(*names): run on these engines, not on all but Spark")
-    config.addinivalue_line("markers", "spark: run on Spark too, where each statement takes about a second")
+    for marker in (
+        "slow(but=None): run only when SQLNB_TEST_SLOW=1, except on the engine `but`",
+        "engines(*names): run on these engines, not on all but Spark",
+        "spark: run on Spark too, where a training takes seconds",
+    ):
+        config.addinivalue_line("markers", marker)
+    # PyMySQL would read every trusted certificate for each connection, which takes longer than its statements.
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    # The commands that tests start would each compile the package, if Python is told to write no bytecode.
+    compileall.compile_dir(Path(sqlnb.__file__).parent, quiet=2)
 
 
 def pytest_generate_tests(metafunc):
     if "engine" in metafunc.fixturenames:
-        chosen = metafunc.definition.get_closest_marker("engines")
-        slow = [] if metafunc.definition.get_closest_marker("spark") else ["spark"]
-        names = chosen.args if chosen else [name for name in ALL if name not in slow]
-        metafunc.parametrize("engine", [name for name in names if name in ENGINES] or [None])
+        metafunc.parametrize("engine", ENGINES)
+
+
+def _engine(item):
+    return item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+
+
+def _is_for(item, engine):
+    """Whether the markers of a test, or of one of its cases, allow this engine."""
+    if chosen := item.get_closest_marker("engines"):
+        assert {*chosen.args} <= {*ALL}, f"{item.nodeid} names an unknown engine"
+        return engine in chosen.args
+    return engine != "spark" or bool(item.get_closest_marker("spark"))
+
+
+def _is_slow(item):
+    return any(slow.kwargs.get("but", "") != _engine(item) for slow in item.iter_markers("slow"))
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    def engine(item):
-        return item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
-
+    items[:] = [item for item in items if not _engine(item) or _is_for(item, _engine(item))]
     if not SLOW:
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
-    # Tests whose engines were not asked for are left out, and do not count as skipped.
-    items[:] = [item for item in items if engine(item) is not None]
+        config.hook.pytest_deselected(items=[item for item in items if _is_slow(item)])
+        items[:] = [item for item in items if not _is_slow(item)]
     for item in items:
         # With pytest-xdist, only one worker has to start Spark.
-        if engine(item) == "spark":
+        if _engine(item) == "spark":
             item.add_marker(pytest.mark.xdist_group("spark"))
+    # The collector need not search the libraries' objects again and again.
+    gc.freeze()
 
 
 def _installed(engine):
@@ -108,6 +132,26 @@ def duck(tmp_path):
     """An empty DuckDB database, for what does not depend on the engine."""
     with SANDBOXES["duckdb"](None, tmp_path) as sandbox:
         yield sandbox
+
+
+@pytest.fixture(scope="module")
+def shared_duck():
+    """A DuckDB database for a module's own fixture to fill once, for tests that leave it as it is."""
+    with SANDBOXES["duckdb"](None, None) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """A function that runs a command in this process, in `tmp_path`, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(app, [*map(str, arguments)], input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
 
 
 @pytest.fixture(autouse=True)

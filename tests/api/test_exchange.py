@@ -5,28 +5,30 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
 
 import sqlnb
 from sqlnb import SqlnbError
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 FORMATS = Path(__file__).parents[1] / "formats"
+ROWS, ASKED = mixed_rows(50), mixed_rows(10, seed=1)
+OPTIONS = {"stop_words": ["the"], "priors": "A=1,B=2,C=3", **KINDS}
 
 
-@pytest.fixture
-def source(duck):
-    """A DuckDB model, and its probabilities for the table `ask`."""
-    duck.create("t", MIXED, mixed_rows(50))
-    duck.create("ask", MIXED, mixed_rows(10, seed=1))
-    model = sqlnb.train(duck.db, table="t", stop_words=["the"], priors="A=1,B=2,C=3", **KINDS)
-    return model, probabilities(model)
+@pytest.fixture(scope="module")
+def source(shared_duck):
+    """A DuckDB model of ROWS, and the probabilities that it should give for ASKED."""
+    shared_duck.create("t", MIXED, ROWS)
+    shared_duck.create("ask", MIXED, ASKED)
+    model = sqlnb.train(shared_duck.db, table="t", **OPTIONS)
+    return model, textbook(ROWS, ASKED, priors=[1, 2, 3], stop_words=["the"])
 
 
 @pytest.mark.spark
 def test_json_moves_a_model_whole(box, source, tmp_path):
     model, expected = source
-    box.create("ask", MIXED, mixed_rows(10, seed=1))
+    box.create("ask", MIXED, ASKED)
     text = model.export(output=tmp_path / "m.json")
     moved = sqlnb.import_model(box.db, tmp_path / "m.json")
     assert probabilities(moved) == close(expected)
@@ -34,14 +36,14 @@ def test_json_moves_a_model_whole(box, source, tmp_path):
 
 
 @pytest.mark.spark
-def test_sql_needs_no_model(box, source, duck):
+def test_sql_needs_no_model(box, source, shared_duck, tmp_path):
     model, expected = source
-    box.create("ask", MIXED, mixed_rows(10, seed=1))
+    box.create("ask", MIXED, ASKED)
     if box.engine == "sqlite":
         with pytest.raises(SqlnbError, match="no other client"):
             model.export("sql", dialect="sqlite", table="ask")
-        model = sqlnb.train(duck.db, table="t", exclude="id,body", replace=True)
-        expected = probabilities(model)
+        model = sqlnb.train(shared_duck.db, table="t", exclude="id,body", store=tmp_path / "models.duckdb")
+        expected = textbook(ROWS, [(*row[:4], "", None) for row in ASKED])
     rows = sorted(box.sql(model.export("sql", dialect=box.engine, table="ask", keep="id", proba=True)))
     assert [p for row in rows for p in row[3:]] == close(expected)
     assert box.names() == {"ask"}
@@ -50,20 +52,20 @@ def test_sql_needs_no_model(box, source, duck):
 @pytest.mark.spark
 def test_a_model_kept_in_another_database(box, source, tmp_path):
     _, expected = source
-    box.create("t", MIXED, mixed_rows(50))
-    box.create("ask", MIXED, mixed_rows(10, seed=1))
+    box.create("t", MIXED, ROWS)
+    box.create("ask", MIXED, ASKED)
     store = tmp_path / "models.duckdb"
-    sqlnb.train(box.db, store=store, table="t", stop_words=["the"], priors="A=1,B=2,C=3", **KINDS)
+    sqlnb.train(box.db, store=store, table="t", **OPTIONS)
     model = sqlnb.load(box.db, store=store)
     assert probabilities(model) == close(expected)
     assert probabilities(model.update(table="ask").forget(table="ask")) == close(expected)
     assert box.names() == {"t", "ask"}
 
 
-def test_frames_are_counted_and_scored_for_a_model_in_any_engine(box, source, duck):
+def test_frames_are_counted_and_scored_for_a_model_in_any_engine(box, source, shared_duck):
     _, expected = source
-    frames = {name: duck.db.table(name).to_arrow_table() for name in ("t", "ask")}
-    model = sqlnb.train(box.db, data=frames["t"], stop_words=["the"], priors="A=1,B=2,C=3", **KINDS)
+    frames = {name: shared_duck.db.table(name).to_arrow_table() for name in ("t", "ask")}
+    model = sqlnb.train(box.db, data=frames["t"], **OPTIONS)
     assert probabilities(model, None, data=frames["ask"]) == close(expected)
 
 
@@ -71,6 +73,8 @@ def test_a_newer_format_is_refused_by_name(source, duck, tmp_path):
     (tmp_path / "m.json").write_text(json.dumps(json.loads(source[0].export()) | {"format": 99}))
     with pytest.raises(SqlnbError, match=r"m\.json' has format version 99"):
         sqlnb.import_model(duck.db, tmp_path / "m.json", model="other")
+    source[0].export(output=tmp_path / "sound.json")
+    sqlnb.import_model(duck.db, tmp_path / "sound.json")
     duck.sql("""UPDATE t_nb__store SET value = replace(value, '"format": 1', '"format": 99')""")
     with pytest.raises(SqlnbError, match="'t_nb' has format version 99"):
         sqlnb.load(duck.db)
@@ -94,15 +98,17 @@ def test_a_newer_format_is_refused_by_name(source, duck, tmp_path):
     ],
 )
 def test_a_damaged_file_is_refused(source, duck, tmp_path, damage):
-    model, before = json.loads(source[0].export()), duck.names()
+    duck.create("t", MIXED)
+    model = json.loads(source[0].export())
     damage(model)
     (tmp_path / "m.json").write_text(json.dumps(model))
     with pytest.raises(SqlnbError):
         sqlnb.import_model(duck.db, tmp_path / "m.json", model="other")
-    assert duck.names() == before
+    assert duck.names() == {"t"}
 
 
 def test_a_type_in_a_file_is_not_run(source, duck, tmp_path):
+    duck.create("ask", MIXED, ASKED)
     model = json.loads(source[0].export())
     model["label"]["native"] = "VARCHAR) || CAST(error('ran') AS VARCHAR"
     (tmp_path / "m.json").write_text(json.dumps(model))

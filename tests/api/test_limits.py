@@ -59,6 +59,7 @@ def test_too_many_columns(tmp_path, columns, classes, limit):
     assert "--features" in said
 
 
+@pytest.mark.slow(but="sqlite")
 def test_eleven_hundred_columns(box):
     # Half are categories and half numbers. Only the first and last differ by class.
     columns = {f"c{n}": "FLOAT4" if n % 2 else "CHAR(1)" for n in range(1100)}
@@ -84,6 +85,7 @@ def test_eleven_hundred_columns(box):
     assert model.predict_one(dict(zip(columns, rows[0], strict=False))).probability == close(expected[0])
 
 
+@pytest.mark.slow(but="sqlite")
 def test_a_thousand_classes(box):
     rows = [(f"v{k % 2}", k + side, k) for k in range(1000) for side in (-0.125, 0.125)]
     box.create("t", {"colour": "VARCHAR", "x": "DOUBLE", "y": "INTEGER"}, rows)

@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -45,10 +45,11 @@ def test_update_then_forget(tables):
 def test_merge_across_databases(tables, duck):
     duck.create("two", dict(reversed(MIXED.items())), [row[::-1] for row in SECOND])
     models = [sqlnb.train(tables.db, table="one", **KINDS), sqlnb.train(duck.db, table="two", **KINDS)]
-    expected = probabilities(sqlnb.train(tables.db, table="ask", **KINDS))
+    expected = textbook(FIRST + SECOND, FIRST + SECOND)
     assert probabilities(sqlnb.merge(models, model="both")) == close(expected)
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.integers(0, 10**6), st.integers(12, 35))
 def test_fractional_weights_are_forgotten_without_residue(duck, seed, cut):

@@ -6,12 +6,11 @@ from collections import defaultdict
 from decimal import Decimal
 
 import pytest
-from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities
+from oracle import COLOURS, KINDS, MIXED, close, flat, mixed_rows, probabilities
 
 import sqlnb
 from sqlnb import SqlnbError, SqlnbWarning
 
-COLOURS = {"colour": "VARCHAR", "y": "VARCHAR"}
 PLAIN = {"features": ["colour", "size", "x"], "categorical": ["size"]}
 
 
@@ -121,9 +120,8 @@ def test_numbers_compare_by_value(box, trained_as):
         values = {"INTEGER": [2, 3], "VARCHAR": ["2.0", "two"]}.get(asked_as, [2, 1.75])
         box.create(f"ask{i}", {"id": "INTEGER", "x": asked_as}, enumerate(values))
         assert probabilities(model, f"ask{i}") == close([0.25, 0.75, 0.5, 0.5])
-    assert {model.predict_one({"x": x}).probability for x in (2, 2.0, "2.00", Decimal("2.0"))} == {
-        model.predict_one({"x": 2}).probability
-    }
+    for x in (2, 2.0, "2.00", Decimal("2.0")):
+        assert model.predict_one({"x": x}).probabilities == close({"A": 0.25, "B": 0.75})
 
 
 def test_integers_beyond_doubles_stay_apart(box):
@@ -167,8 +165,7 @@ def test_top_min_probability_and_costs(box, tmp_path):
         model.predict(table="ask", costs={("D", "A"): 1})
 
 
-@pytest.mark.spark
-@pytest.mark.parametrize("text_model", ["multinomial", "bernoulli"])
+@pytest.mark.parametrize("text_model", ["multinomial", pytest.param("bernoulli", marks=pytest.mark.spark)])
 def test_contributions_sum_to_the_score(box, text_model):
     model = trained(box, text_model=text_model, categorical="colour", counts="size,id", text="body")
     columns, rows = model.explain(table="ask", keep=["id"]).fetch()

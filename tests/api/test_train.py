@@ -8,13 +8,10 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+from oracle import COLOUR_ROWS, COLOURS, KINDS, MIXED, close, mixed_rows, probabilities
 
 import sqlnb
 from sqlnb import SqlnbError, SqlnbWarning
-
-COLOURS = {"colour": "VARCHAR", "y": "VARCHAR"}
-ROWS = [("red", "A"), ("red", "A"), ("blue", "A"), ("blue", "B")]
 
 
 @pytest.mark.spark
@@ -102,7 +99,7 @@ def test_collation_does_not_join_values(duck):
 
 
 def test_a_stored_model_stands_still_and_a_live_one_follows(box):
-    box.create("t", COLOURS, ROWS)
+    box.create("t", COLOURS, COLOUR_ROWS)
     stored, live = sqlnb.train(box.db, table="t"), sqlnb.train(box.db, table="t", model="live", live=True)
     assert live.predict_one({"colour": "red"}).prediction == "A"
     box.insert("t", [("red", "B")] * 9)
@@ -115,7 +112,7 @@ def test_a_stored_model_stands_still_and_a_live_one_follows(box):
 
 
 def test_replacing_may_change_the_labels_type_and_liveness(box):
-    box.create("t", {**COLOURS, "z": "INTEGER"}, [(*row, i % 2) for i, row in enumerate(ROWS)])
+    box.create("t", {**COLOURS, "z": "INTEGER"}, [(*row, i % 2) for i, row in enumerate(COLOUR_ROWS)])
     for target, live, labels in [
         ("y", False, "AB"),
         ("z", True, (0, 1)),
@@ -150,7 +147,7 @@ def test_a_random_query_is_run_once(box):
 
 def test_schemas_and_dots(duck):
     duck.sql("CREATE SCHEMA sales")
-    duck.create("a.b", COLOURS, ROWS)
+    duck.create("a.b", COLOURS, COLOUR_ROWS)
     duck.sql('CREATE VIEW sales.t AS FROM "a.b"')
     assert [sqlnb.train(duck.db, table=name).name for name in ("a.b", "SALES.T")] == ["a.b_nb", "sales.t_nb"]
     assert [name.lower() for name in sqlnb.models(duck.db)] == ["a.b_nb", "sales.t_nb"]
@@ -171,7 +168,7 @@ def test_data_frames(frame):
 
 
 def test_a_path_is_not_held_open_and_not_made_in_vain(tmp_path):
-    path, data = tmp_path / "new.duckdb", pd.DataFrame(ROWS, columns=list(COLOURS))
+    path, data = tmp_path / "new.duckdb", pd.DataFrame(COLOUR_ROWS, columns=list(COLOURS))
     with pytest.raises(SqlnbError, match="no database"):
         sqlnb.train(path, table="t")
     with pytest.raises(SqlnbError, match="no column"):
@@ -184,7 +181,7 @@ def test_a_path_is_not_held_open_and_not_made_in_vain(tmp_path):
 
 
 def test_a_borrowed_connection_is_left_as_it_was(duck):
-    duck.create("t", COLOURS, ROWS)
+    duck.create("t", COLOURS, COLOUR_ROWS)
     before = duck.sql("FROM duckdb_settings()")
     duck.sql("BEGIN")
     sqlnb.train(duck.db, table="t").predict(data=pd.DataFrame({"colour": ["red"]}), into="scored")
@@ -193,40 +190,18 @@ def test_a_borrowed_connection_is_left_as_it_was(duck):
     assert (duck.names(), duck.sql("FROM duckdb_settings()")) == ({"t"}, before)
 
 
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"table": "costumers"}, "no table 'costumers'. Did you mean 'customers'"),
-        ({"target": "labl"}, "no column 'labl'.*columns are 'colour'"),
-        ({"exclude": "color"}, "Did you mean 'colour'"),
-        ({"query": "SELECT * FROM customers WHERE 1 = 0"}, "no row with a label"),
-        ({"query": "SELECT * FROM customers WHERE y = 'A'"}, "only one class, 'A'"),
-        ({"query": "SELECT y FROM customers"}, "can be a feature"),
-        ({"query": "SELECT colour FROM customers"}, "--target. The columns are 'colour'"),
-        ({"query": "SELECT y AS label, y, colour FROM customers"}, "could be any of 'label', 'y'"),
-        ({"query": "SELECT * FROM nowhere"}, "nowhere"),
-        (
-            {"query": "SELECT c.*, -1 AS w FROM customers c UNION ALL SELECT 'x', 'A', 1", "weight": "w"},
-            "negative",
-        ),
-        ({"query": "SELECT c.*, NULLIF(LENGTH(colour), 3) AS w FROM customers c", "weight": "w"}, "NULL"),
-        ({"alpha": -1}, "alpha cannot be -1"),
-        ({"alpha": math.nan}, "alpha cannot be nan"),
-        ({"priors": "A=1"}, "one share for each class"),
-        ({"priors": "A=1,B=-1"}, "not shares"),
-        ({"priors": "flat"}, "cannot be read"),
-        ({"gaussian": "colour"}, "does not hold numbers"),
-        ({"text": "colour", "categorical": "colour"}, "named as both"),
-        ({"ngrams": 2}, "no column was taken as text"),
-        ({"text": "colour", "text_model": "complement", "alpha": 0}, "undefined at alpha 0"),
-        ({"query": "SELECT y, -1 AS n FROM customers", "counts": "n"}, "negative count"),
-        ({"replace": False}, "exists already.*--replace"),
-    ],
-)
-@pytest.mark.engines("duckdb", "sqlite", "postgresql")
-def test_a_refusal_gives_its_cause_and_leaves_the_old_model(box, options, message):
-    box.create("customers", COLOURS, ROWS)
+def with_old_model(box):
+    box.create("customers", COLOURS, COLOUR_ROWS)
     sqlnb.train(box.db, table="customers", model="m")
+    return box
+
+
+@pytest.fixture(scope="module")
+def customers(shared_duck):
+    return with_old_model(shared_duck)
+
+
+def assert_refused(box, options, message):
     before = box.names()
     rows = {} if "query" in options else {"table": "customers"}
     with pytest.raises(SqlnbError, match=message) as refusal:
@@ -234,3 +209,44 @@ def test_a_refusal_gives_its_cause_and_leaves_the_old_model(box, options, messag
     assert refusal.value.remedy
     assert box.names() == before
     assert sqlnb.load(box.db, "M").predict_one({"colour": "red"}).probability == close(18 / 23)
+
+
+REFUSALS = [
+    ({"table": "costumers"}, "no table 'costumers'. Did you mean 'customers'"),
+    ({"target": "labl"}, "no column 'labl'.*columns are 'colour'"),
+    ({"exclude": "color"}, "Did you mean 'colour'"),
+    ({"query": "SELECT * FROM customers WHERE 1 = 0"}, "no row with a label"),
+    ({"query": "SELECT * FROM customers WHERE y = 'A'"}, "only one class, 'A'"),
+    ({"query": "SELECT y FROM customers"}, "can be a feature"),
+    ({"query": "SELECT colour FROM customers"}, "--target. The columns are 'colour'"),
+    ({"query": "SELECT y AS label, y, colour FROM customers"}, "could be any of 'label', 'y'"),
+    ({"query": "SELECT * FROM nowhere"}, "nowhere"),
+    (
+        {"query": "SELECT c.*, -1 AS w FROM customers c UNION ALL SELECT 'x', 'A', 1", "weight": "w"},
+        "negative",
+    ),
+    ({"query": "SELECT c.*, NULLIF(LENGTH(colour), 3) AS w FROM customers c", "weight": "w"}, "NULL"),
+    ({"alpha": -1}, "alpha cannot be -1"),
+    ({"alpha": math.nan}, "alpha cannot be nan"),
+    ({"priors": "A=1"}, "one share for each class"),
+    ({"priors": "A=1,B=-1"}, "not shares"),
+    ({"priors": "flat"}, "cannot be read"),
+    ({"gaussian": "colour"}, "does not hold numbers"),
+    ({"text": "colour", "categorical": "colour"}, "named as both"),
+    ({"ngrams": 2}, "no column was taken as text"),
+    ({"text": "colour", "text_model": "complement", "alpha": 0}, "undefined at alpha 0"),
+    ({"query": "SELECT y, -1 AS n FROM customers", "counts": "n"}, "negative count"),
+    ({"replace": False}, "exists already.*--replace"),
+]
+
+
+@pytest.mark.parametrize(("options", "message"), REFUSALS)
+def test_a_refusal_gives_its_cause_and_leaves_the_old_model(customers, options, message):
+    assert_refused(customers, options, message)
+
+
+@pytest.mark.engines("sqlite", "postgresql")
+def test_other_engines_refuse_the_same(box):
+    with_old_model(box)
+    for options, message in REFUSALS:
+        assert_refused(box, options, message)

@@ -29,6 +29,7 @@ def customer(rng):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.engines("postgresql")
 def test_the_page_ends_in_scores_on_postgresql(box, tmp_path):
     rng = random.Random(0)

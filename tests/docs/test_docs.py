@@ -31,10 +31,10 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "printed"),
     [
-        ("README.md", "basic,3,yes"),
         ("docs/cli.md", "basic,3,yes"),
         ("docs/python.md", "p_yes"),
         ("docs/evaluation.md", "majority-class baseline"),
@@ -44,6 +44,10 @@ def folder(tmp_path):
 )
 def test_examples_run(folder, page, printed):
     assert printed in "".join(run_page(page, folder))
+
+
+def test_the_readmes_examples_run(folder):
+    assert "basic,3,yes" in "".join(run_page("README.md", folder))
 
 
 @pytest.mark.parametrize("name", PROGRAM.list_commands(None))
@@ -65,7 +69,7 @@ def test_every_command_and_option_is_documented(name):
 def test_every_public_name_is_documented():
     manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     names = [name for name in (*sqlnb.__all__, *dir(sqlnb.Model)) if not name.startswith("_")]
-    assert [name for name in names if f"`{name}" not in manual] == []
+    assert [name for name in names if not re.search(rf"`(\w+\.)?{name}\b", manual)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities
+from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities, textbook
 from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
 
 import sqlnb
@@ -114,14 +114,12 @@ def test_exact_fractions_with_ties_zeros_and_nulls(box, rows, alpha):
 
 
 @pytest.mark.spark
-def test_every_engine_agrees_with_duckdb(box, duck):
-    answers = []
-    for each in (box, duck):
-        each.create("t", MIXED, mixed_rows(60))
-        each.create("ask", MIXED, mixed_rows(20, seed=1, labels="ABD"))
-        answers.append(probabilities(sqlnb.train(each.db, table="t", ngrams=2, **KINDS)))
-    assert answers[0] == close(answers[1])
-    assert len(set(answers[0])) > 40
+def test_every_kind_in_one_model_with_missing_values(box):
+    rows, asked = mixed_rows(60), mixed_rows(20, seed=1, labels="ABD")
+    box.create("t", MIXED, rows)
+    box.create("ask", MIXED, asked)
+    model = sqlnb.train(box.db, table="t", ngrams=2, **KINDS)
+    assert probabilities(model) == close(textbook(rows, asked, ngram_range=(1, 2)))
 
 
 def test_a_weight_is_that_many_rows(box):

@@ -117,6 +117,7 @@ def test_a_list_is_ready_tokens(box):
     assert model.predict(row={"tags": ["New York", "x"]}).to_dicts()[0]["probability"] == close(a / (a + b))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ngrams", [1, 2])
 def test_a_ten_megabyte_document(duck, ngrams):
     duck.sql(
