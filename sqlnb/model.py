@@ -11,6 +11,7 @@ from sqlnb.core.options import Names
 from sqlnb.inputs.source import Input, InputKeywords
 from sqlnb.jobs import show, write
 from sqlnb.jobs.predict.costs import Costs
+from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.predict.one import Prediction, Single
 from sqlnb.jobs.predict.result import Result
 from sqlnb.jobs.predict.statements import Explaining, Predicting, command_options
@@ -254,22 +255,31 @@ class Model:
         *,
         dialect: str | None = None,
         table: str | None = None,
+        ref: str | None = None,
         keep: Names = None,
         proba: bool = False,
         scores: bool = False,
         prefix: str = "",
+        top: int = 1,
+        min_probability: float | None = None,
+        costs: Costs | None = None,
         output: FilePath | None = None,
         replace: bool = False,
     ) -> str:
-        """The model as JSON, or as one SELECT that scores `table` on the engine `dialect`."""
-        from sqlnb.jobs import export
+        """The model as JSON, as one SELECT that scores `table` on the engine `dialect`, or as a dbt model of `ref`."""
+        from sqlnb.jobs import dbt, export
 
-        if format == "json":
-            text = export.to_json(self._handle)
+        decision = Decision(proba, scores, prefix, top, min_probability, costs)
+        if format not in ("json", "sql", "dbt"):
+            raise SqlnbError(f"A model cannot be exported as {format!r}.", "Use json, sql or dbt.")
+        if format == "dbt":
+            text = dbt.to_dbt(self._handle, dialect, ref, table, keep, decision)
+        elif ref is not None:
+            raise SqlnbError("--ref names what a dbt model scores.", "Add --format dbt.")
         elif format == "sql":
-            text = export.to_sql(self._handle, dialect, table, keep, Output(proba, scores, prefix))
+            text = export.to_sql(self._handle, dialect, table, keep, decision)
         else:
-            raise SqlnbError(f"A model cannot be exported as {format!r}.", "Use json or sql.")
+            text = export.to_json(self._handle)
         if output is not None:
             from sqlnb.inputs.files import write_text
 

@@ -31,6 +31,8 @@ COMMANDS = {
     "report": ("evaluate", "report"),
     "update": ("train", "update"),
     "forget": ("train", "forget"),
+    "refresh": ("train", "refresh"),
+    "copy": ("manage", "copy"),
     "merge": ("manage", "merge"),
     "export": ("manage", "export"),
     "import": ("manage", "import_"),

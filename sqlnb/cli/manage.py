@@ -1,5 +1,6 @@
 """The commands that list, show, drop, merge and move models."""
 
+from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -18,6 +19,7 @@ Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --mo
 class ExportFormat(StrEnum):
     JSON = "json"
     SQL = "sql"
+    DBT = "dbt"
 
 
 def models(format: o.Formatted = None, db: o.Db = o.DEFAULT_DB, store: o.Store = None) -> None:
@@ -118,7 +120,7 @@ def copy(
 def export(
     *,
     format: Annotated[
-        ExportFormat, Option("--format", help="json for `sqlnb import`, or one SELECT.")
+        ExportFormat, Option("--format", help="json for `sqlnb import`, one SELECT, or a dbt model.")
     ] = ExportFormat.JSON,
     dialect: Annotated[
         str | None, Option(metavar="ENGINE", help="The SELECT's engine. Default: the model's.")
@@ -126,23 +128,21 @@ def export(
     table: Annotated[
         str | None, Option(metavar="NAME", help="The table it scores. Default: the training table.")
     ] = None,
+    ref: Annotated[str | None, Option(metavar="NAME", help="What the dbt model scores.")] = None,
     keep: o.Keep = None,
-    proba: o.Proba = False,
-    scores: o.Scores = False,
-    prefix: o.Prefix = "",
+    decision: o.DecisionOptions,
     output: o.OutputFile = None,
     replace: o.Replace = False,
     address: o.Address,
 ) -> None:
-    """Write a model as JSON, or as a SELECT that needs no sqlnb."""
+    """Write a model as JSON, or as a SELECT or dbt model that needs no sqlnb."""
     text = address.load().export(
         format.value,
         dialect=dialect,
         table=table,
         keep=keep,
-        proba=proba,
-        scores=scores,
-        prefix=prefix,
+        ref=ref,
+        **asdict(decision),
         output=output,
         replace=replace,
     )

@@ -35,8 +35,25 @@ OutputFile = Annotated[str | None, Option(metavar="FILE", help="Write to this fi
 Into = Annotated[str | None, Option(metavar="TABLE", help="Write to this new table.")]
 Keep = Annotated[list[str] | None, Option(metavar="C,..", help="Pass only these input columns through.")]
 Prefix = Annotated[str, Option(metavar="P", help="Put this before the names of the added columns.")]
-Proba = Annotated[bool, Option("--proba", help="Add each class's probability, as p_<label>.")]
-Scores = Annotated[bool, Option("--scores", help="Add each class's log joint probability, as score_<label>.")]
+
+
+@dataclass
+class DecisionOptions:
+    """What `predict` and `export` share."""
+
+    proba: Annotated[bool, Option("--proba", help="Add each class's probability, as p_<label>.")] = False
+    scores: Annotated[
+        bool, Option("--scores", help="Add each class's log joint probability, as score_<label>.")
+    ] = False
+    prefix: Prefix = ""
+    top: Annotated[int, Option(metavar="N", help="Give the N best classes.")] = 1
+    min_probability: Annotated[float | None, Option(metavar="P", help="Leave predictions below P NULL.")] = (
+        None
+    )
+    costs: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Pick the least expected cost. Columns: actual, predicted, cost."),
+    ] = None
 
 
 @dataclass

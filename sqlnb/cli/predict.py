@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
@@ -31,17 +32,7 @@ def predict(
     sql: Annotated[bool, Option("--sql", help="Print the SELECT, and run nothing.")] = False,
     replace: o.Replace = False,
     keep: o.Keep = None,
-    proba: o.Proba = False,
-    scores: o.Scores = False,
-    prefix: o.Prefix = "",
-    top: Annotated[int, Option(metavar="N", help="Give the N best classes.")] = 1,
-    min_probability: Annotated[
-        float | None, Option(metavar="P", help="Leave predictions below P NULL.")
-    ] = None,
-    costs: Annotated[
-        str | None,
-        Option(metavar="FILE", help="Pick the least expected cost. Columns: actual, predicted, cost."),
-    ] = None,
+    decision: o.DecisionOptions,
     format: o.Formatted = None,
     address: o.Address,
 ) -> None:
@@ -55,12 +46,7 @@ def predict(
     result = loaded.predict(
         **named,
         keep=keep,
-        proba=proba,
-        scores=scores,
-        prefix=prefix,
-        top=top,
-        min_probability=min_probability,
-        costs=costs,
+        **asdict(decision),
         into=into,
         view=view,
         output=target,

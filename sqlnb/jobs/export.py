@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlnb.core.dialect import Dialect
+from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
 from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.origin import quoted, recorded_table
+from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.train import check_storable
 from sqlnb.jobs.update import read_counts
 from sqlnb.jobs.write import write
 from sqlnb.method.columns import Column, value_text
-from sqlnb.method.output import Output
 from sqlnb.method.schema import COUNTS
 from sqlnb.method.scoring import Scored, Scorer, predict_sql
 from sqlnb.method.spec import Spec
@@ -85,8 +85,15 @@ def _check_rows(rows: Sequence[Any], spec: Spec) -> None:
         raise ValueError("a count is repeated")
 
 
-def to_sql(handle: Handle, engine: str | None, table: str | None, keep: Names, output: Output) -> str:
-    """One SELECT that holds every weight. The table need not exist here."""
+def to_sql(
+    handle: Handle,
+    engine: str | None,
+    table: str | None,
+    keep: Names,
+    decision: Decision,
+    relation: Sql | None = None,
+) -> str:
+    """One SELECT that holds every weight. The table need not exist here. It reads `relation`, if that is given."""
 
     def scorer_now() -> Scorer:
         with handle.reading() as (db, stored):
@@ -107,8 +114,10 @@ def to_sql(handle: Handle, engine: str | None, table: str | None, keep: Names, o
         column: _assumed(dialect, column, reading, scorer, own.get(column.lower()))
         for column, reading in spec.readings.items()
     }
-    rows = Scored(dialect.table(name), columns, {column: dialect.name("src", column) for column in kept})
-    return str(predict_sql(scorer, rows, output))
+    rows = Scored(
+        relation or dialect.table(name), columns, {column: dialect.name("src", column) for column in kept}
+    )
+    return str(predict_sql(scorer, rows, decision.output(handle.stored)))
 
 
 def _names(keep: str | Sequence[str]) -> list[str]:
