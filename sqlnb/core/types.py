@@ -79,11 +79,14 @@ class Name(NamedTuple):
 
     @classmethod
     def parse(cls, typed: str) -> "Name":
-        """Split at dots, but not at those inside double quotes."""
-        part = r'"(?:[^"]|"")+"|[^."]+'
+        """Split at dots, but not at those inside double quotes or backticks."""
+        part = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`(?![^.])|[^."]+'
         if not re.fullmatch(rf"(?:{part})(?:\.(?:{part}))*", typed):
             return cls((), typed)
-        parts = [p[1:-1].replace('""', '"') if p[0] == '"' else p for p in re.findall(part, typed)]
+        parts = [
+            p[1:-1].replace(p[0] * 2, p[0]) if re.fullmatch('".+"|`.+`', p, re.S) else p
+            for p in re.findall(part, typed)
+        ]
         return cls(tuple(parts[:-1]), parts[-1])
 
     def suffixed(self, suffix: str) -> "Name":

@@ -1,18 +1,22 @@
 """What the engines that SQLAlchemy reaches have in common. It supplies connections; statements go to the driver."""
 
+import re
 import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from importlib import import_module
 from typing import Any, ClassVar
+from urllib.parse import unquote
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, exc, make_url
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, needs
+from sqlnb.core.types import Name
 from sqlnb.engines.base import Connector, Database, Row
 from sqlnb.engines.dialects import dialect_named
+from sqlnb.engines.errors import ConnectionLost
 
 BATCH_ROWS = 10_000
 
@@ -34,8 +38,15 @@ class AlchemyDatabase(Database):
     #: For the driver's `connect`, on connections of our own. The URL's options come first.
     connect_args: ClassVar[dict[str, Any]] = {}
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, *, lent: bool) -> None:
         self.connection = connection
+        #: Whether the connection is the caller's. On any other, an open transaction is that of an Engine's hook.
+        self.lent = lent
+        #: What this session has kept other writers off.
+        self.locked: list[Name] = []
+        #: Whether a change may have been made lasting, and a query that tells another session if it was.
+        self.committing = False
+        self.receipt: Sql | None = None
         self.driver: Any = connection.connection.dbapi_connection
         self.dialect = self.dialect_of(connection)
         oldest = _OLDEST[self.dialect.engine]
@@ -57,17 +68,18 @@ class AlchemyDatabase(Database):
 
     @abstractmethod
     def transaction(self, *, write: bool) -> AbstractContextManager[None]:
-        """All that `Connector.session` promises. `connection.in_transaction()` is the caller's doing alone."""
+        """All that `Connector.session` promises."""
 
     @contextmanager
     def translated(self) -> Iterator[None]:
         dialect: Any = self.connection.dialect
         try:
             yield
-        except dialect.loaded_dbapi.Error as error:
-            if not self.connection.invalidated and dialect.is_disconnect(error, self.driver, None):
+        except (dialect.loaded_dbapi.Error, ConnectionError) as error:
+            refusal = self.refusal(error)
+            if isinstance(refusal, ConnectionLost) and not self.connection.invalidated:
                 self.connection.invalidate()
-            raise self.refusal(error) from error
+            raise refusal from error
 
     def send(self, cursor: Any, sql: str) -> None:
         # With no parameters, drivers leave % and :name alone.
@@ -129,11 +141,36 @@ class AlchemyConnector(Connector):
 
     @contextmanager
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
-        with self._connected() as connection:
-            db = self._database(connection)
-            self._dialect = db.dialect
-            with db.transaction(write=write):
-                yield db
+        db, finished = None, False
+        try:
+            with self._connected() as connection:
+                db = self._database(connection, lent=connection is self._bind)
+                self._dialect = db.dialect
+                with db.transaction(write=write):
+                    yield db
+                    finished = True
+        except ConnectionLost as error:
+            if not (write and db and db.committing):
+                raise
+            stored = self._committed(db) if finished else None
+            if stored is None:
+                raise ConnectionLost(
+                    f"{error.cause} The change may have been stored, whole.",
+                    "Before you repeat it, look at the table, or at the model's counts with `sqlnb show`.",
+                ) from error
+            if not stored:
+                raise ConnectionLost(f"{error.cause} Nothing was changed.", "Try again.") from error
+
+    def _committed(self, lost: AlchemyDatabase) -> bool | None:
+        """Ask on a new connection. Once it has the lost session's locks, that one has ended."""
+        with suppress(SqlnbError), AlchemyConnector(self._bind.engine)._connected() as connection:
+            db = self._database(connection, lent=False)
+            with db.transaction(write=False):
+                for name in lost.locked:
+                    db.lock(name)
+                for (stored,) in db.fetch(lost.receipt) if lost.receipt else ():
+                    return None if stored is None else bool(stored)
+        return None
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
@@ -143,20 +180,31 @@ class AlchemyConnector(Connector):
                     stack.enter_context(self._in_use)
                     connection = self._bind
                 else:
-                    connection = stack.enter_context(self._bind.connect())
+                    connection = self._bind.connect()
+                    stack.callback(_close, connection)
+                    if not connection.in_transaction():
+                        connection.begin()  # for the Engine's hooks, which may choose a role or a tenant
                 _ = connection.connection  # fails if it is closed
             except exc.DBAPIError as error:
                 said = self._database.refusal(error.orig)  # type: ignore[arg-type]
                 raise SqlnbError(f"Cannot open {self}. {said.cause}", said.remedy) from None
-            except (exc.SQLAlchemyError, TypeError, ValueError) as error:
+            except (exc.SQLAlchemyError, OSError, TypeError, ValueError) as error:
                 raise SqlnbError(
                     f"Cannot open {self}. ({error})", "Check the URL, or connect anew."
                 ) from None
             yield connection
 
     def __str__(self) -> str:
-        # Options are left out, since a password may be among them.
-        return repr(self._bind.engine.url.set(query={}).render_as_string(hide_password=True))
+        # Other options are left out, since a password may be among them.
+        url = self._bind.engine.url
+        shown = {key: url.query[key] for key in ("host", "port") if key in url.query}
+        return repr(unquote(url.set(query=shown).render_as_string(hide_password=True)))
+
+
+def _close(connection: Connection) -> None:
+    """The work is committed or undone by now, so a failure here says nothing of it."""
+    with suppress(exc.SQLAlchemyError):
+        connection.close()
 
 
 def _dotted(version: Sequence[object]) -> str:
@@ -180,7 +228,7 @@ def parse_url(db: str | URL) -> URL:
         "Write it as postgresql://user:password@host:5432/database, with any @ in the password as %40.",
     )
     try:
-        url = make_url(db)
+        url = _with_hosts(db) if isinstance(db, str) else db
     except (exc.ArgumentError, ValueError):
         raise bad from None  # Its message may quote the password.
     if any("@" in (part or "") for part in (url.host, url.database if url.host else "")):
@@ -189,6 +237,20 @@ def parse_url(db: str | URL) -> URL:
     backend = {"postgres": "postgresql"}.get(backend, backend)
     _database_class(backend)
     return url.set(drivername=f"{backend}+{driver or _BACKENDS[backend][2]}")
+
+
+def _with_hosts(db: str) -> URL:
+    """libpq's URLs may list several hosts, or a socket's folder. SQLAlchemy takes those only as options."""
+    found = re.fullmatch(r"(postgres[\w+]*://(?:[^@/]*@)?)([^@/?]*[,%][^@/?]*)([/?][^@]*|)", db)
+    if not found:
+        return make_url(db)
+    hosts, ports = [], []
+    for address in found[2].split(","):
+        host, port = re.split(r":(?=\d+$)|$", address, maxsplit=1)
+        hosts.append(unquote(host).strip("[]"))
+        ports.append(port)
+    options = {"host": ",".join(hosts), **({"port": ",".join(ports)} if any(ports) else {})}
+    return make_url(found[1] + found[3]).update_query_dict(options)
 
 
 def own_engine(url: URL, **options: Any) -> Engine:

@@ -1,5 +1,6 @@
 """What sqlnb needs from a database: to run statements, describe tables and publish a model."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -9,7 +10,7 @@ from secrets import token_hex
 from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.render import spell
 from sqlnb.core.types import ColumnType, Family, Name
 
@@ -27,6 +28,14 @@ class DbObject(NamedTuple):
     name: Name
     kind: str  #: TABLE, VIEW or MACRO TABLE
     mark: str | None
+
+
+class TableColumn(NamedTuple):
+    """A column as the catalog declares it."""
+
+    name: str
+    type: str  #: as CREATE TABLE spells it
+    required: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,11 +65,19 @@ class Publication:
     def live(self) -> bool:
         return self.contents is None
 
+    @property
+    def replaced_views(self) -> list[Name]:
+        return [] if self.views_current else [found.name for found in self.existing if found.kind == "VIEW"]
+
 
 class Database(ABC):
     """One open connection, inside one transaction. Every failure comes out as a SqlnbError."""
 
     dialect: Dialect
+    #: A table is refilled rather than made anew wherever its columns allow, even if nothing was added to it.
+    prefers_refill = False
+    #: Patterns of types among which an INSERT converts a value exactly, or fails.
+    alike_types: Sequence[str] = ()
 
     @abstractmethod
     def execute(self, sql: Sql) -> None: ...
@@ -86,10 +103,11 @@ class Database(ABC):
         """The name with the schema that CREATE would put it in."""
 
     @abstractmethod
-    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+    def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         """Tables and views with qualified names: in a schema, on the search path (`()`), or anywhere (None).
 
-        On the search path, those that hide others of the same name come first.
+        On the search path, those that hide others of the same name come first. Those whose names
+        lack `ending` may be left out.
         """
 
     @abstractmethod
@@ -113,6 +131,21 @@ class Database(ABC):
 
     def spell(self, macro: str, /, *args: object, **keywords: object) -> Sql:
         return spell(self.dialect, macro, *args, **keywords)
+
+    def inspect(self, macro: str, table: Name) -> list[Row]:
+        """What one of catalog.sql's queries says of a table or view. Nothing, if the engine has no use for it."""
+        query = self.spell(macro, table)
+        return self.fetch(query) if query else []
+
+    def columns(self, table: Name) -> list[TableColumn]:
+        """Unlike `describe`, this needs no right to read the table."""
+        return [
+            TableColumn(name, kind, bool(required)) for name, kind, required in self.inspect("columns", table)
+        ]
+
+    def has_rows(self, table: Name, among: Sequence[DbObject]) -> bool:
+        exists = any(self.same_name(found.name.name, table.name) for found in among)
+        return exists and bool(self.fetch(Sql(f"SELECT 1 FROM {self.dialect.table(table)} LIMIT 1")))
 
     def same_name(self, a: str, b: str) -> bool:
         return a == b or (not self.dialect.case_sensitive_names and a.lower() == b.lower())
@@ -160,7 +193,9 @@ class Database(ABC):
         if not model.views_current:
             statements.append(self.spell("index_store", store, model.store.name + "_index"))
             for name, select in {model.state: model.state_select(model.store), **model.views}.items():
-                statements += self.view_statements(name, select, MODEL_MARK, invoker=model.live)
+                # The state's rights hold through the views on it, so a grant on one of those is enough.
+                invoker = model.live and name == model.state
+                statements += self.view_statements(name, select, MODEL_MARK, invoker=invoker)
         return statements + (self.macro_statements(*model.macro, model.existing) if model.macro else [])
 
     def macro_statements(self, name: Name, select: Sql, existing: Sequence[DbObject]) -> list[Sql]:
@@ -172,7 +207,17 @@ class Database(ABC):
         ]
 
     def publish(self, model: Publication) -> None:
-        self.run(self.publish_statements(model))
+        with self.restoring("view_additions", model.replaced_views):
+            self.run(self.publish_statements(model))
+
+    @contextmanager
+    def restoring(self, macro: str, tables: Sequence[Name]) -> Iterator[None]:
+        """Put back what the block strips from tables or views. The query gives statements, each after its column."""
+        saved = {table: rows for table in tables if (rows := self.inspect(macro, table))}
+        yield
+        for table, rows in saved.items():
+            columns = {None, *(column.name for column in self.columns(table))}
+            self.run([Sql(statement) for column, statement in rows if column in columns])
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
         """Create or replace a view. With `invoker` it runs with its reader's rights."""
@@ -187,15 +232,79 @@ class Database(ABC):
         self.run([self.spell("drop", Sql(found.kind), self.dialect.table(found.name)) for found in objects])
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
-        """Keep a query as a table or view, in one step for readers."""
+        """Keep a query as a table or view, in one step for readers. What users added to the old one stays."""
+        added = [what for (what,) in self.inspect("additions", replacing.name)] if replacing else []
+        if replacing and view != (replacing.kind == "VIEW"):
+            # A view has its reader's rights and a table has none, so a grant on one means more on the other.
+            if added := added + [f"a grant to {who}" for (who,) in self.inspect("grantees", replacing.name)]:
+                raise SqlnbError(
+                    f"{name.name!r} is a {replacing.kind.lower()}, and has {listing(added, 3)}.",
+                    "To put another kind of object in its place, drop it first.",
+                )
+        elif replacing and not view and (added or self.prefers_refill):
+            with self.staged(select, name) as rows:
+                old, new = self.columns(replacing.name), self.columns(rows)
+                if added or old == new[: len(old)]:
+                    self._refill(replacing.name, old, rows, new)
+                else:
+                    everything = Sql(f"SELECT * FROM {self.dialect.table(rows)}")
+                    self.create_prediction(name, everything, view=False, replacing=replacing)
+            return
+        self.create_prediction(name, select, view=view, replacing=replacing)
+
+    def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         target = self.dialect.table(name)
-        if replacing and not (view and replacing.kind == "VIEW"):
+        in_place = [replacing.name] if replacing and view and replacing.kind == "VIEW" else []
+        if replacing and not in_place:
             self.drop([replacing])
         if view:
-            self.run(self.view_statements(name, select, PREDICTION_MARK, invoker=True))
+            with self.restoring("view_additions", in_place):
+                self.run(self.view_statements(name, select, PREDICTION_MARK, invoker=True))
         else:
             create = self.spell("create_table", target, select, PREDICTION_MARK)
             self.run([create, self.spell("mark", Sql("TABLE"), target, PREDICTION_MARK)])
+
+    @contextmanager
+    def staged(self, select: Sql, near: Name) -> Iterator[Name]:
+        """A query's rows in a table beside `near`, for the length of the block."""
+        rows = Name(near.schema, f"sqlnb_{token_hex(8)}")
+        self.stage(rows, select)
+        yield rows
+        self.execute(self.spell("drop", Sql("TABLE"), self.dialect.table(rows)))
+
+    def stage(self, name: Name, select: Sql) -> None:
+        self.create_prediction(name, select, view=False, replacing=None)
+
+    def _refill(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> None:
+        """Replace a table's rows. It gains the columns that it lacks, and loses none."""
+        if obstacles := [what for (what,) in self.inspect("obstacles", name)]:
+            raise SqlnbError(
+                f"The rows of {name.name!r} cannot be replaced, since {obstacles[0]}.",
+                "Change that, or choose another name.",
+            )
+        table, changes = self.dialect.table(name), []
+        for column in new:
+            present = next((other for other in old if self.same_name(other.name, column.name)), None)
+            if present is None:
+                changes.append(self.spell("add_declared", table, column.name, Sql(column.type)))
+            elif present.type != column.type:
+                changes.append(self.widening(name, present, column))
+        self.run(changes)
+        self.replace_rows(
+            name, self.spell("copy", table, [column.name for column in new], self.dialect.table(rows))
+        )
+
+    def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
+        """The statement, if one is needed, that lets a column take values of another type unchanged."""
+        if any(re.fullmatch(alike, old.type) and re.fullmatch(alike, new.type) for alike in self.alike_types):
+            return Sql("")
+        raise SqlnbError(
+            f"Column {old.name!r} of {table.name!r} is {old.type}, and its new values are {new.type}.",
+            "Alter the column, or drop the table with what was added to it.",
+        )
+
+    def replace_rows(self, table: Name, insert: Sql) -> None:
+        self.run([self.spell("clear", self.dialect.table(table)), insert])
 
 
 class Connector(ABC):

@@ -1,15 +1,20 @@
-"""Finds, writes and drops the objects of models. Only what sqlnb marked as its own is ever touched."""
+"""Finds, writes and drops the objects of models. Only what sqlnb made is ever touched.
+
+That is what carries its mark. Marks are comments on most engines, which a backup may leave out, so a model whose
+state has none is known by the names, kinds and columns of its objects.
+"""
 
 import json
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.types import Name
 from sqlnb.engines.base import MODEL_MARK, Database, DbObject
 from sqlnb.inputs.source import look_up
-from sqlnb.method.schema import STATE_SUFFIX, ModelNames
+from sqlnb.method.schema import COUNTS, PUBLIC_VIEWS, STATE_SUFFIX, ModelNames
 from sqlnb.method.spec import check_format
 from sqlnb.store.revision import read_header, shown_name
 
@@ -21,8 +26,24 @@ def _model_of(state: DbObject) -> ModelNames:
     return ModelNames(Name(state.name.schema, state.name.name[: -len(STATE_SUFFIX)]))
 
 
+def _columns(db: Database, found: DbObject) -> list[str]:
+    with suppress(SqlnbError):  # Some engines cannot describe a view whose table is gone.
+        return [column.name for column in db.columns(found.name)]
+    return []
+
+
+def _holds_counts(db: Database, found: DbObject) -> bool:
+    return _columns(db, found)[: len(COUNTS)] == list(COUNTS)
+
+
+def _is_state(db: Database, found: DbObject) -> bool:
+    return found.name.name.endswith(STATE_SUFFIX) and (
+        found.mark == MODEL_MARK or (found.kind == "VIEW" and _holds_counts(db, found))
+    )
+
+
 def models(db: Database) -> list[ModelNames]:
-    states = [o for o in db.objects(None) if o.mark == MODEL_MARK and o.name.name.endswith(STATE_SUFFIX)]
+    states = [found for found in db.objects(None, STATE_SUFFIX) if _is_state(db, found)]
     return sorted(map(_model_of, states), key=lambda names: names.model)
 
 
@@ -30,7 +51,7 @@ def find(db: Database, typed: str | None) -> ModelNames:
     """The model of this name, or the database's only one."""
     if typed is not None:
         state, _ = look_up(db, typed, STATE_SUFFIX)
-        if state and state.mark == MODEL_MARK:
+        if state and _is_state(db, state):
             return _model_of(state)
     found = models(db)
     shown = [shown_name(db, names.model) for names in found]
@@ -51,7 +72,24 @@ def _objects(db: Database, names: ModelNames) -> list[DbObject]:
     present = db.objects(names.model.schema)
     found = [o for name in names.relations for o in present if db.same_name(o.name.name, name.name)]
     macro = db.macro(names.macro, expected=bool(found))
-    return [macro, *found] if macro else found
+    return _recognised(db, names, [macro, *found] if macro else found)
+
+
+def _recognised(db: Database, names: ModelNames, objects: list[DbObject]) -> list[DbObject]:
+    """The objects, with the mark on those that are this model's though they have lost it."""
+    state = next((o for o in objects if db.same_name(o.name.name, names.state.name)), None)
+    if state is None or not _is_state(db, state):
+        return objects
+    columns = {names.public(view).name: set(listed) for view, listed in PUBLIC_VIEWS.items()}
+
+    def is_ours(found: DbObject) -> bool:
+        if found is state or db.same_name(found.name.name, names.store.name):
+            return _holds_counts(db, found)
+        if state.mark == MODEL_MARK or found.kind == "TABLE":
+            return False
+        return found.name.name not in columns or set(_columns(db, found)) == columns[found.name.name]
+
+    return [o._replace(mark=MODEL_MARK) if o.mark != MODEL_MARK and is_ours(o) else o for o in objects]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """A model's address, and the revision of it that was read last."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.base import Database
+from sqlnb.engines.errors import MissingObject
 from sqlnb.inputs.opening import open_source, row_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.store import catalog
@@ -38,9 +38,7 @@ class Handle:
         names = self.stored.names
         try:
             self.stored = read(db, names, self.stored)
-        except SqlnbError as error:
-            if not re.search("n.t exist|no such table|cannot be found", error.cause):
-                raise
+        except MissingObject as error:
             raise SqlnbError(
                 f"Model {names.model.name!r} is gone, or the table that it follows is. ({error.cause})",
                 "Train it again.",

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import pytest
 import sqlalchemy
-from test_production import User
+from production import User
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -281,3 +281,23 @@ def test_one_row_by_key_does_not_scan_the_table(box):
     ]
     one = model.predict_one(dict(zip(("c", "x", "body"), rows[77][1:4], strict=True)))
     assert box.sql(select) == [(77, one.prediction, pytest.approx(one.probability))]
+
+
+def test_names_in_backticks(box):
+    box.create("a.`b", COLUMNS, ROWS)
+    model = sqlnb.train(box.db, table=f"`{box.database}`.`a.``b`", model="`m`")
+    model.predict(table="`a.``b`", into="`order`")
+    assert box.sql("SELECT COUNT(*) FROM `order`, m_priors") == [(2 * len(ROWS),)]
+
+
+def test_a_kept_column_whose_default_is_a_zero_date(box):
+    box.create("t", COLUMNS, ROWS)
+    with client(box, "SET sql_mode = ''", "ALTER TABLE t ADD COLUMN seen DATE NOT NULL DEFAULT '0000-00-00'"):
+        pass
+    with client(box, "SET sql_mode = 'TRADITIONAL'") as connection:
+        connection.commit()
+        model = sqlnb.train(connection, table="t", features=["x"])
+        for _ in range(2):
+            model.predict(table="t", into="scored", replace=True)
+        assert "NO_ZERO_DATE" in connection.exec_driver_sql("SELECT @@sql_mode").scalar()
+    assert box.sql("SELECT DISTINCT CAST(seen AS CHAR) FROM scored") == [("0000-00-00",)]

@@ -8,7 +8,7 @@ import uuid
 
 import pytest
 import sqlalchemy
-from test_production import COLUMNS, ROWS, User
+from production import COLUMNS, ROWS, User
 
 import sqlnb
 from sqlnb import SqlnbError

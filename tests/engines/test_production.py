@@ -1,13 +1,23 @@
 """What makes sqlnb safe beside other work on a server."""
 
-import secrets
-import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 import sqlalchemy
+from production import (
+    CLASSES,
+    COLUMNS,
+    OTHER_CLASSES,
+    OTHER_ROWS,
+    PASSWORD,
+    ROWS,
+    User,
+    classes,
+    filled,
+    meanwhile,
+    retrain,
+)
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -16,66 +26,10 @@ SERVERS = ("postgresql", "mariadb", "mysql")
 pytestmark = pytest.mark.engines(*SERVERS)
 and_sqlite = pytest.mark.engines(*SERVERS, "sqlite")
 
-COLUMNS = {"colour": "VARCHAR", "size": "VARCHAR", "y": "VARCHAR"}
-ROWS = [("red", "big", "A"), ("red", "small", "A"), ("blue", "big", "A"), ("blue", "small", "B")] * 2
-OTHER_ROWS = [("teal", "big", "C"), ("teal", "small", "D"), ("pink", "big", "D")] * 2
-CLASSES, OTHER_CLASSES = {"A": 6, "B": 2}, {"C": 2, "D": 4}
-PASSWORD = "s3cret-w0rd"
-
 
 @pytest.fixture
 def model(box):
-    box.create("t", COLUMNS, ROWS)
-    box.create("other", COLUMNS, OTHER_ROWS)
-    return sqlnb.train(box.db, table="t", model="m")
-
-
-def retrain(box, table="other", **options):
-    return sqlnb.train(box.db, table=table, model="m", replace=True, **options)
-
-
-def classes(box):
-    return dict(box.sql("SELECT label, n FROM m_class_counts"))
-
-
-class User:
-    """One who may connect, and do nothing else until it is granted."""
-
-    def __init__(self, box):
-        self.box, name = box, f"user_{secrets.token_hex(4)}"
-        self.postgres = box.engine == "postgresql"
-        self.name = name if self.postgres else f"{name}@localhost"
-        box.sql(f"CREATE USER {self.name} {'PASSWORD' if self.postgres else 'IDENTIFIED BY'} '{PASSWORD}'")
-        url = sqlalchemy.make_url(box.db).set(username=name, password=PASSWORD)
-        self.db = url.render_as_string(hide_password=False)
-
-    def may_select(self, *tables):
-        for table in tables:
-            self.box.sql(f"GRANT SELECT ON {table} TO {self.name}")
-
-    def sql(self, statement):
-        with sqlalchemy.create_engine(self.db, poolclass=sqlalchemy.NullPool).connect() as connection:
-            return connection.exec_driver_sql(statement).fetchall()
-
-
-@contextmanager
-def meanwhile(*jobs):
-    """Repeat each job in a thread of its own, at least once, until the block ends. Their failures are raised."""
-    stop = threading.Event()
-
-    def repeat(job):
-        job()
-        while not stop.wait(0.005):
-            job()
-
-    with ThreadPoolExecutor() as pool:
-        running = [pool.submit(repeat, job) for job in jobs]
-        try:
-            yield
-        finally:
-            stop.set()
-    for thread in running:
-        thread.result()
+    return filled(box)
 
 
 @and_sqlite

@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
-from conftest import REQUIRED
 from oracle import KINDS, MIXED, close, mixed_rows, probabilities
 from sandbox import Spark
-from servers.spark import LOOPBACK, installed, serve_cluster
+from servers.spark import LOOPBACK, serve_cluster
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -23,13 +22,6 @@ pytestmark = [pytest.mark.engines("spark"), pytest.mark.filterwarnings("ignore::
 
 AWKWARD = ["${x}", "${env:HOME}", "back\\slash\\", "it's", "\\'; --", "nul\0", "'" * 60, "", "é\n"]
 SMALL = "SELECT * FROM VALUES ('a', 1), ('a', 1), ('b', 2), ('b', 2) AS v (x, y)"
-
-
-@pytest.fixture
-def pyspark(engine):
-    """For a test that needs no session of the shared kind."""
-    if not installed():
-        (pytest.fail if engine in REQUIRED else pytest.skip)("spark is not installed")
 
 
 def small(box, query=SMALL, **options):
@@ -156,7 +148,7 @@ def test_a_prediction_that_fails_keeps_the_last(box):
     assert sorted(box.sql("SELECT prediction FROM scored")) == [(1,), (1,), (2,), (2,)]
 
 
-def test_a_server_that_is_down_is_refused_without_the_token(pyspark):
+def test_a_server_that_is_down_is_refused_without_the_token(installed):
     with socket.socket() as deaf:
         deaf.bind((LOOPBACK, 0))
         address = f"sc://{LOOPBACK}:{deaf.getsockname()[1]}"
@@ -169,7 +161,7 @@ def test_a_server_that_is_down_is_refused_without_the_token(pyspark):
             assert "hunter2" not in str(refusal.value)
 
 
-def test_connect_to_separate_executors(pyspark, duck, tmp_path):
+def test_connect_to_separate_executors(installed, duck, tmp_path):
     """With Spark's default settings too, so with generated code and adaptive plans."""
     from pyspark.sql.connect.session import SparkSession
 

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy
-from test_production import COLUMNS, ROWS
+from production import COLUMNS, ROWS
 
 import sqlnb
 from sqlnb import SqlnbError, SqlnbWarning

@@ -21,3 +21,19 @@ CREATE INDEX IF NOT EXISTS {{ name | name }} ON {{ table }} (part, term, {{ d.in
 {% macro insert(name, select) %}INSERT INTO {{ name }}
 {{ select }}{% endmacro %}
 {% macro drop(kind, name) %}DROP {{ kind }} {{ name }}{% endmacro %}
+
+{% macro add_declared(table, name, type) %}ALTER TABLE {{ table }} ADD COLUMN {{ name | name }} {{ type }}{% endmacro %}
+{% macro copy(table, columns, source) -%}
+{% set listed %}{% for column in columns %}{{ between(loop, ", ") }}{{ column | name }}{% endfor %}{% endset %}
+INSERT INTO {{ table }} ({{ listed }}) SELECT {{ listed }} FROM {{ source }}
+{%- endmacro %}
+
+{# Queries about a table or view that is being replaced. They are empty where an engine has no such thing. #}
+{# What users added to it, in words. #}
+{% macro additions(table) %}{% endmacro %}
+{# Who was granted something on it. #}
+{% macro grantees(table) %}{% endmacro %}
+{# Why deleting all its rows would do more than that, or less. #}
+{% macro obstacles(table) %}{% endmacro %}
+{# Statements that put back what replacing a view strips from it, each after the column that it needs. #}
+{% macro view_additions(table) %}{% endmacro %}

@@ -37,3 +37,26 @@ SELECT comment FROM duckdb_functions() WHERE {{ _at(catalog, schema) }} AND func
 
 {# A join never reads an index. #}
 {% macro index_store(table, name) %}{% endmacro %}
+
+{% macro _of(table) %}{{ _at(*table.schema) }} AND lower(table_name) = lower({{ table.name | text }}){% endmacro %}
+
+{% macro columns(table) %}
+SELECT column_name, data_type, NOT is_nullable FROM duckdb_columns() WHERE {{ _of(table) }} ORDER BY column_index
+{% endmacro %}
+
+{% macro additions(table) %}
+SELECT 'index ' || index_name FROM duckdb_indexes() WHERE {{ _of(table) }}
+UNION ALL
+SELECT constraint_text FROM duckdb_constraints() WHERE {{ _of(table) }}
+UNION ALL
+SELECT 'a default or comment on ' || column_name FROM duckdb_columns()
+WHERE {{ _of(table) }} AND COALESCE(column_default, comment) IS NOT NULL
+{% endmacro %}
+
+{% macro view_additions(table) %}
+SELECT column_name, format(
+    'COMMENT ON COLUMN {}."{}" IS ''{}''',
+    {{ dialect.table(table) | text }}, replace(column_name, '"', '""'), replace(comment, '''', '''''')
+)
+FROM duckdb_columns() WHERE {{ _of(table) }} AND comment IS NOT NULL
+{% endmacro %}

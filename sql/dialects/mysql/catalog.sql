@@ -68,3 +68,59 @@ SELECT 1{% for x in numbers %}, COALESCE(src.{{ x | name }}, -1){% endfor %}{% f
 FROM (SELECT 1) AS one
 LEFT JOIN (SELECT * FROM {{ relation }} AS src LIMIT 0) AS src ON 1 = 1
 {% endmacro %}
+
+{% macro _of(table, schema="table_schema", name="table_name") -%}
+{{ schema | sql }} = {{ dialect.string(table.schema[0]) }} AND {{ name | sql }} = {{ dialect.string(table.name) }}
+{%- endmacro %}
+
+{% macro columns(table) %}
+SELECT column_name, CONCAT_WS(' COLLATE ', CAST(column_type AS CHAR), collation_name), is_nullable = 'NO'
+FROM information_schema.columns
+WHERE {{ _of(table) }} AND column_name <> 'sqlnb_row'
+ORDER BY ordinal_position
+{% endmacro %}
+
+{# MariaDB gives each JSON column a CHECK of the column's name. #}
+{% macro additions(table) %}
+SELECT CONCAT('index ', index_name) FROM information_schema.statistics
+WHERE {{ _of(table) }} AND NOT (index_name = 'PRIMARY' AND column_name = 'sqlnb_row')
+UNION
+SELECT CONCAT('constraint ', constraint_name) FROM information_schema.table_constraints
+WHERE {{ _of(table) }} AND constraint_type = 'CHECK'
+    AND constraint_name NOT IN (SELECT column_name FROM information_schema.columns WHERE {{ _of(table) }})
+UNION
+SELECT CONCAT('trigger ', trigger_name) FROM information_schema.triggers
+WHERE {{ _of(table, "event_object_schema", "event_object_table") }}
+UNION
+SELECT CONCAT('column ', column_name) FROM information_schema.columns
+WHERE {{ _of(table) }} AND (extra LIKE '%VIRTUAL%' OR extra LIKE '%STORED%')
+UNION
+SELECT 'partitions or versions' FROM information_schema.tables
+WHERE {{ _of(table) }} AND (create_options LIKE '%partitioned%' OR table_type = 'SYSTEM VERSIONED')
+{% endmacro %}
+
+{% macro grantees(table) %}
+SELECT grantee FROM information_schema.table_privileges WHERE {{ _of(table) }}
+UNION
+SELECT grantee FROM information_schema.column_privileges WHERE {{ _of(table) }}
+{% endmacro %}
+
+{% macro obstacles(table) %}
+SELECT CONCAT('a foreign key of ', table_name, ' would pass the deletion on')
+FROM information_schema.referential_constraints
+WHERE {{ _of(table, "unique_constraint_schema", "referenced_table_name") }}
+    AND delete_rule NOT IN ('NO ACTION', 'RESTRICT')
+{% endmacro %}
+
+{% macro is_invoker(table) %}
+SELECT 1 FROM information_schema.views WHERE {{ _of(table) }} AND security_type = 'INVOKER'
+{% endmacro %}
+
+{% macro widen(table, column) -%}
+ALTER TABLE {{ table }} MODIFY {{ column.name | name }} {{ column.type | sql }}{% if column.required %} NOT NULL{% endif %}
+{%- endmacro %}
+
+{# Whether the table's rows are those numbered from `first`. NULL if still later ones have replaced them. #}
+{% macro receipt(table, first) %}
+SELECT CASE WHEN MIN(sqlnb_row) = {{ first }} THEN 1 WHEN MIN(sqlnb_row) < {{ first }} THEN 0 END FROM {{ table }}
+{% endmacro %}

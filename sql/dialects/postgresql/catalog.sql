@@ -19,7 +19,8 @@ FROM ({{ select }}) AS s
 {# A table in a publication refuses DELETE unless its rows can be identified. #}
 {% macro replicable(name) %}ALTER TABLE {{ name }} REPLICA IDENTITY FULL{% endmacro %}
 {% macro analyze(name) %}ANALYZE {{ name }}{% endmacro %}
-{% macro rename(name, new) %}ALTER TABLE {{ name }} RENAME TO {{ new | name }}{% endmacro %}
+{% macro create_unlogged(name, select) %}CREATE UNLOGGED TABLE {{ name }} AS {{ select }}{% endmacro %}
+{% macro clear(name) %}DELETE FROM ONLY {{ name }}{% endmacro %}
 {% macro lock(name) %}SELECT pg_advisory_xact_lock(hashtextextended('sqlnb:' || {{ name | text }}, 0)){% endmacro %}
 
 {% macro settings(names) %}SELECT {% for name in names %}{{ between(loop, ", ") }}current_setting({{ name | text }}){% endfor %}{% endmacro %}
@@ -77,23 +78,101 @@ JOIN pg_catalog.pg_attribute AS a ON a.attrelid = i.indrelid AND a.attnum = i.in
 WHERE i.indrelid = {{ _oid(table) }} AND i.indisunique AND i.indnkeyatts = 1 AND i.indpred IS NULL
 {% endmacro %}
 
-{# Statements that give a new relation this one's owner and privileges, each with the column that it needs. #}
-{% macro privileges(table) %}
-SELECT NULL, format('ALTER TABLE %s OWNER TO %s', {{ dialect.table(table) | text }}, CAST(c.relowner AS regrole))
+{% macro columns(table) %}
+SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull
+FROM pg_catalog.pg_attribute AS a
+JOIN pg_catalog.pg_class AS c ON c.oid = a.attrelid
+JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
+WHERE n.nspname = {{ table.schema[-1] | text }} AND c.relname = {{ table.name | text }}
+    AND a.attnum > 0 AND NOT a.attisdropped
+ORDER BY a.attnum
+{% endmacro %}
+
+{# Indexes, constraints, defaults, triggers, policies, statistics and others' views all depend on their table. #}
+{% macro additions(table) %}
+SELECT pg_describe_object(d.classid, d.objid, 0) FROM pg_catalog.pg_depend AS d
+WHERE d.refclassid = CAST('pg_catalog.pg_class' AS regclass) AND d.refobjid = {{ _oid(table) }}
+    AND d.deptype IN ('a', 'n')
+    AND d.objid NOT IN (SELECT oid FROM pg_catalog.pg_rewrite WHERE ev_class = d.refobjid AND rulename = '_RETURN')
+UNION
+SELECT CASE WHEN c.relrowsecurity THEN 'row security' ELSE 'settings of its own' END
 FROM pg_catalog.pg_class AS c
-WHERE c.oid = {{ _oid(table) }} AND pg_get_userbyid(c.relowner) <> current_user
-UNION ALL
-SELECT l.attname, format(
-    'GRANT %s %s ON %s TO %s %s', p.privilege_type, '(' || quote_ident(l.attname) || ')', {{ dialect.table(table) | text }},
-    CASE p.grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(p.grantee AS regrole) AS TEXT) END,
-    CASE WHEN p.is_grantable THEN 'WITH GRANT OPTION' END
+WHERE c.oid = {{ _oid(table) }} AND (
+    c.relrowsecurity OR c.reltablespace <> 0 OR c.reloptions <> '{security_invoker=true}' OR c.relpersistence = 'u'
+    OR c.oid IN (SELECT inhrelid FROM pg_catalog.pg_inherits)
+    OR c.oid IN (SELECT objoid FROM pg_catalog.pg_seclabel)
 )
+UNION
+SELECT 'settings of column ' || a.attname FROM pg_catalog.pg_attribute AS a
+WHERE a.attrelid = {{ _oid(table) }} AND a.attnum > 0
+    AND (a.attnotnull OR col_description(a.attrelid, a.attnum) IS NOT NULL)
+{% endmacro %}
+
+{% macro obstacles(table) %}
+SELECT 'a foreign key of ' || CAST(conrelid AS regclass) || ' would pass the deletion on'
+FROM pg_catalog.pg_constraint WHERE confrelid = {{ _oid(table) }} AND confdeltype IN ('c', 'n', 'd')
+UNION ALL
+SELECT 'row security hides some of them from this user' WHERE row_security_active({{ _oid(table) }})
+{% endmacro %}
+
+{# A row if the table is in a publication, and nothing identifies its rows. #}
+{% macro unreplicable(table) %}
+SELECT 1 FROM pg_catalog.pg_class AS c
+WHERE c.oid = {{ _oid(table) }} AND c.relreplident = 'd'
+    AND NOT EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = c.oid AND indisprimary)
+    AND EXISTS (
+        SELECT FROM pg_catalog.pg_publication_tables
+        WHERE schemaname = {{ table.schema[-1] | text }} AND tablename = c.relname
+    )
+{% endmacro %}
+
+{# The privileges on a relation and on its columns. #}
+{% macro _granted(table) %}
+SELECT l.attname, p.privilege_type, p.is_grantable, p.grantee = l.relowner AS is_owner,
+    CASE p.grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(p.grantee AS regrole) AS TEXT) END AS who
 FROM (
-    SELECT NULL AS attname, c.relacl AS acl FROM pg_catalog.pg_class AS c WHERE c.oid = {{ _oid(table) }}
+    SELECT NULL AS attname, c.relowner, COALESCE(c.relacl, acldefault('r', c.relowner)) AS acl
+    FROM pg_catalog.pg_class AS c WHERE c.oid = {{ _oid(table) }}
     UNION ALL
-    SELECT a.attname, a.attacl FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = {{ _oid(table) }} AND NOT a.attisdropped
+    SELECT a.attname, 0, a.attacl
+    FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = {{ _oid(table) }} AND NOT a.attisdropped
 ) AS l, aclexplode(l.acl) AS p
 {% endmacro %}
+{% macro grantees(table) %}SELECT DISTINCT who FROM ({{ _granted(table) }}) AS g WHERE NOT is_owner{% endmacro %}
+{% macro revoke(table, who) %}REVOKE ALL ON {{ table }} FROM {{ who }}{% endmacro %}
+
+{% macro view_additions(table) %}
+SELECT NULL, format('ALTER VIEW %s SET (%s)', {{ dialect.table(table) | text }}, array_to_string(reloptions, ', '))
+FROM pg_catalog.pg_class WHERE oid = {{ _oid(table) }} AND reloptions IS NOT NULL
+{% endmacro %}
+
+{# Statements that give a new relation all that outlives CREATE OR REPLACE, each after the column that it needs. #}
+{% macro inheritance(table) %}
+{% set name %}{{ dialect.table(table) | text }}{% endset %}
+SELECT CAST(NULL AS name), pg_get_triggerdef(oid) FROM pg_catalog.pg_trigger WHERE tgrelid = {{ _oid(table) }}
+UNION ALL
+SELECT NULL, pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite WHERE ev_class = {{ _oid(table) }} AND rulename <> '_RETURN'
+UNION ALL
+SELECT attname, format('COMMENT ON COLUMN %s.%I IS %L', {{ name }}, attname, col_description(attrelid, attnum))
+FROM pg_catalog.pg_attribute WHERE attrelid = {{ _oid(table) }} AND col_description(attrelid, NULLIF(attnum, 0)) <> ''
+UNION ALL
+SELECT NULL, format('ALTER TABLE %s OWNER TO %s', {{ name }}, CAST(relowner AS regrole))
+FROM pg_catalog.pg_class WHERE oid = {{ _oid(table) }} AND pg_get_userbyid(relowner) <> current_user
+UNION ALL
+SELECT attname, format(
+    'GRANT %s %s ON %s TO %s %s', privilege_type, '(' || quote_ident(attname) || ')', {{ name }}, who,
+    CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END
+)
+FROM ({{ _granted(table) }}) AS g WHERE NOT is_owner
+{% endmacro %}
+
+{# Whether this transaction has committed, as a query for another connection to the same server. #}
+{% macro receipt(id, started) %}
+SELECT CASE txid_status({{ id }}) WHEN 'committed' THEN true WHEN 'aborted' THEN false END
+WHERE {{ _started() }} = {{ started | text }}
+{% endmacro %}
+{% macro _started() %}CAST(EXTRACT(EPOCH FROM pg_postmaster_start_time()) AS TEXT){% endmacro %}
+{% macro transaction_id() %}SELECT txid_current(), {{ _started() }}{% endmacro %}
 
 {% macro add_column(table, name, family) -%}
 ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ _typed(dialect.type(family), family) }}

@@ -22,3 +22,16 @@
 {% macro objects(schema, pattern) %}SHOW TABLE EXTENDED IN {{ schema }} LIKE {{ pattern | text }}{% endmacro %}
 {% macro schemas() %}SHOW NAMESPACES{% endmacro %}
 {% macro current_schema() %}SHOW CURRENT NAMESPACE{% endmacro %}
+
+{% macro properties(table) %}SHOW TBLPROPERTIES {{ dialect.table(table) }}{% endmacro %}
+{% macro comments(table) %}DESCRIBE TABLE {{ dialect.table(table) }}{% endmacro %}
+{% macro comment_column(table, column, comment) -%}
+ALTER TABLE {{ table }} ALTER COLUMN {{ column | name }} COMMENT {{ comment }}
+{%- endmacro %}
+{% macro set_properties(table, properties) -%}
+ALTER TABLE {{ table }} SET TBLPROPERTIES (
+{% for key, value in properties %}
+    {{ between(loop, ", ") }}{{ key }} = {{ value }}
+{% endfor %}
+)
+{%- endmacro %}

@@ -46,3 +46,23 @@ SELECT 1 FROM {{ relation }} AS src WHERE
 {% endfor %}
 LIMIT 1
 {% endmacro %}
+
+{% macro columns(table) %}
+SELECT name, type, "notnull" FROM pragma_table_xinfo({{ _of(table) }}) WHERE hidden <> 1
+{% endmacro %}
+
+{% macro _on(table) %}sqlite_master WHERE tbl_name = {{ table.name | text }} COLLATE NOCASE{% endmacro %}
+{% macro view_additions(table) %}SELECT NULL, sql FROM {{ _on(table) }} AND type = 'trigger'{% endmacro %}
+
+{% macro additions(table) %}
+SELECT type || ' ' || name FROM {{ _on(table) }} AND type IN ('index', 'trigger')
+UNION ALL
+SELECT 'column ' || name FROM pragma_table_xinfo({{ _of(table) }}) WHERE dflt_value IS NOT NULL OR hidden > 1
+{% endmacro %}
+
+{% macro obstacles(table) %}
+SELECT 'a foreign key of ' || t.name || ' would pass the deletion on'
+FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k, pragma_foreign_keys AS enforced
+WHERE t.type = 'table' AND k."table" = {{ table.name | text }} COLLATE NOCASE
+    AND k.on_delete NOT IN ('NO ACTION', 'RESTRICT') AND enforced.foreign_keys
+{% endmacro %}

@@ -20,7 +20,8 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Connector, Database, DbObject, Publication, Row, no_database
 from sqlnb.engines.duckdb.dialect import DUCKDB
-from sqlnb.engines.duckdb.errors import is_lock, refusal, translated
+from sqlnb.engines.duckdb.errors import refusal, translated
+from sqlnb.engines.errors import Locked
 
 T = TypeVar("T")
 
@@ -49,6 +50,7 @@ def column_type(native: str, choices: Sequence[str] = ()) -> ColumnType:
 
 class DuckDatabase(Database):
     dialect = DUCKDB
+    alike_types = (r"VARCHAR|ENUM\(.*\)", "U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)")
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, *, callers_transaction: bool) -> None:
         self.connection = connection
@@ -64,6 +66,9 @@ class DuckDatabase(Database):
             with ThreadPoolExecutor(1) as pool:
                 running = pool.submit(work)
                 try:
+                    # On Windows before Python 3.14, Ctrl-C does not end a wait that has no time limit.
+                    while not wait([running], 0.1).done:
+                        pass
                     return running.result()
                 finally:
                     while not running.done():
@@ -108,14 +113,17 @@ class DuckDatabase(Database):
         ]
 
     def keys(self, table: Name) -> set[str]:
-        return {row[0] for row in self.fetch(self.spell("keys", *self._place(table.schema), table.name))}
+        return {row[0] for row in self.fetch(self.spell("keys", *self._location(table.schema), table.name))}
+
+    def inspect(self, macro: str, table: Name) -> list[Row]:
+        return super().inspect(macro, Name(self._location(table.schema), table.name))
 
     def qualify(self, name: Name) -> Name:
-        return Name(self._schema(*self._place(name.schema)), name.name)
+        return Name(self._schema(*self._location(name.schema)), name.name)
 
-    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
-        place = self._place(schema) if schema else None
-        rows = self.fetch(self.spell("objects", place, on_path=schema == ()))
+    def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
+        location = self._location(schema) if schema else None
+        rows = self.fetch(self.spell("objects", location, on_path=schema == ()))
         return [DbObject(Name(self._schema(*row[:2]), row[2]), *row[3:]) for row in rows]
 
     def macro(self, name: Name, *, expected: bool) -> DbObject | None:
@@ -123,12 +131,12 @@ class DuckDatabase(Database):
         # refuses a clash just as well, unless its failure would abort the caller's transaction.
         if not expected and not self._callers_transaction:
             return None
-        rows = self.fetch(self.spell("macros", *self._place(name.schema), name.name))
+        rows = self.fetch(self.spell("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 
     def encodes(self, table: DbObject) -> bool:
         """Only what is in a file gets compressed."""
-        return bool(self.fetch(self.spell("is_stored", self._place(table.name.schema)[0]))[0][0])
+        return bool(self.fetch(self.spell("is_stored", self._location(table.name.schema)[0]))[0][0])
 
     def run(self, statements: Sequence[Sql]) -> None:
         with self._whole():
@@ -173,7 +181,7 @@ class DuckDatabase(Database):
         self._current = self._current or self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
         return self._current
 
-    def _place(self, schema: tuple[str, ...]) -> tuple[str, str]:
+    def _location(self, schema: tuple[str, ...]) -> tuple[str, str]:
         """The catalog and schema that a qualifier means. One part may be either."""
         catalog, current = self._here()
         if len(schema) > 1:
@@ -318,7 +326,7 @@ class _File(Connector):
             try:
                 return duckdb.connect(self.path, read_only=read_only)
             except duckdb.Error as error:
-                if not is_lock(error) or time.monotonic() > deadline:
+                if not isinstance(refusal(error), Locked) or time.monotonic() > deadline:
                     raise refusal(error) from error
                 # Within one process, a file that is open for writing can only be opened that way.
                 shared = read_only and isinstance(error, duckdb.ConnectionException)

@@ -4,19 +4,19 @@ Whatever replaces something is built under a spare name. One RENAME then swaps i
 Grants and users' views go by name, so they carry over.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Name
-from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication
+from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication, TableColumn
 from sqlnb.engines.mysql import types as mysql_types
-from sqlnb.engines.mysql.session import MySQLSession, name_digest
+from sqlnb.engines.mysql.session import COMMIT, ROLLBACK, MySQLSession, name_digest
 
-_STORE, _STATE = "__store", "__state"
-_BEGIN, _COMMIT = Sql("START TRANSACTION"), Sql("COMMIT AND NO CHAIN NO RELEASE")
+_BEGIN = Sql("START TRANSACTION")
 
 
 class _Part(NamedTuple):
@@ -32,14 +32,19 @@ def _spare(name: Name, role: str) -> Name:
 
 
 class MySQLDatabase(MySQLSession):
+    # Only a user with the TRIGGER privilege can see whether a table has triggers.
+    prefers_refill = True
+    alike_types = (r"((var)?char|\w*text)\b.*", r"(tiny|small|medium|big)?int\b.*")
+
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
         with self.cursor(f"SELECT * FROM {relation} AS src LIMIT 0") as cursor:
             columns = list(cursor.description)
         numbers = [column[0] for column in columns if mysql_types.may_be_unsigned(column)]
         strings = [column[0] for column in columns if mysql_types.may_be_bytes(column)]
         with self.cursor(self.spell("probe", relation, numbers, strings)) as cursor:
-            signed = dict(zip(numbers, cursor.description[1:], strict=False))
-            charsets = dict(zip(strings, cursor.fetchall()[0][1 + len(numbers) :], strict=True))
+            described, [(_, *probed)] = cursor.description[1:], cursor.fetchall()
+        signed = dict(zip(numbers, zip(described, probed, strict=True), strict=False))
+        charsets = dict(zip(strings, probed[len(numbers) :], strict=True))
         types = (mysql_types.family_and_native(c, signed.get(c[0]), charsets.get(c[0])) for c in columns)
         return [
             (column[0], ColumnType(family, self.dialect.engine, native))
@@ -60,16 +65,7 @@ class MySQLDatabase(MySQLSession):
         parts = [part.lower() if self.folds_names == 1 else part for part in (*name.schema, name.name)]
         return Name((parts[0] if name.schema else self.database,), parts[-1])
 
-    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
-        # A reader may be unable to see a view's definition, and so its mark. Its columns still tell a state.
-        return [
-            found._replace(mark=MODEL_MARK)
-            if found.mark is None and found.name.name.endswith(_STATE) and self._is_state(found.name)
-            else found
-            for found in self._catalog(schema)
-        ]
-
-    def _catalog(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+    def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         if len(schema or ()) > 1 or (schema == () and not self.database):
             return []
         # "Anywhere" ends at the URL's database, lest a command without --model pick another one's model.
@@ -77,22 +73,12 @@ class MySQLDatabase(MySQLSession):
         rows = self.fetch(self.spell("objects", place, [MODEL_MARK, PREDICTION_MARK]))
         return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
 
-    def _is_state(self, view: Name) -> bool:
-        """Whether this can be read as a model's state."""
+    def _readable(self, view: Name) -> bool:
         try:
-            self.fetch(Sql(f"SELECT part, term, min_count FROM {self.dialect.table(view)} LIMIT 0"))
+            self.fetch(Sql(f"SELECT * FROM {self.dialect.table(view)} LIMIT 0"))
         except SqlnbError:
             return False
         return True
-
-    def lock(self, store: Name) -> None:
-        super().lock(store)
-        state = Name(store.schema, store.name.removesuffix(_STORE) + _STATE)
-        if DbObject(state, "VIEW", None) in self._catalog(store.schema):
-            raise SqlnbError(
-                f"A privilege is missing: without SHOW VIEW, sqlnb cannot tell that it made {state.name!r}.",
-                "Ask for it, or connect as the user who trained the model.",
-            )
 
     def publish_statements(self, model: Publication) -> list[Sql]:
         # In a script, the INSERT counts the rows itself. At this level it locks none of them.
@@ -100,18 +86,28 @@ class MySQLDatabase(MySQLSession):
         return self._publishing(model, unlocked)
 
     def publish(self, model: Publication) -> None:
-        if model.views_current:
-            self.run(self._publishing(model, []))
+        if model.views_current and model.contents is not None:
+            self._replace_counts(
+                model.store, self.spell("insert", self.dialect.table(model.store), model.contents)
+            )
             return
         with self._tidy([model.store, model.state, *model.views], model.existing):
             self.run(self._publishing(model, []))
+        self.receipt = Sql("SELECT 1")
+
+    def _replace_counts(self, name: Name, insert: Sql) -> None:
+        """In a transaction that is left for the session to commit, so that it can tell whether it did."""
+        table = self.dialect.table(name)
+        self.run([_BEGIN, self.spell("clear", table), insert])
+        [(first,)] = self.fetch(Sql("SELECT LAST_INSERT_ID()"))
+        self.receipt = self.spell("receipt", table, first)
 
     def _publishing(self, model: Publication, before_insert: list[Sql]) -> list[Sql]:
         def fill(store: Sql, *, clear: bool = False) -> list[Sql]:
             if model.contents is None:
                 return []
             cleared = [self.spell("clear", store)] if clear else []
-            return [*before_insert, _BEGIN, *cleared, self.spell("insert", store, model.contents), _COMMIT]
+            return [*before_insert, _BEGIN, *cleared, self.spell("insert", store, model.contents), COMMIT]
 
         def store(name: Sql) -> list[Sql]:
             return [self.spell("create_store", name, model.columns, MODEL_MARK), *fill(name)]
@@ -120,12 +116,17 @@ class MySQLDatabase(MySQLSession):
             return fill(self.dialect.table(model.store), clear=True)
         # All of a live model's views run as their reader: one that did not would lend its rights to the state.
         views = {model.state: model.state_select(model.store), **model.views}
+        stored = [] if model.live or not self.has_rows(model.store, model.existing) else model.replaced_views
+        invokers = set(views) if model.live else {name for name in stored if self.inspect("is_invoker", name)}
         parts = [
             _Part(model.store, "TABLE", store),
-            *(self._view(name, select, MODEL_MARK, invoker=model.live) for name, select in views.items()),
+            *(
+                self._view(name, select, MODEL_MARK, invoker=name in invokers)
+                for name, select in views.items()
+            ),
         ]
         old = {part.name: found for part in parts if (found := self._among(part.name, model.existing))}
-        if len(old) == len(parts) and self._is_state(model.state):
+        if len(old) == len(parts) and self._readable(model.state):
             return self._swap(parts, old)
         # A view can be built only on what can be read. Here there is no working model for readers to lose.
         return [statement for part in parts for statement in self._swap([part], old)]
@@ -161,7 +162,7 @@ class MySQLDatabase(MySQLSession):
         added = {name for name in names if not self._among(name, existing)}
 
         def clear(unwanted: set[Name]) -> None:
-            for found in self._catalog(names[0].schema):
+            for found in self.objects(names[0].schema):
                 if found.name in unwanted and found.mark in (MODEL_MARK, PREDICTION_MARK):
                     self.execute(self.spell("drop", Sql(found.kind), self.dialect.table(found.name)))
 
@@ -170,7 +171,7 @@ class MySQLDatabase(MySQLSession):
             yield
         except BaseException:
             with suppress(SqlnbError):
-                self.execute(Sql("ROLLBACK AND NO CHAIN NO RELEASE"))
+                self.execute(ROLLBACK)
                 clear(spares | added)
             raise
 
@@ -180,7 +181,43 @@ class MySQLDatabase(MySQLSession):
                 self.run(self._retire(objects))
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
-        super().lock(name)
+        self.lock(name)
+        # Dates are copied as they are, a zero one too, and so are their columns' defaults.
+        with self._modes(
+            without={"NO_ZERO_DATE", "NO_ZERO_IN_DATE", "TRADITIONAL"}, also="ALLOW_INVALID_DATES"
+        ):
+            super().save_prediction(name, select, view=view, replacing=replacing)
+        self.receipt = Sql("SELECT 1")
+
+    def _modes(self, also: str, without: Collection[str] = ()) -> AbstractContextManager[None]:
+        [(modes,)] = self.fetch(Sql("SELECT @@SESSION.sql_mode"))
+        return self.settings(
+            {"sql_mode": ",".join([also, *(m for m in modes.split(",") if m and m not in without)])}
+        )
+
+    @contextmanager
+    def staged(self, select: Sql, near: Name) -> Iterator[Name]:
+        owner = _spare(near, "rows")
+        rows = _spare(owner, "new")
+        with self._tidy([owner], []):
+            self.stage(rows, select)
+            yield rows
+        self.execute(self.spell("drop", Sql("TABLE"), self.dialect.table(rows)))
+
+    def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
+        """CREATE ... SELECT sizes a column for the values at hand, and an index may need it smaller than that."""
+        has, needs = (re.match(r"varchar\((\d+)\)", column.type) for column in (old, new))
+        if has and needs and int(has[1]) < int(needs[1]):
+            return self.spell(
+                "widen", self.dialect.table(table), old._replace(type=old.type.replace(has[0], needs[0]))
+            )
+        return super().widening(table, old, new)
+
+    def replace_rows(self, table: Name, insert: Sql) -> None:
+        with self._modes("STRICT_ALL_TABLES"):
+            self.run([_BEGIN, self.spell("clear", self.dialect.table(table)), insert, COMMIT])
+
+    def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         if view:
             part = self._view(name, select, PREDICTION_MARK, invoker=True)
         else:
@@ -191,7 +228,7 @@ class MySQLDatabase(MySQLSession):
             )
         # One CREATE leaves nothing behind if it fails, so whatever then has the name is another's.
         with self._tidy([name], [replacing or DbObject(name, part.kind, None)]):
-            self.run([_COMMIT, *self._swap([part], {name: replacing} if replacing else {})])
+            self.run([COMMIT, *self._swap([part], {name: replacing} if replacing else {})])
 
 
 DATABASE = MySQLDatabase

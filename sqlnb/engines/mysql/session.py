@@ -15,9 +15,12 @@ from sqlnb.core.types import Family, Name
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, Row
 from sqlnb.engines.dialects import dialect_named
+from sqlnb.engines.errors import Locked
 from sqlnb.engines.mysql import errors
 from sqlnb.engines.mysql import types as mysql_types
 from sqlnb.engines.mysql.dialect import MySQL
+
+COMMIT, ROLLBACK = Sql("COMMIT AND NO CHAIN NO RELEASE"), Sql("ROLLBACK AND NO CHAIN NO RELEASE")
 
 _SETTINGS: Mapping[str, str | int] = {
     "lock_wait_timeout": LOCK_WAIT,
@@ -59,7 +62,6 @@ class MySQLSession(AlchemyDatabase):
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
         self.packet = 2**30
-        self._locks: set[str] = set()
         facts = "CONNECTION_ID(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet"
         [row] = self.fetch(Sql(f"SELECT {facts}, @@autocommit, @@character_set_client"))
         self._id, self.database, self.folds_names, self.packet, autocommit, charset = row
@@ -68,34 +70,36 @@ class MySQLSession(AlchemyDatabase):
                 f"This connection speaks {charset}, which cannot spell every value.",
                 "Connect with charset=utf8mb4.",
             )
-        callers = (self.connection.in_transaction() and not autocommit) or self._server_in_transaction()
+        callers = self.lent and (
+            (self.connection.in_transaction() and not autocommit) or self._server_in_transaction()
+        )
         if callers and write:
             raise SqlnbError(
                 f"This connection has a transaction open, which {self.dialect.engine} would commit on any CREATE.",
                 "Commit it or roll it back first, or pass the Engine.",
             )
+        if not self.lent:
+            self.execute(COMMIT)  # whatever the Engine's hooks began
+        self.committing = False
         isolation = {} if callers else {self.isolation_variable: "REPEATABLE-READ"}
         with ExitStack() as stack:
-            stack.enter_context(self._settings({**_SETTINGS, **isolation}))
+            stack.enter_context(self.settings({**_SETTINGS, **isolation}))
             stack.callback(self._unlock)
             if not callers:
                 begin = "START TRANSACTION" if write else "START TRANSACTION READ ONLY"
-                end = "AND NO CHAIN NO RELEASE"
-                stack.enter_context(self.bracketed([begin], [f"COMMIT {end}"], [f"ROLLBACK {end}"]))
+                stack.enter_context(self.bracketed([begin], [COMMIT], [ROLLBACK]))
             yield
 
     def _server_in_transaction(self) -> bool:
         """Whether BEGIN was sent behind SQLAlchemy's back. MySQL has no variable for it."""
         try:
             self.execute(Sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
-        except SqlnbError as error:
-            if errors.number(error.__cause__) != errors.IN_TRANSACTION:
-                raise
+        except errors.InTransaction:
             return True
         return False
 
     @contextmanager
-    def _settings(self, settings: Mapping[str, str | int]) -> Iterator[None]:
+    def settings(self, settings: Mapping[str, str | int]) -> Iterator[None]:
         # Our tables number their rows, which would change what LAST_INSERT_ID() tells the caller.
         names = [*settings, *_AT_LEAST, "last_insert_id"]
         [row] = self.fetch(Sql(f"SELECT {', '.join(f'@@SESSION.{name}' for name in names)} LIMIT 1"))
@@ -121,20 +125,20 @@ class MySQLSession(AlchemyDatabase):
 
     def lock(self, store: Name) -> None:
         """A named lock, since it has to outlast the commit that each CREATE makes."""
-        if (name := f"'sqlnb_{name_digest(store)}'") in self._locks:
+        if store in self.locked:
             return
-        if self.fetch(Sql(f"SELECT GET_LOCK({name}, {LOCK_WAIT})")) != [(1,)]:
-            raise SqlnbError(
-                f"Another sqlnb has been changing {store.name.removesuffix('__store')!r} for over {LOCK_WAIT} seconds.",
+        if self.fetch(Sql(f"SELECT GET_LOCK('sqlnb_{name_digest(store)}', {LOCK_WAIT})")) != [(1,)]:
+            raise Locked(
+                f"Another sqlnb has been changing {store.name!r} for over {LOCK_WAIT} seconds.",
                 "Try again when it has finished.",
             )
-        self._locks.add(name)
+        self.locked.append(store)
         # A new snapshot, with the last writer's work in it.
         self.execute(Sql("START TRANSACTION"))
 
     def _unlock(self) -> None:
         with suppress(SqlnbError):
-            self.run([Sql(f"DO RELEASE_LOCK({name})") for name in self._locks])
+            self.run([Sql(f"DO RELEASE_LOCK('sqlnb_{name_digest(name)}')") for name in self.locked])
 
     def send(self, cursor: Any, sql: str) -> None:
         # The server would hang up on a longer statement.
@@ -143,6 +147,7 @@ class MySQLSession(AlchemyDatabase):
                 f"The statement has {size:,} bytes, more than the server's max_allowed_packet.",
                 "Raise that, or keep the model in this database, so that it need not be written into the statement.",
             )
+        self.committing |= sql.startswith(("COMMIT", "CREATE", "ALTER", "RENAME", "DROP"))
         try:
             cursor.execute(sql)
         except KeyboardInterrupt:

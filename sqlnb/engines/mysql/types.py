@@ -6,6 +6,7 @@ from typing import Any
 from sqlnb.core.types import Family
 
 #: A column as the driver describes it: name, type code, and further on its length and scale.
+#: mysql-connector gives neither of those.
 Described = Sequence[Any]
 
 # The protocol's type codes.
@@ -34,20 +35,23 @@ def held_as(column: Described) -> Family:
     return Family.FLOAT if column[1] in _DECIMALS or column[1] in _FLOATS else Family.TEXT
 
 
-def family_and_native(column: Described, signed: Described | None, charset: str | None) -> tuple[Family, str]:
-    """`signed` describes the column once it has to hold -1 too."""
-    code, scale = column[1], column[5]
+def family_and_native(
+    column: Described, signed: tuple[Described, Any] | None, charset: str | None
+) -> tuple[Family, str]:
+    """`signed` describes the column once it has to hold -1 too, and has that -1."""
+    code, scale = column[1], 6 if column[5] is None else column[5]
     if signed and code in _DECIMALS:
-        digits = signed[3] - 1 - bool(scale)
+        scale, length = len(str(signed[1]).partition(".")[2]), signed[0][3]
+        digits = 65 if length is None else length - 1 - bool(scale)
         return Family.DECIMAL, f"DECIMAL({max(digits, scale, 1)},{scale})" if digits <= 65 else "DOUBLE"
-    if signed and signed[1] in _DECIMALS:
+    if signed and signed[0][1] in _DECIMALS:
         return Family.DECIMAL, "UNSIGNED INTEGER"
     if code in _INTEGERS:
         return Family.INTEGER, ""
     if code in _FLOATS:
         return Family.FLOAT, _FLOATS[code]
     if code == _BIT:
-        return (Family.INTEGER if column[3] < 64 else Family.DECIMAL), "BIT"
+        return (Family.INTEGER if (column[3] or 0) < 64 else Family.DECIMAL), "BIT"
     if code == _DATE:
         return Family.TIME, "DATE"
     if code in _TIMES:

@@ -10,8 +10,8 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
-from sqlnb.engines.base import LOCK_WAIT, MODEL_MARK, PREDICTION_MARK, DbObject, Publication, Row
-from sqlnb.engines.postgresql.errors import refusal, sqlstate
+from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication, Row
+from sqlnb.engines.postgresql.errors import OtherColumns, refusal
 
 #: These last for our own statements only.
 SETTINGS = {
@@ -36,11 +36,11 @@ _FAMILIES = {
     "B": Family.BOOLEAN,
 }
 
-#: What CREATE OR REPLACE VIEW raises when the columns differ.
-_OTHER_COLUMNS = "42P16"
-
 
 class PostgreSQLDatabase(AlchemyDatabase):
+    # A new table would look empty to every snapshot that was taken before it.
+    prefers_refill = True
+    alike_types = (r"text|character varying(\(\d+\))?", "smallint|integer|bigint")
     connect_args: ClassVar[dict[str, Any]] = {
         "client_encoding": "utf8",
         "connect_timeout": 10,
@@ -58,8 +58,13 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
-        status = getattr(getattr(self.driver, "info", None), "transaction_status", 0)
-        if status or (self.connection.in_transaction() and not self.driver.autocommit):
+        # pg8000 has no public way to tell.
+        is_open = (
+            self.driver.info.transaction_status
+            if hasattr(self.driver, "info")
+            else self.driver._in_transaction
+        )
+        if self.lent and self._is_callers(is_open, write):
             with self.savepoint():
                 [before] = self.fetch(self.spell("settings", SETTINGS))
                 self.execute(self.spell("set_local", SETTINGS))
@@ -67,15 +72,28 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 self.execute(self.spell("set_local", dict(zip(SETTINGS, before, strict=True))))
             return
         # A reader keeps one snapshot. A writer has to see what was committed while it waited for the lock.
-        begin = "BEGIN" if self.driver.autocommit else "SET TRANSACTION"
         isolation = "READ COMMITTED" if write else "REPEATABLE READ"
+        begin = [f"{'BEGIN' if self.driver.autocommit else 'SET TRANSACTION'} ISOLATION LEVEL {isolation}"]
         try:
-            with self.bracketed([f"{begin} ISOLATION LEVEL {isolation}"], ["COMMIT"], ["ROLLBACK"]):
+            # A transaction that a hook began is carried on, since ending it would end its SET LOCAL ROLE too.
+            with self.bracketed([] if is_open else begin, ["COMMIT"], ["ROLLBACK"]):
                 self.execute(self.spell("set_local", SETTINGS))
                 yield
+                if write:
+                    self.receipt = self.spell("receipt", *self.fetch(self.spell("transaction_id"))[0])
+                    self.committing = True
         finally:
             with suppress(SqlnbError), self.translated():
                 self.driver.rollback()  # Some drivers keep their own note of a transaction.
+
+    def _is_callers(self, is_open: bool, write: bool) -> bool:
+        if self.driver.autocommit or self.connection.in_transaction():
+            return is_open or not self.driver.autocommit
+        # SQLAlchemy knows of none, so its commit() would do nothing. One that has written nothing is a hook's.
+        if is_open and write and self.fetch(Sql("SELECT txid_current_if_assigned()")) != [(None,)]:
+            self.connection.begin()
+            return True
+        return is_open and not write
 
     def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
         cursor = f"sqlnb_{token_hex(8)}"
@@ -111,7 +129,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
             raise SqlnbError(f"There is no {what}.", "Create it, or name another, as in schema.name.")
         return Name((schema,), name.name)
 
-    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+    def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         if schema and len(schema) > 1:
             schema = self.qualify(Name(schema, "")).schema
         rows = self.fetch(self.spell("objects", schema))
@@ -119,6 +137,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     def lock(self, store: Name) -> None:
         self.execute(self.spell("lock", self.dialect.table(store)))
+        self.locked.append(store)
 
     @contextmanager
     def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
@@ -144,11 +163,23 @@ class PostgreSQLDatabase(AlchemyDatabase):
         return [*statements, self.spell("analyze", store)]
 
     def publish(self, model: Publication) -> None:
-        if not self._in_place(self.publish_statements(model)):
+        views = {found.name: found for found in model.existing if found.name in model.views}
+        # A live state's security_invoker is our own doing, and goes when the model is stored.
+        was_live = model.replaced_views and not self.has_rows(model.store, model.existing)
+        with self.restoring(
+            "view_additions", [v for v in model.replaced_views if v in views or not was_live]
+        ):
+            if self._in_place(self.publish_statements(model)):
+                return
             # The labels have another type, which a view's column cannot take on.
-            typed = [o for o in model.existing if o.name in model.views and "label" in self._columns(o.name)]
-            with self._remade([found for found in typed if not found.name.name.endswith("__weights")]):
-                super().publish(model)
+            retyped = [
+                views[name]
+                for name, select in model.views.items()
+                if name in views
+                and self.describe(self.dialect.table(name)) != self.describe(Sql(f"({select})"))
+            ]
+            with self._remade(retyped[::-1]):
+                self.run(self.publish_statements(model))
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
         if invoker and self.version < (15,):
@@ -156,48 +187,51 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 "Before PostgreSQL 15 a view has its owner's rights, so it would bypass the table's grants.",
                 "Leave out --live and --view, or upgrade the server.",
             )
-        # The state's rights hold through the views on it, so a grant on one of those is enough.
-        invoker = invoker and (mark != MODEL_MARK or name.name.endswith("__state"))
         return super().view_statements(name, select, mark, invoker=invoker)
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
-        if replacing is None:
-            super().save_prediction(name, select, view=view, replacing=None)
-        elif view:
-            statements = self.view_statements(name, select, PREDICTION_MARK, invoker=True)
-            if replacing.kind != "VIEW" or not self._in_place(statements):
-                with self._remade([replacing]):
-                    self.run(statements)
-        else:
-            # Readers keep the old table until the new one is full.
-            new = Name(name.schema, f"sqlnb_{token_hex(8)}")
-            super().save_prediction(new, select, view=False, replacing=None)
-            with self._remade([replacing]):
-                self.execute(self.spell("rename", self.dialect.table(new), name.name))
+        # Of two refills at once, neither would delete the other's rows.
+        self.lock(name)
+        super().save_prediction(name, select, view=view, replacing=replacing)
+
+    def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        views = [name] if view and replacing and replacing.kind == "VIEW" else []
+        with self.restoring("view_additions", views):
+            if not views or not self._in_place(
+                self.view_statements(name, select, PREDICTION_MARK, invoker=True)
+            ):
+                with self._remade([replacing] if replacing else []):
+                    super().create_prediction(name, select, view=view, replacing=None)
+
+    def stage(self, name: Name, select: Sql) -> None:
+        """Unlike an INSERT, this can use parallel workers. Nothing of it reaches a replica."""
+        self.execute(self.spell("create_unlogged", self.dialect.table(name), select))
+
+    def replace_rows(self, table: Name, insert: Sql) -> None:
+        if self.inspect("unreplicable", table):
+            self.execute(self.spell("replicable", self.dialect.table(table)))
+        super().replace_rows(table, insert)
 
     def _in_place(self, statements: Sequence[Sql]) -> bool:
         """Run statements that replace views. False, with nothing changed, if one has other columns now."""
         try:
             with self.savepoint():
                 self.run(statements)
-        except SqlnbError as error:
-            if sqlstate(error.__cause__) != _OTHER_COLUMNS:
-                raise
+        except OtherColumns:
             return False
         return True
 
     @contextmanager
     def _remade(self, objects: Sequence[DbObject]) -> Iterator[None]:
-        """Drop objects for the block to make anew, and then give them their owners and grants again."""
-        privileges = {found.name: self.fetch(self.spell("privileges", found.name)) for found in objects}
-        self.drop(objects)
-        yield
-        for name, grants in privileges.items():
-            columns = self._columns(name)
-            self.run([Sql(grant) for column, grant in grants if column is None or column in columns])
-
-    def _columns(self, name: Name) -> list[str]:
-        return [column for column, _ in self.describe(self.dialect.table(name))]
+        """Drop objects for the block to make anew, with the old owners and grants and no others."""
+        with self.restoring("inheritance", [found.name for found in objects]):
+            self.drop(objects)
+            yield
+            for found in objects:
+                table = self.dialect.table(found.name)
+                self.run(
+                    [self.spell("revoke", table, Sql(who)) for (who,) in self.inspect("grantees", found.name)]
+                )
 
 
 DATABASE = PostgreSQLDatabase

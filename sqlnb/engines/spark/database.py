@@ -1,10 +1,11 @@
 """Changes models on Spark, which has no transactions and cannot update a table's rows.
 
-Each version of a model's counts is a table of its own, <model>__store_<time>. <model>__state is a
+Each version of a model's counts is a table of its own, named after the store and the time. The state is a
 view of the current one, so a single ALTER VIEW moves every reader from one whole model to the next.
-<model>__store is such a view too, and empty for a live model.
+The store is such a view too, and empty for a live model.
 """
 
+import os
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,8 +22,6 @@ from sqlnb.engines.spark.session import Listed, SparkStatements
 
 #: Milliseconds for which a version is kept after it was replaced, for queries that are still reading it.
 GRACE = 3_600_000
-
-_STORE = "__store"
 
 #: The tables and views whose names start with a model's, by lower-case name.
 Present = Mapping[str, Listed]
@@ -44,10 +43,10 @@ class SparkDatabase(SparkStatements):
             lock.release()
 
     def publish_statements(self, model: Publication) -> list[Sql]:
-        return [statement for step in self._steps(model, self._present(model.store)) for statement in step]
+        return [statement for step in self._steps(model, self._present(model)) for statement in step]
 
     def publish(self, model: Publication) -> None:
-        before = self._present(model.store)
+        before = self._present(model)
         write, switch, tidy = self._steps(model, before)
         try:
             self.run(write)
@@ -95,7 +94,7 @@ class SparkDatabase(SparkStatements):
 
     def _undo(self, model: Publication, before: Present) -> None:
         """Drop what a failed publication made, unless readers of an earlier model were switched to it."""
-        now = self._present(model.store)
+        now = self._present(model)
         made = list(_versions(model.store, now).values())
         if state := model.state.name.lower() in before and now.get(model.state.name.lower()):
             made = [found for found in made if found.name.name not in state.description]
@@ -106,11 +105,10 @@ class SparkDatabase(SparkStatements):
             super().drop([o for o in made if o.name.name.lower() not in before and o.mark == MODEL_MARK])
 
     def drop(self, objects: Sequence[DbObject]) -> None:
-        stores = [found.name for found in objects if found.name.name.lower().endswith(_STORE)]
-        versions = [found for store in stores for found in _versions(store, self._present(store)).values()]
-        super().drop([*objects, *versions])
+        versions = [_versions(last.name, self.beside(last.name, last.name.name)) for last in objects[-1:]]
+        super().drop([*objects, *(found for by_time in versions for found in by_time.values())])
 
-    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+    def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         if not replacing or (view and replacing.kind == "VIEW"):
             self.execute(self._prediction(name, select, view=view, exists=bool(replacing)))
             return
@@ -119,6 +117,8 @@ class SparkDatabase(SparkStatements):
         aside = replacing._replace(name=staged.name.suffixed("_old"))
         self.execute(self._prediction(staged.name, select, view=view, exists=False))
         try:
+            if replacing.kind == staged.kind:
+                self._copy_additions(name, staged.name)
             self._rename(replacing, aside.name)
             try:
                 self._rename(staged, name)
@@ -130,6 +130,20 @@ class SparkDatabase(SparkStatements):
                 self.execute(self._dropping(staged))
             raise
         self.execute(self._dropping(aside))
+
+    def _copy_additions(self, old: Name, new: Name) -> None:
+        """A table's properties and its columns' comments, which are all that a user can add to it."""
+        table, names = self.dialect.table(new), {column.name for column in self.columns(new)}
+        if properties := self.inspect("properties", old):
+            self.execute(
+                self.spell("set_properties", table, [tuple(map(_plain, pair)) for pair in properties])
+            )
+        comments = {
+            name: _plain(comment)
+            for name, _, comment in self.inspect("comments", old)
+            if comment and name in names
+        }
+        self.run([self.spell("comment_column", table, *comment) for comment in comments.items()])
 
     def _prediction(self, name: Name, select: Sql, *, view: bool, exists: bool) -> Sql:
         if view:
@@ -150,8 +164,9 @@ class SparkDatabase(SparkStatements):
     def _dropping(self, found: DbObject) -> Sql:
         return self.spell("drop", Sql(found.kind), self.dialect.table(found.name))
 
-    def _present(self, store: Name) -> dict[str, Listed]:
-        return self.beside(store, store.name[: -len(_STORE)])
+    def _present(self, model: Publication) -> dict[str, Listed]:
+        names = [name.name for name in (model.store, model.state, *model.views)]
+        return self.beside(model.store, os.path.commonprefix(names))  # noqa: RUF071
 
 
 def _versions(store: Name, present: Present) -> dict[int, DbObject]:
@@ -166,3 +181,8 @@ def _versions(store: Name, present: Present) -> dict[int, DbObject]:
 
 def _text_line(select: Sql) -> str:
     return f"\nView Text: {select}\nView "
+
+
+def _plain(text: str) -> Sql:
+    """A string literal for where no expression may stand."""
+    return Sql("'" + re.sub(r"['\\$]", lambda found: f"\\u{ord(found[0]):04x}", text) + "'")

@@ -5,49 +5,46 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlnb.core.errors import SqlnbError, engine_failure
+from sqlnb.core.errors import SqlnbError
+from sqlnb.engines.errors import Known, MissingSchema, explained, missing, taken
 
-#: Words of Spark's message, what they mean, and the remedy.
 _KNOWN = (
-    (
-        ("INVALID_SCHEMA_OR_RELATION_NAME",),
+    Known(
+        "INVALID_SCHEMA_OR_RELATION_NAME",
         "This catalog allows only ASCII letters, digits and _ in a table's name.",
         "Choose such a name with --model, --into or --view.",
     ),
-    (
-        ("INVALID_TEMP_OBJ_REFERENCE",),
+    Known(
+        "INVALID_TEMP_OBJ_REFERENCE",
         "A lasting view cannot read a temporary view or function.",
         "Leave out --live and --view, or save the rows as a table first.",
     ),
-    (
-        ("TABLE_OR_VIEW_NOT_FOUND", "SCHEMA_NOT_FOUND"),
-        "A table, view or schema does not exist.",
-        "Check its name, and the session's current catalog and schema.",
-    ),
-    (
-        ("FILE_NOT_EXIST",),
+    missing("SCHEMA_NOT_FOUND", MissingSchema),
+    missing("TABLE_OR_VIEW_NOT_FOUND"),
+    Known(
+        "FILE_NOT_EXIST",
         "A table's files were removed while it was in use.",
         "Try again. If it is your own table, run REFRESH TABLE on it first.",
     ),
-    (
-        ("LOCATION_ALREADY_EXISTS",),
+    Known(
+        "LOCATION_ALREADY_EXISTS",
         "The warehouse has a folder of that name, which the catalog does not know.",
         "Choose another name, or remove that folder.",
     ),
-    (("ALREADY_EXISTS",), "A name that sqlnb needs is taken.", "Choose another name, or rename that object."),
-    (
-        ("Permission denied", "AccessControlException", "AccessDenied", "PERMISSION_DENIED", "Mkdirs failed"),
+    taken("ALREADY_EXISTS"),
+    Known(
+        "Permission denied|AccessControlException|AccessDenied|PERMISSION_DENIED|Mkdirs failed",
         "Spark was denied access.",
         "Get the right to do this, or keep the model elsewhere with --store.",
     ),
-    (("UNAUTHENTICATED",), "The Spark Connect server refused the credentials.", "Check the URL's token."),
-    (
-        ("UNAVAILABLE", "RETRIES_EXCEEDED"),
+    Known("UNAUTHENTICATED", "The Spark Connect server refused the credentials.", "Check the URL's token."),
+    Known(
+        "UNAVAILABLE|RETRIES_EXCEEDED",
         "The Spark Connect server cannot be reached.",
         "Check that it is running, and its address.",
     ),
-    (
-        ("NO_ACTIVE_SESSION", "SESSION_CLOSED", "stopped SparkContext", "LiveListenerBus is stopped"),
+    Known(
+        "NO_ACTIVE_SESSION|SESSION_CLOSED|stopped SparkContext|LiveListenerBus is stopped",
         "The Spark session has been stopped.",
         "Start a new one and load the model from it.",
     ),
@@ -57,10 +54,7 @@ _KNOWN = (
 def refusal(error: Exception) -> SqlnbError:
     # After the message come the query, its plan and Java's stack.
     said = re.split(r"\n+(?:== SQL|JVM stacktrace|\s+at |'?[A-Z]\w+ .*\n[+:]- )", str(error).strip())[0]
-    for signs, cause, remedy in _KNOWN:
-        if any(words in said for words in signs) and "[sqlnb]" not in said:
-            return SqlnbError(f"{cause} ({said[:400]})", remedy)
-    return engine_failure("Spark", said)
+    return explained(_KNOWN, "Spark", said)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Name
 from sqlnb.engines.base import LOCK_WAIT
+from sqlnb.engines.errors import Locked, NameTaken
 from sqlnb.engines.spark.session import SparkStatements
 
 _MARK = "sqlnb:lock"
@@ -28,14 +29,12 @@ class Lock:
         while True:
             try:
                 return self._db.execute(self._db.spell("create_lock", self._view, self._mark))
-            except SqlnbError as error:
-                if "ALREADY_EXISTS" not in error.cause:
-                    raise
+            except NameTaken:
                 holder = self._holder()
                 if holder is not None and not holder.startswith(_MARK):
                     raise
                 if time.monotonic() > deadline:
-                    raise SqlnbError(
+                    raise Locked(
                         f"Another writer is changing this model ({holder or 'it has just finished'}).",
                         f"Try again when it has finished. If it was killed, run DROP VIEW {self._view}.",
                     ) from None

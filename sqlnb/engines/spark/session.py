@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
-from sqlnb.engines.base import Database, DbObject, Row
+from sqlnb.engines.base import Database, DbObject, Row, TableColumn
+from sqlnb.engines.errors import MissingObject, MissingSchema
 from sqlnb.engines.spark.dialect import DIALECT
 from sqlnb.engines.spark.errors import translated
 
@@ -94,6 +95,9 @@ class SparkStatements(Database):
             schema = self._spark.sql(f"SELECT * FROM {relation} AS src").schema
         return [(field.name, _column_type(field)) for field in schema]
 
+    def columns(self, table: Name) -> list[TableColumn]:
+        return [TableColumn(name, kind.native) for name, kind in self.describe(self.dialect.table(table))]
+
     def keys(self, table: Name) -> set[str]:
         """Spark enforces none."""
         return set()
@@ -123,23 +127,23 @@ class SparkStatements(Database):
             schema = schema[1:]
         return Name(schema, name.name)
 
-    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+    def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         if schema is not None:
             return [entry.found for entry in self.listing(schema, "*")]
-        # Spark describes tables one by one, and across a whole catalog only models are looked for.
+        # Spark describes tables one by one, which takes long across a whole catalog.
         schemas = [_parts(namespace) for (namespace,) in self.fetch(self.spell("schemas"))]
-        return [entry.found for schema in schemas for entry in self.listing(schema, "*__state")]
+        return [entry.found for schema in schemas for entry in self.listing(schema, f"*{ending}")]
 
     def listing(self, schema: tuple[str, ...], pattern: str, tries: int = 5) -> list[Listed]:
         """The tables and views whose names fit a pattern. Without a schema, temporary views come first."""
         place = self.qualify(Name(schema, "")).schema
         try:
             rows = self.fetch(self.spell("objects", self.dialect.name(*place), pattern))
-        except SqlnbError as error:
-            if "SCHEMA_NOT_FOUND" in error.cause:
-                return []
+        except MissingSchema:
+            return []
+        except MissingObject:
             # Somebody dropped a table between its being listed and described.
-            if "TABLE_OR_VIEW_NOT_FOUND" in error.cause and tries:
+            if tries:
                 return self.listing(schema, pattern, tries - 1)
             raise
         return [

@@ -4,47 +4,17 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from secrets import token_hex
 from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError, engine_failure, warn
+from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.tokens import grams, tokenise
 from sqlnb.core.types import ColumnType, Family, MixedType, Name
 from sqlnb.engines.alchemy import AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
-
-#: Words of SQLite's message, what they mean, and the remedy.
-_KNOWN = (
-    (
-        ("is locked",),
-        "Another connection holds the database's lock.",
-        "Try again when its transaction has ended.",
-    ),
-    (
-        ("readonly database", "unable to open"),
-        "The database is read-only, or may not be opened.",
-        "Get write access to it and its folder, or keep the model elsewhere with --store.",
-    ),
-    (
-        ("not a database", "is malformed"),
-        "That file is not a sound database.",
-        "Give a data file with --file.",
-    ),
-    (("disk is full", "disk I/O error"), "The disk is full or failing.", "Free some space and try again."),
-    (("already exists", "already an index"), "A name that sqlnb needs is taken.", "Choose another name."),
-    (
-        ("too many columns",),
-        "That is more columns than SQLite allows.",
-        "Use fewer features, classes or --keep.",
-    ),
-    (
-        ("no such function: LN", "no such function: CEIL", "no such function: EXP"),
-        "This SQLite was built without its mathematical functions.",
-        "Use a Python whose SQLite has them.",
-    ),
-)
+from sqlnb.engines.sqlite.errors import refusal
 
 #: What a declared type says, in the order that SQLite itself tries. For any other, the values decide.
 _DECLARED = (
@@ -72,18 +42,11 @@ def _strict(function: Callable[..., str]) -> Callable[..., str | None]:
 
 class SQLiteDatabase(AlchemyDatabase):
     connect_args: ClassVar[dict[str, Any]] = {"timeout": LOCK_WAIT}
+    alike_types = ("(?i).*(CHAR|CLOB|TEXT).*", "(?i).*INT.*")
 
     @classmethod
     def refusal(cls, error: Exception) -> SqlnbError:
-        said = str(error)
-        if said == "interrupted":
-            raise KeyboardInterrupt from error
-        if "JSON path" in said:
-            return engine_failure("SQLite", said.replace("''", "'"))
-        for signs, cause, remedy in _KNOWN:
-            if any(words in said for words in signs):
-                return SqlnbError(f"{cause} ({said[:400]})", remedy)
-        return engine_failure("SQLite", said)
+        return refusal(error)
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
@@ -94,20 +57,50 @@ class SQLiteDatabase(AlchemyDatabase):
                     self.driver.create_function(name, -1, _strict(function), deterministic=True)
             self.connection.info["sqlnb"] = True
         autocommit = self.driver.isolation_level is None or getattr(self.driver, "autocommit", None) is True
+        callers = self.lent and self.connection.in_transaction()
+        if write and not self.lent and self.driver.in_transaction:
+            # A hook's BEGIN would not wait for the lock when it came to write.
+            self.execute(Sql("COMMIT"))
+            if getattr(self.driver, "autocommit", None) is False:
+                self.execute(Sql("BEGIN"))
         # Python's driver puts off the caller's BEGIN until the first INSERT, UPDATE or DELETE.
-        if write and self.connection.in_transaction() and not (autocommit or self.driver.in_transaction):
+        if write and callers and not (autocommit or self.driver.in_transaction):
             self.execute(Sql("BEGIN IMMEDIATE"))
         begin = "BEGIN IMMEDIATE" if write else "BEGIN"
+        self._erased = False
         with (
+            self._zeroing() if write else nullcontext(),
             self.savepoint()
             if self.driver.in_transaction
-            else self.bracketed([begin], ["COMMIT"], ["ROLLBACK"])
+            else self.bracketed([begin], ["COMMIT"], ["ROLLBACK"]),
         ):
             yield
-        if write and self.driver.in_transaction and not (autocommit or self.connection.in_transaction()):
+        if write and self.driver.in_transaction and not (autocommit or callers):
             # From Python 3.12 a driver may always have a transaction open. It is not the caller's.
             with self.translated():
                 self.driver.commit()
+        if self._erased and not self.driver.in_transaction:
+            self._empty_log()
+
+    @contextmanager
+    def _zeroing(self) -> Iterator[None]:
+        """Every revision's counts are overwritten as they go, or a later `forget` would leave older copies."""
+        pragmas = {"secure_delete": "ON", "journal_size_limit": "0"}
+        [(secure,)], [(limit,)] = (self.fetch(Sql(f"PRAGMA main.{name}")) for name in pragmas)
+        self.run([Sql(f"PRAGMA main.{name} = {value}") for name, value in pragmas.items()])
+        try:
+            yield
+        finally:
+            self.execute(Sql(f"PRAGMA main.secure_delete = {('OFF', 'ON', 'FAST')[secure]}"))
+            self.execute(Sql(f"PRAGMA main.journal_size_limit = {int(limit)}"))
+
+    def _empty_log(self) -> None:
+        """In WAL mode the old pages stay in the file, and in the log, until a checkpoint."""
+        checkpoint = Sql("PRAGMA main.wal_checkpoint(TRUNCATE)")
+        with suppress(SqlnbError):  # The change itself is committed.
+            if not self.fetch(checkpoint)[0][0]:
+                return
+        warn(f"A reader still uses the old counts, so they stay in the file. When it ends, run {checkpoint}.")
 
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
         declared = self._declared(relation, table)
@@ -158,7 +151,7 @@ class SQLiteDatabase(AlchemyDatabase):
             )
         return Name((), name.name)
 
-    def objects(self, schema: tuple[str, ...] | None) -> list[DbObject]:
+    def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         attached = [row[1] for row in self.fetch(Sql("PRAGMA database_list"))]
         wanted = [".".join(schema).lower()] if schema else ["main"] if schema is None else ["temp", "main"]
         return [
@@ -171,21 +164,16 @@ class SQLiteDatabase(AlchemyDatabase):
         """Nothing to take: a session that writes has the whole database's lock."""
 
     def publish(self, model: Publication) -> None:
-        # Deleted rows otherwise stay readable in the file's free pages.
-        [(before,)] = self.fetch(Sql("PRAGMA main.secure_delete"))
-        self.execute(Sql(f"PRAGMA main.secure_delete = {'ON' if model.erase or before else 'OFF'}"))
-        try:
-            super().publish(model)
-        finally:
-            self.execute(Sql(f"PRAGMA main.secure_delete = {('OFF', 'ON', 'FAST')[before]}"))
+        super().publish(model)
+        self._erased |= model.erase
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
         drop = self.spell("drop", Sql("VIEW IF EXISTS"), self.dialect.table(name))
         return [drop, *super().view_statements(name, select, mark, invoker=invoker)]
 
-    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+    def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         if view:
-            super().save_prediction(name, select, view=True, replacing=replacing)
+            super().create_prediction(name, select, view=True, replacing=replacing)
             return
         # CREATE TABLE AS would lose the mark and the declared types. Outside a STRICT table, ANY converts values.
         types = {

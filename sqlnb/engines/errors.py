@@ -1,0 +1,55 @@
+"""Turns an engine's error into a refusal. Each engine's errors.py lists those that it can explain."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlnb.core.errors import SqlnbError, engine_failure
+
+
+class MissingObject(SqlnbError):
+    """A statement named a table, view or schema that does not exist."""
+
+
+class MissingSchema(MissingObject):
+    """The same, where the engine says that it is the schema."""
+
+
+class NameTaken(SqlnbError):
+    """A statement would create what exists already."""
+
+
+class Locked(SqlnbError):
+    """Another connection holds a lock that a statement needs."""
+
+
+class ConnectionLost(SqlnbError):
+    """The server can no longer be heard."""
+
+
+class Known(NamedTuple):
+    #: A regular expression for the whole of the error's code, or without codes for part of its message.
+    sign: str
+    cause: str
+    remedy: str
+    kind: type[SqlnbError] = SqlnbError
+
+
+def missing(sign: str, kind: type[MissingObject] = MissingObject) -> Known:
+    return Known(
+        sign, "A table, view or schema does not exist.", "Check its name, and the current schema.", kind
+    )
+
+
+def taken(sign: str) -> Known:
+    return Known(
+        sign, "A name that sqlnb needs is taken.", "Choose another name, or rename that object.", NameTaken
+    )
+
+
+def explained(known: Sequence[Known], engine: str, said: str, code: str | None = None) -> SqlnbError:
+    """The first of `known` that fits, with the engine's own words. Our own SQL's refusals fit none."""
+    for sign, cause, remedy, kind in () if "[sqlnb]" in said else known:
+        if re.search(sign, said) if code is None else re.fullmatch(sign, code):
+            return kind(f"{cause} ({' '.join(said.split())[:400]})" if said else cause, remedy)
+    return engine_failure(engine, said)
