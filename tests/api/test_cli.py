@@ -5,29 +5,20 @@ import json
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import duckdb
 import pytest
 from oracle import close
-from typer.testing import CliRunner
 
-import sqlnb
-from sqlnb.cli import app
 from sqlnb.cli.terminal import print_table
-from sqlnb.core.options import FLAGS
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def run(cli, tmp_path):
+    """`cli`, with fruit.csv beside it."""
     (tmp_path / "fruit.csv").write_text("id,colour,label\n1,red,A\n2,red,A\n3,blue,A\n4,blue,B\n")
-
-    def run(*arguments, status=0):
-        result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return run
+    return cli
 
 
 def on_terminal(*arguments):
@@ -154,6 +145,7 @@ def test_train_and_predict_import_only_what_they_need(run):
         f"sqlnb.{name}"
         for name in ("choose.auto", "jobs.evaluate", "jobs.export", "jobs.update", "cli.manage")
     }
+    assert all(map(find_spec, {*others, "sqlnb.inputs.files"}))
     assert not imported("train", "--table", "t") & {*others, "sqlnb.inputs.files"}
     assert not imported("predict", "--table", "t") & others
 
@@ -174,23 +166,9 @@ def test_tables_align_wide_characters_and_wrap_long_cells(capsys):
     ]
 
 
-def test_the_classifier_takes_every_option_that_suits_it():
-    from sqlnb.sklearn import NaiveBayesClassifier
-
-    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live"} == set(FLAGS)
-
-
 def test_a_model_of_bins_alone_is_cross_validated(run):
     rows = ("--query", "SELECT i / 7 AS x, i < 30 AS label FROM range(60) AS t(i)")
     run("train", "--file", "fruit.csv")
     run("train", *rows, "--binned", "x", "--model", "bins")
     found = run("evaluate", *rows, "--model", "bins", "--folds", "3", "--format", "json")
     assert json.loads(found.stdout)["accuracy"] > 0.9
-
-
-def test_the_calls_behind_the_commands_refuse_slips_by_name(run):
-    model = sqlnb.train(file="fruit.csv")
-    with pytest.raises(sqlnb.SqlnbError, match="Did you mean 'proba'"):
-        model.predict(file="fruit.csv", probas=True)
-    with pytest.raises(sqlnb.SqlnbError, match="not their names"):
-        sqlnb.merge(["north", "south"], "all")

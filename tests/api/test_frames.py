@@ -1,6 +1,5 @@
-"""Data frames, and inputs whose types differ from the training table's."""
+"""Data frames, and pickles of the models trained on them."""
 
-import dataclasses
 import pickle
 
 import pandas as pd
@@ -11,9 +10,6 @@ from oracle import close
 
 import sqlnb
 from sqlnb import SqlnbError, SqlnbWarning
-from sqlnb.api import TrainKeywords
-from sqlnb.core.options import Options
-from sqlnb.inputs.source import Input
 
 FRAME = pd.DataFrame({"x": [1.5, 2.5, 7.5, 9.5], "y": list("aabb")}, index=[9, 7, 5, 3])
 
@@ -45,28 +41,10 @@ def test_words_among_numbers_warn():
         sqlnb.train(FRAME).predict(query="SELECT '1,5' AS x")
 
 
-@pytest.mark.parametrize("number", ["10::DOUBLE", "10.00", "10"])
-def test_the_macro_reads_numbers_as_predict_does(duck, number):
-    duck.create("t", {"x": "VARCHAR", "y": "VARCHAR"}, [("10", "b"), ("1", "a")])
-    duck.sql(f"CREATE TABLE ask AS SELECT {number} AS x")
-    direct = sqlnb.train(duck.db, table="t").predict(table="ask", keep=[]).fetch()[1]
-    assert (
-        duck.sql("SELECT prediction, probability FROM t_nb_predict('ask')") == [close(("b", 2 / 3))] == direct
-    )
-
-
 def test_a_data_file_is_no_database(tmp_path):
     FRAME.to_csv(tmp_path / "t.csv")
     with pytest.raises(SqlnbError, match="Give it with --file"):
         sqlnb.train(tmp_path / "t.csv", data=FRAME)
-
-
-def test_the_keywords_are_the_options_and_the_rows():
-    assert set(TrainKeywords.__annotations__) == {
-        f.name for kind in (Options, Input) for f in dataclasses.fields(kind)
-    }
-    with pytest.raises(SqlnbError, match="Did you mean 'target'"):
-        sqlnb.train(FRAME, targt="y")
 
 
 def test_a_second_frame_is_refused():
@@ -123,3 +101,12 @@ def test_a_pickle_holds_nothing_of_a_server(box):
     saved = pickle.dumps(model)
     model.drop()
     assert pickle.loads(saved).classes == ["a", "b"] and b"://" not in saved
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
+def test_each_librarys_frames(frame):
+    data = frame({"colour": ["red", "red", "blue", "blue", "red"], "y": ["A", "A", "A", "B", None]})
+    with pytest.warns(SqlnbWarning, match="Skipped 1 row without"):
+        model = sqlnb.train(data=data)
+    assert (model.name, model.skipped) == ("model_nb", 1)
+    assert model.predict(data=data).to_pandas()["probability"][0] == close(18 / 23)

@@ -6,7 +6,7 @@ import sys
 
 import duckdb
 import pytest
-from oracle import close
+from oracle import close, probabilities
 
 import sqlnb
 from sqlnb.core.limits import MAX_ADDENDS, MAX_CLASSES, MAX_COLUMNS, MAX_WEIGHTS
@@ -95,3 +95,37 @@ def test_a_thousand_classes(box):
     # Halfway between two classes, so the colour decides: 3/4 against 1/4.
     [row] = model.predict(table="ask", proba=True).to_dicts()
     assert (row["prediction"], row["probability"], row["p_999"]) == close((998, 0.75, 0.25))
+
+
+def test_a_wide_model_is_scored_in_stages(box):
+    columns = {"id": "INTEGER", **{f"c{j}": ("INTEGER", "DOUBLE")[j % 2] for j in range(130)}, "y": "INTEGER"}
+    rows = [(i, *((i * j // 3) % 3 + j % 2 * (i % 5) / 8 for j in range(130)), i % 2) for i in range(12)]
+    box.create(
+        "ask", columns, [[x if j % 2 == 0 and j else int(x) for j, x in enumerate(row)] for row in rows]
+    )
+    model = sqlnb.train(box.db, table="ask")
+    scored = model.predict(table="ask", scores=True).to_dicts()
+    assert len(scored) == 12
+    for row in scored:
+        one = model.predict_one({name: row[name] for name in model.features})
+        assert [row["score_0"], row["score_1"]] == close(list(one.scores.values()))
+
+
+@pytest.mark.parametrize("alpha", [0, 1])
+def test_many_classes_through_a_view(box, alpha):
+    # As numbers and as text, these labels sort differently.
+    rows = [(i, "abc"[i % 3], i % 5, i % 7 + 0.5, i % 12) for i in range(60)]
+    box.create("ask", {"id": "INTEGER", "c": "VARCHAR", "n": "INTEGER", "x": "DOUBLE", "y": "INTEGER"}, rows)
+    model = sqlnb.train(box.db, table="ask", alpha=alpha)
+    ones = [model.predict_one(dict(zip("cnx", row[1:4], strict=True))) for row in rows]
+    assert probabilities(model, view="scored") == close(
+        [p for one in ones for p in one.probabilities.values()]
+    )
+
+
+def test_a_wide_model_through_the_macro(duck):
+    columns = ", ".join(f"(hash(i, {j}) % 3 + i % 2){'' if j % 2 else ' / 7'} AS c{j}" for j in range(70))
+    duck.sql(f"CREATE TABLE t AS SELECT i AS id, {columns}, hash(i) % 2 AS y FROM range(30) t(i)")
+    expected = sqlnb.train(duck.db, table="t").predict(table="t", keep="id").fetch()[1]
+    found = duck.sql("SELECT id, prediction, probability FROM t_nb_predict('t') ORDER BY id")
+    assert found == [close(row) for row in expected]

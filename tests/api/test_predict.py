@@ -110,29 +110,6 @@ def test_the_prediction_has_the_targets_type_and_ties_go_first(box, sql_type, la
     assert model.predict_one({}).prediction == labels[0]
 
 
-@pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
-@pytest.mark.parametrize("trained_as", ["INTEGER", "DOUBLE", "DECIMAL(6,2)"])
-def test_numbers_compare_by_value(box, trained_as):
-    box.create("t", {"x": trained_as, "y": "VARCHAR"}, [(1, "A"), (2, "B")] * 2)
-    model = sqlnb.train(box.db, table="t")
-    assert sorted(box.sql("SELECT value FROM t_nb_counts")) == [("1",), ("2",)]
-    for i, asked_as in enumerate(["INTEGER", "DOUBLE", "DECIMAL(6,2)", "VARCHAR"]):
-        values = {"INTEGER": [2, 3], "VARCHAR": ["2.0", "two"]}.get(asked_as, [2, 1.75])
-        box.create(f"ask{i}", {"id": "INTEGER", "x": asked_as}, enumerate(values))
-        assert probabilities(model, f"ask{i}") == close([0.25, 0.75, 0.5, 0.5])
-    for x in (2, 2.0, "2.00", Decimal("2.0")):
-        assert model.predict_one({"x": x}).probabilities == close({"A": 0.25, "B": 0.75})
-
-
-def test_integers_beyond_doubles_stay_apart(box):
-    box.create(
-        "ask", {"id": "INTEGER", "x": "BIGINT", "y": "VARCHAR"}, [(i, 2**62 + i, "AB"[i]) for i in (0, 1)] * 2
-    )
-    model = sqlnb.train(box.db, table="ask", features="x")
-    assert probabilities(model) == close([0.75, 0.25] * 2 + [0.25, 0.75] * 2)
-    assert model.predict_one({"x": 2**62 + 1}).prediction == "B"
-
-
 def test_confusable_and_long_labels_get_columns_of_their_own(box):
     labels = ["A", "a", "x" * 200 + "1", "x" * 200 + "2"]
     box.create("t", COLOURS, [(str(i), label) for i, label in enumerate(labels)])
@@ -203,37 +180,3 @@ def test_rows_keep_their_order(duck):
     model, frame = sqlnb.train(duck.db, table="t"), duck.db.table("t").to_arrow_table()
     for rows in ({"table": "t"}, {"data": frame}, {"data": frame, "into": "scored"}):
         assert model.predict(keep="id", **rows).to_arrow()["id"].to_pylist() == list(range(300000))
-
-
-def test_a_wide_model_is_scored_in_stages(box):
-    columns = {"id": "INTEGER", **{f"c{j}": ("INTEGER", "DOUBLE")[j % 2] for j in range(130)}, "y": "INTEGER"}
-    rows = [(i, *((i * j // 3) % 3 + j % 2 * (i % 5) / 8 for j in range(130)), i % 2) for i in range(12)]
-    box.create(
-        "ask", columns, [[x if j % 2 == 0 and j else int(x) for j, x in enumerate(row)] for row in rows]
-    )
-    model = sqlnb.train(box.db, table="ask")
-    scored = model.predict(table="ask", scores=True).to_dicts()
-    assert len(scored) == 12
-    for row in scored:
-        one = model.predict_one({name: row[name] for name in model.features})
-        assert [row["score_0"], row["score_1"]] == close(list(one.scores.values()))
-
-
-@pytest.mark.parametrize("alpha", [0, 1])
-def test_many_classes_through_a_view(box, alpha):
-    # As numbers and as text, these labels sort differently.
-    rows = [(i, "abc"[i % 3], i % 5, i % 7 + 0.5, i % 12) for i in range(60)]
-    box.create("ask", {"id": "INTEGER", "c": "VARCHAR", "n": "INTEGER", "x": "DOUBLE", "y": "INTEGER"}, rows)
-    model = sqlnb.train(box.db, table="ask", alpha=alpha)
-    ones = [model.predict_one(dict(zip("cnx", row[1:4], strict=True))) for row in rows]
-    assert probabilities(model, view="scored") == close(
-        [p for one in ones for p in one.probabilities.values()]
-    )
-
-
-def test_a_wide_model_through_the_macro(duck):
-    columns = ", ".join(f"(hash(i, {j}) % 3 + i % 2){'' if j % 2 else ' / 7'} AS c{j}" for j in range(70))
-    duck.sql(f"CREATE TABLE t AS SELECT i AS id, {columns}, hash(i) % 2 AS y FROM range(30) t(i)")
-    expected = sqlnb.train(duck.db, table="t").predict(table="t", keep="id").fetch()[1]
-    found = duck.sql("SELECT id, prediction, probability FROM t_nb_predict('t') ORDER BY id")
-    assert found == [close(row) for row in expected]

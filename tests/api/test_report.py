@@ -64,7 +64,7 @@ def test_curves_and_evidence_on_each_engine(box):
     [
         (2, {"alpha": 0, "gaussian": [], "binned": ["size"], "counts": ["w"], "text_model": "bernoulli"}),
         (3, {"auto": True}),
-        (77, {}),
+        pytest.param(77, {}, marks=pytest.mark.slow),
     ],
 )
 def test_every_feature_is_drawn_in_one_file(classes, options):

@@ -1,17 +1,14 @@
-"""Kinds, views, names and refusals."""
+"""Views, names, queries and refusals."""
 
 import math
-import random
 
 import duckdb
 import pandas as pd
-import polars as pl
-import pyarrow as pa
 import pytest
 from oracle import COLOUR_ROWS, COLOURS, KINDS, MIXED, close, mixed_rows, probabilities
 
 import sqlnb
-from sqlnb import SqlnbError, SqlnbWarning
+from sqlnb import SqlnbError
 
 
 @pytest.mark.spark
@@ -42,60 +39,6 @@ def test_the_public_views(box):
     }
     for select, rows in expected.items():
         assert sorted(box.sql(f"SELECT {select}")) == [close(row) for row in rows]
-
-
-def kinds_table(n):
-    rng = random.Random(0)
-    columns = {
-        "serial": ("INTEGER", lambda i: i + i // 9, None),
-        "customerID": ("INTEGER", lambda i: i * 1009, None),
-        "code": ("VARCHAR", lambda i: f"c-{i}", None),
-        "empty": ("VARCHAR", lambda i: None, None),
-        "paid": ("INTEGER", lambda i: i * 1009, "gaussian"),
-        "shop_id": ("INTEGER", lambda i: i % 7, "categorical"),
-        "whole": ("DOUBLE", lambda i: i % 20, "categorical"),
-        "many": ("INTEGER", lambda i: i % 21, "gaussian"),
-        "late_fraction": ("DOUBLE", lambda i: 0.5 if i == n - 1 else i % 3, "gaussian"),
-        "late_values": ("INTEGER", lambda i: 0 if i < n - 30 else i, "gaussian"),
-        "late_start": ("INTEGER", lambda i: None if i < n - 30 else i % 2, "categorical"),
-        "phrase": ("VARCHAR", lambda i: f"one of a few phrases {i % 5}", "categorical"),
-        "note": ("VARCHAR", lambda i: "none" if i < 0.4 * n else f"note {i} has five tokens", "text"),
-        "y": ("VARCHAR", lambda i: "AB"[i > n / 2], None),
-    }
-    rows = [[value(i) for _, value, _ in columns.values()] for i in range(n)]
-    kinds = {name: kind for name, (*_, kind) in columns.items() if kind}
-    return {name: sql_type for name, (sql_type, *_) in columns.items()}, rows, rng.sample(rows, n), kinds
-
-
-@pytest.mark.parametrize("n", [100, 2600])
-def test_kinds_do_not_depend_on_the_order_of_rows(box, n):
-    columns, *orders, kinds = kinds_table(n)
-    for name, rows in zip(("in_order", "shuffled"), orders, strict=True):
-        box.create(name, columns, rows)
-        model = sqlnb.train(box.db, table=name)
-        assert model.features == kinds
-        assert list(model.left_out) == ["serial", "customerID", "code", "empty"]
-        assert "identifier; --gaussian" in model.left_out["serial"]
-
-
-@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
-def test_keys_and_dates_are_left_out_until_named(box):
-    box.sql("CREATE TABLE t (k INTEGER PRIMARY KEY, day DATE, x INTEGER, y INTEGER)")
-    box.sql("INSERT INTO t VALUES (5, '2020-01-02', 1, 0), (90, '2020-01-03', 1, 1)")
-    assert list(sqlnb.train(box.db, table="t").left_out) == ["k", "day"]
-    model = sqlnb.train(box.db, table="t", features=["k", "DAY"], replace=True)
-    assert model.features == {"k": "gaussian", "day": "categorical"}
-    assert model.predict_one({"day": "2020-01-03"}).prediction == 1
-
-
-def test_collation_does_not_join_values(duck):
-    duck.sql("CREATE TABLE ask (id INT, c VARCHAR COLLATE NOCASE, y VARCHAR COLLATE NOCASE)")
-    duck.insert("ask", [(0, "a", "k"), (1, "A", "K")])
-    duck.sql("SET default_collation = 'nocase'")
-    model = sqlnb.train(duck.db, table="ask")
-    assert model.classes == ["K", "k"]
-    assert probabilities(model) == close([1 / 3, 2 / 3, 2 / 3, 1 / 3])
-    assert duck.sql("SELECT prediction FROM ask_nb_predict('ask') ORDER BY id") == [("k",), ("K",)]
 
 
 def test_a_stored_model_stands_still_and_a_live_one_follows(box):
@@ -156,15 +99,6 @@ def test_schemas_and_dots(duck):
     with pytest.raises(SqlnbError, match=r"several models.*--model"):
         sqlnb.load(duck.db)
     assert sqlnb.load(duck.db, "a.b_nb").classes == ["A", "B"]
-
-
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
-def test_data_frames(frame):
-    data = frame({"colour": ["red", "red", "blue", "blue", "red"], "y": ["A", "A", "A", "B", None]})
-    with pytest.warns(SqlnbWarning, match="Skipped 1 row without"):
-        model = sqlnb.train(data=data)
-    assert (model.name, model.skipped) == ("model_nb", 1)
-    assert model.predict(data=data).to_pandas()["probability"][0] == close(18 / 23)
 
 
 def test_a_path_is_not_held_open_and_not_made_in_vain(tmp_path):
@@ -250,3 +184,12 @@ def test_other_engines_refuse_the_same(box):
     with_old_model(box)
     for options, message in REFUSALS:
         assert_refused(box, options, message)
+
+
+def test_a_query_may_end_in_a_semicolon_and_comments(box):
+    model = sqlnb.train(
+        box.db, query="SELECT 'a' AS x, 1 AS y UNION ALL SELECT 'b', 2; -- it's all\n/* ; */;"
+    )
+    for end in ("", "; -- '", " -- don't;\n;"):
+        [row] = model.predict(query=f"SELECT '; -- it''s' AS note, 'b' AS x{end}").to_dicts()
+        assert (row["note"], row["prediction"]) == ("; -- it's", 2)

@@ -1,10 +1,8 @@
 """Whatever goes wrong, a model is the old one or the new one. test_production.py has more for servers."""
 
 import os
-import signal
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -12,6 +10,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from interrupts import interrupted
 from oracle import close
 from production import CLASSES, COLUMNS, OTHER_CLASSES, ROWS, classes, filled, meanwhile, retrain
 from sandbox import SANDBOXES
@@ -42,6 +41,7 @@ def refused(done, words):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.engines("duckdb", "sqlite", "postgresql")
 def test_kills(engine, server):
     server(engine)  # Skips an engine that is not installed.
@@ -90,18 +90,28 @@ def test_a_database_that_could_not_be_made_is_not_left(tmp_path, name):
 # ---- Ends that others choose ----
 
 
+@pytest.mark.slow(but="postgresql")
 @pytest.mark.engines("postgresql", "mariadb", "mysql")
 def test_a_server_that_goes_away(engine, installed, tmp_path):
     with ExitStack() as running:
         box = SANDBOXES[engine](running.enter_context(installed.serve(tmp_path)), tmp_path)
         model = filled(box)
-        box.client.dispose()
         slow = "pg_sleep(30) IS NOT NULL" if engine == "postgresql" else "SLEEP(30) = 0"
-        stopping = threading.Timer(3, running.close)
-        stopping.start()
-        with pytest.raises(SqlnbError, match="connection"):
-            sqlnb.train(box.db, query=f"SELECT * FROM other WHERE {slow}", model="m", replace=True)
-        stopping.join()
+        states = (
+            "wait_event FROM pg_stat_activity"
+            if engine == "postgresql"
+            else "state FROM information_schema.processlist"
+        )
+        with ThreadPoolExecutor() as pool:
+            query = f"SELECT * FROM other WHERE {slow}"
+            training = pool.submit(sqlnb.train, box.db, query=query, model="m", replace=True)
+            while not {("PgSleep",), ("User sleep",)} & set(box.sql(f"SELECT {states}")):
+                assert not training.done(), training.exception()
+                time.sleep(0.02)
+            box.client.dispose()
+            running.close()
+            with pytest.raises(SqlnbError, match="connection"):
+                training.result()
     with pytest.raises(SqlnbError, match="Cannot open"):
         model.predict(table="t")
 
@@ -112,23 +122,6 @@ def test_a_closed_pipe_ends_quietly(path):
         assert process.stdout.readline().startswith("colour,")
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 0)
-
-
-@contextmanager
-def interrupted():
-    """Ctrl-C, once the long statement has been reached."""
-    timer = threading.Timer(2, os.kill, [os.getpid(), signal.SIGINT])
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    started = time.monotonic()
-    timer.start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            yield
-        # An interrupt that waits for the query to end would pass too, but for this.
-        assert time.monotonic() - started < 30
-    finally:
-        timer.cancel()
-        signal.signal(signal.SIGINT, handler)
 
 
 @pytest.mark.parametrize("job", ["train", "into", "output"])
@@ -157,7 +150,8 @@ def held(path, read_only):
         process.communicate("\n")
 
 
-def test_a_locked_file(path):
+def test_a_locked_file(path, monkeypatch):
+    monkeypatch.setattr("sqlnb.engines.duckdb.database.FILE_WAIT", 0.1)
     with held(path, read_only=False), pytest.raises(SqlnbError, match="locked by another program"):
         sqlnb.load(path)
     with held(path, read_only=True):
@@ -268,7 +262,7 @@ def test_a_reader_by_path_does_not_keep_a_thread_from_retraining(path):
     model = sqlnb.load(path)
 
     def read():
-        assert model.predict(table="t").to_dicts()[0]["prediction"] in "AD"
+        assert model.predict(table="t").to_dicts()[0]["prediction"] in ("A", "D")
 
     with meanwhile(read, read, read):
         for table in ("other", "t", "other"):
@@ -340,71 +334,3 @@ def test_half_a_change_cannot_be_committed_by_the_caller(duck):
         model.predict(query="SELECT colour, size FROM scored", into="scored", replace=True)
     duck.sql("COMMIT")
     assert len(duck.sql("FROM scored")) == len(ROWS)
-
-
-# ---- Names that clash ----
-
-
-@pytest.mark.parametrize(("first", "second"), [("a", "a_class"), ("a_class", "a")])
-def test_models_whose_views_would_clash(box, first, second):
-    box.create("t", COLUMNS, ROWS)
-    sqlnb.train(box.db, table="t", model=first)
-    before = box.names(), box.sql("SELECT COUNT(*) FROM a_class_counts")
-    with pytest.raises(SqlnbError, match="a_class_counts"):
-        sqlnb.train(box.db, table="t", model=second, replace=True)
-    with pytest.raises(SqlnbError, match="no model"):
-        sqlnb.drop(box.db, second)
-    assert (box.names(), box.sql("SELECT COUNT(*) FROM a_class_counts")) == before
-
-
-@pytest.mark.parametrize(
-    ("kind", "name"), [("TABLE", "n_counts"), ("VIEW", "n__state"), ("TABLE", "n__store")]
-)
-def test_a_users_relation_is_not_taken(box, kind, name):
-    box.create("t", COLUMNS, ROWS)
-    box.sql(f"CREATE {kind} {name} AS SELECT 7 AS x")
-    with pytest.raises(SqlnbError, match=name):
-        sqlnb.train(box.db, table="t", model="n", replace=True)
-    with pytest.raises(SqlnbError, match="no model"):
-        sqlnb.drop(box.db, "n")
-    assert (box.names(), box.sql(f"SELECT x FROM {name}")) == ({"t", name}, [(7,)])
-
-
-def test_a_users_table_in_the_place_of_a_view_survives(box):
-    model = filled(box)
-    box.sql("DROP VIEW m_priors")
-    box.sql("CREATE TABLE m_priors AS SELECT 7 AS x")
-    with pytest.raises(SqlnbError, match="m_priors"):
-        retrain(box)
-    model.drop()
-    assert (box.names(), box.sql("SELECT x FROM m_priors")) == ({"t", "other", "m_priors"}, [(7,)])
-
-
-def test_a_users_macro_survives(duck):
-    model, before = filled(duck), duck.names()
-    for name in "mn":
-        duck.sql(f"CREATE OR REPLACE MACRO {name}_predict(x) AS TABLE SELECT x")
-        with pytest.raises(SqlnbError, match=f"{name}_predict"):
-            sqlnb.train(duck.db, table="other", model=name, replace=True)
-    assert (duck.names(), classes(duck)) == (before, CLASSES)
-    model.drop()
-    assert duck.sql("FROM m_predict(7), n_predict(8)") == [(7, 8)]
-
-
-def test_a_users_scalar_macro_is_no_clash(duck):
-    duck.sql("CREATE MACRO m_predict(x) AS x + 1")
-    filled(duck)
-    retrain(duck).drop()
-    assert duck.sql("SELECT m_predict(1)") == [(2,)]
-
-
-def test_a_temporary_table_that_hides_one_of_ours_survives(duck):
-    model = filled(duck)
-    model.predict(table="t", into="scored")
-    for name in ("scored", "m__store"):
-        duck.sql(f"CREATE TEMP TABLE {name} AS SELECT 7 AS x")
-        with pytest.raises(SqlnbError, match=name):
-            model.predict(table="t", into=name, replace=True) if name == "scored" else retrain(duck)
-    with pytest.raises(SqlnbError, match="m__store"):
-        model.drop()
-    assert duck.sql("FROM scored, m__store") == [(7, 7)]

@@ -4,13 +4,9 @@ import csv
 import gzip
 import io
 import json
-import os
 import random
-import signal
 import subprocess
 import sys
-import threading
-import time
 
 import duckdb
 import numpy as np
@@ -19,6 +15,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from interrupts import interrupted
 from sklearn.naive_bayes import GaussianNB
 
 import sqlnb
@@ -188,16 +185,8 @@ def test_rows_keep_their_order_across_files_and_row_groups(duck, save, tmp_path)
 def test_ctrl_c_stops_the_parsing_of_a_large_file(duck, tmp_path):
     file = tmp_path / "large.csv.gz"
     file.write_bytes(gzip.compress(b"x,label\n") + gzip.compress(b"red,a\nblue,b\n" * 100_000) * 3_000)
-    timer = threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT])
-    handler, started = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            timer.start()
-            sqlnb.train(duck.db, file=file)
-    finally:
-        timer.cancel()
-        signal.signal(signal.SIGINT, handler)
-    assert time.monotonic() - started < 5
+    with interrupted(within=5):
+        sqlnb.train(duck.db, file=file)
 
 
 def test_the_command_line(tmp_path):

@@ -4,7 +4,9 @@ import functools
 import json
 import math
 import random
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -12,12 +14,10 @@ import pandas as pd
 import pytest
 from auto_oracle import scores
 from sklearn.naive_bayes import CategoricalNB
-from typer.testing import CliRunner
 
 import sqlnb
 from sqlnb.choose.auto import sampling
 from sqlnb.choose.auto.tokens import FORMULAS
-from sqlnb.cli.app import app
 
 COLUMNS = {
     "x": "DOUBLE",
@@ -98,14 +98,21 @@ def every_shape():
     return json.dumps(spec | {"terms": terms, "offsets": {"p": 0.5, "q": -0.25}, "counts": seeds})
 
 
-def imported(box, tmp_path):
-    """`every_shape`, counted on ROWS, with the two rows that it was seeded with taken out of the classes."""
-    (tmp_path / "seed.json").write_text(every_shape())
-    seeded = sqlnb.import_model(":memory:", tmp_path / "seed.json").update(data=pd.DataFrame(ROWS[:1]))
-    spec = json.loads(seeded.update(data=pd.DataFrame(ROWS[1:20])).export())
+@functools.cache
+def seeded():
+    """`every_shape`, counted on the first of ROWS, with the two rows that it began with taken out of the classes."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "seed.json").write_text(every_shape())
+        model = sqlnb.import_model(":memory:", Path(folder, "seed.json")).update(data=pd.DataFrame(ROWS[:1]))
+    spec = json.loads(model.update(data=pd.DataFrame(ROWS[1:20])).export())
     for row in spec["counts"]:
         row[4] -= row[0] == "class" and row[3] in "pq"
-    (tmp_path / "model.json").write_text(json.dumps(spec))
+    return json.dumps(spec)
+
+
+def imported(box, tmp_path):
+    """`every_shape`, counted on ROWS."""
+    (tmp_path / "model.json").write_text(seeded())
     store(box, "rest", ROWS[20:])
     return sqlnb.import_model(box.db, tmp_path / "model.json", model="m").update(table="rest")
 
@@ -137,6 +144,7 @@ def reference():
 
 
 @pytest.mark.spark
+@pytest.mark.slow(but="sqlite")
 def test_auto_finds_the_same_good_model_on_every_engine_and_in_any_row_order(box):
     store(box, "seen", ROWS)
     store(box, "asked", MORE)
@@ -148,6 +156,7 @@ def test_auto_finds_the_same_good_model_on_every_engine_and_in_any_row_order(box
     assert np.mean([row["y"] == "pqr"[k] for row, k in zip(MORE, found.argmax(axis=1), strict=True)]) > 0.9
 
 
+@pytest.mark.slow(but="duckdb")
 def test_update_forget_and_merge_are_exact(box, tmp_path):
     model = imported(box, tmp_path)
     more = [*MORE, {**MORE[0], "shop": "new", "y": "s"}, {**MORE[1], "n": 9, "y": "s"}]
@@ -267,17 +276,11 @@ def test_cross_validation_does_not_reward_bins_or_weights_fitted_to_noise():
         assert sqlnb.cross_validate(duckdb.connect(), data=frame, folds=2, **options).accuracy < 0.6
 
 
-def test_the_command_line_suggests_auto_and_shows_its_weights(tmp_path):
-    pd.DataFrame(ROWS[:200]).assign(same="always").to_parquet(tmp_path / "rows.parquet")
-
-    def run(*arguments):
-        result = CliRunner().invoke(app, [*arguments, "--db", str(tmp_path / "db.duckdb")])
-        assert result.exit_code == 0, result.output
-        return result.output
-
-    assert "train with --auto" in run("train", "--file", str(tmp_path / "rows.parquet"))
-    summary = run("train", "--file", str(tmp_path / "rows.parquet"), "--auto", "--replace")
+def test_the_command_line_suggests_auto_and_shows_its_weights(cli):
+    pd.DataFrame(ROWS[:200]).assign(same="always").to_parquet("rows.parquet")
+    assert "train with --auto" in cli("train", "--file", "rows.parquet").output
+    summary = cli("train", "--file", "rows.parquet", "--auto", "--replace").output
     assert "train with --auto" not in summary
     assert "adds nothing" in summary
-    assert all("weight" in text and "combination" in text for text in (summary, run("show")))
-    assert "prediction" in run("predict", "town=a", "same=always")
+    assert all("weight" in text and "combination" in text for text in (summary, cli("show").output))
+    assert "prediction" in cli("predict", "town=a", "same=always").output

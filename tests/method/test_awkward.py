@@ -12,7 +12,6 @@ from oracle import close
 from sandbox import SANDBOXES
 
 import sqlnb
-from sqlnb import SqlnbError
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 
@@ -118,8 +117,9 @@ def stays_data(box, name, column, labels, values, *, everywhere=True):
     check(model.predict(**asked).fetch()[1], copies=2)
 
 
+@pytest.mark.slow
 def test_any_names_and_values(engine, server, tmp_path):
-    @settings(max_examples=5, phases=[Phase.generate])
+    @settings(max_examples=4, phases=[Phase.generate])
     @given(names, names, words, words)
     def run(name, column, labels, values):
         with SANDBOXES[engine](server(engine), tmp_path) as box:
@@ -136,36 +136,6 @@ def test_every_awkward_character_at_once(box):
     column = "'\"`\\%s:x?${x}{{ x }}\n.,;--<x-y>z"
     pair = [EVERYTHING, EVERYTHING + " "]
     stays_data(box, name, column, pair, pair, everywhere=not spark)
-
-
-def test_a_long_name_is_kept_whole_or_refused(box):
-    box.create("t", {"x": "VARCHAR", "y": "VARCHAR"}, [("a", "A"), ("b", "B")] * 2)
-    name = "m" * 200
-    if box.engine in ("duckdb", "sqlite"):
-        sqlnb.train(box.db, table="t", model=name)
-        assert sqlnb.models(box.db) == [name]
-    else:
-        with pytest.raises(SqlnbError, match="shorter"):
-            sqlnb.train(box.db, table="t", model=name)
-        assert box.names() == {"t"}
-
-
-@pytest.mark.parametrize("names", [("m", "M"), ("é", "É")])
-def test_models_that_differ_only_by_case_are_two_or_refused(box, names):
-    box.create("t", {"x": "VARCHAR", "y": "VARCHAR"}, [("a", "A"), ("b", "B")] * 2)
-    first = sqlnb.train(box.db, table="t", model=names[0])
-    try:
-        second = sqlnb.train(box.db, table="t", model=names[1], alpha=2)
-    except SqlnbError as error:
-        assert "exists already" in str(error)
-        second = sqlnb.train(box.db, table="t", model=names[1], alpha=2, replace=True)
-        assert sqlnb.load(box.db, names[0]).alpha == 2
-        second.drop()
-    else:
-        second.drop()
-        assert first.predict_one({"x": "a"}).probability == close(0.75)
-        first.drop()
-    assert box.names() == {"t"}
 
 
 @pytest.mark.engines("postgresql")

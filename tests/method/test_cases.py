@@ -39,8 +39,17 @@ def check(case, answers):
         assert each == close(list(expected["probabilities"].values()))
 
 
-@pytest.mark.spark
-@each_case
+#: The cases whose arithmetic Spark also meets in the mixed model of test_oracle.py.
+ORDINARY = ("textbook, maximum likelihood", "textbook, Laplace", "NULL cells", "gaussian", "text", "mixed")
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(case, id=case["name"], marks=[] if case["name"] in ORDINARY else pytest.mark.spark)
+        for case in CASES
+    ],
+)
 def test_batch_and_one_row(box, case):
     model, asked = trained(box, case)
     assert model.features == case["kinds"]
@@ -52,6 +61,7 @@ def test_batch_and_one_row(box, case):
     )
 
 
+@pytest.mark.slow(but="postgresql")
 @each_case
 def test_live_model_through_a_view(box, case):
     if box.engine == "sqlite" and "text" in case["kinds"].values():

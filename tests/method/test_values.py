@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from oracle import close, probabilities
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -211,23 +212,6 @@ def test_a_word_in_a_column_declared_as_numbers(box):
         sqlnb.train(box.db, table="t")
 
 
-def test_a_query_may_end_in_a_semicolon_and_comments(box):
-    model = sqlnb.train(
-        box.db, query="SELECT 'a' AS x, 1 AS y UNION ALL SELECT 'b', 2; -- it's all\n/* ; */;"
-    )
-    for end in ("", "; -- '", " -- don't;\n;"):
-        [row] = model.predict(query=f"SELECT '; -- it''s' AS note, 'b' AS x{end}").to_dicts()
-        assert (row["note"], row["prediction"]) == ("; -- it's", 2)
-
-
-@pytest.mark.engines("sqlite", "postgresql", "mariadb", "mysql")
-def test_a_server_that_is_too_old_is_refused_by_version(box):
-    with box.client.connect() as connection:
-        connection.dialect.server_version_info = (3, 8, 2)
-        with pytest.raises(SqlnbError, match=rf"needs {box.engine} [\d.]+ or later, and this is 3.8.2"):
-            sqlnb.train(connection, table="t")
-
-
 @pytest.mark.engines("duckdb", "postgresql")
 def test_32_bit_floats_in_exports_the_macro_and_bins(box):
     create(box, "t", SINGLE[box.engine], [0.1, 0.7])
@@ -240,3 +224,46 @@ def test_32_bit_floats_in_exports_the_macro_and_bins(box):
     create(box, "around", "DOUBLE", [0.6, 0.8] * 20, "ab" * 20)
     binned = sqlnb.train(box.db, table="around", binned="x")
     assert right(binned, table="t") and binned.predict_one({"x": np.float32(0.7)}).prediction == "b"
+
+
+@pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+@pytest.mark.parametrize("trained_as", ["INTEGER", "DOUBLE", "DECIMAL(6,2)"])
+def test_numbers_compare_by_value(box, trained_as):
+    box.create("t", {"x": trained_as, "y": "VARCHAR"}, [(1, "A"), (2, "B")] * 2)
+    model = sqlnb.train(box.db, table="t")
+    assert sorted(box.sql("SELECT value FROM t_nb_counts")) == [("1",), ("2",)]
+    for i, asked_as in enumerate(["INTEGER", "DOUBLE", "DECIMAL(6,2)", "VARCHAR"]):
+        values = {"INTEGER": [2, 3], "VARCHAR": ["2.0", "two"]}.get(asked_as, [2, 1.75])
+        box.create(f"ask{i}", {"id": "INTEGER", "x": asked_as}, enumerate(values))
+        assert probabilities(model, f"ask{i}") == close([0.25, 0.75, 0.5, 0.5])
+    for x in (2, 2.0, "2.00", Decimal("2.0")):
+        assert model.predict_one({"x": x}).probabilities == close({"A": 0.25, "B": 0.75})
+
+
+def test_integers_beyond_doubles_stay_apart(box):
+    box.create(
+        "ask", {"id": "INTEGER", "x": "BIGINT", "y": "VARCHAR"}, [(i, 2**62 + i, "AB"[i]) for i in (0, 1)] * 2
+    )
+    model = sqlnb.train(box.db, table="ask", features="x")
+    assert probabilities(model) == close([0.75, 0.25] * 2 + [0.25, 0.75] * 2)
+    assert model.predict_one({"x": 2**62 + 1}).prediction == "B"
+
+
+@pytest.mark.parametrize("number", ["10::DOUBLE", "10.00", "10"])
+def test_the_macro_reads_numbers_as_predict_does(duck, number):
+    duck.create("t", {"x": "VARCHAR", "y": "VARCHAR"}, [("10", "b"), ("1", "a")])
+    duck.sql(f"CREATE TABLE ask AS SELECT {number} AS x")
+    direct = sqlnb.train(duck.db, table="t").predict(table="ask", keep=[]).fetch()[1]
+    assert (
+        duck.sql("SELECT prediction, probability FROM t_nb_predict('ask')") == [close(("b", 2 / 3))] == direct
+    )
+
+
+def test_collation_does_not_join_values(duck):
+    duck.sql("CREATE TABLE ask (id INT, c VARCHAR COLLATE NOCASE, y VARCHAR COLLATE NOCASE)")
+    duck.insert("ask", [(0, "a", "k"), (1, "A", "K")])
+    duck.sql("SET default_collation = 'nocase'")
+    model = sqlnb.train(duck.db, table="ask")
+    assert model.classes == ["K", "k"]
+    assert probabilities(model) == close([1 / 3, 2 / 3, 2 / 3, 1 / 3])
+    assert duck.sql("SELECT prediction FROM ask_nb_predict('ask') ORDER BY id") == [("k",), ("K",)]

@@ -1,0 +1,36 @@
+"""Each option has one name everywhere, and a slip in one is refused by name."""
+
+import dataclasses
+
+import pandas as pd
+import pytest
+
+import sqlnb
+from sqlnb import SqlnbError
+from sqlnb.api import TrainKeywords
+from sqlnb.core.options import FLAGS, Options
+from sqlnb.inputs.source import Input
+
+FRAME = pd.DataFrame({"x": [1.5, 2.5, 7.5, 9.5], "y": list("aabb")})
+
+
+def test_the_classifier_takes_every_option_that_suits_it():
+    from sqlnb.sklearn import NaiveBayesClassifier
+
+    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live"} == set(FLAGS)
+
+
+def test_the_keywords_are_the_options_and_the_rows():
+    assert set(TrainKeywords.__annotations__) == {
+        f.name for kind in (Options, Input) for f in dataclasses.fields(kind)
+    }
+    with pytest.raises(SqlnbError, match="Did you mean 'target'"):
+        sqlnb.train(FRAME, targt="y")
+
+
+def test_the_calls_behind_the_commands_refuse_slips_by_name():
+    model = sqlnb.train(FRAME)
+    with pytest.raises(SqlnbError, match="Did you mean 'proba'"):
+        model.predict(data=FRAME, probas=True)
+    with pytest.raises(SqlnbError, match="not their names"):
+        sqlnb.merge(["north", "south"], "all")
