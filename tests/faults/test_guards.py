@@ -5,7 +5,11 @@ import re
 import subprocess
 import sys
 
+import pandas as pd
+import pytest
 from pages import ROOT
+
+import sqlnb
 
 SOURCE = sorted((ROOT / "sqlnb").rglob("*.py"))
 
@@ -44,3 +48,11 @@ def test_nothing_says_to_fetch_sqlnb_by_name():
     assert all(map(by_name.search, ["pip install -U sqlnb", "Get 'sqlnb[auto]'.", "`uvx sqlnb demo`"]))
     pages = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), *SOURCE]
     assert [page.name for page in pages if by_name.search(page.read_text(encoding="utf-8"))] == []
+
+
+def test_a_column_with_the_name_of_the_counts_is_refused():
+    frame = pd.DataFrame({"x": [1, 2, 7, 9], "n": [1, 0, 2, 2], "counts": [1, 1, 2, 2], "y": list("aabb")})
+    with pytest.raises(sqlnb.SqlnbError, match="Column 'counts' has the name"):
+        sqlnb.train(frame, counts="x,n")
+    likelihoods = sqlnb.train(frame, counts="x,n,counts").view("likelihoods")
+    assert sum(row["probability"] for row in likelihoods if row["label"] == "a") == pytest.approx(1)

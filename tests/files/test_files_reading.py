@@ -231,6 +231,8 @@ def test_options(read):
         (["1.234,50 €", "3,2 €"], None, [1234.5, 3.2]),
         (["12%", "5 %", "0", "-3%"], None, [12, 5, 0, -3]),
         (["3.5 kg", "4kg", ".5 kg"], None, [3.5, 4.0, 0.5]),
+        (["－４３．０４", "1.5"], None, [-43.04, 1.5]),
+        (["１", *"1122"], None, [1, 1, 1, 2, 2]),
         (["EUR 3.50", "4.00 EUR"], None, [3.5, 4.0]),
         (["(30.00)", "12.50", "7.25-", "1e-2"], None, [-30.0, 12.5, -7.25, 0.01]),
         (["36 months", "60 months"] * 2, None, ["36 months", "60 months"] * 2),
@@ -317,9 +319,9 @@ def test_a_merchant_called_total_is_data(read):
 
 
 def test_a_class_takes_its_commonest_spelling_but_short_codes_stay_apart(column):
-    with pytest.warns(SqlnbWarning, match="Counted 'KEEP', 'ｋｅｅｐ' as 'keep'"):
-        got = column(["KEEP", "keep", " keep", "ｋｅｅｐ", "Co", "CO", "m", "M", ""], "label")
-    assert got == [*["keep"] * 4, "Co", "CO", "m", "M", None]
+    with pytest.warns(SqlnbWarning, match="Counted 'KEEP', 'ｋｅｅｐ', 'keep.' as 'keep'"):
+        got = column(["KEEP", "keep", " keep", "ｋｅｅｐ", "keep.", "Co", "CO", "m", "M", ""], "label")
+    assert got == [*["keep"] * 5, "Co", "CO", "m", "M", None]
 
 
 def test_a_class_of_one_row_among_large_ones_is_named_with_its_line(column):

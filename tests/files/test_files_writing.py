@@ -17,8 +17,10 @@ from pathlib import Path
 
 import duckdb
 import openpyxl
+import pyarrow as pa
 import pytest
 
+import sqlnb
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.duckdb.database import DuckDatabase
@@ -196,6 +198,30 @@ def test_inputs_and_databases_are_never_replaced(write, tmp_path):
         assert target.read_bytes() == before
     with pytest.raises(SqlnbError, match="database"):
         write(ONE, tmp_path / "duck.wal", "csv", replace=True)
+
+
+@pytest.mark.parametrize("executable", ["/bin/false", None])
+def test_the_guard_needs_no_child_process(tmp_path, monkeypatch, executable):
+    model = sqlnb.train(tmp_path / "m.duckdb", data=pa.table({"x": ["p", "q"], "y": ["a", "b"]}))
+    with closing(sqlite3.connect(app := tmp_path / "app.db")) as other:
+        other.execute("CREATE TABLE t (a INT)")
+    before = app.read_bytes()
+    monkeypatch.setattr(sys, "executable", executable)
+    with pytest.raises(SqlnbError, match="is a database file"):
+        model.export(output=app, replace=True)
+    assert app.read_bytes() == before
+
+
+@AS_ROOT
+def test_a_file_that_cannot_be_read_is_not_replaced(open_folder):
+    with closing(sqlite3.connect(path := open_folder / "app.db")) as other:
+        other.execute("CREATE TABLE t (a INT)")
+    before = path.read_bytes()
+    os.chown(path, NOBODY, 0)
+    path.chmod(0o200)
+    with as_nobody(), pytest.raises(SqlnbError, match="Permission denied"):
+        write_rows(["a"], [], path, "csv", replace=True)
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,10 @@
 {% set amount = "([-+−] ?)?(" ~ marked ~ ")|\\( ?(" ~ marked ~ "|" ~ digits ~ ") ?\\)"
     ~ "|[-+−] " ~ digits ~ "|" ~ digits ~ "-" %}
 
+{# A number that was typed in full-width characters is also read as an amount. #}
+{% set wide = "０１２３４５６７８９．，＋－" %}
+{% macro narrow(text) %}translate({{ text }}, {{ wide | text }}, '0123456789.,+-'){% endmacro %}
+
 {% macro as_text(cell) %}CAST({{ cell }} AS VARCHAR){% endmacro %}
 
 {% macro is_filled(cell) %}NOT regexp_full_match({{ as_text(cell) }}, {{ (space ~ "*") | text }}){% endmacro %}
@@ -57,7 +61,7 @@ NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ padding | te
         ~ "|\\d{4}年\\d\\d?月\\d\\d?日|" ~ day ~ "[- /]?" ~ month ~ "[- /,]*(\\d\\d){1,2}"
         ~ "|" ~ month ~ " " ~ day ~ ",? \\d{4}"
         ~ ")((T|,? +)\\d\\d?:\\d\\d[-+:.\\d a-z]{0,20})?|\\d\\d?:\\d\\d:\\d\\d(\\.\\d+)?( ?[ap]m)?"),
-    ("amount", amount),
+    ("amount", amount ~ "|[＋－]?[０-９][０-９．，]*"),
 ] %}
 CASE
 {% for name, pattern in patterns %}
@@ -68,11 +72,13 @@ END
 {% endmacro %}
 
 {# The unit of a cleaned cell that is an amount. #}
-{% macro unit(text) %}regexp_replace({{ text }}, {{ ("[-+−()\\d.,]|" ~ gap) | text }}, '', 'g'){% endmacro %}
+{% macro unit(text) -%}
+regexp_replace({{ narrow(text) }}, {{ ("[-+−()\\d.,]|" ~ gap) | text }}, '', 'g')
+{%- endmacro %}
 
 {# An amount's signed number, still as text. Any other cell stays as it is. #}
 {% macro without_unit(cell) -%}
-list_transform([{{ cleaned(cell) }}], lambda text: CASE
+list_transform([{{ narrow(cleaned(cell)) }}], lambda text: CASE
     WHEN regexp_full_match(text, {{ amount | text }})
     THEN if(regexp_matches(text, '[-−(]'), '-', '') || regexp_extract(text, {{ digits | text }})
     ELSE text

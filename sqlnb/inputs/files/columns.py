@@ -153,7 +153,8 @@ class ColumnReader:
             return
         units = [Unit(*row) for row in self._run("units", cell=_raw(name), shapes=("amount", *_NUMBERS))]
         different, cells = sum(unit.different for unit in units), sum(unit.cells for unit in units)
-        if not needed and different <= min(_FEW_NUMBERS, cells / 2) and not any(u.decimals for u in units):
+        few = different <= min(_FEW_NUMBERS, cells / 2) and not any(unit.decimals for unit in units)
+        if few and not needed and tally.count("amount") > tally.count(*_NUMBERS):
             return  # 36 months and 60 months are categories either way.
         # People leave out a currency sign here and there. Beside 12% or 3k, a bare number is in doubt.
         if any(_is_currency(unit.text) for unit in units):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TextIO
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.engines.header import file_engine
 from sqlnb.inputs.files.scratch import Scratch
 
 STANDARD_INPUT = "-"
@@ -42,6 +43,8 @@ class File:
     @classmethod
     def at(cls, path: Path, name: str) -> "File":
         try:
+            if file_engine(path):
+                raise SqlnbError(f"{name} is a database.", "Pass it as --db, and name a --table.")
             with path.open("rb") as stream:
                 return cls(name, path, stream.read(32))
         except OSError as error:
@@ -83,8 +86,6 @@ class File:
             return "parquet"
         if self.start.startswith(b"PK\x03\x04"):
             return "xlsx"
-        if self.start.startswith(b"SQLite format 3\0") or (self.start[8:12] == b"DUCK" and 0 in self.start):
-            raise SqlnbError(f"{self.name} is a database.", "Pass it as --db, and name a --table.")
         if self.start.startswith(b"\xd0\xcf\x11\xe0"):
             raise SqlnbError(
                 f"{self.name} is an old or password-protected Excel workbook.",

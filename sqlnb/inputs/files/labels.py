@@ -25,7 +25,7 @@ def unify(name: str, labels: Sequence[Label], cite: Callable[[int], str]) -> dic
     """The spelling to use for each label that has a commoner one. Says so, and names classes of one row."""
     groups = defaultdict(list)
     for label in sorted(labels, key=lambda label: -label.rows):
-        folded = unicodedata.normalize("NFKC", label.text).casefold()
+        folded = unicodedata.normalize("NFKC", label.text).casefold().removesuffix(".")
         groups[folded if len(folded) > _CODE_LENGTH else label.text].append(label)
     classes = list(groups.values())
     if merged := [group for group in classes if len(group) > 1]:
