@@ -181,6 +181,7 @@ def test_a_random_query_is_run_once(box):
     assert (seen(box).total(), seen(box, "z").total()) == (rows, 2 * rows)
 
 
+@pytest.mark.slow
 def test_a_replacement_that_meets_a_lock_changes_nothing(box):
     box.create("t", COLUMNS, ROWS)
     box.create("numbered", {"x": "VARCHAR", "y": "INTEGER"}, [("teal", 1), ("teal", 2)])

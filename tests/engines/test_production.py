@@ -157,6 +157,7 @@ def test_grants_survive_a_label_of_another_type(box, model):
     assert dict(user.sql("SELECT label, n FROM m_class_counts")) == {1: 2, 2: 2}
 
 
+@pytest.mark.slow
 def test_a_held_lock_is_refused_and_changes_nothing(box, model):
     before = box.names()
     with sqlalchemy.create_engine(box.db, poolclass=sqlalchemy.NullPool).connect() as reader:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
-from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
 from sandbox import Spark
 from servers.spark import LOOPBACK, serve_cluster
 
@@ -161,16 +161,14 @@ def test_a_server_that_is_down_is_refused_without_the_token(installed):
             assert "hunter2" not in str(refusal.value)
 
 
-def test_connect_to_separate_executors(installed, duck, tmp_path):
+def test_connect_to_a_separate_executor(installed, tmp_path):
     """With Spark's default settings too, so with generated code and adaptive plans."""
     from pyspark.sql.connect.session import SparkSession
 
     rows = mixed_rows(60)
-    duck.create("ask", MIXED, rows)
-    expected = sqlnb.train(duck.db, table="ask", **KINDS)
     with serve_cluster(tmp_path) as url, SparkSession(url) as session, Spark(session, tmp_path) as remote:
         remote.create("ask", MIXED, rows)
         sqlnb.train(url, table=f"{remote.database}.ask", **KINDS)
-        assert probabilities(sqlnb.load(session)) == close(probabilities(expected))
+        assert probabilities(sqlnb.load(session)) == close(textbook(rows, rows))
         assert SparkSession.getActiveSession() is None
         assert session.conf.get("spark.master").startswith("local-cluster")
