@@ -124,13 +124,26 @@ class Model:
         min_probability: float | None = None,
         costs: Costs | None = None,
         into: str | None = None,
+        key: Names = None,
+        append: bool = False,
         view: str | None = None,
         output: FilePath | TextIO | None = None,
         format: str | None = None,
         replace: bool = False,
         **rows: Unpack[InputKeywords],
     ) -> Result:
-        """Score rows. The result is lazy, unless it goes `into` a table, a `view` or an `output` file or stream."""
+        """Score rows. The result is lazy, unless it goes `into` a table, a `view` or an `output` file or stream.
+
+        With `append`, only the rows whose `key` is not in the table `into` yet are scored, and added to it.
+        """
+        if append and (into is None or replace or view is not None or output is not None):
+            raise SqlnbError(
+                "--append adds rows to a table.", "Give --append with --into, and without --replace."
+            )
+        if key is not None and not append:
+            raise SqlnbError("--key tells which rows are new.", "Give --key together with --append.")
+        if key is not None and keep is not None:
+            keep = [name for names in (keep, key) for name in ([names] if isinstance(names, str) else names)]
         options = command_options(
             table=rows.get("table"),
             query=rows.get("query"),
@@ -145,14 +158,10 @@ class Model:
             costs="FILE" if isinstance(costs, Mapping) else costs,
         )
         plan = Predicting(keep, Output(proba, scores, prefix, top, min_probability), costs, options)
-        return _delivered(
-            Result(self._handle, _input(rows, self.predict).check(), plan),
-            into,
-            view,
-            output,
-            format,
-            replace,
-        )
+        result = Result(self._handle, _input(rows, self.predict).check(), plan)
+        if append and into is not None:
+            return result._append(into, key)
+        return _delivered(result, into, view, output, format, replace)
 
     def predict_one(self, row: Mapping[str, Any]) -> Prediction:
         """Score one row, given by feature name. A feature that is not given is missing."""

@@ -25,6 +25,12 @@ def predict(
     values: o.Values = None,
     rows: o.InputOptions,
     into: o.Into = None,
+    key: Annotated[
+        list[str] | None, Option(metavar="C,..", help="The columns that tell rows apart, for --append.")
+    ] = None,
+    append: Annotated[
+        bool, Option("--append", help="Score only the rows whose --key is not in the --into table yet.")
+    ] = False,
     view: Annotated[
         str | None, Option(metavar="NAME", help="Make a view that scores the rows when read.")
     ] = None,
@@ -48,6 +54,8 @@ def predict(
         keep=keep,
         **asdict(decision),
         into=into,
+        key=key,
+        append=append,
         view=view,
         output=target,
         format=format,

@@ -276,12 +276,21 @@ class Database(ABC):
         self.create_prediction(name, select, view=False, replacing=None)
 
     def _refill(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> None:
-        """Replace a table's rows. It gains the columns that it lacks, and loses none."""
+        """Replace a table's rows."""
         if obstacles := [what for (what,) in self.inspect("obstacles", name)]:
             raise SqlnbError(
                 f"The rows of {name.name!r} cannot be replaced, since {obstacles[0]}.",
                 "Change that, or choose another name.",
             )
+        self.replace_rows(name, self._copying(name, old, rows, new))
+
+    def append_prediction(self, table: Name, select: Sql) -> None:
+        """Add a query's rows to a table, all or none. The query may read that table."""
+        with self.staged(select, table) as rows:
+            self.execute(self._copying(table, self.columns(table), rows, self.columns(rows)))
+
+    def _copying(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> Sql:
+        """Give a table the columns of `rows` that it lacks, and return the INSERT of those rows."""
         table, changes = self.dialect.table(name), []
         for column in new:
             present = next((other for other in old if self.same_name(other.name, column.name)), None)
@@ -290,9 +299,7 @@ class Database(ABC):
             elif present.type != column.type:
                 changes.append(self.widening(name, present, column))
         self.run(changes)
-        self.replace_rows(
-            name, self.spell("copy", table, [column.name for column in new], self.dialect.table(rows))
-        )
+        return self.spell("copy", table, [column.name for column in new], self.dialect.table(rows))
 
     def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
         """The statement, if one is needed, that lets a column take values of another type unchanged."""

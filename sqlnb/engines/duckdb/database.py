@@ -146,6 +146,10 @@ class DuckDatabase(Database):
         with self._whole():
             super().save_prediction(name, select, view=view, replacing=replacing)
 
+    def append_prediction(self, table: Name, select: Sql) -> None:
+        with self._whole():
+            super().append_prediction(table, select)
+
     def drop(self, objects: Sequence[DbObject]) -> None:
         self._check_unhidden([found.name for found in objects])
         super().drop(objects)

@@ -182,12 +182,18 @@ class MySQLDatabase(MySQLSession):
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         self.lock(name)
-        # Dates are copied as they are, a zero one too, and so are their columns' defaults.
-        with self._modes(
-            without={"NO_ZERO_DATE", "NO_ZERO_IN_DATE", "TRADITIONAL"}, also="ALLOW_INVALID_DATES"
-        ):
+        with self._dates_as_they_are():
             super().save_prediction(name, select, view=view, replacing=replacing)
         self.receipt = Sql("SELECT 1")
+
+    def append_prediction(self, table: Name, select: Sql) -> None:
+        with self._dates_as_they_are(), self._modes("STRICT_ALL_TABLES"):
+            super().append_prediction(table, select)
+        self.receipt = Sql("SELECT 1")
+
+    def _dates_as_they_are(self) -> AbstractContextManager[None]:
+        """Dates are copied unchanged, a zero one too, and so are their columns' defaults."""
+        return self._modes("ALLOW_INVALID_DATES", without={"NO_ZERO_DATE", "NO_ZERO_IN_DATE", "TRADITIONAL"})
 
     def _modes(self, also: str, without: Collection[str] = ()) -> AbstractContextManager[None]:
         [(modes,)] = self.fetch(Sql("SELECT @@SESSION.sql_mode"))

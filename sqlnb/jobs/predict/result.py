@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TextIO
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, needs
+from sqlnb.core.options import Names
 from sqlnb.core.render import render
 from sqlnb.core.types import Name
-from sqlnb.engines.base import PREDICTION_MARK, Row
+from sqlnb.engines.base import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input
 from sqlnb.store.handle import Handle, Job
@@ -133,27 +134,46 @@ class Result:
             )
         use = Use.VIEW if view else Use.TABLE
 
-        def save() -> Statement:
-            with self._handle.working(self._rows, write_table=True) as work:
-                db, target = work.source.db, work.source.db.qualify(Name.parse(name))
+        def save(job: Job, target: Name, found: DbObject | None) -> None:
+            if found and not replace:
+                raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
+            job.source.db.save_prediction(target, self._plan(job, use).sql, view=view, replacing=found)
+
+        return self._store(name, save)
+
+    def _append(self, name: str, key: Names) -> "Result":
+        """Add the rows whose key is not in the table yet. The plan has to keep that key."""
+        from sqlnb.jobs.append import append
+
+        def select(job: Job) -> Sql:
+            return self._plan(job, Use.TABLE).sql
+
+        return self._store(name, partial(append, key=key, select=select), lock=True)
+
+    def _store(
+        self, name: str, write: Callable[[Job, Name, DbObject | None], None], *, lock: bool = False
+    ) -> "Result":
+        """`write` is given the qualified name, and the prediction that has it now, if any."""
+
+        def attempt() -> None:
+            with self._handle.working(self._rows, write_table=True) as job:
+                db, target = job.source.db, job.source.db.qualify(Name.parse(name))
                 if not db.dialect.fits(target.name):
                     raise SqlnbError(
                         f"{db.dialect.engine} cannot keep the name {name!r}.", "Choose a shorter one."
                     )
+                if lock:
+                    db.lock(target)
                 found = next(
                     (o for o in db.objects(target.schema) if db.same_name(o.name.name, target.name)), None
                 )
                 if found and found.mark != PREDICTION_MARK:
                     raise SqlnbError(f"{name!r} exists, and was not made by predict.", "Choose another name.")
-                if found and not replace:
-                    raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
-                if found and found == work.source.table:
+                if found and found == job.source.table:
                     raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
-                statement = self._plan(work, use)
-                db.save_prediction(target, statement.sql, view=view, replacing=found)
-                return statement
+                write(job, target, found)
 
-        retrying(save)
+        retrying(attempt)
         return Result(self._handle, Input(table=name), _everything)
 
     def check(self) -> "Result":

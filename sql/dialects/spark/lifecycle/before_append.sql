@@ -1,0 +1,2 @@
+{# A session remembers which files a table has. #}
+REFRESH TABLE {{ table }}
