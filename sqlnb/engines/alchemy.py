@@ -100,11 +100,6 @@ class AlchemyDatabase(Database):
         with self.cursor(sql) as cursor:
             return list(map(tuple, cursor.fetchall()))
 
-    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
-        with self.cursor(sql) as cursor:
-            while batch := cursor.fetchmany(BATCH_ROWS):
-                yield batch
-
     @contextmanager
     def bracketed(self, begin: Sequence[str], commit: Sequence[str], undo: Sequence[str]) -> Iterator[None]:
         """Run `begin`, the block and `commit`, or `undo` once something fails."""

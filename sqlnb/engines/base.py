@@ -13,6 +13,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.render import spell
 from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.core.values import Batch, arrow_table
 
 Row = tuple[Any, ...]
 
@@ -87,8 +88,8 @@ class Database(ABC):
         """All rows of a query whose result is small."""
 
     @abstractmethod
-    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
-        """A query's rows in batches, in bounded memory."""
+    def stream(self, sql: Sql) -> Iterator[Batch]:
+        """A query's rows in batches, in bounded memory. The first may be empty."""
 
     @abstractmethod
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
@@ -124,10 +125,7 @@ class Database(ABC):
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
         """A query's rows as an Arrow table."""
-        import pyarrow
-
-        rows = [row for batch in self.stream(sql) for row in batch]
-        return pyarrow.table([[row[i] for row in rows] for i in range(len(names))], names=list(names))
+        return arrow_table(names, list(self.stream(sql)))
 
     def spell(self, macro: str, /, *args: object, **keywords: object) -> Sql:
         return spell(self.dialect, macro, *args, **keywords)

@@ -127,7 +127,7 @@ def test_a_url_with_several_hosts(box, tmp_path):
 def cut_at_commit(box, driver, *, delivered, then_down):
     """A URL that reaches the server through a relay, which hangs up at the first COMMIT after an INSERT."""
     url, postgres = url_with(box, driver), box.engine == "postgresql"
-    [(key, address)] = url.query.items()
+    [(key, address)] = [option for option in url.query.items() if option[0] != "ssl_disabled"]
     name = "/.s.PGSQL.5432" if key == "host" else ""
     cut = threading.Event()
 

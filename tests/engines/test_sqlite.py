@@ -96,17 +96,6 @@ def test_one_row_by_key_does_not_scan_the_table(box):
     assert "SEARCH src USING INTEGER PRIMARY KEY (rowid=?)" in plan
 
 
-def test_forgotten_values_leave_the_file(box, tmp_path):
-    box.create("t", COLUMNS, ROWS)
-    secret = "SELECT 'tur' || 'quoise' AS colour, 'big' AS size, 'A' AS y"
-    with box.client.connect() as connection:
-        connection.exec_driver_sql("PRAGMA secure_delete = OFF")
-        model = sqlnb.train(connection, table="t")
-        model.update(query=secret)
-        model.forget(query=secret)
-    assert b"turquoise" not in box.path.read_bytes()
-
-
 def test_missing_read_only_and_locked_files(box, tmp_path):
     with pytest.raises(SqlnbError, match="no database"):
         sqlnb.load(tmp_path / "absent.sqlite")

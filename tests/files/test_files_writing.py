@@ -43,7 +43,9 @@ def write(request, con):
     def write(select, path, format=None, **keywords):
         db = DuckDatabase(con, callers_transaction=False)
         query = (db, Sql(select)) if request.param == "copy" else None
-        return write_rows(con.sql(select).columns, db.stream(select), path, format, query=query, **keywords)
+        return write_rows(
+            con.sql(select).columns, db.stream(Sql(select)), path, format, query=query, **keywords
+        )
 
     return write
 
@@ -247,7 +249,7 @@ db, select = DuckDatabase(duckdb.connect(), callers_transaction=False), Sql("SEL
 for path in sys.argv[1:]:
     for query in (None, (db, select)):
         try:
-            write_rows(["a"], db.stream(select), path, replace=True, query=query)
+            write_rows(["a"], db.stream(Sql(select)), path, replace=True, query=query)
         except SqlnbError as error:
             print(error)
 """

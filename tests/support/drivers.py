@@ -22,6 +22,8 @@ def drivers(box):
 
 def url_with(box, driver):
     url = sqlalchemy.make_url(box.db)
+    if driver == "mysqldb":
+        url = url.difference_update_query(["ssl_disabled"])
     if driver == "pg8000":
         url = url.set(query={"unix_sock": f"{url.query['host']}/.s.PGSQL.5432"})
     return url.set(drivername=f"{'mysql' if box.engine == 'mariadb' else box.engine}+{driver}")

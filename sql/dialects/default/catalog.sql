@@ -37,3 +37,14 @@ INSERT INTO {{ table }} ({{ listed }}) SELECT {{ listed }} FROM {{ source }}
 {% macro obstacles(table) %}{% endmacro %}
 {# Statements that put back what replacing a view strips from it, each after the column that it needs. #}
 {% macro view_additions(table) %}{% endmacro %}
+
+{# A query with some of its columns cast, by position. #}
+{% macro recast(select, types) -%}
+SELECT {% for type in types %}{{ between(loop, ", ") }}
+    {%- if type %}CAST(c{{ loop.index }} AS {{ type }}){% else %}c{{ loop.index }}{% endif %}
+
+{% endfor %}
+FROM (
+{{ select }}
+) AS result ({% for type in types %}{{ between(loop, ", ") }}c{{ loop.index }}{% endfor %})
+{%- endmacro %}

@@ -177,3 +177,16 @@ WHERE {{ _started() }} = {{ started | text }}
 {% macro add_column(table, name, family) -%}
 ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ _typed(dialect.type(family), family) }}
 {%- endmacro %}
+
+{# A cast to text may differ from the type's own output, as an inet's gains /32. #}
+{% macro recast(select, types) -%}
+SELECT {% for type in types %}{{ between(loop, ", ") }}
+    {%- set x %}c{{ loop.index }}{% endset %}
+    {%- if type == "TEXT" %}CASE WHEN num_nonnulls({{ x }}) = 1 THEN concat({{ x }}) END
+    {%- elif type %}CAST({{ x }} AS {{ type }}){% else %}{{ x }}{% endif %}
+
+{% endfor %}
+FROM (
+{{ select }}
+) AS result ({% for type in types %}{{ between(loop, ", ") }}c{{ loop.index }}{% endfor %})
+{%- endmacro %}

@@ -18,6 +18,7 @@ from sqlnb.core import progress
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.core.values import Batch, arrow_table, with_times
 from sqlnb.engines.base import Connector, Database, DbObject, Publication, Row, no_database
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.engines.duckdb.errors import refusal, translated
@@ -39,6 +40,13 @@ _FAMILIES = {
     Family.LIST: r"(VARCHAR|ENUM\(.*\))\[\d*\]",
     Family.TIME: r"(DATE|TIME|INTERVAL)[\w ]*",
 }
+
+#: The client turns infinity into the year 9999, and a month into 30 days.
+_TIMES = {kind: kind for kind in ("DATE", "TIMESTAMP", "INTERVAL")} | {
+    "TIMESTAMP WITH TIME ZONE": "TIMESTAMPTZ"
+}
+#: These reach Arrow as DuckDB's own bytes, altered, or as what no data frame takes.
+_NOT_FOR_ARROW = r"BIT|BIGNUM|UHUGEINT|VARIANT|UNION\(.*|TIME WITH TIME ZONE"
 
 
 def column_type(native: str, choices: Sequence[str] = ()) -> ColumnType:
@@ -82,13 +90,32 @@ class DuckDatabase(Database):
     def fetch(self, sql: Sql) -> list[Row]:
         return self.interruptible(lambda: self.connection.execute(sql).fetchall())
 
-    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
-        self.interruptible(lambda: self.connection.execute(sql))
-        while batch := self.interruptible(lambda: self.connection.fetchmany(10_000)):
-            yield batch
+    def stream(self, sql: Sql) -> Iterator[Batch]:
+        types = [_TIMES.get(str(kind)) for kind in self.interruptible(lambda: self.connection.sql(sql).types)]
+        select = self.spell("recast", sql, [kind and Sql("VARCHAR") for kind in types]) if any(types) else sql
+        self.interruptible(lambda: self.connection.execute(select))
+        while rows := self.interruptible(lambda: self.connection.fetchmany(10_000)):
+            yield Batch(with_times(rows, types), types)
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
-        return self.interruptible(lambda: self.connection.sql(sql).to_arrow_table())
+        relation = self.interruptible(lambda: self.connection.sql(sql))
+        columns, natives = relation.columns, list(map(str, relation.types))
+
+        def fetched(as_text: Sequence[object]) -> Any:
+            casts = [Sql("VARCHAR") if wanted else None for wanted in as_text]
+            result = self.connection.sql(self.spell("recast", sql, casts)) if any(casts) else relation
+            return result.to_arrow_table().rename_columns(columns)
+
+        as_text = [native == "INTERVAL" or re.fullmatch(_NOT_FOR_ARROW, native, re.S) for native in natives]
+        table = self.interruptible(lambda: fetched(as_text))
+        if any(beyond := list(map(_beyond_python, table.columns))):
+            table = self.interruptible(
+                lambda: fetched([a or b for a, b in zip(as_text, beyond, strict=True)])
+            )
+        for i in (i for i, native in enumerate(natives) if native == "INTERVAL"):
+            rows = with_times([(text,) for text in table[i].to_pylist()], ["INTERVAL"])
+            table = table.set_column(i, columns[i], arrow_table([""], [Batch(rows, ["INTERVAL"])])[0])
+        return table
 
     @contextmanager
     def registered(self, name: str, frame: Any) -> Iterator[None]:
@@ -202,6 +229,23 @@ class DuckDatabase(Database):
         """Revision SQL names the current catalog only where it must, since it changes with the file's name."""
         here = self._here()[0].lower()
         return (schema,) if catalog.lower() == here != schema.lower() else (catalog, schema)
+
+
+def _beyond_python(column: Any) -> bool:
+    """Whether an Arrow column has a date or time that pandas would refuse, such as infinity."""
+    import pyarrow
+
+    if not pyarrow.types.is_temporal(column.type) or column.null_count == len(column):
+        return False
+    from pyarrow.compute import min_max
+
+    extremes = min_max(column)
+    try:
+        extremes.as_py()
+    except (OverflowError, ValueError):
+        return True
+    day = 86_400 * 10 ** (9 if getattr(column.type, "unit", "") == "ns" else 6)
+    return pyarrow.types.is_time(column.type) and bool(extremes["max"].value == day)
 
 
 _turns: "WeakValueDictionary[Hashable, threading.RLock]" = WeakValueDictionary()

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Family, Name
+from sqlnb.core.values import Batch
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, Row
 from sqlnb.engines.dialects import dialect_named
@@ -162,22 +163,25 @@ class MySQLSession(AlchemyDatabase):
             other.cursor().execute(f"KILL QUERY {int(self._id)}")
         pool.dispose()
 
-    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+    def stream(self, sql: Sql) -> Iterator[Batch]:
         cursors = getattr(self.connection.dialect.loaded_dbapi, "cursors", None)
-        unbuffered = [cursors.SSCursor] if hasattr(cursors, "SSCursor") else []  # type: ignore[union-attr]
+        unbuffered = [cursors.SSCursor] if cursors else [False]
         with self.translated():
             cursor = self.driver.cursor(*unbuffered)
             self.send(cursor, str(sql))
             batch = []
             try:
+                types = mysql_types.result_types(cursor)
+                yield Batch([], types)
                 while batch := cursor.fetchmany(BATCH_ROWS):
-                    yield batch
+                    yield Batch(mysql_types.alike(batch, cursor.description), types)
             finally:
-                # Closing reads all the rows that are left.
+                # The rows that are left have to be read, so the server is told to send no more.
                 if len(batch) == BATCH_ROWS:
                     self._cancel()
-                with suppress(self.connection.dialect.loaded_dbapi.Error):
-                    cursor.close()
+                with suppress(self.connection.dialect.loaded_dbapi.Error), closing(cursor):
+                    while cursor.fetchmany(BATCH_ROWS):
+                        pass
 
     @contextmanager
     def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:

@@ -17,7 +17,19 @@ _FLOATS = {4: "FLOAT", 5: "DOUBLE"}
 _INTEGERS = {1, 2, 3, 9, 13, _BIGINT}
 _STRINGS = {15, 247, 248, 249, 250, 251, 252, 253, _CHAR}
 _TIMES = {7: "DATETIME", 11: "TIME", 12: "DATETIME"}
-_NULL = 6
+_NULL, _JSON, _GEOMETRY = 6, 245, 255
+_UNSIGNED_FLAG, _SET_FLAG, _BINARY_CHARSET = 32, 2048, 63
+_RESULT_TYPES = {
+    **_FLOATS,
+    **dict.fromkeys(_INTEGERS, "BIGINT"),
+    _BIT: "UBIGINT",
+    _DATE: "DATE",
+    7: "TIMESTAMP",
+    11: "INTERVAL",
+    12: "TIMESTAMP",
+    _JSON: "VARCHAR",
+    _GEOMETRY: "BLOB",
+}
 
 
 def may_be_unsigned(column: Described) -> bool:
@@ -61,3 +73,36 @@ def family_and_native(
     if code in _STRINGS or code == _NULL:
         return Family.TEXT, "CHAR" if code == _CHAR else ""
     return Family.OTHER, ""
+
+
+def result_types(cursor: Any) -> list[str | None]:
+    """Each driver keeps a column's flags and character set elsewhere. mysqlclient does not tell the latter."""
+    if hasattr(cursor, "description_flags"):
+        extras = [(flags, None) for flags in cursor.description_flags]
+    elif len(cursor.description[0]) > 7:
+        extras = [column[7:9] for column in cursor.description]
+    else:
+        extras = [(field.flags, field.charsetnr) for field in cursor._result.fields]
+    return [_result_type(column, *extra) for column, extra in zip(cursor.description, extras, strict=True)]
+
+
+def _result_type(column: Described, flags: int, charset: int | None) -> str | None:
+    code, length, scale, unsigned = column[1], column[3], column[5], bool(flags & _UNSIGNED_FLAG)
+    if code in _DECIMALS:
+        return f"DECIMAL({length - bool(scale) - (not unsigned)},{scale})" if length else "DECIMAL"
+    if code in _STRINGS:
+        return "BLOB" if charset == _BINARY_CHARSET else "VARCHAR"
+    return "UBIGINT" if code == _BIGINT and unsigned else _RESULT_TYPES.get(code)
+
+
+def alike(rows: Sequence[tuple[Any, ...]], columns: Sequence[Described]) -> Sequence[tuple[Any, ...]]:
+    """Rows as every driver should give them: a BIT as a number, and a SET as its text."""
+    if not any(column[1] == _BIT or (len(column) > 7 and column[7] & _SET_FLAG) for column in columns):
+        return rows
+
+    def plain(value: Any, column: Described) -> Any:
+        if column[1] == _BIT and isinstance(value, bytes):
+            return int.from_bytes(value)
+        return ",".join(sorted(value)) if isinstance(value, set) else value
+
+    return [tuple(map(plain, row, columns)) for row in rows]

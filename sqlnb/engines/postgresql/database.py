@@ -9,9 +9,11 @@ from typing import Any, ClassVar
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.core.values import Batch, with_times
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
-from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication, Row
+from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
 from sqlnb.engines.postgresql.errors import OtherColumns, refusal
+from sqlnb.engines.postgresql.types import PLAIN, result_type
 
 #: These last for our own statements only.
 SETTINGS = {
@@ -24,6 +26,8 @@ SETTINGS = {
     # Values are stored as text, which must not depend on who is connected.
     "extra_float_digits": "3",
     "DateStyle": "ISO",
+    "IntervalStyle": "postgres",
+    "bytea_output": "hex",
 }
 
 #: By a built-in type's name, or else by its category in pg_type.
@@ -95,12 +99,27 @@ class PostgreSQLDatabase(AlchemyDatabase):
             return True
         return is_open and not write
 
-    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+    def stream(self, sql: Sql) -> Iterator[Batch]:
         cursor = f"sqlnb_{token_hex(8)}"
         self.execute(Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"))
         try:
-            while batch := self.fetch(Sql(f"FETCH {BATCH_ROWS} FROM {cursor}")):
-                yield batch
+            # This runs nothing yet.
+            with self.cursor(f"FETCH 0 FROM {cursor}") as empty:
+                columns = list(empty.description)
+            others = sorted({column[1] for column in columns}.difference(PLAIN))
+            arrays = (
+                {row[0] for row in self.fetch(self.spell("types", others)) if row[2] == "A"} if others else ()
+            )
+            types = [result_type(column, column[1] in arrays) for column in columns]
+            if others:
+                casts = [None if c[1] in PLAIN else Sql("TEXT" + "[]" * (c[1] in arrays)) for c in columns]
+                self.execute(Sql(f"CLOSE {cursor}"))
+                self.execute(Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {self.spell('recast', sql, casts)}"))
+            yield Batch([], types)
+            while rows := self.fetch(Sql(f"FETCH {BATCH_ROWS} FROM {cursor}")):
+                if "BLOB" in types:
+                    rows = [tuple(bytes(x) if type(x) is memoryview else x for x in row) for row in rows]
+                yield Batch(with_times(rows, types), types)
         finally:
             with suppress(SqlnbError):
                 self.execute(Sql(f"CLOSE {cursor}"))

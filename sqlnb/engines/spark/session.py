@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.core.values import Batch
 from sqlnb.engines.base import Database, DbObject, Row, TableColumn
 from sqlnb.engines.errors import MissingObject, MissingSchema
 from sqlnb.engines.spark.dialect import DIALECT
@@ -39,6 +40,13 @@ def _column_type(field: Any) -> ColumnType:
     native = re.sub(r" COLLATE \w+", "", declared.upper())
     family = next((f for f, pattern in _FAMILIES.items() if re.fullmatch(pattern, native)), Family.OTHER)
     return ColumnType(family, DIALECT.engine, native)
+
+
+def _result_type(native: str) -> str | None:
+    if re.fullmatch(r"(TINY|SMALL|BIG)INT|FLOAT|DOUBLE|BOOLEAN|DATE|DECIMAL\(\d+,\d+\)", native):
+        return native
+    renamed = {"INT": "INTEGER", "BINARY": "BLOB", "TIMESTAMP_NTZ": "TIMESTAMP", "ARRAY<STRING>": "VARCHAR[]"}
+    return renamed.get(native)
 
 
 def _parts(namespace: str) -> tuple[str, ...]:
@@ -80,10 +88,13 @@ class SparkStatements(Database):
         with translated():
             return [tuple(row) for row in self._spark.sql(str(sql)).collect()]
 
-    def stream(self, sql: Sql) -> Iterator[Sequence[Row]]:
+    def stream(self, sql: Sql) -> Iterator[Batch]:
         with translated():
-            rows = self._spark.sql(str(sql)).toLocalIterator(prefetchPartitions=True)
-            while batch := [tuple(row) for row in islice(rows, 10_000)]:
+            frame = self._spark.sql(str(sql))
+            types = [_result_type(field.dataType.simpleString().upper()) for field in frame.schema]
+            yield Batch([], types)
+            rows = frame.toLocalIterator(prefetchPartitions=True)
+            while batch := Batch(map(tuple, islice(rows, 10_000)), types):
                 yield batch
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:

@@ -12,7 +12,8 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.tokens import grams, tokenise
 from sqlnb.core.types import ColumnType, Family, MixedType, Name
-from sqlnb.engines.alchemy import AlchemyDatabase
+from sqlnb.core.values import Batch
+from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
 from sqlnb.engines.sqlite.errors import refusal
 
@@ -25,6 +26,13 @@ _DECLARED = (
     ("BOOL", Family.BOOLEAN),
     ("DATE|TIME|INTERVAL", Family.TIME),
 )
+
+_RESULT_TYPES = {
+    Family.INTEGER: "BIGINT",
+    Family.BOOLEAN: "BIGINT",
+    Family.FLOAT: "DOUBLE",
+    Family.TEXT: "VARCHAR",
+}
 
 _MARKED = re.compile(r'CREATE \w+ "(?:[^"]|"")*" /\* (sqlnb:\w+) \*/')
 
@@ -102,12 +110,21 @@ class SQLiteDatabase(AlchemyDatabase):
                 return
         warn(f"A reader still uses the old counts, so they stay in the file. When it ends, run {checkpoint}.")
 
+    def stream(self, sql: Sql) -> Iterator[Batch]:
+        types: list[str | None] = []
+        with suppress(SqlnbError):  # With query_only there can be no temporary view, and the values decide.
+            declared = self._declared(Sql(f"({sql})")).values()
+            types = [
+                "BLOB" if kind == "BLOB" else _RESULT_TYPES.get(_declared_family(kind)) for kind in declared
+            ]
+        with self.cursor(sql) as cursor:
+            yield Batch([], types)
+            while batch := Batch(cursor.fetchmany(BATCH_ROWS), types):
+                yield batch
+
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
         declared = self._declared(relation, table)
-        families = {
-            name: next((family for signs, family in _DECLARED if re.search(signs, kind.upper())), Family.ANY)
-            for name, kind in declared.items()
-        }
+        families = {name: _declared_family(kind) for name, kind in declared.items()}
         types = {
             name: ColumnType(families[name], self.dialect.engine, kind) for name, kind in declared.items()
         }
@@ -185,6 +202,10 @@ class SQLiteDatabase(AlchemyDatabase):
         self.run(
             [self.spell("create_marked", table, types, PREDICTION_MARK), self.spell("insert", table, select)]
         )
+
+
+def _declared_family(kind: str) -> Family:
+    return next((family for signs, family in _DECLARED if re.search(signs, kind.upper())), Family.ANY)
 
 
 def _mark(definition: str | None) -> str | None:

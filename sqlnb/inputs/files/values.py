@@ -1,49 +1,19 @@
 """Python values on their way into a file."""
 
-import datetime
 import json
-import math
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlnb.core.batches import batched
+from sqlnb.core.values import Survey, as_text
 from sqlnb.inputs.files.scratch import Scratch, literal_path
-
-#: The type of a column whose values all have these types. Any other mixture is text.
-_COMMON_TYPES = {
-    frozenset({"BIGINT", "DOUBLE"}): "DOUBLE",
-    frozenset({"DATE", "TIMESTAMP"}): "TIMESTAMP",
-}
-_DECIMAL_DIGITS = 38
 
 
 class Size(NamedTuple):
     rows: int
     columns: int
-
-
-def as_text(value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, bytes | bytearray | memoryview):
-        return "".join(f"\\x{byte:02X}" for byte in bytes(value))
-    if isinstance(value, list | tuple | dict):
-        return as_json(value)
-    return format(value, "f") if isinstance(value, Decimal) else str(value)
-
-
-def as_json(value: object) -> str:
-    """Strict JSON, which has no NaN, with every digit of a decimal."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{as_json(str(key))}: {as_json(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(as_json, value)) + "]"
-    if isinstance(value, float | Decimal):
-        return str(value) if math.isfinite(value) else "null"
-    return json.dumps(value if isinstance(value, int) else as_text(value), ensure_ascii=False)
 
 
 def rows_to_parquet(
@@ -52,33 +22,25 @@ def rows_to_parquet(
     names: Sequence[str],
     parquet: Path,
     named: bool = False,
+    declared: Sequence[str | None] = (),
 ) -> Size:
-    """Write rows with the types that their values have. Rows may be longer than `names`.
+    """Write rows with their `declared` types, or else those of their values. Rows may be longer than `names`.
 
     The columns are called c0, c1, ... unless `named`.
     """
-    seen: list[set[str]] = [set() for _ in names]
-    scales: dict[int, int] = {}
-    digits: dict[int, int] = {}
+    surveys = [Survey(kind) for kind in declared or [None] * len(names)]
     longest = 0
     spool = scratch.new_path()
     with spool.open("w", encoding="ascii") as stream:
-        for row in rows:
-            seen.extend(set() for _ in range(len(row) - len(seen)))
-            for index, value in enumerate(row):
-                if value is not None:
-                    seen[index].add(_type_of(value))
-                if isinstance(value, Decimal) and value.is_finite():
-                    scales[index] = max(scales.get(index, 0), -int(value.as_tuple().exponent))
-                    digits[index] = max(digits.get(index, 1), value.adjusted() + 1)
-            longest = max(longest, stream.write(json.dumps({"cells": [*map(as_text, row)]}) + "\n"))
-    types = []
-    for index, found in enumerate(seen):
-        common = next(iter(found)) if len(found) == 1 else _COMMON_TYPES.get(frozenset(found), "VARCHAR")
-        if common == "DECIMAL":
-            fits = digits[index] + scales[index] <= _DECIMAL_DIGITS
-            common = f"DECIMAL({_DECIMAL_DIGITS}, {scales[index]})" if fits else "VARCHAR"
-        types.append(common)
+        for batch in batched(rows, 1_000):
+            columns = list(zip_longest(*batch))
+            surveys += [Survey() for _ in columns[len(surveys) :]]
+            for survey, column in zip(surveys, columns, strict=False):
+                survey.add(column)
+            for row in batch:
+                longest = max(longest, stream.write(json.dumps({"cells": [*map(_castable, row)]}) + "\n"))
+    # Parquet's intervals have no sign, and end at milliseconds.
+    types = [survey.type.replace("INTERVAL", "VARCHAR") for survey in surveys]
     [(written,)] = scratch.run(
         "parse_values",
         path=literal_path(spool),
@@ -90,20 +52,16 @@ def rows_to_parquet(
     return Size(written, len(types))
 
 
-def _type_of(value: object) -> str:
-    match value:
-        case bool():
-            return "BOOLEAN"
-        case int() if -(2**63) <= value < 2**63:
-            return "BIGINT"
-        case float():
-            return "DOUBLE"
-        case Decimal() if value.is_finite():
-            return "DECIMAL"
-        case datetime.datetime():
-            return "TIMESTAMPTZ" if value.tzinfo else "TIMESTAMP"
-        case datetime.date():
-            return "DATE"
-        case bytes() | bytearray() | memoryview():
-            return "BLOB"
-    return "VARCHAR"
+def _castable(value: object) -> str | None:
+    """A list's text is not JSON to DuckDB's CAST, which knows no escapes but those of a quote and a backslash."""
+    if not isinstance(value, list):
+        return as_text(value)
+
+    def item(x: object) -> str:
+        return (
+            '"' + x.replace("\\", "\\\\").replace('"', '\\"') + '"'
+            if isinstance(x, str)
+            else _castable(x) or "null"
+        )
+
+    return f"[{', '.join(map(item, value))}]"

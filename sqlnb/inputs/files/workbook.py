@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError, listing, near_names
+from sqlnb.core.values import as_text
 from sqlnb.inputs.files.file import File, FileOptions, Part, empty
 from sqlnb.inputs.files.header import Record, filled_rows, find_header, head_of, known_names
 from sqlnb.inputs.files.scratch import Scratch
-from sqlnb.inputs.files.values import as_text, rows_to_parquet
+from sqlnb.inputs.files.values import rows_to_parquet
 
 
 def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: Collection[str]) -> Part:

@@ -15,11 +15,12 @@ from typing import Any, TextIO
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import render
+from sqlnb.core.values import Batch, as_json, as_text
 from sqlnb.engines.base import Database
 from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
 from sqlnb.inputs.files.outputs import output_format, replacing
 from sqlnb.inputs.files.scratch import first_line, open_scratch
-from sqlnb.inputs.files.values import as_json, as_text, rows_to_parquet
+from sqlnb.inputs.files.values import rows_to_parquet
 
 # The limits of a sheet. A spreadsheet keeps 15 digits of a number.
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _CELL_DIGITS = 1_048_576, 16_384, 32_767, 15
@@ -28,7 +29,7 @@ _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def write_rows(
     columns: Sequence[str],
-    batches: Iterable[Iterable[Sequence[Any]]],
+    batches: Iterable[Sequence[Any]],
     target: str | os.PathLike[str] | TextIO,
     format: str | None = None,
     *,
@@ -40,10 +41,9 @@ def write_rows(
 
     If they are the rows of a `query` whose engine can write the file by itself, `batches` is never read.
     """
-    rows = chain.from_iterable(batches)
     if not isinstance(target, str | os.PathLike):
         try:
-            return _write_text(columns, rows, target, format or "csv")
+            return _write_text(columns, batches, target, format or "csv")
         except UnicodeEncodeError as error:
             raise SqlnbError(
                 f"The stream's encoding has no {error.object[error.start]!r}.",
@@ -53,14 +53,16 @@ def write_rows(
     format, gzipped = output_format(path, format)
     with replacing(path, replace, protected) as draft:
         if format == "xlsx":
-            return _write_sheet(columns, rows, draft)
+            return _write_sheet(columns, chain.from_iterable(batches), draft)
         if query and query[0].dialect.reads_files:
             return _copy(*query, draft, format, gzipped)
         if format == "parquet":
+            first = next(batches := iter(batches), Batch([]))
+            rows, types = chain(first, chain.from_iterable(batches)), getattr(first, "types", ())
             with open_scratch() as scratch:
-                return rows_to_parquet(scratch, rows, columns, draft, named=True).rows
+                return rows_to_parquet(scratch, rows, columns, draft, named=True, declared=types).rows
         with (gzip.open if gzipped else open)(draft, "wt", encoding="utf-8", newline="") as stream:
-            return _write_text(columns, rows, stream, format)
+            return _write_text(columns, batches, stream, format)
 
 
 def _copy(db: Any, select: Sql, path: Path, format: str, gzipped: bool) -> int:
@@ -91,19 +93,21 @@ def _copy(db: Any, select: Sql, path: Path, format: str, gzipped: bool) -> int:
     return int(db.interruptible(copy)[0][0])
 
 
-def _write_text(columns: Sequence[str], rows: Iterable[Sequence[Any]], stream: TextIO, format: str) -> int:
+def _write_text(columns: Sequence[str], batches: Iterable[Sequence[Any]], stream: TextIO, format: str) -> int:
     written = 0
     if format in ("csv", "tsv"):
         # The csv module quotes only the characters of its own line end, so it is given both.
         writer = csv.writer(_UnixLines(stream), delimiter="," if format == "csv" else "\t")
         writer.writerow(map(defused, columns))
-        for row in rows:
+        for row in chain.from_iterable(batches):
             writer.writerow(map(_csv_cell, row))
             written += 1
         return written
     array = format == "json"
     stream.write("[" * array)
-    for row in rows:
+    for row in chain.from_iterable(
+        batch.parsed() if isinstance(batch, Batch) else batch for batch in batches
+    ):
         record = as_json(dict(zip(columns, row, strict=True)))
         stream.write(f"{',' * bool(written)}\n{record}" if array else f"{record}\n")
         written += 1

@@ -14,6 +14,7 @@ from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.options import Names
 from sqlnb.core.render import render
 from sqlnb.core.types import Name
+from sqlnb.core.values import Batch
 from sqlnb.engines.base import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input
@@ -95,7 +96,7 @@ class Result:
             rows: list[Row] = []
             with _closing(work.source.db.stream(statement.sql)) as batches:
                 for batch in batches:
-                    rows += batch
+                    rows += batch.parsed()
                     if limit is not None and len(rows) >= limit:
                         break
             return list(statement.columns), rows[:limit]
@@ -200,7 +201,7 @@ def _everything(work: Job, use: Use) -> Statement:
 
 
 @contextmanager
-def _closing(batches: Any) -> Iterator[Iterator[Sequence[Row]]]:
+def _closing(batches: Any) -> Iterator[Iterator[Batch]]:
     """A stream that is left early must let go of its cursor before the session ends."""
     try:
         yield batches
