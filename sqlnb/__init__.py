@@ -7,13 +7,15 @@ from sqlnb.core.errors import SqlnbError, SqlnbWarning
 from sqlnb.core.version import __version__
 
 if TYPE_CHECKING:
-    from sqlnb.api import cross_validate, drop, import_model, load, merge, models, train
+    from sqlnb.api import compare, cross_validate, drop, import_model, load, merge, models, report, train
+    from sqlnb.jobs.evaluate.comparison import Comparison
     from sqlnb.jobs.evaluate.result import Evaluation
     from sqlnb.jobs.predict.one import Prediction
     from sqlnb.jobs.predict.result import Result
     from sqlnb.model import Model
 
 __all__ = [
+    "Comparison",
     "Evaluation",
     "Model",
     "Prediction",
@@ -21,16 +23,19 @@ __all__ = [
     "SqlnbError",
     "SqlnbWarning",
     "__version__",
+    "compare",
     "cross_validate",
     "drop",
     "import_model",
     "load",
     "merge",
     "models",
+    "report",
     "train",
 ]
 
 _HOMES = {
+    "Comparison": "jobs.evaluate.comparison",
     "Evaluation": "jobs.evaluate.result",
     "Model": "model",
     "Prediction": "jobs.predict.one",

@@ -10,13 +10,14 @@ from sqlnb.core.options import OptionKeywords, Options
 from sqlnb.inputs.source import Input, InputKeywords
 from sqlnb.jobs import train as training
 from sqlnb.jobs import write
-from sqlnb.model import Model
+from sqlnb.model import Model, _input
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision, read, shown_name
 
 if TYPE_CHECKING:
+    from sqlnb.jobs.evaluate.comparison import Comparison
     from sqlnb.jobs.evaluate.result import Evaluation
 
 
@@ -87,12 +88,67 @@ def train(
     return trained
 
 
-def cross_validate(db: Any = None, *, folds: int = 5, **keywords: Unpack[TrainKeywords]) -> "Evaluation":
-    """Score each row with a model of the other folds' rows. The keywords are `train`'s. Nothing is written."""
+def cross_validate(
+    db: Any = None,
+    *,
+    folds: int | None = None,
+    split_by: str | None = None,
+    group_by: str | None = None,
+    positive: Any = None,
+    **keywords: Unpack[TrainKeywords],
+) -> "Evaluation":
+    """Score each row with a model of the other folds' rows. The keywords are `train`'s. Nothing is written.
+
+    There are five folds unless `folds` is given, and each group of `group_by` stays in one. With `split_by`, the
+    latest quarter of the rows is scored with a model of the others.
+    """
     from sqlnb.jobs.evaluate import validation
+    from sqlnb.jobs.evaluate.folds import Split
+    from sqlnb.jobs.evaluate.sums import Request
 
     db, rows, options = split_keywords(db, keywords)
-    return validation.cross_validate(Databases.of(db), rows, options, folds)
+    split = Split(folds, split_by, group_by)
+    return validation.cross_validate(Databases.of(db), rows, options, split, Request(positive))
+
+
+def report(
+    db: Any = None,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    folds: int | None = None,
+    split_by: str | None = None,
+    group_by: str | None = None,
+    positive: Any = None,
+    replace: bool = False,
+    **keywords: Unpack[TrainKeywords],
+) -> str:
+    """The HTML page of what `cross_validate` finds, with the evidence of a model of all the rows, which is not kept."""
+    from sqlnb.jobs.evaluate.folds import Split
+    from sqlnb.jobs.evaluate.report import of_options
+
+    db, rows, options = split_keywords(db, keywords)
+    split = Split(folds, split_by, group_by)
+    return of_options(Databases.of(db), rows, options, split, positive, output, replace=replace)
+
+
+def compare(
+    models: Sequence[Model],
+    *,
+    folds: int | None = None,
+    split_by: str | None = None,
+    group_by: str | None = None,
+    positive: Any = None,
+    weight: str | None = None,
+    **rows: Unpack[InputKeywords],
+) -> "Comparison":
+    """Evaluate each model on the same rows, and give an interval for how each differs from the first."""
+    from sqlnb.jobs.evaluate import comparison
+    from sqlnb.jobs.evaluate.folds import Split
+
+    if not all(isinstance(each, Model) for each in models):
+        raise SqlnbError("compare takes models, not their names.", "Get each with sqlnb.load(db, name).")
+    handles, split = [each._handle for each in models], Split(folds, split_by, group_by)
+    return comparison.compare(handles, _input(rows, compare).check(), split, weight, positive)
 
 
 def load(db: Any, model: str | None = None, *, store: Any = None) -> Model:

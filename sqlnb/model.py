@@ -183,30 +183,57 @@ class Model:
         return _delivered(result, into, None, output, format, replace)
 
     def evaluate(
-        self, *, folds: int | None = None, weight: str | None = None, **rows: Unpack[InputKeywords]
+        self,
+        *,
+        folds: int | None = None,
+        split_by: str | None = None,
+        group_by: str | None = None,
+        positive: Any = None,
+        weight: str | None = None,
+        **rows: Unpack[InputKeywords],
     ) -> "Evaluation":
-        """Measure the model on labelled rows. With `folds`, cross-validate its settings on them."""
+        """Measure the model on labelled rows. With `folds`, `split_by` or `group_by`, cross-validate its settings."""
+        from sqlnb.jobs.evaluate.folds import Split
         from sqlnb.jobs.evaluate.judging import judge
+        from sqlnb.jobs.evaluate.sums import Request
 
-        return judge(self._handle, _input(rows, self.evaluate).check(), folds, weight)
+        split = Split(folds, split_by, group_by)
+        return judge(self._handle, _input(rows, self.evaluate).check(), split, weight, Request(positive))
 
     def report(
         self,
         output: FilePath | None = None,
         *,
         folds: int | None = None,
+        split_by: str | None = None,
+        group_by: str | None = None,
+        positive: Any = None,
         weight: str | None = None,
         replace: bool = False,
         **rows: Unpack[InputKeywords],
     ) -> str:
-        """One self-contained HTML page of what `evaluate` finds, with curves and each feature's evidence."""
-        from sqlnb.jobs.evaluate.report import report
+        """One self-contained HTML page of what `evaluate` finds, with curves and each column's evidence."""
+        from sqlnb.jobs.evaluate.folds import Split
+        from sqlnb.jobs.evaluate.report import of_model
 
-        return report(self._handle, _input(rows, self.report).check(), folds, weight, output, replace=replace)
+        given, split = _input(rows, self.report).check(), Split(folds, split_by, group_by)
+        return of_model(self._handle, given, split, weight, positive, output, replace=replace)
 
-    def telling(self, top: int = 10) -> dict[Any, list[show.Telling]]:
-        """For each class, the values and tokens that speak most for it."""
-        return show.telling(self._handle, top)
+    def importance(self) -> Result:
+        """Rows of column and importance, the strongest first: the share of the target's uncertainty that it removes."""
+        from sqlnb.jobs.importance import importance
+
+        return importance(self._handle)
+
+    def drift(self, *, weight: str | None = None, **rows: Unpack[InputKeywords]) -> Result:
+        """Rows of column, shift, unknown, missing and drifted: how these rows differ from those that were counted."""
+        from sqlnb.jobs.drift.columns import drift
+
+        return drift(self._handle, _input(rows, self.drift).check(), weight)
+
+    def telling(self, top: int = 10, *, words: bool = False) -> dict[Any, list[show.Telling]]:
+        """For each class, the values and tokens that speak most for it. `words` spells out bins and combinations."""
+        return show.telling(self._handle, top, words=words)
 
     def view(self, name: str) -> list[dict[str, Any]]:
         """The rows of one of the public views, such as "priors" or "gaussians"."""

@@ -9,11 +9,9 @@ from typer import Argument, Option
 
 import sqlnb
 from sqlnb.cli import options as o
-from sqlnb.cli.terminal import counted, end_progress, note, print_rows, print_table, say
-from sqlnb.cli.train import headline, print_kinds
+from sqlnb.cli.terminal import end_progress, note, print_rows, say
+from sqlnb.cli.train import headline
 from sqlnb.core.errors import SqlnbError
-
-Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --model.")]
 
 
 class ExportFormat(StrEnum):
@@ -38,52 +36,9 @@ def models(format: o.Formatted = None, db: o.Db = o.DEFAULT_DB, store: o.Store =
     print_rows(["model", "target", "classes", "features", "rows", "live", "source", "trained"], rows, format)
 
 
-def show(
-    *,
-    name: Named = None,
-    top: Annotated[
-        int, Option(metavar="N", min=0, help="How many telling values to list for each class.")
-    ] = 8,
-    address: o.Address,
-) -> None:
-    """Summarise a model, with the most telling values of each class."""
-    loaded = _named(name, address).load()
-    telling, gaussians = loaded.telling(top), loaded.view("gaussians")
-    priors = {str(row["label"]): row["probability"] for row in loaded.view("priors")}
-    say(f"The {headline(loaded)}")
-    rule = loaded.priors if isinstance(loaded.priors, str) else "given"
-    skipped = f" Skipped {counted(loaded.skipped, 'row')} without a label." if loaded.skipped else ""
-    say(f"Trained on {loaded.source}, with alpha {loaded.alpha:g} and {rule} priors.{skipped}")
-    say()
-    print_table(
-        ["class", "rows", "prior"], [(k, n, priors.get(str(k))) for k, n in loaded.class_counts.items()]
-    )
-    print_kinds(loaded)
-    if any(telling.values()):
-        say()
-        say(
-            "The most telling values. Evidence is the log likelihood in the class, less the mean in the others."
-        )
-        print_table(
-            ["class", "feature", "value", "evidence"], [(k, *row) for k in telling for row in telling[k]]
-        )
-    if gaussians:
-        say()
-        rows = sorted(
-            (row["feature"], row["label"], row["mean"], row["variance"] ** 0.5) for row in gaussians
-        )
-        print_table(["feature", "class", "mean", "deviation"], rows)
-
-
-def drop(*, name: Named = None, address: o.Address) -> None:
+def drop(*, name: o.Named = None, address: o.Address) -> None:
     """Drop a model's table, views and macro, and nothing else."""
-    note(f"Dropped model {sqlnb.drop(address.store or address.db, _named(name, address).model)}.")
-
-
-def _named(name: str | None, address: o.Address) -> o.Address:
-    if name and address.model and name != address.model:
-        raise typer.BadParameter("name one model.")
-    return o.Address(name or address.model, address.db, address.store)
+    note(f"Dropped model {sqlnb.drop(address.store or address.db, address.named(name).model)}.")
 
 
 def merge(

@@ -28,6 +28,7 @@ Store = Annotated[str | None, Option(metavar="DB", help="The database that keeps
 Values = Annotated[
     list[str] | None, Argument(metavar="[COL=VALUE]...", help="One row. A feature not given is missing.")
 ]
+Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --model.")]
 Again = Annotated[bool, Option("--again", help="Count rows that have been counted already.")]
 Replace = Annotated[bool, Option("--replace", help="Replace what sqlnb made under that name.")]
 Formatted = Annotated[Format | None, Option("--format", help="Default: a table on a terminal, else csv.")]
@@ -92,6 +93,12 @@ class Address:
     ] = None
     db: Db = DEFAULT_DB
     store: Store = None
+
+    def named(self, name: str | None) -> "Address":
+        """With the model given as an argument."""
+        if name and self.model and name != self.model:
+            raise typer.BadParameter("name one model.")
+        return Address(name or self.model, self.db, self.store)
 
     def load(self) -> "Model":
         # With no store, a JSON file would be opened in memory, and what a command stored would be lost.

@@ -1,5 +1,8 @@
 """The commands that count: train, update, forget and refresh."""
 
+import sys
+import warnings
+from contextlib import suppress
 from dataclasses import asdict, make_dataclass
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
 
@@ -8,9 +11,11 @@ from typer import Argument, BadParameter, Option
 import sqlnb
 from sqlnb.cli import options as o
 from sqlnb.cli.terminal import counted, print_table, say
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import COLUMN_OPTIONS, FLAGS, PRIORS_HELP, Options
 
 if TYPE_CHECKING:
+    from sqlnb.jobs.evaluate.result import Evaluation
     from sqlnb.model import Model
 
 
@@ -52,9 +57,28 @@ def train(
         return
     say(f"Trained {headline(trained)}")
     print_kinds(trained)
-    if not options.auto:
+    found = _estimate(trained, rows) if sys.stdout.isatty() else None
+    if found:
         say()
+        say(
+            f"On {counted(round(found.rows), 'held-out row')}, accuracy is {found.accuracy:.2%}. "
+            f"Always predicting {found.majority} gives {found.baseline:.2%}."
+        )
+    # A model is poor if it makes over half as many errors as the baseline.
+    if not options.auto and not (found and 1 - found.accuracy <= (1 - found.baseline) / 2):
+        if not found:
+            say()
         say("For fewer errors and calibrated probabilities, train with --auto.")
+
+
+def _estimate(model: "Model", rows: o.InputOptions) -> "Evaluation | None":
+    """None if the rows cannot be read again or are too few. The model is stored, and its warnings have been given."""
+    from sqlnb.inputs.source import Input
+    from sqlnb.jobs.evaluate.samples import estimate
+
+    with suppress(SqlnbError), warnings.catch_warnings(action="ignore"):
+        return estimate(model._handle, Input(**rows.keywords()))
+    return None
 
 
 Priors = Annotated[str | None, Option(metavar="RULE", help=f"Change the priors: {PRIORS_HELP}")]
@@ -105,6 +129,8 @@ def headline(model: "Model") -> str:
 
 
 def print_kinds(model: "Model") -> None:
+    from sqlnb.method.rollup import SIGNS
+
     say()
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]
     weights = model.weights
@@ -114,6 +140,8 @@ def print_kinds(model: "Model") -> None:
     print_table(
         ["term", "kind", "weight"], [(name, kind, weights[name]) for name, kind in model.features.items()]
     )
+    if any(" & " in name or " | " in name for name in weights):
+        say(SIGNS)
     if left_out:
         say()
         print_table(["column", "kind"], left_out)

@@ -6,28 +6,49 @@ from typing import Any, NamedTuple
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, near_names
 from sqlnb.core.render import render
+from sqlnb.engines.base import Database
 from sqlnb.method.columns import label_value
+from sqlnb.method.rollup import in_words
 from sqlnb.method.schema import PUBLIC_VIEWS
 from sqlnb.store.handle import Handle
+from sqlnb.store.revision import Revision
 
 
 class Telling(NamedTuple):
+    """An item of `Model.telling`."""
+
     feature: str
     value: str
-    #: The value's log likelihood in this class less its mean in the others. Infinite if it rules one out.
     evidence: float
 
 
-def telling(handle: Handle, top: int) -> dict[Any, list[Telling]]:
+class Value(NamedTuple):
+    term: int
+    value: str
+    label: str
+    #: Its log likelihood in this class less its mean in the others. Infinite if it rules one out.
+    evidence: float
+
+
+def strongest_values(db: Database, stored: Revision, top: int, *, by_term: bool) -> list[Value]:
+    """The `top` values and tokens of each class, or of each term, the strongest first."""
+    state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)
+    context = {"state": state, "weights": weights, "classes": len(stored.labels), "by_term": by_term}
+    rows = db.fetch(render(db.dialect, "evaluate/evidence", top=int(top), **context))
+    return [
+        Value(term, value, label, math.inf if ruled_out > 0 else evidence)
+        for term, value, label, evidence, ruled_out in rows
+    ]
+
+
+def telling(handle: Handle, top: int, *, words: bool = False) -> dict[Any, list[Telling]]:
     with handle.reading() as (db, stored):
-        state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)
-        rows = db.fetch(render(db.dialect, "telling", state=state, weights=weights, top=int(top)))
+        values = strongest_values(db, stored, top, by_term=False)
     found: dict[str, list[Telling]] = {label: [] for label in stored.labels}
-    for label, term, value, evidence, ruled_out in rows:
-        found[label].append(
-            Telling(stored.spec.numbered[term].feature, value, math.inf if ruled_out > 0 else evidence)
-        )
-    return {label_value(label, stored.spec.label): values for label, values in found.items()}
+    for number, value, label, evidence in values:
+        term = stored.spec.numbered[number]
+        found[label].append(Telling(term.feature, in_words(term, value) if words else value, evidence))
+    return {label_value(label, stored.spec.label): some for label, some in found.items()}
 
 
 def view_rows(handle: Handle, view: str) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from datetime import datetime, timedelta
 
 import duckdb
 import pandas as pd
@@ -96,6 +97,102 @@ def test_sorted_and_repeated_rows_leak_nothing(duck, monkeypatch, rows, stratifi
     assert [fold.rows for fold in found.folds] == pytest.approx([1200] * 5, rel=0.1)
 
 
+def copied_noise(n, times, seed=0):
+    """Random labels on rows that could hardly repeat by chance."""
+    rng = random.Random(seed)
+    words = [f"w{i}" for i in range(2000)]
+    rows = [
+        (*(f"v{rng.randrange(n // 2)}" for _ in range(3)), " ".join(rng.sample(words, 6)), rng.choice("ab"))
+        for _ in range(n)
+    ]
+    return pd.DataFrame(rows * times, columns=["x", "y", "z", "note", "label"]).sort_values("label")
+
+
+@pytest.mark.spark
+def test_copies_of_noise_score_at_chance(box):
+    rows = copied_noise(150, 3).drop(columns="note")
+    box.create("noise", dict.fromkeys(rows, "VARCHAR"), rows.values.tolist())
+    found = sqlnb.cross_validate(box.db, table="noise", target="label", folds=3)
+    assert found.accuracy < 0.62 and "Identical rows share a fold" in found.headline
+    assert found.fold_rows().to_pandas().groupby(["x", "y", "z"]).sqlnb_fold.nunique().max() == 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"features": [], "text": "note"},
+        {"features": ["x", "y", "z"], "large": True},
+        {"features": ["x", "y"], "binned": ["serial"]},
+        pytest.param({"features": ["x", "y", "z"], "auto": True}, marks=pytest.mark.slow),
+    ],
+)
+def test_copies_leak_by_no_route(tmp_path, monkeypatch, options):
+    options = dict(options)
+    if options.pop("large", False):
+        monkeypatch.setattr(folds, "STRATIFIED_ROWS", 10)
+    # Each copy has an id of its own, which is no feature.
+    rows = copied_noise(400, 3).assign(id=range(1200), serial=lambda rows: rows.index % 400 + 0.5)
+    rows.to_csv(tmp_path / "noise.csv", index=False)
+    found = sqlnb.cross_validate(file=tmp_path / "noise.csv", target="label", folds=3, **options)
+    assert found.accuracy == pytest.approx(0.5, abs=0.08)
+
+
+def test_a_stored_index_is_no_feature(tmp_path):
+    copied_noise(400, 1).reset_index(drop=True)[["x", "label"]].sample(frac=1).to_parquet(
+        tmp_path / "noise.parquet"
+    )
+    assert sqlnb.cross_validate(file=tmp_path / "noise.parquet").accuracy < 0.6
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+def test_natural_repeats_are_dealt_one_by_one(noisy):
+    """Kept together, each shop would be new to the model that scores it, and the accuracy would be 0.5."""
+    rng = random.Random(0)
+    rows = pd.DataFrame({"shop": [f"s{i % 60}" for i in range(600)], "label": list("ab") * 300})
+    if noisy:  # Two columns allow many rows, but copies would not differ in their labels.
+        rows = rows.assign(town=rows.shop, label=[rng.choice([k] * 9 + ["a"]) for k in rows.label])
+    found = sqlnb.cross_validate(rows)
+    assert found.accuracy > 0.9 and not found.split
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_a_group_stays_in_one_fold(box, monkeypatch, large):
+    monkeypatch.setattr(folds, "STRATIFIED_ROWS", 1 if large else 100)
+    rows = [(*row, None if row[0] < 3 else row[0] % 17) for row in labelled_rows(90, ["a", "b"])]
+    box.create("past", COLUMNS | {"customer": "INTEGER"}, rows)
+    options = {"features": ["colour", "size"]}
+    found = sqlnb.cross_validate(box.db, table="past", group_by="CUSTOMER", folds=2, **options)
+    dealt = found.fold_rows().to_pandas()
+    assert dealt.groupby("customer", dropna=False).sqlnb_fold.nunique().tolist() == [1] * 18
+    assert_as_separate_trainings(found, **options)
+
+
+@pytest.mark.spark
+def test_a_split_by_time_tests_the_last_quarter(box):
+    rows = [
+        (*row, datetime(2024, 1, 1) + timedelta(days=row[0] * 7 % 40))
+        for row in labelled_rows(80, ["a", "b"])
+    ]
+    rows.append((80, "a", "red", 1.0, "up", 1, None))
+    box.create("past", COLUMNS | {"at": "TIMESTAMP NULL" if "sql" in box.engine else "TIMESTAMP"}, rows)
+    with pytest.warns(sqlnb.SqlnbWarning, match="1 row without 'at'"):
+        found = sqlnb.cross_validate(box.db, table="past", split_by="at", **KINDS)
+    assert found.rows == 20 and "'at' is 2024-01-31" in found.headline
+    table = pd.DataFrame(rows[:80], columns=[*COLUMNS, "at"])
+    later = table["at"] >= "2024-01-31"
+    earlier = sqlnb.train(table[~later], **KINDS)
+    assert_as_sklearn(found, predictions(earlier, ["a", "b"], data=table[later]), ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("moments", "tested"),
+    [([1] * 32 + [2] * 8, 8), ([1, 2] * 20, 20), ([f"2024-{i % 8 + 5:02}" for i in range(40)], 10)],
+)
+def test_a_split_by_time_never_parts_one_moment(moments, tested):
+    found = sqlnb.cross_validate(frame(40, ["a", "b"]).assign(at=moments), split_by="at", features="colour")
+    assert found.rows == tested
+
+
 def test_a_guessed_kind_is_checked_as_in_training():
     rows = frame(3000, ["a", "b"]).assign(late=lambda rows: (rows.id > 1500) * (rows.id % 97))
     found = sqlnb.cross_validate(rows, folds=2, features="late")
@@ -119,6 +216,12 @@ def test_read_only_file(tmp_path):
         ("aabb", {"folds": 5}, "cannot fill"),
         ("aaab", {"folds": 2}, "fewer than two classes"),
         ("aabb", {"folds": 2, "priors": "a=1,c=1"}, "priors name"),
+        ("aabb", {"group_by": "x"}, "2 groups cannot fill"),
+        ("aabb", {"group_by": "z"}, "no column 'z'"),
+        ("aabb", {"split_by": "x"}, "does not sort by time"),
+        ("aabb", {"split_by": "w", "folds": 2}, "one split"),
+        ("aabb", {"split_by": "w"}, "earlier rows have fewer than two"),
+        ("aabb", {"folds": 2, "positive": "c"}, "no class"),
         ("aabb", {"folds": 2, "weight": "w"}, "negative"),
     ],
 )

@@ -55,7 +55,7 @@ def test_unseen_missing_and_certain(box):
     assert ["never saw the label 'c'" in str(w.message) for w in caught] == [False, True]
     assert (found.rows, found.skipped, found.unseen, found.accuracy) == (4, 1, ["c"], 0.5)
     assert found.confusion["c"] == {"a": 1, "b": 0, "c": 0}
-    assert found.classes["c"] == (0, 0, 0, None, 1)
+    assert found.classes["c"] == (0, 0, 0, None, 1, None)
     assert found.log_loss == pytest.approx(-math.log(2**-52) / 2)
     assert found.brier == pytest.approx(0.5)
     assert found.roc_auc == metrics.roc_auc_score([0, 1, 1, 0], [0, 1, 0, 0])
@@ -111,7 +111,9 @@ def test_command(tmp_path, monkeypatch):
     def run(line):
         return CliRunner().invoke(app, [*line.split(), "--file", "rows.csv"], catch_exceptions=False)
 
-    alone = json.loads(run("evaluate --folds 3 --target label --format json").stdout)
+    run("report --group-by colour --folds 2 --priors uniform")
+    assert "share a fold" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    alone = json.loads(run("evaluate --folds 3 --format json").stdout)
     assert len(alone["folds"]) == 3 and not (tmp_path / "sqlnb.duckdb").exists()
     run("train")
     assert json.loads(run("evaluate --folds 3 --format json").stdout)["log_loss"] == pytest.approx(
@@ -123,4 +125,7 @@ def test_command(tmp_path, monkeypatch):
     assert [one["label"] for one in found["classes"]] == ["a", "b"] and sum(
         map(sum, found["confusion"])
     ) == 90
-    assert run("evaluate --target label").exit_code == run("evaluate --folds 3 --auto").exit_code == 2
+    assert run("evaluate --model rows_nb --alpha 2").exit_code == 2
+    smoothed = json.loads(run("evaluate --alpha 50 --exclude note --format json").stdout)
+    own = sqlnb.cross_validate(file="rows.csv", alpha=50, exclude="note")
+    assert len(smoothed["folds"]) == 5 and smoothed["log_loss"] == pytest.approx(own.log_loss)

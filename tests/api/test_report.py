@@ -12,8 +12,11 @@ from sklearn.metrics import roc_curve
 import sqlnb
 from sqlnb import SqlnbError
 from sqlnb.inputs.source import Input
-from sqlnb.jobs.evaluate.evidence import features
+from sqlnb.jobs.evaluate.evidence import described
+from sqlnb.jobs.evaluate.folds import Split
 from sqlnb.jobs.evaluate.judging import judge
+from sqlnb.jobs.evaluate.sums import Request
+from sqlnb.jobs.importance import ranked_columns
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 
@@ -37,26 +40,21 @@ def frame(n, labels):
 
 
 def test_curves_and_evidence_on_each_engine(box):
-    box.create("past", COLUMNS, labelled_rows(600, ["no", "yes"]))
+    labels = ["a", "b", "c"]
+    box.create("past", COLUMNS, labelled_rows(300, labels))
     model = sqlnb.train(box.db, table="past", **KINDS)
-    found = judge(model._handle, Input(table="past"), None, None, curves=True)
-    actual, _, chosen, proba = map(
-        np.array, zip(*predictions(model, model.classes, table="past"), strict=True)
-    )
-    exact = np.array(roc_curve(actual == "yes", proba[:, 1], drop_intermediate=False)[:2]).T
-    points = (np.array(found.curves["yes"]) / found.curves["yes"][-1])[:, ::-1]
-    assert 100 < len(points) <= 202 and all(np.isclose(exact, point).all(axis=1).any() for point in points)
-    first = proba.max(axis=1) < 0.6
-    assert found.calibration[0] == pytest.approx(
-        (proba.max(axis=1)[first].mean(), (actual == chosen)[first].mean(), first.sum())
-    )
+    found = judge(model._handle, Input(table="past"), Split(), None, Request(curves=True))
+    actual, _, _, proba = map(np.array, zip(*predictions(model, labels, table="past"), strict=True))
+    for k, label in enumerate(labels):
+        exact = np.array(roc_curve(actual == label, proba[:, k], drop_intermediate=False)[:2]).T
+        points = [(one.false_positive_rate, one.recall) for one in found._curve(label)]
+        assert len(points) > 100 and all(np.isclose(exact, point).all(axis=1).any() for point in points)
 
-    # A feature's strength is its mean contribution to the right class, less that to the wrong one.
-    parts = model.explain(table="past", keep=["label"], prefix="x_").to_pandas()
-    signed = parts.x_contribution * np.where(parts.label == parts.x_label, 1, -1)
+    logs = {r["label"]: r["log_probability"] for r in model.view("likelihoods") if r["value"] == "own2"}
     with model._handle.reading() as (db, stored):
-        strengths = {one.term.feature: one.strength for one in features(db, stored)}
-    assert strengths == pytest.approx((signed.groupby(parts.x_feature).sum() / 600).to_dict(), rel=1e-6)
+        terms = described(db, stored, ranked_columns(db, stored))
+    [bar] = [bar for one in terms for bar in one.bars if bar.value == "own2"]
+    assert (bar.label, bar.evidence) == ("c", pytest.approx(logs["c"] - (logs["a"] + logs["b"]) / 2))
 
 
 @pytest.mark.parametrize(
@@ -71,11 +69,29 @@ def test_every_feature_is_drawn_in_one_file(classes, options):
     rows = frame(500, [f"class{k}" for k in range(classes)])
     model = sqlnb.train(rows, **(KINDS | options))
     page = Page(model.report(data=rows))
-    assert page.tags.count("svg") == 4 + len(model.features) - ("counts" in options)
+    gaussians = list(model.features.values()).count("gaussian")
+    assert page.tags.count("svg") == 4 + (classes > 2) + gaussians
+    assert all(page.written.count(column) >= 2 for column in model.columns)
     assert all(link.startswith(("#", "data:")) for link in page.links)
-    assert set(model.classes) <= set(page.drawn) & set(page.written)
+    assert set(model.classes) <= set(page.written)
     assert f"{round(model.evaluate(data=rows).accuracy, 4):g}" in page.written
     assert ("weight" in page.written) == ("auto" in options)
+
+
+def test_bins_are_in_order_and_in_words():
+    rows = pd.DataFrame({"age": range(300), "label": ["b"] * 100 + ["a"] * 100 + ["b"] * 100})
+    written = Page(sqlnb.train(rows, binned="age").report(data=rows)).written
+    bins = [text for text in written if re.fullmatch(r"under [\d.]+|[\d.]+ (to under [\d.]+|or more)", text)]
+    assert [re.sub(r"[\d.]+", "x", text) for text in bins] == ["under x", "x to under x", "x or more"]
+
+
+def test_two_classes_have_one_curve_and_many_have_the_worst_first():
+    two, many = frame(200, ["no", "yes"]), frame(400, [f"class{k}" for k in range(12)])
+    legends = [text for text in Page(sqlnb.train(two, **KINDS).report(data=two)).drawn if ": 0." in text]
+    assert [text.split(":")[0] for text in legends] == ["yes", "yes"]
+    found = sqlnb.train(many, **KINDS).evaluate(data=many)
+    scores = [found.classes[row[0]].f1 for row in found.tables()[1][2]]
+    assert scores == sorted(scores)
 
 
 def test_values_stay_text():
@@ -83,7 +99,7 @@ def test_values_stay_text():
     rows = pd.DataFrame({"label": labels * 4, "<u>": values * 4})
     model = sqlnb.train(rows, model="<i>")
     report = Page(model.report(data=rows, folds=2))
-    assert {*labels, values[0], "_$x$ -->\\x01 漢"} <= set(report.drawn)
+    assert {values[0], "_$x$ -->\\x01 漢"} <= set(report.written) and labels[0] in " ".join(report.drawn)
     for page in (report, Page(model._repr_html_()), Page(model.evaluate(data=rows)._repr_html_())):
         assert not {"b", "i", "u", "script"} & set(page.tags)
         assert set(labels) <= set(page.written)
@@ -91,7 +107,7 @@ def test_values_stay_text():
 
 def test_rows_of_one_class_and_a_constant_feature():
     rows = pd.DataFrame({"label": list("aab"), "x": [1.5] * 3})
-    assert Page(sqlnb.train(rows).report(data=rows[:2])).tags.count("svg") == 4
+    assert Page(sqlnb.train(rows).report(data=rows[:2])).tags.count("svg") == 5
 
 
 def test_output_replaces_only_when_asked_and_never_the_input(tmp_path):

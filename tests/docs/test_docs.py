@@ -54,6 +54,8 @@ def test_the_readmes_examples_run(folder):
 def test_every_command_and_option_is_documented(name):
     manual = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
     shared, section = manual.split("## sqlnb ")[0], manual.split(f"## sqlnb {name}\n")[1].split("\n## ")[0]
+    if "options of `train`" in section:
+        section += manual.split("## sqlnb train\n")[1].split("\n## ")[0]
     if "evaluation.md" in section:
         section += (ROOT / "docs/evaluation.md").read_text(encoding="utf-8")
     options = [

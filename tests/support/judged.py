@@ -54,3 +54,37 @@ def assert_as_sklearn(found, predicted, labels, *, weighted=False):
     )
     matrix = np.array([list(row.values()) for row in found.confusion.values()])
     assert matrix == close(metrics.confusion_matrix(actual, chosen, labels=labels, **on))
+    for k, label in enumerate(labels):
+        area = metrics.average_precision_score(actual == label, proba[:, k], **on)
+        assert found.classes[label].average_precision == close(area)
+    counted = weights if weighted else np.ones(len(actual))
+    for least, labelled, accuracy in found.coverage:
+        kept = proba.max(axis=1) >= least
+        assert labelled == close(counted[kept].sum() / counted.sum())
+        assert accuracy == close(counted[kept & (actual == chosen)].sum() / counted[kept].sum())
+    if found.positive is not None:
+        _assert_thresholds(found, actual == found.positive, proba[:, labels.index(found.positive)], counted)
+
+
+def _assert_thresholds(found, own, p, weights):
+    on = {"sample_weight": weights}
+    assert found.average_precision == pytest.approx(metrics.average_precision_score(own, p, **on), rel=1e-9)
+    precision, recall, cuts = metrics.precision_recall_curve(own, p, **on)
+    precision, recall, chosen = precision[:-1], recall[:-1], []
+    for wanted in (0.05, 0.29, 0.5, 0.667, 0.8, 0.9, 1):
+        chosen.append(found.threshold(recall=wanted))
+        assert chosen[-1].threshold == pytest.approx(cuts[recall >= wanted - 1e-12].max(), rel=1e-9)
+        if (enough := precision >= wanted - 1e-12).any():
+            chosen.append(found.threshold(precision=wanted))
+            assert chosen[-1].recall == pytest.approx(recall[enough].max(), rel=1e-9)
+            assert chosen[-1].precision >= wanted - 1e-12
+    for one in [*chosen, *found.thresholds]:
+        flagged = p >= one.threshold
+        hits, claimed = weights[own & flagged].sum(), weights[flagged].sum()
+        assert one[1:4] == pytest.approx(
+            (hits / claimed, hits / weights[own].sum(), claimed / weights.sum()), 1e-9
+        )
+    tenths = np.searchsorted(np.arange(1, 10) / 10, p, side="right")
+    bands = [tenths == tenth for tenth in np.unique(tenths[weights > 0])]
+    means = [[np.average(x[band], weights=weights[band]) for x in (p, own)] for band in bands]
+    assert np.array(found.positive_calibration)[:, :2] == pytest.approx(np.array(means), abs=1e-9)

@@ -1,83 +1,61 @@
-"""What each feature of a model says, in a bounded form for the report."""
+"""What each term of a model says, in a bounded form for the report."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from sqlnb.core.render import render
 from sqlnb.engines.base import Database
-from sqlnb.method.kinds import Binned, Gaussian, Term
-from sqlnb.method.kinds.binned import bin_names
-from sqlnb.method.weights import Entry
+from sqlnb.jobs.importance import Moments, moments
+from sqlnb.jobs.show import Value, strongest_values
+from sqlnb.method.kinds import Term
+from sqlnb.method.rollup import bin_order, column_shares, in_words
 from sqlnb.store.revision import Revision
 
-TOP_VALUES = 14
+#: A term shows this many of its values, or up to that many bins.
+TOP_VALUES, TOP_BINS = 12, 30
 
 
-class Value(NamedTuple):
+class Bar(NamedTuple):
     value: str
     label: str
-    n: float
-    #: Its log likelihood in this class less the mean in the others. Infinite if it rules one out.
     evidence: float
-
-
-class Normal(NamedTuple):
-    mean: float
-    deviation: float
+    #: From 0 to 1.
+    length: float
 
 
 @dataclass(frozen=True)
-class Feature:
+class Described:
     term: Term
-    #: The mean evidence that it gives a training row's own class.
-    strength: float = 0.0
-    values: Sequence[Value] = ()
-    normals: Mapping[str, Normal] = field(default_factory=dict)
+    bars: Sequence[Bar]
+    #: By label, if it is a gaussian.
+    normals: Mapping[str, Moments]
 
 
-def features(db: Database, stored: Revision) -> list[Feature]:
-    """The strongest first."""
-    terms, total = stored.spec.numbered, sum(stored.summary.classes.values())
-    state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)
-    context = {"state": state, "weights": weights, "classes": len(stored.labels), "top": TOP_VALUES}
-    values: dict[int, list[Value]] = {number: [] for number in terms}
-    strengths = dict.fromkeys(terms, 0.0)
-    for number, value, label, n, evidence, ruled_out, sum_ in db.fetch(
-        render(db.dialect, "evaluate/evidence", **context)
-    ):
-        values[number].append(Value(value, label, n, math.inf if ruled_out > 0 else evidence))
-        strengths[number] = sum_ / total
-    found = {n: Feature(term, strengths[n], _in_order(term, values[n])) for n, term in terms.items()}
-    gaussians = [number for number, term in terms.items() if isinstance(term, Gaussian) and term.weight]
-    counted = db.fetch(render(db.dialect, "smooth/gaussians", state=state)) if gaussians else []
-    shares = {(number, label): n / total for number, label, n, *_ in counted}
-    for number, entries in stored.weights(db, gaussians).items():
-        if number in gaussians and None in entries:
-            found[number] = _gaussian(
-                terms[number], entries[None], {k: shares[number, k] for k in stored.labels}
-            )
-    return sorted(found.values(), key=lambda feature: -feature.strength)
-
-
-def _in_order(term: Term, values: list[Value]) -> list[Value]:
-    if isinstance(term, Binned):
-        return sorted(values, key=lambda one: bin_names(term.cuts).index(one.value))
-    return sorted(values, key=lambda one: -one.evidence)
-
-
-def _gaussian(term: Term, entry: Entry, shares: Mapping[str, float]) -> Feature:
-    """`shares` are those of all rows that are of each class and have a value."""
-    peak, mean, scale = (np.array(entry[name]) for name in ("weight", "mean", "scale"))
-    deviation = np.sqrt(term.weight / 2 / scale)
-    # The mean log density of each class's values (rows) under each class's normal (columns).
-    expected = peak - ((mean[:, None] - mean) ** 2 + deviation[:, None] ** 2) * scale
-    own = expected.diagonal()
-    evidence = own - (expected.sum(axis=1) - own) / (len(own) - 1)
-    strength = evidence @ list(shares.values())
-    return Feature(
-        term, float(strength), normals=dict(zip(shares, map(Normal, mean, deviation), strict=True))
+def described(db: Database, stored: Revision, importance: Mapping[str, float]) -> list[Described]:
+    """The terms of the most important columns first."""
+    spec, normals = stored.spec, moments(db, db.dialect.table(stored.names.state))
+    values: dict[int, list[Value]] = {number: [] for number in spec.numbered}
+    for value in strongest_values(db, stored, TOP_BINS, by_term=True):
+        values[value.term].append(value)
+    found = [
+        Described(term, _bars(term, values[n]), {k: normals[n][k] for k in stored.labels if k in normals[n]})
+        for n, term in spec.numbered.items()
+    ]
+    return sorted(
+        found, key=lambda one: -sum(importance[name] * x for name, x in column_shares(spec, one.term).items())
     )
+
+
+def _bars(term: Term, values: list[Value]) -> list[Bar]:
+    """Bins in their own order, and other values by their evidence."""
+    if values and bin_order(term, values[0].value):
+        shown = values if len(term.readings) == 1 else values[:TOP_VALUES]
+        values = sorted(shown, key=lambda one: bin_order(term, one.value) or [])
+    else:
+        values = sorted(values[:TOP_VALUES], key=lambda one: -one.evidence)
+    longest = max((one.evidence for one in values if math.isfinite(one.evidence)), default=1)
+    return [
+        Bar(in_words(term, one.value), one.label, one.evidence, min(one.evidence / longest, 1))
+        for one in values
+    ]

@@ -1,40 +1,68 @@
-"""Deals rows into folds, the same way on every run."""
+"""Parts rows into those to train on and those to test, the same way on every run."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from sqlnb.choose.design import Design
+from sqlnb.core.batches import batched
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.render import render
-from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import Column
+from sqlnb.method.kinds import Text
 
-MAX_FOLDS = 100
-#: Up to this many rows, each class is spread evenly over the folds. Beyond it chance does about as well.
+USUAL_FOLDS, MAX_FOLDS = 5, 100
+#: Up to this many rows or groups, each class is spread evenly over the folds. Beyond it chance does about as well.
 STRATIFIED_ROWS = 100_000
+#: So few different rows are taken to repeat by nature, whatever their columns.
+FEW_ROWS = 20
+#: Models are compared on this many blocks of rows.
+BLOCKS = 20
 
-FOLD, LABEL = "sqlnb_fold", "sqlnb_label"
+FOLD, LABEL, BLOCK = "sqlnb_fold", "sqlnb_label", "sqlnb_block"
 #: What the scratch relations of a cross-validation are named after.
 NEAR = Name((), "sqlnb_folds")
 
 
-def check_folds(folds: object) -> None:
-    if type(folds) is not int or not 2 <= folds <= MAX_FOLDS:
-        raise SqlnbError(f"--folds cannot be {folds!r}.", f"Use a whole number from 2 to {MAX_FOLDS}.")
+@dataclass(frozen=True)
+class Split:
+    """Which rows to hold out. False if none are to be."""
+
+    folds: int | None = None
+    split_by: str | None = None
+    group_by: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.folds is not None and (type(self.folds) is not int or not 2 <= self.folds <= MAX_FOLDS):
+            raise SqlnbError(
+                f"--folds cannot be {self.folds!r}.", f"Use a whole number from 2 to {MAX_FOLDS}."
+            )
+        if self.split_by is not None and (self.folds, self.group_by) != (None, None):
+            raise SqlnbError(
+                "--split-by makes one split, into earlier and later rows.",
+                "Leave out --folds and --group-by, or else --split-by.",
+            )
+
+    def __bool__(self) -> bool:
+        return (self.folds, self.split_by, self.group_by) != (None, None, None)
 
 
 @dataclass(frozen=True)
 class Dealt:
-    """A source whose rows also have FOLD and LABEL."""
+    """A source whose rows also have FOLD. Each fold from 1 to `folds` is held out in turn, and fold 0 never."""
 
     source: Source
     folds: int
     large: bool
     #: The SELECT that deals them, if each statement has to run it again.
     select: Sql | None
+    #: How the rows were dealt, as a sentence, unless that was one by one.
+    how: str
 
     def without(self, fold: int) -> Source:
         return self._where(self.source.relation, "<>", fold)
@@ -72,26 +100,115 @@ class _ByFold(Labelled):
 
 
 @contextmanager
-def dealt(source: Source, label: Column, folds: int) -> Iterator[Dealt]:
-    db = source.db
-    [(size,)] = db.fetch(
-        render(db.dialect, "evaluate/size", source=source.relation, limit=STRATIFIED_ROWS + 1)
-    )
-    if size < folds:
-        raise SqlnbError(f"{size:,} rows cannot fill {folds} folds.", "Use fewer --folds, or more rows.")
-    large = size > STRATIFIED_ROWS
-    select = render(
-        db.dialect,
-        "evaluate/folds",
+def dealt(plan: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt]:
+    """With `blocks`, the rows also have BLOCK."""
+    source, label = plan.rows.source, plan.rows.label.text
+    group = [] if split.group_by is None else [_column(source, split.group_by).group]
+    marked = in_blocks(source, group) if blocks else source
+    columns = [*map(source.kept, source.types), *([source.kept(BLOCK)] if blocks else [])]
+    if split.split_by is not None:
+        select, how = _periods(marked, columns, label, _column(source, split.split_by))
+        folds, large = 1, True
+    else:
+        folds = split.folds or USUAL_FOLDS
+        if group:
+            size, how = _repeats(source, group, label)[1], f"Rows of one {split.group_by!r} share a fold."
+        else:
+            size, group = _copies(plan, folds)
+            how = "Identical rows share a fold." if group else ""
+        if size < folds:
+            raise SqlnbError(
+                f"{size:,} {'groups' if group else 'rows'} cannot fill {folds} folds.",
+                "Use fewer --folds, or more rows.",
+            )
+        context = {"columns": columns, "label": label, "folds": folds, "stratified": size <= STRATIFIED_ROWS}
+        shuffled = _shuffled(marked, [Sql("src.*")], group)
+        select = render(source.db.dialect, "evaluate/folds", shuffled=shuffled, **context)
+        large = size > STRATIFIED_ROWS or split.group_by is not None
+    if source.db.dialect.local_tables:
+        with source.db.scratch(select, NEAR) as table:
+            yield Dealt(replace(source, relation=table, table=None, volatile=False), folds, large, None, how)
+    else:
+        yield Dealt(replace(source, relation=Sql(f"({select})"), volatile=True), folds, large, select, how)
+
+
+def in_blocks(source: Source, group: Sequence[Sql] = ()) -> Source:
+    """The same rows with BLOCK, which depends on no model. A group stays in one block."""
+    shuffled = _shuffled(source, list(map(source.kept, source.types)), group)
+    columns = [
+        *map(source.kept, source.types),
+        Sql("src.sqlnb_number AS sqlnb_position"),
+        Sql(f"src.sqlnb_number % {BLOCKS} AS {BLOCK}"),
+    ]
+    select = render(source.db.dialect, "select", columns=columns, relation=Sql(f"({shuffled})"))
+    return replace(source, relation=Sql(f"({select})"), table=None, position=Sql("src.sqlnb_position"))
+
+
+def _column(source: Source, name: str) -> Column:
+    return source.read({name: None})[name]
+
+
+def _shuffled(source: Source, columns: Sequence[Sql], group: Sequence[Sql]) -> Sql:
+    dialect = source.db.dialect
+    return render(
+        dialect,
+        "evaluate/shuffled",
         source=source.relation,
-        label=label.text,
-        folds=folds,
-        stratified=not large,
-        position=source.position if db.dialect.local_tables and not source.volatile else None,
+        columns=columns,
+        group=group,
+        position=source.position if dialect.local_tables and not source.volatile else None,
         contents=list(map(source.kept, source.types)),
     )
-    if db.dialect.local_tables:
-        with db.scratch(select, NEAR) as table:
-            yield Dealt(replace(source, relation=table, table=None, volatile=False), folds, large, None)
-    else:
-        yield Dealt(replace(source, relation=Sql(f"({select})"), volatile=True), folds, large, select)
+
+
+def _repeats(source: Source, keys: Sequence[Sql], label: Sql) -> Sequence[int]:
+    db = source.db
+    return db.fetch(render(db.dialect, "evaluate/repeats", source=source.relation, keys=keys, label=label))[0]
+
+
+def _copies(plan: Design, folds: int) -> tuple[int, list[Sql]]:
+    """How many rows or groups there are to deal, and the values in which copies of a row are equal, if it has any.
+
+    A copy in another fold would give its label away. But where repeats are natural, new rows will repeat too, and
+    keeping them together would test the model only on what it cannot know. They are natural if they often differ
+    in their label, or if the rows cover half of the combinations that the columns' values allow.
+    """
+    source, spec = plan.rows.source, plan.spec
+    keys = [column.group for column in source.read(spec.inputs).values()]
+    rows, different, with_label = _repeats(source, keys, plan.rows.label.text)
+    if different == rows or different < max(folds, FEW_ROWS) or with_label > 1.2 * different:
+        return rows, []
+    if any(isinstance(term, Text) for term in spec.terms):
+        return different, keys
+    allowed = 1
+    for some in batched(keys, 8):
+        [sizes] = source.db.fetch(
+            render(source.db.dialect, "evaluate/variety", source=source.relation, keys=some)
+        )
+        if (allowed := allowed * math.prod(map(int, sizes))) > 2 * different:
+            return different, keys
+    return rows, []
+
+
+def _periods(source: Source, columns: Sequence[Sql], label: Sql, column: Column) -> tuple[Sql, str]:
+    """The SELECT that parts the earlier rows from the later, and a sentence that says where."""
+    db, name, family = source.db, column.name, column.type.family
+    if family not in (*NUMERIC, Family.TIME, Family.TEXT):
+        raise SqlnbError(f"Column {name!r} cannot put rows in order.", "Give --split-by a time or a number.")
+    moment = column.text if family is Family.TEXT else column.value
+    context = {"source": source.relation, "moment": moment, "label": label}
+    boundary = render(db.dialect, "evaluate/boundary", **context)
+    [(shown, missing, unordered)] = db.fetch(
+        render(db.dialect, "evaluate/times", boundary=boundary, text=family is Family.TEXT, **context)
+    )
+    if unordered is not None:
+        raise SqlnbError(
+            f"Column {name!r} holds text such as {unordered[:40]!r}, which does not sort by time.",
+            "Write its dates as 2024-05-31, or convert them in a --query.",
+        )
+    if shown is None:
+        raise SqlnbError(f"Column {name!r} has fewer than two values.", "Choose another --split-by.")
+    if missing:
+        warn(f"Left out {missing:,} row{'s' if missing > 1 else ''} without {name!r}.")
+    select = render(db.dialect, "evaluate/periods", columns=columns, boundary=boundary, **context)
+    return select, f"They are those whose {name!r} is {shown} or later, and the model saw only earlier ones."

@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
 
 #: A title, the columns' names, and rows of text and numbers.
@@ -57,17 +58,21 @@ def about(stored: Revision) -> str:
     )
 
 
+def terms_table(spec: Spec) -> Table:
+    width = 3 if any(term.weight != 1 for term in spec.terms) else 2
+    rows = [
+        [*feature, round(term.weight, 4)][:width] for term in spec.terms for feature in term.features.items()
+    ]
+    return "Features", ["feature", "kind", "weight"][:width], rows
+
+
 def model_html(stored: Revision) -> str:
     spec, counts = stored.spec, stored.summary.classes
     total = sum(counts.values())
     classes = [[label, counts[label], round(counts[label] / total, 4)] for label in stored.labels]
-    width = 3 if any(term.weight != 1 for term in spec.terms) else 2
-    kinds = [
-        [*feature, round(term.weight, 4)][:width] for term in spec.terms for feature in term.features.items()
-    ]
     tables: list[Table] = [
         ("Classes", ["class", "rows", "share"], classes),
-        ("Features", ["feature", "kind", "weight"][:width], kinds),
+        terms_table(spec),
         ("Left out", ["column", "reason"], list(spec.left_out.items())),
     ]
     return notebook([about(stored)], tables)

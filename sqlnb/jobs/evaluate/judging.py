@@ -6,52 +6,62 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input
-from sqlnb.jobs.evaluate.result import Evaluation, evaluation
+from sqlnb.jobs.batches import was_counted
+from sqlnb.jobs.evaluate.folds import Split, in_blocks
+from sqlnb.jobs.evaluate.result import Evaluation, evaluation, positive_label
 from sqlnb.jobs.evaluate.settings import options_of
-from sqlnb.jobs.evaluate.sums import measure, nothing_to_measure, predictions_sql
+from sqlnb.jobs.evaluate.sums import Request, measure, nothing_to_measure, predictions_sql
 from sqlnb.jobs.evaluate.validation import cross_validate
 from sqlnb.jobs.predict.statements import feature_columns, scorer_for
 from sqlnb.jobs.predict.unknown import Glance
+from sqlnb.method.columns import Column
 from sqlnb.store.handle import Handle, Job
 from sqlnb.store.revision import retrying
 
 
-def judge(
-    handle: Handle, rows: Input, folds: int | None, weight: str | None, *, curves: bool = False
-) -> Evaluation:
+def judge(handle: Handle, rows: Input, split: Split, weight: str | None, request: Request) -> Evaluation:
     if rows.row is not None:
         raise SqlnbError("A single row cannot be evaluated.", "Give a table, query, file or data frame.")
-    if folds is not None:
+    if split:
         with handle.reading() as (_, stored):
             options = replace(options_of(stored.spec), weight=weight or stored.spec.weight)
-        return cross_validate(handle.databases, rows, options, folds, curves=curves)
+        return cross_validate(handle.databases, rows, options, split, request)
 
     def attempt() -> Evaluation:
-        with handle.working(rows) as work:
-            return _evaluate(work, weight, curves)
+        with handle.working(rows) as job:
+            return _evaluate(job, weight, request)
 
     return retrying(attempt)
 
 
-def _evaluate(work: Job, weight: str | None, curves: bool) -> Evaluation:
-    source, stored, spec = work.source, work.stored, work.stored.spec
-    rows, columns = _labelled(work, weight), feature_columns(work)
+def _evaluate(job: Job, weight: str | None, request: Request) -> Evaluation:
+    source, stored, spec = job.source, job.stored, job.stored.spec
+    rows, columns = _labelled(job, weight), feature_columns(job)
     if rows.empty:
         raise nothing_to_measure(rows)
     # Refuses a target with so many values that the sums would not be bounded.
     rows.count_classes()
-    scorer, glance = scorer_for(work), Glance(work, columns)
+    positive = positive_label(request.positive, spec, stored.summary.classes)
+    scorer, glance = scorer_for(job), Glance(job, columns)
     glance.warn_of_unknown(set())
-    predictions = predictions_sql(scorer, rows, columns, stored.labels, bulk=not glance.saw_all)
-    sums = measure(rows, [predictions], stored.labels, curves=curves)
-    seen = bool(source.identity) and source.identity == spec.source_id
+    marked = replace(rows, source=in_blocks(source)) if request.blocks else rows
+    predictions = predictions_sql(
+        scorer, marked, columns, stored.labels, bulk=not glance.saw_all, blocks=request.blocks
+    )
+    sums = measure(rows, [predictions], stored.labels, positive, request)
+    seen = was_counted(job, None if rows.weight else sum(cell.n for cell in sums.cells))
     return evaluation(sums, spec, stored.summary.classes, rows, on_training_rows=seen)
 
 
-def _labelled(work: Job, weight: str | None) -> Labelled:
+def _labelled(job: Job, weight: str | None) -> Labelled:
+    source, spec = job.source, job.stored.spec
+    label = source.read({spec.target: spec.label_reading})[spec.target]
+    return Labelled(source, label, weight_column(job, weight), {})
+
+
+def weight_column(job: Job, weight: str | None) -> Column | None:
     """A model that was trained with weights uses them again, if these rows have that column."""
-    source, spec = work.source, work.stored.spec
+    source, spec = job.source, job.stored.spec
     if weight is None and spec.weight and spec.weight.lower() in map(str.lower, source.types):
         weight = spec.weight
-    label = source.read({spec.target: spec.label_reading})[spec.target]
-    return Labelled(source, label, source.read({weight: Reading.NUMBER})[weight] if weight else None, {})
+    return source.read({weight: Reading.NUMBER})[weight] if weight else None

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from math import fsum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sqlnb.jobs.evaluate.sums import Cell, Stretch
+from sqlnb.jobs.evaluate.sums import LEVELS, Cell, Rank
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class ClassMetrics(NamedTuple):
     #: Against all other classes. None unless the rows hold both this class and another.
     roc_auc: float | None
     rows: float
+    #: None unless the rows hold this class.
+    average_precision: float | None
 
 
 class Calibration(NamedTuple):
@@ -39,17 +42,30 @@ class Calibration(NamedTuple):
     rows: float
 
 
-class Point(NamedTuple):
-    """The weight of a class's rows, and of the others, that rank above some probability."""
+class Threshold(NamedTuple):
+    """What comes of flagging the rows whose probability of a class is at least `threshold`."""
 
-    own: float
-    others: float
+    threshold: float
+    precision: float
+    recall: float
+    #: The share of all rows that it flags, and of those of the other classes.
+    flagged: float
+    false_positive_rate: float
 
 
-def grouped(cells: Iterable[Cell], key: Callable[[Cell], Any]) -> dict[Any, list[Cell]]:
+class Coverage(NamedTuple):
+    """What comes of leaving the predictions below `min_probability` empty."""
+
+    min_probability: float
+    #: The share of the rows that keep a prediction, and the accuracy of those.
+    labelled: float
+    accuracy: float
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
     groups = defaultdict(list)
-    for cell in cells:
-        groups[key(cell)].append(cell)
+    for item in items:
+        groups[key(item)].append(item)
     return dict(sorted(groups.items()))
 
 
@@ -75,7 +91,7 @@ def overall(cells: Sequence[Cell], classes: int) -> Metrics:
 
 
 def by_class(
-    cells: Sequence[Cell], areas: Mapping[str, float | None], labels: Iterable[str] = ()
+    cells: Sequence[Cell], ranks: Mapping[str, Sequence[Rank]], labels: Iterable[str] = ()
 ) -> dict[str, ClassMetrics]:
     """For `labels`, and then for any other that the cells name. 0/0 is 0."""
     actual, predicted = grouped(cells, lambda c: c.actual), grouped(cells, lambda c: c.predicted)
@@ -85,22 +101,75 @@ def by_class(
         hits, n, claimed = right(own), weight(own), weight(chosen)
         shares = (hits / total if hits else 0.0 for total in (claimed, n, (n + claimed) / 2))
         precision, recall, f1 = shares
-        found[label] = ClassMetrics(precision, recall, f1, areas.get(label), n)
+        area, mean = (
+            score(ranks[label]) if label in ranks else None for score in (roc_auc, average_precision)
+        )
+        found[label] = ClassMetrics(precision, recall, f1, area, n, mean)
     return found
 
 
-def area(stretches: Sequence[Stretch]) -> float | None:
-    own, others, total = map(fsum, zip(*stretches, strict=True))
-    return total / own / others if own and others else None
+def roc_auc(ranks: Sequence[Rank]) -> float | None:
+    last = ranks[-1]
+    return fsum(rank.area for rank in ranks) / last.own / last.others if last.others else None
 
 
-def curve(stretches: Sequence[Stretch]) -> list[Point]:
-    own, others, _ = zip(*stretches, strict=True)
-    return list(map(Point, accumulate(own, initial=0.0), accumulate(others, initial=0.0)))
+def average_precision(ranks: Sequence[Rank]) -> float:
+    return fsum(rank.precisions for rank in ranks) / ranks[-1].own
+
+
+def point(rank: Rank, last: Rank, threshold: float | None = None) -> Threshold:
+    """`last` is the class's lowest rank, which holds all the rows."""
+    flagged = rank.own + rank.others
+    return Threshold(
+        _just_under(rank) if threshold is None else threshold,
+        rank.own / flagged,
+        rank.own / last.own,
+        flagged / (last.own + last.others),
+        rank.others / last.others if last.others else 0.0,
+    )
+
+
+def _just_under(rank: Rank) -> float:
+    """A threshold that flags the same rows on an engine that rounds their probabilities a little otherwise."""
+    shorter = float(f"{rank.p * (1 - 1e-10):.11g}")
+    return shorter if shorter > rank.next_p else rank.p
+
+
+def thresholds(ranks: Sequence[Rank]) -> list[Threshold]:
+    """At each of LEVELS that flags any row, from the lowest up."""
+    lowest = [(level, [r for r in ranks if r.band > band]) for band, level in enumerate(LEVELS)]
+    return [point(above[-1], ranks[-1], level) for level, above in lowest if above]
+
+
+def coverage(cells: Sequence[Cell]) -> list[Coverage]:
+    """From 0, and from each of LEVELS that labels fewer rows than the one below it."""
+    bands = grouped(cells, lambda cell: cell.band)
+    sums = {band: (weight(some), right(some)) for band, some in bands.items()}
+    found: list[Coverage] = []
+    for first, level in enumerate((0.0, *LEVELS)):
+        if (not first or first - 1 in sums) and (above := [sums[band] for band in sums if band >= first]):
+            n, hits = map(fsum, zip(*above, strict=True))
+            found.append(Coverage(level, n / fsum(size for size, _ in sums.values()), hits / n))
+    return found
+
+
+def _tenth(band: int) -> int:
+    return int(10 * (0.0, *LEVELS)[band])
 
 
 def calibration(cells: Sequence[Cell]) -> list[Calibration]:
     return [
         Calibration(fsum(cell.probability for cell in some) / (n := weight(some)), right(some) / n, n)
-        for some in grouped(cells, lambda cell: cell.tenth).values()
+        for some in grouped(cells, lambda cell: _tenth(cell.band)).values()
     ]
+
+
+def class_calibration(ranks: Sequence[Rank]) -> list[Calibration]:
+    """In each tenth of one class's probability, the share of the rows that are of that class."""
+    found, own, others = [], 0.0, 0.0
+    for some in reversed(grouped(ranks, lambda rank: _tenth(rank.band)).values()):
+        hits, misses = some[-1].own - own, some[-1].others - others
+        own, others = some[-1].own, some[-1].others
+        if n := hits + misses:
+            found.append(Calibration(fsum(rank.probability for rank in some) / n, hits / n, n))
+    return found[::-1]

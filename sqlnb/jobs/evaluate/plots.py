@@ -1,7 +1,6 @@
 """The report's figures, as SVG. Users' values go in as plain text, never as markup or mathematics."""
 
 import io
-import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,14 +10,17 @@ import matplotlib.style
 import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from sqlnb.jobs.evaluate.evidence import Normal, Value
 from sqlnb.jobs.evaluate.html import brief
 from sqlnb.jobs.evaluate.result import Evaluation
+from sqlnb.jobs.importance import Moments
 
-#: Up to this many classes get a colour each, and this many of the largest a place in the confusion matrix.
+#: Up to this many classes get a colour each, and this many of the largest a row in the confusion matrix.
 COLOURS, MATRIX_CLASSES = 10, 100
+#: Of many classes, this many of the worst get a curve, and the first few of those a name.
+_CURVES, _NAMED = 100, 3
 
 _STYLE = {
     "text.parse_math": False,
@@ -32,7 +34,7 @@ _STYLE = {
     "legend.fontsize": 8,
 }
 _GUIDE: dict[str, Any] = {"color": "0.6", "linestyle": ":", "linewidth": 1}
-_SQUARE = (3.9, 3.5)
+_UNIT: dict[str, Any] = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
 
 
 @contextmanager
@@ -43,8 +45,15 @@ def styled() -> Iterator[None]:
         yield
 
 
-def _axes(size: tuple[float, float], **labels: Any) -> Axes:
-    axes: Axes = Figure(figsize=size, layout="constrained").add_subplot(**labels)
+def _axes(
+    width: float = 3.2, height: float = 2.9, margins: Sequence[float] = (0.6, 0.5, 0.1), **labels: Any
+) -> Axes:
+    """`margins` are the inches to the left, below and to the right. Working them out would double the time."""
+    left, below, right = margins
+    across, up = left + width + right, below + height + 0.1
+    axes: Axes = Figure(figsize=(across, up)).add_axes(
+        (left / across, below / up, width / across, height / up), **labels
+    )
     return axes
 
 
@@ -55,17 +64,33 @@ def _svg(axes: Axes) -> Markup:
     return Markup("<svg" + drawn.getvalue().split("<svg", 1)[1])
 
 
-def confusion(found: Evaluation) -> Markup:
+def figures(found: Evaluation) -> dict[str, Markup]:
+    """The positive class has the only curve. Without one, each class has its own, and the worst come first."""
+    labels = [label for label, one in found.classes.items() if one.roc_auc is not None and one.rows]
+    labels = [label for label in labels if found.positive in (None, label)]
+    worst = sorted(labels, key=lambda label: found.classes[label].average_precision or 0)[:_CURVES]
+    curves = {label: np.array(found._curve(label)).T for label in worst}
+    return {
+        "precision_recall": _precision_recall(found, curves),
+        "roc": _roc(found, curves),
+        "lift": _lift(found, curves),
+        "calibration": _calibration(found),
+        **({"confusion": _confusion(found)} if len(found.classes) > 2 else {}),
+    }
+
+
+def _confusion(found: Evaluation) -> Markup:
     largest = set(sorted(found.classes, key=lambda label: -found.classes[label].rows)[:MATRIX_CLASSES])
     labels = [label for label in found.classes if label in largest]
     counts = np.array([[found.confusion[actual][predicted] for predicted in labels] for actual in labels])
     shares = counts / np.array([[found.classes[label].rows or 1] for label in labels])
-    few, side = len(labels) <= COLOURS, min(12.0, 3.2 + 0.3 * len(labels))
-    axes = _axes((side + 0.2, side - 0.3), xlabel="predicted", ylabel="actual")
-    # The root keeps small errors visible beside a strong diagonal.
-    axes.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1, interpolation="none")
+    few, side = len(labels) <= COLOURS, min(9.5, 2.2 + 0.3 * len(labels))
     names, size = [brief(label, 16 if few else 30) for label in labels], 9 if len(labels) <= 30 else 6.5
     upright = few and max(map(len, names)) <= 6
+    margin = 0.5 + max(map(len, names)) * size / 110
+    axes = _axes(side, side, (margin, 0.5 if upright else margin, 0.1), xlabel="predicted", ylabel="actual")
+    # The root keeps small errors visible beside a strong diagonal.
+    axes.imshow(np.sqrt(shares), cmap="Blues", vmin=0, vmax=1, interpolation="none")
     axes.set_xticks(range(len(labels)), names, rotation=0 if upright else 90, fontsize=size)
     axes.set_yticks(range(len(labels)), names, fontsize=size)
     for (i, j), n in np.ndenumerate(counts if few else counts[:0]):
@@ -76,96 +101,73 @@ def confusion(found: Evaluation) -> Markup:
     return _svg(axes)
 
 
-def _lines(axes: Axes, found: Evaluation, lines: Mapping[Any, tuple[Any, Any]], where: Any) -> Markup:
-    """One line a class. Of many, only the three that rank worst are named."""
-    areas = {label: found.classes[label].roc_auc or 0 for label in lines}
-    named = list(lines) if len(lines) <= COLOURS else sorted(lines, key=areas.__getitem__)[:3]
+def _lines(axes: Axes, found: Evaluation, lines: Mapping[Any, Any], metric: str | None, where: Any) -> Markup:
+    """`lines` holds each class's x and y. The legend gives its `metric`."""
+    named = list(lines)[: COLOURS if len(lines) <= COLOURS else _NAMED]
     colours = list(found.classes) if len(found.classes) <= COLOURS else named
-    for label, (x, y) in lines.items():
-        if label in named:
-            axes.plot(
-                x,
-                y,
-                color=f"C{colours.index(label)}",
-                label=f"AUC {areas[label]:.3f}: {brief(label, 26)}",
-                zorder=3,
-            )
-        else:
-            axes.plot(x, y, color="0.5", alpha=0.3, linewidth=0.6)
+    rest = [np.transpose(line) for label, line in lines.items() if label not in named]
+    axes.add_collection(LineCollection(rest, color="0.5", alpha=0.3, linewidth=0.6))
+    for label in named:
+        value = f": {getattr(found.classes[label], metric):.3f}" if metric else ""
+        axes.plot(*lines[label], color=f"C{colours.index(label)}", label=brief(label, 26) + value, zorder=3)
     if named:
-        axes.legend(loc=where)
-    return _svg(axes)
-
-
-def roc(found: Evaluation) -> Markup:
-    axes = _axes(_SQUARE, xlabel="false positive rate", ylabel="true positive rate")
-    axes.plot([0, 1], [0, 1], **_GUIDE)
-    rates = {label: np.array(points) / points[-1] for label, points in found.curves.items()}
-    return _lines(
-        axes, found, {label: (rate[:, 1], rate[:, 0]) for label, rate in rates.items()}, "lower right"
-    )
-
-
-def lift(found: Evaluation) -> Markup:
-    axes = _axes(_SQUARE, xlabel="share of rows, likeliest first", ylabel="lift")
-    axes.plot([0, 1], [1, 1], **_GUIDE)
-    lines = {}
-    for label, points in found.curves.items():
-        own, others = np.array(points[1:]).T
-        taken = (own + others) / (own + others)[-1]
-        lines[label] = taken[taken > 0], own[taken > 0] / own[-1] / taken[taken > 0]
-    return _lines(axes, found, lines, "upper right")
-
-
-def calibration(found: Evaluation) -> Markup:
-    axes = _axes(_SQUARE, xlabel="probability of the prediction", ylabel="share that was right")
-    probability, accuracy, rows = np.array(found.calibration).T
-    least = 0.5 if len(found.classes) == 2 else 0
-    axes.plot([least, 1], [least, 1], **_GUIDE)
-    axes.plot(probability, accuracy, color="0.2")
-    axes.scatter(probability, accuracy, s=8 + 250 * rows / rows.sum(), color="0.2", clip_on=False)
-    return _svg(axes)
-
-
-def values(some: Sequence[Value], labels: Sequence[str]) -> Markup:
-    """With two classes the bars point towards one or the other. With more, each names its class."""
-    two = len(labels) == 2
-    title = (
-        f"← for {brief(labels[0], 14)} · for {brief(labels[1], 14)} →" if two else "evidence for the class"
-    )
-    axes = _axes((5.6, 0.75 + 0.2 * len(some)), xlabel=title)
-    longest = 1.2 * max((one.evidence for one in some if math.isfinite(one.evidence)), default=1)
-    for i, one in enumerate(some):
-        k = labels.index(one.label)
-        length = min(one.evidence, longest) * (-1 if two and not k else 1)
-        bar = axes.barh(i, length, color=f"C{k if len(labels) <= COLOURS else 0}", alpha=1 if two else 0.4)
-        if math.isinf(one.evidence):
-            axes.bar_label(bar, ["∞"], padding=2)
-        if not two:
-            axes.annotate(
-                brief(one.label, 44), (0, i), (3, 0), textcoords="offset points", va="center", size=8
-            )
-    axes.set_yticks(range(len(some)), [brief(one.value, 40) for one in some])
-    axes.set_ylim(len(some) - 0.4, -0.6)
-    axes.axvline(0, color="0.3", linewidth=0.8)
-    return _svg(axes)
-
-
-def normals(by_label: Mapping[str, Normal]) -> Markup:
-    """Each class's density; of many classes, the mean and deviation of those at both ends."""
-    if len(by_label) > COLOURS:
-        ranked = sorted(by_label, key=by_label.__getitem__)
-        shown = list(dict.fromkeys([*ranked[:7], *ranked[-7:]]))
-        mean, deviation = np.array([by_label[label] for label in shown]).T
-        axes = _axes((5.6, 3.5), xlabel="mean ± sd, in the lowest and highest classes")
-        axes.errorbar(mean, range(len(shown)), xerr=deviation, fmt="o")
-        axes.set_yticks(range(len(shown)), [brief(label, 40) for label in shown])
-        return _svg(axes)
-    axes, z = _axes((5.6, 2.0), ylabel="density", yticks=[]), np.linspace(-3.5, 3.5, 61)
-    for label, (centre, sd) in by_label.items():
-        axes.plot(
-            centre + sd * z, np.exp(-z * z / 2) / sd, label=f"{centre:.4g} ± {sd:.4g}: {brief(label, 18)}"
+        # Given by hand, since matplotlib passes over a label that starts with an underscore.
+        drawn = axes.lines[-len(named) :]
+        axes.legend(
+            drawn, [str(line.get_label()) for line in drawn], loc=where, frameon=True, edgecolor="none"
         )
+    return _svg(axes)
+
+
+def _precision_recall(found: Evaluation, curves: Mapping[Any, Any]) -> Markup:
+    axes = _axes(xlabel="recall", ylabel="precision", **_UNIT)
+    if found.positive in curves:
+        axes.axhline(found.classes[found.positive].rows / found.rows, **_GUIDE)
+    # In steps, as the average precision takes it.
+    lines = {
+        label: (np.r_[0, np.repeat(recall, 2)[:-1]], np.repeat(precision, 2))
+        for label, (_, precision, recall, *_) in curves.items()
+    }
+    return _lines(axes, found, lines, "average_precision", "best" if len(lines) == 1 else "lower left")
+
+
+def _roc(found: Evaluation, curves: Mapping[Any, Any]) -> Markup:
+    axes = _axes(xlabel="false positive rate", ylabel="true positive rate", **_UNIT)
+    axes.plot([0, 1], [0, 1], **_GUIDE)
+    lines = {label: (np.r_[0, rate], np.r_[0, recall]) for label, (_, _, recall, _, rate) in curves.items()}
+    return _lines(axes, found, lines, "roc_auc", "lower right")
+
+
+def _lift(found: Evaluation, curves: Mapping[Any, Any]) -> Markup:
+    axes = _axes(xlabel="share of rows, likeliest first", ylabel="lift")
+    axes.plot([0, 1], [1, 1], **_GUIDE)
+    lines = {label: (flagged, recall / flagged) for label, (_, _, recall, flagged, _) in curves.items()}
+    return _lines(axes, found, lines, None, "upper right")
+
+
+def _calibration(found: Evaluation) -> Markup:
+    if found.positive_calibration:
+        name = brief(found.positive, 20)
+        axes = _axes(xlabel=f"probability of {name}", ylabel=f"share that was {name}", **_UNIT)
+    else:
+        axes = _axes(xlabel="probability of the prediction", ylabel="share that was right", **_UNIT)
+    probability, share, rows = np.array(found.positive_calibration or found.calibration).T
+    axes.plot([0, 1], [0, 1], **_GUIDE)
+    axes.plot(probability, share, color="0.2")
+    axes.scatter(probability, share, s=8 + 250 * rows / rows.sum(), color="0.2", clip_on=False)
+    return _svg(axes)
+
+
+def normals(by_label: Mapping[str, Moments], labels: Sequence[str]) -> Markup:
+    """Each class's mean and deviation; of many classes, those at both ends."""
+    ranked = sorted(by_label, key=lambda label: by_label[label].mean)
+    shown = list(dict.fromkeys([*ranked[:6], *ranked[-6:]]))
+    title = "mean ± deviation" + ", in the lowest and highest classes" * (len(shown) < len(ranked))
+    axes = _axes(3.4, 0.25 * len(shown), (1.9, 0.5, 0.2), xlabel=title, ylim=(-0.6, len(shown) - 0.4))
+    _, mean, variance = np.array([by_label[label] for label in shown]).T
+    colours = [f"C{labels.index(label) if len(labels) <= COLOURS else 0}" for label in shown]
+    axes.hlines(range(len(shown)), mean - np.sqrt(variance), mean + np.sqrt(variance), colors=colours)
+    axes.scatter(mean, range(len(shown)), color=colours)
+    axes.set_yticks(range(len(shown)), [brief(label, 26) for label in shown])
     axes.locator_params("x", nbins=5)
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return _svg(axes)

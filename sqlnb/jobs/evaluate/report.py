@@ -1,59 +1,111 @@
 """One self-contained HTML page about a model."""
 
+import dataclasses
 import os
-from collections.abc import Sequence
 from importlib.util import find_spec
+from typing import Any
 
 from sqlnb.core.errors import needs
+from sqlnb.core.options import Options
+from sqlnb.engines.connect import connect
 from sqlnb.inputs.files import write_text
 from sqlnb.inputs.source import Input
 from sqlnb.jobs import show
-from sqlnb.jobs.evaluate.evidence import Feature, features
-from sqlnb.jobs.evaluate.html import Table, about, brief, page
+from sqlnb.jobs.evaluate.evidence import described
+from sqlnb.jobs.evaluate.folds import Split
+from sqlnb.jobs.evaluate.html import Table, about, brief, page, terms_table
 from sqlnb.jobs.evaluate.judging import judge
+from sqlnb.jobs.evaluate.result import Evaluation
+from sqlnb.jobs.evaluate.sums import Request
+from sqlnb.jobs.evaluate.validation import check_rereadable, cross_validate
+from sqlnb.jobs.importance import ranked_columns
+from sqlnb.jobs.train import train
+from sqlnb.method.kinds import Combination
+from sqlnb.method.rollup import SIGNS
+from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
 
-#: The strongest features get a figure. All get a row in a table.
+Target = str | os.PathLike[str] | None
+
+#: This many terms of one column get a figure, and as many that combine columns. All get a row in a table.
 DRAWN = 24
 
 
-def report(
+def of_model(
     handle: Handle,
     rows: Input,
-    folds: int | None,
+    split: Split,
     weight: str | None,
-    output: str | os.PathLike[str] | None,
+    positive: Any,
+    output: Target,
     *,
     replace: bool,
 ) -> str:
+    _check_installed()
+    return _report(
+        handle, judge(handle, rows, split, weight, Request(positive, curves=True)), output, replace
+    )
+
+
+def of_options(
+    databases: Databases,
+    rows: Input,
+    options: Options,
+    split: Split,
+    positive: Any,
+    output: Target,
+    *,
+    replace: bool,
+) -> str:
+    """The evidence is that of a model of all the rows, which is kept in memory."""
+    _check_installed()
+    check_rereadable(rows, "A report without a stored model")
+    found = cross_validate(databases, rows, options, split, Request(positive, curves=True))
+    apart, options = (
+        Databases(databases.tables, connect(":memory:")),
+        dataclasses.replace(options, live=False),
+    )
+    return _report(Handle(apart, train(apart, rows, options, None, replace=False)), found, output, replace)
+
+
+def _check_installed() -> None:
     if not find_spec("matplotlib"):
         raise needs("matplotlib", "report", "A report")
+
+
+def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) -> str:
     from sqlnb.jobs.evaluate import plots
 
-    found = judge(handle, rows, folds, weight, curves=True)
     with handle.reading() as (db, stored):
-        each = features(db, stored)
-    tables = [
-        _feature_table(each),
-        *([_telling_table(handle)] if len(stored.labels) > 2 else []),
-        ("Left out", ["column", "reason"], list(stored.spec.left_out.items())),
-    ]
+        importance = ranked_columns(db, stored)
+        terms = [one for one in described(db, stored, importance) if one.bars or one.normals]
+    combining = [isinstance(one.term, Combination) and len(one.term.axes) > 1 for one in terms]
+    alone, combined = (
+        [one for one, several in zip(terms, combining, strict=True) if several == wanted][:DRAWN]
+        for wanted in (False, True)
+    )
     with plots.styled():
-        figures = {
-            plot.__name__: plot(found) for plot in (plots.confusion, plots.roc, plots.lift, plots.calibration)
+        figures = plots.figures(found)
+        densities = {
+            one.term.feature: plots.normals(one.normals, stored.labels) for one in alone if one.normals
         }
-        drawn = [
-            (one, plots.normals(one.normals) if one.normals else plots.values(one.values, stored.labels))
-            for one in [one for one in each if one.normals or one.values][:DRAWN]
-        ]
     text = page(
         "report",
         name=stored.name,
         about=about(stored),
+        labels=stored.labels,
         found=found,
+        importance=importance,
         figures=figures,
-        drawn=drawn,
-        tables=tables,
+        densities=densities,
+        alone=alone,
+        combined=combined,
+        signs=SIGNS,
+        tables=[
+            *([_values_table(handle)] if len(stored.labels) > 2 else []),
+            terms_table(stored.spec),
+            ("Left out", ["column", "reason"], list(stored.spec.left_out.items())),
+        ],
         colours=plots.COLOURS,
         matrix_classes=plots.MATRIX_CLASSES,
     )
@@ -62,32 +114,11 @@ def report(
     return text
 
 
-def _feature_table(each: Sequence[Feature]) -> Table:
-    width = 5 if any(one.term.weight != 1 for one in each) else 4
-    rows = [
-        [one.term.feature, one.term.kind, _gist(one), round(one.strength, 4), round(one.term.weight, 4)][
-            :width
-        ]
-        for one in each
-    ]
-    return "Features", ["feature", "kind", "strongest evidence", "strength", "weight"][:width], rows
-
-
-def _gist(feature: Feature) -> str:
-    if feature.normals:
-        low, *_, high = (
-            brief(label, 40) for label in sorted(feature.normals, key=feature.normals.__getitem__)
-        )
-        return f"lowest in {low}, highest in {high}"
-    best = max(feature.values, key=lambda one: one.evidence, default=None)
-    return f"{brief(best.value, 60)} → {brief(best.label, 40)}" if best else "none"
-
-
-def _telling_table(handle: Handle) -> Table:
+def _values_table(handle: Handle) -> Table:
     alone = len(handle.stored.spec.terms) == 1
     rows = [
-        [str(label), ", ".join(("" if alone else f"{one.feature}: ") + brief(one.value, 30) for one in some)]
-        for label, some in show.telling(handle, 6).items()
+        [str(label), "; ".join(("" if alone else f"{one.feature}: ") + brief(one.value, 40) for one in some)]
+        for label, some in show.telling(handle, 6, words=True).items()
         if some
     ]
     return "What speaks most for each class", ["class", "values and tokens"], rows

@@ -1,6 +1,6 @@
 """What an evaluation found."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from statistics import fmean, stdev
@@ -11,15 +11,18 @@ from sqlnb.core.types import NUMERIC, ColumnType, Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.html import Table, notebook
-from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Metrics, Point
-from sqlnb.jobs.evaluate.sums import Sums
+from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Coverage, Metrics, Threshold
+from sqlnb.jobs.evaluate.sums import Rank, Sums
+from sqlnb.jobs.predict.costs import class_named
 from sqlnb.method.columns import label_value
 from sqlnb.method.spec import Spec
 
 #: A wider confusion matrix is shown as a list of its largest errors.
 _WIDEST = 12
+#: A precision or recall this near to the wanted one differs only by rounding.
+_ROUNDING = 1e-12
 
-_TITLES = {
+TITLES = {
     "accuracy": "accuracy",
     "baseline": "majority-class baseline",
     "balanced_accuracy": "balanced accuracy",
@@ -27,6 +30,7 @@ _TITLES = {
     "log_loss": "log-loss",
     "brier": "Brier score",
     "roc_auc": "ROC AUC",
+    "average_precision": "average precision",
 }
 
 
@@ -37,12 +41,20 @@ class Evaluation(Metrics):
     #: The accuracy of always predicting `majority`, the largest class in training.
     baseline: float
     majority: Any
+    #: The class to find: the one that was named, else the rarer of two. None if there is neither.
+    positive: Any
     #: The second class's of two; else the mean over the classes that have one.
     roc_auc: float | None
+    #: The positive class's; else the mean over the classes that have one.
+    average_precision: float | None
     classes: Mapping[Any, ClassMetrics]
     #: Rows by actual label, then by prediction.
     confusion: Mapping[Any, Mapping[Any, float]]
     calibration: Sequence[Calibration]
+    coverage: Sequence[Coverage]
+    #: Of the positive class's probability.
+    thresholds: Sequence[Threshold]
+    positive_calibration: Sequence[Calibration]
     #: Labels that the model never saw. Their rows count as errors.
     unseen: Sequence[Any]
     #: The number of rows without a label.
@@ -53,37 +65,68 @@ class Evaluation(Metrics):
     on_training_rows: bool = False
     #: Each fold's own metrics, after cross-validation.
     folds: Sequence[Metrics] = ()
-    #: For each class, the points of its ROC and lift curves. Only a report asks for them.
-    curves: Mapping[Any, Sequence[Point]] = field(default_factory=dict)
+    #: How the held-out rows were chosen, as a sentence, unless that was one by one.
+    split: str = ""
+    _sums: Sums = field(kw_only=True, compare=False)
+    #: The same ranks by the labels' values.
+    _ranks: Mapping[Any, Sequence[Rank]] = field(kw_only=True, compare=False)
     #: The files that were read, which a report may not replace.
     _paths: Sequence[Path] = field(default=(), compare=False)
     _dealt: Callable[[], Any] | None = field(default=None, compare=False)
 
+    def threshold(self, *, precision: float | None = None, recall: float | None = None) -> Threshold:
+        """The threshold on the positive class with the most recall at this precision, or the highest with this recall."""
+        if (precision is None) == (recall is None):
+            raise SqlnbError("A threshold is chosen for one aim.", "Give either --precision or --recall.")
+        wanted = recall if precision is None else precision
+        if not (isinstance(wanted, int | float) and 0 < wanted <= 1):
+            aim = "recall" if precision is None else "precision"
+            raise SqlnbError(f"--{aim} cannot be {wanted!r}.", "Use a number above 0 and at most 1.")
+        if self.positive is None:
+            raise SqlnbError(
+                "A threshold is for one class, and there are several.", "Name it with --positive."
+            )
+        if not (points := self._curve(self.positive)):
+            raise SqlnbError(f"No row is of class {self.positive!r}.", "Evaluate on rows that have some.")
+        if precision is None:
+            return next(point for point in points if point.recall >= wanted - _ROUNDING)
+        if enough := [point for point in points if point.precision >= wanted - _ROUNDING]:
+            return max(enough, key=lambda point: round(point.recall, 13))
+        best = max(points, key=lambda point: (point.precision, point.recall))
+        raise SqlnbError(
+            f"No threshold gives a precision of {wanted:g}. The best is {best.precision:.3f}, "
+            f"at a recall of {best.recall:.3g}.",
+            "Ask for less, or train a better model.",
+        )
+
+    def _curve(self, label: Any) -> list[Threshold]:
+        """From the highest threshold down. Any class but the positive one has enough of them only in a report."""
+        ranks = self._ranks.get(label, ())
+        return [metrics.point(rank, ranks[-1]) for rank in ranks]
+
     def fold_rows(self) -> Any:
-        """The cross-validated rows, read again, as an Arrow table. Its last column is sqlnb_fold, from 1."""
+        """The cross-validated rows, read again, as an Arrow table. Its last column is sqlnb_fold."""
         if self._dealt is None:
             raise SqlnbError("These rows were not cross-validated.", "Pass folds= to evaluate.")
         return self._dealt()
 
     def to_dict(self) -> dict[str, Any]:
         """Lists, dictionaries and scalars, as `--format json` prints them."""
-        plain = {
-            f.name: getattr(self, f.name)
-            for f in fields(self)
-            if f.name not in ("curves", "_paths", "_dealt")
-        }
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
+        listed = ("calibration", "coverage", "thresholds", "positive_calibration")
         return plain | {
             "classes": [{"label": label, **one._asdict()} for label, one in self.classes.items()],
             "confusion": [list(row.values()) for row in self.confusion.values()],
-            "calibration": [one._asdict() for one in self.calibration],
+            **{name: [one._asdict() for one in plain[name]] for name in listed},
             "folds": [asdict(fold) for fold in self.folds],
         }
 
     @property
     def headline(self) -> str:
-        how = f"Cross-validated in {len(self.folds)} folds" if self.folds else "Evaluated"
+        how = f"Cross-validated in {len(self.folds)} folds" if len(self.folds) > 1 else "Evaluated"
         weighted = f", weighted by {self.weight!r}" if self.weight else ""
-        return f"{how} on {self.rows:,.10g} row{'' if self.rows == 1 else 's'} of {self.source}{weighted}."
+        rows = f"{self.rows:,.10g} row{'' if self.rows == 1 else 's'}"
+        return f"{how} on {rows} of {self.source}{weighted}. {self.split}".strip()
 
     @property
     def cautions(self) -> list[str]:
@@ -102,20 +145,39 @@ class Evaluation(Metrics):
         return found
 
     def tables(self) -> list[Table]:
-        """The metrics, the classes and the confusion matrix, for a terminal, a notebook or a report."""
-        return [self._overall(), self._by_class(), self._confused()]
+        """The metrics, the classes, the errors and where to draw the line, for a terminal, a notebook or a report."""
+        return [self._overall(), self._by_class(), self._confused(), self._lines()]
 
     def _overall(self) -> Table:
         rows = []
-        for name, title in _TITLES.items():
+        for name, title in TITLES.items():
             each = [getattr(fold, name) for fold in self.folds if hasattr(fold, name)]
-            spread = [_rounded(stdev(each) if len(each) > 1 else None)] if self.folds else []
+            spread = [_rounded(stdev(each) if each else None)] if len(self.folds) > 1 else []
+            title += f" for {self.positive}" * (name == "average_precision" and self.positive is not None)
             rows.append([title, _rounded(getattr(self, name)), *spread])
-        return "Metrics", ["metric", "value", *(["sd over folds"] if self.folds else [])], rows
+        return "Metrics", ["metric", "value", *(["sd over folds"] if len(self.folds) > 1 else [])], rows
 
     def _by_class(self) -> Table:
-        rows = [[str(label), *map(_rounded, one[:-1]), one.rows] for label, one in self.classes.items()]
-        return "Classes", ["class", "precision", "recall", "F1", "ROC AUC", "rows"], rows
+        worst_first = sorted(self.classes.items(), key=lambda item: (not item[1].rows, item[1].f1))
+        rows = [
+            [str(label), *map(_rounded, (*one[:4], one.average_precision)), one.rows]
+            for label, one in worst_first
+        ]
+        columns = ["class", "precision", "recall", "F1", "ROC AUC", "average precision", "rows"]
+        return "Classes, the worst first", columns, rows
+
+    def _lines(self) -> Table:
+        if self.positive is None:
+            rows = [list(map(_rounded, one)) for one in self.coverage]
+            return "Rows that can be labelled", ["--min-probability", "share labelled", "accuracy"], rows
+        # Of thresholds that flag the same rows, the highest.
+        different = {one.flagged: one for one in self.thresholds}.values()
+        rows = [list(map(_rounded, one[:4])) for one in different]
+        return (
+            f"Thresholds for {self.positive}",
+            ["--threshold", "precision", "recall", "share flagged"],
+            rows,
+        )
 
     def _confused(self) -> Table:
         if len(self.confusion) <= _WIDEST:
@@ -158,40 +220,56 @@ def evaluation(
     known, cells = spec.sort(trained), sums.cells
     unseen = spec.sort({cell.actual for cell in cells} - set(known))
     values = {label: _value(label, spec.label) for label in (*known, *unseen)}
-    areas = {label: metrics.area(stretches) for label, stretches in sums.ranks.items()}
-    if len(known) == 2:
-        areas = dict.fromkeys(known, areas[known[1]])
-    defined = [area for area in areas.values() if area is not None]
-    pairs = metrics.grouped(cells, lambda cell: (cell.actual, cell.predicted))
+    classes = metrics.by_class(cells, sums.ranks, values)
+    ranks = () if sums.positive is None else sums.ranks.get(sums.positive, ())
+    if len(known) == 2:  # They share one area under the curve, which is by custom the second's.
+        classes[known[0]] = classes[known[0]]._replace(roc_auc=classes[known[1]].roc_auc)
+    confusion = {actual: dict.fromkeys(values.values(), 0.0) for actual in values.values()}
+    for (actual, predicted), some in metrics.grouped(cells, lambda c: (c.actual, c.predicted)).items():
+        confusion[values[actual]][values[predicted]] = metrics.weight(some)
     whole, majority = metrics.overall(cells, len(known)), max(known, key=trained.__getitem__)
     folds = metrics.grouped(cells, lambda cell: cell.fold)
     found = Evaluation(
         **asdict(whole),
         baseline=metrics.weight(cell for cell in cells if cell.actual == majority) / whole.rows,
         majority=values[majority],
-        roc_auc=fmean(defined) if defined else None,
-        classes={values[label]: one for label, one in metrics.by_class(cells, areas, values).items()},
-        confusion={
-            values[a]: {values[p]: metrics.weight(pairs.get((a, p), ())) for p in values} for a in values
-        },
+        positive=None if sums.positive is None else values[sums.positive],
+        roc_auc=_mean(one.roc_auc for one in classes.values()),
+        average_precision=_mean(
+            one.average_precision for label, one in classes.items() if sums.positive in (None, label)
+        ),
+        classes={values[label]: one for label, one in classes.items()},
+        confusion=confusion,
         calibration=metrics.calibration(cells),
+        coverage=metrics.coverage(cells),
+        thresholds=metrics.thresholds(ranks),
+        positive_calibration=metrics.class_calibration(ranks),
         unseen=[values[label] for label in unseen],
         skipped=sums.skipped,
         source=rows.source.description,
         target=spec.target,
         weight=rows.weight.name if rows.weight else None,
         folds=[metrics.overall(some, len(known)) for fold, some in folds.items() if fold],
-        curves={
-            values[k]: metrics.curve(some)
-            for k, some in sums.ranks.items()
-            if sums.curves and metrics.area(some) is not None
-        },
+        _sums=sums,
+        _ranks={values[label]: some for label, some in sums.ranks.items()},
         _paths=rows.source.paths,
         **more,
     )
     for caution in found.cautions:
         warn(caution)
     return found
+
+
+def _mean(numbers: Iterable[float | None]) -> float | None:
+    defined = [x for x in numbers if x is not None]
+    return fmean(defined) if defined else None
+
+
+def positive_label(given: Any, spec: Spec, trained: Mapping[str, float]) -> str | None:
+    """The stored label of the class that the user named; else of the rarer of two, or the second if they tie."""
+    if given is not None:
+        return class_named(given, spec, list(trained), "--positive")
+    return min(reversed(spec.sort(trained)), key=trained.__getitem__) if len(trained) == 2 else None
 
 
 def _value(label: str, column: ColumnType) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design
@@ -17,9 +18,9 @@ from sqlnb.engines.connect import connect
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
-from sqlnb.jobs.evaluate.folds import FOLD, NEAR, Dealt, check_folds, dealt
-from sqlnb.jobs.evaluate.result import Evaluation, evaluation
-from sqlnb.jobs.evaluate.sums import measure, predictions_sql
+from sqlnb.jobs.evaluate.folds import FOLD, NEAR, Dealt, Split, dealt
+from sqlnb.jobs.evaluate.result import Evaluation, evaluation, positive_label
+from sqlnb.jobs.evaluate.sums import Request, measure, predictions_sql
 from sqlnb.jobs.predict.statements import scorer_for
 from sqlnb.jobs.train import counted, unconfirmed
 from sqlnb.method.counting import bad_weights
@@ -44,11 +45,16 @@ class _Passing(ModelNames):
 
 
 def cross_validate(
-    databases: Databases, rows: Input, options: Options, folds: int, *, curves: bool = False
+    databases: Databases, rows: Input, options: Options, split: Split, request: Request
 ) -> Evaluation:
-    check_folds(folds)
+    with opened(databases, rows, options) as source:
+        found = validate(source, options, split, request)
+    return replace(found, _dealt=partial(_fold_rows, databases, rows, options, split))
+
+
+def validate(source: Source, options: Options, split: Split, request: Request) -> Evaluation:
     options = replace(options, live=False)
-    with _opened(databases, rows, options) as source, ExitStack() as stack:
+    with ExitStack() as stack:
         # The folds' models are made in DuckDB, so that the rows' database is only read.
         store = (
             source.db
@@ -57,23 +63,27 @@ def cross_validate(
         )
         plan = _outline(source, options)
         check_size(plan.spec, plan.rows.count_classes() - 1)
-        deal = stack.enter_context(dealt(source, plan.rows.label, folds))
+        deal = stack.enter_context(dealt(plan, split, blocks=request.blocks))
         making = _Making(store, stack, deal)
-        models = making.one_by_one(options) if options.learned else making.together(plan, options)
+        apart = options.learned or deal.folds == 1
+        models = making.one_by_one(options) if apart else making.together(plan, options)
         trained = _class_weights([stored for _, stored in models.values()])
         check(plan.spec, replace(models[1][1].summary, classes=trained))
-        labels, predictions = plan.spec.sort(trained), []
+        labels, positive = plan.spec.sort(trained), positive_label(request.positive, plan.spec, trained)
+        predictions = []
         for fold, (own, stored) in models.items():
             held_out = replace(plan.rows, source=deal.only(fold))
             scorer = scorer_for(Job(store, stored, held_out.source))
             columns = {
                 name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
             }
-            predictions.append(predictions_sql(scorer, held_out, columns, labels, fold=fold, bulk=deal.large))
-        sums = measure(plan.rows, predictions, labels, curves=curves, folded=deal.select)
-    return evaluation(
-        sums, plan.spec, trained, plan.rows, _dealt=partial(_fold_rows, databases, rows, options, folds)
-    )
+            predictions.append(
+                predictions_sql(
+                    scorer, held_out, columns, labels, fold=fold, bulk=deal.large, blocks=request.blocks
+                )
+            )
+        sums = measure(plan.rows, predictions, labels, positive, request, deal.select)
+    return evaluation(sums, plan.spec, trained, plan.rows, split=deal.how)
 
 
 def _outline(source: Source, options: Options) -> Design:
@@ -82,9 +92,9 @@ def _outline(source: Source, options: Options) -> Design:
 
 
 def _class_weights(models: list[Revision]) -> dict[str, float]:
-    """Each row is in every model but one."""
+    """In the mean model."""
     labels = {label for stored in models for label in stored.labels}
-    return {k: sum(m.summary.classes.get(k, 0) for m in models) / (len(models) - 1) for k in labels}
+    return {k: sum(m.summary.classes.get(k, 0) for m in models) / len(models) for k in labels}
 
 
 @dataclass(frozen=True)
@@ -124,27 +134,32 @@ class _Making:
         state = self.stack.enter_context(self.store.scratch(contents, NEAR))
         summary = summarise(self.store, state)
         if len(summary.classes) < 2:
+            rows = f"Without fold {fold}, the rows" if self.deal.folds > 1 else "The earlier rows"
             raise SqlnbError(
-                f"Without fold {fold}, the rows have fewer than two classes of {spec.target!r}.",
+                f"{rows} have fewer than two classes of {spec.target!r}.",
                 "Cross-validation needs at least two classes with several rows each.",
             )
         return Revision(_Passing(Name.parse(state)), NEAR.name, spec, summary, _REVISION)
 
 
+def check_rereadable(rows: Input, purpose: str) -> None:
+    """A pipe would give nothing the second time, or wait for ever."""
+    if rows.file is not None and (
+        rows.file == "-" or Path(rows.file).is_fifo() or Path(rows.file).is_char_device()
+    ):
+        raise SqlnbError(f"{purpose} reads the rows more than once.", "Save the stream to a file first.")
+
+
 @contextmanager
-def _opened(databases: Databases, rows: Input, options: Options) -> Iterator[Source]:
+def opened(databases: Databases, rows: Input, options: Options) -> Iterator[Source]:
     reader = connect(":memory:") if rows.outside else databases.tables
     expected = TARGET_NAMES if options.target is None else (options.target,)
     with reader.session() as db, open_source(db, rows, expected) as source:
         yield source
 
 
-def _fold_rows(databases: Databases, rows: Input, options: Options, folds: int) -> Any:
-    with _opened(databases, rows, options) as source:
-        label = _outline(source, options).rows.label
-        with dealt(source, label, folds) as deal:
-            db, names = source.db, [*source.types, FOLD]
-            columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
-            return db.arrow(
-                render(db.dialect, "select", columns=columns, relation=deal.source.relation), names
-            )
+def _fold_rows(databases: Databases, rows: Input, options: Options, split: Split) -> Any:
+    with opened(databases, rows, options) as source, dealt(_outline(source, options), split) as deal:
+        db, names = source.db, [*source.types, FOLD]
+        columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
+        return db.arrow(render(db.dialect, "select", columns=columns, relation=deal.source.relation), names)

@@ -2,7 +2,9 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError, near_names
@@ -12,6 +14,7 @@ from sqlnb.engines.connect import connect
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input
 from sqlnb.method.columns import value_text
+from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
 
 #: A file with the columns actual, predicted and cost, or {(actual, predicted): cost}.
@@ -23,6 +26,7 @@ _REMEDY = "Give each pair of an actual and a predicted class at most one cost, a
 def read_costs(costs: Costs, stored: Revision) -> dict[tuple[str, str], float]:
     """The costs by stored labels."""
     reading = stored.spec.label_reading
+    named = partial(class_named, spec=stored.spec, labels=stored.labels, option="--costs")
     table: dict[tuple[str, str], float] = {}
     try:
         rows = (
@@ -31,7 +35,7 @@ def read_costs(costs: Costs, stored: Revision) -> dict[tuple[str, str], float]:
             else _rows(costs, reading)
         )
         for actual, predicted, cost in rows:
-            pair = _label(actual, stored), _label(predicted, stored)
+            pair = named(actual), named(predicted)
             if pair in table or not math.isfinite(cost) or abs(cost) > 1e100:
                 raise SqlnbError(
                     f"The cost of predicting {predicted!r} for {actual!r} is repeated or unfit.", _REMEDY
@@ -42,13 +46,14 @@ def read_costs(costs: Costs, stored: Revision) -> dict[tuple[str, str], float]:
     return table
 
 
-def _label(value: Any, stored: Revision) -> str:
-    label = value_text(value, stored.spec.label_reading)
-    if label is None or label not in stored.labels:
-        raise SqlnbError(
-            f"The costs name {value!r}, which is no class.", near_names(str(value), stored.labels, "classes")
-        )
-    return label
+def class_named(value: Any, spec: Spec, labels: Sequence[str], option: str) -> str:
+    """The stored label of a class that a user names, as a value or as text."""
+    with suppress(ValueError):
+        if (label := value_text(value, spec.label_reading)) is not None and label in labels:
+            return label
+    raise SqlnbError(
+        f"{option} names {value!r}, which is no class.", near_names(str(value), labels, "classes")
+    )
 
 
 def _rows(file: str | os.PathLike[str], reading: Reading) -> list[Any]:

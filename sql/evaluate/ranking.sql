@@ -1,0 +1,50 @@
+{# Returns: for each class `term`, a bounded number of thresholds on its probability:
+     p, next_p    the threshold, and the next lower probability that a row has, or -1
+     own, others  the weight of the class's rows, and of the others, from the threshold up
+     area, precisions, probability  shares of the sums for ROC AUC, average precision and the band's calibration
+   Of the thresholds alike in precision, recall and false positive rate, to one part in `steps`, the lowest is kept.
+   Recall is taken before the threshold's own rows, so the first threshold to reach each step is among them.
+   Reads:   sqlnb_scored and the macros of measure.sql, which includes this. #}
+{% set chances = [] %}
+{% for k in classes %}{% do chances.append(("r.p" ~ k) | sql) %}{% endfor %}
+{% set counted = "(SELECT r.* FROM sqlnb_scored AS r WHERE r.part = 'cell' AND r.w > 0)" | sql %}
+{% macro step(share) %}{% set x %}r.steps * {{ share | sql }} + {{ 1e-9 | double }}{% endset %}{{ d.floor(x) }}
+{%- endmacro %}
+SELECT
+    r.term, r.band, MIN(r.p) AS p, MIN(COALESCE(r.next_p, -1)) AS next_p,
+    MAX(r.own_above) AS own, MAX(r.others_above) AS others,
+    {# Each row of another class adds the weight of this class's rows above it, and half of those that it ties with. #}
+    SUM(r.others * (r.own_above - r.own / 2)) AS area,
+    SUM(r.own * r.own_above / (r.own_above + r.others_above)) AS precisions,
+    SUM({{ times("r.p", "(r.own + r.others)") }}) AS probability
+FROM (
+    SELECT
+        r.*, t.all_own, t.all_others,
+{% if positive is none %}
+        {{ steps }} AS steps, 0 AS band
+{% else %}
+        CASE WHEN r.term = {{ positive }} THEN {{ positive_steps }} ELSE {{ steps }} END AS steps,
+        CASE WHEN r.term = {{ positive }} THEN {{ band("r.p") }} ELSE 0 END AS band
+{% endif %}
+    FROM (
+        SELECT
+            r.*, SUM(r.own) OVER falling AS own_above, SUM(r.others) OVER falling AS others_above,
+            LEAD(r.p) OVER (PARTITION BY r.term ORDER BY r.p DESC) AS next_p
+        FROM (
+            SELECT
+                r.term, r.p, SUM(CASE WHEN r.truth = r.term THEN r.w ELSE {{ zero }} END) AS own,
+                SUM(CASE WHEN r.truth = r.term THEN {{ zero }} ELSE r.w END) AS others
+            FROM ({{ d.unpivot(counted, ["r.truth" | sql, "r.w" | sql], classes | list, {"p": chances}) }}) AS r
+            GROUP BY r.term, r.p
+        ) AS r
+        WINDOW falling AS (PARTITION BY r.term ORDER BY r.p DESC ROWS UNBOUNDED PRECEDING)
+    ) AS r
+    JOIN (
+        SELECT r.truth, r.w AS all_own, SUM(r.w) OVER () - r.w AS all_others
+        FROM (SELECT r.truth, SUM(r.w) AS w FROM {{ counted }} AS r GROUP BY r.truth) AS r
+    ) AS t ON t.truth = r.term
+) AS r
+GROUP BY
+    r.term, r.band, SIGN(r.own), {{ step("r.own_above / (r.own_above + r.others_above)") }},
+    {{ step("(r.own_above - r.own) / r.all_own") }},
+    {{ step("r.others_above / NULLIF(r.all_others, 0)") }}

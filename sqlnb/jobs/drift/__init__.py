@@ -1,0 +1,1 @@
+"""Whether new rows still look like those that a model counted."""

@@ -1,0 +1,71 @@
+"""A quick estimate of a model's accuracy, from a bounded sample of its training rows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.render import render
+from sqlnb.core.types import ColumnType, Family, Reading
+from sqlnb.engines.connect import connect
+from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs.evaluate.folds import NEAR, Split
+from sqlnb.jobs.evaluate.result import Evaluation
+from sqlnb.jobs.evaluate.settings import options_of
+from sqlnb.jobs.evaluate.sums import Request
+from sqlnb.jobs.evaluate.validation import check_rereadable, opened, validate
+from sqlnb.store.handle import Handle
+
+#: The sample has at most about this many rows, and this many rows times columns times classes.
+SAMPLE_ROWS, SAMPLE_WORK = 20_000, 20_000_000
+#: That many cells may be fetched from an engine that cannot hold a sample still.
+_FETCHED_CELLS = 50_000
+
+
+def estimate(handle: Handle, rows: Input) -> Evaluation:
+    """Cross-validate the model's settings on a sample of `rows`."""
+    check_rereadable(rows, "An estimate")
+    spec, classes = handle.stored.spec, len(handle.stored.labels)
+    options = options_of(spec)
+    names = [*spec.inputs, *spec.unused, spec.target, *([spec.weight] if spec.weight else [])]
+    with opened(handle.databases, rows, options) as source:
+        db = source.db
+        most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * classes))
+        most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
+        [(size,)] = db.fetch(
+            render(db.dialect, "select", columns=[Sql("COUNT(*)")], relation=source.relation)
+        )
+        with _sampled(source, list(dict.fromkeys(names)), most / size) as sample:
+            # A search for terms in each fold takes as long as the training did.
+            return validate(sample, options, Split(3 if options.learned else 5), Request())
+
+
+def sample_sql(source: Source, rate: float) -> Sql:
+    """A SELECT of that share of the rows. Only on an engine with `local_tables` is it the same share each time."""
+    columns = list(map(source.kept, source.types))
+    context = {"source": source.relation, "columns": columns, "row_ids": source.has_row_ids, "rate": rate}
+    return render(source.db.dialect, "evaluate/sample", **context)
+
+
+@contextmanager
+def _sampled(source: Source, names: list[str], rate: float) -> Iterator[Source]:
+    if rate >= 1:
+        yield source
+    elif source.db.dialect.local_tables:
+        with source.db.scratch(sample_sql(source, rate), NEAR) as table:
+            yield replace(source, relation=table, table=None, volatile=True)
+    else:
+        columns = list(source.read(dict.fromkeys(names)).values())
+        families = [Family.FLOAT if c.reading is Reading.NUMBER else Family.TEXT for c in columns]
+        cells = [c.double if c.reading is Reading.NUMBER else c.text for c in columns]
+        relation = Sql(f"({sample_sql(source, rate)})")
+        fetched = source.db.fetch(render(source.db.dialect, "select", columns=cells, relation=relation))
+        with connect(":memory:").session() as db:
+            literal = db.dialect.rows({f"x{i}": family for i, family in enumerate(families)}, fetched)
+            named = [Sql(f"src.x{i} AS {db.dialect.name(name)}") for i, name in enumerate(names)]
+            select = render(db.dialect, "select", columns=named, relation=Sql(f"({literal})"))
+            with db.scratch(select, NEAR) as table:
+                types = dict(zip(names, map(ColumnType, families), strict=True))
+                yield Source(
+                    db=db, relation=table, types=types, description=source.description, position=Sql("")
+                )

@@ -1,0 +1,112 @@
+"""How much each of the user's columns tells about the target, from a model's counts alone."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.render import render
+from sqlnb.core.types import Family
+from sqlnb.engines.base import Database
+from sqlnb.jobs.predict.fixed import fixed_result
+from sqlnb.jobs.predict.result import Result
+from sqlnb.method.kinds import BlendedText, Combination, Counts, Gaussian, Term
+from sqlnb.method.rollup import column_shares, origin
+from sqlnb.store.handle import Handle
+from sqlnb.store.revision import Revision
+
+#: The smoothings that sql/evaluate/information.sql tries. The one that tells most is taken.
+_STRENGTHS = (0.1, 1.0, 10.0, 100.0, 1000.0)
+#: A gaussian is judged on this many of the largest classes, at this many quantiles of each.
+_CLASSES, _QUANTILES = 100, 64
+
+
+class Moments(NamedTuple):
+    n: float
+    mean: float
+    variance: float
+
+
+def importance(handle: Handle) -> Result:
+    with handle.reading() as (db, stored):
+        ranked = ranked_columns(db, stored)
+    return fixed_result(handle, {"column": Family.TEXT, "importance": Family.FLOAT}, list(ranked.items()))
+
+
+def ranked_columns(db: Database, stored: Revision) -> dict[str, float]:
+    """The share of the uncertainty about the target that each column removes, the largest first."""
+    spec, classes, state = stored.spec, stored.summary.classes, db.dialect.table(stored.names.state)
+    terms, nats = spec.numbered, dict.fromkeys(spec.inputs, 0.0)
+    gains = information(db, state, terms)
+    if any(isinstance(term, Gaussian) for term in spec.terms):
+        gains |= {(n, None): _normal_gain(list(some.values())) for n, some in moments(db, state).items()}
+    for (number, column), gain in gains.items():
+        term = terms[number]
+        for name, share in ({origin(spec, column): 1} if column else column_shares(spec, term)).items():
+            nats[name] += share * term.weight * gain
+    # Tokens and terms may tell the same thing several times over, but there is only so much to tell.
+    whole = entropy(classes.values())
+    return {name: min(nats[name] / whole, 1.0) for name in sorted(nats, key=lambda name: -nats[name])}
+
+
+def entropy(counts: Iterable[float]) -> float:
+    """In nats, of all the rows together."""
+    total = sum(counts := list(counts))
+    return -sum(n * math.log(n / total) for n in counts) or math.inf
+
+
+def information(db: Database, counts: Sql, terms: Mapping[int, Term]) -> dict[tuple[int, str | None], float]:
+    """What each term's values tell, in nats over all rows. That of a multinomial comes column by column."""
+    if not (counted := [number for number, term in terms.items() if not isinstance(term, Gaussian)]):
+        return {}
+    statement = render(
+        db.dialect,
+        "evaluate/information",
+        counts=counts,
+        terms=counted,
+        strengths=_STRENGTHS,
+        conditional=[n for n, term in terms.items() if isinstance(term, Combination) and term.given],
+        by_value=[n for n, term in terms.items() if isinstance(term, Counts)],
+        units={n: term.alpha for n, term in terms.items() if isinstance(term, BlendedText)},
+    )
+    return {(term, column): max(0.0, *gains) for term, column, *gains in db.fetch(statement)}
+
+
+def moments(db: Database, counts: Sql) -> dict[int, dict[str, Moments]]:
+    """Of each gaussian term, by label."""
+    found: dict[int, dict[str, Moments]] = defaultdict(dict)
+    for term, label, *numbers in db.fetch(render(db.dialect, "evaluate/moments", counts=counts)):
+        found[term][label] = Moments(*numbers)
+    return found
+
+
+def pooled(classes: Collection[Moments]) -> Moments:
+    """Of all the classes together."""
+    n = sum(one.n for one in classes)
+    first = next(iter(classes)).mean
+    mean = first + sum(one.n * (one.mean - first) for one in classes) / n
+    return Moments(n, mean, sum(one.n / n * (one.variance + (one.mean - mean) ** 2) for one in classes))
+
+
+def _normal_gain(classes: Sequence[Moments]) -> float:
+    """`information` for numbers that are normal in each class.
+
+    Each variance is widened by a twentieth of the largest. A column that is 0 in all but a few rows, all of one
+    class, would otherwise seem to tell every row's class.
+    """
+    import numpy as np
+
+    n, mean, variance = np.array(sorted(classes, reverse=True)[:_CLASSES]).T
+    whole = pooled(classes)
+    if math.sqrt(whole.variance) <= 1e-15 * abs(whole.mean) + 1e-40:
+        return 0.0
+    deviation = np.sqrt(variance + variance.max() / 20 + 1e-9 * whole.variance)
+    z = np.array([NormalDist().inv_cdf((i + 0.5) / _QUANTILES) for i in range(_QUANTILES)])
+    # The log density of each class's quantiles (first two axes) in each class (last axis).
+    x = (mean[:, None] + deviation[:, None] * z / z.std())[:, :, None]
+    densities = -(((x - mean) / deviation) ** 2) / 2 - np.log(deviation)
+    mixture = np.logaddexp.reduce(densities + np.log(n / n.sum()), axis=2)
+    gains = (densities.diagonal(axis1=0, axis2=2).T - mixture).mean(axis=1)
+    return max(0.0, float(gains @ n / n.sum() * whole.n))

@@ -1,0 +1,71 @@
+"""From a model's terms back to the user's own columns, and to words."""
+
+import re
+from collections import Counter
+
+from sqlnb.core.types import number_text
+from sqlnb.method.kinds import Binned, Combination, Term
+from sqlnb.method.kinds.axis import MISSING, category_text
+from sqlnb.method.kinds.binned import bin_names
+from sqlnb.method.spec import Spec
+
+SIGNS = "In a term's name, 'a & b' is two columns together, and 'a | b' is what a adds once b is known."
+
+
+def origin(spec: Spec, feature: str) -> str:
+    """The user's column that a feature is read from."""
+    return feature
+
+
+def column_shares(spec: Spec, term: Term) -> dict[str, float]:
+    """The user's columns that a term's evidence is credited to, in equal shares. A column that is given gets none."""
+    features = list(term.readings)
+    if isinstance(term, Combination):
+        features = [axis.column for axis in term.axes[: len(term.axes) - term.given]]
+    times = Counter(origin(spec, feature) for feature in features)
+    return {column: n / len(features) for column, n in times.items()}
+
+
+def parts_of(value: str) -> list[str]:
+    """A combination's value, as the name of each axis's bin or category."""
+    return re.split(" [&|] ", value)
+
+
+def in_words(term: Term, value: str) -> str:
+    """One of a term's values, for a reader who knows no signs."""
+    if isinstance(term, Binned):
+        return _bin_words(term.cuts, value)
+    if not isinstance(term, Combination):
+        return value
+    words = [
+        "missing"
+        if name == MISSING
+        else category_text(name)
+        if axis.cuts is None
+        else _bin_words(axis.cuts, name)
+        for axis, name in zip(term.axes, parts_of(value), strict=True)
+    ]
+    if len(words) == 1:
+        return words[0]
+    named = [f"{axis.column} {word}" for axis, word in zip(term.axes, words, strict=True)]
+    free = " and ".join(named[: len(named) - term.given])
+    return f"{free}, given {' and '.join(named[-term.given :])}" if term.given else free
+
+
+def bin_order(term: Term, value: str) -> list[tuple[int, str]] | None:
+    """What sorts a term's values with their bins rising. None if it has no bins."""
+    if isinstance(term, Binned):
+        return [(bin_names(term.cuts).index(value), "")]
+    if not (isinstance(term, Combination) and any(axis.bins for axis in term.axes)):
+        return None
+    pairs = zip(term.axes, parts_of(value), strict=True)
+    return [(axis.bins.index(name), "") if axis.bins else (0, name) for axis, name in pairs]
+
+
+def _bin_words(cuts: tuple[float, ...], name: str) -> str:
+    i, ends = bin_names(cuts).index(name), [number_text(cut) for cut in cuts]
+    if not ends:
+        return "any number"
+    if i in (0, len(ends)):
+        return f"{ends[-1]} or more" if i else f"under {ends[0]}"
+    return f"{ends[i - 1]} to under {ends[i]}"

@@ -1,0 +1,101 @@
+"""What each column tells, and what `train` says of a model that is too good or too poor."""
+
+import re
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import entropy, norm
+from sklearn.metrics import mutual_info_score
+from typer.testing import CliRunner
+
+import sqlnb
+from sqlnb.inputs.source import Input
+from sqlnb.jobs.evaluate import samples
+
+
+def customers(n, seed=0):
+    rng = np.random.default_rng(seed)
+    label = (rng.random(n) < 0.3).astype(int)
+    return pd.DataFrame(
+        {
+            "rare": [f"r{i}" for i in rng.integers(n // 3, size=n)],
+            "weak": np.where(rng.random(n) < 0.4 + 0.25 * label, "u", "v"),
+            "size": rng.normal(1.2 * label),
+            "plan": np.where(rng.random(n) < 0.1 + 0.7 * label, "basic", "plus"),
+            "label": label,
+        }
+    )
+
+
+def ranked(model):
+    return dict(model.importance().fetch()[1])
+
+
+def create(box, rows):
+    types = {name: {"f": "DOUBLE", "i": "INTEGER"}.get(rows[name].dtype.kind, "VARCHAR") for name in rows}
+    box.create("past", types, rows.astype(object).values.tolist())
+
+
+def test_importance_is_the_share_of_the_entropy_that_a_column_removes():
+    rows = customers(20_000)
+    found, whole = ranked(sqlnb.train(rows)), entropy(rows.label.value_counts())
+    assert list(found) == ["plan", "size", "weak", "rare"]
+    for name in ("plan", "weak"):
+        assert found[name] == pytest.approx(mutual_info_score(rows[name], rows.label) / whole, abs=1e-3)
+    joint = np.array([share * norm.pdf(rows["size"], 1.2 * k) for k, share in enumerate([0.7, 0.3])])
+    assert found["size"] == pytest.approx(1 - entropy(joint).mean() / whole, rel=0.1)
+    # On the rows that it has seen, a column of rare values seems to tell much.
+    assert found["rare"] < 1e-3 < 0.3 < mutual_info_score(rows.rare, rows.label) / whole
+
+
+@pytest.mark.spark
+def test_on_each_engine(box):
+    rows = customers(200).assign(
+        note=lambda rows: rows.weak + " " + rows.plan, a=lambda rows: rows.label + 1, b=2
+    )
+    create(box, rows)
+    options = {"text": "note", "counts": "a,b", "exclude": "rare"}
+    found = sqlnb.train(box.db, table="past", **options).importance().to_pandas()
+    assert list(found) == ["column", "importance"] and found.importance.is_monotonic_decreasing
+    assert dict(found.values) == pytest.approx(ranked(sqlnb.train(rows, **options)))
+
+
+def test_terms_are_rolled_up_into_columns(box):
+    rows = customers(600).assign(other=["p", "q"] * 300)
+    rows["label"] ^= (rows.other == "p").astype(int)
+    create(box, rows[["plan", "other", "weak", "label"]])
+    model = sqlnb.train(box.db, table="past", auto=True)
+    found = ranked(model)
+    assert any("&" in name or "|" in name for name in model.features)
+    assert found.keys() == model.columns.keys() and next(iter(found)) in ("plan", "other")
+    assert 0.2 < sum(found.values()) < 0.8
+
+
+def test_commands(cli, tmp_path):
+    customers(300).to_csv(tmp_path / "rows.csv", index=False)
+    cli("train", "--file", "rows.csv", "--binned", "size", "--exclude", "rare")
+    assert cli("importance").stdout.startswith("column,importance\nplan,0.")
+    shown = cli("show").stdout
+    assert shown.index("importance") < shown.index("binned") and re.search(r"size +[-\d.]+ or more", shown)
+
+
+def test_an_estimate_comes_from_a_bounded_sample(box, monkeypatch):
+    monkeypatch.setattr(samples, "SAMPLE_ROWS", 300)
+    create(box, customers(900).drop(columns="rare").sort_values("label"))
+    found = samples.estimate(sqlnb.train(box.db, table="past")._handle, Input(table="past"))
+    assert found.rows == pytest.approx(300, abs=3) and found.baseline == pytest.approx(0.7, abs=0.03)
+    assert found.accuracy == pytest.approx(0.86, abs=0.06)
+
+
+def test_only_a_terminal_waits_for_the_estimate(cli, tmp_path, monkeypatch):
+    rows = customers(300)
+    rows.assign(size=rows["size"] + 1.5 * rows.label).to_csv(tmp_path / "rows.csv", index=False)
+    train = ["train", "--file", "rows.csv", "--replace", "--features"]
+    assert "held-out" not in cli(*train, "weak").stdout
+    with CliRunner().isolation():
+        monkeypatch.setattr(type(sys.stdout), "isatty", lambda stream: stream is sys.stdout)
+    poor, good = cli(*train, "weak").stdout, cli(*train, "size,plan").stdout
+    assert re.search(r"On 300 held-out rows, accuracy is \d\d.\d\d%. Always predicting 0 gives \d", poor)
+    assert "--auto" in poor and "held-out" in good and "--auto" not in good
