@@ -38,7 +38,13 @@ def append(job: Job, target: Name, found: DbObject | None, key: Names, select: C
         ]
     )
     _check_key(source, names)
-    db.append_prediction(found.name, select(replace(job, source=_new_rows(source, found.name, names))))
+    # Scoring reads its rows several times, so the new ones are found once and set aside.
+    with db.staged(_new_rows(source, found.name, names), found.name.suffixed("_new")) as new:
+        rows = replace(
+            source, relation=db.dialect.table(new), table=DbObject(new, "TABLE", None), volatile=False
+        )
+        rows = replace(rows, position=db.spell("position", rows.has_row_ids))
+        db.append_prediction(found.name, select(replace(job, source=rows)))
 
 
 def _check_key(source: Source, names: Sequence[str]) -> None:
@@ -55,7 +61,7 @@ def _check_key(source: Source, names: Sequence[str]) -> None:
         )
 
 
-def _new_rows(source: Source, scored: Name, names: Sequence[str]) -> Source:
+def _new_rows(source: Source, scored: Name, names: Sequence[str]) -> Sql:
     db, table = source.db, source.db.dialect.table(scored)
     types = dict(db.describe(table, scored))
     new, old = [], []
@@ -64,10 +70,7 @@ def _new_rows(source: Source, scored: Name, names: Sequence[str]) -> Source:
         both = source.types[name], types[there]
         new.append(_compared(source, source.kept(name), *both))
         old.append(_compared(source, db.dialect.name("scored", there), *both))
-    rows = render(db.dialect, "lifecycle/new_rows", relation=source.relation, scored=table, new=new, old=old)
-    return replace(
-        source, relation=Sql(f"({rows})"), table=None, position=db.spell("position", False), volatile=True
-    )
+    return render(db.dialect, "lifecycle/new_rows", relation=source.relation, scored=table, new=new, old=old)
 
 
 def _compared(source: Source, part: Sql, *types: ColumnType) -> Sql:

@@ -46,6 +46,8 @@ def test_rows_are_not_counted_twice_by_any_route(tmp_path, n):
         ):
             with pytest.raises(SqlnbError, match=TWICE):
                 model.update(**rows)
+            assert model.evaluate(**rows).on_training_rows
+        assert not model.evaluate(data=frame(n, seed=2)).on_training_rows
         assert total(model) == 2 * n
         second.loc[3, "plan"] = "b" if second.loc[3, "plan"] == "a" else "a"
         assert total(model.update(data=second)) == 3 * n
@@ -56,7 +58,8 @@ def test_forgetting_rows_takes_them_off_the_record():
     model.update(data=more).update(data=more, again=True).forget(data=more)
     with pytest.raises(SqlnbError, match=TWICE):
         model.update(data=more)
-    assert total(model.forget(data=more).update(data=more)) == 50
+    assert not model.forget(data=more).evaluate(data=more).on_training_rows
+    assert total(model.update(data=more)) == 50
 
 
 @pytest.mark.spark
@@ -88,6 +91,7 @@ def test_models_that_share_rows_merge_only_on_request(tmp_path):
         with pytest.raises(SqlnbError, match=r"both counted.*--again"):
             sqlnb.merge(models, "sum")
     assert total(sqlnb.merge([one, one], "sum", again=True)) == 60
+    assert both.evaluate(data=frame(20, seed=1)).on_training_rows
 
 
 def test_the_record_is_bounded_and_keeps_the_training_rows():
