@@ -66,7 +66,7 @@ def serve(folder: Path, master: str = "local[1]", settings: dict[str, str] = TIN
 
 @contextmanager
 def serve_cluster(folder: Path) -> Iterator[str]:
-    """The URL of a Connect server with two executor processes and Spark's default SQL settings."""
+    """The URL of a Connect server with an executor in a process of its own, and Spark's default SQL settings."""
     with (
         open(Path(folder, "spark.log"), "a") as log,
         subprocess.Popen(
@@ -99,7 +99,7 @@ def _run_cluster(folder: Path) -> None:
         "spark.master.rest.enabled": "false",
         "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
     }
-    with serve(folder, "local-cluster[2,1,1024]", settings):
+    with serve(folder, "local-cluster[1,2,1024]", settings):
         print(f"sc://{LOOPBACK}:{port}", flush=True)
         sys.stdin.read()
 
