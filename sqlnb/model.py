@@ -231,9 +231,9 @@ class Model:
 
         return drift(self._handle, _input(rows, self.drift).check(), weight)
 
-    def telling(self, top: int = 10, *, words: bool = False) -> dict[Any, list[show.Telling]]:
-        """For each class, the values and tokens that speak most for it. `words` spells out bins and combinations."""
-        return show.telling(self._handle, top, words=words)
+    def telling(self, top: int = 10, *, by_column: bool = False) -> dict[Any, list[show.Telling]]:
+        """For each class, the values and tokens that speak most for it. `by_column` rolls terms up, as `show` does."""
+        return show.telling(self._handle, top, by_column=by_column)
 
     def view(self, name: str) -> list[dict[str, Any]]:
         """The rows of one of the public views, such as "priors" or "gaussians"."""

@@ -1,4 +1,4 @@
-{# Returns: term, value, label, evidence, ruled_out: the `top` values of each class or, with `by_term`, of each term.
+{# Returns: term, value, label, evidence, ruled_out: the `top` values of `terms` for each class, or else `by_term`.
    Evidence is a value's weight in a class that has seen it, less its mean weight in the others. A value that rules
    other classes out comes first. Within a term, common values go before rare ones with the same evidence. #}
 SELECT r.term, r.value, r.label, r.evidence, r.ruled_out
@@ -21,7 +21,7 @@ FROM (
             w.weight - (SUM(w.weight) OVER alike - w.weight) / {{ classes - 1 }} AS evidence,
             SUM(w.zeros) OVER alike - {{ classes }} * w.zeros AS ruled_out
         FROM {{ weights }} AS w
-        WHERE w.value IS NOT NULL
+        WHERE w.value IS NOT NULL AND w.term IN ({{ terms | join }})
         WINDOW alike AS (PARTITION BY w.term, {{ d.text_key("w.value" | sql) }})
     ) AS w
     {{ d.keyed_join() }} {{ d.keyed(state) }} AS c

@@ -17,7 +17,7 @@ def show(
 ) -> None:
     """Summarise a model, with its most important columns and the strongest values of each class."""
     loaded = address.named(name).load()
-    telling, gaussians = loaded.telling(top, words=True), loaded.view("gaussians")
+    telling, gaussians = loaded.telling(top, by_column=True), loaded.view("gaussians")
     priors = {str(row["label"]): row["probability"] for row in loaded.view("priors")}
     say(f"The {headline(loaded)}")
     rule = loaded.priors if isinstance(loaded.priors, str) else "given"
@@ -31,7 +31,6 @@ def show(
     say(f"Importance is the share of the uncertainty about {loaded.target} that a column removes.")
     columns, ranked = loaded.importance().fetch()
     print_table(columns, [(column, round(share, 4)) for column, share in ranked])
-    print_kinds(loaded)
     if any(telling.values()):
         say()
         say("The strongest values. Evidence is the log likelihood in the class, less the mean in the others.")
@@ -44,6 +43,7 @@ def show(
             (row["feature"], row["label"], row["mean"], row["variance"] ** 0.5) for row in gaussians
         )
         print_table(["feature", "class", "mean", "deviation"], rows)
+    print_kinds(loaded)
 
 
 def importance(*, name: o.Named = None, format: o.Formatted = None, address: o.Address) -> None:

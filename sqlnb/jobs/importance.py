@@ -12,7 +12,7 @@ from sqlnb.core.types import Family
 from sqlnb.engines.base import Database
 from sqlnb.jobs.predict.fixed import fixed_result
 from sqlnb.jobs.predict.result import Result
-from sqlnb.method.kinds import BlendedText, Combination, Counts, Gaussian, Term
+from sqlnb.method.kinds import BlendedText, Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.rollup import column_shares, origin
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision
@@ -39,22 +39,22 @@ def ranked_columns(db: Database, stored: Revision) -> dict[str, float]:
     """The share of the uncertainty about the target that each column removes, the largest first."""
     spec, classes, state = stored.spec, stored.summary.classes, db.dialect.table(stored.names.state)
     terms, nats = spec.numbered, dict.fromkeys(spec.inputs, 0.0)
-    gains = information(db, state, terms)
+    whole, gains = entropy(classes.values()), information(db, state, terms)
     if any(isinstance(term, Gaussian) for term in spec.terms):
         gains |= {(n, None): _normal_gain(list(some.values())) for n, some in moments(db, state).items()}
     for (number, column), gain in gains.items():
         term = terms[number]
+        # A document's tokens tell much the same thing, and each adds less as less is left to tell.
+        gain = -whole * math.expm1(-gain / whole) if isinstance(term, Text) else gain
         for name, share in ({origin(spec, column): 1} if column else column_shares(spec, term)).items():
             nats[name] += share * term.weight * gain
-    # Tokens and terms may tell the same thing several times over, but there is only so much to tell.
-    whole = entropy(classes.values())
     return {name: min(nats[name] / whole, 1.0) for name in sorted(nats, key=lambda name: -nats[name])}
 
 
 def entropy(counts: Iterable[float]) -> float:
     """In nats, of all the rows together."""
     total = sum(counts := list(counts))
-    return -sum(n * math.log(n / total) for n in counts) or math.inf
+    return -sum(n * math.log(n / total) for n in counts)
 
 
 def information(db: Database, counts: Sql, terms: Mapping[int, Term]) -> dict[tuple[int, str | None], float]:

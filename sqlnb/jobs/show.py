@@ -1,13 +1,16 @@
 """What a model has learned, in a form for people."""
 
 import math
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, near_names
 from sqlnb.core.render import render
 from sqlnb.engines.base import Database
+from sqlnb.jobs.effects import effects
 from sqlnb.method.columns import label_value
+from sqlnb.method.kinds import Combination, Term
 from sqlnb.method.rollup import in_words
 from sqlnb.method.schema import PUBLIC_VIEWS
 from sqlnb.store.handle import Handle
@@ -23,31 +26,58 @@ class Telling(NamedTuple):
 
 
 class Value(NamedTuple):
-    term: int
+    term: Term
     value: str
     label: str
     #: Its log likelihood in this class less its mean in the others. Infinite if it rules one out.
     evidence: float
 
 
-def strongest_values(db: Database, stored: Revision, top: int, *, by_term: bool) -> list[Value]:
-    """The `top` values and tokens of each class, or of each term, the strongest first."""
+def strongest_values(
+    db: Database, stored: Revision, terms: Collection[int], top: int, *, by_term: bool
+) -> list[Value]:
+    """The `top` values and tokens of these terms for each class, or for each term, the strongest first."""
+    if not terms:
+        return []
     state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)
     context = {"state": state, "weights": weights, "classes": len(stored.labels), "by_term": by_term}
-    rows = db.fetch(render(db.dialect, "evaluate/evidence", top=int(top), **context))
+    rows = db.fetch(render(db.dialect, "evaluate/evidence", terms=terms, top=int(top), **context))
     return [
-        Value(term, value, label, math.inf if ruled_out > 0 else evidence)
+        Value(stored.spec.numbered[term], value, label, math.inf if ruled_out > 0 else evidence)
         for term, value, label, evidence, ruled_out in rows
     ]
 
 
-def telling(handle: Handle, top: int, *, words: bool = False) -> dict[Any, list[Telling]]:
+def column_values(db: Database, stored: Revision) -> dict[Combination, list[Value]]:
+    """Each feature's share of the combinations, as a term of its own would give it. The commonest come first."""
+    found, others = {}, len(stored.labels) - 1
+    for axis, by_name in effects(db, stored).items():
+        term = Combination(axis.column, (axis,), alpha=1.0)
+        values = [
+            (n, Value(term, name, label, weight - (total - weight) / others))
+            for name, (n, weights) in by_name.items()
+            for total in [sum(weights.values())]
+            for label, weight in weights.items()
+        ]
+        values.sort(key=lambda pair: (-math.sqrt(pair[0]) * pair[1].evidence, pair[1].value))
+        found[term] = [value for _, value in values if value.evidence > 1e-12]
+    return found
+
+
+def telling(handle: Handle, top: int, *, by_column: bool = False) -> dict[Any, list[Telling]]:
     with handle.reading() as (db, stored):
-        values = strongest_values(db, stored, top, by_term=False)
+        terms = stored.spec.numbered
+        whole = [n for n, term in terms.items() if not (by_column and isinstance(term, Combination))]
+        values = strongest_values(db, stored, whole, top, by_term=False)
+        if by_column:
+            values += [value for some in column_values(db, stored).values() for value in some]
+            values.sort(key=lambda value: -value.evidence)
     found: dict[str, list[Telling]] = {label: [] for label in stored.labels}
-    for number, value, label, evidence in values:
-        term = stored.spec.numbered[number]
-        found[label].append(Telling(term.feature, in_words(term, value) if words else value, evidence))
+    for term, value, label, evidence in values:
+        if len(found[label]) < top:
+            found[label].append(
+                Telling(term.feature, in_words(term, value) if by_column else value, evidence)
+            )
     return {label_value(label, stored.spec.label): some for label, some in found.items()}
 
 

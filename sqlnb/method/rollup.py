@@ -5,7 +5,7 @@ from collections import Counter
 
 from sqlnb.core.types import number_text
 from sqlnb.method.kinds import Binned, Combination, Term
-from sqlnb.method.kinds.axis import MISSING, category_text
+from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.binned import bin_names
 from sqlnb.method.spec import Spec
 
@@ -21,9 +21,13 @@ def column_shares(spec: Spec, term: Term) -> dict[str, float]:
     """The user's columns that a term's evidence is credited to, in equal shares. A column that is given gets none."""
     features = list(term.readings)
     if isinstance(term, Combination):
-        features = [axis.column for axis in term.axes[: len(term.axes) - term.given]]
+        features = [axis.column for axis in free_axes(term)]
     times = Counter(origin(spec, feature) for feature in features)
     return {column: n / len(features) for column, n in times.items()}
+
+
+def free_axes(term: Combination) -> tuple[Axis, ...]:
+    return term.axes[: len(term.axes) - term.given]
 
 
 def parts_of(value: str) -> list[str]:
@@ -37,19 +41,18 @@ def in_words(term: Term, value: str) -> str:
         return _bin_words(term.cuts, value)
     if not isinstance(term, Combination):
         return value
-    words = [
-        "missing"
-        if name == MISSING
-        else category_text(name)
-        if axis.cuts is None
-        else _bin_words(axis.cuts, name)
-        for axis, name in zip(term.axes, parts_of(value), strict=True)
-    ]
+    words = [axis_words(axis, name) for axis, name in zip(term.axes, parts_of(value), strict=True)]
     if len(words) == 1:
         return words[0]
     named = [f"{axis.column} {word}" for axis, word in zip(term.axes, words, strict=True)]
     free = " and ".join(named[: len(named) - term.given])
     return f"{free}, given {' and '.join(named[-term.given :])}" if term.given else free
+
+
+def axis_words(axis: Axis, name: str) -> str:
+    if name == MISSING:
+        return "missing"
+    return category_text(name) if axis.cuts is None else _bin_words(axis.cuts, name)
 
 
 def bin_order(term: Term, value: str) -> list[tuple[int, str]] | None:

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 import sqlnb
 from sqlnb.inputs.source import Input
+from sqlnb.jobs.effects import effects
 from sqlnb.jobs.evaluate import samples
 
 
@@ -71,6 +72,15 @@ def test_terms_are_rolled_up_into_columns(box):
     assert any("&" in name or "|" in name for name in model.features)
     assert found.keys() == model.columns.keys() and next(iter(found)) in ("plan", "other")
     assert 0.2 < sum(found.values()) < 0.8
+
+    # Over the counted rows, the columns' effects and the terms' contributions have the same sum.
+    parts = model.explain(table="past", keep=[]).to_pandas().dropna(subset="feature")
+    with model._handle.reading() as (db, stored):
+        each = [effect for some in effects(db, stored).values() for effect in some.values()]
+    assert sum(n * weights["1"] for n, weights in each) == pytest.approx(
+        parts.contribution[parts.label == 1].sum()
+    )
+    assert {one.feature for some in model.telling(by_column=True).values() for one in some} <= found.keys()
 
 
 def test_commands(cli, tmp_path):

@@ -52,7 +52,7 @@ def test_curves_and_evidence_on_each_engine(box):
 
     logs = {r["label"]: r["log_probability"] for r in model.view("likelihoods") if r["value"] == "own2"}
     with model._handle.reading() as (db, stored):
-        terms = described(db, stored, ranked_columns(db, stored))
+        terms, _ = described(db, stored, ranked_columns(db, stored))
     [bar] = [bar for one in terms for bar in one.bars if bar.value == "own2"]
     assert (bar.label, bar.evidence) == ("c", pytest.approx(logs["c"] - (logs["a"] + logs["b"]) / 2))
 

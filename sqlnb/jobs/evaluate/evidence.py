@@ -1,14 +1,13 @@
 """What each term of a model says, in a bounded form for the report."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlnb.engines.base import Database
 from sqlnb.jobs.importance import Moments, moments
-from sqlnb.jobs.show import Value, strongest_values
-from sqlnb.method.kinds import Term
+from sqlnb.jobs.show import Value, column_values, strongest_values
+from sqlnb.method.kinds import Combination, Term
 from sqlnb.method.rollup import bin_order, column_shares, in_words
 from sqlnb.store.revision import Revision
 
@@ -20,8 +19,6 @@ class Bar(NamedTuple):
     value: str
     label: str
     evidence: float
-    #: From 0 to 1.
-    length: float
 
 
 @dataclass(frozen=True)
@@ -32,30 +29,31 @@ class Described:
     normals: Mapping[str, Moments]
 
 
-def described(db: Database, stored: Revision, importance: Mapping[str, float]) -> list[Described]:
-    """The terms of the most important columns first."""
+def described(
+    db: Database, stored: Revision, importance: Mapping[str, float]
+) -> tuple[list[Described], list[Described]]:
+    """Each feature, with those of the most important columns first; and the combinations, the heaviest first."""
     spec, normals = stored.spec, moments(db, db.dialect.table(stored.names.state))
-    values: dict[int, list[Value]] = {number: [] for number in spec.numbered}
-    for value in strongest_values(db, stored, TOP_BINS, by_term=True):
+    values: dict[Term, list[Value]] = {term: [] for term in spec.terms}
+    for value in strongest_values(db, stored, spec.numbered, TOP_BINS, by_term=True):
         values[value.term].append(value)
-    found = [
-        Described(term, _bars(term, values[n]), {k: normals[n][k] for k in stored.labels if k in normals[n]})
-        for n, term in spec.numbered.items()
-    ]
-    return sorted(
-        found, key=lambda one: -sum(importance[name] * x for name, x in column_shares(spec, one.term).items())
+    alone, combined = [Described(t, _bars(t, some), {}) for t, some in column_values(db, stored).items()], []
+    for number, term in spec.numbered.items():
+        by_label = {k: normals[number][k] for k in stored.labels if k in normals[number]}
+        one = Described(term, _bars(term, values[term]), by_label)
+        (combined if isinstance(term, Combination) else alone).append(one)
+    alone.sort(
+        key=lambda one: -sum(importance[name] * x for name, x in column_shares(spec, one.term).items())
     )
+    combined.sort(key=lambda one: -one.term.weight)
+    return alone, combined
 
 
 def _bars(term: Term, values: list[Value]) -> list[Bar]:
     """Bins in their own order, and other values by their evidence."""
     if values and bin_order(term, values[0].value):
-        shown = values if len(term.readings) == 1 else values[:TOP_VALUES]
+        shown = values[: TOP_BINS if len(term.readings) == 1 else TOP_VALUES]
         values = sorted(shown, key=lambda one: bin_order(term, one.value) or [])
     else:
         values = sorted(values[:TOP_VALUES], key=lambda one: -one.evidence)
-    longest = max((one.evidence for one in values if math.isfinite(one.evidence)), default=1)
-    return [
-        Bar(in_words(term, one.value), one.label, one.evidence, min(one.evidence / longest, 1))
-        for one in values
-    ]
+    return [Bar(in_words(term, one.value), one.label, one.evidence) for one in values]

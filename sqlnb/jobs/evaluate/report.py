@@ -1,6 +1,7 @@
 """One self-contained HTML page about a model."""
 
 import dataclasses
+import math
 import os
 from importlib.util import find_spec
 from typing import Any
@@ -20,14 +21,13 @@ from sqlnb.jobs.evaluate.sums import Request
 from sqlnb.jobs.evaluate.validation import check_rereadable, cross_validate
 from sqlnb.jobs.importance import ranked_columns
 from sqlnb.jobs.train import train
-from sqlnb.method.kinds import Combination
 from sqlnb.method.rollup import SIGNS
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
 
 Target = str | os.PathLike[str] | None
 
-#: This many terms of one column get a figure, and as many that combine columns. All get a row in a table.
+#: This many features get a figure, and as many combinations. All get a row in a table.
 DRAWN = 24
 
 
@@ -78,12 +78,10 @@ def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) ->
 
     with handle.reading() as (db, stored):
         importance = ranked_columns(db, stored)
-        terms = [one for one in described(db, stored, importance) if one.bars or one.normals]
-    combining = [isinstance(one.term, Combination) and len(one.term.axes) > 1 for one in terms]
-    alone, combined = (
-        [one for one, several in zip(terms, combining, strict=True) if several == wanted][:DRAWN]
-        for wanted in (False, True)
-    )
+        alone, combined = (
+            [one for one in some if one.bars or one.normals][:DRAWN]
+            for some in described(db, stored, importance)
+        )
     with plots.styled():
         figures = plots.figures(found)
         densities = {
@@ -100,6 +98,9 @@ def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) ->
         densities=densities,
         alone=alone,
         combined=combined,
+        longest=max(
+            (bar.evidence for one in alone for bar in one.bars if bar.evidence < math.inf), default=1
+        ),
         signs=SIGNS,
         tables=[
             *([_values_table(handle)] if len(stored.labels) > 2 else []),
@@ -115,10 +116,10 @@ def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) ->
 
 
 def _values_table(handle: Handle) -> Table:
-    alone = len(handle.stored.spec.terms) == 1
+    alone = len(handle.stored.spec.readings) == 1
     rows = [
         [str(label), "; ".join(("" if alone else f"{one.feature}: ") + brief(one.value, 40) for one in some)]
-        for label, some in show.telling(handle, 6, words=True).items()
+        for label, some in show.telling(handle, 6, by_column=True).items()
         if some
     ]
     return "What speaks most for each class", ["class", "values and tokens"], rows
