@@ -53,7 +53,8 @@ def main():
                 3 * (train + evaluate),
                 1,
             ),
-            "`report`": (lambda: model.report(table="t"), "its own `evaluate`", evaluate, None),
+            "`report`": (lambda: model.report(table="t"), "3 x its own `evaluate`", 3 * evaluate, 1),
+            "`drift`": (lambda: model.drift(table="t"), "2 x its own `train`", 2 * train, 1),
             "`explain` into a table": (
                 lambda: model.explain(table="t", keep=[], into="why"),
                 "its own `predict`",
