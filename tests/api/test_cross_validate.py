@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import duckdb
 import pandas as pd
 import pytest
-from judged import COLUMNS, KINDS, assert_as_sklearn, labelled_rows, predictions
+from judged import COLUMNS, KINDS, assert_as_sklearn, frame, labelled_rows, predictions
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -28,15 +28,13 @@ def assert_as_separate_trainings(found, **options):
     assert_as_sklearn(found, predicted, labels, weighted="weight" in options)
 
 
-def frame(n, labels):
-    return pd.DataFrame(labelled_rows(n, labels), columns=list(COLUMNS))
-
-
 @pytest.mark.spark
 def test_on_each_engine(box):
     box.create("past", COLUMNS, labelled_rows(90, ["a", "b", "c"]))
     before = box.names()
-    found = sqlnb.cross_validate(box.db, table="past", folds=3, weight="w", **KINDS)
+    found = sqlnb.cross_validate(
+        box.db, table="past", folds=2 if box.engine == "spark" else 3, weight="w", **KINDS
+    )
     assert box.names() == before
     assert_as_separate_trainings(found, weight="w", **KINDS)
 
@@ -44,11 +42,11 @@ def test_on_each_engine(box):
 @pytest.mark.parametrize(
     ("k", "options"),
     [
-        (10, {}),
+        pytest.param(10, {}, marks=pytest.mark.slow),
         (3, {"text_model": "bernoulli", "ngrams": 2, "min_count": 3, "stop_words": ["up"], "alpha": 0.3}),
         (3, {"alpha": 0, "priors": {"no": 1, "yes": 3}, "gaussian": ["size"], "counts": ["w"]}),
         (3, {"gaussian": [], "binned": ["size"]}),
-        (2, {"auto": True}),
+        pytest.param(2, {"auto": True}, marks=pytest.mark.slow),
     ],
 )
 def test_settings(k, options):

@@ -7,11 +7,9 @@ import pandas as pd
 import pytest
 from judged import COLUMNS, KINDS, assert_as_sklearn, labelled_rows, predictions
 from sklearn import metrics
-from typer.testing import CliRunner
 
 import sqlnb
 from sqlnb import SqlnbError, SqlnbWarning
-from sqlnb.cli.app import app
 
 
 def trained(box, labels, kind="VARCHAR", **options):
@@ -104,12 +102,11 @@ def test_refusals(duck, query, message):
         trained(duck, ["a", "b"], weight="w").evaluate(query=query)
 
 
-def test_command(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_command(cli, tmp_path):
     pd.DataFrame(labelled_rows(90, ["a", "b"]), columns=list(COLUMNS)).to_csv("rows.csv", index=False)
 
-    def run(line):
-        return CliRunner().invoke(app, [*line.split(), "--file", "rows.csv"], catch_exceptions=False)
+    def run(line, status=0):
+        return cli(*line.split(), "--file", "rows.csv", status=status)
 
     run("report --group-by colour --folds 2 --priors uniform")
     assert "share a fold" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -125,7 +122,7 @@ def test_command(tmp_path, monkeypatch):
     assert [one["label"] for one in found["classes"]] == ["a", "b"] and sum(
         map(sum, found["confusion"])
     ) == 90
-    assert run("evaluate --model rows_nb --alpha 2").exit_code == 2
+    run("evaluate --model rows_nb --alpha 2", status=2)
     smoothed = json.loads(run("evaluate --alpha 50 --exclude note --format json").stdout)
     own = sqlnb.cross_validate(file="rows.csv", alpha=50, exclude="note")
     assert len(smoothed["folds"]) == 5 and smoothed["log_loss"] == pytest.approx(own.log_loss)

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
-from judged import COLUMNS, KINDS, labelled_rows, predictions
+from judged import COLUMNS, KINDS, frame, labelled_rows, predictions
 from sklearn.metrics import roc_curve
 
 import sqlnb
@@ -33,10 +33,6 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         (self.drawn if self.tags[-1:] == ["text"] else self.written).append(data.strip())
-
-
-def frame(n, labels):
-    return pd.DataFrame(labelled_rows(n, labels), columns=list(COLUMNS))
 
 
 def test_curves_and_evidence_on_each_engine(box):

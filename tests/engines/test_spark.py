@@ -111,7 +111,7 @@ def test_readers_see_a_whole_model_after_every_statement_of_a_replacement(box, m
 
 def test_old_versions_go_after_a_while_or_with_forgotten_rows(box, monkeypatch):
     model = small(box)
-    model.update(query=SMALL)
+    model.update(query=SMALL, again=True)
     first, second = versions(box)
     monkeypatch.setattr(spark_models, "GRACE", 0)
     model.update(alpha=2)
@@ -129,11 +129,11 @@ def test_one_writer_at_a_time(box, monkeypatch):
         other.lock(other.qualify(Name((), "m__store")))
         for _ in range(2):
             with pytest.raises(SqlnbError, match="Another writer"):
-                model.update(query=SMALL)
+                model.update(query=SMALL, again=True)
     assert box.names() == before
     monkeypatch.setattr(spark_lock, "LOCK_WAIT", 600)
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda _: sqlnb.load(box.db, "m").update(query=SMALL), range(2)))
+        list(pool.map(lambda _: sqlnb.load(box.db, "m").update(query=SMALL, again=True), range(2)))
     assert sqlnb.load(box.db, "m").class_counts == {1: 6, 2: 6}
 
 

@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -26,6 +27,10 @@ def labelled_rows(n, labels, seed=0):
         note = " ".join(rng.choices(["up", "down", "left", "right", "odd", f"word{k}"], k=rng.randrange(4)))
         rows.append((i, labels[k], colour, size, note, rng.choice([0, 0.5, 1, 1, 3])))
     return rows
+
+
+def frame(n, labels):
+    return pd.DataFrame(labelled_rows(n, labels), columns=list(COLUMNS))
 
 
 def predictions(model, labels, **rows):
