@@ -93,8 +93,8 @@ def pooled(classes: Collection[Moments]) -> Moments:
 def _normal_gain(classes: Sequence[Moments]) -> float:
     """`information` for numbers that are normal in each class.
 
-    Each variance is widened by a twentieth of the largest. A column that is 0 in all but a few rows, all of one
-    class, would otherwise seem to tell every row's class.
+    Each variance is drawn three quarters of the way to their mean. A column that is 0 in all but a few rows, all
+    of one class, would otherwise seem to tell every row's class.
     """
     import numpy as np
 
@@ -102,7 +102,7 @@ def _normal_gain(classes: Sequence[Moments]) -> float:
     whole = pooled(classes)
     if math.sqrt(whole.variance) <= 1e-15 * abs(whole.mean) + 1e-40:
         return 0.0
-    deviation = np.sqrt(variance + variance.max() / 20 + 1e-9 * whole.variance)
+    deviation = np.sqrt(variance / 4 + 0.75 * (variance @ n) / n.sum() + 1e-9 * whole.variance)
     z = np.array([NormalDist().inv_cdf((i + 0.5) / _QUANTILES) for i in range(_QUANTILES)])
     # The log density of each class's quantiles (first two axes) in each class (last axis).
     x = (mean[:, None] + deviation[:, None] * z / z.std())[:, :, None]
