@@ -1,2 +1,6 @@
 {# Returns: an expression: 'true' or 'false' for the usual ways to write them in `text`, else NULL. #}
-CASE {% for truth, spellings in words.items() %}WHEN LOWER({{ text }}) IN ({{ spellings | map("text") | join }}) THEN {{ truth | text }} {% endfor %}END
+CASE
+{% for truth, spellings in words.items() %}
+    WHEN LOWER(TRIM({{ text }})) IN ({{ spellings | map("text") | join }}) THEN {{ truth | text }}
+{% endfor %}
+END

@@ -23,22 +23,12 @@ CASE {{ code }}{% for name in names %} WHEN {{ loop.index0 }} THEN {{ name | tex
 COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}{% for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
 {%- endmacro %}
 
-{# 0 for a missing category, 2 and up for those `listed`, and 1 for any other. #}
-{% macro category_code(text, listed) -%}
-CASE WHEN {{ text }} IS NULL THEN 0{% for one in listed %} WHEN {{ text }} = {{ one | text }} THEN {{ loop.index + 1 }}{% endfor %} ELSE 1 END
-{%- endmacro %}
-
-{% macro or_empty(text) %}COALESCE({{ text }}, ''){% endmacro %}
-
 {# Several axes' codes as one integer. #}
 {% macro code(parts) %}{% for x, stride in parts %}{{ between(loop, " + ") }}{{ x }} * {{ stride }}{% endfor %}{% endmacro %}
 
-{# The JOIN that brings each row the weights for its `keys`. #}
-{% macro join(relation, alias, keys) -%}
-{% set texts = [] %}{% for name, key in keys.items() if key[1] == Family.TEXT %}{% do texts.append(name) %}{% endfor %}
-LEFT JOIN {{ d.keyed("(" ~ relation ~ ")", texts) }} AS {{ alias }} ON
-{%- for name, (x, family) in keys.items() %}{{ between(loop, " AND") }}
-{%- set column %}{{ alias }}.{{ name | sql }}{% endset %}
- {% if family == Family.TEXT %} {{ d.same_text(column, x) }}{% else %} {{ column }} = {{ x }}{% endif %}
-{%- endfor %}
+{# The code of a category, of `size` that are known. Any other has the code `size`, and a missing one perhaps its own. #}
+{% macro category_code(x, codes, size, missing) -%}
+{% if missing %}CASE WHEN {{ x }} IS NULL THEN {{ size + 1 }} ELSE {% endif -%}
+COALESCE({{ codes | join }}, {{ size }})
+{%- if missing %} END{% endif %}
 {%- endmacro %}

@@ -2,7 +2,8 @@
 
 {# Additive smoothing: `n` out of `total`, over `size` possible values. 0/0 is 1/size. #}
 {% macro smoothed(n, total, size, alpha) -%}
-COALESCE(({{ n | sql }} + {{ alpha | sql }}) / NULLIF({{ total | sql }} + {{ size | sql }} * {{ alpha | sql }}, 0), {{ 1 | double }} / {{ size | sql }})
+{% set n, total, size, alpha = n | sql, total | sql, size | sql, alpha | sql %}
+COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}, 0), {{ 1 | double }} / {{ size }})
 {%- endmacro %}
 
 {# ln(p) in two parts, so that a factor of 0 is counted and does not swallow the other factors. #}
@@ -13,10 +14,10 @@ COALESCE(({{ n | sql }} + {{ alpha | sql }}) / NULLIF({{ total | sql }} + {{ siz
 {% macro impossible() %}{{ -1e300 | double }}{% endmacro %}
 {% macro shown_log(p) %}CASE WHEN {{ p | sql }} > 0 THEN LN({{ p | sql }}) ELSE {{ impossible() }} END{% endmacro %}
 
-{# The log of a normal density, from the columns of methods/gaussian.sql.
+{# The log of a normal density, from the columns of smooth/gaussian.sql.
    It is not written as a square: DuckDB gives all squares one hash, and then compares each with every other. #}
-{% macro log_density(x, weight, mean, scale) -%}
-({{ weight }} - ({{ x }} - {{ mean }}) * {{ scale }} * ({{ x }} - {{ mean }}))
+{% macro log_density(x, peak, mean, scale) -%}
+({{ peak }} - ({{ x }} - {{ mean }}) * {{ scale }} * ({{ x }} - {{ mean }}))
 {%- endmacro %}
 
 {# What each token counts in a document of this length. #}
@@ -29,6 +30,17 @@ COALESCE(({{ n | sql }} + {{ alpha | sql }}) / NULLIF({{ total | sql }} + {{ siz
 {% macro not_negative(x, message) %}CASE WHEN {{ x }} < 0 THEN {{ d.fail(message) }} ELSE {{ x }} END{% endmacro %}
 {% macro valid_weight(w) %}({{ w }} >= 0 AND {{ w }} <= {{ 1e100 | double }}){% endmacro %}
 
-{# The last columns of counts that have no moments, and of weights that have no density. #}
+{# The last columns of counts that have no moments, and of evidence that have no density. #}
 {% macro no_moments() %}{{ d.null(Family.FLOAT) }} AS mean, {{ d.null(Family.FLOAT) }} AS m2{% endmacro %}
 {% macro no_density() %}{{ d.null(Family.FLOAT) }} AS mean, {{ d.null(Family.FLOAT) }} AS scale{% endmacro %}
+{% macro no_value() %}{{ d.null(Family.TEXT) }} AS value{% endmacro %}
+{% macro no_label() %}{{ d.null(Family.TEXT) }} AS label{% endmacro %}
+
+{# Class k's probability, times a number that all classes share. It is not kept as a column, which would halve the
+   classes that an engine's limit on columns allows. #}
+{% macro odds(k) %}{{ d.exp(("r.evidence" ~ k ~ " - r.best") | sql) }}{% endmacro %}
+
+{# A spelling that takes a list, of the columns <prefix>0, <prefix>1 and so on. #}
+{% macro of_each(spelling, prefix, classes) -%}
+{% set xs = [] %}{% for k in classes %}{% do xs.append((prefix ~ k) | sql) %}{% endfor %}{{ spelling(xs) }}
+{%- endmacro %}

@@ -12,11 +12,10 @@ from sqlnb.inputs.source import Input, InputKeywords
 from sqlnb.jobs import show, write
 from sqlnb.jobs.predict.costs import Costs
 from sqlnb.jobs.predict.decision import Decision
-from sqlnb.jobs.predict.one import Prediction, Single
+from sqlnb.jobs.predict.one import Prediction, RowPredictor
 from sqlnb.jobs.predict.result import Result
 from sqlnb.jobs.predict.statements import Explaining, Predicting, command_options
 from sqlnb.method.columns import label_value
-from sqlnb.method.output import Output
 from sqlnb.method.schema import ModelNames
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
@@ -38,7 +37,7 @@ class Model:
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
-        self._single = Single(handle)
+        self._row_predictor = RowPredictor(handle)
 
     @property
     def name(self) -> str:
@@ -157,7 +156,7 @@ class Model:
             min_probability=min_probability,
             costs="FILE" if isinstance(costs, Mapping) else costs,
         )
-        plan = Predicting(keep, Output(proba, scores, prefix, top, min_probability), costs, options)
+        plan = Predicting(keep, Decision(proba, scores, prefix, top, min_probability, costs), options)
         result = Result(self._handle, _input(rows, self.predict).check(), plan)
         if append and into is not None:
             return result._append(into, key)
@@ -165,7 +164,7 @@ class Model:
 
     def predict_one(self, row: Mapping[str, Any]) -> Prediction:
         """Score one row, given by feature name. A feature that is not given is missing."""
-        return self._single.predict(row)
+        return self._row_predictor.predict(row)
 
     def explain(
         self,

@@ -2,7 +2,7 @@
    Values are taken less a typical one, `centres`, so that a large offset costs no precision.
    VAR_POP takes no weights and not every engine has it; then the deviations are summed in a second pass. #}
 {% set shifted %}
-(SELECT r.label, r.w{% for term, centre in centres.items() %}, r.x{{ term }} - {{ centre | double }} AS x{{ term }}{% endfor %} FROM ({{ rows }}) AS r{% if two_passes %}{{ d.fence() }}{% endif %})
+(SELECT r.label, r.w{% for term, centre in centres.items() %}, r.x{{ term }} - {{ centre | double }} AS x{{ term }}{% endfor %} FROM ({{ rows }}) AS r{% if two_passes %}{{ d.barrier() }}{% endif %})
 {%- endset %}
 {% set moments %}
 (

@@ -13,7 +13,7 @@
 {{ bracketed }}
 {% endif %}
 {% endset %}
-{% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents }} AS r{{ d.fence() }}){% endset %}
+{% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }}){% endset %}
 {% set amount %}r.w * {{ token_amount(d.list_length("r.tokens" | sql), length_power) }} AS amount{% endset %}
 SELECT {{ term }} AS term, t.token AS value, t.label, {{ d.as_double("SUM(t.amount)" | sql) }} AS n, {{ no_moments() }}
 FROM ({{ d.explode(lists, ["r.label" | sql, amount], "r.tokens" | sql) }}) AS t

@@ -5,4 +5,4 @@ SELECT
 {% for x in cells %}
     , SUM(CASE WHEN r.{{ x }} IS NOT NULL THEN r.w END), SUM(r.w * r.{{ x }}), SUM(r.w * r.{{ x }} * r.{{ x }})
 {% endfor %}
-FROM ({{ rows }}{{ d.fence() }}) AS r
+FROM ({{ rows }}{{ d.barrier() }}) AS r

@@ -13,5 +13,5 @@ FROM (
 {%- else %}
     SELECT src.*, 1 + src.sqlnb_number % {{ folds }} AS sqlnb_fold
     FROM ({{ shuffled }}) AS src
-{%- endif %}{{ d.fence() }}
+{%- endif %}{{ d.barrier() }}
 ) AS src

@@ -1,5 +1,5 @@
 {# Returns: the number of labelled rows, of those that differ in `keys`, and of those that differ in these or `label`. #}
 {% from "evaluate/hashing.sql" import row_hash %}
 SELECT COUNT(*), COUNT(DISTINCT r.h), COUNT(DISTINCT {{ row_hash(["r.h" | sql, "r.label" | sql]) }})
-FROM (SELECT {{ row_hash(keys) }} AS h, {{ label }} AS label FROM {{ source }} AS src{{ d.fence() }}) AS r
+FROM (SELECT {{ row_hash(keys) }} AS h, {{ label }} AS label FROM {{ source }} AS src{{ d.barrier() }}) AS r
 WHERE r.label IS NOT NULL

@@ -12,5 +12,5 @@ SELECT
     src.sqlnb_serial * src.sqlnb_serial % {{ prime }} * src.sqlnb_serial % {{ prime }} AS sqlnb_number
 FROM (
     SELECT src.*, ({{ d.as_integer(serial) }} % {{ prime }} * 1103515245 + 12345) % {{ prime }} AS sqlnb_serial
-    FROM {{ source }} AS src{{ d.fence() }}
-) AS src{{ d.fence() }}
+    FROM {{ source }} AS src{{ d.barrier() }}
+) AS src{{ d.barrier() }}

@@ -1,22 +1,42 @@
-{# Returns: the weights of the Bernoulli model, kept sparse. Under a NULL value is the score of a document with
-   every token absent. A token's weight is what changes when it is present: ln p - ln(1 - p). #}
-{% from "formulas.sql" import log_of, no_density, smoothed, zeros_of %}
-{% set presence %}
-    SELECT
-        g.term, g.value, g.label,
-        {{ smoothed("g.n", "COALESCE(k.n, 0)", "2", "g.alpha") }} AS present,
-        {{ smoothed("(COALESCE(k.n, 0) - g.n)", "COALESCE(k.n, 0)", "2", "g.alpha") }} AS missing
-    FROM ({% include "grid.sql" %}) AS g
-    LEFT JOIN (SELECT k.term, k.label, k.n FROM {{ state }} AS k WHERE k.part = 'count' AND k.value IS NULL) AS k
-        ON k.term = g.term AND k.label = g.label
-{% endset %}
+{# Returns: the Bernoulli model, in the parts that methods.sql describes.
+   A token's evidence is what changes when it is present, ln p - ln(1 - p), where p is its smoothed share of the
+   class's documents. The term's constant, whose denominator is NULL, is the score with every token absent. #}
+{% from "formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
+{% macro odds(of, n) %}({{ of(smoothed(n, "p.documents", "2", "p.alpha")) }} - {{ absent(of, n) }}){% endmacro %}
+{% macro absent(of, n) %}{{ of(smoothed("(p.documents - " ~ n ~ ")", "p.documents", "2", "p.alpha")) }}{% endmacro %}
+{% macro with_documents(relation) %}
+    SELECT p.*, COALESCE(k.n, 0) AS documents
+    FROM {{ relation | sql }} AS p
+    LEFT JOIN {{ state }} AS k ON k.part = 'count' AND k.value IS NULL AND k.term = p.term AND k.label = p.label
+{% endmacro %}
+{% include "smooth/seen.sql" %},
+sqlnb_unseen AS ({{ with_documents("sqlnb_classes") }}),
+sqlnb_present AS ({{ with_documents("sqlnb_seen") }})
 SELECT
-    p.term, p.value, p.label, p.present AS probability,
-    {{ log_of("p.present") }} - {{ log_of("p.missing") }} AS weight,
-    {{ zeros_of("p.present") }} - {{ zeros_of("p.missing") }} AS zeros,
-    {{ no_density() }}
-FROM ({{ presence }}) AS p
+    p.term, {{ no_value() }}, p.label,
+    CASE WHEN p.documents + p.alpha > 0 THEN p.alpha ELSE 1 END AS numerator,
+    CASE WHEN p.documents + p.alpha > 0 THEN p.documents + 2 * p.alpha ELSE 2 END AS denominator,
+    {{ odds(log_of, "0") }} AS evidence, {{ odds(zeros_of, "0") }} AS zeros
+FROM sqlnb_unseen AS p
 UNION ALL
-SELECT p.term, {{ d.null(Family.TEXT) }}, p.label, {{ d.null(Family.FLOAT) }}, SUM({{ log_of("p.missing") }}), SUM({{ zeros_of("p.missing") }}), {{ no_density() }}
-FROM ({{ presence }}) AS p
+SELECT v.term, v.value, {{ no_label() }}, 0 AS numerator, 0 AS denominator, 0 AS evidence, 0 AS zeros
+FROM sqlnb_vocabulary AS v
+UNION ALL
+SELECT
+    p.term, p.value, p.label, p.n AS numerator, 0 AS denominator,
+    {{ odds(log_of, "p.n") }} - {{ odds(log_of, "0") }} AS evidence,
+    {{ odds(zeros_of, "p.n") }} - {{ odds(zeros_of, "0") }} AS zeros
+FROM sqlnb_present AS p
+UNION ALL
+SELECT
+    p.term, {{ no_value() }}, p.label, 0 AS numerator, {{ d.null(Family.FLOAT) }} AS denominator,
+    SUM(p.evidence) AS evidence, {{ d.as_integer("SUM(p.zeros)" | sql) }} AS zeros
+FROM (
+    SELECT p.term, p.label, p.size * {{ absent(log_of, "0") }} AS evidence, 0 AS zeros FROM sqlnb_unseen AS p
+    UNION ALL
+    SELECT
+        p.term, p.label,
+        {{ absent(log_of, "p.n") }} - {{ absent(log_of, "0") }} AS evidence, {{ absent(zeros_of, "p.n") }} AS zeros
+    FROM sqlnb_present AS p
+) AS p
 GROUP BY p.term, p.label

@@ -1,8 +1,7 @@
-{# Returns: each class's normal density, as `log_density` in formulas.sql takes it.
+{# Returns: term, label, evidence, mean, scale: each class's normal density, as `log_density` in formulas.sql takes it.
    A constant column has none; nor has one that varies only by rounding, or too little to divide by. #}
 SELECT
-    g.term, {{ d.null(Family.TEXT) }} AS value, g.label, {{ d.null(Family.FLOAT) }} AS probability,
-    -LN(2 * {{ 3.141592653589793 | double }} * g.variance) / 2 AS weight, 0 AS zeros,
+    g.term, g.label, -LN(2 * {{ 3.141592653589793 | double }} * g.variance) / 2 AS evidence,
     g.mean, 1 / (2 * g.variance) AS scale
 FROM (
     SELECT g.*, MAX(ABS(g.mean)) OVER (PARTITION BY g.term) AS magnitude

@@ -1,8 +1,22 @@
-{# Returns: every row of a model's state: its `settings`, then its `counts`. #}
-SELECT {% for name in columns %}{{ between(loop, ", ") }}s.{{ name | sql }}{% endfor %}
-
-FROM ({{ settings }}) AS s
+{# Returns: every row of a model's state: its `settings`, its `counts` and perhaps their `evidence`.
+   That reads sqlnb_state, which leaves out the counts of values and so is small. #}
+{% if evidence %}
+WITH
+{% if counting %}
+sqlnb_counts AS {{ d.materialized() }}({{ d.once(("SELECT * FROM " ~ counting ~ " AS c") | sql, "sqlnb_counts") }}),
+{% endif %}
+sqlnb_state AS {{ d.materialized() }}(
+{{ settings }}
 UNION ALL
-SELECT {% for name, family in columns.items() %}{{ between(loop, ", ") }}{% if name in counted %}c.{{ name | sql }}{% else %}{{ d.null(family) }}{% endif %}{% endfor %}
-
-FROM {{ counts }} AS c
+{{ counts }} WHERE r.value IS NULL
+)
+SELECT * FROM sqlnb_state AS r
+UNION ALL
+{{ counts }} WHERE r.value IS NOT NULL
+UNION ALL
+{{ evidence }}
+{% else %}
+{{ settings }}
+UNION ALL
+{{ counts }}
+{% endif %}

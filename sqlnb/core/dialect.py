@@ -8,6 +8,9 @@ from typing import Any, ClassVar
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
 
+#: White space as people and programs leave it around a value.
+SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+
 
 class Sql(str):
     """Text that is known to be SQL. Templates accept no other strings."""
@@ -35,16 +38,19 @@ class Dialect:
 
     #: CREATE and DROP can be rolled back.
     transactional_ddl = True
+    #: A view that is replaced has to keep its columns' types.
+    fixed_view_types = False
     #: A macro can take a table's name, so each model gets <model>_predict.
     table_macros = False
-    #: Each join sets aside room for every column that passes it, so wide models do without long chains of them.
-    joins_copy_columns = False
-    #: It has PIVOT, so one statement can turn all its terms' weights into columns together.
-    pivots = False
-    #: An inner join on a small range of integers indexes an array, and beats a hash join several times.
-    indexes_small_ranges = False
-    #: COALESCE costs several additions.
-    costly_coalesce = False
+    #: It runs a column at a time. Looking a string up among literals, and a join on a small range of integers, are
+    #: then several times cheaper than a hash join; but each join copies every column that passes it.
+    vectorised = False
+    #: A join can look a value up in the store's index.
+    indexed = True
+    #: A WITH clause inside another can always read the outer one's relations.
+    nested_with = True
+    #: A subquery in FROM may read the row of the query around it.
+    correlated_subqueries = True
     #: It reads files and data frames, and writes files, by itself.
     reads_files = False
     #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.
@@ -55,12 +61,6 @@ class Dialect:
     builtin_tokeniser = True
     #: Splitting text at spaces and tokenising each distinct piece once beats tokenising it all.
     splits_before_tokenising = False
-    #: Each document's tokens are summed in a LATERAL subquery, not grouped by a key and joined back.
-    lateral_text = True
-    #: The same, in a view, where a filter on the rows has to reach the table.
-    lateral_text_in_views = True
-    #: A view looks each row's tokens up in lists instead, where a LATERAL subquery will not do.
-    text_by_lists_in_views = False
     #: "a" and "A" name different tables.
     case_sensitive_names = False
 
@@ -78,8 +78,8 @@ class Dialect:
     packs_as_json = False
     #: Scoring is fastest with about this many joins in one SELECT.
     stage_joins = 1_000
-    #: A feature with at most this many weights has them written into the statement, not read from views.
-    inline_weights = 100_000
+    #: What is trimmed from a value that matches no known one exactly.
+    spaces = SPACES
 
     def name(self, *parts: str) -> Sql:
         """A quoted name, qualified if it has several parts."""
@@ -124,7 +124,7 @@ class Dialect:
         return Sql(column.native) if column.engine == self.engine and plain else self.type(column.family)
 
     def array(self, items: Sequence[Any], family: Family) -> Sql:
-        """A list literal. Only an engine with `joins_copy_columns` is asked for one."""
+        """A list literal. Only a `vectorised` engine is asked for one."""
         return Sql(f"ARRAY[{', '.join(self.literal(item, family) for item in items)}]")
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:

@@ -19,6 +19,15 @@ class SqlnbError(Exception):
         return f"{self.cause} {self.remedy}"
 
 
+class ModelChanged(SqlnbError):
+    """The model was replaced midway, on an engine that gives a session no snapshot."""
+
+    def __init__(
+        self, cause: str = "The model changed while it was being read.", remedy: str = "Try again."
+    ) -> None:
+        super().__init__(cause, remedy)
+
+
 class SqlnbWarning(UserWarning):
     """The work went on, but its result may not be what was meant."""
 
@@ -50,8 +59,8 @@ def near_names(name: str, known: Iterable[str], plural: str) -> str:
 
 def engine_failure(engine: str, said: str) -> SqlnbError:
     """The refusal for an engine's error that has no better explanation, or that our own SQL raised."""
-    if raised := re.search(r"sqlnb: (.+?\.) (.+?\.) \[sqlnb\]", said, re.S):
-        return SqlnbError(*raised.groups())
+    if raised := re.search(r"sqlnb: (.+?\.) (.+?\.) (\[changed\])?\[sqlnb\]", said, re.S):
+        return (ModelChanged if raised[3] else SqlnbError)(raised[1], raised[2])
     return SqlnbError(
         f"{engine} could not run the statement: {said[:800].rstrip('.')}.", "Mend that, then try again."
     )
@@ -67,4 +76,4 @@ def needs(package: str, extra: str, purpose: str) -> SqlnbError:
 
 def raising(error: SqlnbError) -> str:
     """The message for SQL to raise, so that `engine_failure` can tell it for ours."""
-    return f"sqlnb: {error} [sqlnb]"
+    return f"sqlnb: {error} {'[changed]' * isinstance(error, ModelChanged)}[sqlnb]"

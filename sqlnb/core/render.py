@@ -13,7 +13,7 @@ from sqlnb.core.types import Family
 from sqlnb.core.version import __version__
 
 #: The files in an engine's folder of sql/dialects/ whose macros replace those of the folder `default`.
-_SPELLING_FILES = ("values.sql", "text.sql", "queries.sql", "catalog.sql")
+_SPELLING_FILES = ("values.sql", "text.sql", "matching.sql", "queries.sql", "catalog.sql")
 
 
 def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
@@ -70,7 +70,10 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         "double": dialect.double,
     }
     environment.filters.update(
-        {key: _at_run_time(quote) for key, quote in quoting.items()}, sql=Sql, join=_separated
+        {key: _at_run_time(quote) for key, quote in quoting.items()},
+        sql=Sql,
+        join=_separated,
+        each=lambda item, macro: macro(item),
     )
     spellings = SimpleNamespace()
     environment.globals.update(d=spellings, dialect=dialect, Family=Family, between=_between)

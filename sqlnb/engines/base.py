@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
@@ -61,6 +61,8 @@ class Publication:
     existing: Sequence[DbObject]
     #: Whether the old counts must go at once, as after `forget`, though readers may still be using them.
     erase: bool = False
+    #: For an engine without `nested_with`: a SELECT of more rows for the store, given the table that holds `contents`.
+    derived: Callable[[Sql], Sql] | None = None
 
     @property
     def live(self) -> bool:
@@ -118,10 +120,6 @@ class Database(ABC):
     def macro(self, name: Name, *, expected: bool) -> DbObject | None:
         """The table macro of this name. `expected` says that its model exists."""
         return None
-
-    def encodes(self, table: DbObject) -> bool:
-        """Whether the table's strings are likely to be kept in dictionaries that a scan passes on."""
-        return False
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
         """A query's rows as an Arrow table."""
@@ -203,6 +201,10 @@ class Database(ABC):
             self.spell("create_macro", macro, select, replace),
             self.spell("mark", kind, macro, MODEL_MARK),
         ]
+
+    def indivisible(self) -> AbstractContextManager[None]:
+        """For a block of changes that must not be committed in part. A session's own transaction sees to that."""
+        return nullcontext()
 
     def publish(self, model: Publication) -> None:
         with self.restoring("view_additions", model.replaced_views):

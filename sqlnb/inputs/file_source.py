@@ -11,7 +11,6 @@ from sqlnb.core.types import ColumnType
 from sqlnb.engines.base import Database
 from sqlnb.engines.duckdb.database import DuckDatabase, column_type
 from sqlnb.inputs.files import FileOptions, FileTable, open_file
-from sqlnb.inputs.files.header import clean
 from sqlnb.inputs.source import Input, Source
 from sqlnb.method.columns import Column
 
@@ -27,13 +26,6 @@ class FileSource(Source):
 
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
         """The file has checked every cell, and can name its line."""
-
-    def cleaned(self, text: str) -> str:
-        return clean(text) if self.file.loose else text
-
-    @property
-    def encoded(self) -> bool:
-        return not self.file.loose
 
     @property
     def paths(self) -> list[Path]:

@@ -23,7 +23,7 @@ _NO_VALUE = (
     "?",
     *(sign + word for word in ("nan", "inf", "infinity") for sign in ("", "+", "-")),
 )
-_GLANCED_ROWS = 1_000
+_MOST_WORDS = 1_000
 #: What an index without a name is called once Arrow, pandas, Dask or R's readr has saved or read it.
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0(\.\d+)?|__null_dask_index__|\.\.\.1")
 
@@ -133,11 +133,6 @@ class Source:
         is_table = self.table is not None and self.table.kind == "TABLE"
         return self.db.dialect.local_tables and is_table and "rowid" not in map(str.lower, self.types)
 
-    @property
-    def encoded(self) -> bool:
-        """Whether a scan is likely to give its strings as places in a dictionary."""
-        return self.table is not None and self.db.encodes(self.table)
-
     def match(self, name: str) -> str:
         return match_column(str(name), self.types, self.description)
 
@@ -162,12 +157,12 @@ class Source:
         return columns
 
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
-        """A word would count as missing. It keeps rows out of a model; scoring warns, from the first rows."""
+        """A word would count as missing. It keeps rows out of a model; scoring warns."""
         doubtful = [column for column in columns if _may_hold_words(column, counted)]
         for some in batched(doubtful, self.db.dialect.max_joins):
             words = list(map(self._word, some))
-            where = self.db.spell("any_present", words) if counted else None
-            select = {"columns": words, "where": where, "limit": 1 if counted else _GLANCED_ROWS}
+            where = self.db.spell("any_present", words)
+            select = {"columns": words, "where": where, "limit": 1 if counted else _MOST_WORDS}
             rows = self.db.fetch(render(self.db.dialect, "select", relation=self.relation, **select))
             for i, column in enumerate(some):
                 if found := sorted({row[i] for row in rows} - {None}):
@@ -193,10 +188,6 @@ class Source:
             for name, how in wanted.items()
         }
         return {name: (kind, self.db.spell("read", self.kept(name), kind)) for name, kind in types.items()}
-
-    def cleaned(self, text: str) -> str:
-        """What `read` would make of this text in a cell."""
-        return text
 
     @property
     def paths(self) -> list[Any]:

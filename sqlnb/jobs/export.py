@@ -20,10 +20,13 @@ from sqlnb.jobs.train import check_storable
 from sqlnb.jobs.update import read_counts
 from sqlnb.jobs.write import write
 from sqlnb.method.columns import Column, value_text
+from sqlnb.method.kinds.combination import parts_of
 from sqlnb.method.schema import COUNTS
-from sqlnb.method.scoring import Scored, Scorer, predict_sql
+from sqlnb.method.scoring.features import matched_to
+from sqlnb.method.scoring.parts import Parameters, Unscored
+from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.method.spec import Spec
-from sqlnb.store import catalog
+from sqlnb.store import catalog, parameters
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision, retrying
@@ -93,31 +96,32 @@ def to_sql(
     decision: Decision,
     relation: Sql | None = None,
 ) -> str:
-    """One SELECT that holds every weight. The table need not exist here. It reads `relation`, if that is given."""
+    """One SELECT that holds all the evidence. The table need not exist here. It reads `relation`, if that is given."""
 
-    def scorer_now() -> Scorer:
+    def carried() -> Parameters:
         with handle.reading() as (db, stored):
-            return stored.scorer(db, stored.spec.numbered, dialect_named(engine) if engine else db.dialect)
+            return parameters.carried(db, stored, dialect_named(engine) if engine else db.dialect)
 
-    scorer = retrying(scorer_now)
-    dialect, spec = scorer.dialect, scorer.spec
+    model = retrying(carried)
+    dialect, spec = model.dialect, model.spec
     check_storable(dialect, spec, "export --format sql")
     name, types = _scored_table(handle, table)
-    kept = list(types or spec.readings) if keep is None else _names(keep)
+    kept = list(types or spec.inputs) if keep is None else _names(keep)
     # Another engine's table of that name need not have the same types.
     own = (
         {column.lower(): kind for column, kind in types.items()}
         if dialect is handle.databases.tables.dialect
         else {}
     )
-    columns = {
-        column: _assumed(dialect, column, reading, scorer, own.get(column.lower()))
-        for column, reading in spec.readings.items()
+    inputs = {
+        column: _assumed(column, reading, model, own.get(column.lower()))
+        for column, reading in spec.inputs.items()
     }
-    rows = Scored(
-        relation or dialect.table(name), columns, {column: dialect.name("src", column) for column in kept}
+    features = matched_to(model, spec.derive(inputs))
+    rows = Unscored(
+        relation or dialect.table(name), features, {column: dialect.name("src", column) for column in kept}
     )
-    return str(predict_sql(scorer, rows, decision.output(handle.stored)))
+    return str(predict_sql(model, rows, decision.output(handle.stored)))
 
 
 def _names(keep: str | Sequence[str]) -> list[str]:
@@ -140,14 +144,12 @@ def _scored_table(handle: Handle, typed: str | None) -> tuple[Name, dict[str, Co
         return Name((), name.name) if db.qualify(Name((), name.name)) == name else name, types
 
 
-def _assumed(dialect: Dialect, name: str, reading: Reading, scorer: Scorer, own: ColumnType | None) -> Column:
+def _assumed(name: str, reading: Reading, model: Parameters, own: ColumnType | None) -> Column:
     """A column read in the way that suits every type it is likely to have, and above all its `own`."""
-    kind = ColumnType(Family.LIST if reading is Reading.LIST else Family.TEXT)
+    dialect, kind = model.dialect, ColumnType(Family.LIST if reading is Reading.LIST else Family.TEXT)
     if reading is Reading.NUMBER:
-        terms = [number for number, term in scorer.spec.numbered.items() if name in term.readings]
-        parts = {
-            part for n in terms for value in scorer.known[n] if value for part in re.split(" [&|] ", value)
-        }
+        terms = [number for number, term in model.spec.numbered.items() if name in term.readings]
+        parts = {part for n in terms for value in model.fetched.vocabularies[n] for part in parts_of(value)}
         kind = _number_type(
             dialect, [part for part in parts if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", part)]
         )

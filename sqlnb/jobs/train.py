@@ -14,6 +14,7 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs.batches import batch_of
+from sqlnb.jobs.leaks import warn_of_leaks
 from sqlnb.jobs.origin import trained_on
 from sqlnb.jobs.spellings import warn_of_spellings
 from sqlnb.jobs.write import write
@@ -25,7 +26,7 @@ from sqlnb.method.summary import Summary, check, check_size
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Job
-from sqlnb.store.publish import publication
+from sqlnb.store.publish import publish_sql
 from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
@@ -52,6 +53,7 @@ def train(
         batch = None if options.live else batch_of(source, plan.spec, store, counts)
         spec = trained_on(plan.spec, rows, source, batch, store, claim.names)
         stored = write(claim, spec, _definition(plan) if options.live else counts, summary, sign=True)
+        warn_of_leaks(store, counts, spec, summary, plan.rows)
         warn_of_spellings(Job(store, stored, source))
         return stored
 
@@ -71,7 +73,7 @@ def train_sql(
         summary = summarise(db, Sql(f"({count_sql(plan.rows.to_count(plan.spec), plan.spec)})"), sizes=False)
         check(plan.spec, summary)
         spec = trained_on(plan.spec, rows, source, None, db, claim.names)
-        statements = db.publish_statements(publication(claim, spec, counts, summary, held=False)[0])
+        statements = publish_sql(claim, spec, counts, summary)
         if db.dialect.transactional_ddl:
             statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
         return "\n\n".join(f"{statement};" for statement in statements if statement)

@@ -15,7 +15,7 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source, row_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs.batches import batch_of, history_of
-from sqlnb.jobs.spellings import warn_of_spellings
+from sqlnb.jobs.spellings import matched_rows, warn_of_spellings
 from sqlnb.jobs.train import counted
 from sqlnb.jobs.write import write
 from sqlnb.method.columns import read_row
@@ -29,7 +29,7 @@ from sqlnb.method.summary import Summary, check
 from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog
 from sqlnb.store.handle import Handle, Job
-from sqlnb.store.publish import macro
+from sqlnb.store.publish import rebuild_macro
 from sqlnb.store.revision import Revision, usable
 from sqlnb.store.summarise import summarise
 
@@ -79,6 +79,8 @@ def change(
             # One row often equals another, so it is never taken for the same.
             if sign > 0 and not again and rows.row is None:
                 _check_new(old, history, batch)
+            if matched := matched_rows(Job(store, old, source), labelled, parts[-1][0]):
+                parts[-1] = stack.enter_context(counted(matched, spec, store, old.names)), sign
             if batch.n:
                 spec = replace(spec, history=history.adding(batch) if sign > 0 else history.forgetting(batch))
         counts = stack.enter_context(combined(store, parts, old.names))
@@ -122,8 +124,7 @@ def rebuild_live(claim: catalog.Claim, stored: Revision, *, changed: bool) -> Re
             f"Model {stored.names.model.name!r} is live: it has no counts of its own to change.",
             "Change its table, or train it again with --replace.",
         )
-    if defined := macro(claim, stored):
-        claim.db.run(claim.db.macro_statements(*defined, claim.existing))
+    rebuild_macro(claim, stored)
     return stored
 
 

@@ -15,7 +15,8 @@ from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.render import render, spell
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Float32, Reading, is_finite, number_text, time_text
 
-_BOOLEAN_WORDS = {"true": ("true", "t", "yes", "1"), "false": ("false", "f", "no", "0")}
+#: In pairs.
+BOOLEAN_WORDS = {"true": ("true", "t", "yes", "y", "1"), "false": ("false", "f", "no", "n", "0")}
 
 
 class Key(NamedTuple):
@@ -68,7 +69,7 @@ class Column:
         else:
             text = self._spell("boolean_text" if family is Family.BOOLEAN else "as_text", self.value)
         if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:
-            return render(self.dialect, "boolean_words", text=text, words=_BOOLEAN_WORDS)
+            return render(self.dialect, "boolean_words", text=text, words=BOOLEAN_WORDS)
         return self._spell("time_text", text) if self.reading is Reading.TIME else text
 
     @property
@@ -176,7 +177,9 @@ def read_value(value: Any, reading: Reading) -> Any:
         return str(value).lower()
     text = number_text(_as_number(value)) if isinstance(value, Real | Decimal) else str(value)
     if reading is Reading.BOOLEAN:
-        return next((truth for truth, words in _BOOLEAN_WORDS.items() if str(text).lower() in words), None)
+        return next(
+            (truth for truth, words in BOOLEAN_WORDS.items() if str(text).strip(" ").lower() in words), None
+        )
     return time_text(text) if reading is Reading.TIME and text else text
 
 

@@ -18,6 +18,9 @@ class Output:
     min_probability: float | None = None
     #: By actual label, then predicted. A right answer costs 0 and a wrong one 1 unless it is listed.
     costs: Mapping[tuple[str, str], float] | None = None
+    #: The stored label that is predicted from the probability `threshold` up, and never below it.
+    positive: str | None = None
+    threshold: float | None = None
 
     def __post_init__(self) -> None:
         if type(self.top) is not int or self.top < 1:
@@ -26,6 +29,10 @@ class Output:
             raise SqlnbError(
                 f"--min-probability cannot be {self.min_probability}.", "Use a number from 0 to 1."
             )
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise SqlnbError(f"--threshold cannot be {self.threshold}.", "Use a number from 0 to 1.")
+        if self.threshold is not None and self.costs is not None:
+            raise SqlnbError("--threshold and --costs would each choose the class.", "Give one of them.")
 
     def names(self, dialect: Dialect, labels: Sequence[str]) -> "OutputNames":
         ranks = ["", *(f"_{rank}" for rank in range(2, min(self.top, len(labels)) + 1))]

@@ -1,12 +1,12 @@
 """From a model's terms back to the user's own columns, and to words."""
 
-import re
 from collections import Counter
 
 from sqlnb.core.types import number_text
 from sqlnb.method.kinds import Binned, Combination, Term
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.binned import bin_names
+from sqlnb.method.kinds.combination import parts_of
 from sqlnb.method.spec import Spec
 
 SIGNS = "In a term's name, 'a & b' is two columns together, and 'a | b' is what a adds once b is known."
@@ -28,11 +28,6 @@ def column_shares(spec: Spec, term: Term) -> dict[str, float]:
 
 def free_axes(term: Combination) -> tuple[Axis, ...]:
     return term.axes[: len(term.axes) - term.given]
-
-
-def parts_of(value: str) -> list[str]:
-    """A combination's value, as the name of each axis's bin or category."""
-    return re.split(" [&|] ", value)
 
 
 def in_words(term: Term, value: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlnb.core.types import Family, Name
 
 #: The version of everything in this file and in `Spec.to_json`. Changing either needs a migration.
-FORMAT = 1
+FORMAT = 2
 
 #: Rows of counts. `part` is 'class', 'count', 'skipped' (rows without a label) or 'invalid' (bad weights).
 #: `m2` is the sum of squared deviations from `mean`, and `peak` the largest it was before a `forget`.
@@ -20,15 +20,26 @@ COUNTS = {
     "peak": Family.FLOAT,
 }
 
-#: The store: the counts, and rows of settings that use these columns too. docs/views.md lists the parts.
-STATE = {
-    **COUNTS,
+#: Rows of settings. docs/views.md lists their parts.
+SETTINGS = {
+    **{name: COUNTS[name] for name in ("part", "term", "value", "label", "n")},
     "feature": Family.TEXT,
     "kind": Family.TEXT,
     "alpha": Family.FLOAT,
     "weight": Family.FLOAT,
     "min_count": Family.FLOAT,
 }
+
+#: Rows of sql/smooth/evidence.sql, which format 1 does not store.
+EVIDENCE = {
+    **{name: COUNTS[name] for name in ("part", "term", "value")},
+    "known": Family.TEXT,
+    "k": Family.INTEGER,
+    **dict.fromkeys(("evidence", "zeros", "mean", "scale"), Family.FLOAT),
+}
+
+#: The store holds all three. A new format adds columns only at the end, which a view can take on.
+STATE = {**COUNTS, **SETTINGS, **EVIDENCE}
 
 #: The prior's number among the terms, which count from 1.
 PRIOR = 0

@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.fingerprint import fingerprint
@@ -15,6 +15,8 @@ from sqlnb.method.columns import Column, value_text
 from sqlnb.method.history import History
 from sqlnb.method.kinds import KINDS, Term
 from sqlnb.method.schema import FORMAT
+
+K = TypeVar("K", bound=Term)
 
 PRIOR_RULES = ("smoothed", "empirical", "uniform")
 
@@ -67,6 +69,12 @@ class Spec:
         """The columns that rows must have, and how each is read."""
         return self.readings
 
+    @cached_property
+    def others(self) -> list[str]:
+        """The other columns that the training rows had. One row may name them, and they are passed over."""
+        names = (*self.left_out, *self.unused, self.target, *filter(None, [self.weight]))
+        return [name for name in dict.fromkeys(names) if name not in self.inputs]
+
     def derive(self, inputs: Mapping[str, Column]) -> dict[str, Column]:
         """Each of `readings` in SQL, given each of `inputs`."""
         return {name: inputs[name] for name in self.readings}
@@ -90,12 +98,15 @@ class Spec:
         return 0 in (*given, *map(self.alpha_of, self.terms))
 
     @property
-    def shape(self) -> str:
+    def signature(self) -> str:
         """Changes whenever a stored scoring statement would have to."""
-        return fingerprint(json.dumps([self.to_json()["terms"], asdict(self.label), self.zeros]))
+        return fingerprint(json.dumps([self.to_json()["terms"], asdict(self.label), self.zeros, self.live]))
 
     def alpha_of(self, term: Term) -> float:
         return self.alpha if term.alpha is None else term.alpha
+
+    def of_kind(self, kind: Callable[..., K]) -> dict[int, K]:
+        return {number: term for number, term in self.numbered.items() if isinstance(term, kind)}  # type: ignore[arg-type, misc]
 
     def by_kind(self) -> Iterator[tuple[type[Term], dict[int, Any]]]:
         for kind in dict.fromkeys(map(type, self.terms)):

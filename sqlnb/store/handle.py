@@ -1,14 +1,16 @@
 """A model's address, and the revision of it that was read last."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.base import Database
 from sqlnb.engines.errors import MissingObject
 from sqlnb.inputs.opening import open_source, row_source
 from sqlnb.inputs.source import Input, Source
+from sqlnb.method.columns import read_row
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.revision import Revision, read, usable
@@ -21,6 +23,8 @@ class Job:
     store: Database
     stored: Revision
     source: Source
+    #: If the source is one row that was typed, the cells that were given.
+    row: Mapping[str, Any] | None = None
 
     @property
     def together(self) -> bool:
@@ -55,7 +59,10 @@ class Handle:
         with self.databases.sessions(rows, write_table=write_table) as (store, db):
             stored = usable(self.current(store))
             if rows.row is not None:
-                yield Job(store, stored, row_source(db, rows.row, stored.spec.inputs, stored.spec.unused))
+                row = read_row(rows.row, stored.spec.inputs, stored.spec.others)
+                yield Job(
+                    store, stored, row_source(db, rows.row, stored.spec.inputs, stored.spec.others), row
+                )
                 return
             with open_source(db, rows, [*stored.spec.inputs, stored.spec.target]) as source:
                 yield Job(store, stored, source)

@@ -1,68 +1,98 @@
 """Writes one whole revision of a model, under a name that has been claimed."""
 
-import dataclasses
 import json
-import shlex
+from dataclasses import replace
 from functools import partial
 from secrets import token_hex
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
-from sqlnb.core.types import Name
-from sqlnb.engines.base import Publication
-from sqlnb.method.schema import STATE
-from sqlnb.method.scoring import macro_sql
+from sqlnb.engines.base import Database, Publication
+from sqlnb.method.schema import EVIDENCE, STATE
+from sqlnb.method.smoothing import Smoothing, evidence_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
-from sqlnb.method.views import contents_sql, state_sql, untyped_views_sql, views_sql
+from sqlnb.method.views import Smoother, as_state, contents_sql, state_sql, untyped_views_sql, views_sql
 from sqlnb.store.catalog import Claim, changes
-from sqlnb.store.revision import Revision, shown_name
+from sqlnb.store.fetching import needing_aliases
+from sqlnb.store.revision import SIGNATURE, Revision, shown_name
+from sqlnb.store.routines import macro
+
+
+def smoother(db: Database, spec: Spec, counts: Sql, summary: Summary) -> Smoother:
+    """`counts` is a relation of schema.COUNTS."""
+    aliased = needing_aliases(db, spec, summary, counts)
+    return partial(evidence_sql, db.dialect, spec, spec.sort(summary.classes), with_aliases=aliased)
 
 
 def publication(
     claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, held: bool
 ) -> tuple[Publication, Revision]:
-    """`counts` is a relation of state.COUNTS. A live model keeps it as its definition.
+    """A live model keeps `counts` as its definition.
 
-    `held` says that it cannot change any more, so that its summary can be kept with it.
+    `held` says that they cannot change any more, so that their summary can be kept with them.
     """
-    dialect, names = claim.db.dialect, claim.names
-    views = views_sql(dialect, names, spec.label.family, tuple(sorted({t.method for t in spec.terms})))
-    stored = Revision(names, shown_name(claim.db, names.model), spec, summary, token_hex(8))
+    db, dialect, names = claim.db, claim.db.dialect, claim.names
+    views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec))
+    name, signature = shown_name(db, names.model), _signature(claim, spec)
+    stored = Revision(names, name, spec, summary, token_hex(8), signature, has_evidence=not spec.live)
     header = {
         "spec": json.dumps(spec.to_json()),
         "revision": stored.revision,
-        "shape": spec.shape,
+        SIGNATURE: signature,
         # A live model's state view holds its settings, so it is never current.
         "views": stored.revision if spec.live else fingerprint("".join(views.values())),
     }
     header |= {"summary": json.dumps(summary.to_json())} if held else {}
-    contents = contents_sql(dialect, spec, header, counts)
+    evidence = None if spec.live else smoother(db, spec, counts, summary)
+    rows = contents_sql(dialect, spec, header, counts, evidence if dialect.nested_with else None)
     complete = sum(found.kind in ("TABLE", "VIEW") for found in claim.existing) == len(names.relations)
+    views_current = complete and claim.header.get("views") == header["views"]
+    if dialect.fixed_view_types and complete and not views_current:
+        zeros = dict(db.describe(dialect.table(names.weights), names.weights))["zeros"]
+        views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec), zeros)
     ready = Publication(
         store=names.store,
         columns=STATE,
-        contents=None if spec.live else contents,
+        contents=None if spec.live else rows,
         state=names.state,
-        state_select=(lambda _: contents) if spec.live else partial(state_sql, dialect),
+        state_select=(lambda _: rows) if spec.live else partial(state_sql, dialect),
         views=views,
         untyped_views=partial(untyped_views_sql, dialect, names),
-        views_current=complete and claim.header.get("views") == header["views"],
-        macro=macro(claim, stored),
+        views_current=views_current,
+        macro=None,
         existing=claim.existing,
+        derived=evidence
+        and (lambda store: as_state(dialect, Sql(f"({evidence(counts=store, state=store)})"), EVIDENCE)),
     )
     return ready, stored
 
 
-def macro(claim: Claim, stored: Revision) -> tuple[Name, Sql] | None:
-    if not claim.db.dialect.table_macros:
-        return None
-    rebuild = f"`sqlnb update --model {shlex.quote(stored.name)}`"
-    return claim.names.macro, macro_sql(stored.following_scorer(claim.db.dialect, rebuild))
+def _signature(claim: Claim, spec: Spec) -> str:
+    """That of the last revision if statements that were written for it suit this one, whichever release wrote them."""
+    try:
+        last = Spec.from_json(json.loads(claim.header["spec"]), "The last revision")
+    except (KeyError, SqlnbError):
+        return spec.signature
+    return claim.header[SIGNATURE] if last.signature == spec.signature else spec.signature
 
 
 def publish(claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False) -> Revision:
     ready, stored = publication(claim, spec, counts, summary, held=not spec.live)
-    claim.db.publish(dataclasses.replace(ready, erase=erase))
+    with claim.db.indivisible():
+        claim.db.publish(replace(ready, erase=erase))
+        rebuild_macro(claim, stored)
     changes[claim.names.model.name.lower()] += 1
     return stored
+
+
+def rebuild_macro(claim: Claim, stored: Revision) -> None:
+    if defined := macro(claim.db, stored):
+        claim.db.run(claim.db.macro_statements(*defined, claim.existing))
+
+
+def publish_sql(claim: Claim, spec: Spec, counts: Sql, summary: Summary) -> list[Sql]:
+    """The statements that `publish` amounts to, for a query of counts."""
+    ready, stored = publication(claim, spec, counts, summary, held=False)
+    return claim.db.publish_statements(replace(ready, macro=macro(claim.db, stored, published=False)))

@@ -75,7 +75,7 @@ def test_a_newer_format_is_refused_by_name(source, duck, tmp_path):
         sqlnb.import_model(duck.db, tmp_path / "m.json", model="other")
     source[0].export(output=tmp_path / "sound.json")
     sqlnb.import_model(duck.db, tmp_path / "sound.json")
-    duck.sql("""UPDATE t_nb__store SET value = replace(value, '"format": 1', '"format": 99')""")
+    duck.sql("""UPDATE t_nb__store SET value = replace(value, '"format": 2', '"format": 99')""")
     with pytest.raises(SqlnbError, match="'t_nb' has format version 99"):
         sqlnb.load(duck.db)
 

@@ -165,8 +165,8 @@ def test_an_impossible_class_scores_a_finite_number(box):
 
 def test_unknown_values_warn(duck):
     model = trained(duck, **KINDS)
-    with pytest.warns(SqlnbWarning, match="'colour' are unknown to the model, such as 'GREY'"):
-        model.predict(query="SELECT * REPLACE ('GREY' AS colour) FROM ask")
+    with pytest.warns(SqlnbWarning, match="'colour' are unknown to the model, such as 'gray'"):
+        model.predict(query="SELECT * REPLACE ('gray' AS colour) FROM ask")
     with pytest.raises(SqlnbError, match="Did you mean 'colour'"):
         model.predict_one({"color": "red"})
     with pytest.raises(SqlnbError, match="'x' is read as number"):

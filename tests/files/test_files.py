@@ -139,9 +139,7 @@ def test_each_column_is_respelled_and_cleaned_by_itself(duck, save, tmp_path, na
     rows = "VALUES ('X', NULL, NULL), (NULL, 'y', NULL), (NULL, NULL, true), ('y', 'Y ', NULL)"
     duck.sql(f"COPY (FROM ({rows}) AS t (a, b, c)) TO '{tmp_path / name}'")
     got = model.predict(file=tmp_path / name, proba=True).to_dicts()
-    assert [row["p_1"] for row in got] == pytest.approx(
-        [2 / 3, 1 / 3, 2 / 3, 1 / 5 if "csv" in name else 1 / 3]
-    )
+    assert [row["p_1"] for row in got] == pytest.approx([2 / 3, 1 / 3, 2 / 3, 1 / 5])
 
 
 def test_a_model_of_combinations_forgives_case_too(duck, save):
@@ -251,5 +249,6 @@ def test_an_index_without_a_name_is_no_feature(tmp_path):
         {"db": ":memory:", "query": f"FROM '{tmp_path}/t.parquet'"},
     ):
         assert list(sqlnb.train(**rows).features) == ["x"], rows
-    named = sqlnb.train(file=tmp_path / "t.parquet", gaussian="__index_level_0__")
+    with pytest.warns(SqlnbWarning, match="almost perfectly"):
+        named = sqlnb.train(file=tmp_path / "t.parquet", gaussian="__index_level_0__")
     assert list(named.features) == ["x", "__index_level_0__"]

@@ -47,6 +47,8 @@ def make_rows(count, seed):
 
 
 ROWS, MORE = make_rows(500, 1), make_rows(60, 2)
+# The model is seeded with the first rows. `update` would take a twin that it does not know yet for the one it does.
+ROWS[:3] = [row | {"shop": twin, "town": twin} for row, twin in zip(ROWS, SHOPS[:3], strict=False)]
 ASKED = [
     *make_rows(14, 3),
     {"x": 1e200, "n": -7, "shop": "never seen", "town": "nor this", "note": "unknown words", "y": "p"},

@@ -82,6 +82,8 @@ def exact(rows, ask, alpha):
         factors[label] = [Fraction(len(own) + alpha) / (len(rows) + len(labels) * alpha)]
         for j, value in enumerate(ask):
             values = {row[j] for row in rows} - {None}
+            alike = [known for known in values if value and known.strip().lower() == value.strip().lower()]
+            value = alike[0] if len(alike) == 1 else value
             if value in values:
                 total = sum(row[j] is not None for row in own) + len(values) * alpha
                 count = sum(row[j] == value for row in own) + alpha

@@ -4,10 +4,11 @@
 {% macro greatest(xs) %}GREATEST({{ xs | join }}){% endmacro %}
 {% macro least(xs) %}LEAST({{ xs | join }}){% endmacro %}
 
-{% macro sum_all(xs) %}{{ xs | join(" + ") }}{% endmacro %}
-
-{# The sum of those that are not NULL. `bulk` says that speed for each row matters more than planning time. #}
-{% macro sum_present(xs, bulk) %}{% for x in xs %}{{ between(loop, " + ") }}COALESCE({{ x }}, 0){% endfor %}{% endmacro %}
+{# In brackets, since engines limit the depth of an expression. #}
+{% macro sum_all(xs) -%}
+{% if xs | length <= 50 %}{{ xs | join(" + ") }}
+{%- else %}{% for some in xs | batch(50) %}{{ between(loop, " + ") }}({{ some | join(" + ") }}){% endfor %}{% endif %}
+{%- endmacro %}
 
 {# After AS in a WITH clause: compute this once. #}
 {% macro materialized() %}MATERIALIZED {% endmacro %}
@@ -22,9 +23,9 @@
 {% macro same_text(column, x) %}{{ column | sql }} = {{ x | sql }}{% endmacro %}
 
 {# At the end of a SELECT: do not copy its expressions into each place that reads them. #}
-{% macro fence() %}{% endmacro %}
+{% macro barrier() %}{% endmacro %}
 {# The same in a view that scores this many classes, where a filter on the rows has to reach the table. #}
-{% macro view_fence(classes) %}{{ d.fence() }}{% endmacro %}
+{% macro view_barrier(classes) %}{{ d.barrier() }}{% endmacro %}
 
 {# A SELECT that may have many rows, whatever the planner guesses. #}
 {% macro many(select) %}{{ select }}{% endmacro %}
@@ -78,3 +79,52 @@ GROUP BY r.label, GROUPING SETS ({% for pack in packs %}{{ between(loop, ", ") }
 
 {# What the store's index holds of a value. #}
 {% macro index_key(x) %}{{ x }}{% endmacro %}
+
+{# The sum of those that are not NULL. `bulk` says that speed for each row matters more than planning time. #}
+{% macro sum_present(xs, bulk) %}{{ d.sum_all(xs | map("each", d.or_zero) | list) }}{% endmacro %}
+{% macro or_zero(x) %}COALESCE({{ x }}, 0){% endmacro %}
+
+{# The condition that finds a stored value by the store's index, and a join that takes its left side first. #}
+{% macro indexed_text(column, x) %}{{ column }} = {{ x }}{% endmacro %}
+{% macro ordered_join() %}JOIN{% endmacro %}
+
+{% macro join_on_text(relation, alias, x) -%}
+LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS {{ alias }} ON {{ d.same_text(alias ~ ".value", x) }}
+{%- endmacro %}
+
+{# A row for each of the `groups` of a SELECT, with each field summed for each of `ks`, as <field>0, <field>1 and so on. #}
+{% macro pivot(select, groups, ks, fields) %}
+SELECT p.{{ groups | map("sql") | join(", p.") }}
+{%- for field in fields %}{% for k in ks %},
+    SUM(CASE WHEN p.k = {{ k }} THEN p.{{ field | sql }} END) AS {{ field | sql }}{{ loop.index0 }}
+{%- endfor %}{% endfor %}
+
+FROM ({{ select }}) AS p
+GROUP BY p.{{ groups | map("sql") | join(", p.") }}
+{% endmacro %}
+
+{# The JOIN that brings each row `sums`, by name, over a FROM clause that reads that row; and one of those sums. #}
+{% macro lateral(sums, rows, alias) -%}
+LEFT JOIN LATERAL (
+    SELECT
+    {% for name, x in sums.items() %}
+        {{ x }} AS {{ name }}{% if not loop.last %},{% endif %}
+
+    {% endfor %}
+    {{ rows }}
+) AS {{ alias }} ON 1 = 1
+{%- endmacro %}
+{% macro lateral_sum(alias, name, position) %}{{ alias }}.{{ name }}{% endmacro %}
+
+{# For such a FROM clause, a relation `c` of term and value: from a value for each term, or from a list of tokens. #}
+{% macro row_values(values) -%}
+(
+{% for term, x in values.items() %}
+    {{ between(loop, "UNION ALL ") }}SELECT {{ term }} AS term, {{ x }} AS value
+{% endfor %}
+) AS c
+{%- endmacro %}
+{% macro row_tokens(term, list) %}(SELECT {{ term }} AS term, unnest({{ list }}) AS value) AS c{% endmacro %}
+
+{# True for about this share of the rows. #}
+{% macro by_chance(share) %}RANDOM() < {{ share | double }}{% endmacro %}

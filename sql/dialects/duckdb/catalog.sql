@@ -18,8 +18,6 @@ ORDER BY database_name <> 'temp' ASC, database_name <> current_database() ASC, s
 {% endif %}
 {% endmacro %}
 
-{% macro is_stored(catalog) %}SELECT count(path) > 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ catalog | text }}){% endmacro %}
-
 {% macro is_schema(name) %}
 SELECT count(*) = 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ name | text }})
     AND NOT EXISTS (FROM duckdb_schemas() WHERE database_name = current_database() AND lower(schema_name) = lower({{ name | text }}))

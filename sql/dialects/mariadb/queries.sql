@@ -10,7 +10,7 @@
 
 {# There is no LATERAL, but JSON_TABLE may read the row, and so unpack a subquery's sums. #}
 {% macro lateral(sums, rows, alias) -%}
-LEFT JOIN JSON_TABLE((SELECT JSON_ARRAY({{ sums.values() | join }}) FROM {{ rows }}), '$' COLUMNS (
+LEFT JOIN JSON_TABLE((SELECT JSON_ARRAY({{ sums.values() | join }}) {{ rows }}), '$' COLUMNS (
     {% for name in sums %}{{ between(loop, ", ") }}{{ name }} DOUBLE PATH '$[{{ loop.index0 }}]'{% endfor %}
 
 )) AS {{ alias }} ON 1 = 1

@@ -1,15 +1,15 @@
 {% macro materialized() %}{% endmacro %}
 
 {# A SELECT with a LIMIT is not merged into the one that reads it. It is stored, and indexed as its joins need. #}
-{% macro fence() %} LIMIT 18446744073709551615{% endmacro %}
+{% macro barrier() %} LIMIT 18446744073709551615{% endmacro %}
 {# HAVING also keeps a subquery from being merged, but lets a reader's filter through. #}
-{% macro view_fence(classes) %} HAVING 1 = 1{% endmacro %}
+{% macro view_barrier(classes) %} HAVING 1 = 1{% endmacro %}
 
-{% macro once(select, name) %}SELECT * FROM ({{ select }}) AS r{{ d.fence() }}{% endmacro %}
+{% macro once(select, name) %}SELECT * FROM ({{ select }}) AS r{{ d.barrier() }}{% endmacro %}
 
 {# A join on an expression scans the whole relation for each row, so the keys have to be stored columns. #}
 {% macro keyed(relation, names=("value",)) -%}
-(SELECT r.*{% for name in names %}, {{ d.text_key(("r." ~ name) | sql) }} AS {{ name | sql }}_key{% endfor %} FROM {{ relation | sql }} AS r{{ d.fence() }})
+(SELECT r.*{% for name in names %}, {{ d.text_key(("r." ~ name) | sql) }} AS {{ name | sql }}_key{% endfor %} FROM {{ relation | sql }} AS r{{ d.barrier() }})
 {%- endmacro %}
 {% macro same_text(column, x) %}{{ column | sql }}_key = {{ d.text_key(x | sql) }}{% endmacro %}
 
@@ -34,15 +34,34 @@ FROM (
 {% macro rows(columns, values, empty) -%}
 SELECT {% for name, family in columns.items() %}{{ between(loop, ", ") }}{{ d.as_family(("v." ~ name) | sql, family) }} AS {{ name | sql }}{% endfor %}
 
-FROM {{ d.values(columns | map("sql") | join, values) }}{% if empty %} WHERE 1 = 0{% endif %}{{ d.fence() }}
+FROM {{ d.values(columns | map("sql") | join, values) }}{% if empty %} WHERE 1 = 0{% endif %}{{ d.barrier() }}
 {%- endmacro %}
 {% macro values(names, rows) %}(VALUES {{ rows }}) AS v ({{ names }}){% endmacro %}
 
-{# The JOIN that brings each row one row of `sums`, by name, over `rows` that depend on it. #}
-{% macro lateral(sums, rows, alias) -%}
-LEFT JOIN LATERAL (
-    SELECT {% for name, x in sums.items() %}{{ between(loop, ", ") }}{{ x }} AS {{ name }}{% endfor %}
+{% macro ordered_join() %}STRAIGHT_JOIN{% endmacro %}
 
-    FROM {{ rows }}
-) AS {{ alias }} ON 1 = 1
+{# Strings that are known to be short are compared as bytes, which is nearly twice as fast as by key. #}
+{% macro join_on_text(relation, alias, x) -%}
+{% if relation.short is defined %}
+LEFT JOIN (SELECT r.*, CAST(r.value AS BINARY) AS bytes FROM ({{ relation }}) AS r{{ d.barrier() }}) AS {{ alias }}
+    ON {{ alias }}.bytes = CAST({{ x }} AS BINARY)
+{%- else %}
+LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS {{ alias }} ON {{ d.same_text(alias ~ ".value", x) }}
+{%- endif %}
 {%- endmacro %}
+
+{% macro _json_values(list, term, path) -%}
+JSON_TABLE({{ list }}, '$[*]' COLUMNS (
+    term BIGINT PATH {{ term }}, value LONGTEXT CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} PATH '{{ path | sql }}'
+)) AS c
+{%- endmacro %}
+{% macro row_values(values) -%}
+{% set list -%}
+JSON_ARRAY({% for term, x in values.items() %}{{ between(loop, ", ") }}JSON_ARRAY({{ term }}, {{ x }}){% endfor %})
+{%- endset %}
+{{ _json_values(list, "'$[0]'" | sql, "$[1]") }}
+{%- endmacro %}
+{# No token has that key, so each gets the default. #}
+{% macro row_tokens(term, list) %}{{ _json_values(list, ("'$.term' DEFAULT '" ~ term ~ "' ON EMPTY") | sql, "$") }}{% endmacro %}
+
+{% macro by_chance(share) %}RAND() < {{ share | double }}{% endmacro %}

@@ -6,7 +6,7 @@ CASE WHEN ABS({{ x }}) < {{ 1e-140 | double }} THEN 0 WHEN ABS({{ x }}) <= {{ 1e
 
 {# A subquery that mentions a set-returning function is not merged into its reader. This one is never run.
    OFFSET 0 would do as much, but would also keep a filter on a view from reaching the table's index. #}
-{% macro fence() %} WINDOW fence AS (ORDER BY generate_series(1, 1) + NULL){% endmacro %}
+{% macro barrier() %} WINDOW barrier AS (ORDER BY generate_series(1, 1) + NULL){% endmacro %}
 
 {# The planner can take a model's weights for a single row, and would then read them all for each row of the input.
    It takes an array of unknown length for 10 rows, so it hashes them. Many more would multiply with each join,
@@ -22,3 +22,11 @@ FROM {{ relation }} AS r
 
 {# An entry of an index has at most 2,704 bytes. #}
 {% macro index_key(x) %}left({{ x }}, 200){% endmacro %}
+
+{% macro indexed_text(column, x) -%}
+{{ d.index_key(column) }} = {{ d.index_key(x) }} AND {{ column }} = {{ x }}
+{%- endmacro %}
+
+{% macro row_values(values) -%}
+unnest(ARRAY[{{ values.keys() | join }}], ARRAY[{{ values.values() | join }}]) AS c (term, value)
+{%- endmacro %}

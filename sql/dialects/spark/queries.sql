@@ -5,10 +5,6 @@
 {{ select }}
 ) AS whole WHERE rand() >= 0{% endmacro %}
 
-{# A view is parsed and resolved at each mention of it, a CTE only once. #}
-{% macro name_once(relation, name) %}WITH {{ name }} AS (SELECT * FROM {{ relation }} AS whole)
-{% endmacro %}
-
 {# Spark writes a run of joins as one Java method, and the JVM never compiles one of over 8,000 bytes.
    COALESCE to more partitions than there are moves no row, but ends the method. #}
 {% macro join_hints(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join }}), COALESCE(1000000000) */ {% endif %}{% endmacro %}

@@ -10,10 +10,10 @@
 {% macro greatest(xs) %}{{ _extreme("MAX", xs) }}{% endmacro %}
 {% macro least(xs) %}{{ _extreme("MIN", xs) }}{% endmacro %}
 
-{% macro fence() %} LIMIT -1 OFFSET 0{% endmacro %}
+{% macro barrier() %} LIMIT -1 OFFSET 0{% endmacro %}
 
-{# A fence stops filters too. Without one, each score is worked out about 3 * classes ** 2 times. #}
-{% macro view_fence(classes) %}{% if classes > 10 %}{{ d.fence() }}{% endif %}{% endmacro %}
+{# A barrier stops filters too. Without one, each score is worked out about 3 * classes ** 2 times. #}
+{% macro view_barrier(classes) %}{% if classes > 10 %}{{ d.barrier() }}{% endif %}{% endmacro %}
 
 {# The planner takes a grouped relation for 100 rows, and would scan so few for every row and not index them.
    It takes each json_each for 25. #}
@@ -42,7 +42,7 @@ FROM (
     FROM (SELECT r.*, json_array(r.{{ packed | join(", r.") }}) AS pack FROM ({{ rows }}) AS r) AS r
     GROUP BY r.pack{% for x in others %}, r.{{ x }}{% endfor %}
 
-) AS r{{ d.fence() }}
+) AS r{{ d.barrier() }}
 {% endif %}
 {% endmacro %}
 
@@ -54,3 +54,26 @@ FROM (
 )
 {% endfor %}
 {% endmacro %}
+
+{# SQLite computes a WITH clause once if it is read twice. Clients before 3.35 could not open a file that has the word. #}
+{% macro materialized() %}{% endmacro %}
+
+{% macro ordered_join() %}CROSS JOIN{% endmacro %}
+
+{# There is no LATERAL, but json_each may read the row, and so hand on a subquery's sums. JSON would round them. #}
+{% macro lateral(sums, rows, alias) -%}
+CROSS JOIN json_each((
+    SELECT '[['
+    {%- for some in sums.values() | batch(50) %}{{ between(loop, " || ','") }} ||
+        printf('{{ (["%!.17g"] * some | length) | map("sql") | join(",") }}', {{ some | join }})
+    {%- endfor %} || ']]'
+    {{ rows }}
+)) AS {{ alias }}
+{%- endmacro %}
+{% macro lateral_sum(alias, name, position) %}json_extract({{ alias }}.value, '$[{{ position }}]'){% endmacro %}
+
+{% macro row_tokens(term, list) -%}
+(SELECT {{ term }} AS term, CAST(j.value AS TEXT) AS value FROM json_each({{ list }}) AS j) AS c
+{%- endmacro %}
+
+{% macro by_chance(share) %}RANDOM() / 1.8446744e19 + 0.5 < {{ share | double }}{% endmacro %}

@@ -161,20 +161,16 @@ class DuckDatabase(Database):
         rows = self.fetch(self.spell("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 
-    def encodes(self, table: DbObject) -> bool:
-        """Only what is in a file gets compressed."""
-        return bool(self.fetch(self.spell("is_stored", self._location(table.name.schema)[0]))[0][0])
-
     def run(self, statements: Sequence[Sql]) -> None:
-        with self._whole():
+        with self.indivisible():
             super().run(statements)
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
-        with self._whole():
+        with self.indivisible():
             super().save_prediction(name, select, view=view, replacing=replacing)
 
     def append_prediction(self, table: Name, select: Sql) -> None:
-        with self._whole():
+        with self.indivisible():
             super().append_prediction(table, select)
 
     def drop(self, objects: Sequence[DbObject]) -> None:
@@ -193,7 +189,7 @@ class DuckDatabase(Database):
                 raise SqlnbError(f"A temporary table or view hides {name.name!r}.", "Drop or rename it.")
 
     @contextmanager
-    def _whole(self) -> Iterator[None]:
+    def indivisible(self) -> Iterator[None]:
         """Half a change cannot be undone inside the caller's transaction, so it must never be committed."""
         before = self._executed
         try:

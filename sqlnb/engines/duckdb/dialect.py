@@ -12,16 +12,11 @@ class DuckDB(Dialect):
     engine = "duckdb"
     spellings = ("duckdb",)
     table_macros = True
-    joins_copy_columns = True
-    pivots = True
-    indexes_small_ranges = True
-    costly_coalesce = True
+    vectorised = True
+    indexed = False
     reads_files = True
     local_tables = True
     splits_before_tokenising = True
-    # A LATERAL subquery copies the whole document for each of its tokens, and runs out of memory on long ones.
-    lateral_text = False
-    text_by_lists_in_views = True
 
     def text(self, value: str) -> Sql:
         pieces = [Dialect.text(self, piece) for piece in value.split("\0")]

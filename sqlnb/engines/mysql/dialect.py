@@ -36,6 +36,7 @@ class MySQL(Dialect):
     row_keyword = "ROW"
 
     transactional_ddl = False
+    nested_with = False
     packs_as_json = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64

@@ -1,5 +1,6 @@
 """PostgreSQL."""
 
+import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
@@ -19,6 +20,7 @@ class PostgreSQL(Dialect):
         Family.FLOAT: "DOUBLE PRECISION",
         Family.BOOLEAN: "BOOLEAN",
     }
+    fixed_view_types = True
     case_sensitive_names = True
     max_name_bytes = 63
     max_columns = 1_600
@@ -27,6 +29,8 @@ class PostgreSQL(Dialect):
     grouping_scans = 3
     # Each join copies all the columns before it.
     stage_joins = 3
+    #: Whether the database can hold, compose and lower-case every letter.
+    unicode = True
 
     def text(self, value: str) -> Sql:
         """An E string means the same whatever standard_conforming_strings says."""
@@ -41,6 +45,9 @@ class PostgreSQL(Dialect):
         """One literal, which parses much faster than a list of them."""
         items = ("NULL" if x is None else _element(x) if isinstance(x, str) else str(x) for x in values)
         return Sql(f"{self.text('{' + ','.join(items) + '}')}::{element}[]")
+
+    def json(self, value: object) -> Sql:
+        return self.text(json.dumps(value, ensure_ascii=False))
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
         lists = []
@@ -67,4 +74,11 @@ def _element(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-DIALECT = PostgreSQL()
+class AsciiPostgreSQL(PostgreSQL):
+    """A database that is not in UTF-8, or a server without ICU or before version 13."""
+
+    unicode = False
+    spaces = " \t\r\n"
+
+
+DIALECT, ASCII_DIALECT = PostgreSQL(), AsciiPostgreSQL()

@@ -20,8 +20,7 @@ class Spark(Dialect):
     spellings = ("spark",)
     types: ClassVar[Mapping[Family, str]] = {**Dialect.types, Family.TEXT: "STRING"}
     transactional_ddl = False
-    lateral_text = False
-    lateral_text_in_views = False
+    indexed = False
     #: So that a stage's generated code stays small enough for the JVM to compile.
     stage_joins = 12
     #: The Hive metastore's limit.

@@ -19,8 +19,6 @@ class SQLite(Dialect):
     }
     stable_variance = False
     builtin_tokeniser = False
-    lateral_text = False
-    lateral_text_in_views = False
     max_columns = 2_000
     pack_groups = 5_000
     packs_as_json = True

@@ -22,13 +22,14 @@ from sqlnb.jobs.evaluate.samples import sample_sql
 from sqlnb.jobs.evaluate.sums import predictions_sql
 from sqlnb.jobs.importance import Moments, moments, pooled
 from sqlnb.jobs.predict.fixed import fixed_result
+from sqlnb.jobs.predict.prepare import matched_features_of, prepared
 from sqlnb.jobs.predict.result import Result
-from sqlnb.jobs.predict.statements import feature_columns, scorer_for
 from sqlnb.method.columns import Column
 from sqlnb.method.counting import count_sql
 from sqlnb.method.kinds import Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING
-from sqlnb.method.rollup import origin, parts_of
+from sqlnb.method.kinds.combination import parts_of
+from sqlnb.method.rollup import origin
 from sqlnb.store.handle import Handle, Job
 from sqlnb.store.revision import retrying
 
@@ -114,7 +115,7 @@ class _Samples:
 
     @cached_property
     def rows(self) -> Labelled:
-        source, columns = self.job.source, feature_columns(self.job)
+        source, columns = self.job.source, matched_features_of(self.job)
         dialect, any_column = source.db.dialect, next(iter(columns.values())).name
         label = Column(dialect, any_column, ColumnType(Family.TEXT), dialect.text("new"))
         return _Unlabelled(source, label, weight_column(self.job, self.weight), columns)
@@ -253,7 +254,7 @@ class _Samples:
         if rate < 1:
             source = replace(source, relation=Sql(f"({sample_sql(source, rate)})"), table=None)
         rows = replace(self.rows, source=source)
-        predictions = predictions_sql(scorer_for(job), rows, rows.columns, labels, bulk=False)
+        predictions = predictions_sql(*prepared(job), rows, labels)
         [sums] = source.db.fetch(
             render(source.db.dialect, "drift/mix", predictions=predictions, classes=len(labels))
         )

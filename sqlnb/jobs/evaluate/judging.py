@@ -12,8 +12,7 @@ from sqlnb.jobs.evaluate.result import Evaluation, evaluation, positive_label
 from sqlnb.jobs.evaluate.settings import options_of
 from sqlnb.jobs.evaluate.sums import Request, measure, nothing_to_measure, predictions_sql
 from sqlnb.jobs.evaluate.validation import cross_validate
-from sqlnb.jobs.predict.statements import feature_columns, scorer_for
-from sqlnb.jobs.predict.unknown import Glance
+from sqlnb.jobs.predict.prepare import label_of, prepared
 from sqlnb.method.columns import Column
 from sqlnb.store.handle import Handle, Job
 from sqlnb.store.revision import retrying
@@ -36,27 +35,17 @@ def judge(handle: Handle, rows: Input, split: Split, weight: str | None, request
 
 def _evaluate(job: Job, weight: str | None, request: Request) -> Evaluation:
     source, stored, spec = job.source, job.stored, job.stored.spec
-    rows, columns = _labelled(job, weight), feature_columns(job)
+    rows = Labelled(source, label_of(job), weight_column(job, weight), {})
     if rows.empty:
         raise nothing_to_measure(rows)
     # Refuses a target with so many values that the sums would not be bounded.
     rows.count_classes()
     positive = positive_label(request.positive, spec, stored.summary.classes)
-    scorer, glance = scorer_for(job), Glance(job, columns)
-    glance.warn_of_unknown(set())
     marked = replace(rows, source=in_blocks(source)) if request.blocks else rows
-    predictions = predictions_sql(
-        scorer, marked, columns, stored.labels, bulk=not glance.saw_all, blocks=request.blocks
-    )
+    predictions = predictions_sql(*prepared(job, set()), marked, stored.labels, blocks=request.blocks)
     sums = measure(rows, [predictions], stored.labels, positive, request)
     seen = was_counted(job, None if rows.weight else sum(cell.n for cell in sums.cells))
     return evaluation(sums, spec, stored.summary.classes, rows, on_training_rows=seen)
-
-
-def _labelled(job: Job, weight: str | None) -> Labelled:
-    source, spec = job.source, job.stored.spec
-    label = source.read({spec.target: spec.label_reading})[spec.target]
-    return Labelled(source, label, weight_column(job, weight), {})
 
 
 def weight_column(job: Job, weight: str | None) -> Column | None:

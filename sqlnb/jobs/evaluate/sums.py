@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.render import render
-from sqlnb.core.types import ColumnType, Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.evaluate.folds import BLOCK
-from sqlnb.method.columns import Column
 from sqlnb.method.counting import bad_weights
 from sqlnb.method.output import Output
-from sqlnb.method.scoring import Scored, Scorer, predict_sql
+from sqlnb.method.scoring.parts import Parameters, Unscored
+from sqlnb.method.scoring.statements import predict_sql
 
 #: Probabilities are summed in the bands that these part.
 LEVELS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999)
@@ -83,26 +82,22 @@ class Sums:
 
 
 def predictions_sql(
-    scorer: Scorer,
+    model: Parameters,
+    unscored: Unscored,
     rows: Labelled,
-    columns: Mapping[str, Column],
     labels: Sequence[str],
     *,
     fold: int = 0,
-    bulk: bool = True,
     blocks: bool = False,
 ) -> Sql:
     """A SELECT of the very probabilities that `predict` gives, beside each row's label and weight."""
-    dialect, output = scorer.dialect, Output(proba=True)
+    dialect, output = model.dialect, Output(proba=True)
     kept = {"actual": rows.label.text, "w": rows.weight.double if rows.weight else dialect.double(1)}
     kept |= {"block": rows.source.kept(BLOCK)} if blocks else {}
-    untyped = replace(scorer, spec=replace(scorer.spec, label=ColumnType(Family.TEXT)))
     prediction = predict_sql(
-        untyped,
-        Scored(rows.source.relation, columns, kept, bulk=bulk, encoded=bulk and rows.source.encoded),
-        output,
+        model, replace(unscored, relation=rows.source.relation, kept=kept), output, typed=False
     )
-    names = dict(zip(scorer.labels, output.names(dialect, scorer.labels).proba, strict=True))
+    names = dict(zip(model.labels, output.names(dialect, model.labels).proba, strict=True))
     proba = [names.get(label) for label in labels]
     return render(
         dialect, "evaluate/predictions", prediction=prediction, fold=fold, proba=proba, blocks=blocks

@@ -21,15 +21,18 @@ from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs.evaluate.folds import FOLD, NEAR, Dealt, Split, dealt
 from sqlnb.jobs.evaluate.result import Evaluation, evaluation, positive_label
 from sqlnb.jobs.evaluate.sums import Request, measure, predictions_sql
-from sqlnb.jobs.predict.statements import scorer_for
+from sqlnb.jobs.predict.prepare import parameters_for
 from sqlnb.jobs.train import counted, unconfirmed
 from sqlnb.method.counting import bad_weights
 from sqlnb.method.schema import ModelNames
+from sqlnb.method.scoring.features import matched_to
+from sqlnb.method.scoring.parts import Unscored
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import check, check_size
 from sqlnb.method.views import contents_sql
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Job
+from sqlnb.store.publish import smoother
 from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
@@ -73,14 +76,14 @@ def validate(source: Source, options: Options, split: Split, request: Request) -
         predictions = []
         for fold, (own, stored) in models.items():
             held_out = replace(plan.rows, source=deal.only(fold))
-            scorer = scorer_for(Job(store, stored, held_out.source))
-            columns = {
+            features = {
                 name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
             }
+            unscored = Unscored(held_out.source.relation, features, {})
+            model = parameters_for(Job(store, stored, held_out.source), unscored)
+            unscored = replace(unscored, features=matched_to(model, features))
             predictions.append(
-                predictions_sql(
-                    scorer, held_out, columns, labels, fold=fold, bulk=deal.large, blocks=request.blocks
-                )
+                predictions_sql(model, unscored, held_out, labels, fold=fold, blocks=request.blocks)
             )
         sums = measure(plan.rows, predictions, labels, positive, request, deal.select)
     return evaluation(sums, plan.spec, trained, plan.rows, split=deal.how)
@@ -130,15 +133,17 @@ class _Making:
         return models
 
     def _model(self, spec: Spec, counts: Sql, fold: int) -> Revision:
-        contents = contents_sql(DUCKDB, spec, {"revision": _REVISION}, counts)
-        state = self.stack.enter_context(self.store.scratch(contents, NEAR))
-        summary = summarise(self.store, state)
+        counts = self.stack.enter_context(self.store.scratch(Sql(f"SELECT * FROM {counts}"), NEAR))
+        summary = summarise(self.store, counts)
         if len(summary.classes) < 2:
             rows = f"Without fold {fold}, the rows" if self.deal.folds > 1 else "The earlier rows"
             raise SqlnbError(
                 f"{rows} have fewer than two classes of {spec.target!r}.",
                 "Cross-validation needs at least two classes with several rows each.",
             )
+        evidence = smoother(self.store, spec, counts, summary)
+        contents = contents_sql(DUCKDB, spec, {"revision": _REVISION}, counts, evidence)
+        state = self.stack.enter_context(self.store.scratch(contents, NEAR))
         return Revision(_Passing(Name.parse(state)), NEAR.name, spec, summary, _REVISION)
 
 

@@ -1,4 +1,4 @@
-"""Scores one row in Python, by adding up rows of the model's views that were fetched earlier."""
+"""Scores one row in Python, by adding up the model's evidence."""
 
 import math
 import time
@@ -7,16 +7,21 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlnb.method.columns import label_value, read_row
+from sqlnb.method.evidence import Entry, Evidence
+from sqlnb.method.matching import fold, spellings_of
 from sqlnb.method.schema import PRIOR
-from sqlnb.method.weights import Entry, TermWeights
+from sqlnb.method.smoothing import categories
+from sqlnb.store import fetching
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision, retrying
 
 #: How ln 0 is shown, as in sql/formulas.sql.
 IMPOSSIBLE = -1e300
 
-#: Seconds for which the weights are used without asking whether another process has changed the model.
+#: Seconds for which the evidence is used without asking whether another process has changed the model.
 _TRUSTED = 1.0
+#: Fetching one row's evidence takes about as long as fetching this many rows of evidence at once.
+_ROWS_A_FETCH = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,45 +37,62 @@ class Prediction:
 class _Loaded(NamedTuple):
     stored: Revision
     labels: list[Any]
-    weights: Mapping[int, TermWeights]
+    evidence: Evidence
+    #: By feature, the known value for a cell or, failing that, for its folded spelling.
+    exact: Mapping[str, Mapping[str, str]]
+    folded: Mapping[str, Mapping[str, str]]
     changes: int
     until: float
 
 
-class Single:
+class RowPredictor:
+    """At first it fetches what each row needs. Once that has cost about as much, it fetches the whole model."""
+
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
         self._loaded: _Loaded | None = None
+        self._fetches = 0
 
     def predict(self, row: Mapping[str, Any]) -> Prediction:
         loaded = self._loaded
         if loaded is None or loaded.changes != self._handle.changes or time.monotonic() > loaded.until:
             loaded = self._loaded = retrying(lambda: self._load(row))
-        spec, values = (
-            loaded.stored.spec,
-            read_row(row, loaded.stored.spec.readings, loaded.stored.spec.unused),
-        )
-        evidence: list[tuple[Entry, float]] = [(loaded.weights[PRIOR][None], 1)]
+        spec, evidence = loaded.stored.spec, loaded.evidence
+        features = _features(loaded.stored, row)
+        for name, exact in loaded.exact.items():
+            if (cell := features.get(name)) is not None:
+                features[name] = exact.get(cell) or loaded.folded.get(name, {}).get(fold(cell), cell)
+        entries: list[tuple[Entry, float]] = [(evidence.constants[PRIOR], 1)]
         for number, term in spec.numbered.items():
-            evidence += term.evidence(values, loaded.weights[number])
-        zeros = _total(evidence, "zeros") if spec.zeros else None
-        return _decide(loaded.labels, _total(evidence, "weight"), zeros)
+            entries += term.entries(number, features, evidence)
+        return _decide(
+            loaded.labels, _total(entries, "evidence"), _total(entries, "zeros") if spec.zeros else None
+        )
 
     def _load(self, row: Mapping[str, Any]) -> _Loaded:
-        changes = self._handle.changes
+        changes, last = self._handle.changes, self._loaded
         with self._handle.reading() as (db, stored):
-            terms = stored.spec.numbered
+            until = 0 if stored.spec.live else time.monotonic() + _TRUSTED
+            if last and last.stored is stored and last.until:
+                return last._replace(changes=changes, until=until)
             labels = [label_value(label, stored.spec.label) for label in stored.labels]
-            # A program that asks only once needs little of a large vocabulary.
-            if self._loaded is None and len(stored.small_terms(db.dialect)) < len(terms):
-                values = read_row(row, stored.spec.readings, stored.spec.unused)
-                keys = {key for term in terms.values() for key, _ in term.keys(values) if key is not None}
-                if len(keys) < 1_000 and not any("\0" in key for key in keys):
-                    return _Loaded(stored, labels, stored.fetch(db, terms, sorted(keys)), changes, 0)
-            weights = stored.weights(db, terms)
-        return _Loaded(
-            stored, labels, weights, changes, 0 if stored.spec.live else time.monotonic() + _TRUSTED
-        )
+            self._fetches += 1
+            values = sum(size.values for size in stored.summary.terms.values())
+            if stored.has_evidence and values * min(len(labels), 4) > self._fetches * _ROWS_A_FETCH:
+                features = _features(stored, row)
+                found = fetching.row_corrections(db, stored, features)
+                return _Loaded(
+                    stored, labels, fetching.for_row(db, stored, features, found), found, {}, changes, 0
+                )
+            evidence = fetching.load(db, stored, stored.spec.numbered)
+        known = categories(stored.spec, evidence.vocabularies)
+        exact = {name: {value: value for value in values} for name, values in known.items()}
+        folded = {name: spellings_of(values) for name, values in known.items()}
+        return _Loaded(stored, labels, evidence, exact, folded, changes, until)
+
+
+def _features(stored: Revision, row: Mapping[str, Any]) -> dict[str, Any]:
+    return stored.spec.derive_row(read_row(row, stored.spec.inputs, stored.spec.others))
 
 
 def _total(evidence: Sequence[tuple[Entry, float]], field: str) -> list[float]:
@@ -79,7 +101,7 @@ def _total(evidence: Sequence[tuple[Entry, float]], field: str) -> list[float]:
 
 
 def _decide(labels: Sequence[Any], sums: list[float], zeros: Sequence[float] | None) -> Prediction:
-    """What sql/predict.sql does."""
+    """What sql/score/softmax.sql and rank.sql do."""
     scores = competing = sums
     if zeros:
         fewest = min(zeros)

@@ -10,6 +10,7 @@ from sqlnb.method.kinds.categorical import Categorical
 from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.counts import Counts
 from sqlnb.method.kinds.gaussian import Gaussian
+from sqlnb.method.kinds.lookup import Lookup
 from sqlnb.method.kinds.text import Text
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Combination",
     "Counts",
     "Gaussian",
+    "Lookup",
     "Term",
     "Text",
 ]

@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
@@ -14,32 +13,27 @@ from sqlnb.core.types import Reading, as_printed, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Values
 from sqlnb.method.kinds.binned import bin_names, bin_of, check_cuts
+from sqlnb.method.kinds.codes import Code, category_code
 
 MISSING = "(missing)"
 #: A category has a backslash put before each of these, so that no two combinations are spelled alike.
 SPECIAL = ("\\", "&", "|", MISSING)
-#: Up to this many categories are told apart by a CASE. More are joined on by their text.
-FEW = 20
 
 
 def category_text(name: str) -> str:
-    """The text of the category that has this name; empty if it is the missing one."""
-    return "" if name == MISSING else re.sub(r"\\(.)", r"\1", name)
+    """The text of the category that has this name."""
+    return re.sub(r"\\(.)", r"\1", name)
+
+
+def _escaped(text: str) -> str:
+    for special in SPECIAL:
+        text = text.replace(special, "\\" + special)
+    return text
 
 
 def _alias(*facts: object) -> Sql:
     """Terms that share an axis share its cells, so each row is binned once."""
     return Sql("a" + hashlib.sha256(repr(facts).encode()).hexdigest()[:12])
-
-
-class Coding(NamedTuple):
-    """An axis as a small integer and, if it has many categories, their text."""
-
-    cells: Mapping[Sql, Sql]
-    code_cell: Sql
-    text_cell: Sql | None
-    codes: Mapping[str, int]
-    size: int
 
 
 @dataclass(frozen=True)
@@ -74,21 +68,25 @@ class Axis:
         """A bin's code, or a category's name."""
         return self.group(columns) if self.bins else self._category(columns[self.column])
 
-    def coding(self, columns: Mapping[str, Column], seen: Collection[str]) -> Coding:
-        """`seen` are the names that the model has counted. Any other category matches no weight."""
+    @property
+    def matched(self) -> bool:
+        return self.reading is Reading.TEXT and self.cuts is None
+
+    def code(self, columns: Mapping[str, Column], seen: Collection[str]) -> Code | None:
+        """`seen` are the names that the model has counted."""
         if self.bins:
-            codes = {name: code for code, name in enumerate(self.bins)}
-            return Coding({self.alias: self.group(columns)}, self.alias, None, codes, len(codes))
-        column = columns[self.column]
-        cells, names = macros(column.dialect, "cells"), sorted(set(seen) - {MISSING})
-        listed = names if len(names) <= FEW else []
-        code_cell, text_cell = _alias(self, listed), None if listed else _alias(self, "text")
-        # The missing value is 0. Categories that are not listed are all 1, and told apart by their text.
-        found = {code_cell: Sql(cells.category_code(column.text, list(map(category_text, listed))))}
-        if text_cell:
-            found[text_cell] = Sql(cells.or_empty(column.text))
-        codes = {name: code if listed else 1 for code, name in enumerate(names, 2)}
-        return Coding(found, code_cell, text_cell, {MISSING: 0, **codes}, len(listed) + 2)
+            names = [(name, i) for i, name in enumerate(self.bins)]
+            return Code(
+                {_alias(self, "code"): self.group(columns)},
+                Sql(f"r.{_alias(self, 'code')}"),
+                len(names),
+                names,
+            )
+        known = sorted(category_text(name) for name in seen if name != MISSING)
+        code = category_code(columns[self.column], known, _alias(self, known), missing=True)
+        return code and code._replace(
+            values=[*((_escaped(text), i) for text, i in code.values), (MISSING, code.size - 1)]
+        )
 
     def name_of_group(self, columns: Mapping[str, Column], group: Sql) -> Sql:
         column = columns[self.column]
@@ -107,7 +105,4 @@ class Axis:
             return MISSING
         if self.bins:
             return self.bins[bisect_right(self.cuts or (), as_printed(value))]
-        text = value if isinstance(value, str) else str(number_text(value))
-        for special in SPECIAL:
-            text = text.replace(special, "\\" + special)
-        return text
+        return _escaped(value if isinstance(value, str) else str(number_text(value)))

@@ -2,14 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.types import Reading
 from sqlnb.method.columns import Column
-from sqlnb.method.weights import Entry, PerClass, TermWeights, Weights
+from sqlnb.method.evidence import Entry, Evidence
 
 #: One row's values by column, as `read_value` gives them. Missing ones are None or absent.
 Values = Mapping[str, Any]
@@ -30,60 +30,16 @@ class Counting:
     centres: Mapping[str, float]
 
 
-@dataclass(frozen=True)
-class Scoring:
-    """What a kind needs to write its part of a score."""
+class Amount(NamedTuple):
+    """A number in each row that scales some evidence, which no value of the row picks."""
 
-    dialect: Dialect
-    columns: Mapping[str, Column]
-    weights: Weights
-    #: Whether the statement becomes a view, which a reader may filter.
-    in_view: bool
-    #: Whether there may be so many rows that their speed matters more than the planner's.
-    bulk: bool
-    #: Whether the input keeps its strings in dictionaries.
-    encoded: bool
-
-
-@dataclass(frozen=True)
-class Piece:
-    """One addend of every class's score."""
-
-    #: Expressions over the input, by name. The rest of the piece reads them from `r`.
-    cells: Mapping[Sql, Sql]
-    #: The JOIN clause that brings in the weights, and the name it gives them, if that is a small relation.
-    join: Sql | None
-    #: What to add to each class's 'weight' and 'zeros'. NULL adds nothing.
-    adds: PerClass
-    alias: Sql | None = None
-    #: Whether `join` reads all the rows again, as sqlnb_rows, and needs them to be the same.
-    rereads: bool = False
-    #: Whether `adds` are never NULL.
-    certain: bool = False
-
-
-@dataclass(frozen=True)
-class Explaining:
-    """What a kind needs to list its evidence: the rows are in `relation`, and `carry` goes with each."""
-
-    dialect: Dialect
-    columns: Mapping[str, Column]
-    relation: Sql
-    carry: Sequence[Sql]
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """Some terms' evidence in each row."""
-
-    #: Expressions over the input, by name, which `select` reads from the relation.
-    cells: Mapping[Sql, Sql]
-    #: A SELECT of the carried columns, term, value (the text to show) and amount.
-    select: Sql
-    #: Whether `value` picks the weight. If not, the term's constants apply.
-    keyed: bool = True
-    #: The contribution, from that SELECT's row `c` and the weight's row `w`.
-    contribution: Sql = field(default=Sql("c.amount * w.weight"))
+    name: Sql
+    #: An expression over the input. NULL adds nothing.
+    cell: Sql
+    #: The known value whose evidence it multiplies. None means the term's constants.
+    value: str | None = None
+    #: Whether it is a point of the normal density that the constants describe, and not a multiplier.
+    density: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,7 +48,7 @@ class Term(ABC):
 
     #: The name in stored models and in <model>_features.
     kind: ClassVar[str]
-    #: The templates in sql/methods/ that turn this kind's counts into weights.
+    #: The templates in sql/smooth/ that turn this kind's counts into evidence.
     methods: ClassVar[tuple[str, ...]]
 
     #: Multiplies the term's evidence. Only --auto sets it.
@@ -142,20 +98,28 @@ class Term(ABC):
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
         """SELECTs of term, value, label, n, mean and m2 for all the model's terms of this kind."""
 
-    @abstractmethod
-    def pieces(self, number: int, scoring: Scoring) -> list[Piece]: ...
+    @property
+    def matched_features(self) -> Sequence[str]:
+        """The features whose cells are matched to the strings that it has counted."""
+        return ()
 
-    @classmethod
-    @abstractmethod
-    def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]: ...
+    def categories(self, value: str) -> Iterable[tuple[str, str]]:
+        """Each of those features' string in one of the term's values."""
+        return ((feature, value) for feature in self.matched_features)
+
+    def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:
+        """What it adds to a score beside the evidence of a `Lookup`'s value or a `Text`'s tokens."""
+        return []
 
     @abstractmethod
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
-        """For one row in Python: the values whose weights apply, and how many times each does."""
+        """For one row in Python: the values whose evidence applies, and how many times each does."""
 
-    def evidence(self, row: Values, weights: TermWeights) -> list[tuple[Entry, float]]:
+    def entries(self, number: int, row: Values, evidence: Evidence) -> list[tuple[Entry, float]]:
         """For one row in Python: the entries to add up, and how many times each."""
-        return [(weights[value], amount) for value, amount in self.keys(row) if value in weights]
+        return [
+            (entry, amount) for value, amount in self.keys(row) if (entry := evidence.entry(number, value))
+        ]
 
 
 def _frozen(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import math
 from array import array
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -12,8 +12,9 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Float32, Reading, as_printed, number_text
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.base import Counting, Values
-from sqlnb.method.kinds.lookup import Lookup
+from sqlnb.method.kinds.base import Counting, Values, cell_name, cell_of
+from sqlnb.method.kinds.codes import Code
+from sqlnb.method.kinds.lookup import ColumnLookup
 
 
 def check_cuts(cuts: Sequence[float]) -> None:
@@ -47,7 +48,7 @@ def _for_singles(cut: float) -> float:
 
 
 @dataclass(frozen=True)
-class Binned(Lookup):
+class Binned(ColumnLookup):
     kind = "binned"
     methods = ("frequency",)
 
@@ -75,6 +76,15 @@ class Binned(Lookup):
 
     def size(self, counting: Counting) -> int:
         return len(self.cuts) + 1
+
+    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
+        names = bin_names(self.cuts)
+        cells = {
+            cell_name(number, "code"): bin_of(columns[self.column], self.cuts, range(len(names)), len(names))
+        }
+        return Code(
+            cells, cell_of(number, "code"), len(names) + 1, [(name, i) for i, name in enumerate(names)]
+        )
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)

@@ -15,7 +15,7 @@ class BlendedText(Text):
     kind = "blended text"
     methods = ("blend",)
 
-    #: A formula in sql/methods/blend.sql, the length of the runs of tokens that it weighs, and its share.
+    #: A formula in sql/smooth/blend.sql, the length of the runs of tokens that it weighs, and its share.
     formulas: tuple[tuple[str, int, float], ...] = ()
 
     def __post_init__(self) -> None:
@@ -26,6 +26,11 @@ class BlendedText(Text):
     @property
     def method(self) -> str:
         return "blend"
+
+    @property
+    def dense(self) -> bool:
+        """Whether a token adds something even to the classes that it was never seen with."""
+        return any(name == "complement" for name, *_ in self.formulas)
 
     def settings(self) -> Iterator[dict[str, Any]]:
         yield next(super().settings()) | {"n": self.ngrams}

@@ -1,18 +1,19 @@
 """A column with one of some values in each row."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlnb.core.types import Float32, Reading, number_text
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.base import Counting, Values
-from sqlnb.method.kinds.lookup import Lookup
-from sqlnb.method.weights import Entry, TermWeights
+from sqlnb.method.evidence import Entry, Evidence
+from sqlnb.method.kinds.base import Counting, Values, cell_name
+from sqlnb.method.kinds.codes import Code, category_code
+from sqlnb.method.kinds.lookup import ColumnLookup
 
 
 @dataclass(frozen=True)
-class Categorical(Lookup):
+class Categorical(ColumnLookup):
     kind = "categorical"
     methods = ("frequency",)
 
@@ -33,13 +34,21 @@ class Categorical(Lookup):
     def size(self, counting: Counting) -> int:
         return counting.distinct[self.column]
 
+    @property
+    def matched_features(self) -> Sequence[str]:
+        return [self.column] if self.reading is Reading.TEXT else []
+
+    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
+        column = columns[self.column]
+        return category_code(column, known, cell_name(number, "code")) if column.dialect.vectorised else None
+
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)
         return [] if value is None else [(value if isinstance(value, str) else number_text(value), 1)]
 
-    def evidence(self, row: Values, weights: TermWeights) -> list[tuple[Entry, float]]:
-        found, value = super().evidence(row, weights), row.get(self.column)
+    def entries(self, number: int, row: Values, evidence: Evidence) -> list[tuple[Entry, float]]:
+        found, value = super().entries(number, row, evidence), row.get(self.column)
         # DuckDB and pandas hand a 32-bit 0.1 over as the Python float 0.10000000149011612.
         if not found and type(value) is float and array("f", [value])[0] == value:
-            return super().evidence({self.column: Float32(value)}, weights)
+            return super().entries(number, {self.column: Float32(value)}, evidence)
         return found

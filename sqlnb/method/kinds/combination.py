@@ -2,18 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Self
 
-from sqlnb.core.batches import batches
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import macros, render, spell
 from sqlnb.core.types import Family, Reading
-from sqlnb.method.kinds.axis import Axis, category_text
-from sqlnb.method.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, Values, cell_name
+from sqlnb.method.columns import Column
+from sqlnb.method.kinds.axis import MISSING, Axis, category_text
+from sqlnb.method.kinds.base import Counting, Values
+from sqlnb.method.kinds.codes import Code
+from sqlnb.method.kinds.lookup import JoinKey, Lookup
 
-_SEPARATOR = re.compile(" [&|] ")
+
+def parts_of(value: str) -> list[str]:
+    """What `joined` was given."""
+    return re.split(" [&|] ", value)
 
 
 def joined(parts: Sequence[str], given: int) -> str:
@@ -23,7 +29,7 @@ def joined(parts: Sequence[str], given: int) -> str:
 
 
 @dataclass(frozen=True)
-class Combination(Term):
+class Combination(Lookup):
     kind = "combination"
     methods = ("combination",)
 
@@ -81,68 +87,54 @@ class Combination(Term):
             )
         return selects
 
-    def _row_value(self, on: Scoring | Explaining) -> Sql:
-        return self._value(
-            on.dialect, [axis.name_of_key(on.columns, Sql(f"r.{axis.alias}")) for axis in self.axes]
+    @property
+    def matched_features(self) -> Sequence[str]:
+        return [axis.column for axis in self.axes if axis.matched]
+
+    def categories(self, value: str) -> Iterable[tuple[str, str]]:
+        names = zip(self.axes, parts_of(value), strict=True)
+        return (
+            (axis.column, category_text(name)) for axis, name in names if axis.matched and name != MISSING
         )
 
-    def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
-        weights, alias = scoring.weights, cell_name(number, "t")
-        if number in weights.known:
-            cells, relation, keys = self._coded(number, scoring)
-        else:
-            cells = {axis.alias: axis.key(scoring.columns) for axis in self.axes}
-            relation = weights.lookup(number, Family.TEXT)
-            keys = {"value": (self._row_value(scoring), Family.TEXT)}
-        join = Sql(macros(scoring.dialect, "cells").join(relation, alias, keys))
-        return [Piece(cells, join, weights.of(alias), alias)]
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+        names = [axis.name_of_key(columns, Sql(f"r.{axis.alias}")) for axis in self.axes]
+        value = self._value(columns[self.axes[0].column].dialect, names)
+        return JoinKey({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
 
-    def _coded(
-        self, number: int, scoring: Scoring
-    ) -> tuple[dict[Sql, Sql], Sql, dict[str, tuple[Sql, Family]]]:
-        """Cells, weights and join keys. With its values at hand, a term can be keyed by one integer,
-        which joins several times faster than each row's value spelled out."""
-        parts = {
-            value: _SEPARATOR.split(value) for value in scoring.weights.known[number] if value is not None
-        }
-        codings = [
-            axis.coding(scoring.columns, {names[i] for names in parts.values()})
-            for i, axis in enumerate(self.axes)
+    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
+        parts = {value: parts_of(value) for value in known}
+        found = [
+            axis.code(columns, {names[i] for names in parts.values()}) for i, axis in enumerate(self.axes)
         ]
-        strides = [math.prod(coding.size for coding in codings[:i]) for i in range(len(codings))]
-        offsets = [
-            {name: code * x for name, code in c.codes.items()} for c, x in zip(codings, strides, strict=True)
-        ]
-        spelled = {i: coding.text_cell for i, coding in enumerate(codings) if coding.text_cell}
-
-        def split(value: str) -> list[str | int]:
-            names = parts[value]
-            return [sum(map(dict.__getitem__, offsets, names)), *[category_text(names[i]) for i in spelled]]
-
-        addends = [(Sql(f"r.{coding.code_cell}"), x) for coding, x in zip(codings, strides, strict=True)]
-        keys = {"code": (Sql(macros(scoring.dialect, "cells").code(addends)), Family.INTEGER)}
-        keys |= {f"value{i}": (Sql(f"r.{cell}"), Family.TEXT) for i, cell in spelled.items()}
-        relation = scoring.weights.written(number, {name: key[1] for name, key in keys.items()}, split)
-        return {name: cell for coding in codings for name, cell in coding.cells.items()}, relation, keys
-
-    @classmethod
-    def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]:
-        return [
-            Evidence(
-                {axis.alias: axis.key(explaining.columns) for term in some.values() for axis in term.axes},
-                render(
-                    explaining.dialect,
-                    "explain/cells",
-                    on=explaining,
-                    terms=list(some),
-                    values=[term._row_value(explaining) for term in some.values()],
-                    amounts=[Sql("1")] * len(some),
-                ),
+        codes = [code for code in found if code]
+        if len(codes) < len(found) or (size := math.prod(code.size for code in codes)) >= 2**31:
+            return None
+        strides = [math.prod(code.size for code in codes[:i]) for i in range(len(codes))]
+        offsets: list[dict[str, list[int]]] = [{} for _ in codes]
+        for of_axis, code, stride in zip(offsets, codes, strides, strict=True):
+            for name, i in code.values:
+                of_axis.setdefault(name, []).append(i * stride)
+        values = [
+            (value, sum(chosen))
+            for value, names in parts.items()
+            for chosen in product(
+                *(of_axis.get(name, ()) for of_axis, name in zip(offsets, names, strict=True))
             )
-            for some in batches(terms, explaining.dialect.max_joins)
         ]
+        dialect = columns[self.axes[0].column].dialect
+        sql = macros(dialect, "cells").code(zip((code.sql for code in codes), strides, strict=True))
+        return Code(
+            {name: cell for code in codes for name, cell in code.cells.items()}, Sql(f"({sql})"), size, values
+        )
+
+    def given_in(self, given: Mapping[str, Sql]) -> dict[Sql, Sql]:
+        """A blank cell is a value of its own, but a column that is not given at all tells nothing."""
+        return {Sql(f"{axis.alias}_given"): given[axis.column] for axis in self.axes if axis.column in given}
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
+        if any(axis.column not in row for axis in self.axes):
+            return []
         return [(joined([axis.name(row) for axis in self.axes], self.given), 1)]
 
 

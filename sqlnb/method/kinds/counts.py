@@ -10,17 +10,7 @@ from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.render import macros, render
 from sqlnb.core.types import Reading
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.base import (
-    Counting,
-    Evidence,
-    Explaining,
-    Piece,
-    Scoring,
-    Term,
-    Values,
-    cell_name,
-    cell_of,
-)
+from sqlnb.method.kinds.base import Amount, Counting, Term, Values, cell_name
 
 
 def _negative(column: str) -> SqlnbError:
@@ -73,31 +63,9 @@ class Counts(Term):
             for some in batches(term._amounts(counting.columns), counting.dialect.max_joins)
         ]
 
-    def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
-        pieces, times = [], macros(scoring.dialect, "formulas").times
-        for i, amount in self._amounts(scoring.columns).items():
-            alias, prefix = cell_name(i, f"t{number}_"), f"x{number}_"
-            if found := scoring.weights.constants(number, alias, scoring.weights.fields, self.columns[i]):
-                adds = {field: [times(cell_of(i, prefix), x) for x in xs] for field, xs in found[1].items()}
-                pieces.append(Piece({cell_name(i, prefix): amount}, found[0], adds, alias))
-        return pieces
-
-    @classmethod
-    def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]:
+    def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:
         return [
-            Evidence(
-                {cell_name(i, f"x{number}_"): amount for i, amount in some.items()},
-                render(
-                    explaining.dialect,
-                    "explain/cells",
-                    on=explaining,
-                    terms=[number] * len(some),
-                    values=[explaining.dialect.text(term.columns[i]) for i in some],
-                    amounts=[cell_of(i, f"x{number}_") for i in some],
-                ),
-            )
-            for number, term in terms.items()
-            for some in batches(term._amounts(explaining.columns), explaining.dialect.max_joins)
+            Amount(cell_name(i, f"x{number}_"), x, self.columns[i]) for i, x in self._amounts(columns).items()
         ]
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:

@@ -1,23 +1,58 @@
-"""Terms that take one value from each row: count by GROUP BY, score by one join."""
+"""Terms that take one value from each row: counted by GROUP BY, scored by a join."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Self
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple, Self
 
-from sqlnb.core.batches import batches
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import render, spell
-from sqlnb.core.types import Family, Reading
+from sqlnb.core.render import render
+from sqlnb.core.types import Family
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.base import Counting, Evidence, Explaining, Piece, Scoring, Term, cell_name, cell_of
+from sqlnb.method.kinds.base import Counting, Term, cell_name, cell_of
+from sqlnb.method.kinds.codes import Code
 
-#: From this many columns of weights, a second join costs less than a COALESCE for each.
-_PADDED_COLUMNS = 16
-#: The most values that are written out so that a row's own can be found by its place.
-_LONGEST_RUN = 5_000
+
+class JoinKey(NamedTuple):
+    """A row's value for a term, as a join compares it."""
+
+    #: Expressions over the input, by name, which `sql` reads from the row `r`.
+    cells: Mapping[Sql, Sql]
+    sql: Sql
+    family: Family
+
+    def when(self, conditions: Mapping[Sql, Sql]) -> "JoinKey":
+        """NULL unless some conditions on the input hold, which are given by name."""
+        if not conditions:
+            return self
+        all_hold = " AND ".join(f"r.{name}" for name in conditions)
+        return JoinKey(
+            {**self.cells, **conditions}, Sql(f"CASE WHEN {all_hold} THEN {self.sql} END"), self.family
+        )
 
 
 class Lookup(Term):
+    """A term that has one value in each row, whose evidence is looked up."""
+
+    @abstractmethod
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+        """The value as the model stores it."""
+
+    def key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+        """The cheapest form that is equal exactly where that is."""
+        return self.text_key(number, columns)
+
+    @abstractmethod
+    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
+        """The value as a small number, given the `known` ones, if that is cheaper still."""
+
+    def given_in(self, given: Mapping[str, Sql]) -> dict[Sql, Sql]:
+        """Of the conditions that a row has each feature at all, those that this term needs, by a name for each."""
+        return {}
+
+
+class ColumnLookup(Lookup):
+    """One that reads a single column, and takes nothing from a missing cell."""
+
     @abstractmethod
     def cell(self, columns: Mapping[str, Column]) -> Column:
         """The row's value for this term."""
@@ -43,60 +78,12 @@ class Lookup(Term):
             selects.append(render(counting.dialect, "count/values", weighted=counting.weighted, **context))
         return selects
 
-    def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
-        dialect, weights, column = scoring.dialect, scoring.weights, self.cell(scoring.columns)
-        key, alias, adds = column.key, cell_name(number, "t"), weights.of(cell_name(number, "t"))
-        known = weights.known.get(number) if dialect.indexes_small_ranges and scoring.bulk else None
-        if known and (run := _run(column, [value for value in known if value is not None], scoring.encoded)):
-            place, values = run
-            context = {"alias": alias, "place": cell_of(number), "size": len(values) + 1}
-            join = render(dialect, "join_placed", relation=weights.in_order(number, values), **context)
-            return [Piece({cell_name(number): place}, join, adds, alias, certain=True)]
-        padded = dialect.costly_coalesce and scoring.bulk and len(weights.columns) >= _PADDED_COLUMNS
-        join = render(
-            dialect,
-            "join_padded" if padded else "join",
-            relation=weights.lookup(number, key.family),
-            alias=alias,
-            key=key._replace(sql=cell_of(number)),
-            columns=weights.columns,
-        )
-        return [Piece({cell_name(number): key.sql}, join, adds, alias, certain=padded)]
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+        return JoinKey({cell_name(number): self.cell(columns).text}, cell_of(number), Family.TEXT)
 
-    @classmethod
-    def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]:
-        return [
-            Evidence(
-                {cell_name(number): term.cell(explaining.columns).text for number, term in some.items()},
-                render(
-                    explaining.dialect,
-                    "explain/cells",
-                    on=explaining,
-                    terms=list(some),
-                    values=list(map(cell_of, some)),
-                    amounts=[Sql("1")] * len(some),
-                ),
-            )
-            for some in batches(terms, explaining.dialect.max_joins)
-        ]
-
-
-def _run(column: Column, known: Sequence[str], encoded: bool) -> tuple[Sql, Sequence[str]] | None:
-    """Each row's place among some values that include all those it can match, if that is cheaper than its key."""
-    dialect, choices = column.dialect, column.type.choices
-    if max(len(known), len(choices)) > _LONGEST_RUN:
-        return None
-    if column.reading is Reading.TEXT and choices:
-        return spell(dialect, "place_in_enum", column.value, len(choices)), choices
-    if column.reading is Reading.TEXT and encoded and column.type.native == "VARCHAR":
-        return None if "\0" in "".join(known) else (spell(dialect, "place_among", column.text, known), known)
-    if column.key.family is not Family.INTEGER:
-        return None
-    whole = [int(value) for value in known if value.lstrip("-").isdecimal()] or [0]
-    run = range(min(whole), max(whole) + 1)
-    if max(map(abs, whole)) >= 2**62 or len(run) > min(_LONGEST_RUN, 4 * len(whole) + 100):
-        return None
-    return spell(dialect, "place_in_run", column.value, run.start, len(run)), list(map(str, run))
+    def key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+        key = self.cell(columns).key
+        return JoinKey({cell_name(number): key.sql}, cell_of(number), key.family)
 
 
 def _packs(sizes: Mapping[int, int], counting: Counting) -> Iterator[list[int]]:

@@ -10,19 +10,9 @@ from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.limits import MAX_NGRAMS
 from sqlnb.core.render import macros, render, spell
 from sqlnb.core.tokens import grams, tokenise
-from sqlnb.core.types import Family, Reading
+from sqlnb.core.types import Reading
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.base import (
-    Counting,
-    Evidence,
-    Explaining,
-    Piece,
-    Scoring,
-    Term,
-    Values,
-    cell_name,
-    cell_of,
-)
+from sqlnb.method.kinds.base import Amount, Counting, Term, Values, cell_name, cell_of
 
 TEXT_MODELS = ("multinomial", "binary", "bernoulli", "complement")
 
@@ -78,80 +68,46 @@ class Text(Term):
         yield next(super().settings()) | {"min_count": self.min_count}
         yield from ({"part": "stop", "value": word} for word in self.stop_words)
 
-    def _document(self, columns: Mapping[str, Column]) -> Sql:
+    def document(self, columns: Mapping[str, Column]) -> Sql:
         column = columns[self.column]
         return column.value if self.reading is Reading.LIST else column.text
 
-    def _tokens(self, dialect: Dialect, document: Sql) -> Sql:
+    def tokens(self, dialect: Dialect, document: Sql) -> Sql:
         tokens = spell(dialect, "list_items" if self.reading is Reading.LIST else "tokens", document)
         if self.ngrams > 1:
             tokens = spell(dialect, "grams", tokens, self.ngrams)
         return spell(dialect, "distinct_items", tokens) if self._distinct else tokens
 
-    def _context(self, dialect: Dialect, number: int) -> dict[str, object]:
-        """What every text template reads."""
-        piecewise = (
+    def splits_at_spaces(self, dialect: Dialect) -> bool:
+        """Whether to tokenise each distinct word once, and not each document."""
+        by_word = (
             self.reading is Reading.TEXT and self.ngrams == 1 and not (self._distinct or self.length_power)
         )
-        return {
-            "term": number,
-            "document": cell_of(number),
-            "tokens": self._tokens(dialect, cell_of(number)),
-            "length_power": self.length_power,
-            "by_pieces": piecewise and dialect.splits_before_tokenising,
-        }
+        return by_word and dialect.splits_before_tokenising
 
     @classmethod
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
         selects = []
         for number, term in terms.items():
-            rows = counting.rows({cell_name(number): term._document(counting.columns)})
-            context = term._context(counting.dialect, number)
+            rows = counting.rows({cell_name(number): term.document(counting.columns)})
+            context = {
+                "term": number,
+                "document": cell_of(number),
+                "tokens": term.tokens(counting.dialect, cell_of(number)),
+                "length_power": term.length_power,
+                "by_pieces": term.splits_at_spaces(counting.dialect),
+            }
             templates = ["count/tokens", "count/documents"] if term.model == "bernoulli" else ["count/tokens"]
             selects += [render(counting.dialect, template, rows=rows, **context) for template in templates]
         return selects
 
-    def _summed(self, number: int, scoring: Scoring) -> Piece:
-        """The sum of the document's tokens' weights."""
-        dialect, weights, alias = scoring.dialect, scoring.weights, cell_name(number, "t")
-        lookup, columns = weights.lookup(number, Family.TEXT), [name for *_, name in weights.columns]
-        cells, adds = {cell_name(number): self._document(scoring.columns)}, weights.of(alias)
-        if scoring.in_view and dialect.text_by_lists_in_views:
-            shape, tokens = macros(dialect, "list_tokens"), self._tokens(dialect, cell_of(number))
-            sums = {
-                field: [x and shape.sum(tokens, alias, x, self.length_power) for x in xs]
-                for field, xs in adds.items()
-            }
-            return Piece(cells, shape.join(lookup, columns, alias), sums)
-        lateral = dialect.lateral_text_in_views if scoring.in_view else dialect.lateral_text
-        if not lateral:
-            cells[cell_name(number, "d")] = spell(dialect, "document_key", cells[cell_name(number)])
-        context = self._context(dialect, number) | {"lookup": lookup, "columns": columns, "alias": alias}
-        return Piece(
-            cells, render(dialect, "sum_tokens", lateral=lateral, **context), adds, rereads=not lateral
-        )
-
-    def pieces(self, number: int, scoring: Scoring) -> list[Piece]:
-        dialect, weights, pieces = scoring.dialect, scoring.weights, [self._summed(number, scoring)]
-        alias = cell_name(number, "absent")
-        if self.model == "bernoulli" and (absent := weights.constants(number, alias, weights.fields)):
-            if_present = macros(dialect, "formulas").if_present
-            adds = {field: [if_present(cell_of(number), x) for x in xs] for field, xs in absent[1].items()}
-            pieces.append(Piece(pieces[0].cells, absent[0], adds, alias))
-        return pieces
-
-    @classmethod
-    def explain(cls, terms: Mapping[int, Self], explaining: Explaining) -> list[Evidence]:
-        evidence = []
-        for number, term in terms.items():
-            cells = {cell_name(number): term._document(explaining.columns)}
-            context = term._context(explaining.dialect, number) | {"on": explaining}
-            evidence.append(Evidence(cells, render(explaining.dialect, "explain/tokens", **context)))
-            if term.model == "bernoulli":
-                evidence.append(
-                    Evidence(cells, render(explaining.dialect, "explain/documents", **context), False)
-                )
-        return evidence
+    def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:
+        """The Bernoulli model adds its score for absent tokens once for each document."""
+        if self.model != "bernoulli":
+            return []
+        dialect = columns[self.column].dialect
+        present = macros(dialect, "formulas").if_present(self.document(columns), dialect.double(1))
+        return [Amount(cell_name(number, "present"), present)]
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         document = row.get(self.column)

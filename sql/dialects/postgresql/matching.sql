@@ -1,0 +1,24 @@
+{% macro trim_spaces(x) %}btrim({{ x }}, {{ dialect.spaces | text }}){% endmacro %}
+
+{# Nothing depends on the database's locale. #}
+{% macro fold_case(x) -%}
+{% if dialect.unicode %}
+{% set composed %}normalize({{ x }}){% endset %}
+{% set lowered %}(lower({{ d.replace_all(composed, {"İ": "i"}) }} COLLATE "und-x-icu") COLLATE "C"){% endset %}
+CASE WHEN {{ d.is_ascii(x) }} THEN lower({{ x }}) ELSE {{ d.even_letters(lowered) }} END
+{%- else %}
+lower({{ x }})
+{%- endif %}
+{%- endmacro %}
+
+{% macro translate(x, mapping) %}(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }}){% endmacro %}
+
+{# Without an index, each cell would scan the spellings. A jsonb object is built once, and searched by halves. #}
+{% macro known_spelling(spellings, x, folded, indexed, small) -%}
+{% if indexed %}
+{% set key %}(SELECT {{ folded }} AS folded OFFSET 0) AS f{% endset %}
+(SELECT s.known FROM {{ key }}, {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "f.folded" | sql) }})
+{%- else %}
+((SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ folded }})
+{%- endif %}
+{%- endmacro %}

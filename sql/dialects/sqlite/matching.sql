@@ -1,0 +1,9 @@
+{% macro trim_spaces(x) %}TRIM({{ x }}, {{ dialect.spaces | text }}){% endmacro %}
+{% macro trim_zeros(x) %}TRIM({{ x }}, '0'){% endmacro %}
+{% macro is_ascii(x) %}({{ x }} NOT GLOB '*[^ -~]*'){% endmacro %}
+{% macro is_decimal(x) -%}
+{{ x }} GLOB '*[0-9]' AND LTRIM({{ x }}, '-') NOT GLOB '*[^0-9.]*' AND {{ x }} NOT GLOB '*.*.*'
+{%- endmacro %}
+
+{# LOWER knows only ASCII. #}
+{% macro fold_case(x) %}LOWER({{ x }}){% endmacro %}

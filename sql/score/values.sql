@@ -1,0 +1,18 @@
+{# SELECTs that turn sqlnb_rows into one row for each value: the columns in `carry`, term, value, amount. #}
+{% from "formulas.sql" import token_amount %}
+
+{# `cells` are triples of a term, a value and an amount. A term may have several. #}
+{% macro of_cells(carry, cells) %}
+{% set columns = {"number": cells | map("first") | list, "value": cells | map(attribute=1) | list} %}
+{% do columns.update(amount=cells | map("last") | list) %}
+SELECT {% for name in carry %}c.{{ name }}, {% endfor %}c.number AS term, {{ d.as_text("c.value" | sql) }} AS value, c.amount
+FROM ({{ d.unpivot("sqlnb_rows" | sql, carry | map("each", in_row) | list, range(cells | length) | list, columns) }}) AS c
+{% endmacro %}
+
+{% macro of_tokens(carry, term, tokens, length_power) %}
+{% set amount %}{{ token_amount(d.list_length(tokens), length_power) }} AS amount{% endset %}
+SELECT {% for name in carry %}t.{{ name }}, {% endfor %}{{ term }} AS term, t.token AS value, t.amount
+FROM ({{ d.explode("sqlnb_rows" | sql, carry | map("each", in_row) | list + [amount], tokens) }}) AS t
+{% endmacro %}
+
+{% macro in_row(name) %}r.{{ name }}{% endmacro %}

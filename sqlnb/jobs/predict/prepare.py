@@ -1,0 +1,90 @@
+"""Readies a model and some rows for one scoring statement."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.types import Reading
+from sqlnb.jobs.predict.sample import Sample
+from sqlnb.method import matching
+from sqlnb.method.columns import Column
+from sqlnb.method.scoring import shapes
+from sqlnb.method.scoring.features import matched_to
+from sqlnb.method.scoring.parts import Parameters, Unscored
+from sqlnb.store import fetching, parameters
+from sqlnb.store.handle import Job
+
+
+def features_of(job: Job) -> dict[str, Column]:
+    """As the rows spell them."""
+    return job.stored.spec.derive(job.source.read(job.stored.spec.inputs))
+
+
+def matched_features_of(job: Job) -> dict[str, Column]:
+    """As the model spells them, for a statement that does not score."""
+    stored = job.stored
+    if job.together and stored.has_evidence:
+        return matched_to(parameters.current(job.store, stored, written=False), features_of(job))
+    known = fetching.load(
+        job.store, stored, vocabularies=[n for n, t in stored.spec.numbered.items() if t.matched_features]
+    )
+    return matched_to(Parameters(job.source.db.dialect, stored.spec, stored.summary, known), features_of(job))
+
+
+def label_of(job: Job) -> Column:
+    """The rows' target, matched to the model's classes."""
+    spec = job.stored.spec
+    label = job.source.read({spec.target: spec.label_reading})[spec.target]
+    return matching.matched(label, job.stored.labels) if spec.label_reading is Reading.TEXT else label
+
+
+def parameters_for(job: Job, rows: Unscored) -> Parameters:
+    """For a statement to run now. Away from the model's database it has to carry the model."""
+    stored = job.stored
+    # A live model's table would be counted again each time that the statement read the model.
+    if not job.together or stored.spec.live:
+        return parameters.carried(job.store, stored, job.source.db.dialect)
+    bare = Parameters(job.store.dialect, stored.spec, stored.summary)
+    bare = replace(bare, relation=Sql(stored.names.state)) if stored.has_evidence else bare
+    return parameters.current(job.store, stored, written=shapes.choose(bare, rows) is shapes.Shape.WIDE)
+
+
+def prepared(
+    job: Job, warned: set[str] | None = None, model: Parameters | None = None
+) -> tuple[Parameters, Unscored]:
+    """The rows keep no column yet. With `warned`, warn of the other features that the model knows little of.
+
+    `model` is given for a statement that is kept.
+    """
+    features = features_of(job)
+    rows = Unscored(job.source.relation, features, {})
+    sample = Sample(job, features)
+    if model is not None:
+        rows = replace(rows, features=matched_to(model, features))
+    elif job.row is not None:
+        model, rows = _one_row(job, rows, job.stored.spec.derive_row(job.row))
+    else:
+        model = parameters_for(job, rows := replace(rows, size=sample.size))
+        # The few rows that were seen are all that will be scored, so most often no cell needs matching.
+        rows = replace(
+            rows,
+            features=_corrected(features, sample.corrections)
+            if sample.whole
+            else matched_to(model, features),
+        )
+    if warned is not None:
+        sample.warn_of_unknown(warned)
+    return model, rows
+
+
+def _one_row(job: Job, rows: Unscored, row: Mapping[str, object]) -> tuple[Parameters, Unscored]:
+    store, stored = job.store, job.stored
+    found = fetching.row_corrections(store, stored, row)
+    evidence = fetching.for_row(store, stored, row, found)
+    absent = {name: Sql("FALSE") for name in rows.features if name not in row}
+    model = Parameters(job.source.db.dialect, stored.spec, stored.summary, evidence)
+    return model, replace(rows, features=_corrected(rows.features, found), size=1, given=absent)
+
+
+def _corrected(features: Mapping[str, Column], found: Mapping[str, Mapping[str, str]]) -> dict[str, Column]:
+    return {name: matching.corrected(column, found.get(name, {})) for name, column in features.items()}

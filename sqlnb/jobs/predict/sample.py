@@ -1,0 +1,125 @@
+"""A sample of the rows to score: whether they are few, and whether the model knows what they hold."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Any
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import listing, warn
+from sqlnb.core.render import render
+from sqlnb.core.types import Reading
+from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, sample_size
+from sqlnb.method.columns import Column
+from sqlnb.method.kinds import Categorical, Term, Text
+from sqlnb.method.matching import fold
+from sqlnb.method.smoothing import matched_features
+from sqlnb.store import fetching
+from sqlnb.store.handle import Job
+
+#: About how many rows are drawn from a large input, and how many of a column's tokens are looked up.
+_DRAWN = 300
+
+
+class Sample:
+    """All the rows if they are few, and else some from anywhere among them."""
+
+    def __init__(self, job: Job, features: Mapping[str, Column]) -> None:
+        self._job, self._features, spec = job, features, job.stored.spec
+        checked = [
+            t.column
+            for t in spec.terms
+            if isinstance(t, Categorical | Text) and t.reading is not Reading.LIST
+        ]
+        self._names = list(dict.fromkeys([*checked, *matched_features(spec)]))
+
+    def _fetch(self, **select: object) -> list[Any]:
+        db, relation = self._job.source.db, self._job.source.relation
+        cells = [db.spell("start_of", self._features[name].text, SAMPLE_CHARACTERS) for name in self._names]
+        return db.fetch(render(db.dialect, "select", columns=cells or [1], relation=relation, **select))
+
+    @cached_property
+    def _count(self) -> int:
+        db, relation = self._job.source.db, self._job.source.relation
+        return int(db.fetch(render(db.dialect, "select", columns=[Sql("COUNT(*)")], relation=relation))[0][0])
+
+    @property
+    def size(self) -> int | None:
+        """The number of rows, if they are few."""
+        return self._count if self._count <= sample_size(len(self._features)) else None
+
+    @cached_property
+    def _cells(self) -> dict[str, list[str]]:
+        rows: list[Any] = []
+        if self._names and self.size is not None:
+            rows = self._fetch(limit=self.size)
+        elif self._names:
+            chance = self._job.source.db.spell(
+                "by_chance", min(_DRAWN, sample_size(len(self._names))) / self._count
+            )
+            rows = self._fetch(where=chance, limit=3 * _DRAWN)
+        return {name: [row[i] for row in rows if row[i] is not None] for i, name in enumerate(self._names)}
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether it has every cell that may need matching, uncut."""
+        if self.size is None or self._job.source.volatile:
+            return False
+        names = matched_features(self._job.stored.spec)
+        return all(len(cell) < SAMPLE_CHARACTERS for name in names for cell in self._cells[name])
+
+    @cached_property
+    def corrections(self) -> dict[str, dict[str, str]]:
+        return fetching.corrections(self._job.store, self._job.stored, self._cells)
+
+    def warn_of_unknown(self, warned: set[str]) -> None:
+        """Warn once of each feature that is not in `warned`, and add it."""
+        terms = {n: term for n, term in self._job.stored.spec.numbered.items() if term.feature not in warned}
+        asked = {number: values for number, term in terms.items() if (values := self._asked(term))}
+        for number, known in self._known(asked).items():
+            unknown, feature = [value for value in asked[number] if value not in known], terms[number].feature
+            if message := _complaint(
+                feature, unknown, len(asked[number]), known if terms[number].matched_features else ()
+            ):
+                warned.add(feature)
+                warn(message)
+
+    def _asked(self, term: Term) -> list[str]:
+        if isinstance(term, Categorical):
+            found = self.corrections.get(term.column, {})
+            return [
+                found.get(cell, cell) for cell in self._cells[term.column] if len(cell) < SAMPLE_CHARACTERS
+            ]
+        if isinstance(term, Text) and term.reading is Reading.TEXT:
+            keys = (
+                key
+                for cell in self._cells[term.column][:_DRAWN]
+                for key, _ in term.keys({term.column: cell})[:5]
+            )
+            return [key for key in keys if key and " " not in key][:_DRAWN]
+        return []
+
+    def _known(self, asked: Mapping[int, list[str]]) -> dict[int, Collection[str]]:
+        """At least those of these values that each term knows."""
+        stored = self._job.stored
+        known = dict(stored.fetched.vocabularies)
+        if far := asked.keys() - known.keys():
+            among = {value for number in far for value in asked[number]}
+            known |= fetching.fetch(self._job.store, stored, vocabularies=far, among=among).vocabularies
+        return {number: known[number] for number in asked}
+
+
+def _complaint(feature: str, unknown: list[str], asked: int, known: Collection[str]) -> str | None:
+    if 2 * len(unknown) > asked:
+        examples = listing(dict.fromkeys(unknown), 3)
+        return (
+            f"Most values of {feature!r} are unknown to the model, such as {examples}. "
+            "They count as missing; check how they are spelled."
+        )
+    folded = {fold(value): value for value in unknown}
+    for key in folded.keys() & map(fold, known if folded else ()):
+        twins = listing(sorted(value for value in known if fold(value) == key), 4)
+        return (
+            f"Column {feature!r} has {folded[key]!r}, where the model knows {twins}. "
+            "It counts as missing; check how it is spelled."
+        )
+    return None

@@ -1,0 +1,89 @@
+"""Rows of sql/smooth/evidence.sql that have been fetched, so that Python can add them up or write them into SQL."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+#: The numbers of a row of evidence.
+FIELDS = ("evidence", "zeros", "mean", "scale")
+#: The `k` of a row that is for every class.
+EVERY_CLASS = -1
+
+#: For each of FIELDS that is in use, a number for each class.
+Entry = Mapping[str, Sequence[float]]
+#: A class's number, evidence and zeros.
+Sparse = tuple[int, float, float]
+
+
+@dataclass
+class TermEvidence:
+    base: list[Sparse] = field(default_factory=list)
+    #: The rows of each known value.
+    values: dict[str, list[Sparse]] = field(default_factory=dict)
+    _entries: dict[str, Entry] = field(default_factory=dict)
+
+    def entry(self, value: str) -> Entry | None:
+        """What a value adds to each class's score, if it is known."""
+        if value not in self._entries and value in self.values:
+            evidence, zeros = [0.0] * len(self.base), [0.0] * len(self.base)
+            for k, x, n in (*self.base, *self.values[value]):
+                if k != EVERY_CLASS:
+                    evidence[k] += x
+                    zeros[k] += n
+                elif x:
+                    evidence = [total + x for total in evidence]
+            self._entries[value] = {"evidence": evidence, "zeros": zeros}
+        return self._entries.get(value)
+
+
+@dataclass
+class Evidence:
+    #: By term. The prior and the gaussians have nothing else.
+    constants: dict[int, Entry] = field(default_factory=dict)
+    terms: dict[int, TermEvidence] = field(default_factory=dict)
+    #: The known values of some terms, those of `terms` among them.
+    vocabularies: dict[int, Collection[str]] = field(default_factory=dict)
+    #: By a feature's number, the known value that each folded spelling stands for.
+    spellings: dict[int, dict[str, str]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, rows: Iterable[Any], terms: Iterable[int], vocabularies: Iterable[int]) -> "Evidence":
+        """`terms` and `vocabularies` are those that were asked for, though they may have no row."""
+        found = {number: TermEvidence() for number in (*terms, *vocabularies)}
+        constants: dict[int, dict[int, Sequence[float]]] = defaultdict(dict)
+        spellings: dict[int, dict[str, str]] = defaultdict(dict)
+        for part, term, value, known, k, *numbers in rows:
+            if part == "evidence":
+                found[term].values.setdefault(value, []).append((k, numbers[0], numbers[1]))
+            elif part == "base":
+                found[term].base.append((k, numbers[0], numbers[1]))
+            elif part == "constant":
+                constants[term][k] = numbers
+            elif part == "spelling":
+                spellings[term][value] = known
+        entries: dict[int, Entry] = {
+            term: dict(zip(FIELDS, zip(*map(classes.get, sorted(classes)), strict=True), strict=True))
+            for term, classes in constants.items()
+        }
+        known = {number: term.values.keys() for number, term in found.items()}
+        return cls(entries, {number: found[number] for number in terms}, dict(known), spellings)
+
+    def update(self, other: "Evidence") -> None:
+        self.terms.update(other.terms)
+        self.vocabularies.update(other.vocabularies)
+        self.constants.update(other.constants)
+
+    def entry(self, term: int, value: str | None) -> Entry | None:
+        """What a value adds to each class's score. With no value, the term's constants."""
+        return self.constants.get(term) if value is None else self.terms[term].entry(value)
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """The constants and `terms`, as the rows that they came from."""
+        for number, entry in self.constants.items():
+            for k, numbers in enumerate(zip(*entry.values(), strict=True)):
+                yield "constant", number, None, None, k, *numbers
+        for number, term in self.terms.items():
+            yield from (("base", number, None, None, *row, None, None) for row in term.base)
+            for value, rows in term.values.items():
+                yield from (("evidence", number, value, None, *row, None, None) for row in rows)

@@ -1,0 +1,119 @@
+"""The known value that a cell stands for. It is the same by every route, in SQL and in Python.
+
+An exact match wins. Failing that, a cell is the one known value that folds as it does.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from string import ascii_lowercase, ascii_uppercase
+
+from sqlnb.core.dialect import SPACES, Sql
+from sqlnb.core.render import macros
+from sqlnb.core.types import ColumnType, Family
+from sqlnb.method.columns import BOOLEAN_WORDS, Column
+
+#: A column with more values than this is not one of true and false.
+FEW_VALUES = 20
+
+_DECIMAL = re.compile(r"-*[0-9]*\.?[0-9]+")
+_EVEN_LETTERS = str.maketrans({"ß": "ss", "ς": "σ", "ı": "i", "\xa0": " "})
+_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+
+
+def fold(text: str) -> str:
+    """What all spellings of a value share: `fold` of sql/match/fold.sql."""
+    text = text.strip(SPACES)
+    if _DECIMAL.fullmatch(text):
+        return "N" + (text if "." in text else text + ".").strip("0")
+    return text.lower() if text.isascii() else _lower(unicodedata.normalize("NFC", text))
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "i").lower().translate(_EVEN_LETTERS)
+
+
+def aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of a folded spelling and a value, of one column, that it may stand for."""
+    folded = {value: fold(value) for value in values}
+    for value, key in folded.items():
+        yield key, value
+        if not value.isascii():
+            yield from ((other, value) for other in _partly_folded(value) - {key})
+    if len(values) <= FEW_VALUES:
+        yield from _truths(folded)
+
+
+def _partly_folded(value: str) -> set[str]:
+    """What its usual spellings become on engines that compose no accents, or lower-case only ASCII."""
+    text = value.strip(SPACES)
+    cases = {text, text.lower(), text.upper(), text.title(), text.capitalize()}
+    spellings = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")}
+    return {key for one in spellings for key in (_lower(one), one.translate(_ASCII_LOWER))}
+
+
+def _truths(folded: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """In a column that has one pair of words for true and false, each of the others stands for them."""
+    words = [list(map(fold, words)) for words in BOOLEAN_WORDS.values()]
+    present = set(folded.values())
+    for pair in zip(*words, strict=True):
+        if present.issuperset(pair) or present.issubset(pair):
+            for value, key in folded.items():
+                yield from (
+                    (word, value)
+                    for word in (words[pair.index(key)] if key in pair else ())
+                    if word not in present
+                )
+
+
+def spellings_of(values: Collection[str]) -> dict[str, str]:
+    """The value that each folded spelling stands for, where that is just one: sql/match/spellings.sql."""
+    meanings = defaultdict(set)
+    for key, value in aliases(values):
+        meanings[key].add(value)
+    return {key: meant.pop() for key, meant in meanings.items() if len(meant) == 1}
+
+
+def corrections(cells: Iterable[str], spellings: Mapping[str, str]) -> dict[str, str]:
+    """The known value for each cell that is spelled another way."""
+    return {cell: known for cell in cells if (known := spellings.get(fold(cell), cell)) != cell}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Matched(Column):
+    """A column whose cells are matched to values that are written into the statement."""
+
+    exact: Column
+    spellings: Mapping[str, str]
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+
+def matched(column: Column, known: Collection[str]) -> Column:
+    if not (spellings := spellings_of(known)):
+        return column
+    value = macros(column.dialect, "match/fold").written(column.text, sorted(known), spellings)
+    text = ColumnType(Family.TEXT)
+    return Matched(column.dialect, column.name, text, Sql(value), exact=column, spellings=spellings)
+
+
+def matched_in(column: Column, evidence: Sql, feature: int, *, indexed: bool, small: bool) -> Column:
+    """The same, with the spellings read from the model."""
+    return _as_text(
+        column, macros(column.dialect, "match/fold").read(column.text, evidence, feature, indexed, small)
+    )
+
+
+def corrected(column: Column, found: Mapping[str, str]) -> Column:
+    """The same, where all the cells that need it are known beforehand."""
+    return (
+        _as_text(column, macros(column.dialect, "match/fold").corrected(column.text, found))
+        if found
+        else column
+    )
+
+
+def _as_text(column: Column, value: str) -> Column:
+    return replace(column, value=Sql(value), type=ColumnType(Family.TEXT))

@@ -1,0 +1,63 @@
+"""The addends of the long shape, sql/score/long.sql: one for all of a row's cells, and one for each document."""
+
+from collections.abc import Iterator, Mapping
+
+from sqlnb.core.batches import batches
+from sqlnb.core.dialect import Sql
+from sqlnb.core.render import macros, spell
+from sqlnb.method.kinds import Lookup, Text
+from sqlnb.method.kinds.base import cell_name, cell_of
+from sqlnb.method.scoring.parts import Addend, Parameters, Unscored
+
+_ROW_NUMBER = Sql("row_number")
+#: SQLite joins at most 500 SELECTs by UNION.
+_MOST_CELLS = 400
+
+
+def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
+    dialect, values = model.dialect, macros(model.dialect, "score/values")
+    for i, terms in enumerate(batches(model.spec.of_kind(Lookup), _MOST_CELLS)):
+        keys = {
+            number: term.text_key(number, rows.features).when(term.given_in(rows.given))
+            for number, term in terms.items()
+        }
+        cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
+        if model.indexed:
+            relation = spell(dialect, "row_values", {number: key.sql for number, key in keys.items()})
+        else:
+            select = values.of_cells([_ROW_NUMBER], [(number, key.sql, 1) for number, key in keys.items()])
+            relation = Sql(f"({select}) AS c")
+        yield _summed(model, cells, relation, cell_name(i, "cells"))
+    for number, term in model.spec.of_kind(Text).items():
+        tokens = cell_of(number, "tokens")
+        if model.indexed:
+            relation = spell(dialect, "row_tokens", number, tokens)
+        else:
+            relation = Sql(f"({values.of_tokens([_ROW_NUMBER], number, tokens, 0)}) AS c")
+        amount = macros(dialect, "formulas").token_amount(
+            spell(dialect, "list_length", tokens), term.length_power
+        )
+        cells = {cell_name(number, "tokens"): term.tokens(dialect, term.document(rows.features))}
+        yield _summed(model, cells, relation, cell_name(number, "t"), amount if term.length_power else None)
+
+
+def _summed(
+    model: Parameters, cells: Mapping[Sql, Sql], values: Sql, alias: Sql, amount: Sql | None = None
+) -> Addend:
+    dialect, shape, classes = model.dialect, macros(model.dialect, "score/long"), len(model.labels)
+    arguments = values, model.relation, model.fields, classes, alias
+    adds = model.columns_of(alias)
+    if model.indexed:
+        join = shape.within_row(*arguments)
+        adds = {
+            name: [
+                spell(dialect, "lateral_sum", alias, Sql(f"{name}{k}"), i * classes + k)
+                for k in range(classes)
+            ]
+            for i, name in enumerate(model.fields)
+        }
+    else:
+        join, cells = shape.by_row_number(*arguments), {**cells, _ROW_NUMBER: spell(dialect, "row_number")}
+    if amount:
+        adds = {name: [macros(dialect, "formulas").times(amount, x) for x in xs] for name, xs in adds.items()}
+    return Addend(cells, Sql(join), adds, rereads=not model.indexed)

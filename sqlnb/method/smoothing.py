@@ -1,0 +1,99 @@
+"""The statements of sql/smooth/, which turn counts into evidence."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.render import render
+from sqlnb.core.types import Family
+from sqlnb.method.kinds import KINDS, BlendedText, Categorical
+from sqlnb.method.matching import aliases
+from sqlnb.method.spec import Spec
+
+
+class Smoothing(NamedTuple):
+    """What the text of sql/smooth/methods.sql depends on. All else about a model is rows."""
+
+    methods: tuple[str, ...]
+    zeros: bool
+    pruned: bool
+    dense: bool
+
+    @classmethod
+    def of(cls, spec: Spec) -> "Smoothing":
+        return cls(
+            tuple(sorted({term.method for term in spec.terms})),
+            spec.zeros,
+            any(term.pruned for term in spec.terms),
+            any(isinstance(term, BlendedText) and term.dense for term in spec.terms),
+        )
+
+
+#: Suits any model, at some cost in speed.
+ANY_SMOOTHING = Smoothing(
+    tuple(sorted({m for kind in KINDS.values() for m in kind.methods})), True, True, True
+)
+
+
+def matched_features(spec: Spec) -> dict[str, list[int]]:
+    """The features whose cells are matched to known strings, and the terms that know those."""
+    terms = defaultdict(list)
+    for number, term in spec.numbered.items():
+        for feature in term.matched_features:
+            terms[feature].append(number)
+    return dict(terms)
+
+
+def feature_numbers(spec: Spec) -> dict[str, int]:
+    """What a feature is called in the rows of spellings."""
+    return {feature: number for number, feature in enumerate(spec.readings, 1)}
+
+
+def categories(spec: Spec, values: Mapping[int, Iterable[str]]) -> dict[str, set[str]]:
+    """The strings that some terms' values hold, by feature."""
+    found = defaultdict(set)
+    for number, some in values.items():
+        term = spec.numbered[number]
+        for value in some if term.matched_features else ():
+            for feature, category in term.categories(value):
+                found[feature].add(category)
+    return dict(found)
+
+
+def labels_sql(dialect: Dialect, labels: Sequence[str]) -> Sql:
+    return dialect.rows({"k": Family.INTEGER, "label": Family.TEXT}, list(enumerate(labels)))
+
+
+def evidence_sql(
+    dialect: Dialect,
+    spec: Spec,
+    labels: Sequence[str],
+    *,
+    counts: Sql,
+    state: Sql,
+    with_aliases: Mapping[str, Collection[str]] | None,
+) -> Sql:
+    """A SELECT of `schema.EVIDENCE`.
+
+    `with_aliases` are the categories whose spellings SQL cannot work out. With None there are no spellings at all.
+    """
+    numbers, whole, text = feature_numbers(spec), Family.INTEGER, Family.TEXT
+    plain = [
+        (number, numbers[term.column])
+        for number, term in spec.numbered.items()
+        if isinstance(term, Categorical) and term.matched_features and with_aliases is not None
+    ]
+    rows = sorted(
+        (numbers[name], *pair) for name, known in (with_aliases or {}).items() for pair in aliases(known)
+    )
+    return render(
+        dialect,
+        "smooth/evidence",
+        counts=counts,
+        state=state,
+        labels=labels_sql(dialect, labels),
+        categories=plain and dialect.rows({"term": whole, "feature": whole}, plain),
+        aliases=rows and dialect.rows({"feature": whole, "folded": text, "known": text}, rows),
+        **Smoothing.of(spec)._asdict(),
+    )

@@ -1,0 +1,144 @@
+"""Fetches a revision's evidence, or the part of it that some values need."""
+
+from array import array
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import ModelChanged
+from sqlnb.core.render import render
+from sqlnb.core.types import Float32, number_text
+from sqlnb.engines.base import Database
+from sqlnb.method import matching
+from sqlnb.method.evidence import Evidence
+from sqlnb.method.kinds import Categorical
+from sqlnb.method.scoring.parts import UNSTORED
+from sqlnb.method.smoothing import categories, evidence_sql, feature_numbers, matched_features
+from sqlnb.method.spec import Spec
+from sqlnb.method.summary import Summary
+from sqlnb.store.revision import Revision
+
+#: The most values that a statement asks for by name. For more, it fetches all of their terms'.
+_MOST_NAMED = 5_000
+#: The most values beyond ASCII, in columns of many values, that get aliases. The commonest do.
+_MOST_UNUSUAL = 50_000
+
+
+def counted_values(
+    db: Database, counts: Sql, terms: Collection[int], unusual: Collection[int] = ()
+) -> dict[int, list[str]]:
+    """The values that `terms` have in a relation of counts, and those beyond ASCII that the `unusual` terms have."""
+    found: dict[int, list[str]] = {number: [] for number in (*terms, *unusual)}
+    if found:
+        context = {"terms": terms, "unusual": unusual, "limit": _MOST_UNUSUAL}
+        for term, value in db.fetch(render(db.dialect, "match/values", counts=counts, **context)):
+            found[term].append(value)
+    return found
+
+
+def needing_aliases(db: Database, spec: Spec, summary: Summary, counts: Sql) -> dict[str, set[str]]:
+    """By feature, the categories whose spellings SQL cannot work out alone."""
+    terms = {number: term for number, term in spec.numbered.items() if term.matched_features}
+    many = [
+        n
+        for n, term in terms.items()
+        if isinstance(term, Categorical) and summary.size(n).values > matching.FEW_VALUES
+    ]
+    return categories(spec, counted_values(db, counts, sorted(terms.keys() - many), many))
+
+
+def evidence_relation(
+    db: Database, stored: Revision, *, spellings: bool, aliases: bool = True
+) -> tuple[Sql, Sql | None]:
+    """What a statement calls the evidence and, if that is not stored, its definition."""
+    state = db.dialect.table(stored.names.state)
+    if stored.has_evidence:
+        return state, None
+    aliased = None
+    if spellings:
+        aliased = needing_aliases(db, stored.spec, stored.summary, state) if aliases else {}
+    return UNSTORED, evidence_sql(
+        db.dialect, stored.spec, stored.labels, counts=state, state=state, with_aliases=aliased
+    )
+
+
+def fetch(
+    db: Database,
+    stored: Revision,
+    terms: Collection[int] = (),
+    vocabularies: Collection[int] = (),
+    features: Collection[int] = (),
+    among: Collection[str] | None = None,
+) -> Evidence:
+    """The constants and what else is asked for. With `among`, at least what concerns those values."""
+    evidence, definition = evidence_relation(db, stored, spellings=bool(features))
+    named = among is not None and len(among) <= _MOST_NAMED and not any("\0" in value for value in among)
+    rows = db.fetch(
+        render(
+            db.dialect,
+            "store/evidence",
+            evidence=evidence,
+            definition=definition,
+            state=db.dialect.table(stored.names.state),
+            terms=sorted(terms),
+            vocabularies=sorted(vocabularies),
+            features=sorted(features),
+            among=sorted(among or ()) if named else None,
+        )
+    )
+    if {row[2] or row[3] for row in rows if row[0] in ("model", "class")} != {
+        stored.revision,
+        *stored.labels,
+    }:
+        raise ModelChanged
+    return Evidence.of(rows, terms, vocabularies)
+
+
+def load(
+    db: Database, stored: Revision, terms: Collection[int] = (), vocabularies: Collection[int] = ()
+) -> Evidence:
+    """`fetch`, but only once for a revision."""
+    have = stored.fetched
+    new_terms = set(terms) - have.terms.keys()
+    new_vocabularies = set(vocabularies) - have.vocabularies.keys() - new_terms
+    if new_terms or new_vocabularies or not have.constants:
+        have.update(fetch(db, stored, new_terms, new_vocabularies))
+    known = {number: have.vocabularies[number] for number in (*terms, *vocabularies)}
+    return Evidence(have.constants, {number: have.terms[number] for number in terms}, known)
+
+
+def corrections(
+    db: Database, stored: Revision, cells: Mapping[str, Collection[str]]
+) -> dict[str, dict[str, str]]:
+    """By feature, the known value for each of these cells that is spelled another way."""
+    spec, vocabularies = stored.spec, stored.fetched.vocabularies
+    numbers, known = feature_numbers(spec), categories(spec, vocabularies)
+    asked = {name: terms for name, terms in matched_features(spec).items() if cells.get(name)}
+    far = [name for name, terms in asked.items() if not all(number in vocabularies for number in terms)]
+    folded = {matching.fold(cell) for name in far for cell in cells[name]}
+    found = fetch(db, stored, features=[numbers[name] for name in far], among=folded).spellings if far else {}
+    result = {}
+    for name in asked:
+        if name in far:
+            result[name] = matching.corrections(cells[name], found.get(numbers[name], {}))
+        elif unknown := set(cells[name]) - known.get(name, set()):
+            result[name] = matching.corrections(unknown, matching.spellings_of(known.get(name, ())))
+    return {name: pairs for name, pairs in result.items() if pairs}
+
+
+def row_corrections(db: Database, stored: Revision, row: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+    return corrections(db, stored, {name: [cell] for name, cell in row.items() if isinstance(cell, str)})
+
+
+def for_row(
+    db: Database, stored: Revision, row: Mapping[str, Any], found: Mapping[str, Mapping[str, str]]
+) -> Evidence:
+    """The evidence that one row's features need, given their corrections."""
+    row = {name: found[name].get(cell, cell) if name in found else cell for name, cell in row.items()}
+    values = {value for term in stored.spec.terms for value, _ in term.keys(row)}
+    values |= {
+        number_text(Float32(cell))
+        for cell in row.values()
+        if type(cell) is float and array("f", [cell])[0] == cell
+    }
+    return fetch(db, stored, stored.spec.numbered, among=[value for value in values if value is not None])

@@ -1,0 +1,58 @@
+"""What a model offers to call from SQL: the macro <model>_predict on DuckDB."""
+
+import shlex
+from dataclasses import replace
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.render import render
+from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.engines.base import Database
+from sqlnb.method.columns import Column
+from sqlnb.method.evidence import Evidence
+from sqlnb.method.output import Output
+from sqlnb.method.schema import EVIDENCE
+from sqlnb.method.scoring.features import matched_to
+from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
+from sqlnb.method.scoring.statements import predict_sql
+from sqlnb.store import parameters
+from sqlnb.store.fetching import evidence_relation
+from sqlnb.store.revision import Revision
+
+#: The most values times classes that a macro holds itself.
+_MOST_HELD = 100_000
+
+
+def macro(db: Database, stored: Revision, *, published: bool = True) -> tuple[Name, Sql] | None:
+    """Until the revision is `published`, nothing can be fetched of it."""
+    if not db.dialect.table_macros:
+        return None
+    model = _parameters(db, stored, published)
+    dialect, unknown = db.dialect, ColumnType(Family.ANY)
+    inputs = {
+        name: Column(dialect, name, unknown, dialect.name("src", name), reading)
+        for name, reading in stored.spec.inputs.items()
+    }
+    rows = Unscored(db.spell("macro_source"), matched_to(model, stored.spec.derive(inputs)), None)
+    return stored.names.macro, predict_sql(model, rows, Output())
+
+
+def _parameters(db: Database, stored: Revision, published: bool) -> Parameters:
+    """DuckDB looks a macro's tables up in its caller's database. So a macro holds its evidence, unless that is large."""
+    stale = SqlnbError(
+        "The macro was made for another model, or for other classes.",
+        f"If its database is attached, USE that first; else run `sqlnb update --model {shlex.quote(stored.name)}`.",
+    )
+    if published and not stored.spec.live:
+        model = parameters.current(db, stored, stale=stale)
+    else:
+        evidence = evidence_relation(db, stored, spellings=True, aliases=published)
+        guard = parameters.guard(db.dialect, stored, "revision", stored.revision, stale)
+        model = Parameters(db.dialect, stored.spec, stored.summary, Evidence(), *evidence, guard)
+    values = sum(size.values for size in stored.summary.terms.values())
+    if not published or stored.spec.live or values * len(stored.labels) > _MOST_HELD:
+        return model
+    where = Sql("src.part IN ('constant', 'base', 'evidence', 'spelling')")
+    rows = render(db.dialect, "select", columns=[Sql("src.*")], relation=model.relation, where=where)
+    [(packed,)] = db.fetch(db.spell("packed", rows, EVIDENCE))
+    return replace(model, relation=UNSTORED, definition=db.spell("unpacked", packed, EVIDENCE), guard=None)

@@ -1,0 +1,229 @@
+"""Random tables, with their values spelled in other ways, get one answer by every route, in both shapes."""
+
+import csv
+import random
+import unicodedata
+
+import pyarrow
+import pytest
+from oracle import close, flat
+
+import sqlnb
+from sqlnb.method.scoring import shapes
+from sqlnb.store import parameters
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+
+COLUMNS = {"id": "INTEGER", "shop": "VARCHAR", "paid": "VARCHAR", "twin": "VARCHAR", "size": "INTEGER"}
+COLUMNS |= {"x": "DOUBLE", "body": "VARCHAR", "y": "VARCHAR"}
+SHOPS = ["hilltop fuel", "Café Zoë", "Straße", "Москва", "9.90", "007", "a & b", "it's"]
+WORDS = ["plum", "pear", "fig", "nail", "bolt", "x1", "the"]
+OTHER_WAYS = {
+    "Yes": ["true", "T", "y", "1"],
+    "No": ["false", "f", "N", "0"],
+    "9.90": ["9.9", "09.900"],
+    "007": ["7"],
+}
+
+MODELS = {
+    "plain": {},
+    "alpha 0": {"alpha": 0, "text_model": "bernoulli"},
+    "complement": {"text_model": "complement", "min_count": 3, "binned": "x", "gaussian": None},
+    "auto": {"auto": True},
+}
+
+
+def table(rng, n, classes):
+    rows = []
+    for i in range(n):
+        k = i % classes
+        cells = [
+            SHOPS[(k + rng.randrange(5)) % len(SHOPS)],
+            rng.choice(["Yes", "No", ["Yes", "No"][k % 2]]),
+            rng.choice(["rome", "Rome", "Oslo", ["rome", "Rome"][k % 2]]),
+            rng.randint(0, 2 + k % 3),
+            round(rng.gauss(k % 4, 1.5), 3),
+            " ".join(rng.choices(WORDS[k % 3 :], k=rng.randint(1, 5))),
+        ]
+        rows.append((i, *(None if rng.random() < 0.1 else cell for cell in cells), f"c{k:02}"))
+    return rows
+
+
+def respelled(rng, value):
+    if value in OTHER_WAYS and rng.random() < 0.6:
+        return rng.choice(OTHER_WAYS[value])
+    case = rng.choice([str.upper, str.lower, str.title, str])
+    return value and rng.choice(["", " ", "\t"]) + unicodedata.normalize(
+        rng.choice(["NFC", "NFD"]), case(value)
+    )
+
+
+def setup(box, seed, classes, options):
+    """A model, the rows to ask as they were typed, and what the model's views say of them as it spells them."""
+    rng = random.Random(seed)
+    box.create("t", COLUMNS, table(rng, 30 * classes + 100, classes))
+    clean = table(rng, 24, classes)
+    # Of two known values that fold alike, another spelling stands for neither.
+    typed = [
+        (
+            i,
+            respelled(rng, shop),
+            respelled(rng, paid),
+            {"Oslo": "OSLO ", None: "ROME"}.get(twin, twin),
+            *rest,
+        )
+        for i, shop, paid, twin, *rest in clean
+    ]
+    clean = [(*row[:3], row[3] or "never seen", *row[4:]) for row in clean]
+    box.create("ask", COLUMNS, typed)
+    kinds = {"categorical": "shop,paid,twin,size", "gaussian": "x", "text": "body", "exclude": "id"}
+    model = sqlnb.train(box.db, table="t", model="m", **kinds | options)
+    answers = [
+        model.predict_one({name: cell for name, cell in named(row).items() if name in model.columns})
+        for row in clean
+    ]
+    return model, typed, answers
+
+
+def named(row):
+    return dict(zip(COLUMNS, row, strict=True))
+
+
+def by_sql(box, select, classes):
+    return [p for row in sorted(box.sql(select)) for p in row[-classes:]]
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize(
+    ("seed", "classes", "name"),
+    [
+        (1, 3, "plain"),
+        pytest.param(
+            2, 12, "alpha 0", marks=pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
+        ),
+        pytest.param(
+            3,
+            2,
+            "complement",
+            marks=pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql"),
+        ),
+        pytest.param(
+            4, 3, "auto", marks=pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
+        ),
+    ],
+)
+def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, name):
+    model, typed, answers = setup(box, seed, classes, MODELS[name])
+    expected = close([p for answer in answers for p in answer.probabilities.values()])
+    rows, ask = list(map(named, typed)), {"keep": ["id"], "proba": True}
+    with open(tmp_path / "ask.csv", "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([COLUMNS, *typed])
+
+    one = sqlnb.load(box.db, "m")
+    features = [{name: row[name] for name in model.columns} for row in rows]
+    assert [p for row in features for p in one.predict_one(row).probabilities.values()] == expected
+    typed_row = model.predict(row=features[0], keep=[], proba=True).fetch()[1][0]
+    assert list(typed_row[2:]) == close(list(answers[0].probabilities.values()))
+    assert flat(model.predict(table="ask", **ask).to_dicts()) == expected
+    assert [
+        p for row in model.predict(file=tmp_path / "ask.csv", **ask).fetch()[1] for p in row[3:]
+    ] == expected
+    assert flat(model.predict(data=pyarrow.Table.from_pylist(rows), **ask).to_dicts()) == expected
+    if box.engine != "sqlite":  # which cannot keep SQL that tokenises
+        model.predict(table="ask", view="scored", **ask)
+        assert by_sql(box, "SELECT * FROM scored", classes) == expected
+        assert by_sql(box, model.export("sql", table="ask", **ask), classes) == expected
+    if box.engine == "duckdb":
+        by_macro = box.sql("SELECT prediction, probability FROM m_predict('ask') ORDER BY id")
+        assert by_macro == [close((answer.prediction, answer.probability)) for answer in answers]
+    if box.engine == "spark":
+        return
+
+    contributions = {}
+    for row in model.explain(table="ask", keep=["id"]).to_dicts():
+        contributions.setdefault(row["id"], {}).setdefault(row["label"], []).append(row["contribution"])
+    for i, answer in enumerate(answers):
+        assert {k: max(sum(xs), -1e300) for k, xs in contributions[i].items()} == close(answer.scores)
+
+    # A query's rows may differ from its sample, so their cells are matched in SQL.
+    for shape, small in ((shapes.Shape.LONG, True), (shapes.Shape.WIDE, True), (shapes.Shape.WIDE, False)):
+        monkeypatch.setattr(shapes, "choose", lambda *_, shape=shape: shape)
+        if not small:
+            monkeypatch.setattr(parameters, "small_terms", lambda *_: [])
+        scored = model.predict(query="SELECT * FROM ask", scores=True, **ask).to_dicts()
+        assert flat(scored) == expected
+        scores = [
+            x for row in sorted(scored, key=lambda row: row["id"]) for k, x in row.items() if "score_" in k
+        ]
+        assert scores == close([x for answer in answers for x in answer.scores.values()])
+        assert flat(model.predict(query="SELECT * FROM ask", **ask).to_dicts()) == expected
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_a_view_without_text_matches_other_spellings(box, live):
+    model, _, answers = setup(box, 5, 3, {"live": live, "text": None, "exclude": "id,body"})
+    expected = close([p for answer in answers for p in answer.probabilities.values()])
+    model.predict(table="ask", view="scored", keep=["id"], proba=True)
+    assert by_sql(box, "SELECT * FROM scored", 3) == expected
+    assert by_sql(box, model.export("sql", table="ask", keep=["id"], proba=True), 3) == expected
+
+
+def test_which_shape_is_chosen(box, monkeypatch):
+    chosen, choose = [], shapes.choose
+    monkeypatch.setattr(shapes, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
+    box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [("ab"[i % 2], i % 3) for i in range(1_001)])
+    model = sqlnb.train(box.db, table="t")
+
+    def shape(**keywords):
+        model.predict(**keywords)
+        return chosen[-1]
+
+    assert shape(table="t") == "wide"
+    assert shape(query="SELECT * FROM t LIMIT 5") == "long"
+    assert shape(table="t", view="v") == ("wide" if box.engine == "duckdb" else "long")
+
+
+def test_booleans_are_the_models_own_words(duck, tmp_path):
+    """DuckDB makes booleans of a file's Yes and No, and of its t and f."""
+    rng, file = random.Random(6), tmp_path / "leads.csv"
+    rows = [(rng.choice(["Yes", "No", y]), rng.choice("tf" + "tf"[y == "No"]), y) for y in ["Yes", "No"] * 40]
+    file.write_text("partner,flag,label\n" + "".join(",".join(row) + "\n" for row in rows))
+    model = sqlnb.train(duck.db, file=file, model="m")
+    duck.sql(f"CREATE TABLE leads AS FROM '{file}'")
+    assert duck.sql("SELECT DISTINCT typeof(COLUMNS(*)) FROM leads") == [("BOOLEAN",) * 3]
+
+    by_file = model.predict(file=file, keep=[]).fetch()[1]
+    assert duck.sql("SELECT prediction, probability FROM m_predict('leads')") == list(map(close, by_file))
+    assert model.predict(table="leads", keep=[]).fetch()[1] == list(map(close, by_file))
+    assert model.evaluate(table="leads").accuracy == model.evaluate(file=file).accuracy
+
+    before = sorted(duck.sql("FROM m_counts"))
+    assert model.update(table="leads").class_counts == {"No": 80, "Yes": 80}
+    assert sorted(duck.sql("FROM m_counts")) == [(*row[:3], 2 * row[3]) for row in before]
+    model.forget(table="leads")
+    assert sorted(duck.sql("FROM m_counts")) == before
+
+
+def test_update_and_forget_split_no_value_or_class(box):
+    columns = {"shop": "VARCHAR", "y": "VARCHAR"}
+    box.create("t", columns, [("Café", "keep"), ("Café", "keep"), ("bar", "drop")])
+    box.create("more", columns, [("CAFE\u0301", "KEEP"), (" Bar", "drop "), ("New", "drop")])
+    model = sqlnb.train(box.db, table="t", categorical="shop").update(table="more")
+    counts = sorted((row["value"], row["label"], row["n"]) for row in model.view("counts"))
+    assert counts == [("Café", "keep", 3), ("New", "drop", 1), ("bar", "drop", 2)]
+    model.forget(table="more")
+    assert model.class_counts == {"drop": 1, "keep": 2}
+    assert not [row for row in box.sql("SELECT * FROM t_nb__store") if {"New", "new"} & set(row)]
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_unknown_values_are_noticed_wherever_they_stand(duck, first):
+    duck.sql("CREATE TABLE t AS SELECT 'v' || i % 3 AS a, i / 7 AS x, i % 2 AS y FROM range(90) AS r(i)")
+    odd = "i < 9000" if first else "i >= 1000"
+    duck.sql(
+        f"CREATE TABLE ask AS SELECT if({odd}, 'other', 'v1') AS a, if({odd}, 'many', '1') AS x FROM range(10000) AS r(i)"
+    )
+    with pytest.warns(sqlnb.SqlnbWarning) as warned:
+        sqlnb.train(duck.db, table="t").predict(table="ask", into="scored")
+    said = " ".join(str(warning.message) for warning in warned)
+    assert "'a' are unknown" in said and "'many' count as missing" in said
