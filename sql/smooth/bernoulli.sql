@@ -11,7 +11,7 @@
 {% endmacro %}
 {% include "smooth/seen.sql" %},
 sqlnb_unseen AS ({{ with_documents("sqlnb_classes") }}),
-sqlnb_present AS ({{ with_documents("sqlnb_seen") }})
+sqlnb_present AS ({{ with_documents("sqlnb_seen") }} WHERE p.label IS NOT NULL)
 SELECT
     p.term, {{ no_value() }}, p.label,
     CASE WHEN p.documents + p.alpha > 0 THEN p.alpha ELSE 1 END AS numerator,

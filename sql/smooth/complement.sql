@@ -19,5 +19,9 @@ UNION ALL
 SELECT
     c.term, c.value, c.label, -c.n AS numerator, 0 AS denominator,
     LN(1 + c.n / (c.total - c.n + c.alpha)) AS evidence, 0 AS zeros
-FROM (SELECT c.*, SUM(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.value" | sql) }}) AS total FROM sqlnb_seen AS c) AS c
+FROM (
+    SELECT c.*, SUM(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.value" | sql) }}) AS total
+    FROM sqlnb_seen AS c
+    WHERE c.label IS NOT NULL
+) AS c
 WHERE c.label IS NOT NULL

@@ -3,7 +3,8 @@
      sqlnb_vocabulary  term, value, total: each value that the model knows
      sqlnb_classes     term, label, total, size, alpha: every class, the sum of its counts, and the number of values
    Reads:   counts, state.
-   If the model is `pruned`, rare values and stop words are dropped here, so the stored counts stay whole. #}
+   If the model is `pruned`, rare values and stop words are dropped here, so the stored counts stay whole.
+   With `unlisted`, a vocabulary also has some values that were never counted and have no rows. #}
 WITH sqlnb_seen AS (
 {% if pruned %}
     SELECT c.term, c.value, c.label, c.n, c.alpha
@@ -35,9 +36,12 @@ sqlnb_classes AS (
     FROM (
         SELECT c.term, c.label, c.n, 0 AS size, c.alpha FROM sqlnb_seen AS c WHERE c.label IS NOT NULL
         UNION ALL
-        SELECT v.term, k.label, 0 AS n, v.size, v.alpha
+        SELECT v.term, k.label, 0 AS n, v.size{% if unlisted %} + COALESCE(u.n, 0){% endif %} AS size, v.alpha
         FROM (SELECT v.term, COUNT(*) AS size, MAX(v.alpha) AS alpha FROM sqlnb_vocabulary AS v GROUP BY v.term) AS v
         CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
+{% if unlisted %}
+        LEFT JOIN {{ state }} AS u ON u.part = 'unlisted' AND u.term = v.term
+{% endif %}
     ) AS c
     GROUP BY c.term, c.label
 )

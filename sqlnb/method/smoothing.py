@@ -8,6 +8,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render
 from sqlnb.core.types import Family
 from sqlnb.method.kinds import KINDS, BlendedText, Categorical
+from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.matching import aliases
 from sqlnb.method.spec import Spec
 
@@ -19,6 +20,7 @@ class Smoothing(NamedTuple):
     zeros: bool
     pruned: bool
     dense: bool
+    unlisted: bool
 
     @classmethod
     def of(cls, spec: Spec) -> "Smoothing":
@@ -27,12 +29,13 @@ class Smoothing(NamedTuple):
             spec.zeros,
             any(term.pruned for term in spec.terms),
             any(isinstance(term, BlendedText) and term.dense for term in spec.terms),
+            bool(spec.of_kind(Vector)),
         )
 
 
 #: Suits any model, at some cost in speed.
 ANY_SMOOTHING = Smoothing(
-    tuple(sorted({m for kind in KINDS.values() for m in kind.methods})), True, True, True
+    tuple(sorted({m for kind in KINDS.values() for m in kind.methods})), True, True, True, True
 )
 
 

@@ -38,6 +38,7 @@ def folder(tmp_path):
         ("docs/cli.md", "basic,3,yes"),
         ("docs/python.md", "p_yes"),
         ("docs/evaluation.md", "majority-class baseline"),
+        ("docs/sklearn.md", "['spam']"),
         ("docs/views.md", "('basic', 'yes', 0."),
         ("docs/text.md", "win a free prize now,spam,0.99"),
     ],

@@ -20,9 +20,14 @@ def _negative(column: str) -> SqlnbError:
 @dataclass(frozen=True)
 class Counts(Term):
     kind = "counts"
-    methods = ("frequency",)
+    methods = ("frequency", "complement")
 
     columns: tuple[str, ...]
+    complement: bool = False
+
+    @property
+    def method(self) -> str:
+        return "complement" if self.complement else "frequency"
 
     @property
     def feature(self) -> str:
