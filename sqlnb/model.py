@@ -14,7 +14,7 @@ from sqlnb.jobs.predict.costs import Costs
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.predict.one import Prediction, RowPredictor
 from sqlnb.jobs.predict.result import Result
-from sqlnb.jobs.predict.statements import Explaining, Predicting, command_options
+from sqlnb.jobs.predict.statements import Explaining, Predicting
 from sqlnb.method.columns import label_value
 from sqlnb.method.schema import ModelNames
 from sqlnb.store.databases import Databases
@@ -143,20 +143,7 @@ class Model:
             raise SqlnbError("--key tells which rows are new.", "Give --key together with --append.")
         if key is not None and keep is not None:
             keep = [name for names in (keep, key) for name in ([names] if isinstance(names, str) else names)]
-        options = command_options(
-            table=rows.get("table"),
-            query=rows.get("query"),
-            view=view,
-            replace=view is not None,
-            keep=keep,
-            proba=proba,
-            scores=scores,
-            prefix=prefix or None,
-            top=None if top == 1 else top,
-            min_probability=min_probability,
-            costs="FILE" if isinstance(costs, Mapping) else costs,
-        )
-        plan = Predicting(keep, Decision(proba, scores, prefix, top, min_probability, costs), options)
+        plan = Predicting(keep, Decision(proba, scores, prefix, top, min_probability, costs))
         result = Result(self._handle, _input(rows, self.predict).check(), plan)
         if append and into is not None:
             return result._append(into, key)

@@ -7,7 +7,7 @@ WITH sqlnb_parts AS (
 
 )
 SELECT
-    w.term, w.value, w.label, w.probability, w.weight,
+    w.term, {{ d.as_text("w.value" | sql) }} AS value, w.label, w.probability, w.weight,
     {{ d.label_as("w.zeros" | sql, zeros_type) }} AS zeros, w.mean, w.scale
 FROM (
     SELECT

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing
-from sqlnb.core.render import spell
+from sqlnb.core.render import render, spell
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Batch, arrow_table
 
@@ -138,6 +138,11 @@ class Database(ABC):
         return [
             TableColumn(name, kind, bool(required)) for name, kind, required in self.inspect("columns", table)
         ]
+
+    def prediction_views(self, state: Name) -> list[tuple[Name, str]]:
+        """The views that predict made and that may read a model's state, with their definitions."""
+        rows = self.fetch(render(self.dialect, "lifecycle/views", state=state, mark=PREDICTION_MARK))
+        return sorted((self.qualify(Name(tuple(schema), name)), text) for *schema, name, text in rows)
 
     def has_rows(self, table: Name, among: Sequence[DbObject]) -> bool:
         exists = any(self.same_name(found.name.name, table.name) for found in among)
@@ -269,8 +274,15 @@ class Database(ABC):
         """A query's rows in a table beside `near`, for the length of the block."""
         rows = Name(near.schema, f"sqlnb_{token_hex(8)}")
         self.stage(rows, select)
-        yield rows
-        self.execute(self.spell("drop", Sql("TABLE"), self.dialect.table(rows)))
+        drop = self.spell("drop", Sql("TABLE"), self.dialect.table(rows))
+        try:
+            yield rows
+        except BaseException:
+            # Where the failure has ended a transaction, the table has gone with it.
+            with suppress(SqlnbError):
+                self.execute(drop)
+            raise
+        self.execute(drop)
 
     def stage(self, name: Name, select: Sql) -> None:
         self.create_prediction(name, select, view=False, replacing=None)

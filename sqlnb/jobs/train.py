@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design
 from sqlnb.choose.profile import Guess, is_categorical
-from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Options
 from sqlnb.core.types import Name
@@ -17,9 +17,10 @@ from sqlnb.jobs.batches import batch_of
 from sqlnb.jobs.leaks import warn_of_leaks
 from sqlnb.jobs.origin import trained_on
 from sqlnb.jobs.spellings import warn_of_spellings
+from sqlnb.jobs.storable import check_storable
 from sqlnb.jobs.write import write
 from sqlnb.method.counting import count_sql
-from sqlnb.method.kinds import Categorical, Text
+from sqlnb.method.kinds import Categorical
 from sqlnb.method.schema import COUNTS, ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check, check_size
@@ -85,16 +86,6 @@ def counted(rows: Labelled, spec: Spec, store: Database, names: ModelNames) -> A
     if db is store:
         return store.scratch(select, names.store)
     return store.scratch_rows(COUNTS, db.fetch(select), names.store)
-
-
-def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
-    """Refuse to keep SQL that other clients could not run."""
-    if not dialect.builtin_tokeniser and any(isinstance(term, Text) for term in spec.terms):
-        raise SqlnbError(
-            f"{dialect.engine} tokenises text with a function that only sqlnb's connection has, "
-            f"so {option} would store a call that no other client can run.",
-            f"Leave out {option}, or leave out the text with --exclude.",
-        )
 
 
 def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: Guess) -> Design:

@@ -17,7 +17,7 @@ from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs.batches import batch_of, history_of
 from sqlnb.jobs.spellings import matched_rows, warn_of_spellings
 from sqlnb.jobs.train import counted
-from sqlnb.jobs.write import write
+from sqlnb.jobs.write import rebuild, write
 from sqlnb.method.columns import read_row
 from sqlnb.method.history import Batch, History
 from sqlnb.method.kinds import Gaussian, Text
@@ -29,7 +29,6 @@ from sqlnb.method.summary import Summary, check
 from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog
 from sqlnb.store.handle import Handle, Job
-from sqlnb.store.publish import rebuild_macro
 from sqlnb.store.revision import Revision, usable
 from sqlnb.store.summarise import summarise
 
@@ -124,7 +123,7 @@ def rebuild_live(claim: catalog.Claim, stored: Revision, *, changed: bool) -> Re
             f"Model {stored.names.model.name!r} is live: it has no counts of its own to change.",
             "Change its table, or train it again with --replace.",
         )
-    rebuild_macro(claim, stored)
+    rebuild(claim, stored)
     return stored
 
 

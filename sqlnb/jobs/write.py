@@ -4,13 +4,14 @@ import json
 
 from sqlnb.core.dialect import Sql
 from sqlnb.engines.base import Database
+from sqlnb.jobs import views
 from sqlnb.jobs.origin import drop_signature, sign_query
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
 from sqlnb.store import catalog
 from sqlnb.store.catalog import Claim
-from sqlnb.store.publish import publish
+from sqlnb.store.publish import draft, publish, rebuild_macro
 from sqlnb.store.revision import Revision
 
 
@@ -19,11 +20,21 @@ def write(
 ) -> Revision:
     """`sign` says that the current user gave the model's query, if it has one."""
     check(spec, summary)
-    stored = publish(claim, spec, counts, summary, erase=erase)
+    with claim.db.indivisible():
+        stale = views.stale_views(claim, draft(claim, spec, summary)) if claim.existing else []
+        stored = publish(claim, spec, counts, summary, erase=erase)
+        views.rebuild(claim.db, stored, stale)
     had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
     if spec.history.query if sign else had_query and not spec.history.query:
         sign_query(claim.db, claim.names, spec.history.query)
     return stored
+
+
+def rebuild(claim: Claim, stored: Revision) -> None:
+    """Make again what was written for a model's classes, as a live one's may change without a write."""
+    with claim.db.indivisible():
+        views.rebuild(claim.db, stored, views.stale_views(claim, stored))
+        rebuild_macro(claim, stored)
 
 
 def drop(db: Database, names: ModelNames) -> None:

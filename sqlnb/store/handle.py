@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.errors import MissingObject
 from sqlnb.inputs.opening import open_source, row_source
@@ -25,6 +26,8 @@ class Job:
     source: Source
     #: If the source is one row that was typed, the cells that were given.
     row: Mapping[str, Any] | None = None
+    #: The view that the statement becomes, if it does.
+    view: Name | None = None
 
     @property
     def together(self) -> bool:

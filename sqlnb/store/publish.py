@@ -26,6 +26,12 @@ def smoother(db: Database, spec: Spec, counts: Sql, summary: Summary) -> Smoothe
     return partial(evidence_sql, db.dialect, spec, spec.sort(summary.classes), with_aliases=aliased)
 
 
+def draft(claim: Claim, spec: Spec, summary: Summary) -> Revision:
+    """A revision that is not published yet, so nothing can be fetched of it."""
+    name, signature = shown_name(claim.db, claim.names.model), _signature(claim, spec)
+    return Revision(claim.names, name, spec, summary, token_hex(8), signature, has_evidence=not spec.live)
+
+
 def publication(
     claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, held: bool
 ) -> tuple[Publication, Revision]:
@@ -35,12 +41,11 @@ def publication(
     """
     db, dialect, names = claim.db, claim.db.dialect, claim.names
     views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec))
-    name, signature = shown_name(db, names.model), _signature(claim, spec)
-    stored = Revision(names, name, spec, summary, token_hex(8), signature, has_evidence=not spec.live)
+    stored = draft(claim, spec, summary)
     header = {
         "spec": json.dumps(spec.to_json()),
         "revision": stored.revision,
-        SIGNATURE: signature,
+        SIGNATURE: stored.signature,
         # A live model's state view holds its settings, so it is never current.
         "views": stored.revision if spec.live else fingerprint("".join(views.values())),
     }

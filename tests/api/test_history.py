@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
-from oracle import KINDS, MIXED, close, mixed_rows, probabilities
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -161,16 +161,19 @@ def test_a_single_row_needs_a_label_and_may_have_a_weight():
     assert model.class_counts == {0: 30, 1: 31, 7: 0.5}
 
 
-@pytest.mark.spark
-@pytest.mark.parametrize("rows", [{"table": "t"}, {"query": "SELECT * FROM t"}], ids=["table", "query"])
+@pytest.mark.parametrize(
+    "rows",
+    [{"table": "t"}, pytest.param({"query": "SELECT * FROM t"}, marks=pytest.mark.spark)],
+    ids=["table", "query"],
+)
 def test_refresh_equals_training(box, rows):
     changed = [*FIRST[10:], *((*row[:-1], "C") for row in FIRST[:5]), *SECOND]
     box.create("t", MIXED, FIRST)
     box.create("ask", MIXED, changed)
-    model = sqlnb.train(box.db, model="m", alpha=2, **rows, **KINDS)
+    model = sqlnb.train(box.db, model="m", **rows, **KINDS)
     box.sql("DROP TABLE t")
     box.create("t", MIXED, changed)
-    expected = probabilities(sqlnb.train(box.db, table="ask", alpha=2, **KINDS))
+    expected = textbook(changed, sorted(changed))
     assert probabilities(model.refresh().copy("kept").refresh()) == close(expected)
     assert abs((datetime.now(UTC) - model.trained).total_seconds()) < 600
     for name in sqlnb.models(box.db):

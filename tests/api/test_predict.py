@@ -58,19 +58,6 @@ def test_only_what_predict_made_is_replaced(box):
         assert box.sql("SELECT COUNT(*) FROM scored") == [(60,)]
 
 
-def test_a_view_follows_the_model_or_fails(box):
-    box.create("t", COLOURS, [("red", "A"), ("blue", "B")])
-    box.create("ask", {"colour": "VARCHAR"}, [("teal",)])
-    model = sqlnb.train(box.db, table="t")
-    model.predict(table="ask", view="scored")
-    assert box.sql("SELECT prediction FROM scored") == [("A",)]
-    model.update(query="SELECT 'teal' AS colour, 'B' AS y")
-    assert box.sql("SELECT prediction FROM scored") == [("B",)]
-    model.update(query="SELECT 'teal' AS colour, 'C' AS y")
-    with pytest.raises(Exception, match="sqlnb predict --model t_nb --table ask --view scored --replace"):
-        box.sql("SELECT prediction FROM scored")
-
-
 def test_the_macro_follows_a_live_model_or_fails(duck):
     duck.create("t", COLOURS, [("red", "A"), ("blue", "B")])
     duck.sql("CREATE TABLE r AS SELECT 'teal' AS Colour, 1 AS src")

@@ -190,7 +190,7 @@ class MySQLDatabase(MySQLSession):
         self.receipt = Sql("SELECT 1")
 
     def append_prediction(self, table: Name, select: Sql) -> None:
-        with self._dates_as_they_are(), self._modes("STRICT_ALL_TABLES"):
+        with self._modes("STRICT_ALL_TABLES"):
             super().append_prediction(table, select)
         self.receipt = Sql("SELECT 1")
 
@@ -208,7 +208,7 @@ class MySQLDatabase(MySQLSession):
     def staged(self, select: Sql, near: Name) -> Iterator[Name]:
         owner = _spare(near, "rows")
         rows = _spare(owner, "new")
-        with self._tidy([owner], []):
+        with self._tidy([owner], []), self._dates_as_they_are():
             self.stage(rows, select)
             yield rows
         self.execute(self.spell("drop", Sql("TABLE"), self.dialect.table(rows)))

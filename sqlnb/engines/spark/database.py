@@ -15,6 +15,7 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.render import render
 from sqlnb.core.types import Name
 from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication
 from sqlnb.engines.spark.lock import Lock
@@ -107,6 +108,19 @@ class SparkDatabase(SparkStatements):
     def drop(self, objects: Sequence[DbObject]) -> None:
         versions = [_versions(last.name, self.beside(last.name, last.name.name)) for last in objects[-1:]]
         super().drop([*objects, *(found for by_time in versions for found in by_time.values())])
+
+    def prediction_views(self, state: Name) -> list[tuple[Name, str]]:
+        found = []
+        for schema in self.schemas():
+            # Spark describes tables one by one, so it is asked only about the views.
+            views = self.fetch(render(self.dialect, "lifecycle/views", schema=self.dialect.name(*schema)))
+            names = "|".join(re.sub(r"[^A-Za-z0-9_]", "*", name) for namespace, name, _ in views if namespace)
+            found += self.listing(schema, names) if names else []
+        return [
+            (entry.found.name, entry.description.partition("\nView Text: ")[2])
+            for entry in found
+            if (entry.found.kind, entry.found.mark) == ("VIEW", PREDICTION_MARK)
+        ]
 
     def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         if not replacing or (view and replacing.kind == "VIEW"):

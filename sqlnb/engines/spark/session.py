@@ -142,8 +142,10 @@ class SparkStatements(Database):
         if schema is not None:
             return [entry.found for entry in self.listing(schema, "*")]
         # Spark describes tables one by one, which takes long across a whole catalog.
-        schemas = [_parts(namespace) for (namespace,) in self.fetch(self.spell("schemas"))]
-        return [entry.found for schema in schemas for entry in self.listing(schema, f"*{ending}")]
+        return [entry.found for schema in self.schemas() for entry in self.listing(schema, f"*{ending}")]
+
+    def schemas(self) -> list[tuple[str, ...]]:
+        return [_parts(namespace) for (namespace,) in self.fetch(self.spell("schemas"))]
 
     def listing(self, schema: tuple[str, ...], pattern: str, tries: int = 5) -> list[Listed]:
         """The tables and views whose names fit a pattern. Without a schema, temporary views come first."""

@@ -1,9 +1,9 @@
 """A query over a model and some rows, which runs when its rows are asked for."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, partial
 from importlib.util import find_spec
@@ -36,7 +36,7 @@ class Use(Enum):
     TEXT = auto()  #: the user runs it
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Statement:
     sql: Sql
     columns: Sequence[str]
@@ -138,7 +138,8 @@ class Result:
         def save(job: Job, target: Name, found: DbObject | None) -> None:
             if found and not replace:
                 raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
-            job.source.db.save_prediction(target, self._plan(job, use).sql, view=view, replacing=found)
+            statement = self._plan(dataclasses.replace(job, view=target if view else None), use)
+            job.source.db.save_prediction(target, statement.sql, view=view, replacing=found)
 
         return self._store(name, save)
 

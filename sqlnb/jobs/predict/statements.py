@@ -1,17 +1,19 @@
 """Plans the statements of `predict` and `explain` for the rows at hand."""
 
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlnb.choose.design import column_names
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
+from sqlnb.core.render import render
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.predict.prepare import prepared
+from sqlnb.jobs.predict.recipe import Recipe
 from sqlnb.jobs.predict.result import Statement, Use
-from sqlnb.jobs.train import check_storable
+from sqlnb.jobs.storable import check_storable
+from sqlnb.method.output import Output
 from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.scoring.statements import EXPLAIN_COLUMNS, explain_sql, predict_sql
 from sqlnb.store import parameters
@@ -22,13 +24,15 @@ from sqlnb.store.handle import Job
 class Predicting:
     keep: Names
     decision: Decision
-    #: The command line's words for this prediction, so that a stale view can say how to rebuild it.
-    options: Sequence[str] = ()
+    #: For a view that is made again: its recipe, which may have costs for classes that are gone for now.
+    recipe: Recipe | None = None
     _warned: set[str] = field(default_factory=set)
 
     def __call__(self, job: Job, use: Use) -> Statement:
         source, output = job.source, self.decision.output(job.stored)
-        model, rows = prepared(job, self._warned, _lasting(job, use, self.options))
+        model, rows = prepared(
+            job, None if self.recipe else self._warned, _lasting(job, use, output, self.recipe)
+        )
         kept = _kept(job, list(source.types) if self.keep is None else column_names(source, self.keep))
         order = source.position if _keeps_order(job, use, few=rows.size is not None) else None
         rows = replace(rows, kept=kept, order=order, in_view=use is Use.VIEW)
@@ -59,7 +63,7 @@ class Explaining:
         kept = _kept(job, keep)
         if not kept and self.keep is None:
             kept = {"row": source.db.spell("row_number")}
-        model, rows = prepared(job, None, _lasting(job, use))
+        model, rows = prepared(job, None, _lasting(job, use, Output(prefix=self.prefix), explains=True))
         rows = replace(
             rows, kept=kept, order=source.position if use is Use.FETCH else None, in_view=use is Use.VIEW
         )
@@ -68,21 +72,13 @@ class Explaining:
         )
 
 
-def command_options(**keywords: object) -> list[str]:
-    """Keywords of `predict` as options. Those that are None or False are left out."""
-    words = []
-    for name, value in keywords.items():
-        if value is not None and value is not False:
-            typed = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [typed])]
-    return words
-
-
 def _kept(job: Job, names: list[str]) -> dict[str, Sql]:
     return {name: job.source.kept(name) for name in names}
 
 
-def _lasting(job: Job, use: Use, options: Sequence[str] = ()) -> Parameters | None:
+def _lasting(
+    job: Job, use: Use, output: Output, earlier: Recipe | None = None, *, explains: bool = False
+) -> Parameters | None:
     """For a statement that outlives this call. It reads the model if it can, so that it never gives a stale answer."""
     db, stored = job.source.db, job.stored
     if use not in (Use.VIEW, Use.TEXT):
@@ -92,5 +88,11 @@ def _lasting(job: Job, use: Use, options: Sequence[str] = ()) -> Parameters | No
         if use is Use.VIEW:
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
         return parameters.carried(job.store, stored, db.dialect)
-    command = ["sqlnb", "predict", "--model", stored.name, *options, *([] if use is Use.VIEW else ["--sql"])]
-    return parameters.following(db, stored, f"`{shlex.join(command)}`")
+    if job.view is None:
+        return parameters.following(db, stored, "the command that printed this again")
+    model = parameters.following(
+        db, stored, f"`sqlnb update --model {shlex.quote(stored.name)}`, or make the view again"
+    )
+    recipe = Recipe.of(job, job.view, output, explains=explains)
+    recipe = replace(recipe, options=earlier.options) if earlier else recipe
+    return replace(model, guard=render(db.dialect, "lifecycle/recipe", guard=model.guard, recipe=str(recipe)))

@@ -1,0 +1,130 @@
+"""What a view was made from. It is kept in the view's own definition, so it goes wherever the view goes."""
+
+import base64
+import json
+import re
+import shlex
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sqlnb.core.types import Name
+from sqlnb.engines.base import Database
+from sqlnb.inputs.source import look_up
+from sqlnb.jobs.predict.decision import Decision
+from sqlnb.method.output import Output
+from sqlnb.store.handle import Job
+from sqlnb.store.parameters import kept_signature
+
+_START = "sqlnb:recipe:"
+_ENCODED = re.compile(rf"'{_START}([\w=-]+)'")
+
+#: A view of release 0.1.0 has no recipe, but the message of its guard spells the command that made it.
+_OLD_START = "sqlnb: The model has other classes or features than when this was made. Run `sqlnb predict "
+_COMMAND = re.compile(rf"(_utf8\w* ?)?'{re.escape(_OLD_START)}(.*?)`\. \[sqlnb\]", re.S)
+_SWITCHES = ("--replace", "--proba", "--scores")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The columns that it keeps are not here, since the view's own columns tell them."""
+
+    #: The parts of a name. One in the view's own schema has only one, so the database may be restored as another.
+    model: tuple[str, ...]
+    table: tuple[str, ...] = ()
+    query: str = ""
+    explains: bool = False
+    #: The fields of an `Output`, with the costs as rows of actual, predicted and cost.
+    options: Mapping[str, Any] = field(default_factory=dict)
+    #: Of the revision that the view was written for. Empty if that is not known.
+    signature: str = ""
+    #: Whether all of its options are known.
+    whole: bool = True
+
+    @classmethod
+    def of(cls, job: Job, view: Name, output: Output, *, explains: bool) -> "Recipe":
+        table, costs = job.source.table, output.costs
+        rows = None if costs is None else [[*pair, cost] for pair, cost in costs.items()]
+        return cls(
+            model=relative(job.stored.names.model, view),
+            table=relative(table.name, view) if table else (),
+            query="" if table else job.source.relation[1:-1].strip(),
+            explains=explains,
+            options={key: x for key, x in {**vars(output), "costs": rows}.items() if x is not None},
+            signature=kept_signature(job.store.dialect, job.stored),
+        )
+
+    def decision(self, labels: Collection[str]) -> Decision:
+        """The costs of a class that is gone are passed over. They apply again if it comes back."""
+        rows = self.options.get("costs")
+        costs = rows and {(a, b): cost for a, b, cost in rows if a in labels and b in labels}
+        return Decision(**{**self.options, "costs": costs or None})
+
+    def __str__(self) -> str:
+        """In characters that no engine escapes."""
+        return _START + base64.urlsafe_b64encode(json.dumps(asdict(self)).encode()).decode()
+
+
+def relative(name: Name, view: Name) -> tuple[str, ...]:
+    return (name.name,) if name.schema == view.schema else (*name.schema, name.name)
+
+
+def absolute(parts: tuple[str, ...], view: Name) -> Name:
+    """The qualifiers that `parts` lack are the view's."""
+    return Name((*view.schema[: max(len(view.schema) + 1 - len(parts), 0)], *parts[:-1]), parts[-1])
+
+
+def read_recipe(db: Database, view: Name, definition: str) -> Recipe | None:
+    """None if there is none to be read. The view's guard still keeps it from giving a stale answer."""
+    encoded, commands = _ENCODED.findall(definition), _COMMAND.findall(definition)
+    # A definition also holds labels and values. One that is spelled like a recipe must never be taken for it.
+    starts = definition.count(_START) + definition.count(_OLD_START)
+    if len({*encoded, *commands}) != 1 or len(encoded) + len(commands) != starts:
+        return None
+    try:
+        return _decoded(encoded[0]) if encoded else _of_command(db, view, *commands[0])
+    except (KeyError, StopIteration, TypeError, ValueError):
+        return None
+
+
+def _decoded(encoded: str) -> Recipe:
+    fields = json.loads(base64.urlsafe_b64decode(encoded))
+    *schema, name = map(str, fields["model"])
+    return Recipe(
+        model=(*schema, name),
+        table=tuple(map(str, fields["table"])),
+        query=str(fields["query"]),
+        explains=bool(fields["explains"]),
+        options=dict(fields["options"]),
+        signature=str(fields["signature"]),
+    )
+
+
+def _of_command(db: Database, view: Name, introducer: str, literal: str) -> Recipe:
+    """An input that cannot be recovered is left out. The costs were never recorded."""
+    if introducer:
+        text = re.sub(r"\\(.)|'(')", lambda found: found[1] or found[2], literal)
+    else:
+        text = re.sub(
+            r"(?:', )?chr\((\d+)\)(?:, '|, )|'(')", lambda found: found[2] or chr(int(found[1])), literal
+        )
+    words = iter(shlex.split(text))
+    given = {word: "yes" if word in _SWITCHES else next(words) for word in words}
+    least = given.get("--min-probability")
+    options = {
+        "proba": "--proba" in given,
+        "scores": "--scores" in given,
+        "prefix": given.get("--prefix", ""),
+        "top": int(given.get("--top", 1)),
+        "min_probability": least and float(least),
+    }
+    model, query = Name.parse(given["--model"]), given.get("--query", "")
+    table = look_up(db, given["--table"])[0] if "--table" in given else None
+    return Recipe(
+        relative(db.qualify(model), view),
+        relative(table.name, view) if table else (),
+        # In a literal with an introducer, a question mark may stand for a character that it could not spell.
+        "" if introducer and "?" in query else query,
+        options=options,
+        whole="--costs" not in given,
+    )

@@ -1,0 +1,147 @@
+"""Keeps the views that `predict` made in step with their model."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.render import render
+from sqlnb.core.types import Family, Name
+from sqlnb.engines.base import PREDICTION_MARK, Database, DbObject
+from sqlnb.inputs.opening import open_source
+from sqlnb.inputs.source import Input, Source, find_table
+from sqlnb.jobs.origin import is_mine, quoted
+from sqlnb.jobs.predict.one import IMPOSSIBLE
+from sqlnb.jobs.predict.recipe import Recipe, absolute, read_recipe
+from sqlnb.jobs.predict.result import Statement, Use
+from sqlnb.jobs.predict.statements import Explaining, Predicting
+from sqlnb.jobs.storable import check_storable
+from sqlnb.method.output import Output, check_names
+from sqlnb.store.catalog import Claim
+from sqlnb.store.handle import Job
+from sqlnb.store.parameters import kept_signature
+from sqlnb.store.revision import Revision
+
+
+@dataclass(frozen=True)
+class _Stale:
+    """A view that has to be made again, and can be."""
+
+    view: Name
+    columns: Sequence[str]
+    source: Source
+    plan: Predicting | Explaining
+
+
+def stale_views(claim: Claim, stored: Revision) -> list[_Stale]:
+    """The views that would not suit a revision. If one of them cannot be made to, this refuses the revision."""
+    db, stale = claim.db, []
+    for view, definition in db.prediction_views(claim.names.state):
+        recipe = read_recipe(db, view, definition)
+        if recipe and _reads(db, recipe, view, stored) and not _suits(claim, recipe, definition, stored):
+            with _naming(view, stored):
+                stale.append(_planned(db, view, recipe, stored))
+    return stale
+
+
+def rebuild(db: Database, stored: Revision, stale: Sequence[_Stale]) -> None:
+    """Once `stored` is published."""
+    for each in stale:
+        with _naming(each.view, stored):
+            job = Job(db, _with_label_type_of(db, each, stored), each.source, view=each.view)
+            select = _with_old_columns(job, each, each.plan(job, Use.VIEW))
+            db.save_prediction(
+                each.view, select, view=True, replacing=DbObject(each.view, "VIEW", PREDICTION_MARK)
+            )
+
+
+@contextmanager
+def _naming(view: Name, stored: Revision) -> Iterator[None]:
+    try:
+        yield
+    except SqlnbError as error:
+        raise SqlnbError(
+            f"View {str(view)!r} cannot follow this change to model {stored.name!r}. {error.cause}",
+            "Mend that or drop the view, or store the new model under another name.",
+        ) from error
+
+
+def _reads(db: Database, recipe: Recipe, view: Name, stored: Revision) -> bool:
+    return db.same_name(quoted(absolute(recipe.model, view)), quoted(stored.names.model))
+
+
+def _suits(claim: Claim, recipe: Recipe, definition: str, stored: Revision) -> bool:
+    if recipe.signature:
+        return recipe.signature == kept_signature(claim.db.dialect, stored)
+    classes = json.loads(claim.header.get("summary", "{}")).get("classes", {})
+    return stored.signature in definition and classes.keys() == stored.summary.classes.keys()
+
+
+def _planned(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Stale:
+    """Raises all that rebuilding is known to, since not every engine could take the revision back."""
+    if not (recipe.whole and (recipe.table or recipe.query)):
+        raise SqlnbError("It was made by sqlnb 0.1.0, which did not record all of its options.", "")
+    mine = is_mine(db, view)
+    rows = Input(table=quoted(absolute(recipe.table, view))) if recipe.table else Input(query=recipe.query)
+    if not mine and not (rows.table and find_table(db, rows.table).kind == "TABLE"):
+        raise SqlnbError(
+            "It is another user's, and the query that it scores is not run with your rights.", ""
+        )
+    spare = Name(view.schema, f"sqlnb_{fingerprint(str(view))}")
+    db.run([render(db.dialect, "lifecycle/hold_view", view=view, spare=spare)])
+    check_storable(db.dialect, stored.spec, "the view")
+    try:
+        decision, columns = recipe.decision(stored.labels), [column.name for column in db.columns(view)]
+        output = decision.output(stored)
+        keep = columns[: columns.index(decision.prefix + ("label" if recipe.explains else "prediction"))]
+    except (TypeError, ValueError):
+        raise SqlnbError("It has been changed since predict made it.", "") from None
+    with open_source(db, rows) as source:
+        stored.spec.derive(source.read(stored.spec.inputs))
+        if recipe.explains:
+            numbered = keep == ["row"] and "row" not in source.types
+            return _Stale(view, columns, source, Explaining(None if numbered else keep, decision.prefix))
+        check_names(db.dialect, list(map(source.match, keep)), output.names(db.dialect, stored.labels).all)
+        return _Stale(view, columns, source, Predicting(keep, decision, recipe))
+
+
+def _with_label_type_of(db: Database, stale: _Stale, stored: Revision) -> Revision:
+    """Where a view's column cannot change its type, strings keep the type of string that they had."""
+    if not db.dialect.fixed_view_types or stored.spec.label.family is not Family.TEXT:
+        return stored
+    old = db.describe(db.dialect.table(stale.view), stale.view)[len(stale.plan.keep or ())][1]
+    if old.family is Family.TEXT and old.native in ("text", "character varying"):
+        return replace(stored, spec=replace(stored.spec, label=old))
+    return stored
+
+
+def _with_old_columns(job: Job, stale: _Stale, statement: Statement) -> Sql:
+    """A view loses no column and moves none, since users' views may read them. New ones come last."""
+    db, new = job.store, statement.columns
+    if isinstance(stale.plan, Explaining) or list(new[: len(stale.columns)]) == stale.columns:
+        return statement.sql
+    output = stale.plan.decision.output(job.stored)
+    added = [name for name in new if not any(db.same_name(name, old) for old in stale.columns)]
+    columns = {name: _value_of(job, name, new, output) for name in (*stale.columns, *added)}
+    return render(db.dialect, "lifecycle/reordered", columns=columns, select=statement.sql)
+
+
+def _value_of(job: Job, column: str, new: Sequence[str], output: Output) -> Sql:
+    """What one of a view's columns holds now. A class that is gone is impossible."""
+    db, labels, prefix = job.store, job.stored.labels, output.prefix
+    if found := next((name for name in new if db.same_name(name, column)), None):
+        return db.dialect.name("src", found)
+    names = output.names(db.dialect, labels)
+    for start, now, gone in ((f"{prefix}p_", names.proba, 0), (f"{prefix}score_", names.scores, IMPOSSIBLE)):
+        if column.startswith(start):
+            # A class's column gains or loses its hash as a class that differs only in case comes or goes.
+            for label, name in zip(labels, now, strict=True):
+                if column == start + label or column.endswith(f"_{fingerprint(label)[:8]}"):
+                    return db.dialect.name("src", name)
+            return db.dialect.double(gone)
+    if column.startswith(f"{prefix}prediction"):
+        return db.spell("label_as", db.spell("null", Family.TEXT), job.stored.spec.label)
+    return db.spell("null", Family.FLOAT)
