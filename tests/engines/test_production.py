@@ -119,7 +119,7 @@ def test_two_trainings_at_once_leave_one_whole_model(box):
 @and_sqlite
 def test_concurrent_updates_lose_nothing(box, model):
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda _: sqlnb.load(box.db, "m").update(table="t"), range(3)))
+        list(pool.map(lambda _: sqlnb.load(box.db, "m").update(table="t", again=True), range(3)))
     assert classes(box) == {"A": 24, "B": 8}
 
 
