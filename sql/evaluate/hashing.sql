@@ -1,6 +1,4 @@
-{# Tell rows apart by their values `xs`. #}
-
-{# One value that is equal only where they all are. #}
+{# One value that is equal only where all of `xs` are. #}
 {% macro row_hash(xs) -%}
 {% set parts = [] %}
 {% for x in xs %}
@@ -11,6 +9,3 @@
 {% for some in parts | batch(100) %}{% do hashes.append(d.md5(d.concat(some))) %}{% endfor %}
 {{ hashes[0] if hashes | length == 1 else d.md5(d.concat(hashes)) }}
 {%- endmacro %}
-
-{# A whole number that rows share where their values are equal. #}
-{% macro group_number(xs) %}DENSE_RANK() OVER (ORDER BY {{ row_hash(xs) }}){% endmacro %}

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sklearn.metrics import mutual_info_score
 from typer.testing import CliRunner
 
 import sqlnb
+from sqlnb import SqlnbWarning
 from sqlnb.inputs.source import Input
 from sqlnb.jobs.effects import effects
 from sqlnb.jobs.evaluate import samples
@@ -89,6 +91,36 @@ def test_commands(cli, tmp_path):
     assert cli("importance").stdout.startswith("column,importance\nplan,0.")
     shown = cli("show").stdout
     assert shown.index("importance") < shown.index("binned") and re.search(r"size +[-\d.]+ or more", shown)
+
+
+LEAKS = {
+    "word": lambda rows: np.where(rows.label, "closed", "open"),
+    "number": lambda rows: rows.label * 10 + rows["size"],
+    "refund": lambda rows: rows.label * np.exp(rows["size"] / 2),
+}
+
+
+@pytest.mark.parametrize(
+    ("leak", "auto"), [("word", False), ("number", False), ("refund", False), ("refund", True)]
+)
+def test_train_names_a_column_that_gives_the_label_away(leak, auto):
+    rows = customers(400).drop(columns="rare").assign(later=LEAKS[leak])
+    with pytest.warns(SqlnbWarning, match="^'later' alone predicts 'label' almost perfectly"):
+        sqlnb.train(rows, auto=auto)
+
+
+def test_a_leak_on_each_engine(box):
+    create(box, customers(200).drop(columns="rare").assign(word=LEAKS["word"], refund=LEAKS["refund"]))
+    with pytest.warns(SqlnbWarning, match="Each of 'word', 'refund' alone"):
+        sqlnb.train(box.db, table="past")
+
+
+def test_honest_columns_are_not_named():
+    rows = customers(400)
+    # Each value of `serial` has one class, and `bonus` is 0 in one class but also in half of the other.
+    rows = rows.assign(serial=range(400), bonus=rows.label * (rows.index % 2) * (9 + rows["size"]))
+    with warnings.catch_warnings(action="error"):
+        sqlnb.train(rows, categorical="serial")
 
 
 def test_an_estimate_comes_from_a_bounded_sample(box, monkeypatch):

@@ -58,11 +58,12 @@ class Dealt:
 
     source: Source
     folds: int
-    large: bool
     #: The SELECT that deals them, if each statement has to run it again.
     select: Sql | None
     #: How the rows were dealt, as a sentence, unless that was one by one.
     how: str
+    #: The labels that LABEL counts through.
+    labels: Sequence[str]
 
     def without(self, fold: int) -> Source:
         return self._where(self.source.relation, "<>", fold)
@@ -80,7 +81,7 @@ class Dealt:
 
     def by_fold(self, rows: Labelled) -> Labelled:
         """The same rows with the fold as part of the label, so that one count serves every fold."""
-        label = Column(self.source.db.dialect, LABEL, ColumnType(Family.TEXT), self.source.kept(LABEL))
+        label = Column(self.source.db.dialect, LABEL, ColumnType(Family.INTEGER), self.source.kept(LABEL))
         return _ByFold(self.source, label, rows.weight, rows.columns, rows, self.folds)
 
 
@@ -108,7 +109,7 @@ def dealt(plan: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt
     columns = [*map(source.kept, source.types), *([source.kept(BLOCK)] if blocks else [])]
     if split.split_by is not None:
         select, how = _periods(marked, columns, label, _column(source, split.split_by))
-        folds, large = 1, True
+        folds, cheap, labels = 1, False, []
     else:
         folds = split.folds or USUAL_FOLDS
         if group:
@@ -121,15 +122,19 @@ def dealt(plan: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt
                 f"{size:,} {'groups' if group else 'rows'} cannot fill {folds} folds.",
                 "Use fewer --folds, or more rows.",
             )
+        labels = _labels(plan.rows)
         context = {"columns": columns, "label": label, "folds": folds, "stratified": size <= STRATIFIED_ROWS}
         shuffled = _shuffled(marked, [Sql("src.*")], group)
-        select = render(source.db.dialect, "evaluate/folds", shuffled=shuffled, **context)
-        large = size > STRATIFIED_ROWS or split.group_by is not None
-    if source.db.dialect.local_tables:
+        select = render(source.db.dialect, "evaluate/folds", shuffled=shuffled, labels=labels, **context)
+        # A table is scanned again for less than it costs to copy it, and a copy's strings would be slower to score.
+        cheap = marked.has_row_ids and not context["stratified"]
+    if cheap:
+        yield Dealt(replace(source, relation=Sql(f"({select})"), table=None), folds, None, how, labels)
+    elif source.db.dialect.local_tables:
         with source.db.scratch(select, NEAR) as table:
-            yield Dealt(replace(source, relation=table, table=None, volatile=False), folds, large, None, how)
+            yield Dealt(replace(source, relation=table, table=None, volatile=False), folds, None, how, labels)
     else:
-        yield Dealt(replace(source, relation=Sql(f"({select})"), volatile=True), folds, large, select, how)
+        yield Dealt(replace(source, relation=Sql(f"({select})"), volatile=True), folds, select, how, labels)
 
 
 def in_blocks(source: Source, group: Sequence[Sql] = ()) -> Source:
@@ -142,6 +147,14 @@ def in_blocks(source: Source, group: Sequence[Sql] = ()) -> Source:
     ]
     select = render(source.db.dialect, "select", columns=columns, relation=Sql(f"({shuffled})"))
     return replace(source, relation=Sql(f"({select})"), table=None, position=Sql("src.sqlnb_position"))
+
+
+def _labels(rows: Labelled) -> list[str]:
+    db, text = rows.source.db, rows.label.grouped(Sql("r.label")).text
+    select = render(
+        db.dialect, "evaluate/labels", source=rows.source.relation, group=rows.label.group, text=text
+    )
+    return sorted(label for (label,) in db.fetch(select))
 
 
 def _column(source: Source, name: str) -> Column:

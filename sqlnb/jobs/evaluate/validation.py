@@ -27,6 +27,7 @@ from sqlnb.method.counting import bad_weights
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Unscored
+from sqlnb.method.smoothing import labels_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import check, check_size
 from sqlnb.method.views import contents_sql
@@ -117,9 +118,11 @@ class _Making:
             raise bad_weights(plan.spec.weight)
         if doubtful := unconfirmed(plan, summary):
             return self.together(design(plan.rows.source, options, guess=plan.guessed - doubtful), options)
-        models = {}
+        models, labels = {}, labels_sql(DUCKDB, self.deal.labels)
         for fold in range(1, self.deal.folds + 1):
-            others = render(DUCKDB, "evaluate/other_folds", counts=counts, fold=fold)
+            others = render(
+                DUCKDB, "evaluate/other_folds", counts=counts, labels=labels, folds=self.deal.folds, fold=fold
+            )
             total = render(DUCKDB, "count/combine", parts=[(Sql(f"({others})"), 1)])
             models[fold] = plan, self._model(plan.spec, Sql(f"({total})"), fold)
         return models

@@ -1,3 +1,2 @@
-{# DuckDB hashes values of any type to a number, so groups are numbered without a sort. #}
+{# DuckDB hashes values of any type to a number. #}
 {% macro row_hash(xs) %}hash({{ xs | join }}){% endmacro %}
-{% macro group_number(xs) %}({{ row_hash(xs) }} >> 1){% endmacro %}
