@@ -238,8 +238,10 @@ class _Samples:
         if not origins:
             return
         alone = replace(spec, terms=tuple(origins))
-        recounted = Sql(f"({count_sql(self.rows.to_count(alone), alone)})")
-        new = _by_value(self.job.source.db, recounted, list(alone.numbered))
+        new: dict[int, Values] = defaultdict(dict)
+        for _, own, value, _, n, *_ in self.job.source.db.fetch(count_sql(self.rows.to_count(alone), alone)):
+            if value is not None:
+                new[own][value] = n
         old = _by_value(self.job.store, self.state, sorted({number for number, _ in origins.values()}))
         for own, (term, (number, axis_number)) in enumerate(origins.items(), 1):
             if axis_number is None:
