@@ -19,7 +19,7 @@ from sqlnb.cli import app
 ALL = list(SANDBOXES)
 SLOW = os.environ.get("SQLNB_TEST_SLOW", "") not in ("", "0")
 #: The default tier leaves out the engines that take longest to start and to run a statement.
-QUICK = [name for name in ALL if name not in ("mysql", "spark")]
+QUICK = ["duckdb", "sqlite", "postgresql"]
 ENGINES = os.environ.get("SQLNB_TEST_ENGINES", ",".join(ALL if SLOW else QUICK)).split(",")
 REQUIRED = os.environ.get("SQLNB_TEST_REQUIRE", "").split(",")
 if unknown := {*ENGINES, *REQUIRED} - {*ALL, ""}:

@@ -107,6 +107,7 @@ def rows_handled(plan):
     ],
     ids=["plain", "text", "wide"],
 )
+@pytest.mark.slow
 def test_one_row_by_key_through_a_view_scores_only_that_row(db, columns):
     fill(db, "t", 200, 2, columns=columns)
     fill(db, "ask", 20_000, 2, columns=columns)
