@@ -1,12 +1,15 @@
 """Accuracy of --auto beside plain naive Bayes and its peers, set by set, on the same splits.
 
-    python benchmarks/accuracy.py DATA [--sets NAME,..] [--splits 3]
+    python benchmarks/accuracy.py DATA [--sets NAME,..] [--splits 3] [--methods NAME,..]
 
-DATA holds tabular/*.csv.gz and text/*.csv.gz. Each file has a header and the class in `label`, with an
-empty cell for a missing value; a text set has its documents in `text`.
+DATA holds tabular/*.csv.gz, text/*.csv.gz and raw/*.csv.gz. Each file has a header and the class in `label`, with
+an empty cell for a missing value; a text set has its documents in `text`. A raw set goes to sqlnb as it is, and to
+its peer as features made by hand. The card sets are split once, by time.
 """
 
 import argparse
+import json
+import time
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,9 +22,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 
 import sqlnb
@@ -73,6 +77,45 @@ def svm(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     return pd.get_dummies(model.predict(test.text.fillna("")), dtype=float)
 
 
+def characters() -> TfidfVectorizer:
+    return TfidfVectorizer(sublinear_tf=True, ngram_range=(1, 4), analyzer="char_wb")
+
+
+def character_svm(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    model = make_pipeline(characters(), LinearSVC(random_state=0)).fit(train.text.fillna(""), train.label)
+    return pd.get_dummies(model.predict(test.text.fillna("")), dtype=float)
+
+
+def spending_svm(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    def unpacked(frame: pd.DataFrame) -> pd.DataFrame:
+        keys = pd.DataFrame(map(json.loads, frame.details), index=frame.index)
+        return keys.assign(merchant=frame.merchant.fillna(""), amount=frame.amount)
+
+    columns = make_column_transformer(
+        (characters(), "merchant"),
+        (KBinsDiscretizer(20), ["amount"]),
+        remainder=OneHotEncoder(handle_unknown="ignore"),
+    )
+    model = make_pipeline(columns, LinearSVC(random_state=0)).fit(unpacked(train), train.label)
+    return pd.get_dummies(model.predict(unpacked(test)), dtype=float)
+
+
+def flights_boosting(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    def with_parts(frame: pd.DataFrame) -> pd.DataFrame:
+        at = pd.to_datetime(frame.departs).dt
+        return frame.drop(columns="departs").assign(
+            hour=at.hour, weekday=at.weekday, day=at.day, month=at.month
+        )
+
+    return boosting(with_parts(train), with_parts(test))
+
+
+RAW_PEERS = {
+    "surnames": character_svm,
+    "wisesight-thai": character_svm,
+    "flights": flights_boosting,
+    "card-spending": spending_svm,
+}
 OURS = {"auto": ours(auto=True), "plain": ours(auto=False)}
 METHODS = {
     "tabular": {**OURS, "logistic": logistic, "boosting": boosting},
@@ -80,11 +123,33 @@ METHODS = {
 }
 
 
+def read(path: Path) -> pd.DataFrame:
+    frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    return frame.assign(label=pd.factorize(frame.label, sort=True)[0])
+
+
+def measure_raw(path: Path, methods: Mapping[str, Method], splits: int) -> dict[str, float]:
+    """Each method's accuracy in percent, or with two classes 100 times its AUC, and its seconds."""
+    frame, results = read(path), []
+    by_time = path.name.startswith("card-")
+    for seed in range(1 if by_time else splits):
+        train, test = train_test_split(frame, test_size=0.25, random_state=seed, shuffle=not by_time)
+        scores, seconds = {}, {}
+        for name, method in methods.items():
+            start = time.perf_counter()
+            found = method(train, test)
+            seconds[f"seconds: {name}"] = time.perf_counter() - start
+            right = np.mean(found.idxmax(axis=1).to_numpy() == test.label)
+            scores[f"score: {name}"] = 100 * (
+                roc_auc_score(test.label, found[1]) if frame.label.max() == 1 else right
+            )
+        results.append(scores | seconds)
+    return dict(pd.DataFrame(results).mean())
+
+
 def measure(path: Path, methods: Mapping[str, Method], splits: int) -> dict[str, float]:
     """Each method's mean error in percent, and mean log-loss."""
-    frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
-    frame["label"] = pd.factorize(frame.label, sort=True)[0]
-    results = []
+    frame, results = read(path), []
     for seed in range(splits):
         train, test = train_test_split(frame, test_size=0.25, random_state=seed)
         errors, losses = {}, {}
@@ -99,20 +164,29 @@ def measure(path: Path, methods: Mapping[str, Method], splits: int) -> dict[str,
 
 
 def show(name: str, figures: Mapping[str, float]) -> None:
-    cells = (f"{x:.2f}" if key.startswith("error") else f"{x:.3f}" for key, x in figures.items())
+    cells = (f"{x:.3f}" if key.startswith("log-loss") else f"{x:.2f}" for key, x in figures.items())
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def targets(kind: str, table: pd.DataFrame) -> dict[str, bool]:
+    if kind == "raw":
+        lead = table["score: auto"] - table["score: peer"]
+        return {
+            "ahead of the peers on the mean": lead.mean() > 0,
+            "no set over 2 points behind": lead.min() >= -2,
+        } | {
+            f"{name} in at most half its peer's time": row["seconds: auto"] <= row["seconds: peer"] / 2
+            for name, row in table.drop("surnames", errors="ignore").iterrows()
+        }
     error, loss = (
         table.mean().filter(like=word).rename(lambda key: key.split()[-1]) for word in ("error", "loss")
     )
     if kind == "text":
-        return {"error within 1 point of LinearSVC's": error.auto <= error.LinearSVC + 1}
+        return {"error below LinearSVC's": error.auto < error.LinearSVC}
     return {
         "error at most half of plain naive Bayes's": error.auto <= error.plain / 2,
         "error below logistic regression's": error.auto < error.logistic,
-        "error within 1 point of boosting's": error.auto <= error.boosting + 1,
+        "error below boosting's": error.auto < error.boosting,
         "log-loss at most a quarter of plain naive Bayes's": loss.auto <= loss.plain / 4,
         "log-loss at most 1.1 times boosting's": loss.auto <= 1.1 * loss.boosting,
         "no set over 1 point worse than plain": (table["error: auto"] - table["error: plain"]).max() <= 1,
@@ -126,14 +200,21 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", type=lambda names: names.split(","), help="only these sets")
     parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--methods", type=lambda names: names.split(","), help="only these, and no targets")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    for kind, methods in METHODS.items():
+    for kind in (*METHODS, "raw"):
         results: dict[str, dict[str, float]] = {}
         for path in sorted((options.data / kind).glob("*.csv.gz")):
             name = path.name.removesuffix(".csv.gz")
-            if options.sets is None or name in options.sets:
-                results[name] = figures = measure(path, methods, options.splits)
+            if (options.sets is None or name in options.sets) and (kind != "raw" or name in RAW_PEERS):
+                methods = METHODS.get(kind) or {"auto": OURS["auto"], "peer": RAW_PEERS[name]}
+                methods = {
+                    key: method for key, method in methods.items() if key in (options.methods or methods)
+                }
+                results[name] = figures = (measure_raw if kind == "raw" else measure)(
+                    path, methods, options.splits
+                )
                 if len(results) == 1:
                     print(f"\n| set | {' | '.join(figures)} |\n|---|{'--:|' * len(figures)}")
                 show(name, figures)
@@ -141,7 +222,7 @@ def main() -> None:
             table = pd.DataFrame(results).T
             show("**mean**", dict(table.mean()))
             print()
-            for target, met in targets(kind, table).items():
+            for target, met in ({} if options.methods else targets(kind, table)).items():
                 print(f"- {'met' if met else 'MISSED'}: {target}")
 
 

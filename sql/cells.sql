@@ -5,6 +5,11 @@
 CASE WHEN {{ present }} IS NULL THEN {{ missing }} ELSE {{ _search(x, cuts, results) }} END
 {%- endmacro %}
 
+{# The same for an `x` that is costly to work out, or long to write. #}
+{% macro bin_once(x, cuts, results, missing) -%}
+CASE {{ d.bucket(x, cuts) }}{% for result in results %} WHEN {{ loop.index0 }} THEN {{ result }}{% endfor %} ELSE {{ missing }} END
+{%- endmacro %}
+
 {% macro _search(x, cuts, results) -%}
 {% set half = (cuts | length) // 2 %}
 {% if cuts -%}
@@ -31,4 +36,14 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}{% for mark in spec
 {% if missing %}CASE WHEN {{ x }} IS NULL THEN {{ size + 1 }} ELSE {% endif -%}
 COALESCE({{ codes | join }}, {{ size }})
 {%- if missing %} END{% endif %}
+{%- endmacro %}
+
+{% macro unless(x, value) %}NULLIF({{ x }}, {{ value | text }}){% endmacro %}
+
+{# Whether the cells that are blank, and the features that are not given, cost `enough` between them. #}
+{% macro partial(blanks, absences, enough) -%}
+{% set costs = [0] %}
+{% for cell, cost in blanks %}{% set x %}CASE WHEN {{ cell }} IS NULL THEN {{ cost }} ELSE 0 END{% endset %}{% do costs.append(x) %}{% endfor %}
+{% for given, cost in absences %}{% set x %}CASE WHEN {{ given }} THEN 0 ELSE {{ cost }} END{% endset %}{% do costs.append(x) %}{% endfor %}
+({{ costs | join(" + ") }} >= {{ enough }})
 {%- endmacro %}

@@ -20,7 +20,8 @@ sqlnb_grams AS (
     SELECT
         c.term, c.value, c.label, c.n / c.alpha AS n,
         {# Ready tokens may hold spaces, but never form runs. #}
-        CASE WHEN t.n > 1 THEN LENGTH(c.value) - LENGTH(REPLACE(c.value, ' ', '')) + 1 ELSE 1 END AS run
+        CASE WHEN t.value IS NOT NULL THEN {{ d.characters("c.value" | sql) }}
+            WHEN t.n > 1 THEN LENGTH(c.value) - LENGTH(REPLACE(c.value, ' ', '')) + 1 ELSE 1 END AS run
 {% if dense %}
     FROM (
         SELECT c.term, c.value, c.label, SUM(c.n) AS n, MAX(c.alpha) AS alpha

@@ -1,7 +1,9 @@
 {# Returns: every gaussian term with every label: term, label, n, mean, variance, and the column's overall variance.
-   Reads:   state.
-   The variance includes the floor. A class with no value takes the overall mean and variance.
+   Reads:   state, which is only counts if it is `bare`.
+   With smoothing, a class's variance is at least the overall one over the square of its count, unless the term is of
+   format 1, whose row has no `n`. Then the floor is added. A class with no value takes the overall mean and variance.
    Means are averaged as offsets from the least, so that equal ones give a variance of exactly 0. #}
+{% set least %}a.variance / CASE WHEN c.n > 1 THEN c.n * c.n ELSE 1 END{% endset %}
 WITH sqlnb_moments AS (
     SELECT c.term, c.label, c.n, c.mean, c.m2, MIN(c.mean) OVER (PARTITION BY c.term) AS anchor
     FROM {{ state }} AS c
@@ -9,7 +11,13 @@ WITH sqlnb_moments AS (
 )
 SELECT
     a.term, k.label, COALESCE(c.n, 0) AS n, COALESCE(c.mean, a.mean) AS mean,
-    COALESCE(c.m2 / c.n, a.variance) + {{ 1e-9 | double }} * a.variance AS variance,
+    CASE
+        WHEN c.n IS NULL THEN a.variance
+{% if bare is not defined %}
+        WHEN t.n > 0 AND t.alpha > 0 AND c.m2 / c.n < {{ least }} THEN {{ least }}
+{% endif %}
+        ELSE c.m2 / c.n
+    END + {{ 1e-9 | double }} * a.variance AS variance,
     a.variance AS overall
 FROM (
     SELECT c.term, MAX(m.mean) AS mean, SUM(c.m2 + c.n * (c.mean - m.mean) * (c.mean - m.mean)) / SUM(c.n) AS variance
@@ -19,5 +27,6 @@ FROM (
     ) AS m ON m.term = c.term
     GROUP BY c.term
 ) AS a
+LEFT JOIN {{ state }} AS t ON t.part = 'term' AND t.term = a.term
 CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
 LEFT JOIN sqlnb_moments AS c ON c.term = a.term AND c.label = k.label

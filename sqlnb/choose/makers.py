@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import KIND_OPTIONS, Options
-from sqlnb.core.tokens import tokenise
+from sqlnb.core.render import spell
+from sqlnb.core.tokens import CHARACTER_RUN, Rules, tokenise
 from sqlnb.core.types import NUMERIC, Reading
 from sqlnb.inputs.labelled import Labelled
-from sqlnb.method.kinds import KINDS, Binned, Categorical, Counts, Term, Text
+from sqlnb.method.kinds import KINDS, Binned, Categorical, Chars, Counts, Gaussian, Term, Text
 
 #: Makes the terms for all the columns of one kind, which may be none.
 Maker = Callable[[Sequence[str], Labelled, Options], Sequence[Term]]
@@ -43,6 +45,10 @@ def _categorical(names: Sequence[str], rows: Labelled, options: Options) -> list
     return list(map(Categorical, names, readings))
 
 
+def _gaussian(names: Sequence[str], rows: Labelled, options: Options) -> list[Gaussian]:
+    return [Gaussian(name, least_variance=True) for name in names]
+
+
 def _binned(names: Sequence[str], rows: Labelled, options: Options) -> list[Binned]:
     if options.auto or not names:
         return [Binned(name, ()) for name in names]
@@ -52,28 +58,61 @@ def _binned(names: Sequence[str], rows: Labelled, options: Options) -> list[Binn
     return [Binned(name, cuts.get(name, ())) for name in names]
 
 
+def token_rules(dialect: Dialect) -> Rules:
+    """Today's rules, as far as an engine can follow them. SQLite tokenises in Python."""
+    return Rules(
+        fold=True, compose=not dialect.builtin_tokeniser or spell(dialect, "composed", Sql("x")) != "x"
+    )
+
+
 def _text(names: Sequence[str], rows: Labelled, options: Options) -> list[Text]:
-    text = Text("", Reading.TEXT, options.text_model, options.ngrams, options.min_count, _stop_words(options))
-    if not names and text != Text(""):
+    rules, terms = token_rules(rows.source.db.dialect), []
+    text = Text(
+        "", Reading.TEXT, options.text_model, options.ngrams, options.min_count, _stop_words(options, rules)
+    )
+    # Characters take all the settings but stop words, and counts take the complement model.
+    taken = (
+        replace(text, stop_words=())
+        if options.chars
+        else Text("", model="complement" if options.counts else Text.model)
+    )
+    if not names and text not in (Text(""), taken):
         raise SqlnbError(
             "--text-model, --ngrams, --min-count and --stop-words apply to text, and no column was taken as text.",
             "Name one with --text.",
         )
-    lists = {name for name in names if rows.columns[name].reading is Reading.LIST}
+    for name in names:
+        is_list = rows.columns[name].reading is Reading.LIST
+        # The items of a JSON list are in no order.
+        ngrams = 1 if is_list and name not in rows.source.types else text.ngrams
+        reading = Reading.LIST if is_list else Reading.TEXT
+        terms.append(
+            replace(text, column=name, reading=reading, ngrams=ngrams, fold=rules.fold, compose=rules.compose)
+        )
+    return terms
+
+
+def _chars(names: Sequence[str], rows: Labelled, options: Options) -> list[Chars]:
+    fold, compose = token_rules(rows.source.db.dialect)
+    run = CHARACTER_RUN if options.ngrams == Options.ngrams else options.ngrams
     return [
-        replace(text, column=name, reading=Reading.LIST if name in lists else Reading.TEXT) for name in names
+        Chars(name, Reading.TEXT, options.text_model, run, options.min_count, fold=fold, compose=compose)
+        for name in names
     ]
 
 
 def _counts(names: Sequence[str], rows: Labelled, options: Options) -> list[Counts]:
-    return [Counts(tuple(names))] if names else []
+    complement = options.text_model == "complement" and not (options.text or options.chars)
+    return [Counts(tuple(names), complement=complement)] if names else []
 
 
 #: The kinds whose terms need more than a column's name.
 _MAKERS: Mapping[str, Maker] = {
     "categorical": _categorical,
+    "gaussian": _gaussian,
     "binned": _binned,
     "text": _text,
+    "chars": _chars,
     "counts": _counts,
 }
 
@@ -84,7 +123,7 @@ def _check_numbers(rows: Labelled, name: str, kind: str) -> None:
         raise SqlnbError(f"Column {name!r} does not hold numbers.", f"Take it out of --{kind}.")
 
 
-def _stop_words(options: Options) -> tuple[str, ...]:
+def _stop_words(options: Options, rules: Rules) -> tuple[str, ...]:
     words = options.stop_words or ()
     if isinstance(words, str | os.PathLike):
         try:
@@ -95,5 +134,5 @@ def _stop_words(options: Options) -> tuple[str, ...]:
             ) from None
     # Ready tokens are compared as they are, so each line counts as typed too.
     return tuple(
-        sorted({word for line in map(str, words) for word in (line.strip(), *tokenise(line)) if word})
+        sorted({word for line in map(str, words) for word in (line.strip(), *tokenise(line, rules)) if word})
     )

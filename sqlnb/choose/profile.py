@@ -5,11 +5,13 @@ a column is gaussian, and they suggest that one is categorical, which its counts
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
+from sqlnb.choose.deriving import suited_option
 from sqlnb.core.batches import batches
 from sqlnb.core.dialect import Sql
 from sqlnb.core.tokens import tokenise
@@ -23,6 +25,9 @@ IDENTIFIER_ROWS = 50
 
 _NO_VALUE = "it has no value; --categorical brings it in"
 _NAMED_LIKE_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z0-9](ID|Id)$")
+_NAMED_LIKE_CODE = re.compile(
+    r"(?i:(^|[\W_])((zip|post(al)?)?code|zip\d?|mcc|sku|fips)$)|[a-z0-9](Code|Zip)$"
+)
 
 #: Whether a column may be taken for categorical by its first rows. Or the columns that are known to be.
 Guess = bool | frozenset[str]
@@ -43,11 +48,14 @@ def is_categorical(reading: Reading, distinct: int, rows: float, whole: bool) ->
     return few and 0 < 2 * distinct <= rows
 
 
-def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: Guess) -> Profile:
-    """`insisted` says that the user listed these columns, so none is left out as an identifier."""
+def profile(
+    rows: Labelled, names: Sequence[str], *, insisted: Collection[str], guess: Guess, auto: bool
+) -> Profile:
+    """The user listed the `insisted` columns, so none of those is left out as an identifier."""
     result, table = Profile(), rows.source.table
-    keys = rows.source.db.keys(table.name) if table and table.kind == "TABLE" and not insisted else set()
-    suspects = set() if insisted else {name for name in names if name in keys or _NAMED_LIKE_ID.search(name)}
+    doubted = [name for name in names if name not in insisted]
+    keys = rows.source.db.keys(table.name) if table and table.kind == "TABLE" and doubted else set()
+    suspects = {name for name in doubted if name in keys or _NAMED_LIKE_ID.search(name)}
     unsure, full_sample = [], sample_size(len(rows.columns))
     for name in names:
         reading, values = rows.columns[name].reading, rows.sample[name]
@@ -64,7 +72,7 @@ def profile(rows: Labelled, names: Sequence[str], *, insisted: bool, guess: Gues
             result.guessed.add(name)
         else:
             unsure.append(name)
-    _Survey(rows, suspects, insisted, result).decide(unsure)
+    _Survey(rows, suspects, insisted, auto, result).decide(unsure)
     return result
 
 
@@ -72,7 +80,25 @@ def _looks_categorical(reading: Reading, values: Sequence[str], whole: bool, par
     distinct = len(set(values))
     # Strings that repeat at all among so few rows nearly always repeat often in the whole table.
     repeats = reading is Reading.TEXT and partial and distinct < 0.9 * len(values)
+    if reading is Reading.TEXT and _mean_tokens(values[:: 1 + len(values) // 50]) >= TEXT_TOKENS - 1:
+        return False
     return is_categorical(reading, distinct, len(values), whole) or (repeats and _short(values))
+
+
+def _mean_tokens(values: Sequence[str]) -> float:
+    return fmean(len(tokenise(value)) for value in values or [""])
+
+
+def _are_phrases(values: Sequence[str]) -> bool:
+    """Whether short strings are made of words that recur in other strings, though not in nearly all."""
+    phrases = [set(tokenise(value)) for value in values if " " in value.strip() or not value.isascii()]
+    seen = Counter(word for words in phrases if len(words) > 1 for word in words if not word.isdigit())
+    shared = {word for word, n in seen.items() if 1 < n < NEARLY_ALL * len(values)}
+    return sum(not shared.isdisjoint(words) for words in phrases) > MOSTLY * len(values)
+
+
+def _is_code(name: str) -> bool:
+    return bool(_NAMED_LIKE_ID.search(name) or _NAMED_LIKE_CODE.search(name))
 
 
 def _short(values: Sequence[str]) -> bool:
@@ -85,7 +111,8 @@ class _Survey:
 
     rows: Labelled
     suspects: Collection[str]
-    insisted: bool
+    insisted: Collection[str]
+    auto: bool
     result: Profile
 
     def decide(self, names: Sequence[str]) -> None:
@@ -96,30 +123,36 @@ class _Survey:
         shapes = {name: _shape(*facts) for name, facts in numbers.items()}
         for name, (whole, run) in shapes.items():
             few = whole and len(set(self.rows.sample[name])) <= FEW_VALUES
-            if numbers[name][0] and not (few or run or name in self.suspects):
+            if numbers[name][0] and not (few or run or name in self.suspects or (whole and _is_code(name))):
                 self.result.kinds[name] = "gaussian"
         open_cells = {name: self._comparable(name) for name in names if name not in self.result.kinds}
         for name, (count, weight, distinct) in self._ask("distinct", open_cells).items():
             self._decide(name, count, max(count, weight or 0), distinct, *shapes.get(name, (False, False)))
 
     def _decide(self, name: str, count: int, rows: float, distinct: int, whole: bool, run: bool) -> None:
-        reading = self.rows.columns[name].reading
-        unique = distinct >= NEARLY_ALL * rows and not self.insisted
-        long_and_serial = count >= IDENTIFIER_ROWS and (reading is Reading.TEXT or run)
-        usual = "gaussian" if reading is Reading.NUMBER else "categorical"
+        column, kinds, left_out = self.rows.columns[name], self.result.kinds, self.result.left_out
+        strings = column.reading is Reading.TEXT
+        unique = distinct >= NEARLY_ALL * rows and name not in self.insisted
+        serial = unique and (name in self.suspects or (count >= IDENTIFIER_ROWS and (strings or run)))
+        times = strings and suited_option(column, self.rows.sample[name]) == "dates"
+        usual = "gaussian" if column.reading is Reading.NUMBER else "categorical"
         if not count:
-            self.result.left_out[name] = _NO_VALUE
-        elif reading is Reading.LIST or (
-            reading is Reading.TEXT and distinct > MOSTLY * rows and self._wordy(name, distinct)
+            left_out[name] = _NO_VALUE
+        elif times and distinct > max(MOSTLY * rows, FEW_VALUES) and name not in self.insisted:
+            left_out[name] = "it holds dates or times; --dates or --categorical brings it in"
+        elif column.reading is Reading.LIST or (
+            strings and not times and self._is_text(name, distinct, rows)
         ):
-            self.result.kinds[name] = "text"
-        elif unique and (name in self.suspects or long_and_serial):
-            also = " or --text" if reading is Reading.TEXT else ""
-            self.result.left_out[name] = f"it looks like an identifier; --{usual}{also} brings it in"
+            kinds[name] = "text"
+        elif serial and strings and self.auto and name not in self.suspects:
+            kinds[name] = "chars"
+        elif serial:
+            options = "--chars, --text or --categorical" if strings else f"--{usual}"
+            left_out[name] = f"it looks like an identifier; {options} brings it in"
+        elif whole and _is_code(name) and distinct < NEARLY_ALL * rows:
+            kinds[name] = "categorical"
         else:
-            self.result.kinds[name] = (
-                "categorical" if is_categorical(reading, distinct, rows, whole) else usual
-            )
+            kinds[name] = "categorical" if is_categorical(column.reading, distinct, rows, whole) else usual
 
     def _comparable(self, name: str) -> Sql:
         column, db = self.rows.columns[name], self.rows.source.db
@@ -129,12 +162,18 @@ class _Survey:
             return db.spell("digest", column.text)
         return column.text if column.type.family == "float" else column.key.sql
 
-    def _wordy(self, name: str, distinct: int) -> bool:
+    def _is_text(self, name: str, distinct: int, rows: float) -> bool:
         """Judged on about SAMPLE_ROWS of the distinct values."""
+        varied = distinct > MOSTLY * rows
+        if not varied and (distinct <= FEW_VALUES or self.rows.columns[name].type.choices):
+            return False
         below = f"{SAMPLE_ROWS * 16**12 // distinct:012x}" if distinct > SAMPLE_ROWS else "g"
         cells = {Sql("x"): self.rows.columns[name].text}
-        documents = self.rows.ask("documents", cells, below=below, length=SAMPLE_CHARACTERS)
-        return fmean(len(tokenise(document)) for (document,) in documents or [("",)]) >= TEXT_TOKENS
+        values = [x for (x,) in self.rows.ask("documents", cells, below=below, length=SAMPLE_CHARACTERS)]
+        if not varied:  # Repeated codes such as UUIDs have tokens too, but no words.
+            values = [value if " " in value or not value.isascii() else "" for value in values]
+        phrases = varied and distinct > FEW_VALUES and name not in self.suspects and _are_phrases(values)
+        return phrases or _mean_tokens(values) >= TEXT_TOKENS
 
     def _ask(self, template: str, cells: Mapping[str, Sql]) -> dict[str, Any]:
         """Each column's share of the one row that a template returns."""

@@ -58,6 +58,11 @@ class Hyperparameters(Generic[C]):
     gaussian: Annotated[C | None, Kind("Take these as normally distributed.")] = None
     binned: Annotated[C | None, Kind("Cut these into bins chosen for the label.", learned=True)] = None
     text: Annotated[C | None, Kind("Take these as text.", "category")] = None
+    chars: Annotated[C | None, Kind("Take these as runs of characters: names, codes, URLs.", "category")] = (
+        None
+    )
+    dates: Annotated[C | None, ColumnsFlag("Take the hour, weekday, day and month of these.")] = None
+    json: Annotated[C | None, ColumnsFlag("Take the values under the keys of these.")] = None
     counts: Annotated[C | None, Kind("Take these as the counts of one multinomial.")] = None
     text_model: Annotated[str, Flag("multinomial, binary, bernoulli or complement.", metavar="NAME")] = (
         "multinomial"
@@ -98,6 +103,9 @@ class OptionKeywords(TypedDict, total=False):
     gaussian: Names
     binned: Names
     text: Names
+    chars: Names
+    dates: Names
+    json: Names
     counts: Names
     text_model: str
     ngrams: int

@@ -8,12 +8,13 @@ from typing import Any
 
 import jinja2
 
+from sqlnb.core import tokens
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.types import Family
 from sqlnb.core.version import __version__
 
 #: The files in an engine's folder of sql/dialects/ whose macros replace those of the folder `default`.
-_SPELLING_FILES = ("values.sql", "text.sql", "matching.sql", "queries.sql", "catalog.sql")
+_SPELLING_FILES = ("values.sql", "text.sql", "derived.sql", "matching.sql", "queries.sql", "catalog.sql")
 
 
 def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
@@ -76,7 +77,7 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         each=lambda item, macro: macro(item),
     )
     spellings = SimpleNamespace()
-    environment.globals.update(d=spellings, dialect=dialect, Family=Family, between=_between)
+    environment.globals.update(d=spellings, dialect=dialect, Family=Family, between=_between, unicode=tokens)
     for layer in ("default", *dialect.spellings):
         for job in _SPELLING_FILES:
             if (root / "dialects" / layer / job).is_file():

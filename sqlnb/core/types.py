@@ -36,6 +36,7 @@ class Reading(StrEnum):
     BOOLEAN = "boolean"
     LIST = "list"
     TIME = "time"
+    JSON = "json"
 
     @classmethod
     def of(cls, family: Family) -> "Reading":
@@ -60,6 +61,11 @@ class ColumnType:
     def single(self) -> bool:
         """Whether it is a 32-bit float. SQLite has none, whatever a column is declared as."""
         return self.family is Family.FLOAT and self.native in ("FLOAT", "real") and self.engine != "sqlite"
+
+    @property
+    def dated(self) -> bool:
+        """Whether it is the engine's own date or timestamp."""
+        return self.family is Family.TIME and self.native.upper().startswith(("DATE", "TIMESTAMP"))
 
     @property
     def zoned(self) -> bool:

@@ -120,14 +120,6 @@ class Source:
         return {**dict.fromkeys(indexes, "it is a data frame's index"), **self.not_features}
 
     @property
-    def unnamed(self) -> dict[str, str]:
-        return self.left_out
-
-    @property
-    def categories(self) -> list[str]:
-        return [name for name, kind in self.kinds.items() if kind == "categorical"]
-
-    @property
     def has_row_ids(self) -> bool:
         """Whether the dialect's `row_id` tells its rows apart."""
         is_table = self.table is not None and self.table.kind == "TABLE"

@@ -28,7 +28,7 @@ class Effect(NamedTuple):
 
 def effects(db: Database, stored: Revision) -> dict[Axis, dict[str, Effect]]:
     """For one axis of each feature that is in a combination, by the name of the bin or category."""
-    terms = {n: term for n, term in stored.spec.numbered.items() if isinstance(term, Combination)}
+    terms = {n: term for n, term in stored.spec.usual.items() if isinstance(term, Combination)}
     if not terms:
         return {}
     state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)

@@ -38,7 +38,7 @@ def importance(handle: Handle) -> Result:
 def ranked_columns(db: Database, stored: Revision) -> dict[str, float]:
     """The share of the uncertainty about the target that each column removes, the largest first."""
     spec, classes, state = stored.spec, stored.summary.classes, db.dialect.table(stored.names.state)
-    terms, nats = spec.numbered, dict.fromkeys(spec.inputs, 0.0)
+    terms, nats = spec.usual, dict.fromkeys(spec.inputs, 0.0)
     whole, gains = entropy(classes.values()), information(db, state, terms)
     if any(isinstance(term, Gaussian) for term in spec.terms):
         gains |= {(n, None): _normal_gain(list(some.values())) for n, some in moments(db, state).items()}

@@ -66,7 +66,7 @@ def column_values(db: Database, stored: Revision) -> dict[Combination, list[Valu
 
 def telling(handle: Handle, top: int, *, by_column: bool = False) -> dict[Any, list[Telling]]:
     with handle.reading() as (db, stored):
-        terms = stored.spec.numbered
+        terms = stored.spec.usual
         whole = [n for n, term in terms.items() if not (by_column and isinstance(term, Combination))]
         values = strongest_values(db, stored, whole, top, by_term=False)
         if by_column:

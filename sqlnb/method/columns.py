@@ -1,5 +1,6 @@
 """A column of an input, and its values in the forms that a model needs: in SQL, and for one row in Python."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -35,6 +36,8 @@ class Column:
     value: Sql
     #: How a model reads it, if not as its type suggests.
     read_as: Reading | None = None
+    #: Whether `value` is worked out from the column, and so is better not repeated.
+    derived: bool = False
 
     @property
     def reading(self) -> Reading:
@@ -55,6 +58,8 @@ class Column:
     def text(self) -> Sql:
         """The value as a model stores it. NULL if it is missing, NaN or infinite."""
         family = self.type.family
+        if self.reading is Reading.JSON:
+            return self._spell("json_text", self._spell("json_document", self.value, self.type))
         if self.reading is Reading.NUMBER and family is Family.ANY:
             return self._spell("any_number_text", self.value)
         if self.reading is Reading.NUMBER and family not in NUMERIC:
@@ -167,6 +172,8 @@ def read_value(value: Any, reading: Reading) -> Any:
         return None
     if isinstance(value, float | Decimal) and not is_finite(value):
         return None
+    if reading is Reading.JSON:
+        return value if isinstance(value, str) else _as_json(value)
     if (reading is Reading.LIST) != isinstance(value, list | tuple | set):
         raise ValueError(value)
     if reading is Reading.LIST:
@@ -181,6 +188,22 @@ def read_value(value: Any, reading: Reading) -> Any:
             (truth for truth, words in BOOLEAN_WORDS.items() if str(text).strip(" ").lower() in words), None
         )
     return time_text(text) if reading is Reading.TIME and text else text
+
+
+def _as_json(value: Any) -> str:
+    try:
+        return json.dumps(value, default=_plain)
+    except (RecursionError, TypeError) as error:
+        raise ValueError(value) from error
+
+
+def _plain(value: Any) -> Any:
+    """What `json` cannot write by itself, as an engine would write it."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return float(value) if isinstance(value, Decimal) else str(value)
 
 
 def _from_numpy(value: Any) -> Any:

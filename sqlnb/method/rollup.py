@@ -14,7 +14,7 @@ SIGNS = "In a term's name, 'a & b' is two columns together, and 'a | b' is what 
 
 def origin(spec: Spec, feature: str) -> str:
     """The user's column that a feature is read from."""
-    return feature
+    return spec.input_of(feature)
 
 
 def column_shares(spec: Spec, term: Term) -> dict[str, float]:

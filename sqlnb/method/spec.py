@@ -12,8 +12,9 @@ from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.method.columns import Column, value_text
+from sqlnb.method.derived import Derived
 from sqlnb.method.history import History
-from sqlnb.method.kinds import KINDS, Term
+from sqlnb.method.kinds import KINDS, Fallback, Term
 from sqlnb.method.schema import FORMAT
 
 K = TypeVar("K", bound=Term)
@@ -45,6 +46,8 @@ class Spec:
     left_out: Mapping[str, str] = field(default_factory=dict)
     #: Those of `left_out` that --auto had no use for. One row may still name them.
     unused: Sequence[str] = ()
+    #: The features that are worked out from columns, each after any that it reads.
+    derived: Mapping[str, Derived] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not _is_amount(self.alpha):
@@ -60,14 +63,24 @@ class Spec:
         return dict(enumerate(self.terms, 1))
 
     @cached_property
+    def usual(self) -> dict[int, Term]:
+        """The terms that score a complete row."""
+        return {number: term for number, term in self.numbered.items() if not isinstance(term, Fallback)}
+
+    @cached_property
     def readings(self) -> dict[str, Reading]:
         """The feature columns, and how each is read."""
         return {column: reading for term in self.terms for column, reading in term.readings.items()}
 
-    @property
+    @cached_property
     def inputs(self) -> dict[str, Reading]:
         """The columns that rows must have, and how each is read."""
-        return self.readings
+        read = self.readings | {feature.column: feature.reads for feature in self.derived.values()}
+        return {name: reading for name, reading in read.items() if name not in self.derived}
+
+    def input_of(self, name: str) -> str:
+        """The one of `inputs` that one of `readings` comes from."""
+        return self.input_of(self.derived[name].column) if name in self.derived else name
 
     @cached_property
     def others(self) -> list[str]:
@@ -77,11 +90,18 @@ class Spec:
 
     def derive(self, inputs: Mapping[str, Column]) -> dict[str, Column]:
         """Each of `readings` in SQL, given each of `inputs`."""
-        return {name: inputs[name] for name in self.readings}
+        known = dict(inputs)
+        for name, feature in self.derived.items():
+            known[name] = feature.sql(known[feature.column])
+        return {name: known[name] for name in self.readings}
 
     def derive_row(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """`derive` for one row in Python. What comes from a column that was not given is left out."""
-        return {name: inputs[name] for name in self.readings if name in inputs}
+        known = dict(inputs)
+        for name, feature in self.derived.items():
+            if feature.column in known:
+                known[name] = feature.value(known[feature.column])
+        return {name: known[name] for name in self.readings if name in known}
 
     @property
     def features(self) -> dict[str, str]:
@@ -100,7 +120,10 @@ class Spec:
     @property
     def signature(self) -> str:
         """Changes whenever a stored scoring statement would have to."""
-        return fingerprint(json.dumps([self.to_json()["terms"], asdict(self.label), self.zeros, self.live]))
+        stored = self.to_json()
+        return fingerprint(
+            json.dumps([stored["terms"], stored["derived"], stored["label"], self.zeros, self.live])
+        )
 
     def alpha_of(self, term: Term) -> float:
         return self.alpha if term.alpha is None else term.alpha
@@ -132,6 +155,7 @@ class Spec:
     def to_json(self) -> dict[str, Any]:
         terms = [{"kind": term.kind, **asdict(term)} for term in self.terms]
         plain = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        plain["derived"] = {name: {"option": x.option, **asdict(x)} for name, x in self.derived.items()}
         return {
             "format": FORMAT,
             **plain,
@@ -145,6 +169,15 @@ class Spec:
         names = (self.target, self.weight or "", self.source, self.source_id, *self.readings, *self.unused)
         if not all(isinstance(name, str) for name in (*names, *self.left_out.values(), *self.label.choices)):
             raise TypeError("a name is not a string")
+        if any(
+            name not in self.readings for term in self.of_kind(Fallback).values() for name, *_ in term.costs
+        ):
+            raise ValueError("a fallback stands in for a feature that no term reads")
+        later = set(self.derived)
+        for name, feature in self.derived.items():
+            if not isinstance(feature.column, str) or feature.column in later:
+                raise ValueError(f"{name!r} is derived from no column")
+            later.remove(name)
         if isinstance(self.priors, str) and self.priors not in PRIOR_RULES:
             raise ValueError(f"no priors are called {self.priors!r}")
         if not isinstance(self.priors, str) and not _are_shares(self.priors):
@@ -170,6 +203,7 @@ class Spec:
                 for term in fields["terms"]
             )
             fields["history"] = History.from_json(fields.get("history", {}))
+            fields["derived"] = {name: Derived.from_json(x) for name, x in fields.get("derived", {}).items()}
             spec = cls(**fields)
             spec._check_stored()
             return spec

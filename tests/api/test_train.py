@@ -33,8 +33,8 @@ def test_the_public_views(box):
             ("colour", *row, math.log(row[2])) for row in likelihoods
         ],
         "feature, label, n, mean, variance FROM t_nb_gaussians": [
-            ("x", 0, 2, 2, 0.25 + floor),
-            ("x", 1, 1, 5, floor),
+            ("x", 0, 2, 2, 13 / 6 / 4 + floor),
+            ("x", 1, 1, 5, 13 / 6 + floor),
         ],
     }
     for select, rows in expected.items():

@@ -14,7 +14,7 @@ import sqlnb
 from sqlnb import SqlnbError
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import spell
-from sqlnb.core.tokens import tokenise
+from sqlnb.core.tokens import RULES, tokenise
 from sqlnb.engines.dialects import dialect_named
 
 pytestmark = pytest.mark.engines("postgresql")
@@ -141,6 +141,6 @@ def test_every_character_is_tokenised_as_in_python(box):
     text = " ".join(f"a{c}" for c in every if c.lower() == c or "Cn" not in (old(c), old(c.lower()[0])))
     dialect = dialect_named("postgresql")
     for document in (text, "".join(map(chr, range(1, 128)))):
-        tokens = spell(dialect, "tokens", Sql("r.x"))
+        tokens = spell(dialect, "tokens", Sql("r.x"), RULES)
         [(found,)] = box.sql(f"SELECT {tokens} FROM (SELECT {dialect.text(document)} AS x) AS r")
         assert found == tokenise(document)

@@ -52,6 +52,8 @@ ROWS[:3] = [row | {"shop": twin, "town": twin} for row, twin in zip(ROWS, SHOPS[
 ASKED = [
     *make_rows(14, 3),
     {"x": 1e200, "n": -7, "shop": "never seen", "town": "nor this", "note": "unknown words", "y": "p"},
+    {"x": None, "n": 2, "shop": None, "town": "town 3", "note": "red", "y": "p"},
+    {"x": 0.5, "n": 2, "shop": None, "town": None, "note": None, "y": "p"},
     dict.fromkeys(COLUMNS),
 ]
 
@@ -95,6 +97,14 @@ def every_shape():
     text = {"column": "note", "ngrams": 2, "once": True, "length_power": 0.5, "formulas": formulas}
     terms += [{"kind": "blended text", "weight": 1.5, "alpha": 0.4, **text}]
     terms += [{"kind": "gaussian", "column": "n", "weight": 0.25}]
+    letters = {"name": "letters", "characters": True, "fold": True, "compose": True, "ngrams": 3}
+    signed = {"formulas": [["light", 1, -0.25], ["root", 2, 0.5], ["others", 3, 0.25]]}
+    terms += [{"kind": "blended text", "weight": 0.5, "alpha": 0.2, **text, **letters, **signed}]
+    costs = [["x", 600, True], ["shop", 600, True], ["note", 400, True], ["town", 1000, False]]
+    terms += [
+        {"kind": "fallback", "name": f"f{i}", "axes": [one], "costs": costs, "weight": 0.7, "alpha": 2}
+        for i, one in enumerate([x, n, town])
+    ]
     spec = json.loads(sqlnb.train(pd.DataFrame(ROWS), features=["n"]).export())
     seeds = [["class", None, None, label, 1, None, None, None] for label in "pq"]
     return json.dumps(spec | {"terms": terms, "offsets": {"p": 0.5, "q": -0.25}, "counts": seeds})
@@ -105,8 +115,8 @@ def seeded():
     """`every_shape`, counted on the first of ROWS, with the two rows that it began with taken out of the classes."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "seed.json").write_text(every_shape())
-        model = sqlnb.import_model(":memory:", Path(folder, "seed.json")).update(data=pd.DataFrame(ROWS[:1]))
-    spec = json.loads(model.update(data=pd.DataFrame(ROWS[1:20])).export())
+        model = sqlnb.import_model(":memory:", Path(folder, "seed.json")).update(data=pd.DataFrame(ROWS[:3]))
+    spec = json.loads(model.update(data=pd.DataFrame(ROWS[3:20])).export())
     for row in spec["counts"]:
         row[4] -= row[0] == "class" and row[3] in "pq"
     return json.dumps(spec)

@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
 import sqlnb
-from sqlnb.choose.auto import weights as fitting
+from sqlnb.choose.auto import fitting
+from sqlnb.choose.auto.candidates import Combination, Partition, Sample
 from sqlnb.choose.auto.counting import Counter
 from sqlnb.choose.auto.cuts import Histogram
-from sqlnb.choose.auto.plan import Axis, Combination, Sample
 
 
 def chances(model, frame, label):
@@ -32,7 +32,7 @@ def test_the_fit_reaches_the_constrained_optimum():
             [np.zeros(300), np.tensordot(x[:3], evidence, 1) + (rows.prior_odds + x[3:])[:, None]]
         )
         penalty = x[:3] @ x[:3] + fitting.OFFSET_RIDGE * x[3:] @ x[3:]
-        return rows.weights @ (logsumexp(scores, axis=0) - scores[labels, range(300)]) + penalty / 2
+        return rows.sample_weight @ (logsumexp(scores, axis=0) - scores[labels, range(300)]) + penalty / 2
 
     best = minimize(loss, np.zeros(5), bounds=[(0, None)] * 3 + [(None, None)] * 2)
     found = fitting.fit(rows, evidence, ridge=1)
@@ -47,9 +47,9 @@ def test_a_row_is_left_out_of_its_own_evidence():
     weights /= weights.mean()
     totals = np.bincount(labels, weights)
     counter = Counter(Sample([], labels, weights, totals, 40))
-    counter.add_axis(Axis(0), a)
-    counter.add_axis(Axis(1), b)
-    [found] = counter.evidence([Combination((Axis(0), Axis(1)), 1, 2.0)], counter.first_rows(40))
+    counter.add_partition(Partition(0), a)
+    counter.add_partition(Partition(1), b)
+    [found] = counter.evidence([Combination((Partition(0), Partition(1)), 1, 2.0)], counter.first_rows(40))
     for i in range(40):
         wider = (a == a[i]) & (np.arange(40) != i)
         expected = np.bincount(labels, weights * wider) + 2 * totals / 40

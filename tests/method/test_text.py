@@ -23,10 +23,13 @@ PEERS = {
 
 TOKENS = {
     "Don't  STOP,\tme_now\n3.14": ["don", "t", "stop", "me", "now", "3", "14"],
-    "İSTANBUL ΟΔΟΣ Straße": ["istanbul", "οδοσ", "straße"],
-    "e\u0301a é ٣ x²": ["e\u0301a", "é", "٣", "x²"],
+    "İSTANBUL ılık ΟΔΟΣ οδός Straße ﬁn": ["istanbul", "ilik", "οδοσ", "οδόσ", "strasse", "fin"],
+    "BUSSGELD Bu\xadßen a\u200db": ["bussgeld", "bussen", "ab"],
+    "é ٣ x² كَتَبَ שָׁלוֹם": ["é", "٣", "x²", "كتب", "שלום"],
     "ab好吃cdひらカタ 한국어": ["ab", "好", "吃", "cd", "ひ", "ら", "カ", "タ", "한국어"],
-    'a😀b\\c"d%e 𐐀𠀀': ["a", "b", "c", "d", "e", "𐐨", "𠀀"],
+    'a😀b\\c"d%e 𐐀𠀀': ["a", "😀", "b", "c", "d", "e", "𐐨", "𠀀"],
+    "❤\ufe0f👍🏽🇫🇷🇩🇪": ["❤", "👍", "🇫🇷", "🇩🇪"],
+    "okดีมาก5": ["ok", "ดี", "ดีม", "มา", "าก", "ก", "5"],
 }
 
 
@@ -37,6 +40,15 @@ def test_tokens(box):
     sqlnb.train(box.db, table="t", text="body", exclude="id")
     expected = [(str(i), token) for i, tokens in enumerate(TOKENS.values()) for token in tokens]
     assert sorted(box.sql("SELECT label, value FROM t_nb_counts")) == sorted(expected)
+
+
+def test_decomposed_accents_get_one_answer_by_every_route(box):
+    box.create("ask", DOCUMENTS, [(0, "cafe\u0301", "A"), (1, "tea", "B")])
+    model = sqlnb.train(box.db, table="ask", text="body", exclude="id")
+    assert probabilities(model)[0] == close(2 / 3)
+    assert model.predict_one({"body": "cafe\u0301"}).probability == close(2 / 3)
+    composes = box.engine not in ("mysql", "mariadb")
+    assert model.predict_one({"body": "CAFÉ"}).probability == close(2 / 3 if composes else 1 / 2)
 
 
 def test_python_and_duckdb_agree_on_every_character(duck):

@@ -5,7 +5,7 @@ import math
 import statistics
 from collections import Counter, defaultdict
 
-from sqlnb.core.tokens import tokenise
+from sqlnb.core.tokens import marked, tokenise
 
 
 def number(value):
@@ -41,12 +41,12 @@ def gaussian(term, rows, labels, row):
         pairs = [(r[name], r.get("w", 1)) for r in some if number(r[name]) is not None]
         values, weights = zip(*pairs, strict=True)
         mean = statistics.fmean(values, weights)
-        return mean, statistics.fmean([(x - mean) ** 2 for x in values], weights)
+        return mean, statistics.fmean([(x - mean) ** 2 for x in values], weights), sum(weights)
 
     logs = {}
     for k in labels:
-        mean, variance = moments(r for r in rows if r["y"] == k)
-        variance += 1e-9 * moments(rows)[1]
+        (mean, variance, n), overall = moments(r for r in rows if r["y"] == k), moments(rows)[1]
+        variance = max(variance, term["least_variance"] * overall / max(n, 1) ** 2) + 1e-9 * overall
         logs[k] = -math.log(2 * math.pi * variance) / 2 - (row[name] - mean) ** 2 / (2 * variance)
     return logs
 
@@ -54,7 +54,8 @@ def gaussian(term, rows, labels, row):
 def grams(term, row):
     """Each run of tokens in a document, and how much it counts."""
     value = row[term["column"]]
-    tokens = value if isinstance(value, list) else tokenise(value or "")
+    split = marked if term["characters"] else tokenise
+    tokens = value if isinstance(value, list) else split(value or "")
     sizes = range(1, term["ngrams"] + 1)
     runs = [tuple(tokens[i : i + size]) for size in sizes for i in range(len(tokens) - size + 1)]
     runs = set(runs) if term["once"] else runs
@@ -82,7 +83,8 @@ def blend(term, rows, labels, row):
                 "rare": math.log1p(r[k] / 30) / math.sqrt(total + 1),
                 "pure": math.log1p(r[k]) * sum(x * x for x in q.values()),
                 "root": math.sqrt(q[k]) * total / (total + 1),
-                "complement": -math.log1p((total - n[k]) / (1.000001 - share[k])),
+                "others": math.log1p(total / (1.000001 - share[k]))
+                - math.log1p((total - n[k]) / (1.000001 - share[k])),
             }
             logs[k] += amount * sum(
                 x * formulas[name] for name, size, x in term["formulas"] if size == len(run)
@@ -90,7 +92,16 @@ def blend(term, rows, labels, row):
     return logs
 
 
-KINDS = {"combination": combination, "gaussian": gaussian, "blended text": blend}
+def fallback(term, rows, labels, row):
+    def blank(name):
+        return row[name] is None or (isinstance(row[name], float) and number(row[name]) is None)
+
+    lost = sum(cost for name, cost, counts in term["costs"] if counts and blank(name))
+    applies = lost >= 1000 and not blank(term["axes"][0]["column"])
+    return combination(term, rows, labels, row) if applies else dict.fromkeys(labels, 0)
+
+
+KINDS = {"combination": combination, "fallback": fallback, "gaussian": gaussian, "blended text": blend}
 
 
 def scores(model, rows, asked):

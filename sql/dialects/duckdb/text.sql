@@ -1,6 +1,29 @@
-{% macro tokens(text) -%}
-{% set alone = "\\p{Han}\\p{Hiragana}\\p{Katakana}" | sql -%}
-regexp_extract_all(lower({{ text }}), '[{{ alone }}]|(?:[^\P{L}{{ alone }}]|[^\P{M}{{ alone }}]|[^\P{N}{{ alone }}])+')
+{% macro is_ascii(text) %}strlen({{ text }}) = length({{ text }}){% endmacro %}
+{% macro composed(text) %}nfc_normalize({{ text }}){% endmacro %}
+
+{% macro substitute(text, pattern, replacement) -%}
+regexp_replace({{ text }}, {{ pattern | text }}, {{ replacement.replace("$", "\\") | text }}, 'g')
+{%- endmacro %}
+
+{# Few strings hold any of the pairs, so one search spares most of them all the replacing. #}
+{% macro replace_each(text, pairs) -%}
+{% set listed = [] %}{% for old, new in pairs.items() %}{% do listed.append(old ~ "=" ~ new) %}{% endfor %}
+list_transform([{{ text }}], lambda t: CASE WHEN regexp_matches(t, {{ "|".join(pairs) | text }})
+    THEN list_reduce(string_split({{ " ".join(listed) | text }}, ' '),
+        lambda s, pair: replace(s, split_part(pair, '=', 1), split_part(pair, '=', 2)), t)
+    ELSE t END)[1]
+{%- endmacro %}
+
+{% macro tokens(text, rules) -%}
+{% set alone = unicode.ALONE ~ (unicode.EMOJI if rules.fold else "") %}
+{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.fold else "" %}
+{% set word = "[^\\P{L}%s]|[^\\P{M}%s]|[^\\P{N}%s]".replace("%s", unicode.ALONE) %}
+regexp_extract_all({{ d.folded(text, rules, paired=true) }}, {{ (flag ~ "[" ~ alone ~ "]|(?:" ~ word ~ ")+") | text }})
+{%- endmacro %}
+
+{% macro character_runs(text, n, rules) -%}
+list_transform([{{ d.marked(text, rules) }}], lambda m: list_concat(string_split(m, '')
+    {%- for size in range(2, n + 1) %}, [substr(m, i, {{ size }}) FOR i IN range(1, length(m) - {{ size - 2 }})]{% endfor %}))[1]
 {%- endmacro %}
 
 {% macro pieces(text) %}string_split(replace({{ text }}, chr(10), ' '), ' '){% endmacro %}

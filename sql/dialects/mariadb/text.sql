@@ -13,6 +13,6 @@
 
 {# GROUP_CONCAT cuts what passes group_concat_max_len in silence. The closing bracket sorts last, so a cut list fails to parse. #}
 {% macro distinct_items(list) -%}
-(SELECT CONCAT('["",', GROUP_CONCAT(DISTINCT CONCAT('"', j.token, IF(LENGTH(j.token) > 0, '",', '"]')) ORDER BY 1 DESC SEPARATOR ' '))
+(SELECT CONCAT('["",', GROUP_CONCAT(DISTINCT CONCAT(JSON_QUOTE(j.token), IF(LENGTH(j.token) > 0, ',', ']')) ORDER BY LENGTH(j.token) = 0 SEPARATOR ' '))
 FROM {{ d.json_items(list) }} AS j HAVING COUNT(*) > 0)
 {%- endmacro %}

@@ -11,11 +11,19 @@ LOWER(REPLACE(REPLACE({{ text }}, {{ "Ⱥ" | text }}, {{ "ⱥ" | text }}), {{ "Ⱦ
 {# The same, for a pattern that treats all characters beyond ASCII alike. #}
 {% macro substitute_ascii(text, pattern, replacement) %}{{ d.substitute(text, pattern, replacement) }}{% endmacro %}
 
-{% macro tokens(text) -%}
-{% set alone = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}" %}
-{% set spaced = d.substitute(d.lower(text), "([" ~ alone ~ "])|[^\\x00-\\x7f\\p{L}\\p{M}\\p{N}" ~ alone ~ "]+", " $1 ") %}
-{% set padded = d.concat(["' '" | sql, spaced, "' '" | sql]) %}
+{% macro tokens(text, rules) -%}
+{% set alone = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}" ~ (unicode.EMOJI if rules.fold else "") %}
+{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.fold else "" %}
+{% set apart = "(" ~ flag ~ "[" ~ alone ~ "])|[^\\x00-\\x7f" ~ unicode.WORD ~ alone ~ "]+" %}
+{% set padded = d.concat(["' '" | sql, d.substitute(d.folded(text, rules, paired=true), apart, " $1 "), "' '" | sql]) %}
 CONCAT('["', {{ d.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')
+{%- endmacro %}
+
+{# Each character gives way to the runs that it starts. Those that would pass the end are empty, and are removed. #}
+{% macro character_runs(text, n, rules) -%}
+{% set ahead %}{% for size in range(1, n + 1) %}(?=(.{{ "{%d}" | format(size) | sql }})?){% endfor %}.{% endset %}
+{% set runs %}{% for size in range(1, n + 1) %}"${{ size }}",{% endfor %}{% endset %}
+CONCAT('["",', REPLACE({{ d.substitute(d.marked(text, rules), ahead, runs) }}, '"",', {{ "" | text }}), '""]')
 {%- endmacro %}
 
 {# Each token is followed by the runs that it starts. Those that pass the end finish in a space, and are removed. #}
@@ -36,6 +44,7 @@ JSON_TABLE({{ list }}, '$[*]' COLUMNS (token LONGTEXT CHARACTER SET utf8mb4 COLL
 (SELECT JSON_ARRAY_APPEND(JSON_KEYS(JSON_OBJECTAGG(j.token, 0)), '$', {{ "" | text }}) FROM {{ d.json_items(list) }} AS j)
 {%- endmacro %}
 
+{% macro list_items(list) %}{{ list }}{% endmacro %}
 {% macro list_length(list) %}(JSON_LENGTH({{ list }}) - 2){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}

@@ -1,12 +1,29 @@
 {# Nothing depends on the database's locale. ICU lower-cases one character at a time but for İ and Σ. #}
-{% macro tokens(text) -%}
+{% macro lower(text) %}(lower(replace(replace({{ text }}, 'İ', 'i'), 'Σ', 'σ') COLLATE "und-x-icu") COLLATE "C"){% endmacro %}
+{% macro ascii_lower(text) %}lower({{ text }} COLLATE "C"){% endmacro %}
+{% macro composed(text) %}normalize({{ text }}, NFC){% endmacro %}
+
+{% macro substitute(text, pattern, replacement) -%}
+regexp_replace({{ text }}, {{ unicode.u_escaped(pattern) | text }}, {{ replacement.replace("$", "\\") | text }}, 'g')
+{%- endmacro %}
+
+{% macro tokens(text, rules) -%}
 {% set within, alone = dialect.token_characters %}
-array_remove(CASE WHEN octet_length({{ text }}) = length({{ text }})
-    THEN regexp_split_to_array(lower({{ text }} COLLATE "C"), '[^a-z0-9]+')
-    ELSE regexp_split_to_array(regexp_replace(
-        lower(replace(replace({{ text }}, 'İ', 'i'), 'Σ', 'σ') COLLATE "und-x-icu") COLLATE "C",
-        {{ ("[" ~ alone ~ "]") | text }}, {{ " \\& " | text }}, 'g'), {{ ("[^" ~ within ~ "]+") | text }})
+{% set emoji = unicode.EMOJI if rules.fold else "" %}
+{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.fold else "" %}
+array_remove(CASE WHEN {{ d.is_ascii(text) }}
+    THEN regexp_split_to_array({{ d.ascii_lower(text) }}, '[^a-z0-9]+')
+    ELSE regexp_split_to_array(
+        {{ d.substitute(d.folded(text, rules, paired=true), "(" ~ flag ~ "[" ~ alone ~ emoji ~ "])", " $1 ") }},
+        {{ unicode.u_escaped("[^" ~ within ~ emoji ~ "]+") | text }})
 END, '')
+{%- endmacro %}
+
+{% macro character_runs(text, n, rules) -%}
+ARRAY(
+    SELECT substr(m.text, i, size)
+    FROM (SELECT {{ d.marked(text, rules) }} AS text OFFSET 0) AS m, generate_series(1, {{ n }}) AS size,
+        generate_series(1, length(m.text) - size + 1) AS i)
 {%- endmacro %}
 
 {% macro grams(list, n) -%}

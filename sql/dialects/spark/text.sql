@@ -1,7 +1,22 @@
 {# LOWER alone would turn İ into two characters, and a final Σ into ς. #}
-{% macro tokens(text) -%}
-{% set alone = "~p{IsHan}~p{IsHiragana}~p{IsKatakana}" -%}
-regexp_extract_all(lower(replace(replace({{ text }}, 'İ', 'i'), 'Σ', 'σ')), {{ d.pattern("(?:[a-z0-9]++|(?=[^~x00-~x7f])[~p{L}~p{M}~p{N}&&[^" ~ alone ~ "]])++|(?=[^~x00-~x7f])[" ~ alone ~ "]") }}, 0)
+{% macro lower(text) %}lower(replace(replace({{ text }}, 'İ', 'i'), 'Σ', 'σ')){% endmacro %}
+
+{% macro substitute(text, pattern, replacement) -%}
+regexp_replace({{ text }}, {{ d.pattern(pattern.replace("\\", "~")) }}, {{ replacement | text }})
+{%- endmacro %}
+
+{% macro tokens(text, rules) -%}
+{% set alone = "~p{IsHan}~p{IsHiragana}~p{IsKatakana}" ~ (unicode.EMOJI if rules.fold else "") %}
+{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.fold else "" %}
+{% set word = "(?:[a-z0-9]++|(?=[^~x00-~x7f])[" ~ unicode.WORD ~ "&&[^" ~ alone ~ "]])++" %}
+{% set token = word ~ "|(?=[^~x00-~x7f])(?:" ~ flag ~ "[" ~ alone ~ "])" %}
+regexp_extract_all({{ d.folded(text, rules, paired=true) }}, {{ d.pattern(token.replace("\\", "~")) }}, 0)
+{%- endmacro %}
+
+{% macro character_runs(text, n, rules) -%}
+transform(array({{ d.marked(text, rules) }}), m -> filter(flatten(transform(sequence(1, length(m)), i -> array(
+    {%- for size in range(1, n + 1) %}{{ between(loop, ", ") }}CASE WHEN i + {{ size - 1 }} <= length(m) THEN substr(m, i, {{ size }}) END{% endfor -%}
+))), run -> run IS NOT NULL))[0]
 {%- endmacro %}
 
 {# The outer lambda names the list, so that it is computed once. #}

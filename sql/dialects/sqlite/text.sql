@@ -1,4 +1,9 @@
-{% macro tokens(text) %}sqlnb_tokens({{ text }}){% endmacro %}
+{% macro characters(text) %}LENGTH({{ text }}){% endmacro %}
+
+{# These functions are sqlnb/core/tokens.py itself, which composes accents where the rules say so. #}
+{% macro _flags(rules) %}{{ rules.fold | int }}, {{ rules.compose | int }}{% endmacro %}
+{% macro tokens(text, rules) %}sqlnb_tokens({{ text }}, {{ _flags(rules) }}){% endmacro %}
+{% macro character_runs(text, n, rules) %}sqlnb_character_runs({{ text }}, {{ n }}, {{ _flags(rules) }}){% endmacro %}
 {% macro grams(list, n) %}sqlnb_grams({{ list }}, {{ n }}){% endmacro %}
 {% macro distinct_items(list) %}(SELECT json_group_array(DISTINCT j.value) FROM json_each({{ list }}) AS j){% endmacro %}
 {% macro list_length(list) %}json_array_length({{ list }}){% endmacro %}

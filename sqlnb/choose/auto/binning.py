@@ -1,12 +1,13 @@
 """--binned: cut points chosen for the label. This needs NumPy only."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from sqlnb.choose.auto.candidates import Cuts
 from sqlnb.choose.auto.cuts import Histogram
-from sqlnb.choose.auto.plan import Cuts, Numbers
-from sqlnb.choose.auto.sampling import Role, draw
+from sqlnb.choose.auto.sampling import draw
 from sqlnb.inputs.labelled import Labelled
 
 MOST_BINS = 32
@@ -14,11 +15,10 @@ MOST_BINS = 32
 
 def choose_cuts(rows: Labelled, names: Sequence[str]) -> dict[str, Cuts]:
     """A column with no telling cut is cut at its median, so that rows added later can still show a trend."""
-    sample, _ = draw(rows, dict.fromkeys(names, Role.NUMBERS))
+    drawn = draw(replace(rows, columns={name: rows.columns[name] for name in names}))
+    sample_weight = drawn.sample_weight * len(drawn.labels) / np.sum(drawn.sample_weight)
     cuts = {}
-    for name, column in zip(names, sample.columns, strict=True):
-        assert isinstance(column, Numbers)
-        weights = sample.weights * len(sample.weights) / np.sum(sample.weights)
-        histogram = Histogram(column.values, sample.labels, weights)
+    for name, column in drawn.values.items():
+        histogram = Histogram(column.cells, drawn.labels, sample_weight)
         cuts[name] = histogram.cuts(histogram.by_entropy(MOST_BINS) or histogram.by_quantile(2))
     return cuts

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqlnb.choose.auto.plan import Array, Cuts
+from sqlnb.choose.auto.candidates import Array, Cuts
 
 # Cuts are sought among this many quantiles, and as many steps of equal width for the sparse tails.
 GRID = 256
@@ -32,7 +32,7 @@ def _information(counts: Array) -> Array:
 class Histogram:
     """A column's class counts in fine slots, from which every coarser binning is made."""
 
-    def __init__(self, values: Array, labels: Array, weights: Array) -> None:
+    def __init__(self, values: Array, labels: Array, sample_weight: Array) -> None:
         known = np.isfinite(values)
         self._ordered = ordered = np.sort(values[known])
         edges = np.unique(ordered)
@@ -44,7 +44,7 @@ class Histogram:
         self._edges = edges  # each slot's least value
         self._slots = np.where(known, np.searchsorted(edges, values, side="right") - 1, len(edges))
         classes = int(labels.max(initial=0)) + 1
-        counts = np.bincount(self._slots * classes + labels, weights, (len(edges) + 1) * classes)
+        counts = np.bincount(self._slots * classes + labels, sample_weight, (len(edges) + 1) * classes)
         self._below = np.vstack([np.zeros(classes), counts.reshape(-1, classes)[:-1].cumsum(axis=0)])
 
     def by_entropy(self, most: int) -> list[int]:

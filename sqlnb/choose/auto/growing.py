@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sqlnb.choose.auto import weights as fitting
-from sqlnb.choose.auto.plan import Array, Combination, Term
+from sqlnb.choose.auto import fitting
+from sqlnb.choose.auto.candidates import Array, Candidate, Combination
+from sqlnb.choose.auto.fitting import Quadratic, Targets
 from sqlnb.choose.auto.proposals import Proposer
-from sqlnb.choose.auto.weights import Quadratic, Rows
 
-Evidence = Callable[[Sequence[Term], Rows], Array]
+EvidenceOf = Callable[[Sequence[Candidate], Targets], Array]
 
 RIDGE = 1.0
 # Candidates are measured in batches of about this many numbers, which stay in the processor's cache.
@@ -31,16 +31,16 @@ class Effort:
 class Growth:
     """A model in the making: its terms, their evidence on the rows, and their fit."""
 
-    def __init__(self, rows: Rows, evidence: Evidence, effort: Effort, seed: int) -> None:
+    def __init__(self, rows: Targets, evidence: EvidenceOf, effort: Effort, seed: int) -> None:
         self._rows, self._evidence_of, self._effort = rows, evidence, effort
         self._random = np.random.default_rng(seed)
-        self.terms: list[Term] = []
+        self.terms: list[Candidate] = []
         self._evidence = evidence([], rows)
         self.fit = fitting.evaluate(rows, self._evidence, np.zeros(0), np.zeros_like(rows.prior_odds), RIDGE)
 
-    def run(self, first: Sequence[Term], proposer: Proposer) -> None:
-        """`first` are candidates for the opening rounds, beside every single axis."""
-        effort, runners_up = self._effort, list[Term]()
+    def run(self, first: Sequence[Candidate], proposer: Proposer) -> None:
+        """`first` are candidates for the opening rounds, beside every single partition."""
+        effort, runners_up = self._effort, list[Candidate]()
         for _ in range(2):
             runners_up = self._round([*first, *proposer.singles], 2 * effort.additions, steps=6)
         for number in range(effort.rounds if proposer.singles else 0):
@@ -55,7 +55,7 @@ class Growth:
         """What a term must save, in nats. Where few nats are left to save, terms come cheaper."""
         return max(min(1.0, 0.01 * self.fit.loss), self._effort.least_share * self.fit.loss)
 
-    def _round(self, candidates: Sequence[Term], additions: int, steps: int) -> list[Term]:
+    def _round(self, candidates: Sequence[Candidate], additions: int, steps: int) -> list[Candidate]:
         used = set(self.terms)
         candidates = [term for term in dict.fromkeys(candidates) if term not in used]
         if not candidates:
@@ -71,16 +71,16 @@ class Growth:
             self.fit = fitting.improve(rows, self._evidence, fit, RIDGE, steps=1)[0]
         return runners_up
 
-    def _hard_rows(self) -> tuple[Array, Rows]:
+    def _hard_rows(self) -> tuple[Array, Targets]:
         """Rows drawn in proportion to how wrong the model is on them, and weighted to make up for it."""
         chance = 1.0001 - (self.fit.probabilities * self._rows.truth).sum(axis=0)
-        chance *= self._rows.weights
+        chance *= self._rows.sample_weight
         for _ in range(2):
             chance = np.minimum(1, chance * self._effort.screening_rows / chance.sum())
         chosen = np.flatnonzero(self._random.random(len(chance)) < chance)
         return chosen, self._rows.subset(chosen, 1 / chance[chosen])
 
-    def _screen(self, candidates: list[Term], additions: int) -> tuple[list[Term], list[Term]]:
+    def _screen(self, candidates: list[Candidate], additions: int) -> tuple[list[Candidate], list[Candidate]]:
         """The candidates to add, and the runners-up. A candidate's gain is its slope squared over its
         curvature, both net of what the terms in use could do in its place."""
         chosen, rows = self._hard_rows()
@@ -89,7 +89,7 @@ class Growth:
         unmix = np.linalg.inv(np.linalg.cholesky(used.hessian(RIDGE)))
         slack = unmix @ (used.slope - RIDGE * self.fit.weights)
 
-        def net(terms: list[Term]) -> tuple[fitting.Directions, Array, Array]:
+        def net(terms: list[Candidate]) -> tuple[fitting.Directions, Array, Array]:
             directions = quadratic.measure(self._evidence_of(terms, rows))
             shared = directions.curvature(used) @ unmix.T
             return directions, shared, directions.slope - shared @ slack
@@ -102,7 +102,7 @@ class Growth:
         best = [candidates[i] for i in np.argsort(-np.concatenate(gains), kind="stable")[: 3 * additions]]
 
         directions, shared, slope = net(best)
-        hessian, new = directions.hessian(RIDGE) - shared @ shared.T, list[Term]()
+        hessian, new = directions.hessian(RIDGE) - shared @ shared.T, list[Candidate]()
         while len(new) < additions and (gain := _gains(slope, np.diag(hessian))).max() > self._price():
             pick = int(gain.argmax())
             new.append(best[pick])

@@ -1,16 +1,17 @@
-"""The axes that a search may use, and random changes to the combinations that it has."""
+"""The partitions that a search may use, and random changes to the combinations that it has."""
 
 import itertools
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from sqlnb.choose.auto.candidates import Array, Categories, Combination, Numbers, Partition, Sample
 from sqlnb.choose.auto.counting import Counter
 from sqlnb.choose.auto.cuts import Histogram
-from sqlnb.choose.auto.plan import Array, Axis, Categories, Combination, Numbers, Sample
 
 ENTROPY_BINS = (2, 3, 4, 6, 8, 16, 32)
 QUANTILE_BINS = (2, 3, 4, 6, 8, 16, 64)
 WIDEST = 4
+MANY, MOST_OCCURRING = 32, 20_000
 SMOOTHING_FACTORS = (0.25, 1.0, 6.0)
 
 
@@ -18,45 +19,66 @@ def usual_smoothing(classes: int) -> float:
     return max(2.0, classes / 4)
 
 
-def ladders(sample: Sample, counter: Counter, weights: Array) -> dict[int, list[Axis]]:
-    """Each column's axes, coarsest first. Only rows with weight have a say in the cuts."""
-    found: dict[int, list[Axis]] = {}
+def ladders(sample: Sample, counter: Counter, sample_weight: Array) -> dict[int, list[Partition]]:
+    """Each column's partitions, coarsest first. Only rows with weight have a say in the cuts."""
+    found: dict[int, list[Partition]] = {}
     for position, column in enumerate(sample.columns):
-        axes = []
+        partitions = []
         if isinstance(column, Categories):
-            axes.append(Axis(position))
-            counter.add_axis(axes[-1], column.codes)
+            partitions.append(Partition(position))
+            counter.add_partition(partitions[-1], column.codes)
         elif isinstance(column, Numbers):
-            histogram = Histogram(column.values, counter.labels, weights)
+            histogram = Histogram(column.values, counter.labels, sample_weight)
             telling = histogram.by_entropy(max(ENTROPY_BINS))
             binnings = {tuple(sorted(telling[: bins - 1])) for bins in ENTROPY_BINS}
             binnings |= {tuple(histogram.by_quantile(bins)) for bins in QUANTILE_BINS}
             for starts in sorted(binnings, key=lambda starts: (len(starts), starts)):
-                axes.append(Axis(position, histogram.cuts(starts)))
-                counter.add_axis(axes[-1], histogram.codes(starts))
-        if axes := [axis for axis in axes if counter.sizes[axis] > 1]:
-            found[position] = axes
+                partitions.append(Partition(position, histogram.cuts(starts)))
+                counter.add_partition(partitions[-1], histogram.codes(starts))
+        if partitions := [partition for partition in partitions if counter.sizes[partition] > 1]:
+            found[position] = partitions
     return found
 
 
 class Proposer:
     """Suggests combinations one step away from those in use."""
 
-    def __init__(self, axes: dict[int, list[Axis]], counter: Counter, most_cells: int, seed: int) -> None:
-        self._ladders = axes
-        self._columns = list(axes)
+    def __init__(
+        self,
+        partitions: dict[int, list[Partition]],
+        counter: Counter,
+        most_cells: int,
+        calendar: Collection[int],
+        seed: int,
+    ) -> None:
+        self._ladders = partitions
+        self._columns = list(partitions)
         self._counter, self._most_cells = counter, most_cells
+        self._calendar = calendar
         self._random = random.Random(seed)
         self._smoothing = usual_smoothing(counter.classes)
-        self.singles = [Combination((a,), 0, self._smoothing) for ladder in axes.values() for a in ladder]
+        self.singles = [
+            Combination((a,), 0, self._smoothing) for ladder in partitions.values() for a in ladder
+        ]
 
     def _fits(self, term: Combination) -> bool:
-        return self._counter.cells(term.axes) <= self._most_cells
+        """Columns of many categories may share a term if few of their combinations occur, as with shops and cards.
+
+        The parts of a time may not join them: that would single out one spell, which does not recur.
+        """
+        counter, partitions = self._counter, term.partitions
+        if counter.cells(partitions) <= self._most_cells:
+            return True
+        many = any(each.cuts is None and counter.sizes[each] > MANY for each in partitions)
+        if not many or any(each.column in self._calendar for each in partitions):
+            return False
+        return counter.occurring(partitions)[1] <= min(len(counter.labels) / 3, MOST_OCCURRING)
 
     def pairs(self, most: int) -> list[Combination]:
         """Pairs of columns, in use or not. Two that tell nothing apart may tell much together."""
         plain = [
-            min(axes, key=lambda a: abs(self._counter.sizes[a] - 4.4)) for axes in self._ladders.values()
+            min(partitions, key=lambda a: abs(self._counter.sizes[a] - 4.4))
+            for partitions in self._ladders.values()
         ]
         pairs = list(itertools.combinations(plain, 2))
         chosen = self._random.sample(pairs, min(most, len(pairs)))
@@ -77,30 +99,30 @@ class Proposer:
 
     def _change(self, term: Combination, used: Sequence[Combination]) -> Combination:
         chance, choice = self._random.random, self._random.choice
-        move, axes = chance(), list(term.axes)
-        self._random.shuffle(axes)
+        move, partitions = chance(), list(term.partitions)
+        self._random.shuffle(partitions)
         if move < 0.1:
             return term._replace(smoothing=self._smoothing * choice(SMOOTHING_FACTORS))
         if move < 0.3:
-            axes[-1] = choice(self._ladders[axes[-1].column])
-        elif move < 0.35 and len(axes) > 1:
-            axes.pop()
+            partitions[-1] = choice(self._ladders[partitions[-1].column])
+        elif move < 0.35 and len(partitions) > 1:
+            partitions.pop()
         else:
-            if move < 0.5 or len(axes) == WIDEST:
-                axes.pop()
-            if axes and chance() < 0.3:
-                # A coarser axis makes room for the new one.
-                ladder = self._ladders[axes[0].column]
-                axes[0] = choice(ladder[: ladder.index(axes[0]) + 1])
+            if move < 0.5 or len(partitions) == WIDEST:
+                partitions.pop()
+            if partitions and chance() < 0.3:
+                # A coarser partition makes room for the new one.
+                ladder = self._ladders[partitions[0].column]
+                partitions[0] = choice(ladder[: ladder.index(partitions[0]) + 1])
             if used and chance() < 0.3:
-                new = choice(choice(used).axes)
+                new = choice(choice(used).partitions)
             else:
                 ladder = self._ladders[choice(self._columns)]
                 new = ladder[int(chance() ** 1.5 * len(ladder))]
-            axes = [axis for axis in axes if axis.column != new.column] + [new]
+            partitions = [partition for partition in partitions if partition.column != new.column] + [new]
         given = 0
-        if len(axes) > 1 and chance() < 0.5:
+        if len(partitions) > 1 and chance() < 0.5:
             if chance() < 0.5:
-                self._random.shuffle(axes)
-            given = len(axes) - 1 if chance() < 0.6 else self._random.randrange(1, len(axes))
-        return Combination((*sorted(axes[:given]), *sorted(axes[given:])), given, term.smoothing)
+                self._random.shuffle(partitions)
+            given = len(partitions) - 1 if chance() < 0.6 else self._random.randrange(1, len(partitions))
+        return Combination((*sorted(partitions[:given]), *sorted(partitions[given:])), given, term.smoothing)

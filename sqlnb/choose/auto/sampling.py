@@ -1,18 +1,19 @@
 """Draws the bounded sample that cuts, terms and weights are chosen on."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from enum import Enum, auto
-from typing import Any
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqlnb.choose.auto.plan import Array, Categories, Documents, Numbers, Sample
+from sqlnb.choose.auto.candidates import Array, Form, Sample
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import render, spell
-from sqlnb.core.tokens import tokenise
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, Labelled
 from sqlnb.method.columns import Column
+from sqlnb.method.derived import scalar_texts
 
 #: The sample is a twentieth of the table within these bounds, less if the rows are wide or wordy.
 FEWEST_ROWS, MOST_ROWS = 50_000, 200_000
@@ -22,24 +23,53 @@ DOCUMENT_CHARACTERS = 20_000
 ITEM_CHARACTERS = 6
 
 
-class Role(Enum):
-    CATEGORIES = auto()
-    NUMBERS = auto()
-    DOCUMENTS = auto()
+class Values(NamedTuple):
+    """One column of the sample: floats with NaN for a missing one, or else codes for its `distinct` values."""
+
+    cells: Array
+    distinct: Sequence[Any] | None
+    reading: Reading
+    is_text: bool
+
+    @property
+    def blank(self) -> float:
+        """The share of the rows that have no value."""
+        if self.distinct is None:
+            return float(np.isnan(self.cells).mean())
+        return float((self.cells == len(self.distinct) - 1).mean()) if self.distinct[-1] is None else 0.0
 
 
-def draw(rows: Labelled, roles: Mapping[str, Role]) -> tuple[Sample, list[str]]:
-    """A sample with a column for each of `roles`, and the labels that its codes stand for."""
-    db = rows.source.db
-    columns = [(rows.columns[name], role) for name, role in roles.items()]
-    cells = {Sql(f"x{i}"): _cell(column, role) for i, (column, role) in enumerate(columns)}
-    lists = {name for name, (column, _) in zip(cells, columns, strict=True) if column.reading is Reading.LIST}
-    texts = {
-        name: cells[name] for name, (_, role) in zip(cells, columns, strict=True) if role is Role.DOCUMENTS
+@dataclass(frozen=True)
+class Drawn:
+    """Rows in random order, as they came from the table."""
+
+    values: Mapping[str, Values]
+    #: What the codes in `labels` stand for.
+    classes: list[str]
+    labels: Array
+    sample_weight: Array
+    class_totals: Array
+    table_rows: int
+
+    def sample(self, columns: Sequence[Form], features: Sequence[str], calendar: Collection[str]) -> Sample:
+        return Sample(
+            columns, self.labels, self.sample_weight, self.class_totals, self.table_rows, features, calendar
+        )
+
+
+def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] = ()) -> Drawn:
+    """A sample of all the columns. `texts` may be long, and `codes` are not taken as numbers."""
+    db, aliases = rows.source.db, {name: Sql(f"x{i}") for i, name in enumerate(rows.columns)}
+    numbers = {name for name, c in rows.columns.items() if c.reading is Reading.NUMBER and name not in codes}
+    cells = {
+        aliases[name]: column.double if name in numbers else _cell(column, name in texts)
+        for name, column in rows.columns.items()
     }
-    context = {"texts": list(texts), "lists": lists, "item": ITEM_CHARACTERS}
+    lists = {aliases[name] for name, column in rows.columns.items() if column.reading is Reading.LIST}
+    long = {aliases[name]: cells[aliases[name]] for name in rows.columns if name in texts}
+    context = {"texts": list(long), "lists": lists, "item": ITEM_CHARACTERS}
     classes = db.fetch(
-        render(db.dialect, "inputs/sample/classes", rows=rows.rows(texts, label=rows.label.text), **context)
+        render(db.dialect, "inputs/sample/classes", rows=rows.rows(long, label=rows.label.text), **context)
     )
 
     table_rows, characters = sum(int(c[1]) for c in classes), sum(float(c[3]) for c in classes)
@@ -48,29 +78,36 @@ def draw(rows: Labelled, roles: Mapping[str, Role]) -> tuple[Sample, list[str]]:
     # Rare classes are drawn at higher rates, up to a tenth of the sample between them.
     rate, floor = size / max(table_rows, 1), max(size / 10 / max(len(classes), 1), 20)
     rates = {label: floor / int(n) for label, n, *_ in classes if floor / int(n) > rate}
-    relation = _share(rows, roles, rate, rates) if rate < 1 else None
+    relation = _share(rows, rows.columns, rate, rates) if rate < 1 else None
     # The limit is a safeguard, for a query whose rows differ from one run to the next.
     limit = int(2 * (size + floor * len(rates)))
     select = rows.rows(cells, relation, rows.label.text)
     drawn = db.fetch(render(db.dialect, "inputs/sample/rows", rows=select, cells=list(cells), limit=limit))
     totals = {label: float(weight) for label, _, weight, _ in classes}
-    return _sample([row for row in drawn if row[0] in totals], columns, totals, table_rows)
+    columns = {
+        name: (column.reading, name in numbers, name in texts) for name, column in rows.columns.items()
+    }
+    return _shuffled([row for row in drawn if row[0] in totals], columns, totals, table_rows)
 
 
 def _share(rows: Labelled, names: Iterable[str], rate: float, rates: Mapping[str, float]) -> Sql:
-    source, used = rows.source, [*names, rows.label.name, *([rows.weight.name] if rows.weight else [])]
+    source = rows.source
+    used = [
+        *(rows.columns[name].name for name in names),
+        rows.label.name,
+        *([rows.weight.name] if rows.weight else []),
+    ]
     columns = list(dict.fromkeys(map(source.kept, used)))
     context = {"columns": columns, "label": rows.label.text, "rate": rate, "rates": rates}
     return render(source.db.dialect, "inputs/sample/share", source=source.relation, **context)
 
 
-def _cell(column: Column, role: Role) -> Sql:
-    if role is Role.NUMBERS:
-        return column.double
+def _cell(column: Column, is_text: bool) -> Sql:
     if column.reading is Reading.LIST:
         return spell(column.dialect, "list_items", column.value)
-    length = DOCUMENT_CHARACTERS if role is Role.DOCUMENTS else SAMPLE_CHARACTERS
-    return spell(column.dialect, "start_of", column.text, length)
+    return spell(
+        column.dialect, "start_of", column.text, DOCUMENT_CHARACTERS if is_text else SAMPLE_CHARACTERS
+    )
 
 
 def _codes(values: Sequence[Any]) -> tuple[Array, list[Any]]:
@@ -80,18 +117,22 @@ def _codes(values: Sequence[Any]) -> tuple[Array, list[Any]]:
     return np.fromiter(map(index.__getitem__, values), np.intp, len(values)), distinct
 
 
-def _sample(
-    drawn: Sequence[Any], columns: Sequence[tuple[Column, Role]], totals: Mapping[str, float], table_rows: int
-) -> tuple[Sample, list[str]]:
+def _shuffled(
+    drawn: Sequence[Any],
+    columns: Mapping[str, tuple[Reading, bool, bool]],
+    totals: Mapping[str, float],
+    table_rows: int,
+) -> Drawn:
+    """`columns` gives each one's reading, whether it came as numbers, and whether it is text."""
     label_cells, weight_cells, *cells = list(zip(*drawn, strict=True)) or [()] * (len(columns) + 2)
     (labels, names), weights = _codes(label_cells), np.array(weight_cells, float)
-    keys, distinct = [], []
-    for (column, role), values in zip(columns, cells, strict=True):
-        if column.reading is Reading.LIST:
-            values = tuple(tuple(items or ()) for items in values)
-        key, known = (np.array(values, float), []) if role is Role.NUMBERS else _codes(values)
-        keys.append(key)
-        distinct.append(known)
+    found = {}
+    for (name, (reading, numbers, is_text)), values in zip(columns.items(), cells, strict=True):
+        if reading is Reading.LIST:
+            values = tuple(map(_items, values))
+        key, known = (np.array(values, float), None) if numbers else _codes(values)
+        found[name] = Values(key, known, reading, is_text)
+    keys = [column.cells for column in found.values()]
 
     order, whole = np.arange(len(labels)), len(labels) == table_rows
     if whole:
@@ -102,16 +143,16 @@ def _sample(
             table_rows = len(order)
     order = np.random.default_rng(0).permutation(order)
 
-    sampled: list[Categories | Numbers | Documents] = []
-    for (column, role), key, known in zip(columns, keys, distinct, strict=True):
-        if role is not Role.DOCUMENTS:
-            sampled.append(Numbers(key[order]) if role is Role.NUMBERS else Categories(key[order]))
-            continue
-        ordered = column.reading is not Reading.LIST
-        documents = [tokenise(text or "") for text in known] if ordered else known
-        sampled.append(Documents([documents[code] for code in key[order]], ordered))
+    found = {name: column._replace(cells=column.cells[order]) for name, column in found.items()}
     class_totals = np.array([totals[name] for name in names])
-    return Sample(sampled, labels[order], weights[order], class_totals, table_rows), names
+    return Drawn(found, names, labels[order], weights[order], class_totals, table_rows)
+
+
+def _items(items: Any) -> tuple[str, ...]:
+    """An engine without lists gives a JSON array, in which what is empty or no scalar stands for nothing."""
+    if isinstance(items, str):
+        return tuple(scalar_texts(json.loads(items)))
+    return tuple(items or ())
 
 
 def _are_tallies(keys: Sequence[Array], labels: Array, weights: Array) -> bool:

@@ -6,40 +6,46 @@ out decide how far to trust that average, and how much of plain naive Bayes to m
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
-from sqlnb.choose.auto import weights as fitting
-from sqlnb.choose.auto.counting import Counter
-from sqlnb.choose.auto.growing import RIDGE, Effort, Growth
-from sqlnb.choose.auto.plan import (
+from sqlnb.choose.auto import fitting
+from sqlnb.choose.auto.candidates import (
     Array,
+    Blend,
+    Candidate,
     Combination,
     Documents,
     Gaussian,
     Numbers,
-    Plan,
     Sample,
-    Term,
+    Solution,
     TokenFormula,
 )
+from sqlnb.choose.auto.counting import Counter
+from sqlnb.choose.auto.fallback import fall_back
+from sqlnb.choose.auto.fitting import Targets
+from sqlnb.choose.auto.growing import RIDGE, Effort, Growth
 from sqlnb.choose.auto.proposals import Proposer, ladders, usual_smoothing
 from sqlnb.choose.auto.tokens import Corpus, grams_per_row
-from sqlnb.choose.auto.weights import Rows
 
-FOLDS = 4
+FOLDS = 8
 # Bounds on the rows that weights are fitted on. The rest of the sample still adds to the counts.
 MOST_SCORES = 400_000
 MOST_GRAM_SCORES = 20_000_000
-MOST_TERMS = 100
+MOST_TERMS = 200
+# Formulas that nearly cancel would pick up the trace that leaving a row out leaves of its label.
+BLEND_RIDGE = 20.0
+CHARACTERS_NATS = 10.0
+MOST_FALLBACKS = 40
 MOST_WEIGHTS = 40_000  # in one combination
 # In nats: what a term must add to the average of the folds' models to stay in it.
 LEAST_DIFFERENCE = 0.05
 
 
-def search(sample: Sample) -> Plan:
+def search(sample: Sample) -> Solution:
     """The terms, weights and offsets that best predict the labels. One sample always gives one plan."""
     return _Search(sample).plan()
 
@@ -47,21 +53,52 @@ def search(sample: Sample) -> Plan:
 class _Search:
     def __init__(self, sample: Sample) -> None:
         self._sample, self._counter = sample, Counter(sample)
+        self._calendar = {i for i, name in enumerate(sample.features) if name in sample.calendar}
+        # Each term costs a pass over the table to count and a join to predict, so big tables get fewer.
+        self._most_terms = int(np.clip(2e7 / sample.table_rows, 24, MOST_TERMS))
         classes = self._counter.classes
         texts = {i: column for i, column in enumerate(sample.columns) if isinstance(column, Documents)}
         grams = 1 + sum(map(grams_per_row, texts.values()))
         most_rows = max(1000, int(min(MOST_SCORES, MOST_GRAM_SCORES / grams) / classes))
         self._rows = self._counter.first_rows(min(len(sample.labels), most_rows))
-        # Evidence that is worked out once. Text formulas are scaled, so that one ridge suits all terms.
-        self._ready: dict[Term, Array] = {}
-        self._scales: dict[Term, float] = {}
-        for position, column in texts.items():
-            for term, evidence in Corpus(position, column, self._counter).terms(self._rows).items():
-                self._scales[term] = 3 / float(fitting.spread(evidence[None])[0])
-                self._ready[term] = evidence * self._scales[term]
-        self._formulas = list(self._ready)
+        # Evidence that is worked out once, and for each text candidate the formulas that it stands for.
+        self._ready: dict[Candidate, Array] = {}
+        self._formulas: dict[Candidate, dict[TokenFormula, float]] = {}
+        self._read_texts(texts)
 
-    def _evidence(self, terms: Sequence[Term], rows: Rows, weights: Array | None = None) -> Array:
+    def _read_texts(self, texts: Mapping[int, Documents]) -> None:
+        """Each formula is a candidate, and so is each text's blend of them all.
+
+        In a blend a formula may count against another, as short runs do against the long ones that hold them.
+        """
+        found = {i: Corpus(i, column, self._counter, self._rows).terms() for i, column in texts.items()}
+        # Scaled, so that one ridge suits all terms.
+        evidence = {term: x for terms in found.values() for term, x in terms.items()}
+        scales = {term: 3 / float(fitting.spread(x[None])[0]) for term, x in evidence.items()}
+
+        def blended(terms: list[TokenFormula]) -> fitting.Fit:
+            stacked = np.stack([evidence[term] * scales[term] for term in terms])
+            return fitting.fit(self._rows, stacked, BLEND_RIDGE, signed=True)
+
+        if not (terms := list(evidence)):
+            return
+        fit, features = blended(terms), self._sample.features
+        # Characters cost several times what words do, so beside words they must make a clear difference.
+        worded = {features[i] for i, column in texts.items() if found[i] and not column.characters}
+        spare = {i for i, column in texts.items() if column.characters and features[i] in worded}
+        if spare:
+            words = [term for term in terms if term.settings.column not in spare]
+            without = blended(words)
+            if without.loss - fit.loss < max(0.01 * without.loss, CHARACTERS_NATS):
+                terms, fit = words, without
+        for term in terms:
+            self._ready[term], self._formulas[term] = evidence[term] * scales[term], {term: scales[term]}
+        for term, weight in zip(terms, fit.weights.tolist(), strict=True):
+            blend = Blend(term.settings.column)
+            self._ready[blend] = self._ready.get(blend, 0) + weight * self._ready[term]
+            self._formulas.setdefault(blend, {})[term] = weight * self._formulas[term][term]
+
+    def _evidence(self, terms: Sequence[Candidate], rows: Targets, weights: Array | None = None) -> Array:
         counted = self._counter.evidence([t for t in terms if isinstance(t, Combination)], rows, weights)
         if len(counted) == len(terms):
             return counted
@@ -70,14 +107,13 @@ class _Search:
             [self._ready[t][:, rows.positions] if t in self._ready else next(rest) for t in terms]
         )
 
-    def plan(self) -> Plan:
+    def plan(self) -> Solution:
         rows, sample = self._rows, self._sample
-        # Each term costs a pass over the table to count and a join to predict, so big tables get fewer.
-        terms = int(np.clip(2e7 / sample.table_rows, 24, MOST_TERMS))
+        terms = self._most_terms
         # With more cells than rows a combination says little, and each cell is a weight for every class.
         cells = max(64, min(len(sample.labels), 4_000, MOST_WEIGHTS // self._counter.classes))
         screening = max(2000, 8000 // (self._counter.classes - 1))
-        if all(isinstance(column, Documents) for column in sample.columns):
+        if self._formulas and sum(not isinstance(column, Documents) for column in sample.columns) < 2:
             effort = Effort(0, 0, 12, MOST_TERMS, cells, len(rows.positions))
         elif len(rows.positions) <= 20_000 and rows.truth.size <= 100_000:
             return self._average(Effort(9, 120, 12, terms // 2, cells, screening))
@@ -88,18 +124,20 @@ class _Search:
         growth = self._grow(rows, effort, seed=0)
         return self._finish(growth.terms, growth.fit.weights, growth.fit.offsets)
 
-    def _grow(self, rows: Rows, effort: Effort, seed: int, held: Rows | None = None) -> Growth:
+    def _grow(self, rows: Targets, effort: Effort, seed: int, held: Targets | None = None) -> Growth:
         """Rows that are `held` out have no say in the cuts or the counts."""
-        say = self._counter.weights.copy()
+        say = self._counter.sample_weight.copy()
         if held:
             say[held.positions] = 0
         growth = Growth(rows, partial(self._evidence, weights=say if held else None), effort, seed)
-        axes = ladders(self._sample, self._counter, say)
-        growth.run(self._formulas, Proposer(axes, self._counter, effort.most_cells, seed))
+        partitions = ladders(self._sample, self._counter, say)
+        growth.run(
+            list(self._formulas), Proposer(partitions, self._counter, effort.most_cells, self._calendar, seed)
+        )
         return growth
 
-    def _average(self, effort: Effort) -> Plan:
-        rows, average = self._rows, defaultdict[Term, float](float)
+    def _average(self, effort: Effort) -> Solution:
+        rows, average = self._rows, defaultdict[Candidate, float](float)
         offsets, held_out = np.zeros_like(rows.prior_odds), np.zeros_like(rows.truth[1:])
         # Dealing the rows out class by class gives each fold its share of the rare ones.
         dealt = np.argsort(self._counter.labels[rows.positions], kind="stable")
@@ -128,10 +166,10 @@ class _Search:
         kept, fit = fitting.imitate(rows, evidence, fit, RIDGE, LEAST_DIFFERENCE, 2 * effort.most_terms)
         return self._finish([terms[i] for i in kept], fit.weights, fit.offsets)
 
-    def _plain(self) -> list[Term]:
+    def _plain(self) -> list[Candidate]:
         """Naive Bayes's own terms, one a column. They hold their own on very few rows."""
-        counter, terms = self._counter, list[Term]()
-        for position, ladder in ladders(self._sample, counter, counter.weights).items():
+        counter, terms = self._counter, list[Candidate]()
+        for position, ladder in ladders(self._sample, counter, counter.sample_weight).items():
             column = self._sample.columns[position]
             normal = (
                 counter.gaussian_evidence(column.values, self._rows) if isinstance(column, Numbers) else None
@@ -144,20 +182,27 @@ class _Search:
                 terms.append(Combination((ladder[len(ladder) // 2],), 0, usual_smoothing(counter.classes)))
         return terms
 
-    def _finish(self, terms: Sequence[Term], weights: Array, offsets: Array) -> Plan:
+    def _finish(self, terms: Sequence[Candidate], weights: Array, offsets: Array) -> Solution:
         """Restate the fit for counts over the whole table, in the table's own units of weight."""
         sample = self._sample
-        unit = float(sample.weights.mean())
+        unit = float(sample.sample_weight.mean())
         # Between the same smoothing, which would sharpen the evidence, and the same share of the rows.
         growth = (sample.table_rows / len(sample.labels)) ** 0.5
-        final: dict[Term, float] = {}
+        final = defaultdict[Candidate, float](float)
         for term, weight in zip(terms, weights.tolist(), strict=True):
-            weight *= self._scales.get(term, 1)
-            if isinstance(term, Combination):
-                term = term._replace(smoothing=term.smoothing * unit * growth)
-            elif isinstance(term, TokenFormula):
-                term = term._replace(unit=term.unit * unit)
-            if weight > 0:
+            if weight > 0 and isinstance(term, Combination):
+                final[term._replace(smoothing=term.smoothing * unit * growth)] = weight
+            elif weight > 0 and term in self._formulas:
+                for formula, scale in self._formulas[term].items():
+                    final[formula._replace(unit=formula.unit * unit)] += weight * scale
+            elif weight > 0:
                 final[term] = weight
         offsets = np.append(0, offsets)
-        return Plan(final, offsets - offsets.mean())
+        rows, counter = self._rows, self._counter
+        evidence = {t: x * self._evidence([t], rows)[0] for t, x in zip(terms, weights, strict=True) if x > 0}
+        partitions = ladders(sample, counter, counter.sample_weight)
+        singles, costs = fall_back(
+            counter, rows, partitions, evidence, sample.features, min(MOST_FALLBACKS, self._most_terms // 2)
+        )
+        fallback = {term._replace(smoothing=term.smoothing * unit * growth): x for term, x in singles.items()}
+        return Solution(dict(final), offsets - offsets.mean(), fallback, costs)

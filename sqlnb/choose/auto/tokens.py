@@ -1,118 +1,166 @@
 """Choose how to count a text column, and give the evidence of each formula over those counts.
 
-sql/methods/blend.sql holds the same formulas for the finished model.
+sql/smooth/blend.sql holds the same formulas for the finished model.
 """
 
 from collections.abc import Callable, Iterable
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from sqlnb.choose.auto import weights as fitting
+from sqlnb.choose.auto import fitting
+from sqlnb.choose.auto.candidates import Array, Documents, TextSettings, TokenFormula
 from sqlnb.choose.auto.counting import Counter
-from sqlnb.choose.auto.plan import Array, Documents, Reading, TokenFormula
-from sqlnb.choose.auto.weights import Rows
+from sqlnb.choose.auto.fitting import Targets
+from sqlnb.core.tokens import CHARACTER_RUN
 
 # Longer documents have evidence enough without runs of three, which would swell the model.
 SHORT = 60
-CHUNK = 250_000
+#: A column's counts come from the first rows of the sample that hold this many tokens or characters.
+MOST_TOKENS = 4_000_000
 
 
-class _Grams:
-    """Grams by class: `n` is the count in units, and `r` the count were all classes equally wordy."""
+class _Counts:
+    """The counts that are not 0, gram after gram. `n` is in units, and `r` is `n` were all classes equally wordy."""
 
-    def __init__(self, n: Array, shares: Array) -> None:
+    def __init__(self, n: Array, shares: Array, sizes: Array) -> None:
+        self._starts, self._sizes = np.cumsum(sizes) - sizes, sizes
         self.n, self.shares, self.r = n, shares, n / shares
-        self.total = n.sum(axis=1, keepdims=True)
-        self.q = self.r / np.maximum(self.r.sum(axis=1, keepdims=True), 1e-20)
-        self.trust = self.total / (self.total + 1)
+        self.total = self.over_classes(n)
+        self.q = self.r / np.maximum(self.over_classes(self.r), 1e-20)
+
+    def over_classes(self, x: Array) -> Array:
+        return np.repeat(np.add.reduceat(x, self._starts), self._sizes)
 
 
-FORMULAS: dict[str, Callable[[_Grams], Array]] = {
+#: Each is 0 where `n` is, so that a model stores evidence only for the counts that it has.
+FORMULAS: dict[str, Callable[[_Counts], Array]] = {
     "light": lambda g: np.log1p(g.r / 3),
     "heavy": lambda g: np.log1p(g.r / 300),
     "rare": lambda g: np.log1p(g.r / 30) / np.sqrt(g.total + 1),
-    "pure": lambda g: np.log1p(g.r) * (g.q * g.q).sum(axis=1, keepdims=True),
-    "root": lambda g: np.sqrt(g.q) * g.trust,
-    "complement": lambda g: -np.log1p(np.maximum(g.total - g.n, 0) / (1.000001 - g.shares)),
+    "pure": lambda g: np.log1p(g.r) * g.over_classes(g.q * g.q),
+    "root": lambda g: np.sqrt(g.q) * g.total / (g.total + 1),
+    "others": lambda g: np.log1p(g.n / (1.000001 - g.shares + np.maximum(g.total - g.n, 0))),
 }
 PROBES = ("heavy", "rare", "root")
 
 
 def grams_per_row(column: Documents) -> float:
-    return 2 * sum(map(len, column.tokens)) / len(column.tokens)
+    return (CHARACTER_RUN if column.characters else 2) * float(column.lengths.mean())
 
 
 class Corpus:
-    """A text column of the sample, as one sparse matrix of documents by grams for each length of run."""
+    """A text column of the sample, as one sparse matrix of distinct documents by grams for each length of run."""
 
-    def __init__(self, position: int, column: Documents, counter: Counter) -> None:
-        self._position, self._counter = position, counter
-        known: dict[str, int] = {}
-        ids = np.array([known.setdefault(token, len(known)) for token in chain(*column.tokens)], np.int64)
-        rows = len(column.tokens)
-        row = np.repeat(np.arange(rows), [len(tokens) for tokens in column.tokens])
-        longest = 1 if not column.ordered else 3 if len(ids) < SHORT * rows else 2
+    def __init__(self, position: int, column: Documents, counter: Counter, rows: Targets) -> None:
+        self._position, self._counter, self._rows = position, counter, rows
+        self._characters = column.characters
+        counted = max(int(np.searchsorted(column.lengths.cumsum(), MOST_TOKENS)), len(rows.positions))
+        distinct, self._codes = np.unique(column.codes[:counted], return_inverse=True)
+        documents = [column.documents[code] for code in distinct]
+        ids, size = _numbered(documents)
+        document = np.repeat(np.arange(len(documents)), list(map(len, documents)))
+        longest = 3 if len(ids) < SHORT * len(documents) else 2
         self._matrices, grams = [], ids
-        for extra in range(longest):
+        for extra in range(CHARACTER_RUN if column.characters else longest if column.ordered else 1):
             if extra:
-                grams = np.unique(grams[:-1] * len(known) + ids[extra:], return_inverse=True)[1]
-            whole = row[: len(grams)] == row[extra:]
-            entries = np.ones(whole.sum(), np.float32), (row[extra:][whole], grams[whole])
-            self._matrices.append(sparse.csr_array(entries, shape=(rows, grams.max(initial=0) + 1)))
+                grams = np.unique(grams[:-1] * size + ids[extra:], return_inverse=True)[1]
+            whole = document[: len(grams)] == document[extra:]
+            entries = np.ones(whole.sum(), np.float32), (document[extra:][whole], grams[whole])
+            self._matrices.append(sparse.csr_array(entries, shape=(len(documents), grams.max(initial=0) + 1)))
 
-    def terms(self, rows: Rows) -> dict[TokenFormula, Array]:
-        """Each formula's evidence on `rows`, under the best reading found by changing one thing at a time."""
+    def terms(self) -> dict[TokenFormula, Array]:
+        """Each formula's evidence on the rows, under the best settings found by changing one thing at a time."""
         if not self._matrices[0].nnz:
             return {}
-        best = Reading(self._position, min(2, len(self._matrices)), once=True, length_power=0.5)
-        loss = self._loss(best, rows)
+        if self._characters:
+            settings = TextSettings(self._position, CHARACTER_RUN, once=True, length_power=0.5)
+            return self._evidence(settings, FORMULAS, self._rows)
+        best = TextSettings(self._position, min(2, len(self._matrices)), once=True, length_power=0.5)
+        loss = self._loss(best)
         # A change must earn its place against noise, unless it makes the model smaller.
-        changes = [
+        changes: list[tuple[dict[str, Any], float]] = [
             ({"ngrams": 3}, 0.99),
             ({"ngrams": 1}, 1),
             ({"once": False}, 0.98),
             ({"length_power": 0}, 0.98),
         ]
         for change, margin in changes:
-            reading = best._replace(**change)  # type: ignore[arg-type]
-            untried = reading != best and reading.ngrams <= len(self._matrices)
-            if untried and (trial := self._loss(reading, rows)) < margin * loss:
-                best, loss = reading, trial
-        return self._evidence(best, FORMULAS, rows)
+            settings = best._replace(**change)
+            untried = settings != best and settings.ngrams <= len(self._matrices)
+            if untried and (trial := self._loss(settings)) < margin * loss:
+                best, loss = settings, trial
+        return self._evidence(best, FORMULAS, self._rows)
 
-    def _loss(self, reading: Reading, rows: Rows) -> float:
-        half = rows.subset(np.arange(max(len(rows.positions) // 2, min(len(rows.positions), 1000))))
-        evidence = np.stack(list(self._evidence(reading, PROBES, half).values()))
-        return fitting.fit(half, evidence / fitting.spread(evidence)[:, None, None], ridge=0.1).loss
+    def _loss(self, settings: TextSettings) -> float:
+        size = len(self._rows.positions)
+        some = self._rows.subset(np.arange(min(size, max(1000, 40_000 // self._counter.classes))))
+        evidence = np.stack(list(self._evidence(settings, PROBES, some).values()))
+        return fitting.fit(some, evidence / fitting.spread(evidence)[:, None, None], ridge=0.1).loss
 
-    def _evidence(self, reading: Reading, formulas: Iterable[str], rows: Rows) -> dict[TokenFormula, Array]:
-        counter = self._counter
-        matrices = [matrix.sign() if reading.once else matrix for matrix in self._matrices[: reading.ngrams]]
-        lengths = sum(matrix.sum(axis=1) for matrix in matrices)
-        worth = (np.maximum(lengths, 1) ** -reading.length_power).astype(np.float32)
-        unit = float(f"{lengths @ worth / np.sum(lengths):.3g}")
-        credit = counter.weights * counter.boost[counter.labels] * worth / np.float32(unit)
-        by_class = sparse.csr_array((credit, (np.arange(len(credit)), counter.labels)))
-        mass = np.bincount(counter.labels, credit * lengths)
-        shares = np.maximum(mass / mass.sum(), 1e-12).astype(np.float32)
+    def _evidence(
+        self, settings: TextSettings, formulas: Iterable[str], rows: Targets
+    ) -> dict[TokenFormula, Array]:
+        counter, codes = self._counter, self._codes
+        classes, labels = counter.classes, counter.labels[: len(codes)]
+        matrices = [
+            matrix.sign() if settings.once else matrix for matrix in self._matrices[: settings.ngrams]
+        ]
+        lengths = np.sum([matrix.sum(axis=1) for matrix in matrices], axis=0)[codes]
+        worth = (np.maximum(lengths, 1) ** -settings.length_power).astype(np.float32)
+        unit = float(f"{lengths @ worth / max(np.sum(lengths), 1):.3g}") or 1.0
+        credit = counter.sample_weight[: len(codes)] * counter.boost[labels] * worth / np.float32(unit)
+        by_class = sparse.csr_array((credit, (codes, labels)), shape=(matrices[0].shape[0], classes))
+        mass = np.bincount(labels, credit * lengths, classes)
+        shares = np.maximum(mass / max(mass.sum(), 1e-20), 1e-12).astype(np.float32)
         found = {}
         for run, matrix in enumerate(matrices, 1):
-            counts, asked = (matrix.T @ by_class).tocsr(), matrix[rows.positions]
-            row = np.repeat(np.arange(asked.shape[0]), np.diff(asked.indptr))
-            sums = {name: np.zeros(rows.truth.shape[::-1], np.float32) for name in formulas}
-            step = max(1, CHUNK // counter.classes)
-            for start in range(0, asked.nnz, step):
-                part = slice(start, start + step)
-                where, times, entry = rows.positions[row[part]], asked.data[part], np.arange(len(row[part]))
-                n = counts[asked.indices[part]].toarray()
-                left = n[entry, counter.labels[where]] - times * credit[where]
-                n[entry, counter.labels[where]] = left * (left > 1e-4 * credit[where])
-                grams, low, high = _Grams(n, shares), row[part][0], row[part][-1] + 1
-                adder = sparse.csr_array((times * worth[where], (row[part] - low, entry)))
-                for name, total in sums.items():
-                    total[low:high] += adder @ FORMULAS[name](grams)
-            for name, total in sums.items():
-                found[TokenFormula(reading, unit, name, run)] = (total[:, 1:] - total[:, :1]).T
+            asked = matrix[codes[rows.positions]]
+            sums = _left_out(
+                (matrix.T @ by_class).tocsr(), asked, labels[rows.positions], credit[rows.positions], shares
+            )
+            for name in formulas:
+                total = sums(FORMULAS[name]) * worth[rows.positions, None]
+                found[TokenFormula(settings, unit, name, run)] = (total[:, 1:] - total[:, :1]).T
         return found
+
+
+def _left_out(
+    counts: Any, asked: Any, labels: Array, credit: Array, shares: Array
+) -> Callable[[Callable[[_Counts], Array]], Array]:
+    """A function that sums a formula over each `asked` row's grams, by class, with that row left out of the `counts`.
+
+    The rows of one class that share a gram are left out alike, by their mean credit, so a formula is worked out
+    once for each such pair. That is exact for a gram that the class has once, where it matters most.
+    """
+    classes, row = len(shares), np.repeat(np.arange(len(labels)), np.diff(asked.indptr))
+    if not len(row):
+        return lambda _: np.zeros((len(labels), classes), np.float32)
+    keys = asked.indices.astype(np.int64) * classes + labels[row]
+    pairs, pair = np.unique(keys, return_inverse=True)
+    own = (np.bincount(pair, asked.data * credit[row]) / np.bincount(pair)).astype(np.float32)
+    seen = counts[pairs // classes]
+    sizes = np.diff(seen.indptr)
+    mine = seen.indices == np.repeat(pairs % classes, sizes)
+    left = seen.data[mine] - own
+    seen.data[mine] = left * (left > 1e-4 * own)
+    grams = _Counts(seen.data, shares[seen.indices], sizes)
+    adder = sparse.csr_array((asked.data, pair, asked.indptr), shape=(len(labels), len(pairs)))
+
+    def sums(formula: Callable[[_Counts], Array]) -> Array:
+        evidence = sparse.csr_array((formula(grams), seen.indices, seen.indptr), shape=seen.shape)
+        return np.asarray(adder @ evidence.toarray())
+
+    return sums
+
+
+def _numbered(documents: list[Any]) -> tuple[Array, int]:
+    """A number for each token or character, all in one array, and a bound on those numbers."""
+    if documents and isinstance(documents[0], str):
+        return np.frombuffer("".join(documents).encode("utf-32-le"), np.uint32).astype(np.int64), 0x110000
+    known: dict[str, int] = {}
+    return np.array([known.setdefault(token, len(known)) for token in chain(*documents)], np.int64), len(
+        known
+    )

@@ -1,88 +1,102 @@
 """--auto: replace a plain model's terms with those that the search finds."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
-from sqlnb.choose.auto import plan
-from sqlnb.choose.auto.sampling import Role, draw
+from sqlnb.choose.auto import candidates
+from sqlnb.choose.auto.candidates import Candidate, Documents, Sample
+from sqlnb.choose.auto.forms import forms
+from sqlnb.choose.auto.sampling import draw
 from sqlnb.choose.auto.search import search
+from sqlnb.choose.deriving import unique_name
+from sqlnb.choose.makers import token_rules
 from sqlnb.core.errors import warn
+from sqlnb.core.tokens import Rules
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method import kinds
+from sqlnb.method.derived import TimePart
 from sqlnb.method.kinds.axis import Axis
 from sqlnb.method.kinds.combination import joined
+from sqlnb.method.kinds.fallback import PARTIAL
 from sqlnb.method.spec import Spec
 
 UNUSED = "--auto found that it adds nothing"
+#: Where this share of a feature's cells are blank, a blank is a value like any other.
+COMMON_BLANKS = 0.05
 
 
-def tune(spec: Spec, rows: Labelled, categorical: Collection[str], guessed: Collection[str]) -> Spec | None:
-    """`categorical` are the columns named so by the user. All other numbers are taken to have an order.
-
-    `guessed` were taken for categories by their first rows. None means that the sample casts doubt on one.
-    """
-    texts = {term.column for term in spec.terms if isinstance(term, kinds.Text)}
-    roles = {}
-    for name, reading in spec.readings.items():
-        ordered = reading is Reading.NUMBER and name not in categorical
-        roles[name] = Role.DOCUMENTS if name in texts else Role.NUMBERS if ordered else Role.CATEGORIES
+def tune(spec: Spec, rows: Labelled, named: Mapping[str, str]) -> Spec:
+    """`named` are the kinds that the user gave. Any other feature is tried in each form that suits it."""
     columns = {name: rows.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
-    sample, labels = draw(replace(rows, columns=columns), roles)
-    if len(labels) < 2:
+    texts = {term.column for term in spec.terms if isinstance(term, kinds.Text)}
+    codes = {name for name, kind in named.items() if kind == "categorical"}
+    drawn = draw(replace(rows, columns=columns), texts=texts, codes=codes)
+    if len(drawn.classes) < 2:
         return spec  # which is refused once it has been counted
 
-    for name, column in zip(roles, sample.columns, strict=True):
-        if name in guessed and isinstance(column, plan.Categories) and _mostly_distinct(column.codes):
-            return None
-
+    rules = token_rules(rows.source.db.dialect)
+    tried = [(name, form) for name in columns for form in forms(drawn.values[name], named.get(name), rules)]
+    calendar = {name for name, feature in spec.derived.items() if isinstance(feature, TimePart)}
+    sample = drawn.sample([form for _, form in tried], [name for name, _ in tried], calendar)
     found = search(sample)
-    terms = _terms(found.weights, list(spec.readings.items()))
+    features = [(name, spec.readings[name]) for name, _ in tried]
+    terms = _terms(found.weights, features, sample, rules, {*rows.source.types, *spec.derived})
     if not terms:
         warn(
             "--auto found no column that predicts better than chance, so every row gets the classes' shares."
         )
         terms = [replace(spec.terms[0], weight=0.0)]
+    blanks = {name: values.blank < COMMON_BLANKS for name, values in drawn.values.items()}
+    read = {name for term in terms for name in term.readings}
+    costs = tuple((name, round(PARTIAL * x), blanks[name]) for name, x in found.costs.items() if name in read)
+    for term, weight in found.fallback.items():
+        [(column, cuts)] = term.partitions
+        axis = Axis(*features[column], cuts)
+        name = unique_name(f"{axis.column} (fallback)", [term.feature for term in terms])
+        terms.append(kinds.Fallback(name, (axis,), costs=costs, weight=weight, alpha=term.smoothing))
     offsets = found.offsets
     if spec.priors == "smoothed":
         # The offsets were fitted on top of unsmoothed priors.
         offsets = offsets - np.log1p(spec.alpha / sample.class_totals)
-    used = {column for term in terms for column in term.readings}
-    unused = tuple(name for name in spec.readings if name not in used)
+    used = {name for term in terms for name in term.readings}
+    needed = set(map(spec.input_of, used))
+    unused = tuple(name for name in spec.inputs if name not in needed)
+    idle = [name for name in spec.readings if name not in used and spec.input_of(name) in needed]
     return replace(
         spec,
         terms=tuple(terms),
-        offsets=dict(zip(labels, (offsets - offsets.mean()).tolist(), strict=True)),
-        left_out={**spec.left_out, **dict.fromkeys(unused, UNUSED)},
+        offsets=dict(zip(drawn.classes, (offsets - offsets.mean()).tolist(), strict=True)),
+        left_out={**spec.left_out, **dict.fromkeys([*unused, *idle], UNUSED)},
         unused=unused,
     )
 
 
-def _mostly_distinct(codes: plan.Array) -> bool:
-    """The last code is left out, as it may stand for the missing values."""
-    return bool(2 * codes.max() > np.count_nonzero(codes < codes.max()))
-
-
-def _terms(weights: Mapping[plan.Term, float], columns: Sequence[tuple[str, Reading]]) -> list[kinds.Term]:
+def _terms(
+    weights: Mapping[Candidate, float],
+    features: Sequence[tuple[str, Reading]],
+    sample: Sample,
+    rules: Rules,
+    columns: set[str],
+) -> list[kinds.Term]:
     """Texts and gaussians under their columns' names, then the combinations, heaviest first."""
-    terms: list[kinds.Term] = [*_blends(weights, columns)]
+    terms: list[kinds.Term] = [*_blends(weights, features, sample, rules, columns)]
+    # The least variance takes weights for numbers of rows, and would flatten the densities of much smaller ones.
+    rows = bool(sample.sample_weight.mean() >= 1)
     terms += [
-        kinds.Gaussian(columns[t.column][0], weight=x)
+        kinds.Gaussian(features[t.column][0], least_variance=rows, weight=x)
         for t, x in weights.items()
-        if isinstance(t, plan.Gaussian)
+        if isinstance(t, candidates.Gaussian)
     ]
     taken = {term.feature for term in terms}
     for term in sorted(weights, key=weights.__getitem__, reverse=True):
-        if isinstance(term, plan.Combination):
-            in_order = (*term.axes[term.given :], *term.axes[: term.given])
-            axes = tuple(Axis(*columns[axis.column], axis.cuts) for axis in in_order)
-            stem = joined([axis.column for axis in axes], term.given)
-            name = next(name for n in count(1) if (name := f"{stem} #{n}" if n > 1 else stem) not in taken)
-            taken.add(name)
+        if isinstance(term, candidates.Combination):
+            in_order = (*term.partitions[term.given :], *term.partitions[: term.given])
+            axes = tuple(Axis(*features[partition.column], partition.cuts) for partition in in_order)
+            taken.add(name := unique_name(joined([axis.column for axis in axes], term.given), taken))
             terms.append(
                 kinds.Combination(name, axes, term.given, weight=weights[term], alpha=term.smoothing)
             )
@@ -90,20 +104,31 @@ def _terms(weights: Mapping[plan.Term, float], columns: Sequence[tuple[str, Read
 
 
 def _blends(
-    weights: Mapping[plan.Term, float], columns: Sequence[tuple[str, Reading]]
+    weights: Mapping[Candidate, float],
+    features: Sequence[tuple[str, Reading]],
+    sample: Sample,
+    rules: Rules,
+    columns: set[str],
 ) -> Iterator[kinds.Term]:
-    """All of a column's formulas read the same counts, so they make one term."""
+    """All of a column's formulas for words read the same counts, so they make one term. So do those for characters."""
     formulas = defaultdict(list)
     for term, weight in weights.items():
-        if isinstance(term, plan.TokenFormula):
-            formulas[term.reading, term.unit].append((term.formula, term.run, weight))
-    for (reading, unit), parts in formulas.items():
-        total = sum(weight for *_, weight in parts)
+        if isinstance(term, candidates.TokenFormula):
+            formulas[term.settings, term.unit].append((term.formula, term.run, weight))
+    for (settings, unit), parts in sorted(formulas.items()):
+        total, (column, reading) = sum(abs(weight) for *_, weight in parts) or 1.0, features[settings.column]
+        form = sample.columns[settings.column]
+        characters = isinstance(form, Documents) and form.characters
         yield kinds.BlendedText(
-            *columns[reading.column],
-            ngrams=reading.ngrams,
-            once=reading.once,
-            length_power=reading.length_power,
+            column,
+            reading,
+            name=unique_name(f"{column}.chars", columns) if characters else "",
+            characters=characters,
+            fold=rules.fold,
+            compose=rules.compose,
+            ngrams=settings.ngrams,
+            once=settings.once,
+            length_power=settings.length_power,
             formulas=tuple((name, run, weight / total) for name, run, weight in sorted(parts)),
             weight=total,
             alpha=unit,

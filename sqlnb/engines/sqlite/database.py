@@ -1,21 +1,19 @@
 """SQLite."""
 
-import hashlib
-import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from secrets import token_hex
 from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
-from sqlnb.core.tokens import grams, tokenise
 from sqlnb.core.types import ColumnType, Family, MixedType, Name
 from sqlnb.core.values import Batch
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
 from sqlnb.engines.sqlite.errors import refusal
+from sqlnb.engines.sqlite.functions import FUNCTIONS
 
 #: What a declared type says, in the order that SQLite itself tries. For any other, the values decide.
 _DECLARED = (
@@ -36,13 +34,6 @@ _RESULT_TYPES = {
 
 _MARKED = re.compile(r'CREATE \w+ "(?:[^"]|"")*" /\* (sqlnb:\w+) \*/')
 
-_FUNCTIONS: Mapping[str, Callable[..., str]] = {
-    # Tokens hold nothing that JSON would escape.
-    "sqlnb_tokens": lambda text: '["' + '","'.join(tokens) + '"]' if (tokens := tokenise(text)) else "[]",
-    "sqlnb_grams": lambda tokens, longest: json.dumps(grams(json.loads(tokens), longest), ensure_ascii=False),
-    "sqlnb_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
-}
-
 
 def _strict(function: Callable[..., str]) -> Callable[..., str | None]:
     return lambda value, *rest: None if value is None else function(value, *rest)
@@ -60,7 +51,7 @@ class SQLiteDatabase(AlchemyDatabase):
     def transaction(self, *, write: bool) -> Iterator[None]:
         # A function cannot be replaced while the caller is reading a result, nor be removed at all.
         if not self.connection.info.get("sqlnb"):
-            for name, function in _FUNCTIONS.items():
+            for name, function in FUNCTIONS.items():
                 with self.translated():
                     self.driver.create_function(name, -1, _strict(function), deterministic=True)
             self.connection.info["sqlnb"] = True

@@ -35,10 +35,10 @@ def described(
     """Each feature, with those of the most important columns first; and the combinations, the heaviest first."""
     spec, normals = stored.spec, moments(db, db.dialect.table(stored.names.state))
     values: dict[Term, list[Value]] = {term: [] for term in spec.terms}
-    for value in strongest_values(db, stored, spec.numbered, TOP_BINS, by_term=True):
+    for value in strongest_values(db, stored, spec.usual, TOP_BINS, by_term=True):
         values[value.term].append(value)
     alone, combined = [Described(t, _bars(t, some), {}) for t, some in column_values(db, stored).items()], []
-    for number, term in spec.numbered.items():
+    for number, term in spec.usual.items():
         by_label = {k: normals[number][k] for k in stored.labels if k in normals[number]}
         one = Described(term, _bars(term, values[term]), by_label)
         (combined if isinstance(term, Combination) else alone).append(one)

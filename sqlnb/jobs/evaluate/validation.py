@@ -92,7 +92,7 @@ def validate(source: Source, options: Options, split: Split, request: Request) -
 
 def _outline(source: Source, options: Options) -> Design:
     """A design of all the rows. Where terms are learned, only its rows and labels are used."""
-    return design(source, replace(options, auto=False), guess=True)
+    return design(source, options, guess=True, search=False)
 
 
 def _class_weights(models: list[Revision]) -> dict[str, float]:

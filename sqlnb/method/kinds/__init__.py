@@ -9,17 +9,20 @@ from sqlnb.method.kinds.blend import BlendedText
 from sqlnb.method.kinds.categorical import Categorical
 from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.counts import Counts
+from sqlnb.method.kinds.fallback import Fallback
 from sqlnb.method.kinds.gaussian import Gaussian
 from sqlnb.method.kinds.lookup import Lookup
-from sqlnb.method.kinds.text import Text
+from sqlnb.method.kinds.text import Chars, Text
 
 __all__ = [
     "KINDS",
     "Binned",
     "BlendedText",
     "Categorical",
+    "Chars",
     "Combination",
     "Counts",
+    "Fallback",
     "Gaussian",
     "Lookup",
     "Term",

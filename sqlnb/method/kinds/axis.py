@@ -31,7 +31,7 @@ def _escaped(text: str) -> str:
     return text
 
 
-def _alias(*facts: object) -> Sql:
+def alias_of(*facts: object) -> Sql:
     """Terms that share an axis share its cells, so each row is binned once."""
     return Sql("a" + hashlib.sha256(repr(facts).encode()).hexdigest()[:12])
 
@@ -47,7 +47,7 @@ class Axis:
 
     @cached_property
     def alias(self) -> Sql:
-        return _alias(self)
+        return alias_of(self)
 
     @cached_property
     def bins(self) -> list[str] | None:
@@ -77,13 +77,13 @@ class Axis:
         if self.bins:
             names = [(name, i) for i, name in enumerate(self.bins)]
             return Code(
-                {_alias(self, "code"): self.group(columns)},
-                Sql(f"r.{_alias(self, 'code')}"),
+                {alias_of(self, "code"): self.group(columns)},
+                Sql(f"r.{alias_of(self, 'code')}"),
                 len(names),
                 names,
             )
         known = sorted(category_text(name) for name in seen if name != MISSING)
-        code = category_code(columns[self.column], known, _alias(self, known), missing=True)
+        code = category_code(columns[self.column], known, alias_of(self, known), missing=True)
         return code and code._replace(
             values=[*((_escaped(text), i) for text, i in code.values), (MISSING, code.size - 1)]
         )

@@ -36,6 +36,8 @@ def bin_of(column: Column, cuts: tuple[float, ...], results: Sequence[object], m
     """An expression that gives each row the result for its bin."""
     if column.type.single:
         cuts = tuple(map(_for_singles, cuts))
+    if column.derived and cuts:
+        return Sql(macros(column.dialect, "cells").bin_once(column.unbounded, cuts, results, missing))
     return Sql(macros(column.dialect, "cells").bin(column.double, column.unbounded, cuts, results, missing))
 
 

@@ -17,11 +17,17 @@ class BlendedText(Text):
 
     #: A formula in sql/smooth/blend.sql, the length of the runs of tokens that it weighs, and its share.
     formulas: tuple[tuple[str, int, float], ...] = ()
+    #: Its name, if not its column's. One column may give a term for its words and one for its characters.
+    name: str = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (self.alpha and all(math.isfinite(run + share) for _, run, share in self.formulas)):
             raise ValueError("a blend needs a unit and finite shares")
+
+    @property
+    def feature(self) -> str:
+        return self.name or self.column
 
     @property
     def method(self) -> str:
@@ -33,7 +39,10 @@ class BlendedText(Text):
         return any(name == "complement" for name, *_ in self.formulas)
 
     def settings(self) -> Iterator[dict[str, Any]]:
-        yield next(super().settings()) | {"n": self.ngrams}
+        yield next(super().settings()) | {
+            "n": self.ngrams,
+            "value": "characters" if self.characters else None,
+        }
         yield from (
             {"part": "formula", "kind": name, "n": run, "weight": x} for name, run, x in self.formulas
         )

@@ -23,6 +23,14 @@ class Code(NamedTuple):
     #: Pairs of a value and a code that stands for it. A code without a value adds nothing.
     values: Sequence[tuple[str, int]]
 
+    def when(self, conditions: Mapping[Sql, Sql]) -> "Code":
+        """One more code, without a value, unless some conditions on the input hold."""
+        if not conditions:
+            return self
+        all_hold = " AND ".join(f"r.{name}" for name in conditions)
+        sql = Sql(f"CASE WHEN {all_hold} THEN {self.sql} ELSE {self.size} END")
+        return Code({**self.cells, **conditions}, sql, self.size + 1, self.values)
+
 
 def category_code(column: Column, known: Collection[str], name: Sql, *, missing: bool = False) -> Code | None:
     """With `missing`, a NULL has the last code to itself. None if the categories are too many."""

@@ -128,7 +128,7 @@ class Combination(Lookup):
             {name: cell for code in codes for name, cell in code.cells.items()}, Sql(f"({sql})"), size, values
         )
 
-    def given_in(self, given: Mapping[str, Sql]) -> dict[Sql, Sql]:
+    def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         """A blank cell is a value of its own, but a column that is not given at all tells nothing."""
         return {Sql(f"{axis.alias}_given"): given[axis.column] for axis in self.axes if axis.column in given}
 

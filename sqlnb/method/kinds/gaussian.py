@@ -1,8 +1,8 @@
 """A column of numbers, normally distributed in each class."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from sqlnb.core.batches import batches
 from sqlnb.core.dialect import Sql
@@ -22,6 +22,8 @@ class Gaussian(Term):
     methods = ("gaussian",)
 
     column: str
+    #: Whether smoothing sets a least variance for each class. Format 1 had none.
+    least_variance: bool = False
 
     @property
     def feature(self) -> str:
@@ -30,6 +32,9 @@ class Gaussian(Term):
     @property
     def readings(self) -> Mapping[str, Reading]:
         return {self.column: Reading.NUMBER}
+
+    def settings(self) -> Iterator[dict[str, Any]]:
+        yield next(super().settings()) | {"n": 1 if self.least_variance else None}
 
     @classmethod
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:

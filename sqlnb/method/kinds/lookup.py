@@ -45,8 +45,8 @@ class Lookup(Term):
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
         """The value as a small number, given the `known` ones, if that is cheaper still."""
 
-    def given_in(self, given: Mapping[str, Sql]) -> dict[Sql, Sql]:
-        """Of the conditions that a row has each feature at all, those that this term needs, by a name for each."""
+    def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
+        """What must hold for the term to apply, by a name for each. `given` says whether a row has a feature at all."""
         return {}
 
 

@@ -9,7 +9,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.limits import MAX_NGRAMS
 from sqlnb.core.render import macros, render, spell
-from sqlnb.core.tokens import grams, tokenise
+from sqlnb.core.tokens import Rules, character_runs, grams, tokenise
 from sqlnb.core.types import Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Amount, Counting, Term, Values, cell_name, cell_of
@@ -32,6 +32,11 @@ class Text(Term):
     once: bool = False
     #: Each token counts 1 / length ** length_power, in training and in prediction.
     length_power: float = 0.0
+    #: Its tokens are runs of 1 to `ngrams` characters.
+    characters: bool = False
+    #: The `Rules` that it was trained by. Format 1 had neither.
+    fold: bool = False
+    compose: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -61,6 +66,10 @@ class Text(Term):
         return bool(self.min_count or self.stop_words)
 
     @property
+    def rules(self) -> Rules:
+        return Rules(bool(self.fold), bool(self.compose))
+
+    @property
     def _distinct(self) -> bool:
         return self.once or self.model in ("binary", "bernoulli")
 
@@ -73,15 +82,23 @@ class Text(Term):
         return column.value if self.reading is Reading.LIST else column.text
 
     def tokens(self, dialect: Dialect, document: Sql) -> Sql:
-        tokens = spell(dialect, "list_items" if self.reading is Reading.LIST else "tokens", document)
-        if self.ngrams > 1:
+        if self.characters:
+            tokens = spell(dialect, "character_runs", document, self.ngrams, self.rules)
+        elif self.reading is Reading.LIST:
+            tokens = spell(dialect, "list_items", document)
+        else:
+            tokens = spell(dialect, "tokens", document, self.rules)
+        if self.ngrams > 1 and not self.characters:
             tokens = spell(dialect, "grams", tokens, self.ngrams)
         return spell(dialect, "distinct_items", tokens) if self._distinct else tokens
 
     def splits_at_spaces(self, dialect: Dialect) -> bool:
         """Whether to tokenise each distinct word once, and not each document."""
         by_word = (
-            self.reading is Reading.TEXT and self.ngrams == 1 and not (self._distinct or self.length_power)
+            self.reading is Reading.TEXT
+            and not self.characters
+            and self.ngrams == 1
+            and not (self._distinct or self.length_power)
         )
         return by_word and dialect.splits_before_tokenising
 
@@ -109,12 +126,29 @@ class Text(Term):
         present = macros(dialect, "formulas").if_present(self.document(columns), dialect.double(1))
         return [Amount(cell_name(number, "present"), present)]
 
+    def split(self, document: Any) -> list[str]:
+        """`tokens` in Python."""
+        if self.characters:
+            tokens = character_runs(document, self.ngrams, self.rules)
+        else:
+            words = document if self.reading is Reading.LIST else tokenise(document, self.rules)
+            tokens = grams(words, self.ngrams)
+        return list(dict.fromkeys(tokens)) if self._distinct else tokens
+
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         document = row.get(self.column)
         if document is None:
             return []
-        tokens = grams(document if self.reading is Reading.LIST else tokenise(document), self.ngrams)
-        tokens = list(dict.fromkeys(tokens)) if self._distinct else tokens
+        tokens = self.split(document)
         amount = max(len(tokens), 1) ** -self.length_power
         keys: list[tuple[str | None, float]] = [(token, amount) for token in tokens]
         return [(None, 1), *keys] if self.model == "bernoulli" else keys
+
+
+@dataclass(frozen=True)
+class Chars(Text):
+    """A column of short strings, such as names or codes."""
+
+    kind = "chars"
+
+    characters: bool = True

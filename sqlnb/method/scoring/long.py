@@ -18,7 +18,7 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
     dialect, values = model.dialect, macros(model.dialect, "score/values")
     for i, terms in enumerate(batches(model.spec.of_kind(Lookup), _MOST_CELLS)):
         keys = {
-            number: term.text_key(number, rows.features).when(term.given_in(rows.given))
+            number: term.text_key(number, rows.features).when(term.conditions(rows.features, rows.given))
             for number, term in terms.items()
         }
         cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}

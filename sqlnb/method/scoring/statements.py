@@ -75,7 +75,7 @@ def explain_sql(model: Parameters, rows: Unscored, prefix: str = "") -> Sql:
     documents = []
     for number, term in spec.numbered.items():
         if isinstance(term, Lookup):
-            key = term.text_key(number, rows.features).when(term.given_in(rows.given))
+            key = term.text_key(number, rows.features).when(term.conditions(rows.features, rows.given))
             cells |= key.cells
             values.append((number, key.sql, one))
         if isinstance(term, Text):

@@ -55,12 +55,14 @@ class Wide:
 
     def _lookup(self, number: int, term: Lookup) -> Addend | None:
         """None if the term goes into a pack."""
-        model, alias, given = self.model, cell_name(number, "t"), term.given_in(self.rows.given)
+        model, alias = self.model, cell_name(number, "t")
+        conditions = term.conditions(self.rows.features, self.rows.given)
         known = model.fetched.vocabularies.get(number)
-        codable = known and not given and (model.dialect.vectorised or number in model.fetched.terms)
+        codable = known and (model.dialect.vectorised or number in model.fetched.terms)
         code = term.code(number, self.rows.features, known) if known and codable else None
+        code = code and code.when(conditions)
         if code is None:
-            cells, key, family = term.key(number, self.rows.features).when(given)
+            cells, key, family = term.key(number, self.rows.features).when(conditions)
             relation = self._evidence(number, family)
         elif model.dialect.vectorised:
             self._pivoted.append(number)

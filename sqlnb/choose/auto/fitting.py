@@ -10,24 +10,26 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
-from sqlnb.choose.auto.plan import Array
+from sqlnb.choose.auto.candidates import Array
 
 # Keeps the offset of a class with a row or two from running away.
 OFFSET_RIDGE = 0.1
 
 
 @dataclass(frozen=True)
-class Rows:
+class Targets:
     """The rows that a fit is judged on."""
 
     positions: Array  # in the sample
     truth: Array  # (classes, rows): 1 for the row's own class, else 0
-    weights: Array
+    sample_weight: Array
     prior_odds: Array  # (classes - 1,)
+    #: What the rows' scores hold already, which no weight changes. A subset has none.
+    given: Array | float = 0
 
-    def subset(self, chosen: Array, scale: Array | float = 1) -> "Rows":
-        weights = (self.weights[chosen] * scale).astype(np.float32)
-        return Rows(self.positions[chosen], self.truth.take(chosen, axis=1), weights, self.prior_odds)
+    def subset(self, chosen: Array, scale: Array | float = 1) -> "Targets":
+        weights = (self.sample_weight[chosen] * scale).astype(np.float32)
+        return Targets(self.positions[chosen], self.truth.take(chosen, axis=1), weights, self.prior_odds)
 
 
 @dataclass(frozen=True)
@@ -43,27 +45,30 @@ class Fit:
         return replace(self, weights=np.append(self.weights, np.zeros(terms)))
 
 
-def evaluate(rows: Rows, evidence: Array, weights: Array, offsets: Array, ridge: float) -> Fit:
+def evaluate(rows: Targets, evidence: Array, weights: Array, offsets: Array, ridge: float) -> Fit:
     scores = np.zeros(rows.truth.shape, np.float32)
     scores[1:] = np.tensordot(weights.astype(np.float32), evidence, 1) + (rows.prior_odds + offsets)[:, None]
+    scores[1:] += rows.given
     scores -= scores.max(axis=0)
     # The floor keeps later products clear of denormal numbers, which are very slow.
     odds = np.exp(np.maximum(scores, -30))
     total = odds.sum(axis=0)
     losses = np.log(total) - (scores * rows.truth).sum(axis=0)
     penalty = (ridge * weights @ weights + OFFSET_RIDGE * offsets @ offsets) / 2
-    return Fit(weights, offsets, odds / total, float((losses * rows.weights).sum(dtype=float) + penalty))
+    return Fit(
+        weights, offsets, odds / total, float((losses * rows.sample_weight).sum(dtype=float) + penalty)
+    )
 
 
 class Quadratic:
     """The loss near a fit, as a function of term weights alone: the offsets follow at their best."""
 
-    def __init__(self, rows: Rows, probabilities: Array, offsets: Array) -> None:
+    def __init__(self, rows: Targets, probabilities: Array, offsets: Array) -> None:
         self._p = probabilities[1:]
-        self._weighted = self._p * rows.weights
+        self._weighted = self._p * rows.sample_weight
         self._root = np.sqrt(self._weighted)
         self._shift = 1 / (1 + np.sqrt(probabilities[0]))
-        self._residuals = rows.truth[1:] * rows.weights - self._weighted
+        self._residuals = rows.truth[1:] * rows.sample_weight - self._weighted
         exact = self._weighted.astype(float)
         curvature = np.diag(exact.sum(axis=1) * (1 + 1e-6) + OFFSET_RIDGE) - exact @ self._p.T
         self._unmix = np.linalg.inv(np.linalg.cholesky(curvature))
@@ -132,14 +137,16 @@ def prune(hessian: Array, weights: Array, price: float, most: int) -> tuple[Arra
     return kept, weights
 
 
-def improve(rows: Rows, evidence: Array, fit: Fit, ridge: float, steps: int) -> tuple[Fit, Array]:
+def improve(
+    rows: Targets, evidence: Array, fit: Fit, ridge: float, steps: int, signed: bool = False
+) -> tuple[Fit, Array]:
     """Take up to `steps` Newton steps from `fit`. Also gives the last quadratic's Hessian."""
     for _ in range(steps):
         quadratic = Quadratic(rows, fit.probabilities, fit.offsets)
         directions = quadratic.measure(evidence)
         hessian = directions.hessian(ridge)
         target = hessian @ fit.weights + directions.slope - ridge * fit.weights
-        step = _best_weights(hessian, target) - fit.weights
+        step = (np.linalg.solve if signed else _best_weights)(hessian, target) - fit.weights
         offset_step = quadratic.offset_step(directions, step)
         before = fit.loss
         for size in 0.5 ** np.arange(12):
@@ -154,13 +161,14 @@ def improve(rows: Rows, evidence: Array, fit: Fit, ridge: float, steps: int) -> 
     return fit, hessian
 
 
-def fit(rows: Rows, evidence: Array, ridge: float) -> Fit:
+def fit(rows: Targets, evidence: Array, ridge: float, signed: bool = False) -> Fit:
+    """With `signed`, weights may be negative."""
     start = evaluate(rows, evidence, np.zeros(len(evidence)), np.zeros_like(rows.prior_odds), ridge)
-    return improve(rows, evidence, start, ridge, steps=25)[0]
+    return improve(rows, evidence, start, ridge, steps=25, signed=signed)[0]
 
 
 def imitate(
-    rows: Rows, evidence: Array, model: Fit, ridge: float, price: float, most: int
+    rows: Targets, evidence: Array, model: Fit, ridge: float, price: float, most: int
 ) -> tuple[Array, Fit]:
     """Fewer terms that give nearly the same probabilities as `model`. The labels play no part."""
     quadratic = Quadratic(replace(rows, truth=model.probabilities), model.probabilities, 0 * model.offsets)

@@ -1,0 +1,45 @@
+{# The steps of sqlnb/core/tokens.py that all engines share. `unicode` is that module, and `rules` a model's Rules.
+
+   An engine must also spell:
+     substitute(text, pattern, replacement)   every match replaced; $1 is the first group
+     tokens(text, rules)                      a document's tokens, as a list
+     character_runs(text, n, rules)           the runs of 1 to n characters in `marked(text, rules)`, as a list
+     grams(list, n)                           the list's runs of 1 to n items, each joined by spaces
+     distinct_items(list), list_length(list), list_items(list) (a user's list, less its NULLs)
+     explode(relation, carry, list)           SELECT of `carry` and `token`, for each item of `list` in each row `r`
+     items(list)                              a relation of the list's items as `token`, in a correlated subquery #}
+
+{% macro lower(text) %}LOWER({{ text }}){% endmacro %}
+{% macro characters(text) %}CHAR_LENGTH({{ text }}){% endmacro %}
+{% macro is_ascii(text) %}OCTET_LENGTH({{ text }}) = {{ d.characters(text) }}{% endmacro %}
+{% macro ascii_lower(text) %}LOWER({{ text }}){% endmacro %}
+
+{# Text with its accents composed. An engine that has no function for it leaves the text as it is. #}
+{% macro composed(text) %}{{ text }}{% endmacro %}
+
+{% macro replace_each(text, pairs) -%}
+{% for _ in pairs %}REPLACE({% endfor %}{{ text }}{% for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
+{%- endmacro %}
+
+{# Text in the one spelling that all its cases and accents share. With `paired`, the scripts without spaces are cut into
+   overlapping pairs of letters, by writing each letter twice with a space between. #}
+{% macro folded(text, rules, paired=false) -%}
+{% if rules.fold %}
+{% set lower = d.composed(d.lower(text)) if rules.compose else d.lower(text) %}
+{% set full = d.substitute(d.replace_each(lower, unicode.folds()), "[" ~ unicode.DROPPED ~ "]+", "") %}
+{% if paired %}
+    {% set apart = d.substitute(full, "([" ~ unicode.UNSPACED ~ "]+)", " $1 ") %}
+    {% set full = d.substitute(apart, "([" ~ unicode.UNSPACED ~ "][" ~ unicode.UNSPACED_MARKS ~ "]*)", "$1 $1") %}
+{% endif %}
+CASE WHEN {{ d.is_ascii(text) }} THEN {{ d.ascii_lower(text) }} ELSE {{ full }} END
+{%- else %}
+{{ d.lower(text) }}
+{%- endif %}
+{%- endmacro %}
+
+{# What runs of characters are taken from: ^new york$. NULL for a blank string. #}
+{% macro marked(text, rules) -%}
+{% set spaced = d.substitute(d.folded(d.start_of(text, unicode.MAX_CHARACTERS), rules), "[" ~ unicode.BLANK ~ "]+", " ") %}
+{% set trimmed %}TRIM({{ spaced }}){% endset %}
+NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})
+{%- endmacro %}

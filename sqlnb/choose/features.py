@@ -1,0 +1,154 @@
+"""Which columns, and which features derived from them, the user's options put forward."""
+
+from collections.abc import Collection, Mapping
+
+from sqlnb.choose.deriving import Deriver, suited_option
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.limits import MAX_COLUMNS
+from sqlnb.core.options import KIND_OPTIONS, Names, Options
+from sqlnb.core.types import Family, Reading
+from sqlnb.inputs.labelled import Labelled
+from sqlnb.inputs.source import Source
+from sqlnb.method.columns import Column, match_column
+
+
+def column_names(source: Source, names: Names, derived: Collection[str] = ()) -> list[str]:
+    """The source's own spelling of each name, which may also be that of a `derived` feature."""
+    known = [*source.types, *derived]
+    matched = (match_column(name, known, source.description) for name in _split(names, known))
+    return list(dict.fromkeys(matched))
+
+
+def _split(names: Names, known: Collection[str]) -> list[str]:
+    """A string is one name if it can be, else split at commas."""
+    parts: list[str] = []
+    for name in map(str, [names] if isinstance(names, str) else names or []):
+        whole = name.lower() in map(str.lower, known) if "," in name else name in known
+        parts += [name] if whole else [part.strip() for part in name.split(",") if part.strip()]
+    return parts
+
+
+class Features:
+    """Sorts columns and derived features into those of a `named` kind, the `others`, and those `left_out`."""
+
+    def __init__(self, source: Source, options: Options, target: str, weight: str | None) -> None:
+        self._source, self._options = source, options
+        self._fixed = {target: "target"} | ({weight: "weight"} if weight else {})
+        if weight == target:
+            raise SqlnbError(f"Column {target!r} is named as both --target and --weight.", "Choose one.")
+        self.left_out: dict[str, str] = {}
+        self._claim(None)
+        wanted = {name: KIND_OPTIONS[kind].reading for name, kind in self.named.items()}
+        weights = {weight: Reading.NUMBER} if weight else {}
+        columns = source.read({**wanted, **dict.fromkeys(self.others), target: "label", **weights})
+        rows = Labelled(source, _label(columns.pop(target)), columns.pop(weight) if weight else None, columns)
+        if rows.empty:
+            raise SqlnbError(
+                f"There is no row with a label{' and a weight above 0' if weight else ''} in {source.description}.",
+                f"Fill it, or check that {target!r} is the right --target.",
+            )
+        rows.count_classes()
+        self.deriver = deriver = Deriver(rows)
+        # A key of JSON may hold a time, so JSON goes first.
+        for option in ("json", "dates"):
+            for name in column_names(source, getattr(options, option), deriver.derived):
+                if name not in self._excluded and not deriver.add(option, name):
+                    raise SqlnbError(
+                        f"--{option} gets nothing from column {name!r}: {deriver.left_out[name]}.",
+                        f"Take it out of --{option}, or convert it in a --query.",
+                    )
+        self._claim(deriver.derived)
+        self.rows = self._rows()
+        while options.auto and self._derive_unasked():
+            self.rows = self._rows()
+        self._leave_out_unfit()
+        self.left_out |= deriver.left_out
+
+    def _claim(self, derived: Collection[str] | None) -> None:
+        """Give each name its role. Until the `derived` features are known, their names are passed over."""
+        options, source, roles = self._options, self._source, dict(self._fixed)
+
+        def names(option: str) -> list[str]:
+            given = getattr(options, option)
+            if derived is None and (options.json or options.dates):
+                lower = {name.lower() for name in source.types}
+                given = [x for x in _split(given, source.types) if x.lower() in lower or "." not in x]
+            return column_names(source, given, derived or ())
+
+        self._excluded = names("exclude")
+        roles = dict.fromkeys(self._excluded, "exclude") | roles
+        for role in (*KIND_OPTIONS, "json", "dates"):
+            for name in names(role):
+                if roles.setdefault(name, role) != role:
+                    raise SqlnbError(
+                        f"Column {name!r} is named as both --{roles[name]} and --{role}.", "Choose one."
+                    )
+        #: The user listed these, so none is left out as an identifier.
+        self.insisted = names("features")
+        if clash := [name for name in self.insisted if roles.get(name) == "target"]:
+            raise SqlnbError(
+                f"The target {clash[0]!r} cannot also be a feature.", "Take it out of --features."
+            )
+        listed = [
+            *(source.types if options.features is None else self.insisted),
+            *self._implied(derived or ()),
+        ]
+        self.named = {name: role for name, role in roles.items() if role in KIND_OPTIONS}
+        self.named |= {
+            name: source.kinds[name] for name in listed if name in source.kinds and name not in roles
+        }
+        self.others = [name for name in listed if name not in roles and name not in self.named]
+        if len(self.named) + len(self.others) > MAX_COLUMNS:
+            raise SqlnbError(
+                f"A model takes at most {MAX_COLUMNS:,} columns.", "Choose some with --features."
+            )
+
+    def _implied(self, derived: Collection[str]) -> list[str]:
+        """All of a column's derived features, unless --features picks among them."""
+        columns = {name: self.deriver.derived[name].column for name in derived}
+        picked = {columns[name] for name in self.insisted if name in columns}
+        return [name for name in derived if columns[name] not in picked]
+
+    def _rows(self) -> Labelled:
+        """The features in the order of the input's columns."""
+        known = {**self.deriver.rows.columns, **self.deriver.columns}
+        order = {name: i for i, name in enumerate(self._source.types)}
+        names = sorted([*self.named, *self.others], key=lambda name: order[known[name].name])
+        return self.deriver.with_features({name: known[name] for name in names})
+
+    def _derive_unasked(self) -> bool:
+        """Replace each column of JSON or of times by its features. Says whether there was one."""
+        suited = self._suited()
+        for name, option in suited.items():
+            self.others.remove(name)
+            self.others += self.deriver.add(option, name)
+        return bool(suited)
+
+    def _suited(self) -> Mapping[str, str]:
+        names = [name for name in self.others if name not in self._source.left_out]
+        options = {name: suited_option(self.rows.columns[name], self.rows.sample[name]) for name in names}
+        return {name: option for name, option in options.items() if option}
+
+    def _leave_out_unfit(self) -> None:
+        for name in [name for name in self.others if name not in self.insisted]:
+            column = self.rows.columns[name]
+            if name in self._source.left_out:
+                self.left_out[name] = (
+                    f"{self._source.left_out[name]}; --features or --categorical brings it in"
+                )
+            elif column.type.family is Family.TIME:
+                self.left_out[name] = "it holds dates or times; --dates or --categorical brings it in"
+            elif column.type.family is Family.OTHER and suited_option(column, self.rows.sample[name]):
+                self.left_out[name] = "it holds keys and values; --json brings it in"
+            elif column.type.family is Family.OTHER:
+                self.left_out[name] = "it holds no plain values; --categorical brings it in"
+        self.others = [name for name in self.others if name not in self.left_out]
+
+
+def _label(column: Column) -> Column:
+    if column.type.family in (Family.LIST, Family.OTHER):
+        raise SqlnbError(
+            f"The target {column.name!r} is of type {column.type.native}, which cannot be a class.",
+            "Choose another --target, or convert it in a --query.",
+        )
+    return column
