@@ -122,6 +122,8 @@ class Model:
         top: int = 1,
         min_probability: float | None = None,
         costs: Costs | None = None,
+        positive: Any = None,
+        threshold: float | None = None,
         into: str | None = None,
         key: Names = None,
         append: bool = False,
@@ -143,7 +145,9 @@ class Model:
             raise SqlnbError("--key tells which rows are new.", "Give --key together with --append.")
         if key is not None and keep is not None:
             keep = [name for names in (keep, key) for name in ([names] if isinstance(names, str) else names)]
-        plan = Predicting(keep, Decision(proba, scores, prefix, top, min_probability, costs))
+        plan = Predicting(
+            keep, Decision(proba, scores, prefix, top, min_probability, costs, positive, threshold)
+        )
         result = Result(self._handle, _input(rows, self.predict).check(), plan)
         if append and into is not None:
             return result._append(into, key)
@@ -158,14 +162,18 @@ class Model:
         *,
         keep: Names = None,
         prefix: str = "",
+        terms: bool = False,
         into: str | None = None,
         output: FilePath | TextIO | None = None,
         format: str | None = None,
         replace: bool = False,
         **rows: Unpack[InputKeywords],
     ) -> Result:
-        """For each row and class, what the prior and each feature or token add to the score."""
-        result = Result(self._handle, _input(rows, self.explain).check(), Explaining(keep, prefix))
+        """For each row and class, what the prior and each column or token add to the score.
+
+        With `terms`, combinations and derived features are listed as they are, not rolled up into their columns.
+        """
+        result = Result(self._handle, _input(rows, self.explain).check(), Explaining(keep, prefix, terms))
         return _delivered(result, into, None, output, format, replace)
 
     def evaluate(
@@ -285,13 +293,15 @@ class Model:
         top: int = 1,
         min_probability: float | None = None,
         costs: Costs | None = None,
+        positive: Any = None,
+        threshold: float | None = None,
         output: FilePath | None = None,
         replace: bool = False,
     ) -> str:
         """The model as JSON, as one SELECT that scores `table` on the engine `dialect`, or as a dbt model of `ref`."""
         from sqlnb.jobs import dbt, export
 
-        decision = Decision(proba, scores, prefix, top, min_probability, costs)
+        decision = Decision(proba, scores, prefix, top, min_probability, costs, positive, threshold)
         if format not in ("json", "sql", "dbt"):
             raise SqlnbError(f"A model cannot be exported as {format!r}.", "Use json, sql or dbt.")
         if format == "dbt":

@@ -15,7 +15,7 @@ SELECT
     r.term, r.label, r.n, r.weight, {% for i in range(count - 1) %}r.part{{ i }}, {% endfor %}
     CASE WHEN {{ cut }} > 0 THEN SUBSTR(r.rest, 1, {{ cut }} - 1) END AS part{{ count - 1 }},
     SUBSTR(r.rest, {{ cut }} + 3) AS rest
-FROM ({{ parted(count - 1) }}{{ d.fence() }}) AS r
+FROM ({{ parted(count - 1) }}{{ d.barrier() }}) AS r
 {%- else %}
 SELECT
     w.term, w.label, c.n, w.weight,

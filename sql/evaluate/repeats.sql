@@ -1,4 +1,4 @@
-{# Returns: the number of labelled rows, of those that differ in `keys`, and of those that differ in these or `label`. #}
+{# Returns: how many rows have a label, how many differ in `keys`, and how many differ in these or in `label`. #}
 {% from "evaluate/hashing.sql" import row_hash %}
 SELECT COUNT(*), COUNT(DISTINCT r.h), COUNT(DISTINCT {{ row_hash(["r.h" | sql, "r.label" | sql]) }})
 FROM (SELECT {{ row_hash(keys) }} AS h, {{ label }} AS label FROM {{ source }} AS src{{ d.barrier() }}) AS r

@@ -40,9 +40,7 @@ class Judging:
     group_by: Annotated[
         str | None, Option(metavar="COL", help="Cross-validate, keeping each group in one fold.")
     ] = None
-    positive: Annotated[
-        str | None, Option(metavar="CLASS", help="The class to find. Default: the rarer of two.")
-    ] = None
+    positive: o.Positive = None
 
 
 def evaluate(

@@ -29,6 +29,9 @@ Values = Annotated[
     list[str] | None, Argument(metavar="[COL=VALUE]...", help="One row. A feature not given is missing.")
 ]
 Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --model.")]
+Positive = Annotated[
+    str | None, Option(metavar="CLASS", help="The class to find. Default: the rarer of two.")
+]
 Again = Annotated[bool, Option("--again", help="Count rows that have been counted already.")]
 Replace = Annotated[bool, Option("--replace", help="Replace what sqlnb made under that name.")]
 Formatted = Annotated[Format | None, Option("--format", help="Default: a table on a terminal, else csv.")]
@@ -54,6 +57,11 @@ class DecisionOptions:
     costs: Annotated[
         str | None,
         Option(metavar="FILE", help="Pick the least expected cost. Columns: actual, predicted, cost."),
+    ] = None
+    positive: Positive = None
+    threshold: Annotated[
+        float | None,
+        Option(metavar="P", help="Predict the positive class from this probability up, and never below."),
     ] = None
 
 

@@ -76,20 +76,28 @@ def explain(
     replace: o.Replace = False,
     keep: o.Keep = None,
     prefix: o.Prefix = "",
+    terms: Annotated[bool, Option("--terms", help="List the model's terms, not your own columns.")] = False,
     format: o.Formatted = None,
     address: o.Address,
 ) -> None:
-    """List what each feature or token adds to each class's score. For one row on a terminal, draw it."""
+    """List what each column or token adds to each class's score. For one row on a terminal, draw it."""
     loaded, named = o.load_with_rows(values, rows, address)
     if format is None and as_table(format) and not (into or output) and rows.file != "-":
         answers = loaded.predict(**named, keep=[], top=2).fetch(limit=2)[1]
         if len(answers) == 1:
-            _draw(answers[0], loaded.explain(**named, keep=[]).fetch()[1])
+            _draw(answers[0], loaded.explain(**named, keep=[], terms=terms).fetch()[1], terms)
             return
     target = _target(into, output, format)
     keep = [] if values and not keep else keep
     result = loaded.explain(
-        **named, keep=keep, prefix=prefix, into=into, output=target, format=format, replace=replace
+        **named,
+        keep=keep,
+        prefix=prefix,
+        terms=terms,
+        into=into,
+        output=target,
+        format=format,
+        replace=replace,
     )
     _deliver(result, into or output, format)
 
@@ -116,7 +124,7 @@ def _deliver(result: "Result", written_to: str | None, format: o.Format | None) 
             note(f"These are the first {limit} rows. For all of them use --into, --output or --format.")
 
 
-def _draw(answer: Any, contributions: Any) -> None:
+def _draw(answer: Any, contributions: Any, terms: bool) -> None:
     """The evidence for the prediction and against it, measured against the runner-up."""
     best, probability, second, _ = answer
     evidence: dict[str, float] = defaultdict(float)
@@ -147,3 +155,8 @@ def _draw(answer: Any, contributions: Any) -> None:
         if bars:
             say()
             print_table([heading, "evidence", ""], bars[:_BARS])
+    if terms:
+        from sqlnb.method.rollup import SIGNS
+
+        say()
+        say(SIGNS)

@@ -13,7 +13,7 @@ from sqlnb.engines.base import Database
 from sqlnb.jobs.predict.fixed import fixed_result
 from sqlnb.jobs.predict.result import Result
 from sqlnb.method.kinds import BlendedText, Combination, Counts, Gaussian, Term, Text
-from sqlnb.method.rollup import column_shares, origin
+from sqlnb.method.rollup import column_shares
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision
 
@@ -46,7 +46,7 @@ def ranked_columns(db: Database, stored: Revision) -> dict[str, float]:
         term = terms[number]
         # A document's tokens tell much the same thing, and each adds less as less is left to tell.
         gain = -whole * math.expm1(-gain / whole) if isinstance(term, Text) else gain
-        for name, share in ({origin(spec, column): 1} if column else column_shares(spec, term)).items():
+        for name, share in ({spec.input_of(column): 1} if column else column_shares(spec, term)).items():
             nats[name] += share * term.weight * gain
     return {name: min(nats[name] / whole, 1.0) for name in sorted(nats, key=lambda name: -nats[name])}
 

@@ -45,7 +45,9 @@ def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, ro
             if _normal_hits(classes.values()) >= enough
             or _marks_a_class(rows, gaussians[number].column, classes)
         ]
-    if names := list(dict.fromkeys(name for n in sorted(found) for name in spec.numbered[n].readings)):
+    if names := list(
+        dict.fromkeys(spec.input_of(name) for n in sorted(found) for name in spec.numbered[n].readings)
+    ):
         warn(
             f"{'Each of ' * (len(names) > 1)}{listing(names, 5)} alone predicts {spec.target!r} almost "
             "perfectly. If it is filled in only once the outcome is known, leave it out with --exclude."

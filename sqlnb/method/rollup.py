@@ -3,7 +3,7 @@
 from collections import Counter
 
 from sqlnb.core.types import number_text
-from sqlnb.method.kinds import Binned, Combination, Term
+from sqlnb.method.kinds import Binned, Combination, Counts, Term, Text
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.binned import bin_names
 from sqlnb.method.kinds.combination import parts_of
@@ -12,18 +12,29 @@ from sqlnb.method.spec import Spec
 SIGNS = "In a term's name, 'a & b' is two columns together, and 'a | b' is what a adds once b is known."
 
 
-def origin(spec: Spec, feature: str) -> str:
-    """The user's column that a feature is read from."""
-    return spec.input_of(feature)
-
-
 def column_shares(spec: Spec, term: Term) -> dict[str, float]:
     """The user's columns that a term's evidence is credited to, in equal shares. A column that is given gets none."""
     features = list(term.readings)
     if isinstance(term, Combination):
         features = [axis.column for axis in free_axes(term)]
-    times = Counter(origin(spec, feature) for feature in features)
+    times = Counter(spec.input_of(feature) for feature in features)
     return {column: n / len(features) for column, n in times.items()}
+
+
+def rolled_terms(spec: Spec) -> dict[int, dict[str, float]]:
+    """The `column_shares` of the terms that `explain` sums up by column.
+
+    Those are the terms of any column that is in a combination or has derived features or characters. A column's
+    own words stay listed, and so do the counts of a multinomial.
+    """
+    shares, columns = {}, set[str]()
+    for number, term in spec.numbered.items():
+        characters = isinstance(term, Text) and term.characters
+        derived = any(feature in spec.derived for feature in term.readings)
+        if not isinstance(term, Counts) and (characters or derived or not isinstance(term, Text)):
+            shares[number] = column_shares(spec, term)
+            columns.update(shares[number] if characters or derived or isinstance(term, Combination) else ())
+    return {number: some for number, some in shares.items() if some.keys() <= columns}
 
 
 def free_axes(term: Combination) -> tuple[Axis, ...]:

@@ -44,6 +44,32 @@ def test_any_class_can_be_the_positive_one():
         plain.threshold(recall=0.5)
 
 
+def test_a_threshold_flags_the_same_rows_by_every_route(box):
+    """Few probabilities, so that many rows lie right at the threshold."""
+    labels = ["a", "b", "c"]
+    box.create("past", COLUMNS, labelled_rows(90, labels))
+    model = sqlnb.train(box.db, table="past", features="colour")
+    with pytest.raises(SqlnbError, match="Name it with --positive"):
+        model.predict(table="past", threshold=0.5)
+    with pytest.raises(SqlnbError, match="Give --threshold"):
+        model.predict(table="past", positive="c")
+    chosen = model.evaluate(table="past", positive="c").threshold(recall=0.6)
+    options = {"table": "past", "keep": "id", "positive": "c", "threshold": chosen.threshold}
+    rows = model.predict(table="past", keep="id", proba=True).fetch()[1]
+    expected = {row[0]: "c" if row[5] >= chosen.threshold else "ab"[row[4] > row[3]] for row in rows}
+    assert (
+        list(expected.values()).count("c") == round(90 * chosen.flagged) > sum(row[1] == "c" for row in rows)
+    )
+    model.predict(view="flagged", **options)
+    exported = model.export("sql", **options)
+    for found in (model.predict(**options).fetch()[1], box.sql("SELECT * FROM flagged"), box.sql(exported)):
+        assert {row[0]: row[1] for row in found} == expected
+    # A view keeps its threshold when a new class makes sqlnb write it again.
+    model.update(row={"colour": "black", "label": "d"})
+    again = {row[0]: row[1] for row in model.predict(**options).fetch()[1]}
+    assert {row[0]: row[1] for row in box.sql("SELECT * FROM flagged")} == again
+
+
 def test_thresholds_that_cannot_be_had():
     rows = pd.DataFrame({"x": list("uuuuvvvv"), "label": list("aabbaaaa")})
     model = sqlnb.train(rows)

@@ -1,8 +1,10 @@
 """What each column tells, and what `train` says of a model that is too good or too poor."""
 
+import json
 import re
 import sys
 import warnings
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -75,14 +77,58 @@ def test_terms_are_rolled_up_into_columns(box):
     assert found.keys() == model.columns.keys() and next(iter(found)) in ("plan", "other")
     assert 0.2 < sum(found.values()) < 0.8
 
+    options = {"table": "past", "keep": ["label"], "prefix": "x_"}
+    by_column, by_term = (model.explain(**options, terms=terms).to_pandas() for terms in (False, True))
+    assert set(by_term.x_feature.dropna()) <= model.features.keys()
+    assert set(by_column.x_value[by_column.x_feature == "plan"]) == {"basic", "plus"}
+    expected = Counter()
+    for (name, label), total in by_term.groupby(["x_feature", "x_label"]).x_contribution.sum().items():
+        columns = re.sub(r" #\d+$", "", name).split(" | ")[0].split(" & ")
+        expected.update({(column, label): total / len(columns) for column in columns})
+    assert by_column.groupby(["x_feature", "x_label"]).x_contribution.sum().to_dict() == pytest.approx(
+        expected
+    )
+
     # Over the counted rows, the columns' effects and the terms' contributions have the same sum.
-    parts = model.explain(table="past", keep=[]).to_pandas().dropna(subset="feature")
     with model._handle.reading() as (db, stored):
         each = [effect for some in effects(db, stored).values() for effect in some.values()]
     assert sum(n * weights["1"] for n, weights in each) == pytest.approx(
-        parts.contribution[parts.label == 1].sum()
+        sum(total for (_, label), total in expected.items() if label == 1)
     )
     assert {one.feature for some in model.telling(by_column=True).values() for one in some} <= found.keys()
+
+
+def test_derived_features_are_rolled_up_into_their_columns(box):
+    rows = customers(120)
+    rows = rows.assign(
+        at=[f"2024-0{i % 3 + 1}-1{i % 7} {3 + 12 * k + i % 2:02}:00:00" for i, k in enumerate(rows.label)],
+        details=[
+            json.dumps({"plan": plan, "size": round(x, 2)})
+            for plan, x in zip(rows.plan, rows["size"], strict=True)
+        ],
+        code=[f"{weak}-{i % 30}" for i, weak in enumerate(rows.weak)],
+        id=range(120),
+    )[["id", "at", "details", "code", "weak", "label"]]
+    create(box, rows)
+    options = {"dates": "at", "json": "details", "chars": "code"}
+    with pytest.warns(SqlnbWarning, match="^'at' alone predicts"):
+        model = sqlnb.train(box.db, table="past", **options)
+    assert ranked(model).keys() == {"at", "details", "code", "weak"} and next(iter(ranked(model))) == "at"
+
+    parts = model.explain(table="past", keep="id").to_pandas()
+    first = parts[(parts.id == 0) & (parts.label == 1)].dropna(subset="feature")
+    assert dict(zip(first.feature, first.value, strict=True)) == dict(rows.iloc[0, 1:5]) and len(first) == 4
+    scores = model.predict(table="past", keep="id", scores=True).to_pandas().sort_values("id")
+    sums = parts.groupby(["id", "label"]).contribution.sum().unstack()
+    assert sums.to_numpy() == pytest.approx(scores[["score_0", "score_1"]].to_numpy())
+
+    # One day's rows all have the same month and weekday, which is no drift.
+    today = model.drift(data=rows.assign(at="2024-09-09 " + rows["at"].str[11:], details="{}")).to_dicts()
+    assert [row["column"] for row in today[:-1] if row["drifted"]] == ["details"]
+    settings = model.evaluate(table="past", folds=2)
+    assert settings.log_loss == pytest.approx(
+        sqlnb.cross_validate(box.db, table="past", folds=2, **options).log_loss
+    )
 
 
 def test_commands(cli, tmp_path):

@@ -26,10 +26,10 @@ from sqlnb.jobs.predict.prepare import matched_features_of, prepared
 from sqlnb.jobs.predict.result import Result
 from sqlnb.method.columns import Column
 from sqlnb.method.counting import count_sql
+from sqlnb.method.derived import TimePart
 from sqlnb.method.kinds import Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING
 from sqlnb.method.kinds.combination import parts_of
-from sqlnb.method.rollup import origin
 from sqlnb.store.handle import Handle, Job
 from sqlnb.store.revision import retrying
 
@@ -65,7 +65,7 @@ def _lines(samples: "_Samples") -> list[tuple[object, ...]]:
     """Each of the user's columns has the worst of what is read from it."""
     spec, found = samples.job.stored.spec, defaultdict(list)
     for feature, shift in samples.shifts():
-        found[origin(spec, feature)].append(shift)
+        found[spec.input_of(feature)].append(shift)
     lines = [
         (
             column,
@@ -186,9 +186,15 @@ class _Samples:
             elif isinstance(term, Text):
                 yield term.column, self._tokens(term.column, old, new)
             else:
+                if self._is_time(name := next(iter(term.readings))):
+                    old, new = {"any": sum(old.values())}, {"any": sum(new.values())}
                 old[None] = _rest(self.counted, sum(old.values()))
                 new[None] = _rest(totals.weight, sum(new.values()))
-                yield next(iter(term.readings)), shifts.of_values(old, new, old_size, totals.size, self.unit)
+                yield name, shifts.of_values(old, new, old_size, totals.size, self.unit)
+
+    def _is_time(self, feature: str) -> bool:
+        """The new rows are often one day's, so their month and weekday say nothing."""
+        return isinstance(self.job.stored.spec.derived.get(feature), TimePart)
 
     def _missing(self, name: str) -> float:
         return _rest(self.totals.weight, self.totals.cells[name].present) / self.totals.weight
@@ -198,7 +204,7 @@ class _Samples:
         had = self.normals[name].n if name in self.normals else 0.0
         old, new = {True: had, False: _rest(self.counted, had)}, {True: 1 - missing, False: missing}
         found = [shifts.of_shares(old, new, self.counted / self.unit, self.totals.size)]
-        if had and present:
+        if had and present and not self._is_time(name):
             sizes = had / self.unit, self.totals.size * (1 - missing)
             found.append(shifts.of_numbers(total / present, squares / present, *sizes))
         return ((name, shift._replace(missing=missing)) for shift in found)

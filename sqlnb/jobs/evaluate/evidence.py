@@ -37,7 +37,8 @@ def described(
     values: dict[Term, list[Value]] = {term: [] for term in spec.terms}
     for value in strongest_values(db, stored, spec.usual, TOP_BINS, by_term=True):
         values[value.term].append(value)
-    alone, combined = [Described(t, _bars(t, some), {}) for t, some in column_values(db, stored).items()], []
+    alone = [Described(t, _bars(t, some), {}) for t, some in column_values(db, stored).items()]
+    combined: list[Described] = []
     for number, term in spec.usual.items():
         by_label = {k: normals[number][k] for k in stored.labels if k in normals[number]}
         one = Described(term, _bars(term, values[term]), by_label)

@@ -8,10 +8,11 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input
 from sqlnb.jobs.batches import was_counted
 from sqlnb.jobs.evaluate.folds import Split, in_blocks
-from sqlnb.jobs.evaluate.result import Evaluation, evaluation, positive_label
+from sqlnb.jobs.evaluate.result import Evaluation, evaluation
 from sqlnb.jobs.evaluate.settings import options_of
 from sqlnb.jobs.evaluate.sums import Request, measure, nothing_to_measure, predictions_sql
 from sqlnb.jobs.evaluate.validation import cross_validate
+from sqlnb.jobs.predict.decision import positive_label
 from sqlnb.jobs.predict.prepare import label_of, prepared
 from sqlnb.method.columns import Column
 from sqlnb.store.handle import Handle, Job

@@ -13,7 +13,6 @@ from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Coverage, Metrics, Threshold
 from sqlnb.jobs.evaluate.sums import Rank, Sums
-from sqlnb.jobs.predict.costs import class_named
 from sqlnb.method.columns import label_value
 from sqlnb.method.spec import Spec
 
@@ -263,13 +262,6 @@ def evaluation(
 def _mean(numbers: Iterable[float | None]) -> float | None:
     defined = [x for x in numbers if x is not None]
     return fmean(defined) if defined else None
-
-
-def positive_label(given: Any, spec: Spec, trained: Mapping[str, float]) -> str | None:
-    """The stored label of the class that the user named; else of the rarer of two, or the second if they tie."""
-    if given is not None:
-        return class_named(given, spec, list(trained), "--positive")
-    return min(reversed(spec.sort(trained)), key=trained.__getitem__) if len(trained) == 2 else None
 
 
 def _value(label: str, column: ColumnType) -> Any:

@@ -19,8 +19,9 @@ from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs.evaluate.folds import FOLD, NEAR, Dealt, Split, dealt
-from sqlnb.jobs.evaluate.result import Evaluation, evaluation, positive_label
+from sqlnb.jobs.evaluate.result import Evaluation, evaluation
 from sqlnb.jobs.evaluate.sums import Request, measure, predictions_sql
+from sqlnb.jobs.predict.decision import positive_label
 from sqlnb.jobs.predict.prepare import parameters_for
 from sqlnb.jobs.train import counted, unconfirmed
 from sqlnb.method.counting import bad_weights

@@ -1,9 +1,13 @@
 """The options that say how a prediction decides, and which columns it adds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from sqlnb.jobs.predict.costs import Costs, read_costs
+from sqlnb.core.errors import SqlnbError
+from sqlnb.jobs.predict.costs import Costs, class_named, read_costs
 from sqlnb.method.output import Output
+from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
 
 
@@ -17,7 +21,34 @@ class Decision:
     top: int = 1
     min_probability: float | None = None
     costs: Costs | None = None
+    positive: Any = None
+    threshold: float | None = None
 
     def output(self, stored: Revision) -> Output:
         costs = None if self.costs is None else read_costs(self.costs, stored)
-        return Output(self.proba, self.scores, self.prefix, self.top, self.min_probability, costs)
+        positive = None
+        if self.threshold is not None:
+            positive = positive_label(self.positive, stored.spec, stored.summary.classes)
+            if positive is None:
+                raise SqlnbError(
+                    "A threshold is for one class, and there are several.", "Name it with --positive."
+                )
+        elif self.positive is not None:
+            raise SqlnbError("--positive names the class that a threshold is for.", "Give --threshold too.")
+        return Output(
+            self.proba,
+            self.scores,
+            self.prefix,
+            self.top,
+            self.min_probability,
+            costs,
+            positive,
+            self.threshold,
+        )
+
+
+def positive_label(given: Any, spec: Spec, trained: Mapping[str, float]) -> str | None:
+    """The stored label of the class that the user named; else of the rarer of two, or the second if they tie."""
+    if given is not None:
+        return class_named(given, spec, list(trained), "--positive")
+    return min(reversed(spec.sort(trained)), key=trained.__getitem__) if len(trained) == 2 else None

@@ -14,8 +14,10 @@ from sqlnb.jobs.predict.recipe import Recipe
 from sqlnb.jobs.predict.result import Statement, Use
 from sqlnb.jobs.storable import check_storable
 from sqlnb.method.output import Output
+from sqlnb.method.rollup import rolled_terms
+from sqlnb.method.scoring.explain import EXPLAIN_COLUMNS, explain_sql
 from sqlnb.method.scoring.parts import Parameters
-from sqlnb.method.scoring.statements import EXPLAIN_COLUMNS, explain_sql, predict_sql
+from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
 from sqlnb.store.handle import Job
 
@@ -51,9 +53,13 @@ def _keeps_order(job: Job, use: Use, *, few: bool) -> bool:
 class Explaining:
     keep: Names
     prefix: str
+    #: Whether to list the terms, and not roll them up into the user's columns.
+    terms: bool = False
 
     def __call__(self, job: Job, use: Use) -> Statement:
         source, spec = job.source, job.stored.spec
+        if self.terms and use is Use.VIEW:
+            raise SqlnbError("A view explains by column, since the model's terms may change.", "Use --into.")
         if self.keep is None:
             # The features come back as rows, and a target called label would clash.
             skipped = {name.lower() for name in (*spec.inputs, spec.target)}
@@ -67,8 +73,10 @@ class Explaining:
         rows = replace(
             rows, kept=kept, order=source.position if use is Use.FETCH else None, in_view=use is Use.VIEW
         )
+        inputs = None if self.terms or not rolled_terms(spec) else source.read(spec.inputs)
         return Statement(
-            explain_sql(model, rows, self.prefix), [*kept, *(self.prefix + name for name in EXPLAIN_COLUMNS)]
+            explain_sql(model, rows, self.prefix, inputs),
+            [*kept, *(self.prefix + name for name in EXPLAIN_COLUMNS)],
         )
 
 

@@ -1,12 +1,10 @@
-"""The statements that score rows: predictions, and the evidence behind them."""
+"""The statement that scores rows, and the start that `explain` shares with it."""
 
 from collections.abc import Mapping, Sequence
 
-from sqlnb.core.batches import batched
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import macros, render, spell
+from sqlnb.core.render import render, spell
 from sqlnb.core.types import ColumnType, Family
-from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.output import Output, check_names
 from sqlnb.method.schema import EVIDENCE
@@ -14,9 +12,6 @@ from sqlnb.method.scoring import constants, long, shapes
 from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.stages import stages
 from sqlnb.method.scoring.wide import Wide
-from sqlnb.method.smoothing import labels_sql
-
-EXPLAIN_COLUMNS = ("label", "feature", "value", "contribution")
 
 
 def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: bool = True) -> Sql:
@@ -24,12 +19,12 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     dialect, spec, labels = model.dialect, model.spec, model.labels
     names = output.names(dialect, labels)
     check_names(dialect, rows.kept or (), names.all)
-    carried, kept = _carried(dialect, rows)
+    carried, kept = carried_cells(dialect, rows)
     wide = Wide(model, rows, relative=not output.scores)
     shaped = long.addends(model, rows) if shapes.choose(model, rows) is shapes.Shape.LONG else wide.addends()
     addends = [constants.prior(model), *shaped, *constants.addends(model, rows)]
     cells = {**carried, **{name: cell for addend in addends for name, cell in addend.cells.items()}}
-    return _statement(
+    return statement(
         "score/predict",
         model,
         rows,
@@ -64,55 +59,7 @@ def _extra_costs(costs: Mapping[tuple[str, str], float], labels: Sequence[str]) 
     return extra
 
 
-def explain_sql(model: Parameters, rows: Unscored, prefix: str = "") -> Sql:
-    dialect, spec, sql = model.dialect, model.spec, macros(model.dialect, "score/values")
-    names = [prefix + name for name in EXPLAIN_COLUMNS]
-    check_names(dialect, rows.kept or (), names)
-    carried, kept = _carried(dialect, rows)
-    carry, cells, one = list(carried), dict(carried), dialect.double(1)
-    values: list[tuple[int, Sql, Sql]] = []
-    amounts: list[tuple[int, Sql, Sql]] = []
-    documents = []
-    for number, term in spec.numbered.items():
-        if isinstance(term, Lookup):
-            key = term.text_key(number, rows.features).when(term.conditions(rows.features, rows.given))
-            cells |= key.cells
-            values.append((number, key.sql, one))
-        if isinstance(term, Text):
-            cells[cell_name(number, "tokens")] = term.tokens(dialect, term.document(rows.features))
-            documents.append(sql.of_tokens(carry, number, cell_of(number, "tokens"), term.length_power))
-        for name, cell, value, density in term.amounts(number, rows.features):
-            cells[name], x = cell, Sql(f"r.{name}")
-            shown = (
-                spell(dialect, "number_text", x, Family.FLOAT)
-                if density
-                else spell(dialect, "null", Family.TEXT)
-            )
-            (amounts if value is None else values).append(
-                (number, shown if value is None else dialect.text(value), x)
-            )
-    features = [(number, term.feature) for number, term in spec.numbered.items()]
-    return _statement(
-        "score/explain",
-        model,
-        rows,
-        cells=cells,
-        relations={},
-        reread=True,
-        carry=carry,
-        kept=kept,
-        values=[*(sql.of_cells(carry, some) for some in batched(values, dialect.max_joins)), *documents],
-        constants=[sql.of_cells(carry, some) for some in batched(amounts, dialect.max_joins)],
-        model=model.relation,
-        indexed=model.indexed,
-        features=dialect.rows({"term": Family.INTEGER, "feature": Family.TEXT}, features),
-        labels=labels_sql(dialect, model.labels),
-        label=spell(dialect, "label_as", Sql("r.label"), spec.label),
-        output=names,
-    )
-
-
-def _statement(
+def statement(
     template: str, model: Parameters, rows: Unscored, /, relations: Mapping[Sql, Sql], **context: object
 ) -> Sql:
     """Render a template that starts with sql/score/rows.sql."""
@@ -135,7 +82,7 @@ def _statement(
     )
 
 
-def _carried(dialect: Dialect, rows: Unscored) -> tuple[dict[Sql, Sql], list[tuple[Sql, Sql | None]]]:
+def carried_cells(dialect: Dialect, rows: Unscored) -> tuple[dict[Sql, Sql], list[tuple[Sql, Sql | None]]]:
     """What goes with each row, under names of our own, and how the result gives it back."""
     if rows.kept is None:
         return {Sql("kept0"): spell(dialect, "packed_row")}, [
