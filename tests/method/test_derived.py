@@ -225,7 +225,7 @@ def test_auto_uses_the_name_the_json_and_the_date_unasked(spending):
     asked = purchases(60, seed=1)
     assert list(spending.predict(data=asked).to_pandas().prediction) == list(asked.label)
     assert "shop.chars" in spending.features
-    explained = {row["feature"] for row in spending.explain(data=asked[:1]).to_dicts()}
+    explained = {row["feature"] for row in spending.explain(data=asked[:1], terms=True).to_dicts()}
     assert explained - {None} == set(spending.features) - {
         n for n, k in spending.features.items() if k == "fallback"
     }
