@@ -99,7 +99,8 @@ def _planned(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Sta
         keep = columns[: columns.index(decision.prefix + ("label" if recipe.explains else "prediction"))]
     except (TypeError, ValueError):
         raise SqlnbError("It has been changed since predict made it.", "") from None
-    with open_source(db, rows) as source:
+    with open_source(db, rows) as opened:
+        source = replace(opened, description=f"table {opened.stem!r}") if opened.table else opened
         stored.spec.derive(source.read(stored.spec.inputs))
         if recipe.explains:
             numbered = keep == ["row"] and "row" not in source.types

@@ -62,7 +62,6 @@ def test_forgetting_rows_takes_them_off_the_record():
     assert total(model.update(data=more)) == 50
 
 
-@pytest.mark.spark
 def test_a_table_is_counted_again_only_once_its_rows_have_changed(box):
     box.create("t", PLAIN, [(1, "a", "A"), (2, "b", "B")])
     model = sqlnb.train(box.db, table="t", exclude="id")
@@ -72,6 +71,15 @@ def test_a_table_is_counted_again_only_once_its_rows_have_changed(box):
     box.sql("DROP TABLE t")
     box.create("t", PLAIN, [(3, "a", "A"), (4, "b", "B")])
     assert total(model.update(table="t")) == 4
+    assert total(model.copy("kept").refresh(replace=True)) == 2
+
+
+def test_rows_that_were_matched_to_known_values_are_known_as_they_were_spelled():
+    shouted = frame(20, seed=1).assign(plan=lambda rows: rows.plan.str.upper())
+    model = sqlnb.train(frame(30), exclude="id").update(data=shouted)
+    assert model.evaluate(data=shouted).on_training_rows
+    with pytest.raises(SqlnbError, match=TWICE):
+        model.update(data=shouted)
 
 
 def test_a_day_without_rows_is_no_repeat(duck):
@@ -163,7 +171,7 @@ def test_a_single_row_needs_a_label_and_may_have_a_weight():
 
 @pytest.mark.parametrize(
     "rows",
-    [{"table": "t"}, pytest.param({"query": "SELECT * FROM t"}, marks=pytest.mark.spark)],
+    [{"table": "t"}, {"query": "SELECT * FROM t"}],
     ids=["table", "query"],
 )
 def test_refresh_equals_training(box, rows):
