@@ -1,17 +1,18 @@
 """Takes a model out of its database, as JSON or as one SELECT, and brings JSON back in."""
 
 import json
-import math
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
+from sqlnb.core.annotations import check_type
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
+from sqlnb.core.render import render
 from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
+from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.origin import quoted, recorded_table
@@ -19,13 +20,14 @@ from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.train import check_storable
 from sqlnb.jobs.update import read_counts
 from sqlnb.jobs.write import write
-from sqlnb.method.columns import Column, value_text
+from sqlnb.method.columns import Column
 from sqlnb.method.kinds.combination import parts_of
 from sqlnb.method.schema import COUNTS
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.method.spec import Spec
+from sqlnb.method.validation import check_model
 from sqlnb.store import catalog, parameters
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
@@ -49,14 +51,17 @@ def from_json(
         fields = json.loads(text)
         name, columns, rows = (fields.pop(key, None) for key in ("name", "columns", "counts"))
         spec = _moved(Spec.from_json(fields, what))
-        if columns != list(COUNTS) or not isinstance(name, str):
-            raise ValueError("it has no name or no counts")
-        _check_rows(rows, spec)
-    except (AttributeError, RecursionError, TypeError, ValueError) as error:
+        if columns != list(COUNTS) or not isinstance(rows, list):
+            raise ValueError("it has no counts")
+        check_type(name, str, "its name")
+        check_model(spec, rows)
+    except (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as error:
         raise SqlnbError(
             f"{what} is not a whole sqlnb model: {error}.", "Make one with `sqlnb export --format json`."
         ) from None
+    spec = _with_label_type(spec, databases)
     with databases.store.session(write=True, create=True) as db:
+        _check_labels(db, spec, [row[3] for row in rows if row[0] == "class"])
         claim = catalog.claim(
             db, Name((), name) if model is None else Name.parse(model), replace=replace_model
         )
@@ -68,24 +73,22 @@ def _moved(spec: Spec) -> Spec:
     return replace(spec, live=False, history=spec.history.moved())
 
 
-def _check_rows(rows: Sequence[Any], spec: Spec) -> None:
-    labels = {row[3] for row in rows if row[0] == "class"}
-    for label in labels:
-        if not isinstance(label, str) or value_text(label, spec.label_reading) is None:
-            raise ValueError(f"{label!r} is no label of its type")
-    for row in rows:
-        part, term, value, label, n, mean, m2, peak = row
-        placed = {
-            "count": term in spec.numbered and label in labels,
-            "class": term is None,
-            "skipped": term is None,
-        }
-        numbers = all(x is None or math.isfinite(x) for x in (n, mean, m2, peak))
-        moments = (mean is None) == (m2 is None) and (m2 or 0) >= 0
-        if not (placed.get(part) and isinstance(value, str | None) and numbers and moments and n > 0):
-            raise ValueError(f"the row {row!r:.200} is not a count")
-    if len({tuple(row[:4]) for row in rows}) < len(rows):
-        raise ValueError("a count is repeated")
+def _with_label_type(spec: Spec, databases: Databases) -> Spec:
+    """A type that a user defined, such as an enum, may not exist in this database."""
+    if spec.label.defined_as:
+        try:
+            with databases.store.session() as db:
+                db.fetch(Sql(f"SELECT CAST(NULL AS {db.dialect.native_type(spec.label)})"))
+        except SqlnbError:
+            return replace(spec, label=ColumnType(spec.label.family))
+    return spec
+
+
+def _check_labels(db: Database, spec: Spec, labels: Collection[str]) -> None:
+    """The engine refuses a label that the target's type cannot hold."""
+    relation = Sql(f"({db.dialect.rows({'label': Family.TEXT}, [(label,) for label in labels])})")
+    typed = db.spell("label_as", Sql("src.label"), spec.label)
+    db.fetch(render(db.dialect, "select", columns=[typed], relation=relation))
 
 
 def to_sql(

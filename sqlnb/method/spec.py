@@ -165,25 +165,20 @@ class Spec:
         }
 
     def _check_stored(self) -> None:
-        """A file may hold anything. Raises TypeError or ValueError unless each field is of its sort."""
-        names = (self.target, self.weight or "", self.source, self.source_id, *self.readings, *self.unused)
-        if not all(isinstance(name, str) for name in (*names, *self.left_out.values(), *self.label.choices)):
-            raise TypeError("a name is not a string")
+        """Raises ValueError if the fields do not agree. An imported model is checked further, in validation.py."""
         if any(
             name not in self.readings for term in self.of_kind(Fallback).values() for name, *_ in term.costs
         ):
             raise ValueError("a fallback stands in for a feature that no term reads")
         later = set(self.derived)
         for name, feature in self.derived.items():
-            if not isinstance(feature.column, str) or feature.column in later:
+            if feature.column in later:
                 raise ValueError(f"{name!r} is derived from no column")
             later.remove(name)
         if isinstance(self.priors, str) and self.priors not in PRIOR_RULES:
             raise ValueError(f"no priors are called {self.priors!r}")
         if not isinstance(self.priors, str) and not _are_shares(self.priors):
             raise ValueError("the priors are not shares")
-        if not all(map(math.isfinite, self.offsets.values())):
-            raise ValueError("an offset is not finite")
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], what: str) -> "Spec":
@@ -207,7 +202,7 @@ class Spec:
             spec = cls(**fields)
             spec._check_stored()
             return spec
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise SqlnbError(f"{what} is damaged ({error!r}).", "Train or export it again.") from error
 
 

@@ -173,6 +173,16 @@ def test_dense_counts_take_the_complement_model():
     assert ours.predict_proba(X + 1) == pytest.approx(ComplementNB().fit(X, y).predict_proba(X + 1))
 
 
+def test_counts_beside_other_columns_take_the_complement_model():
+    X, y = np.random.default_rng(0).poisson([1, 2, 3, 0], (40, 4)), np.arange(40) % 3
+    ours = NaiveBayesClassifier(counts=range(4), text_model="complement", priors="uniform")
+    ours.fit(np.c_[X, np.ones(40)], y)
+    expected = ComplementNB().fit(X, y).predict_proba(X + 1)
+    for copies in (1, 6):
+        asked = np.tile(np.c_[X + 1, np.ones(40)], (copies, 1))
+        assert ours.predict_proba(asked)[:40] == pytest.approx(expected)
+
+
 def test_a_matrix_at_alpha_zero_follows_the_rule_of_fewest_zeros():
     X, ask = (
         np.array([[2, 1, 0], [0, 1, 1], [0, 3, 1]]),
