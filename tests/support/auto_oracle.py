@@ -97,7 +97,7 @@ def fallback(term, rows, labels, row):
         return row[name] is None or (isinstance(row[name], float) and number(row[name]) is None)
 
     lost = sum(cost for name, cost, counts in term["costs"] if counts and blank(name))
-    applies = lost >= 1000 and not blank(term["axes"][0]["column"])
+    applies = lost >= 1000 and (term["blank_tells"] or not blank(term["axes"][0]["column"]))
     return combination(term, rows, labels, row) if applies else dict.fromkeys(labels, 0)
 
 

@@ -15,7 +15,7 @@ from sqlnb.choose.auto.proposals import usual_smoothing
 #: They stand in once a row has lost about this share of the model's evidence.
 LOST = 0.4
 #: A column needs to save this many nats, and this share of the loss, to get one.
-LEAST_NATS, LEAST_SHARE = 4.0, 0.002
+LEAST_NATS, LEAST_SHARE = 2.5, 0.001
 #: No column is silent just because others tell the same, as those may be the blank ones.
 LEAST_WEIGHT = 0.2
 MOST_SCORES = 40_000

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from sqlnb.choose.auto import candidates
-from sqlnb.choose.auto.candidates import Candidate, Documents, Sample
+from sqlnb.choose.auto.candidates import Candidate, Documents, Sample, Solution
 from sqlnb.choose.auto.forms import forms
-from sqlnb.choose.auto.sampling import draw
+from sqlnb.choose.auto.sampling import Drawn, draw
 from sqlnb.choose.auto.search import search
 from sqlnb.choose.deriving import unique_name
 from sqlnb.choose.makers import token_rules
@@ -50,14 +50,7 @@ def tune(spec: Spec, rows: Labelled, named: Mapping[str, str]) -> Spec:
             "--auto found no column that predicts better than chance, so every row gets the classes' shares."
         )
         terms = [replace(spec.terms[0], weight=0.0)]
-    blanks = {name: values.blank < COMMON_BLANKS for name, values in drawn.values.items()}
-    read = {name for term in terms for name in term.readings}
-    costs = tuple((name, round(PARTIAL * x), blanks[name]) for name, x in found.costs.items() if name in read)
-    for term, weight in found.fallback.items():
-        [(column, cuts)] = term.partitions
-        axis = Axis(*features[column], cuts)
-        name = unique_name(f"{axis.column} (fallback)", [term.feature for term in terms])
-        terms.append(kinds.Fallback(name, (axis,), costs=costs, weight=weight, alpha=term.smoothing))
+    terms += _fallbacks(found, features, drawn, terms)
     offsets = found.offsets
     if spec.priors == "smoothed":
         # The offsets were fitted on top of unsmoothed priors.
@@ -101,6 +94,25 @@ def _terms(
                 kinds.Combination(name, axes, term.given, weight=weights[term], alpha=term.smoothing)
             )
     return terms
+
+
+def _fallbacks(
+    found: Solution, features: Sequence[tuple[str, Reading]], drawn: Drawn, terms: Sequence[kinds.Term]
+) -> list[kinds.Term]:
+    tells = {name: values.blank >= COMMON_BLANKS for name, values in drawn.values.items()}
+    read, taken = {name for term in terms for name in term.readings}, {term.feature for term in terms}
+    costs = tuple(
+        (name, round(PARTIAL * x), not tells[name]) for name, x in found.costs.items() if name in read
+    )
+    fallbacks: list[kinds.Term] = []
+    for term, weight in found.fallback.items():
+        [(column, cuts)] = term.partitions
+        axis = Axis(*features[column], cuts)
+        name = unique_name(f"{axis.column} (fallback)", taken)
+        fallbacks.append(
+            kinds.Fallback(name, (axis,), 0, costs, tells[axis.column], weight=weight, alpha=term.smoothing)
+        )
+    return fallbacks
 
 
 def _blends(

@@ -27,6 +27,8 @@ class Fallback(Combination):
     #: For each feature that other terms need: its name, what its lack costs, and whether a blank cell is a lack.
     #: Where blanks were common in training they are values, and only a feature that is not given is lacking.
     costs: tuple[tuple[str, int, bool], ...] = ()
+    #: Whether a blank in its own column is a value.
+    blank_tells: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -35,22 +37,29 @@ class Fallback(Combination):
 
     def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
         key, dialect = super().text_key(number, columns), columns[self.axes[0].column].dialect
-        return key._replace(sql=Sql(macros(dialect, "cells").unless(key.sql, MISSING)))
+        return (
+            key
+            if self.blank_tells
+            else key._replace(sql=Sql(macros(dialect, "cells").unless(key.sql, MISSING)))
+        )
 
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
-        return super().code(number, columns, [value for value in known if value != MISSING])
+        return super().code(
+            number, columns, [value for value in known if value != MISSING or self.blank_tells]
+        )
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         blanks = [(_cell(columns[name]), cost) for name, cost, blank in self.costs if blank]
         absences = [(given[name], cost) for name, cost, blank in self.costs if name in given and not blank]
         partial = macros(columns[self.axes[0].column].dialect, "cells").partial(blanks, absences, PARTIAL)
-        return {alias_of(self.costs): Sql(partial)}
+        return {alias_of(self.costs): Sql(partial), **super().conditions(columns, given)}
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         lost = sum(
             cost for name, cost, blank in self.costs if (row.get(name) is None if blank else name not in row)
         )
-        return super().keys(row) if lost >= PARTIAL and row.get(self.axes[0].column) is not None else []
+        tells = self.blank_tells or row.get(self.axes[0].column) is not None
+        return super().keys(row) if lost >= PARTIAL and tells else []
 
 
 def _cell(column: Column) -> Sql:
