@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -50,15 +50,30 @@ class Labelled:
     def to_count(self, spec: Spec) -> TrainingRows:
         """Take from the sample what the statement that counts for this model needs to know."""
         columns = {name: self.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
-        used = [*columns.values(), self.label, *([self.weight] if self.weight else [])]
+        # Terms that combine features scan the rows many times, so what is derived is worked out once beforehand.
+        combined = any(len(term.readings) > 1 for term in spec.terms)
+        ready = {
+            name: Sql(f"sqlnb_derived{i}")
+            for i, name in enumerate(columns)
+            if combined and name in spec.derived
+        }
+        read = [
+            *(c for name, c in columns.items() if name not in ready),
+            self.label,
+            *filter(None, [self.weight]),
+        ]
+        used = list(dict.fromkeys(self.source.kept(column.name) for column in read))
+        for name, alias in ready.items():
+            used.append(Sql(f"{columns[name].value} AS {alias}"))
+            columns[name] = replace(columns[name], value=Sql(f"src.{alias}"), derived=False)
         return TrainingRows(
             self.source.db.dialect,
             self.source.relation,
-            self.source.volatile,
+            self.source.volatile or bool(ready),
             self.label,
             self.weight,
             columns,
-            used=list(dict.fromkeys(self.source.kept(column.name) for column in used)),
+            used=used,
             classes=self.count_classes(),
             distinct={name: self.distinct(name) for name in columns},
             centres={t.column: self.centre(t.column) for t in spec.terms if isinstance(t, Gaussian)},

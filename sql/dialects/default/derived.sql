@@ -13,12 +13,15 @@
 {% macro as_time(x, type) %}{{ x if type.dated and not type.zoned else d.text_as_time(d.as_text(x)) }}{% endmacro %}
 
 {% macro text_as_time(text) -%}
-{% set clock = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?( ?(Z|[-+][01][0-9](:?[0-5][0-9])?))?" %}
+{% set clock = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?" %}
+{% set zone = " ?(Z|[-+][01][0-9](:?[0-5][0-9])?)" %}
 {% set day = "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])" %}
 {% set given %}COALESCE(NULLIF(SUBSTR({{ text }}, 12, 5), {{ "" | text }}), {{ "00:00" | text }}){% endset %}
 CASE WHEN {{ d.matches(text, "^" ~ day ~ "([ T]" ~ clock ~ ")?$") }}
+        THEN {{ d.timestamp(d.start_of(text, 10), given, 0) }}
+    WHEN {{ d.matches(text, "^" ~ day ~ "[ T]" ~ clock ~ zone ~ "$") }}
         THEN {{ d.timestamp(d.start_of(text, 10), given, d.zone_minutes(text, 17)) }}
-    WHEN {{ d.matches(text, "^" ~ clock ~ "$") }}
+    WHEN {{ d.matches(text, "^" ~ clock ~ "(" ~ zone ~ ")?$") }}
         THEN {{ d.timestamp("2001-01-02" | text, d.start_of(text, 5), d.zone_minutes(text, 6)) }} END
 {%- endmacro %}
 

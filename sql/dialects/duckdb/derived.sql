@@ -2,7 +2,7 @@
 {% macro match_of(text, pattern) %}regexp_extract({{ text }}, {{ pattern | text }}){% endmacro %}
 
 {% macro timestamp(day, clock, shift) -%}
-TRY_CAST({{ day }} || ' ' || {{ clock }} || ':00' AS TIMESTAMP) - to_minutes({{ d.as_integer(shift) }})
+TRY_CAST({{ day }} || ' ' || {{ clock }} || ':00' AS TIMESTAMP){% if shift %} - to_minutes({{ d.as_integer(shift) }}){% endif %}
 {%- endmacro %}
 
 {# An enum's JSON would be a string. #}
