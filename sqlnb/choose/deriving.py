@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import listing
 from sqlnb.core.limits import MAX_JSON_DEPTH, MAX_JSON_KEYS
+from sqlnb.core.notations import NOTATIONS
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, Labelled
 from sqlnb.method.columns import Column
@@ -38,7 +40,7 @@ def suited_option(column: Column, values: Sequence[Any]) -> str | None:
         return JsonKey.option if _mostly(values, lambda text: text.startswith(("{", "("))) else None
     if column.reading is not Reading.TEXT:
         return None
-    if _mostly(values, parse_time):
+    if any(_mostly(values, partial(parse_time, notation=notation)) for notation in NOTATIONS):
         return TimePart.option
     return JsonKey.option if _mostly(values, _is_object) else None
 
@@ -82,19 +84,25 @@ class Deriver:
         return names
 
     def _parts(self, name: str, column: Column) -> Iterator[tuple[str, Derived]]:
-        parts = [TimePart(name, part) for part in TIME_PARTS]
+        notations = (
+            ["iso"] if column.type.dated else _notations(self._spread(replace(column, read_as=Reading.TEXT)))
+        )
+        if notations == ["dmy", "mdy"]:
+            self.left_out[name] = "its dates could have the day or the month first"
+            return iter(())
+        parts = [TimePart(name, part, notations[0]) for part in TIME_PARTS]
         cells = {Sql(f"x{i}"): part.sql(column).value for i, part in enumerate(parts)}
         [ranges] = self.rows.ask("ranges", cells)
         varying = [part for i, part in enumerate(parts) if ranges[2 * i] != ranges[2 * i + 1]]
         if ranges[0] is None:
-            self.left_out[name] = "it has no time that is written as 2024-05-31 or 2024-05-31 10:30"
+            self.left_out[name] = "it has no time that is written in numbers, as 2024-05-31 or 31/05/2024 is"
         elif not varying:
             self.left_out[name] = "its hour, weekday, day and month never vary"
         return ((part.part, part) for part in varying)
 
     def _keys(self, name: str, column: Column) -> Iterator[tuple[str, Derived]]:
         sorts: dict[Path, Counter[Reading | None]] = defaultdict(Counter)
-        for document in self._documents(column):
+        for document in filter(None, map(parse_object, self._spread(column))):
             for path, reading in _members(document):
                 sorts[path][reading] += 1
         commonest = sorted(sorts, key=lambda path: (-sorts[path].total(), path))
@@ -109,12 +117,13 @@ class Deriver:
             self.left_out[name] = "it has no JSON object with a value under a key"
         return ((".".join(path), JsonKey(name, path, _reading(sorts[path]))) for path in sorted(kept))
 
-    def _documents(self, column: Column) -> list[dict[str, Any]]:
+    def _spread(self, column: Column) -> list[str]:
+        """Some values from all over the table."""
         cells = {Sql("x"): column.text}
         [(present,)] = self.rows.ask("present", cells)
         for size, length in _DOCUMENTS:
             if texts := self.rows.ask("spread", cells, rate=size / max(present, 1), length=length):
-                return [document for (text,) in texts if (document := parse_object(text))]
+                return [text for (text,) in texts]
         return []
 
     def used_by(self, names: Iterable[str]) -> dict[str, Derived]:
@@ -128,6 +137,17 @@ class Deriver:
     def with_features(self, columns: Mapping[str, Column]) -> Labelled:
         """The rows with these columns. They are sampled again only if some of those are new."""
         return self.rows if columns == self.rows.columns else replace(self.rows, columns=columns)
+
+
+def _notations(texts: Sequence[str]) -> list[str]:
+    """Those that read the most of these times. Dates with points have the day first."""
+    distinct, read = set(texts), {}
+    for notation in NOTATIONS:
+        read[notation] = sum(bool(parse_time(text, notation)) for text in distinct)
+        if notation == "iso" and read[notation] == len(distinct):
+            break
+    best = [notation for notation, n in read.items() if n == max(read.values())]
+    return best[:1] if all("." in text[:3] for text in distinct) else best
 
 
 def _members(document: Mapping[str, Any], outer: Path = ()) -> Iterator[tuple[Path, Reading | None]]:

@@ -2,15 +2,19 @@
 
 from sqlnb.core.dialect import Dialect
 from sqlnb.core.errors import SqlnbError
+from sqlnb.method.derived import TimePart
 from sqlnb.method.kinds import Text
 from sqlnb.method.spec import Spec
 
 
 def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
     """Refuse to keep SQL that other clients could not run."""
-    if not dialect.builtin_tokeniser and any(isinstance(term, Text) for term in spec.terms):
+    texts = any(isinstance(term, Text) for term in spec.terms)
+    times = any(isinstance(x, TimePart) and x.notation != "iso" for x in spec.derived.values())
+    if not dialect.builtin_tokeniser and (texts or times):
+        does, what = ("tokenises text", "text") if texts else ("reads dates that are not ISO 8601's", "dates")
         raise SqlnbError(
-            f"{dialect.engine} tokenises text with a function that only sqlnb's connection has, "
+            f"{dialect.engine} {does} with a function that only sqlnb's connection has, "
             f"so {option} would store a call that no other client can run.",
-            f"Leave out {option}, or leave out the text with --exclude.",
+            f"Leave out {option}, or leave out the {what} with --exclude.",
         )

@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
+from sqlnb.core.notations import NOTATIONS, in_iso
 from sqlnb.core.render import spell
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.method.columns import Column, read_value
@@ -52,7 +53,7 @@ class Derived(ABC):
     @staticmethod
     def from_json(fields: Mapping[str, Any]) -> "Derived":
         if fields["option"] == TimePart.option:
-            return TimePart(fields["column"], fields["part"])
+            return TimePart(fields["column"], fields["part"], fields["notation"])
         return JsonKey(fields["column"], tuple(fields["path"]), Reading(fields["reading"]))
 
 
@@ -64,18 +65,23 @@ class TimePart(Derived):
     reads = Reading.TIME
 
     part: str
+    #: How strings are written, of `NOTATIONS`.
+    notation: str = "iso"
 
     def __post_init__(self) -> None:
-        if self.part not in TIME_PARTS:
-            raise ValueError(f"a time has no {self.part!r}")
+        if self.part not in TIME_PARTS or self.notation not in NOTATIONS:
+            raise ValueError(f"a time has no {self.part!r} in {self.notation!r}")
 
     def sql(self, column: Column) -> Column:
-        time = spell(column.dialect, "as_time", column.value, column.type)
+        written = column.value
+        if (steps := NOTATIONS[self.notation]) and not column.type.dated:
+            written = spell(column.dialect, "in_iso", written, self.notation, steps)
+        time = spell(column.dialect, "as_time", written, column.type)
         value = spell(column.dialect, "time_part", time, self.part)
         return Column(column.dialect, column.name, ColumnType(Family.INTEGER), value, derived=True)
 
     def value(self, cell: str | None) -> int | None:
-        if (time := parse_time(cell or "")) is None:
+        if (time := parse_time(cell or "", self.notation)) is None:
             return None
         return time.isoweekday() if self.part == "weekday" else int(getattr(time, self.part))
 
@@ -135,9 +141,9 @@ def is_spellable(key: str) -> bool:
 
 
 @lru_cache(maxsize=8)
-def parse_time(text: str) -> datetime | None:
+def parse_time(text: str, notation: str) -> datetime | None:
     """To the minute. A time of day alone is given an arbitrary date."""
-    if text and (found := _TIME.fullmatch(text)):
+    if text and (found := _TIME.fullmatch(in_iso(text, notation))):
         day, clock, zone = found.groups()
         with suppress(ValueError, OverflowError):
             time = datetime.fromisoformat(f"{day or '2001-01-02'} {clock or '00:00'}{zone or 'Z'}")

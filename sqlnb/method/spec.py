@@ -46,6 +46,8 @@ class Spec:
     left_out: Mapping[str, str] = field(default_factory=dict)
     #: Those of `left_out` that --auto had no use for. One row may still name them.
     unused: Sequence[str] = ()
+    #: The kinds that the user gave to --auto, by feature.
+    named: Mapping[str, str] = field(default_factory=dict)
     #: The features that are worked out from columns, each after any that it reads.
     derived: Mapping[str, Derived] = field(default_factory=dict)
 

@@ -42,7 +42,7 @@ TIMES = {
     "2024-06-15 10:00:00-04": (14, 6, 15, 6),
     "2024-06-15T10:00:00Z": (10, 6, 15, 6),
     "2023-02-29": None,
-    "31/12/2024": None,
+    "31 Dec 2024": None,
     "2460000": None,
     "": None,
 }
@@ -62,6 +62,37 @@ def test_the_parts_of_times_that_are_strings(box):
     )
     assert counts(box) == expected
     assert by_table(model) == close(by_row(model, "at", TIMES))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        pytest.param(
+            ["3/14/2024 1:05 PM", "12/1/24 12:30 am", "01/02/2024, 12:00:59 PM", "2024-07-09 09:15"],
+            marks=pytest.mark.spark,
+        ),
+        ["14.03.2024 13:05", "1.12.2024", "02-01-2024 12:00", "9/7/24 9:15"],
+        ["2024/3/14 13:05", "2024.12.01", "2024-1-2 12:00 PM", "2024/07/09 9:15"],
+    ],
+    ids=["month first", "day first", "year first"],
+)
+def test_other_notations(box, written):
+    box.create(
+        "t", {"i": "INTEGER", "at": "VARCHAR", "y": "VARCHAR"}, zip(range(4), written, "ABCD", strict=True)
+    )
+    model = sqlnb.train(box.db, table="t", dates="at", exclude="i,at.weekday")
+    parts = {"A": (13, 14, 3), "B": (0, 1, 12), "C": (12, 2, 1), "D": (9, 9, 7)}
+    names = ["at.hour", "at.day", "at.month"]
+    assert set(counts(box)) == {
+        (name, str(x), k) for k in parts for name, x in zip(names, parts[k], strict=True)
+    }
+    assert by_table(model) == close(by_row(model, "at", written))
+    assert model.predict_one({"at": datetime(2025, 3, 14, 13)}).prediction == "A"
+
+
+def test_the_order_of_day_and_month_is_not_guessed():
+    with pytest.raises(sqlnb.SqlnbError, match="the day or the month first"):
+        sqlnb.train(pd.DataFrame({"at": ["1/2/2024", "3/4/2024"], "y": [0, 1]}), dates="at")
 
 
 @pytest.mark.spark
@@ -253,6 +284,8 @@ def test_a_model_scores_raw_rows_alike_by_every_route(box, spending, tmp_path):
         model.predict(table="ask", keep=["i"], view="scored")
         assert of("scored") == expected
         assert of(f"({model.export('sql', table='ask')})") == expected
+    if box.engine == "postgresql":
+        assert of("(SELECT a.i, p.* FROM ask AS a, m_predict_row(to_jsonb(a)) AS p)") == expected
     if box.engine == "duckdb":
         assert of("m_predict('ask')") == expected
         assert [model.predict(row=row).to_dicts()[0]["probability"] for row in rows] == expected
@@ -270,3 +303,12 @@ def test_update_and_cross_validation_derive_too(box):
         whole.evaluate(table="t", folds=2).accuracy
         == sqlnb.cross_validate(box.db, table="t", folds=2, **options).accuracy
     )
+
+
+def test_auto_counts_derived_features_alike_on_every_engine(box):
+    frame = purchases(120).drop(columns=["i", "shop"])
+    frame["label"] = [str((k[1] == "1") ^ (k[2] == "1")) for k in frame.label]
+    box.create("t", dict.fromkeys(frame, "VARCHAR"), frame.to_numpy().tolist())
+    model = sqlnb.train(box.db, table="t", auto=True)
+    assert model.evaluate(table="t").accuracy == 1
+    assert model.columns == {"day": "time", "details": "json"}

@@ -12,6 +12,12 @@
 {# A column as a timestamp in UTC. NULL if it is a string in another notation than ISO 8601's. #}
 {% macro as_time(x, type) %}{{ x if type.dated and not type.zoned else d.text_as_time(d.as_text(x)) }}{% endmacro %}
 
+{# A string in one of sqlnb/core/notations.py, whose `steps` these are, in ISO 8601. #}
+{% macro in_iso(x, notation, steps) -%}
+{% if steps %}{{ d.substitute(d.in_iso(x, notation, steps[:-1]), *steps[-1]) }}{% else %}{{ d.time_string(x) }}{% endif %}
+{%- endmacro %}
+{% macro time_string(x) %}{{ d.as_text(x) }}{% endmacro %}
+
 {% macro text_as_time(text) -%}
 {% set clock = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?" %}
 {% set zone = " ?(Z|[-+][01][0-9](:?[0-5][0-9])?)" %}

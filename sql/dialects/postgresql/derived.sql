@@ -2,9 +2,11 @@
 {% macro match_of(text, pattern) %}substring({{ text }} FROM {{ pattern | text }}){% endmacro %}
 
 {# JSON spells a time in ISO 8601, whatever DateStyle says. #}
+{% macro time_string(x) %}(to_jsonb({{ x }}) #>> '{}'){% endmacro %}
+
 {% macro as_time(x, type) -%}
 {% if type.dated %}CASE WHEN isfinite({{ x }}) THEN {% if type.zoned %}{{ x }} AT TIME ZONE 'UTC'{% else %}CAST({{ x }} AS TIMESTAMP){% endif %} END
-{%- else %}{% set text %}(to_jsonb({{ x }}) #>> '{}'){% endset %}{{ d.text_as_time(text) }}{% endif %}
+{%- else %}{{ d.text_as_time(d.time_string(x)) }}{% endif %}
 {%- endmacro %}
 
 {# A cast of 31 April would raise, so the day is counted from the first of its month. #}

@@ -8,6 +8,8 @@ CASE WHEN {{ x }} GLOB '[1-9]???-??-??*' AND date(SUBSTR({{ x }}, 1, 10), '+0 da
     WHEN {{ x }} GLOB '??:??*' THEN '2001-01-02 ' || {{ text }} END
 {%- endmacro %}
 
+{% macro in_iso(x, notation, steps) %}sqlnb_in_iso({{ d.as_text(x) }}, {{ notation | text }}){% endmacro %}
+
 {% macro time_part(time, part) -%}
 {% if part == "weekday" %}((strftime('%w', {{ time }}) + 6) % 7 + 1)
 {%- else %}CAST(strftime({{ {"hour": "%H", "day": "%d", "month": "%m"}[part] | text }}, {{ time }}) AS INTEGER){% endif %}

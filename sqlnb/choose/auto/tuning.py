@@ -65,6 +65,7 @@ def tune(spec: Spec, rows: Labelled, named: Mapping[str, str]) -> Spec:
         offsets=dict(zip(drawn.classes, (offsets - offsets.mean()).tolist(), strict=True)),
         left_out={**spec.left_out, **dict.fromkeys([*unused, *idle], UNUSED)},
         unused=unused,
+        named=named,
     )
 
 

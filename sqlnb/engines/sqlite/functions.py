@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 
+from sqlnb.core.notations import in_iso
 from sqlnb.core.tokens import Rules, character_runs, grams, tokenise
 
 
@@ -18,5 +19,6 @@ FUNCTIONS: Mapping[str, Callable[..., str]] = {
         character_runs(text, longest, Rules(*rules))
     ),
     "sqlnb_grams": lambda tokens, longest: json.dumps(grams(json.loads(tokens), longest), ensure_ascii=False),
+    "sqlnb_in_iso": in_iso,
     "sqlnb_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
 }

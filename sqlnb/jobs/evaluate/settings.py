@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlnb.core.options import Options
+from sqlnb.core.options import KIND_OPTIONS, Options
 from sqlnb.method.kinds import BlendedText, Combination, Counts, Text
 from sqlnb.method.spec import Spec
 
@@ -15,11 +15,14 @@ def options_of(spec: Spec) -> Options:
         setattr(
             common, option, [feature.column for feature in spec.derived.values() if feature.option == option]
         )
-    if spec.offsets or any(isinstance(term, Combination | BlendedText) for term in spec.terms):
-        return replace(common, auto=True, features=[*spec.inputs, *spec.unused])
+    auto = bool(spec.offsets) or any(isinstance(term, Combination | BlendedText) for term in spec.terms)
+    features = [*spec.inputs, *spec.unused]
     named: dict[str, Any] = {}
-    for column, kind in spec.features.items():
-        named.setdefault(kind, []).append(column)
+    for column, kind in (spec.named if auto else spec.features).items():
+        if not auto or (kind in KIND_OPTIONS and column in (*features, *spec.derived)):
+            named.setdefault(kind, []).append(column)
+    if auto:
+        return replace(common, auto=True, features=features, **named)
     for text in sorted(spec.of_kind(Text).values(), key=lambda text: text.characters)[:1]:
         named |= {"text_model": text.model, "ngrams": text.ngrams, "min_count": text.min_count}
         named |= {"stop_words": text.stop_words}
