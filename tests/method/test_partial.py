@@ -23,7 +23,7 @@ def customers(n, seed):
         chance.integers(2, size=n),
     )
     tenure = chance.integers(1, 72, size=n)
-    risk = 1 - 1.2 * contract - tenure / 25 + fibre * (2.5 - contract) - 1.5 * coupon * (1 - fibre)
+    risk = 1 - 1.2 * contract - tenure / 25 + fibre * (2.5 - contract) - coupon * (2 - fibre)
     return pd.DataFrame(
         {
             "contract": np.array(["month", "year", "two years"])[contract],
