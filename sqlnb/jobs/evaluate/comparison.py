@@ -61,7 +61,9 @@ class Comparison:
         for name, found in others:
             rows = []
             for metric, (difference, low, high) in self.differences[name].items():
-                numbers = [round(x, 4) for x in (getattr(base, metric), getattr(found, metric), difference)]
+                numbers = [
+                    round(x, 4) + 0.0 for x in (getattr(base, metric), getattr(found, metric), difference)
+                ]
                 if low is None or high is None:
                     rows.append([TITLES[metric], *numbers, "", ""])
                     continue

@@ -27,15 +27,15 @@ def estimate(handle: Handle, rows: Input) -> Evaluation:
     check_rereadable(rows, "An estimate")
     spec, classes = handle.stored.spec, len(handle.stored.labels)
     options = options_of(spec)
-    names = [*spec.inputs, *spec.unused, spec.target, *([spec.weight] if spec.weight else [])]
     with opened(handle.databases, rows, options) as source:
-        db = source.db
+        db, used = source.db, {*spec.inputs, *spec.unused, spec.target, spec.weight}
+        names = [name for name in source.types if name in used]
         most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * classes))
         most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
         [(size,)] = db.fetch(
             render(db.dialect, "select", columns=[Sql("COUNT(*)")], relation=source.relation)
         )
-        with _sampled(source, list(dict.fromkeys(names)), most / size) as sample:
+        with _sampled(source, names, most / size) as sample:
             # A search for terms in each fold takes as long as the training did.
             return validate(sample, options, Split(3 if options.learned else 5), Request())
 
