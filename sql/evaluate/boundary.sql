@@ -5,10 +5,10 @@ FROM (
         r.moment, SUM(r.n) OVER (ORDER BY r.moment ROWS UNBOUNDED PRECEDING) - r.n AS earlier,
         SUM(r.n) OVER () AS total
     FROM (
-        SELECT r.moment, COUNT(*) AS n
-        FROM (SELECT {{ moment }} AS moment FROM {{ source }} AS src WHERE {{ label }} IS NOT NULL) AS r
-        WHERE r.moment IS NOT NULL
-        GROUP BY r.moment
+        SELECT {{ moment }} AS moment, COUNT(*) AS n
+        FROM {{ source }} AS src
+        WHERE {{ label }} IS NOT NULL AND {{ moment }} IS NOT NULL
+        GROUP BY 1
     ) AS r
 ) AS r
 WHERE r.earlier > 0

@@ -106,7 +106,6 @@ def copied_noise(n, times, seed=0):
     return pd.DataFrame(rows * times, columns=["x", "y", "z", "note", "label"]).sort_values("label")
 
 
-@pytest.mark.spark
 def test_copies_of_noise_score_at_chance(box):
     rows = copied_noise(150, 3).drop(columns="note")
     box.create("noise", dict.fromkeys(rows, "VARCHAR"), rows.values.tolist())
@@ -165,7 +164,6 @@ def test_a_group_stays_in_one_fold(box, monkeypatch, large):
     assert_as_separate_trainings(found, **options)
 
 
-@pytest.mark.spark
 def test_a_split_by_time_tests_the_last_quarter(box):
     rows = [
         (*row, datetime(2024, 1, 1) + timedelta(days=row[0] * 7 % 40))

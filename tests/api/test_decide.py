@@ -44,6 +44,7 @@ def test_any_class_can_be_the_positive_one():
         plain.threshold(recall=0.5)
 
 
+@pytest.mark.slow(but="duckdb")
 def test_a_threshold_flags_the_same_rows_by_every_route(box):
     """Few probabilities, so that many rows lie right at the threshold."""
     labels = ["a", "b", "c"]
@@ -86,7 +87,7 @@ def test_thresholds_that_cannot_be_had():
         model.evaluate(data=rows[4:]).threshold(recall=1)
 
 
-@pytest.mark.spark
+@pytest.mark.slow(but="sqlite")
 def test_a_comparison_on_each_engine(box):
     columns = {"x": "DOUBLE", "y": "DOUBLE", "label": "INTEGER"}
     box.create("later", columns, rare_class(400, 1)[list(columns)].itertuples(index=False))
@@ -101,6 +102,7 @@ def test_a_comparison_on_each_engine(box):
     assert np.array(list(found.differences["y (3)"].values())) == pytest.approx(0, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_the_interval_is_as_wide_as_a_bootstrap_finds():
     rows, rng = rare_class(4000, 1), np.random.default_rng(0)
     models = [

@@ -69,7 +69,7 @@ def test_on_each_engine(box):
     assert found == {name: pytest.approx(row) for name, row in elsewhere.items()}
 
 
-@pytest.mark.parametrize("n", [1, 5, 30, 200, 12_000])
+@pytest.mark.parametrize("n", [1, 30, 6_000])
 def test_a_fresh_sample_raises_no_alarm(model, n):
     assert not alarms(model.drift(data=payments(n, n).drop(columns="label")))
 

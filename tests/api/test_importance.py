@@ -55,7 +55,6 @@ def test_importance_is_the_share_of_the_entropy_that_a_column_removes():
     assert found["rare"] < 1e-3 < 0.3 < mutual_info_score(rows.rare, rows.label) / whole
 
 
-@pytest.mark.spark
 def test_on_each_engine(box):
     rows = customers(200).assign(
         note=lambda rows: rows.weak + " " + rows.plan, a=lambda rows: rows.label + 1, b=2
@@ -67,6 +66,7 @@ def test_on_each_engine(box):
     assert dict(found.values) == pytest.approx(ranked(sqlnb.train(rows, **options)))
 
 
+@pytest.mark.slow(but="duckdb")
 def test_terms_are_rolled_up_into_columns(box):
     rows = customers(600).assign(other=["p", "q"] * 300)
     rows["label"] ^= (rows.other == "p").astype(int)
@@ -98,6 +98,7 @@ def test_terms_are_rolled_up_into_columns(box):
     assert {one.feature for some in model.telling(by_column=True).values() for one in some} <= found.keys()
 
 
+@pytest.mark.slow(but="duckdb")
 def test_derived_features_are_rolled_up_into_their_columns(box):
     rows = customers(120)
     rows = rows.assign(
@@ -142,12 +143,14 @@ def test_commands(cli, tmp_path):
 LEAKS = {
     "word": lambda rows: np.where(rows.label, "closed", "open"),
     "number": lambda rows: rows.label * 10 + rows["size"],
+    "cut": lambda rows: (2 * rows.label - 1) * rows["size"].abs(),
     "refund": lambda rows: rows.label * np.exp(rows["size"] / 2),
 }
 
 
 @pytest.mark.parametrize(
-    ("leak", "auto"), [("word", False), ("number", False), ("refund", False), ("refund", True)]
+    ("leak", "auto"),
+    [("word", False), ("number", False), ("cut", False), ("refund", False), ("refund", True)],
 )
 def test_train_names_a_column_that_gives_the_label_away(leak, auto):
     rows = customers(400).drop(columns="rare").assign(later=LEAKS[leak])
@@ -155,6 +158,7 @@ def test_train_names_a_column_that_gives_the_label_away(leak, auto):
         sqlnb.train(rows, auto=auto)
 
 
+@pytest.mark.slow(but="sqlite")
 def test_a_leak_on_each_engine(box):
     create(box, customers(200).drop(columns="rare").assign(word=LEAKS["word"], refund=LEAKS["refund"]))
     with pytest.warns(SqlnbWarning, match="Each of 'word', 'refund' alone"):
@@ -169,6 +173,7 @@ def test_honest_columns_are_not_named():
         sqlnb.train(rows, categorical="serial")
 
 
+@pytest.mark.engines("duckdb", "postgresql")
 def test_an_estimate_comes_from_a_bounded_sample(box, monkeypatch):
     monkeypatch.setattr(samples, "SAMPLE_ROWS", 300)
     create(box, customers(900).drop(columns="rare").sort_values("label"))

@@ -108,7 +108,7 @@ def dealt(plan: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt
     marked = in_blocks(source, group) if blocks else source
     columns = [*map(source.kept, source.types), *([source.kept(BLOCK)] if blocks else [])]
     if split.split_by is not None:
-        select, how = _periods(marked, columns, label, _column(source, split.split_by))
+        select, how = _periods(source, marked, columns, label, _column(source, split.split_by))
         folds, cheap, labels = 1, False, []
     else:
         folds = split.folds or USUAL_FOLDS
@@ -203,8 +203,10 @@ def _copies(plan: Design, folds: int) -> tuple[int, list[Sql]]:
     return rows, []
 
 
-def _periods(source: Source, columns: Sequence[Sql], label: Sql, column: Column) -> tuple[Sql, str]:
-    """The SELECT that parts the earlier rows from the later, and a sentence that says where."""
+def _periods(
+    source: Source, marked: Source, columns: Sequence[Sql], label: Sql, column: Column
+) -> tuple[Sql, str]:
+    """The SELECT that parts the earlier of the `marked` rows from the later, and a sentence that says where."""
     db, name, family = source.db, column.name, column.type.family
     if family not in (*NUMERIC, Family.TIME, Family.TEXT):
         raise SqlnbError(f"Column {name!r} cannot put rows in order.", "Give --split-by a time or a number.")
@@ -223,5 +225,12 @@ def _periods(source: Source, columns: Sequence[Sql], label: Sql, column: Column)
         raise SqlnbError(f"Column {name!r} has fewer than two values.", "Choose another --split-by.")
     if missing:
         warn(f"Left out {missing:,} row{'s' if missing > 1 else ''} without {name!r}.")
-    select = render(db.dialect, "evaluate/periods", columns=columns, boundary=boundary, **context)
+    select = render(
+        db.dialect,
+        "evaluate/periods",
+        columns=columns,
+        boundary=boundary,
+        moment=moment,
+        source=marked.relation,
+    )
     return select, f"They are those whose {name!r} is {shown} or later, and the model saw only earlier ones."
