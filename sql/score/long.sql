@@ -2,10 +2,10 @@
    Its work goes with the rows to score, whatever the size of the model. #}
 
 {# The evidence for the values `c`: a value's own rows `e`, and beside the one that all classes share, each base `b`. #}
-{% macro matches(values, model) %}
+{% macro matches(values, model, value="c.value" | sql) %}
 FROM {{ values }}
 {{ d.ordered_join() }} {{ model }} AS e
-    ON e.part = 'evidence' AND e.term = c.term AND {{ d.indexed_text("e.value" | sql, "c.value" | sql) }}
+    ON e.part = 'evidence' AND e.term = c.term AND {{ d.indexed_text("e.value" | sql, value) }}
 LEFT JOIN {{ model }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.k < 0 THEN e.term END
 {% endmacro %}
 

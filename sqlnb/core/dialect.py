@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any, ClassVar
 
 from sqlnb.core.errors import SqlnbError
@@ -36,6 +37,17 @@ class Dialect:
         Family.BOOLEAN: "BOOLEAN",
     }
 
+    #: Patterns of a quoted string or name, and of what starts a comment that runs to the end of its line.
+    quotations: tuple[str, ...] = (
+        "'[^']*'",
+        '"[^"]*"',
+        r"[eE]'(?:[^'\\]|\\.|'')*'",
+        r"(?P<tag>\$\w*\$).*?(?P=tag)",
+    )
+    line_comment = "--"
+    #: Integer types beyond 64 bits, each with the least number that it cannot hold.
+    wide_integers: ClassVar[Mapping[str, int]] = {}
+
     #: CREATE and DROP can be rolled back.
     transactional_ddl = True
     #: A view that is replaced has to keep its columns' types.
@@ -51,6 +63,8 @@ class Dialect:
     nested_with = True
     #: A subquery in FROM may read the row of the query around it.
     correlated_subqueries = True
+    #: A view may join each row to a relation that reads it, and still be restored under another database's name.
+    lateral_in_views = True
     #: It reads files and data frames, and writes files, by itself.
     reads_files = False
     #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.
@@ -95,6 +109,24 @@ class Dialect:
     def text(self, value: str) -> Sql:
         """A string literal."""
         return Sql("'" + without_nul(value).replace("'", "''") + "'")
+
+    def holds(self, text: str) -> bool:
+        """Whether the database's encoding has these characters."""
+        return True
+
+    def cell_text(self, value: object) -> str | None:
+        """What a cell that a driver gives as this object is stored as, if that is not the object's own text."""
+        if isinstance(value, bytes | bytearray | memoryview):
+            return self.bytes_text(bytes(value))
+        return self.duration_text(value) if isinstance(value, timedelta) else None
+
+    def bytes_text(self, value: bytes) -> str:
+        return value.decode(errors="replace")
+
+    def duration_text(self, value: timedelta) -> str:
+        (days, rest), sign = divmod(abs(value), timedelta(days=1)), "-" * (value.days < 0)
+        parts = [f"{sign}{days} day{'s' * (days > 1 or bool(sign))}"] * bool(days)
+        return " ".join(parts + [sign + clock_text(rest)] * (bool(rest) or not days))
 
     def double(self, value: float) -> Sql:
         """A double-precision literal, safe after a minus sign."""
@@ -142,3 +174,10 @@ def without_nul(text: str) -> str:
     if "\0" in text:
         raise SqlnbError(f"{text!r} holds a NUL character, which this engine cannot quote.", "Remove it.")
     return str(text)  # A string that Jinja has marked would escape whatever is added to it.
+
+
+def clock_text(duration: timedelta) -> str:
+    """Hours, minutes and seconds, with no zeros at the end of a fraction."""
+    minutes, seconds = divmod(duration.days * 86_400 + duration.seconds, 60)
+    fraction = f".{duration.microseconds:06}".rstrip("0").rstrip(".")
+    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}{fraction}"

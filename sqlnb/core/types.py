@@ -59,8 +59,8 @@ class ColumnType:
 
     @property
     def single(self) -> bool:
-        """Whether it is a 32-bit float. SQLite has none, whatever a column is declared as."""
-        return self.family is Family.FLOAT and self.native in ("FLOAT", "real") and self.engine != "sqlite"
+        """Whether it is a 32-bit float."""
+        return self.family is Family.FLOAT and self.native in ("FLOAT", "real")
 
     @property
     def dated(self) -> bool:
@@ -71,6 +71,28 @@ class ColumnType:
     def zoned(self) -> bool:
         """Whether it is a timestamp that prints with its offset from UTC."""
         return self.family is Family.TIME and self.native.upper() == "TIMESTAMP WITH TIME ZONE"
+
+    def as_label(self) -> "ColumnType":
+        """The type that a target of this one is read and stored as."""
+        return self
+
+
+@dataclass(frozen=True)
+class InstantType(ColumnType):
+    """That of MySQL's TIMESTAMP, which prints in each session's own time zone."""
+
+    #: The server's.
+    zone: str = "SYSTEM"
+
+    def as_label(self) -> ColumnType:
+        return ColumnType(self.family, self.engine, self.native)
+
+
+class WrittenTimeType(ColumnType):
+    """That of SQLite's timestamps. They are strings, which a prediction equals only if it keeps their spelling."""
+
+    def as_label(self) -> ColumnType:
+        return ColumnType(Family.TEXT, self.engine, self.native)
 
 
 class MixedType(ColumnType):

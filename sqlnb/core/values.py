@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from ipaddress import ip_address, ip_interface
 from typing import Any
 from uuid import UUID
 
@@ -36,7 +37,7 @@ _MIXTURES = {frozenset({"BIGINT", "DOUBLE"}): "DOUBLE", frozenset({"DATE", "TIME
 
 
 class Batch(list[tuple[Any, ...]]):
-    """Some rows, and their columns' types: None where the engine does not say. JSON and UUID values are text."""
+    """Some rows, and their columns' types: None where the engine does not say. JSON, UUID and INET are text."""
 
     def __init__(self, rows: Iterable[tuple[Any, ...]], types: Sequence[str | None] = ()) -> None:
         super().__init__(rows)
@@ -44,7 +45,7 @@ class Batch(list[tuple[Any, ...]]):
 
     def parsed(self) -> list[tuple[Any, ...]]:
         """The rows, with objects in place of that text."""
-        known: dict[str | None, Callable[[str], Any]] = {"JSON": _from_json, "UUID": UUID}
+        known: dict[str | None, Callable[[str], Any]] = {"JSON": _from_json, "UUID": UUID, "INET": _from_inet}
         parsers = list(map(known.get, self.types))
         if not any(parsers):
             return self
@@ -52,6 +53,10 @@ class Batch(list[tuple[Any, ...]]):
             tuple(parse(x) if parse and x is not None else x for parse, x in zip(parsers, row, strict=True))
             for row in self
         ]
+
+
+def _from_inet(text: str) -> object:
+    return ip_interface(text) if "/" in text else ip_address(text)
 
 
 def _from_json(text: str) -> Any:
@@ -65,7 +70,7 @@ class Survey:
     """Settles a column's type. It is the declared one, unless a value does not fit that, as with a date of 'infinity'."""
 
     def __init__(self, declared: str | None = None) -> None:
-        self._declared = "VARCHAR" if declared in ("JSON", "UUID") else declared
+        self._declared = "VARCHAR" if declared in ("JSON", "UUID", "INET") else declared
         self._found: set[str] = set()
         self._digits, self._scale, self._largest = 1, 0, 0
         self._nested = False

@@ -140,8 +140,8 @@ class AlchemyConnector(Connector):
         try:
             with self._connected() as connection:
                 db = self._database(connection, lent=connection is self._bind)
-                self._dialect = db.dialect
                 with db.transaction(write=write):
+                    self._dialect = db.dialect
                     yield db
                     finished = True
         except ConnectionLost as error:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from secrets import token_hex
 from typing import Any
 
-from sqlnb.core.dialect import Sql
+from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
@@ -39,7 +39,7 @@ def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> It
                 not_features=frames.unnamed(rows.data, frame.types),
             )
     elif rows.query is not None:
-        query = _statement(rows.query, db.dialect.engine)
+        query = _statement(rows.query, db.dialect)
         identity = f"query:{fingerprint(query)}"
         # The line break ends any comment that the query ends in.
         yield _described(db, Sql(f"({query}\n)"), description="the query", identity=identity, volatile=True)
@@ -56,16 +56,11 @@ def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> It
         )
 
 
-def _statement(query: str, engine: str) -> str:
+def _statement(query: str, dialect: Dialect) -> str:
     """A query less the semicolon that ends it, and any comments after that."""
-    backslashes = engine in ("mysql", "mariadb", "spark")
-    quoted = [r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"'] if backslashes else ["'[^']*'", '"[^"]*"']
-    if engine in ("duckdb", "postgresql"):
-        quoted += [r"[eE]'(?:[^'\\]|\\.|'')*'", r"(?P<tag>\$\w*\$).*?(?P=tag)"]
-    else:
-        quoted += ["`[^`]*`", *([r"\[[^]]*]"] if engine == "sqlite" else [])]
-    line = r"(?:--(?=\s|$)|#)" if engine in ("mysql", "mariadb") else "--"
-    token = rf"(?P<skipped>\s+|{line}[^\n]*|/\*.*?\*/)|{'|'.join(quoted)}|\w[\w$]*|."
+    token = (
+        rf"(?P<skipped>\s+|{dialect.line_comment}[^\n]*|/\*.*?\*/)|{'|'.join(dialect.quotations)}|\w[\w$]*|."
+    )
     end = None
     for found in re.finditer(token, query, re.S):
         if found[0] == ";":

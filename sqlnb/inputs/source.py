@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 from sqlnb.core.batches import batched
@@ -176,7 +176,7 @@ class Source:
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
         types = {
-            name: _as_label(self.types[name]) if how == "label" else self.types[name]
+            name: self.types[name].as_label() if how == "label" else self.types[name]
             for name, how in wanted.items()
         }
         return {name: (kind, self.db.spell("read", self.kept(name), kind)) for name, kind in types.items()}
@@ -194,12 +194,6 @@ def _may_hold_words(column: Column, counted: bool) -> bool:
         return True
     # Describing such a column has warned already.
     return counted and isinstance(column.type, MixedType)
-
-
-def _as_label(kind: ColumnType) -> ColumnType:
-    """SQLite's timestamps are strings, which a prediction equals only if it keeps their spelling."""
-    strings = kind.engine == "sqlite" and kind.family is Family.TIME and kind.native.upper() != "DATE"
-    return replace(kind, family=Family.TEXT) if strings else kind
 
 
 def look_up(db: Database, typed: str, suffix: str = "") -> tuple[DbObject | None, list[DbObject]]:

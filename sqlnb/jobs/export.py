@@ -10,7 +10,7 @@ from sqlnb.core.annotations import check_type
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
-from sqlnb.core.render import render
+from sqlnb.core.render import render, spell
 from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
 from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
@@ -158,6 +158,10 @@ def _assumed(name: str, reading: Reading, model: Parameters, own: ColumnType | N
         )
     elif own and own.family in (Family.FLOAT, Family.DECIMAL):
         kind = own
+    elif own and own.family in (Family.TIME, Family.OTHER) and reading is not Reading.LIST:
+        return Column(dialect, name, own, spell(dialect, "read", dialect.name("src", name), own), reading)
+    elif reading is Reading.TIME:
+        kind = ColumnType(Family.TIME)
     return Column(dialect, name, kind, dialect.name("src", name), reading)
 
 

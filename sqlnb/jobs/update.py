@@ -11,6 +11,8 @@ from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.render import render
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.engines.base import Database
+from sqlnb.engines.dialects import dialect_named
+from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source, row_source
 from sqlnb.inputs.source import Input, Source
@@ -103,6 +105,7 @@ def _opened(db: Database, rows: Input, spec: Spec) -> AbstractContextManager[Sou
     if spec.weight:
         readings[spec.weight] = Reading.NUMBER
         row = {spec.weight: 1} | row
+    row = dict(as_counted(row, spec.label.engine))
     if read_row(row, readings, [*spec.left_out]).get(spec.target) is None:
         raise SqlnbError("The row has no label.", f"Give its {spec.target!r} too.")
     return nullcontext(row_source(db, row, readings, [*spec.left_out]))
@@ -200,8 +203,9 @@ def _number_type(labels: Collection[str], family: Family, engine: str) -> Column
         return ColumnType(Family.INTEGER)
     if all(Decimal(repr(float(number))) == number for number in numbers):
         return ColumnType(Family.FLOAT)
-    if whole and engine == "duckdb":
-        return ColumnType(Family.DECIMAL, engine, "HUGEINT" if max(numbers) < 2**127 else "UHUGEINT")
+    for native, bound in dialect_named(engine).wide_integers.items() if whole else ():
+        if max(numbers) < bound:
+            return ColumnType(Family.DECIMAL, engine, native)
     scale = max(0, *(-int(number.as_tuple().exponent) for number in numbers))
     digits = max(1, *(number.adjusted() + 1 for number in numbers))
     return ColumnType(Family.DECIMAL, engine, f"DECIMAL({digits + scale},{scale})")

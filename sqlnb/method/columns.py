@@ -72,7 +72,7 @@ class Column:
         elif family is Family.ANY:
             text = self._spell("any_text", self.value)
         else:
-            text = self._spell("boolean_text" if family is Family.BOOLEAN else "as_text", self.value)
+            text = self._spell("boolean_text", self.value) if family is Family.BOOLEAN else self._printed
         if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:
             return render(self.dialect, "boolean_words", text=text, words=BOOLEAN_WORDS)
         return self._spell("time_text", text) if self.reading is Reading.TIME else text
@@ -91,10 +91,16 @@ class Column:
     def group(self) -> Sql:
         """What to GROUP BY, so that only each group's value has to be turned into text."""
         native = self.type.family in (*NUMERIC, Family.BOOLEAN) or self.type.choices
-        return self.value if native else self._spell("as_text", self.value)
+        return self.value if native else self._printed
+
+    @property
+    def _printed(self) -> Sql:
+        return self._spell("printed", self.value, self.type)
 
     def grouped(self, value: Sql) -> "Column":
         """This column, after `group` has been selected as `value`."""
+        if self.type.family in (Family.TIME, Family.OTHER):
+            return replace(self, value=value, type=ColumnType(Family.TEXT), read_as=self.reading)
         return replace(self, value=value)
 
     @property

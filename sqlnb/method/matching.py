@@ -92,7 +92,8 @@ class Matched(Column):
 
 
 def matched(column: Column, known: Collection[str]) -> Column:
-    if not (spellings := spellings_of(known)):
+    spellings = {key: value for key, value in spellings_of(known).items() if column.dialect.holds(key)}
+    if not spellings:
         return column
     value = macros(column.dialect, "match/fold").written(column.text, sorted(known), spellings)
     text = ColumnType(Family.TEXT)

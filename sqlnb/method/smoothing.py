@@ -88,7 +88,10 @@ def evidence_sql(
         if isinstance(term, Categorical) and term.matched_features and with_aliases is not None
     ]
     rows = sorted(
-        (numbers[name], *pair) for name, known in (with_aliases or {}).items() for pair in aliases(known)
+        (numbers[name], *pair)
+        for name, known in (with_aliases or {}).items()
+        for pair in aliases(known)
+        if dialect.holds(pair[0])
     )
     return render(
         dialect,

@@ -9,6 +9,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.errors import MissingObject
+from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.opening import open_source, row_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.method.columns import read_row
@@ -62,10 +63,9 @@ class Handle:
         with self.databases.sessions(rows, write_table=write_table) as (store, db):
             stored = usable(self.current(store))
             if rows.row is not None:
-                row = read_row(rows.row, stored.spec.inputs, stored.spec.others)
-                yield Job(
-                    store, stored, row_source(db, rows.row, stored.spec.inputs, stored.spec.others), row
-                )
+                given = as_counted(rows.row, stored.spec.label.engine)
+                row = read_row(given, stored.spec.inputs, stored.spec.others)
+                yield Job(store, stored, row_source(db, given, stored.spec.inputs, stored.spec.others), row)
                 return
             with open_source(db, rows, [*stored.spec.inputs, stored.spec.target]) as source:
                 yield Job(store, stored, source)

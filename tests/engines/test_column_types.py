@@ -235,3 +235,39 @@ def test_no_rows_still_have_their_types(box, cases):
         "double",
     ]
     assert UUID(ID) in sqlnb.load(box.db).predict(query="SELECT * FROM t ORDER BY id").to_dicts()[0].values()
+
+
+CATEGORIES = {
+    "duckdb": ["BLOB", "INTERVAL", "BIGINT"],
+    "sqlite": ["BLOB", "BIGINT"],
+    "postgresql": ["BYTEA", "INTERVAL", "BIGINT", "CHAR(5)", "INET"],
+    "mariadb": ["BLOB", "TIME(1)", "BIGINT", "CHAR(5)"],
+    "mysql": ["BLOB", "TIME(1)", "BIGINT", "CHAR(5)"],
+}
+VALUES = {
+    **dict.fromkeys(("BLOB", "BYTEA"), (b"a\\'\x01", b"b", b"c\x7f")),
+    **dict.fromkeys(("INTERVAL", "TIME(1)"), (timedelta(1, 3600.5), timedelta(0), timedelta(2))),
+    "BIGINT": (2**63 - 1, -(2**63), 2**63 - 2),
+    "CHAR(5)": ("ab", "abcde", "c"),
+    "INET": ("10.0.0.1", "10.0.0.0/8", "::1"),
+}
+
+
+def test_a_fetched_row_is_scored_as_its_table_was(box):
+    kinds = {f"c{i}": kind for i, kind in enumerate(CATEGORIES[box.engine])}
+    box.create(
+        "t",
+        {**kinds, "y": "VARCHAR"},
+        [(*(VALUES[k][i] for k in kinds.values()), "ABC"[i]) for i in range(3)],
+    )
+    model = sqlnb.train(box.db, table="t", categorical=list(kinds))
+    odds = 2 ** len(kinds)
+    expected = pytest.approx(odds / (odds + 2))
+    for row in model.predict(table="t", view="scored").to_dicts():
+        features = {name: row[name] for name in kinds}
+        assert row["probability"] == expected
+        assert model.predict_one(features).probability == expected
+        assert model.predict(row=features).to_dicts()[0]["probability"] == expected
+    assert (
+        box.sql(f"SELECT probability FROM ({model.export('sql', keep='y')}) AS exported") == [(expected,)] * 3
+    )

@@ -15,6 +15,7 @@ from sqlnb import SqlnbError
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import spell
 from sqlnb.core.tokens import RULES, tokenise
+from sqlnb.core.types import ColumnType, Family
 from sqlnb.engines.dialects import dialect_named
 
 pytestmark = pytest.mark.engines("postgresql")
@@ -103,7 +104,7 @@ def test_a_replaced_prediction_keeps_its_grants(box, kind):
 def test_a_published_database_can_retrain(box):
     box.sql("CREATE PUBLICATION everything FOR ALL TABLES")
     box.create("t", COLUMNS, ROWS)
-    sqlnb.train(box.db, table="t").update(table="t")
+    sqlnb.train(box.db, table="t").update(table="t", again=True)
     assert box.sql("SELECT SUM(n) FROM t_nb_class_counts") == [(16,)]
 
 
@@ -144,3 +145,50 @@ def test_every_character_is_tokenised_as_in_python(box):
         tokens = spell(dialect, "tokens", Sql("r.x"), RULES)
         [(found,)] = box.sql(f"SELECT {tokens} FROM (SELECT {dialect.text(document)} AS x) AS r")
         assert found == tokenise(document)
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
+def test_a_database_that_is_not_in_utf8(box, encoding):
+    name = f"{box.database}_old"
+    box.sql(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
+    url = sqlalchemy.make_url(box.db).set(database=name)
+    engine = sqlalchemy.create_engine(url, client_encoding="utf8", poolclass=sqlalchemy.NullPool)
+    with engine.begin() as connection:
+        connection.exec_driver_sql(
+            "CREATE TABLE t AS SELECT * FROM (VALUES ('grün', 'Ä'), ('rot', 'B')) AS v (x, y)"
+        )
+        connection.exec_driver_sql("CREATE TABLE ask AS SELECT unnest(ARRAY['grün', ' ROT']) AS x")
+    model = sqlnb.train(url, table="t", categorical="x")
+    expected = [("Ä", pytest.approx(2 / 3)), ("B", pytest.approx(2 / 3))]
+    assert model.predict(table="ask", keep=[]).fetch()[1] == expected
+    assert model.predict(table="ask", keep=[], view="scored").fetch()[1] == expected
+
+
+def test_a_value_is_spelled_as_a_cast_spells_it_by_default(box):
+    parts = "VALUES (0), (1), (-1), (10), (-25)"
+    cases = {
+        "interval": f"""SELECT make_interval(0, m * 7, 0, d, s, 0, s / 4.0)
+            FROM ({parts}) AS m (m), ({parts}) AS d (d), ({parts}) AS s (s)
+            UNION ALL VALUES (INTERVAL '100 hours'), (NULL)""",
+        "timestamp with time zone": "SELECT "
+        "unnest('{2024-05-01 10:00:00.5+02, 0044-03-15 00:00+00 BC, infinity}'::timestamptz[])",
+        "double precision": "SELECT sin(i) * 10 ^ (i % 40 - 20)::float8 FROM generate_series(1, 200) AS i",
+    }
+    dialect = dialect_named("postgresql")
+    with sqlalchemy.create_engine(box.db, poolclass=sqlalchemy.NullPool).connect() as connection:
+        run = connection.execution_options(no_parameters=True).exec_driver_sql
+        for native, rows in cases.items():
+            kind = ColumnType(Family.TIME, "postgresql", native)
+            text = (
+                spell(dialect, "double_text", Sql("x"))
+                if "double" in native
+                else spell(dialect, "printed", Sql("x"), kind)
+            )
+            # A whole float is spelled as an integer.
+            where = "WHERE ABS(x) < 1e15 OR ABS(x) > 1e18" * ("double" in native)
+            run("RESET ALL; SET TimeZone = 'UTC'")
+            expected = run(f"SELECT CAST(x AS TEXT) FROM ({rows}) AS r (x) {where}").fetchall()
+            run(
+                "SET IntervalStyle = iso_8601; SET DateStyle = German; SET TimeZone = 9; SET extra_float_digits = 0"
+            )
+            assert run(f"SELECT {text} FROM ({rows}) AS r (x) {where}").fetchall() == expected

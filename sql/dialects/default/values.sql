@@ -17,6 +17,9 @@
 {# Any value as a string that compares by code point, whatever the collation. #}
 {% macro as_text(x) %}CAST({{ x }} AS {{ dialect.type(Family.TEXT) }}){% endmacro %}
 
+{# The same for a column of this type, whatever the session's settings. #}
+{% macro printed(x, type) %}{{ d.as_text(x) }}{% endmacro %}
+
 {# A column's value, before anything else is done with it. #}
 {% macro read(x, type) %}{{ x }}{% endmacro %}
 
@@ -125,7 +128,10 @@ CASE WHEN ({{ value }}) IS NULL AND LENGTH(TRIM({{ text }})) > 0 AND LOWER(TRIM(
 
 {# A stored number as a 64-bit integer; NULL if it has a fraction or is too large. #}
 {% macro text_as_integer(x) -%}
-CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND ABS({{ d.as_double(x) }}) < {{ 9.2233720368547e18 | double }}
+{% set digits %}REPLACE({{ x }}, '-', {{ "" | text }}){% endset %}
+CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND (
+        LENGTH({{ digits }}) < 19 OR {{ x }} = {{ (-(2 ** 63)) | string | text }}
+        OR LENGTH({{ digits }}) = 19 AND {{ digits }} <= {{ (2 ** 63 - 1) | string | text }})
     THEN {{ d.as_integer(x) }} END
 {%- endmacro %}
 

@@ -4,11 +4,17 @@ CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(l
 
 {% macro _at(catalog, schema) %}lower(database_name) = lower({{ catalog | text }}) AND lower(schema_name) = lower({{ schema | text }}){% endmacro %}
 
+{# EXPORT DATABASE leaves comments out, so a view's mark is also the alias that its definition ends in. #}
+{% macro create_view(name, select, mark, invoker) %}CREATE OR REPLACE VIEW {{ name }} AS SELECT * FROM (
+{{ select }}
+) AS {{ mark | name }}{% endmacro %}
+{% macro view_mark() %}COALESCE(NULLIF(regexp_extract(right(sql, 40), '[)] AS "(sqlnb:[a-z]+)";$', 1), ''), comment){% endmacro %}
+
 {% macro objects(place, on_path) %}
 SELECT * FROM (
     SELECT database_name, schema_name, table_name, 'TABLE', comment FROM duckdb_tables()
     UNION ALL
-    SELECT database_name, schema_name, view_name, 'VIEW', comment FROM duckdb_views() WHERE NOT internal
+    SELECT database_name, schema_name, view_name, 'VIEW', {{ d.view_mark() }} FROM duckdb_views() WHERE NOT internal
 )
 {% if place %}
 WHERE {{ _at(*place) }}
@@ -29,8 +35,10 @@ WHERE {{ _at(catalog, schema) }} AND table_name = {{ table | text }}
     AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') AND len(constraint_column_names) = 1
 {% endmacro %}
 
+{# After IMPORT DATABASE a macro has no comment, and its parameter's name tells whose it is. #}
 {% macro macros(catalog, schema, name) %}
-SELECT comment FROM duckdb_functions() WHERE {{ _at(catalog, schema) }} AND function_type = 'table_macro' AND lower(function_name) = lower({{ name | text }})
+SELECT CASE WHEN parameters = ['sqlnb_table'] THEN 'sqlnb:model' ELSE comment END FROM duckdb_functions()
+WHERE {{ _at(catalog, schema) }} AND function_type = 'table_macro' AND lower(function_name) = lower({{ name | text }})
 {% endmacro %}
 
 {# A join never reads an index. #}
@@ -57,4 +65,18 @@ SELECT column_name, format(
     {{ dialect.table(table) | text }}, replace(column_name, '"', '""'), replace(comment, '''', '''''')
 )
 FROM duckdb_columns() WHERE {{ _of(table) }} AND comment IS NOT NULL
+{% endmacro %}
+
+{# Until it is called, a macro that takes a table's name need not find the views that it reads. #}
+{% macro create_twin(name, select, replace) -%}
+CREATE {% if replace %}OR REPLACE {% endif %}MACRO {{ name }}(sqlnb_twin := 'sqlnb_twin_rows') AS TABLE
+WITH sqlnb_twin_rows AS NOT MATERIALIZED (
+{{ select }}
+)
+SELECT * FROM query_table(sqlnb_twin)
+{%- endmacro %}
+
+{% macro twins() %}
+SELECT database_name, schema_name, function_name FROM duckdb_functions()
+WHERE function_type = 'table_macro' AND parameters = ['sqlnb_twin']
 {% endmacro %}

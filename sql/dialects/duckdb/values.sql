@@ -25,3 +25,6 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
 {%- endmacro %}
 
 {% macro finite(x) %}isfinite({{ x }}){% endmacro %}
+
+{# AT TIME ZONE would count years by the session's Calendar. #}
+{% macro in_utc(text) %}CAST(make_timestamp(epoch_us(CAST({{ text }} AS TIMESTAMPTZ))) AS VARCHAR){% endmacro %}

@@ -2,11 +2,11 @@
 {% macro lower(text) %}(LOWER({{ text }} COLLATE utf8mb4_uca1400_as_cs) COLLATE {{ dialect.collation }}){% endmacro %}
 
 {% macro _with_groups(replacement) %}{{ dialect.string(replacement.replace("$", "\\")) }}{% endmacro %}
-{% macro substitute(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ pattern | text }}, {{ _with_groups(replacement) }}){% endmacro %}
+{% macro substitute(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ d.regex(pattern) }}, {{ _with_groups(replacement) }}){% endmacro %}
 
 {# On text, each match checks the UTF-8 of all that is left, which takes quadratic time. On bytes it does not. #}
 {% macro substitute_ascii(text, pattern, replacement) -%}
-{{ d.as_text("REGEXP_REPLACE(CAST(%s AS BINARY), %s, %s)" | safe | format(text, dialect.string(pattern), _with_groups(replacement))) }}
+{{ d.as_text("REGEXP_REPLACE(CAST(%s AS BINARY), %s, %s)" | safe | format(text, dialect.string("(?-Umsx)" ~ pattern), _with_groups(replacement))) }}
 {%- endmacro %}
 
 {% macro items(list) %}{{ d.json_items(list) }}{% endmacro %}

@@ -12,6 +12,11 @@ CREATE TABLE {{ name }} (
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} {{ _comment(mark) }}
 {%- endmacro %}
 
+{% macro add_column(table, name, family) -%}
+ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }}
+{%- if family == Family.TEXT %} LONGTEXT{% elif family == Family.INTEGER %} BIGINT{% else %} DOUBLE{% endif %}
+{%- endmacro %}
+
 {% macro create_table(name, select, mark) %}CREATE TABLE {{ name }} ({{ _row_key() }}) {{ _comment(mark) }} AS
 {{ select }}{% endmacro %}
 
@@ -124,3 +129,6 @@ ALTER TABLE {{ table }} MODIFY {{ column.name | name }} {{ column.type | sql }}{
 {% macro receipt(table, first) %}
 SELECT CASE WHEN MIN(sqlnb_row) = {{ first }} THEN 1 WHEN MIN(sqlnb_row) < {{ first }} THEN 0 END FROM {{ table }}
 {% endmacro %}
+
+{# With the statistics of the empty table, a view would scan the store for each value. #}
+{% macro analyze(name) %}ANALYZE TABLE {{ name }}{% endmacro %}

@@ -9,11 +9,15 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 {% macro null(family) %}{{ d.as_text("NULL" | sql) if family == Family.TEXT else d.as_family("NULL" | sql, family) }}{% endmacro %}
 {% macro as_family(x, family) %}{{ d.as_text(x) if family == Family.TEXT else "CAST(%s AS %s)" | safe | format(x, dialect.type(family)) | sql }}{% endmacro %}
 
-{# An sql_mode can bring CHAR's padding back. Bytes that are no text would be lost in a conversion. #}
+{# An sql_mode can bring CHAR's padding back. Bytes that are no text would be lost in a conversion.
+   A TIMESTAMP is read in the server's time zone, whatever the session's. #}
 {% macro read(x, type) -%}
 {% if type.native == "CHAR" %}RTRIM({{ x }})
 {%- elif type.native == "BIT" %}CAST({{ x }} AS UNSIGNED)
 {%- elif type.native == "BINARY" %}HEX({{ x }})
+{%- elif type.zone is defined %}CASE WHEN UNIX_TIMESTAMP({{ x }}) > 0 THEN CONVERT_TZ(
+    TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP({{ x }}) SECOND, '+00:00', {{ dialect.string(type.zone) }}
+) ELSE {{ x }} END
 {%- else %}{{ x }}{% endif %}
 {%- endmacro %}
 
@@ -24,14 +28,16 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 {%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}
 {%- endmacro %}
 
+{% macro regex(pattern) %}{{ pattern | text }}{% endmacro %}
+
 {# There is no NaN or infinity. #}
 {% macro finite(x) %}{{ x }} IS NOT NULL{% endmacro %}
 {% macro bounded(x) %}GREATEST(LEAST({{ x }}, {{ 1e100 | double }}), {{ -1e100 | double }}){% endmacro %}
 
 {# The inner cast drops the zeros of ZEROFILL. #}
 {% macro integer_text(x) %}{{ d.as_text(d.as_integer(x)) }}{% endmacro %}
-{% macro decimal_text(x) %}REGEXP_REPLACE({{ d.as_text(x) }}, {{ "^0+(?=[0-9])" | text }}, {{ "" | text }}){% endmacro %}
-{% macro is_digits(text) %}{{ text }} REGEXP {{ "^-?[1-9][0-9]*\\z" | text }}{% endmacro %}
+{% macro decimal_text(x) %}REGEXP_REPLACE({{ d.as_text(x) }}, {{ d.regex("^0+(?=[0-9])") }}, {{ "" | text }}){% endmacro %}
+{% macro is_digits(text) %}{{ text }} REGEXP {{ d.regex("^-?[1-9][0-9]*\\z") }}{% endmacro %}
 
 {# `group_packs` hands a decimal over as a string, which any arithmetic would make a double. #}
 {% macro exact_text(x) -%}
@@ -61,7 +67,7 @@ CASE WHEN ABS({{ x }}) >= 1e16 THEN REPLACE({{ printed }}, 'e', 'e+')
 
 {# A cast of anything else is 0, or under a strict sql_mode an error. So is one beyond 1e308. #}
 {% macro text_as_double(x) -%}
-CASE WHEN {{ x }} REGEXP {{ "^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](-[0-9]+|[+]?0*[0-9]{1,2}))?|[0-9]([.][0-9]*)?[eE][+]?([12][0-9][0-9]|30[0-7]))[ ]*$" | text }}
+CASE WHEN {{ x }} REGEXP {{ d.regex("^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](-[0-9]+|[+]?0*[0-9]{1,2}))?|[0-9]([.][0-9]*)?[eE][+]?([12][0-9][0-9]|30[0-7]))[ ]*$") }}
     THEN {{ d.as_double("TRIM(%s)" | safe | format(x)) }} END
 {%- endmacro %}
 

@@ -24,8 +24,12 @@ FROM ({{ select }}) AS s
 {% macro lock(name) %}SELECT pg_advisory_xact_lock(hashtextextended('sqlnb:' || {{ name | text }}, 0)){% endmacro %}
 
 {% macro settings(names) %}SELECT {% for name in names %}{{ between(loop, ", ") }}current_setting({{ name | text }}){% endfor %}{% endmacro %}
-{% macro set_local(settings) -%}
+{% macro set_local(settings, also=none) -%}
 SELECT {% for name, value in settings.items() %}{{ between(loop, ", ") }}set_config({{ name | text }}, {{ value | text }}, true){% endfor %}
+{%- if also %}, {{ also }}{% endif %}
+{%- endmacro %}
+{% macro unicode_facts() -%}
+current_setting('server_encoding'), EXISTS (SELECT FROM pg_catalog.pg_collation WHERE collname = 'und-x-icu')
 {%- endmacro %}
 
 {% macro _oid(table) %}CAST({{ dialect.table(table) | text }} AS regclass){% endmacro %}

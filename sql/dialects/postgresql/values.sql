@@ -8,5 +8,66 @@
 
 {# A failed cast raises, so only what is sure to fit is cast. #}
 {% macro text_as_double(x) -%}
-CASE WHEN {{ x }} ~ '^ *[-+]?([0-9]{1,100}([.][0-9]{0,100})?|[.][0-9]{1,100})([eE][-+]?[01]?[0-9]{1,2})? *$' THEN {{ d.as_double(x) }} END
+CASE WHEN {{ x }} ~ '^ *[-+]?([0-9]{1,100}([.][0-9]{0,100})?|[.][0-9]{1,100})([eE][-+]?[01]?[0-9]{1,2})? *$'
+    OR {{ x }} ~ '^ *[-+]?[1-9]([.][0-9]{0,100})?[eE][-+]?(2[0-9][0-9]|30[0-7]) *$' THEN {{ d.as_double(x) }} END
 {%- endmacro %}
+
+{# A cast to text follows DateStyle, IntervalStyle, TimeZone and bytea_output, and a view's reader may have any.
+   These give what it gives by default, in UTC. JSON has times in ISO 8601. #}
+{% macro printed(x, type) -%}
+{% set text %}
+{% if type.native == "date" %}{{ _iso(x) }}
+{%- elif type.zoned %}regexp_replace({{ _spaced(x, " AT TIME ZONE 'UTC'") }}, '(?<=[0-9])(?=( BC)?$)', '+00')
+{%- elif type.dated %}{{ _spaced(x) }}
+{%- elif type.native == "interval" %}{{ _interval(x) }}
+{%- elif type.native == "bytea" %}chr(92) || 'x' || encode({{ x }}, 'hex')
+{%- elif type.family == Family.TIME and not type.native -%}
+CASE WHEN pg_typeof({{ x }}) = 'interval'::regtype THEN {{ _by_default(x) }} ELSE {{ _iso(x) }} END
+{%- elif type.family == Family.OTHER and (type.defined_as or type.native.endswith(("[]", "range"))) %}{{ _by_default(x) }}
+{%- else %}{{ x }}{% endif %}
+{%- endset %}
+{{ d.as_text(text) }}
+{%- endmacro %}
+
+{% macro _iso(x, zone="") %}(to_jsonb({{ x }}{{ zone | sql }}) #>> '{}'){% endmacro %}
+{% macro _spaced(x, zone="") %}replace({{ _iso(x, zone) }}, 'T', ' '){% endmacro %}
+
+{% macro in_utc(text) -%}
+{% set instant %}CAST({{ text }} AS TIMESTAMPTZ){% endset %}
+{{ d.as_text(_spaced(instant, " AT TIME ZONE 'UTC'")) }}
+{%- endmacro %}
+
+{# A part has a plus sign if the one before it is negative. #}
+{% macro _interval(x) -%}
+{% set clock %}({{ x }} - date_trunc('day', {{ x }})){% endset %}
+regexp_replace(regexp_replace(regexp_replace(
+    format('%s years %s mons %s days ',
+        EXTRACT(YEAR FROM {{ x }}), EXTRACT(MONTH FROM {{ x }}), EXTRACT(DAY FROM {{ x }}))
+    || CASE WHEN {{ clock }} < INTERVAL '0' THEN '-' || {{ _clock(clock, "-") }} ELSE {{ _clock(clock) }} END,
+    '(?<![0-9])0 [a-z]+ |[.]0*$|(?<=[.][0-9]*)0+$|(?<=(^| )1 [a-z]+)s', '', 'g'),
+    ' 00:00:00$', ''),
+    '(?<=-[0-9]+ [a-z]+ )(?=[0-9])', '+', 'g')
+{%- endmacro %}
+{% macro _clock(x, sign="") %}to_char({{ sign | sql }}{{ x }}, 'HH24:MI:SS.US'){% endmacro %}
+
+{# What may hold times among other things is not spelled anew. It fails where it would be misread. #}
+{% macro _by_default(x) -%}
+CASE WHEN current_setting('DateStyle') LIKE 'ISO%' AND current_setting('IntervalStyle') = 'postgres' THEN CAST({{ x }} AS TEXT)
+    ELSE CAST({{ d.fail("sqlnb: A column's text depends on the session. Set DateStyle to ISO and IntervalStyle to postgres. [sqlnb]") }} AS TEXT) END
+{%- endmacro %}
+
+{# Unless extra_float_digits is above 0, a cast rounds. Then the shortest digits that give `x` back are sought. #}
+{% macro double_text(x) -%}
+{% set digits -%}
+regexp_replace(CASE WHEN ABS({{ x }}) > 1.79e308 THEN {{ _scientific(x, 16) }}
+{%- for places in (14, 15) %} WHEN CAST({{ _scientific(x, places) }} AS FLOAT8) = {{ x }} THEN {{ _scientific(x, places) }}{% endfor %}
+ ELSE {{ _scientific(x, 16) }} END, '^ |[.]?0*(?=e)', '', 'g')
+{%- endset %}
+{% set text -%}
+CASE WHEN CAST(current_setting('extra_float_digits') AS INTEGER) > 0 THEN CAST({{ x }} AS TEXT)
+    WHEN ABS({{ x }}) >= 1e-4 AND ABS({{ x }}) < 1e15 THEN CAST(CAST({{ digits }} AS NUMERIC) AS TEXT)
+    ELSE {{ digits }} END
+{%- endset %}
+{{ d.as_text(text) }}
+{%- endmacro %}
+{% macro _scientific(x, places) %}to_char({{ x }}, '9.{{ ("9" * places) | sql }}EEEE'){% endmacro %}

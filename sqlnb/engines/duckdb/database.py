@@ -5,9 +5,10 @@ import re
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -19,7 +20,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Batch, arrow_table, with_times
-from sqlnb.engines.base import Connector, Database, DbObject, Publication, Row, no_database
+from sqlnb.engines.base import MODEL_MARK, Connector, Database, DbObject, Publication, Row, no_database
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.engines.duckdb.errors import refusal, translated
 from sqlnb.engines.errors import Locked
@@ -175,7 +176,43 @@ class DuckDatabase(Database):
 
     def drop(self, objects: Sequence[DbObject]) -> None:
         self._check_unhidden([found.name for found in objects])
-        super().drop(objects)
+        views = [found.name for found in objects if found.kind == "VIEW" and found.mark == MODEL_MARK]
+        twins = self._twins() if views else ()
+        super().drop([*objects, *(DbObject(name, "MACRO TABLE", None) for name in views if name in twins)])
+
+    def publish_statements(self, model: Publication) -> list[Sql]:
+        """EXPORT DATABASE lists macros and then views, each by name, and importing a view needs what it reads.
+
+        So a view that others read gets a twin, a table macro of the same name, and they read that.
+        """
+        if model.views_current:
+            return super().publish_statements(model)
+        selects = {model.state: model.state_select(model.store), **model.views}
+        shared = [
+            name for name in selects if any(self.dialect.table(name) in sql for sql in model.views.values())
+        ]
+        old = self._twins() if model.existing else ()
+        twins = [
+            self.spell(
+                "create_twin", self.dialect.table(name), self._reading(shared, selects[name]), name in old
+            )
+            for name in shared
+        ]
+        views = {name: self._reading(shared, select) for name, select in model.views.items()}
+        return twins + super().publish_statements(replace(model, views=views))
+
+    def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        select = self._reading(self._twins(), select) if view else select
+        super().create_prediction(name, select, view=view, replacing=replacing)
+
+    def _twins(self) -> set[Name]:
+        return {Name(self._schema(*row[:2]), row[2]) for row in self.fetch(self.spell("twins"))}
+
+    def _reading(self, twins: Collection[Name], select: Sql) -> Sql:
+        """A query that calls each of these twins where it would read the view. Literals are passed over."""
+        views = set(map(self.dialect.table, twins))
+        token = r"""(?:"[^"]*"\.?)+|'[^']*'"""
+        return Sql(re.sub(token, lambda found: found[0] + "()" * (found[0] in views), select))
 
     def publish(self, model: Publication) -> None:
         self._check_unhidden([model.store, model.state, *model.views])

@@ -1,8 +1,10 @@
 """DuckDB."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from datetime import timedelta
+from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.types import ColumnType, Family
@@ -11,6 +13,7 @@ from sqlnb.core.types import ColumnType, Family
 class DuckDB(Dialect):
     engine = "duckdb"
     spellings = ("duckdb",)
+    wide_integers: ClassVar[Mapping[str, int]] = {"HUGEINT": 2**127, "UHUGEINT": 2**128}
     table_macros = True
     vectorised = True
     indexed = False
@@ -21,6 +24,12 @@ class DuckDB(Dialect):
     def text(self, value: str) -> Sql:
         pieces = [Dialect.text(self, piece) for piece in value.split("\0")]
         return pieces[0] if len(pieces) == 1 else Sql(f"({' || chr(0) || '.join(pieces)})")
+
+    def bytes_text(self, value: bytes) -> str:
+        return "".join(chr(x) if 32 <= x < 127 and x not in b"\\'\"" else f"\\x{x:02X}" for x in value)
+
+    def duration_text(self, value: timedelta) -> str:
+        return re.sub("^-1 days", "-1 day", super().duration_text(value))
 
     def native_type(self, column: ColumnType) -> Sql:
         if column.engine == self.engine and column.choices:

@@ -9,6 +9,7 @@ class MariaDB(MySQL):
     spellings = ("mysql", "mariadb")
     collation = Sql("utf8mb4_nopad_bin")
     row_keyword = ""
+    lateral_in_views = False
     correlated_subqueries = False
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.types import ColumnType, Name
+from sqlnb.core.types import ColumnType, Family, InstantType, Name
 from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication, TableColumn
 from sqlnb.engines.mysql import types as mysql_types
 from sqlnb.engines.mysql.session import COMMIT, ROLLBACK, MySQLSession, name_digest
@@ -47,9 +47,17 @@ class MySQLDatabase(MySQLSession):
         charsets = dict(zip(strings, probed[len(numbers) :], strict=True))
         types = (mysql_types.family_and_native(c, signed.get(c[0]), charsets.get(c[0])) for c in columns)
         return [
-            (column[0], ColumnType(family, self.dialect.engine, native))
+            (column[0], self._type(family, native, mysql_types.is_instant(column)))
             for column, (family, native) in zip(columns, types, strict=True)
         ]
+
+    def _type(self, family: Family, native: str, instant: bool) -> ColumnType:
+        engine = self.dialect.engine
+        return (
+            InstantType(family, engine, native, zone=self.zone)
+            if instant
+            else ColumnType(family, engine, native)
+        )
 
     def keys(self, table: Name) -> set[str]:
         return {name for (name,) in self.fetch(self.spell("keys", *self.qualify(table).schema, table.name))}
@@ -113,7 +121,8 @@ class MySQLDatabase(MySQLSession):
             return [*before_insert, _BEGIN, *cleared, *self._inserts(model, store), COMMIT]
 
         def store(name: Sql) -> list[Sql]:
-            return [self.spell("create_store", name, model.columns, MODEL_MARK), *fill(name)]
+            create = self.spell("create_store", name, model.columns, MODEL_MARK)
+            return [create, *fill(name), self.spell("analyze", name)]
 
         if model.views_current:
             return fill(self.dialect.table(model.store), clear=True)
@@ -130,7 +139,10 @@ class MySQLDatabase(MySQLSession):
         ]
         old = {part.name: found for part in parts if (found := self._among(part.name, model.existing))}
         if len(old) == len(parts) and self._readable(model.state):
-            return self._swap(parts, old)
+            # The new state is built on the old store, which an earlier release may have made.
+            present, table = {column.name for column in self.columns(model.store)}, self.dialect.table(model.store)
+            added = [self.spell("add_column", table, *c) for c in model.columns.items() if c[0] not in present]
+            return added + self._swap(parts, old)
         # A view can be built only on what can be read. Here there is no working model for readers to lose.
         return [statement for part in parts for statement in self._swap([part], old)]
 

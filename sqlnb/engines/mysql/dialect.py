@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any, ClassVar
 
-from sqlnb.core.dialect import Dialect, Sql, without_nul
+from sqlnb.core.dialect import Dialect, Sql, clock_text, without_nul
 from sqlnb.core.render import spell
 from sqlnb.core.types import Family
 
@@ -35,6 +36,8 @@ class MySQL(Dialect):
     #: What comes before each row of VALUES.
     row_keyword = "ROW"
 
+    quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
+    line_comment = r"(?:--(?=\s|$)|#)"
     transactional_ddl = False
     nested_with = False
     packs_as_json = True
@@ -64,6 +67,12 @@ class MySQL(Dialect):
     def legible(self, value: str) -> Sql:
         """A literal that is never in hex, at the cost of the characters that would need it."""
         return Sql("_utf8mb4'" + _NEEDS_HEX.sub("?", str(value)).replace("'", "''") + "'")
+
+    def bytes_text(self, value: bytes) -> str:
+        return value.hex().upper()
+
+    def duration_text(self, value: timedelta) -> str:
+        return "-" * (value.days < 0) + clock_text(abs(value))
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
         def literal(value: Any, family: Family) -> Sql:

@@ -63,9 +63,11 @@ class MySQLSession(AlchemyDatabase):
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
         self.packet = 2**30
-        facts = "CONNECTION_ID(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet"
+        facts = (
+            "CONNECTION_ID(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet, @@GLOBAL.time_zone"
+        )
         [row] = self.fetch(Sql(f"SELECT {facts}, @@autocommit, @@character_set_client"))
-        self._id, self.database, self.folds_names, self.packet, autocommit, charset = row
+        self._id, self.database, self.folds_names, self.packet, self.zone, autocommit, charset = row
         if not charset.startswith("utf8"):
             raise SqlnbError(
                 f"This connection speaks {charset}, which cannot spell every value.",

@@ -16,7 +16,8 @@ _FLOATS = {4: "FLOAT", 5: "DOUBLE"}
 #: BOOLEAN is one of these: a TINYINT, which may hold more than 0 and 1.
 _INTEGERS = {1, 2, 3, 9, 13, _BIGINT}
 _STRINGS = {15, 247, 248, 249, 250, 251, 252, 253, _CHAR}
-_TIMES = {7: "DATETIME", 11: "TIME", 12: "DATETIME"}
+_TIMESTAMP = 7
+_TIMES = {_TIMESTAMP: "DATETIME", 11: "TIME", 12: "DATETIME"}
 _NULL, _JSON, _GEOMETRY = 6, 245, 255
 _UNSIGNED_FLAG, _SET_FLAG, _BINARY_CHARSET = 32, 2048, 63
 _RESULT_TYPES = {
@@ -24,7 +25,7 @@ _RESULT_TYPES = {
     **dict.fromkeys(_INTEGERS, "BIGINT"),
     _BIT: "UBIGINT",
     _DATE: "DATE",
-    7: "TIMESTAMP",
+    _TIMESTAMP: "TIMESTAMP",
     11: "INTERVAL",
     12: "TIMESTAMP",
     _JSON: "VARCHAR",
@@ -38,6 +39,10 @@ def may_be_unsigned(column: Described) -> bool:
 
 def may_be_bytes(column: Described) -> bool:
     return column[1] in _STRINGS
+
+
+def is_instant(column: Described) -> bool:
+    return bool(column[1] == _TIMESTAMP)
 
 
 def held_as(column: Described) -> Family:

@@ -12,6 +12,7 @@ from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Batch, with_times
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
+from sqlnb.engines.postgresql.dialect import DIALECT, ascii_dialect
 from sqlnb.engines.postgresql.errors import OtherColumns, refusal
 from sqlnb.engines.postgresql.types import PLAIN, result_type
 
@@ -71,7 +72,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
         if self.lent and self._is_callers(is_open, write):
             with self.savepoint():
                 [before] = self.fetch(self.spell("settings", SETTINGS))
-                self.execute(self.spell("set_local", SETTINGS))
+                self._settle()
                 yield
                 self.execute(self.spell("set_local", dict(zip(SETTINGS, before, strict=True))))
             return
@@ -81,7 +82,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
         try:
             # A transaction that a hook began is carried on, since ending it would end its SET LOCAL ROLE too.
             with self.bracketed([] if is_open else begin, ["COMMIT"], ["ROLLBACK"]):
-                self.execute(self.spell("set_local", SETTINGS))
+                self._settle()
                 yield
                 if write:
                     self.receipt = self.spell("receipt", *self.fetch(self.spell("transaction_id"))[0])
@@ -89,6 +90,13 @@ class PostgreSQLDatabase(AlchemyDatabase):
         finally:
             with suppress(SqlnbError), self.translated():
                 self.driver.rollback()  # Some drivers keep their own note of a transaction.
+
+    def _settle(self) -> None:
+        """Make our settings, and find out whether the database can fold the case of any letter."""
+        [(*_, encoding, icu)] = self.fetch(self.spell("set_local", SETTINGS, self.spell("unicode_facts")))
+        self.dialect = (
+            DIALECT if encoding == "UTF8" and icu and self.version >= (13,) else ascii_dialect(encoding)
+        )
 
     def _is_callers(self, is_open: bool, write: bool) -> bool:
         if self.driver.autocommit or self.connection.in_transaction():

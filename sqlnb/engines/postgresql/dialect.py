@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from ipaddress import IPv4Address, IPv6Address, ip_interface
 from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -36,6 +37,15 @@ class PostgreSQL(Dialect):
         """An E string means the same whatever standard_conforming_strings says."""
         quoted = super().text(value)
         return Sql("E" + quoted.replace("\\", "\\\\")) if "\\" in value else quoted
+
+    def cell_text(self, value: object) -> str | None:
+        # An inet that is one host's is cast with its mask.
+        if type(value) in (IPv4Address, IPv6Address):
+            return str(ip_interface(str(value)))
+        return super().cell_text(value)
+
+    def bytes_text(self, value: bytes) -> str:
+        return "\\x" + value.hex()
 
     def double(self, value: float) -> Sql:
         """A bare literal would be NUMERIC, which is slow and rounds differently."""
@@ -80,5 +90,18 @@ class AsciiPostgreSQL(PostgreSQL):
     unicode = False
     spaces = " \t\r\n"
 
+    def __init__(self, encoding: str) -> None:
+        self._codec = encoding.replace("WIN", "CP").replace("KOI8", "KOI8-")
 
-DIALECT, ASCII_DIALECT = PostgreSQL(), AsciiPostgreSQL()
+    def holds(self, text: str) -> bool:
+        try:
+            text.encode(self._codec)
+        except UnicodeEncodeError:
+            return False
+        except LookupError:
+            return text.isascii()
+        return True
+
+
+DIALECT = PostgreSQL()
+ascii_dialect = cache(AsciiPostgreSQL)

@@ -27,6 +27,7 @@ _FROM_TEXT = {
     114: "JSON",
     3802: "JSON",
     2950: "UUID",
+    869: "INET",
     1082: "DATE",
     1083: "TIME",
     1114: "TIMESTAMP",

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any, ClassVar
 
-from sqlnb.core.dialect import Dialect, Sql, without_nul
+from sqlnb.core.dialect import Dialect, Sql, clock_text, without_nul
 from sqlnb.core.types import Family
 
 #: What a backslash or a doubled quote means in a literal depends on the session's settings, and
@@ -19,6 +20,7 @@ class Spark(Dialect):
     engine = "spark"
     spellings = ("spark",)
     types: ClassVar[Mapping[Family, str]] = {**Dialect.types, Family.TEXT: "STRING"}
+    quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
     transactional_ddl = False
     indexed = False
     #: So that a stage's generated code stays small enough for the JVM to compile.
@@ -42,6 +44,10 @@ class Spark(Dialect):
             return Sql(f"CAST(X'{value.encode().hex()}' AS STRING)")
         spelt = (f"chr({ord(piece)})" if i % 2 else f"'{piece}'" for i, piece in enumerate(pieces) if piece)
         return Sql(f"concat({', '.join(spelt)})")
+
+    def duration_text(self, value: timedelta) -> str:
+        days, rest = divmod(abs(value), timedelta(days=1))
+        return f"INTERVAL '{'-' * (value.days < 0)}{days} {clock_text(rest)}' DAY TO SECOND"
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
         if len(rows) <= _MOST_VALUES:

@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
-from sqlnb.core.types import ColumnType, Family, MixedType, Name
+from sqlnb.core.types import ColumnType, Family, MixedType, Name, WrittenTimeType
 from sqlnb.core.values import Batch
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
+from sqlnb.engines.sqlite.dialect import DIALECT
 from sqlnb.engines.sqlite.errors import refusal
 from sqlnb.engines.sqlite.functions import FUNCTIONS
 
@@ -116,9 +117,7 @@ class SQLiteDatabase(AlchemyDatabase):
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
         declared = self._declared(relation, table)
         families = {name: _declared_family(kind) for name, kind in declared.items()}
-        types = {
-            name: ColumnType(families[name], self.dialect.engine, kind) for name, kind in declared.items()
-        }
+        types = {name: _declared_type(families[name], kind) for name, kind in declared.items()}
         loose = [name for name, family in families.items() if family not in (Family.TEXT, Family.TIME)]
         for first in range(0, len(loose), 500):
             types |= self._held(relation, {name: types[name] for name in loose[first : first + 500]})
@@ -193,6 +192,13 @@ class SQLiteDatabase(AlchemyDatabase):
         self.run(
             [self.spell("create_marked", table, types, PREDICTION_MARK), self.spell("insert", table, select)]
         )
+
+
+def _declared_type(family: Family, kind: str) -> ColumnType:
+    if family is Family.TIME and kind.upper() != "DATE":
+        return WrittenTimeType(family, DIALECT.engine, kind)
+    # Whatever it is declared as, a float has 64 bits.
+    return ColumnType(family, DIALECT.engine, "REAL" if family is Family.FLOAT else kind)
 
 
 def _declared_family(kind: str) -> Family:

@@ -17,6 +17,7 @@ class SQLite(Dialect):
         Family.FLOAT: "REAL",
         Family.BOOLEAN: "INTEGER",
     }
+    quotations = ("'[^']*'", '"[^"]*"', "`[^`]*`", r"\[[^]]*]")
     stable_variance = False
     builtin_tokeniser = False
     max_columns = 2_000

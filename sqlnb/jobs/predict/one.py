@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from sqlnb.inputs.cells import as_counted
 from sqlnb.method.columns import label_value, read_row
 from sqlnb.method.evidence import Entry, Evidence
 from sqlnb.method.matching import fold, spellings_of
@@ -92,6 +93,7 @@ class RowPredictor:
 
 
 def _features(stored: Revision, row: Mapping[str, Any]) -> dict[str, Any]:
+    row = as_counted(row, stored.spec.label.engine)
     return stored.spec.derive_row(read_row(row, stored.spec.inputs, stored.spec.others))
 
 

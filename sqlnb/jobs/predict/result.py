@@ -170,7 +170,10 @@ class Result:
                     (o for o in db.objects(target.schema) if db.same_name(o.name.name, target.name)), None
                 )
                 if found and found.mark != PREDICTION_MARK:
-                    raise SqlnbError(f"{name!r} exists, and was not made by predict.", "Choose another name.")
+                    raise SqlnbError(
+                        f"{name!r} exists, and was not made by predict.",
+                        "Choose another name. If it was, and a restore lost its comment, set that to 'sqlnb:prediction'.",
+                    )
                 if found and found == job.source.table:
                     raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
                 write(job, target, found)

@@ -70,7 +70,7 @@ class Text(Term):
         return Rules(bool(self.fold), bool(self.compose))
 
     @property
-    def _distinct(self) -> bool:
+    def distinct(self) -> bool:
         return self.once or self.model in ("binary", "bernoulli")
 
     def settings(self) -> Iterator[dict[str, Any]]:
@@ -90,7 +90,7 @@ class Text(Term):
             tokens = spell(dialect, "tokens", document, self.rules)
         if self.ngrams > 1 and not self.characters:
             tokens = spell(dialect, "grams", tokens, self.ngrams)
-        return spell(dialect, "distinct_items", tokens) if self._distinct else tokens
+        return spell(dialect, "distinct_items", tokens) if self.distinct else tokens
 
     def splits_at_spaces(self, dialect: Dialect) -> bool:
         """Whether to tokenise each distinct word once, and not each document."""
@@ -98,7 +98,7 @@ class Text(Term):
             self.reading is Reading.TEXT
             and not self.characters
             and self.ngrams == 1
-            and not (self._distinct or self.length_power)
+            and not (self.distinct or self.length_power)
         )
         return by_word and dialect.splits_before_tokenising
 
@@ -133,7 +133,7 @@ class Text(Term):
         else:
             words = document if self.reading is Reading.LIST else tokenise(document, self.rules)
             tokens = grams(words, self.ngrams)
-        return list(dict.fromkeys(tokens)) if self._distinct else tokens
+        return list(dict.fromkeys(tokens)) if self.distinct else tokens
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         document = row.get(self.column)

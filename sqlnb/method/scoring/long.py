@@ -7,6 +7,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros, spell
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
+from sqlnb.method.scoring import subqueries
 from sqlnb.method.scoring.parts import Addend, Parameters, Unscored
 
 _ROW_NUMBER = Sql("row_number")
@@ -15,6 +16,9 @@ _MOST_CELLS = 400
 
 
 def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
+    if rows.in_view and not model.dialect.lateral_in_views:
+        yield from subqueries.addends(model, rows)
+        return
     dialect, values = model.dialect, macros(model.dialect, "score/values")
     for i, terms in enumerate(batches(model.spec.of_kind(Lookup), _MOST_CELLS)):
         keys = {

@@ -85,3 +85,5 @@ class Addend:
     rereads: bool = False
     #: Whether `adds` are never NULL.
     certain: bool = False
+    #: Expressions over `r` that `adds` reads from it as columns, so that each is worked out once.
+    computed: Mapping[Sql, Sql] = field(default_factory=dict)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.render import macros
 from sqlnb.method.scoring.parts import Addend, Parameters
 from sqlnb.method.scoring.shapes import MOST_JOINS
 
@@ -38,6 +39,8 @@ def stages(model: Parameters, addends: Sequence[Addend], carry: Sequence[Sql]) -
         name = Sql(f"sqlnb_stage{first // size}" if later else "sqlnb_scores")
         cells = dict.fromkeys(cell for addend in later for cell in addend.cells)
         joins, aliases = [a.join for a in some if a.join], [a.alias for a in some if a.alias]
+        if computed := {column: x for addend in some for column, x in addend.computed.items()}:
+            reads = macros(model.dialect, "score/subqueries").extended(reads, computed)
         yield Stage(name, reads, [*carry, *cells], sums, joins, aliases)
         reads = name
 
