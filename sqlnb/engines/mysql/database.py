@@ -140,8 +140,13 @@ class MySQLDatabase(MySQLSession):
         old = {part.name: found for part in parts if (found := self._among(part.name, model.existing))}
         if len(old) == len(parts) and self._readable(model.state):
             # The new state is built on the old store, which an earlier release may have made.
-            present, table = {column.name for column in self.columns(model.store)}, self.dialect.table(model.store)
-            added = [self.spell("add_column", table, *c) for c in model.columns.items() if c[0] not in present]
+            present, table = (
+                {column.name for column in self.columns(model.store)},
+                self.dialect.table(model.store),
+            )
+            added = [
+                self.spell("add_column", table, *c) for c in model.columns.items() if c[0] not in present
+            ]
             return added + self._swap(parts, old)
         # A view can be built only on what can be read. Here there is no working model for readers to lose.
         return [statement for part in parts for statement in self._swap([part], old)]
