@@ -64,6 +64,16 @@ class Features:
         self._leave_out_unfit()
         self.left_out |= deriver.left_out
 
+    @property
+    def passed_over(self) -> list[str]:
+        """The columns that the options keep out."""
+        seen = {
+            *self._fixed,
+            *self.deriver.rows.columns,
+            *(column.name for column in self.rows.columns.values()),
+        }
+        return [name for name in self._source.types if name not in seen]
+
     def _claim(self, derived: Collection[str] | None) -> None:
         """Give each name its role. Until the `derived` features are known, their names are passed over."""
         options, source, roles = self._options, self._source, dict(self._fixed)
@@ -113,7 +123,7 @@ class Features:
         """The features in the order of the input's columns."""
         known = {**self.deriver.rows.columns, **self.deriver.columns}
         order = {name: i for i, name in enumerate(self._source.types)}
-        names = sorted([*self.named, *self.others], key=lambda name: order[known[name].name])
+        self.names = names = sorted([*self.named, *self.others], key=lambda name: order[known[name].name])
         return self.deriver.with_features({name: known[name] for name in names})
 
     def _derive_unasked(self) -> bool:

@@ -155,3 +155,15 @@ def test_degenerate_tables_give_finite_probabilities(columns, options, auto):
 def test_one_class_is_refused():
     with pytest.raises(sqlnb.SqlnbError, match="only one class"):
         sqlnb.train(pd.DataFrame({"x": [1.5, 2.5], "y": [0, 0]}), auto=True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_strings_of_noise_cannot_read_the_label_from_a_rows_absence(seed):
+    chance = np.random.default_rng(seed)
+    x = chance.normal(size=1200)
+    shops = [
+        f"shop {i}" for i in np.where(chance.random(1200) < 0.9, chance.integers(6, size=1200), range(1200))
+    ]
+    frame = pd.DataFrame({"x": x, "shop": shops, "y": (chance.random(1200) < expit(2 * x - 2)).astype(int)})
+    found = chances(sqlnb.train(frame[:900], auto=True), frame[900:], 1)
+    assert np.abs(found - expit(2 * x[900:] - 2)).mean() < 0.06

@@ -6,15 +6,15 @@ out decide how far to trust that average, and how much of plain naive Bayes to m
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from sqlnb.choose.auto import fitting
+from sqlnb.choose.auto.blending import text_candidates
 from sqlnb.choose.auto.candidates import (
     Array,
-    Blend,
     Candidate,
     Combination,
     Documents,
@@ -22,23 +22,19 @@ from sqlnb.choose.auto.candidates import (
     Numbers,
     Sample,
     Solution,
-    TokenFormula,
 )
 from sqlnb.choose.auto.counting import Counter
 from sqlnb.choose.auto.fallback import fall_back
 from sqlnb.choose.auto.fitting import Targets
 from sqlnb.choose.auto.growing import RIDGE, Effort, Growth
 from sqlnb.choose.auto.proposals import Proposer, ladders, usual_smoothing
-from sqlnb.choose.auto.tokens import Corpus, grams_per_row
+from sqlnb.choose.auto.tokens import grams_per_row
 
 FOLDS = 8
 # Bounds on the rows that weights are fitted on. The rest of the sample still adds to the counts.
 MOST_SCORES = 400_000
 MOST_GRAM_SCORES = 20_000_000
 MOST_TERMS = 200
-# Formulas that nearly cancel would pick up the trace that leaving a row out leaves of its label.
-BLEND_RIDGE = 20.0
-CHARACTERS_NATS = 10.0
 MOST_FALLBACKS = 40
 MOST_WEIGHTS = 40_000  # in one combination
 # In nats: what a term must add to the average of the folds' models to stay in it.
@@ -61,42 +57,9 @@ class _Search:
         grams = 1 + sum(map(grams_per_row, texts.values()))
         most_rows = max(1000, int(min(MOST_SCORES, MOST_GRAM_SCORES / grams) / classes))
         self._rows = self._counter.first_rows(min(len(sample.labels), most_rows))
-        # Evidence that is worked out once, and for each text candidate the formulas that it stands for.
-        self._ready: dict[Candidate, Array] = {}
-        self._formulas: dict[Candidate, dict[TokenFormula, float]] = {}
-        self._read_texts(texts)
-
-    def _read_texts(self, texts: Mapping[int, Documents]) -> None:
-        """Each formula is a candidate, and so is each text's blend of them all.
-
-        In a blend a formula may count against another, as short runs do against the long ones that hold them.
-        """
-        found = {i: Corpus(i, column, self._counter, self._rows).terms() for i, column in texts.items()}
-        # Scaled, so that one ridge suits all terms.
-        evidence = {term: x for terms in found.values() for term, x in terms.items()}
-        scales = {term: 3 / float(fitting.spread(x[None])[0]) for term, x in evidence.items()}
-
-        def blended(terms: list[TokenFormula]) -> fitting.Fit:
-            stacked = np.stack([evidence[term] * scales[term] for term in terms])
-            return fitting.fit(self._rows, stacked, BLEND_RIDGE, signed=True)
-
-        if not (terms := list(evidence)):
-            return
-        fit, features = blended(terms), self._sample.features
-        # Characters cost several times what words do, so beside words they must make a clear difference.
-        worded = {features[i] for i, column in texts.items() if found[i] and not column.characters}
-        spare = {i for i, column in texts.items() if column.characters and features[i] in worded}
-        if spare:
-            words = [term for term in terms if term.settings.column not in spare]
-            without = blended(words)
-            if without.loss - fit.loss < max(0.01 * without.loss, CHARACTERS_NATS):
-                terms, fit = words, without
-        for term in terms:
-            self._ready[term], self._formulas[term] = evidence[term] * scales[term], {term: scales[term]}
-        for term, weight in zip(terms, fit.weights.tolist(), strict=True):
-            blend = Blend(term.settings.column)
-            self._ready[blend] = self._ready.get(blend, 0) + weight * self._ready[term]
-            self._formulas.setdefault(blend, {})[term] = weight * self._formulas[term][term]
+        found = text_candidates(sample, texts, self._counter, self._rows)
+        # The evidence of texts and gaussians is worked out once.
+        self._ready, self._formulas = found.evidence, found.formulas
 
     def _evidence(self, terms: Sequence[Candidate], rows: Targets, weights: Array | None = None) -> Array:
         counted = self._counter.evidence([t for t in terms if isinstance(t, Combination)], rows, weights)

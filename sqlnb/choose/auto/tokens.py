@@ -71,13 +71,12 @@ class Corpus:
             entries = np.ones(whole.sum(), np.float32), (document[extra:][whole], grams[whole])
             self._matrices.append(sparse.csr_array(entries, shape=(len(documents), grams.max(initial=0) + 1)))
 
-    def terms(self) -> dict[TokenFormula, Array]:
-        """Each formula's evidence on the rows, under the best settings found by changing one thing at a time."""
+    def best_settings(self) -> TextSettings | None:
+        """Found by changing one thing at a time. None if there is no token."""
         if not self._matrices[0].nnz:
-            return {}
+            return None
         if self._characters:
-            settings = TextSettings(self._position, CHARACTER_RUN, once=True, length_power=0.5)
-            return self._evidence(settings, FORMULAS, self._rows)
+            return TextSettings(self._position, CHARACTER_RUN, once=True, length_power=0.5)
         best = TextSettings(self._position, min(2, len(self._matrices)), once=True, length_power=0.5)
         loss = self._loss(best)
         # A change must earn its place against noise, unless it makes the model smaller.
@@ -92,17 +91,23 @@ class Corpus:
             untried = settings != best and settings.ngrams <= len(self._matrices)
             if untried and (trial := self._loss(settings)) < margin * loss:
                 best, loss = settings, trial
-        return self._evidence(best, FORMULAS, self._rows)
+        return best
 
     def _loss(self, settings: TextSettings) -> float:
         size = len(self._rows.positions)
         some = self._rows.subset(np.arange(min(size, max(1000, 40_000 // self._counter.classes))))
-        evidence = np.stack(list(self._evidence(settings, PROBES, some).values()))
+        evidence = np.stack(list(self.evidence(settings, some, PROBES).values()))
         return fitting.fit(some, evidence / fitting.spread(evidence)[:, None, None], ridge=0.1).loss
 
-    def _evidence(
-        self, settings: TextSettings, formulas: Iterable[str], rows: Targets
+    def evidence(
+        self,
+        settings: TextSettings,
+        rows: Targets,
+        formulas: Iterable[str] = FORMULAS,
+        *,
+        together: bool = False,
     ) -> dict[TokenFormula, Array]:
+        """Each of the `rows` is left out of the counts by itself, or else all of them `together`."""
         counter, codes = self._counter, self._codes
         classes, labels = counter.classes, counter.labels[: len(codes)]
         matrices = [
@@ -112,6 +117,8 @@ class Corpus:
         worth = (np.maximum(lengths, 1) ** -settings.length_power).astype(np.float32)
         unit = float(f"{lengths @ worth / max(np.sum(lengths), 1):.3g}") or 1.0
         credit = counter.sample_weight[: len(codes)] * counter.boost[labels] * worth / np.float32(unit)
+        if together:
+            credit[rows.positions] *= 1e-9  # With 0, their grams would drop out of the sparse counts.
         by_class = sparse.csr_array((credit, (codes, labels)), shape=(matrices[0].shape[0], classes))
         mass = np.bincount(labels, credit * lengths, classes)
         shares = np.maximum(mass / max(mass.sum(), 1e-20), 1e-12).astype(np.float32)
