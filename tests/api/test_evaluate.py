@@ -47,7 +47,7 @@ def test_unseen_missing_and_certain(box):
     columns = {"label": "VARCHAR", "x": "DOUBLE"}
     box.create("past", columns, [("a", -1.0), ("a", 1.0), ("b", 99.0), ("b", 101.0)])
     box.create("holdout", columns, [("a", 0.0), ("b", 100.0), ("b", 0.0), ("c", 0.0), (None, 0.0)])
-    model = sqlnb.train(box.db, table="past")
+    model = sqlnb.train(box.db, table="past", alpha=0)
     with pytest.warns(SqlnbWarning) as caught:
         found = model.evaluate(table="holdout")
     assert ["never saw the label 'c'" in str(w.message) for w in caught] == [False, True]

@@ -150,7 +150,13 @@ LEAKS = {
 
 @pytest.mark.parametrize(
     ("leak", "auto"),
-    [("word", False), ("number", False), ("cut", False), ("refund", False), ("refund", True)],
+    [
+        ("word", False),
+        ("number", False),
+        ("cut", False),
+        ("refund", False),
+        pytest.param("refund", True, marks=pytest.mark.slow),
+    ],
 )
 def test_train_names_a_column_that_gives_the_label_away(leak, auto):
     rows = customers(400).drop(columns="rare").assign(later=LEAKS[leak])
