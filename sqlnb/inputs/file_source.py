@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import ColumnType
 from sqlnb.engines.base import Database
@@ -13,6 +14,7 @@ from sqlnb.engines.duckdb.database import DuckDatabase, column_type
 from sqlnb.inputs.files import FileOptions, FileTable, open_file
 from sqlnb.inputs.source import Input, Source
 from sqlnb.method.columns import Column
+from sqlnb.method.notation import Notation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,9 +22,25 @@ class FileSource(Source):
     file: FileTable
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
-        return {
-            name: (column_type(native), value) for name, (value, native) in self.file.read(wanted).items()
-        }
+        spec, classes = self.spec, {}
+        if spec and spec.target.lower() in map(str.lower, wanted):
+            classes[self.match(spec.target)] = self.classes
+        found = self.file.read(wanted, classes)
+        self._check_units()
+        return {name: (column_type(native), value) for name, (value, native) in found.items()}
+
+    def _check_units(self) -> None:
+        units = {name.lower(): notation.unit for name, notation in self.notations.items()}
+        for name, trained in self.spec.notations.items() if self.spec else ():
+            if trained.unit and (unit := units.get(name.lower())) and unit.lower() != trained.unit.lower():
+                raise SqlnbError(
+                    f"Column {name!r} of {self.description} is in {unit!r}, but the model's is in {trained.unit!r}.",
+                    "Convert the amounts, or train a model on this unit.",
+                )
+
+    @property
+    def notations(self) -> Mapping[str, Notation]:
+        return self.file.notations
 
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
         """The file has checked every cell, and can name its line."""

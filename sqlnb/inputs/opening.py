@@ -16,6 +16,7 @@ from sqlnb.engines.base import Database, DbObject
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input, Source, find_table, look_up
 from sqlnb.method.columns import read_row, value_text
+from sqlnb.method.spec import Spec
 
 
 @contextmanager
@@ -68,6 +69,13 @@ def _statement(query: str, dialect: Dialect) -> str:
         elif not found["skipped"]:
             end = None
     return query[:end].strip().rstrip("; \n\t")
+
+
+@contextmanager
+def open_for_model(db: Database, rows: Input, spec: Spec, classes: Collection[str]) -> Iterator[Source]:
+    """Rows to score or to count for a model that exists, so that they are read as its own were."""
+    with open_source(db, rows, [*spec.inputs, spec.target]) as source:
+        yield replace(source, spec=spec, classes=classes)
 
 
 def row_source(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
@@ -14,6 +14,8 @@ from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
 from sqlnb.engines.base import MODEL_MARK, Database, DbObject
 from sqlnb.inputs import frames
 from sqlnb.method.columns import Column, match_column
+from sqlnb.method.notation import Notation
+from sqlnb.method.spec import Spec
 
 #: What people write where a number is missing or not finite, in lower case. sql/inputs/files/cells.sql has the same.
 _NO_VALUE = (
@@ -112,6 +114,14 @@ class Source:
     not_features: Mapping[str, str] = field(default_factory=dict)
     #: Whether the rows will change a model's counts.
     counted: bool = False
+    #: The model that the rows are for, if it exists already, and its labels.
+    spec: Spec | None = None
+    classes: Collection[str] = ()
+
+    @property
+    def notations(self) -> Mapping[str, Notation]:
+        """How the columns that have been read as numbers are written, if that is known and not plain."""
+        return {}
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -162,6 +172,8 @@ class Source:
 
     def _word(self, column: Column) -> Sql:
         """The start of a cell that cannot be read, though it does not say that it is missing."""
+        for name, notation in self.spec.notations.items() if self.spec else ():
+            column = notation.sql(column) if name.lower() == column.name.lower() else column
         value = column.unbounded if column.reading is Reading.NUMBER else column.text
         return self.db.spell("unread", self.db.spell("as_text", self.kept(column.name)), value, _NO_VALUE)
 

@@ -150,7 +150,9 @@ def _scored_table(handle: Handle, typed: str | None) -> tuple[Name, dict[str, Co
 def _assumed(name: str, reading: Reading, model: Parameters, own: ColumnType | None) -> Column:
     """A column read in the way that suits every type it is likely to have, and above all its `own`."""
     dialect, kind = model.dialect, ColumnType(Family.LIST if reading is Reading.LIST else Family.TEXT)
-    if reading is Reading.NUMBER:
+    if name in model.spec.notations and own and own.family is Family.TEXT:
+        kind = own
+    elif reading is Reading.NUMBER:
         terms = [number for number, term in model.spec.numbered.items() if name in term.readings]
         parts = {part for n in terms for value in model.fetched.vocabularies[n] for part in parts_of(value)}
         kind = _number_type(

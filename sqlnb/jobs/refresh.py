@@ -6,7 +6,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Reading
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
-from sqlnb.inputs.opening import open_source
+from sqlnb.inputs.opening import open_for_model
 from sqlnb.inputs.source import Input, Source, look_up
 from sqlnb.jobs import origin
 from sqlnb.jobs.batches import batch_of
@@ -31,7 +31,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
             handle.stored = rebuild_live(claim, usable(old), changed=bool(rows.given) or priors is not None)
             return
         named, spec = rows.check() if rows.given else _recorded(store, db, old), old.spec
-        with open_source(db, named, [*spec.inputs, spec.target]) as opened:
+        with open_for_model(db, named, spec, old.labels) as opened:
             source = opened if rows.given else replace(opened, description=spec.source)
             if not replace_counts:
                 _check_nothing_is_lost(old, source if rows.given else None)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design
 from sqlnb.choose.profile import Guess, is_categorical
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Options
-from sqlnb.core.types import Name
+from sqlnb.core.types import Name, Reading
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source
@@ -52,7 +53,7 @@ def train(
                 counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
                 summary = summarise(store, counts)
         batch = None if options.live else batch_of(source, plan.spec, store, counts)
-        spec = trained_on(plan.spec, rows, source, batch, store, claim.names)
+        spec = trained_on(_with_notations(plan.spec, source), rows, source, batch, store, claim.names)
         stored = write(claim, spec, _definition(plan) if options.live else counts, summary, sign=True)
         warn_of_leaks(store, counts, spec, summary, plan.rows)
         warn_of_spellings(Job(store, stored, source))
@@ -111,6 +112,11 @@ def _check_names(spec: Spec) -> None:
                 f"Column {name!r} has the name that the model's views give to another of its features.",
                 "Rename it in a --query, or leave it out with --exclude.",
             )
+
+
+def _with_notations(spec: Spec, source: Source) -> Spec:
+    found = source.notations.items()
+    return replace(spec, notations={name: x for name, x in found if spec.inputs.get(name) is Reading.NUMBER})
 
 
 def _definition(plan: Design) -> Sql:

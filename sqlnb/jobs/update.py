@@ -14,7 +14,7 @@ from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.labelled import Labelled
-from sqlnb.inputs.opening import open_source, row_source
+from sqlnb.inputs.opening import open_for_model, row_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs.batches import batch_of, history_of
 from sqlnb.jobs.spellings import matched_rows, warn_of_spellings
@@ -72,7 +72,7 @@ def change(
         parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
         label = spec.label
         if rows.given:
-            source = stack.enter_context(_opened(db, rows, spec))
+            source = stack.enter_context(_opened(db, rows, spec, old.labels))
             labelled = Labelled.for_model(replace(source, counted=True), spec)
             parts.append((stack.enter_context(counted(labelled, spec, store, old.names)), sign))
             label = labelled.label.type
@@ -97,15 +97,17 @@ def change(
     handle.stored = stored
 
 
-def _opened(db: Database, rows: Input, spec: Spec) -> AbstractContextManager[Source]:
+def _opened(
+    db: Database, rows: Input, spec: Spec, classes: Collection[str]
+) -> AbstractContextManager[Source]:
     if rows.row is None:
-        return open_source(db, rows, [*spec.inputs, spec.target])
+        return open_for_model(db, rows, spec, classes)
     readings = {**spec.inputs, spec.target: spec.label_reading}
     row = dict(rows.row)
     if spec.weight:
         readings[spec.weight] = Reading.NUMBER
         row = {spec.weight: 1} | row
-    row = dict(as_counted(row, spec.label.engine))
+    row = dict(as_counted(spec.row_as_written(row), spec.label.engine))
     if read_row(row, readings, [*spec.left_out]).get(spec.target) is None:
         raise SqlnbError("The row has no label.", f"Give its {spec.target!r} too.")
     return nullcontext(row_source(db, row, readings, [*spec.left_out]))

@@ -11,7 +11,7 @@ from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
 from sqlnb.core.types import Family, Name
 from sqlnb.engines.base import PREDICTION_MARK, Database, DbObject
-from sqlnb.inputs.opening import open_source
+from sqlnb.inputs.opening import open_for_model
 from sqlnb.inputs.source import Input, Source, find_table
 from sqlnb.jobs.origin import is_mine, quoted
 from sqlnb.jobs.predict.one import IMPOSSIBLE
@@ -99,7 +99,7 @@ def _planned(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Sta
         keep = columns[: columns.index(decision.prefix + ("label" if recipe.explains else "prediction"))]
     except (TypeError, ValueError):
         raise SqlnbError("It has been changed since predict made it.", "") from None
-    with open_source(db, rows) as opened:
+    with open_for_model(db, rows, stored.spec, stored.labels) as opened:
         source = replace(opened, description=f"table {opened.stem!r}") if opened.table else opened
         stored.spec.derive(source.read(stored.spec.inputs))
         if recipe.explains:

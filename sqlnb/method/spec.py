@@ -15,6 +15,7 @@ from sqlnb.method.columns import Column, value_text
 from sqlnb.method.derived import Derived
 from sqlnb.method.history import History
 from sqlnb.method.kinds import KINDS, Fallback, Term
+from sqlnb.method.notation import Notation
 from sqlnb.method.schema import FORMAT
 
 K = TypeVar("K", bound=Term)
@@ -50,6 +51,8 @@ class Spec:
     named: Mapping[str, str] = field(default_factory=dict)
     #: The features that are worked out from columns, each after any that it reads.
     derived: Mapping[str, Derived] = field(default_factory=dict)
+    #: How the training file wrote each column of numbers that it did not write plainly.
+    notations: Mapping[str, Notation] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not _is_amount(self.alpha):
@@ -92,10 +95,24 @@ class Spec:
 
     def derive(self, inputs: Mapping[str, Column]) -> dict[str, Column]:
         """Each of `readings` in SQL, given each of `inputs`."""
-        known = dict(inputs)
+        known = {name: self.as_written(name, column) for name, column in inputs.items()}
         for name, feature in self.derived.items():
             known[name] = feature.sql(known[feature.column])
         return {name: known[name] for name in self.readings}
+
+    def as_written(self, name: str, column: Column) -> Column:
+        """One of `inputs`, with strings in the training file's notation read as numbers."""
+        return self.notations[name].sql(column) if name in self.notations else column
+
+    def row_as_written(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
+        """`as_written` for one row, as the user gave it."""
+        if not self.notations:
+            return row
+        notations = {name.lower(): notation for name, notation in self.notations.items()}
+        return {
+            name: notation.value(cell) if (notation := notations.get(str(name).lower())) else cell
+            for name, cell in row.items()
+        }
 
     def derive_row(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """`derive` for one row in Python. What comes from a column that was not given is left out."""
@@ -124,7 +141,16 @@ class Spec:
         """Changes whenever a stored scoring statement would have to."""
         stored = self.to_json()
         return fingerprint(
-            json.dumps([stored["terms"], stored["derived"], stored["label"], self.zeros, self.live])
+            json.dumps(
+                [
+                    stored["terms"],
+                    stored["derived"],
+                    stored["label"],
+                    self.zeros,
+                    self.live,
+                    *stored["notations"].items(),
+                ]
+            )
         )
 
     def alpha_of(self, term: Term) -> float:
@@ -158,6 +184,7 @@ class Spec:
         terms = [{"kind": term.kind, **asdict(term)} for term in self.terms]
         plain = {name: getattr(self, name) for name in self.__dataclass_fields__}
         plain["derived"] = {name: {"option": x.option, **asdict(x)} for name, x in self.derived.items()}
+        plain["notations"] = {name: asdict(x) for name, x in self.notations.items()}
         return {
             "format": FORMAT,
             **plain,
@@ -172,6 +199,8 @@ class Spec:
             name not in self.readings for term in self.of_kind(Fallback).values() for name, *_ in term.costs
         ):
             raise ValueError("a fallback stands in for a feature that no term reads")
+        if any(self.inputs.get(name) is not Reading.NUMBER for name in self.notations):
+            raise ValueError("a notation is of no column of numbers")
         later = set(self.derived)
         for name, feature in self.derived.items():
             if feature.column in later:
@@ -201,6 +230,7 @@ class Spec:
             )
             fields["history"] = History.from_json(fields.get("history", {}))
             fields["derived"] = {name: Derived.from_json(x) for name, x in fields.get("derived", {}).items()}
+            fields["notations"] = {name: Notation(**x) for name, x in fields.get("notations", {}).items()}
             spec = cls(**fields)
             spec._check_stored()
             return spec

@@ -10,7 +10,7 @@ from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.errors import MissingObject
 from sqlnb.inputs.cells import as_counted
-from sqlnb.inputs.opening import open_source, row_source
+from sqlnb.inputs.opening import open_for_model, row_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.method.columns import read_row
 from sqlnb.store import catalog
@@ -63,11 +63,11 @@ class Handle:
         with self.databases.sessions(rows, write_table=write_table) as (store, db):
             stored = usable(self.current(store))
             if rows.row is not None:
-                given = as_counted(rows.row, stored.spec.label.engine)
+                given = as_counted(stored.spec.row_as_written(rows.row), stored.spec.label.engine)
                 row = read_row(given, stored.spec.inputs, stored.spec.others)
                 yield Job(store, stored, row_source(db, given, stored.spec.inputs, stored.spec.others), row)
                 return
-            with open_source(db, rows, [*stored.spec.inputs, stored.spec.target]) as source:
+            with open_for_model(db, rows, stored.spec, stored.labels) as source:
                 yield Job(store, stored, source)
 
     @property

@@ -66,7 +66,8 @@ def exported():
     kinds = {"binned": "z", "counts": "a,b", "text": "note", "text_model": "bernoulli", "stop_words": ["red"]}
     named = sqlnb.train(pd.DataFrame(rows(40)), priors={0: 1, 1: 2, 2: 1}, dates="day", json="doc", **kinds)
     auto = sqlnb.train(pd.DataFrame(rows(200)), auto=True, text="note", exclude="a,b,z,day,doc")
-    return [json.loads(model.export()) for model in (named, auto)]
+    notations = {"notations": {"x": {"unit": "$", "decimal_comma": False}}}
+    return [json.loads(named.export()) | notations, json.loads(auto.export())]
 
 
 def members(node):

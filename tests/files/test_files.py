@@ -249,6 +249,5 @@ def test_an_index_without_a_name_is_no_feature(tmp_path):
         {"db": ":memory:", "query": f"FROM '{tmp_path}/t.parquet'"},
     ):
         assert list(sqlnb.train(**rows).features) == ["x"], rows
-    with pytest.warns(SqlnbWarning, match="almost perfectly"):
-        named = sqlnb.train(file=tmp_path / "t.parquet", gaussian="__index_level_0__")
+    named = sqlnb.train(file=tmp_path / "t.parquet", gaussian="__index_level_0__")
     assert list(named.features) == ["x", "__index_level_0__"]

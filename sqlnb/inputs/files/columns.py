@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from sqlnb.core.render import macros
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.files.labels import Label, unify
 from sqlnb.inputs.files.scratch import Scratch
+from sqlnb.method.notation import Notation
 
 #: About this many rows show what a long file's columns probably hold.
 _SAMPLE_ROWS = 20_000
@@ -80,12 +81,16 @@ class ColumnReader:
     loose: bool
     delimiter: str | None
     #: The unit of each column whose cells are read without it. It is "" if they only have an accountant's sign.
-    units: dict[str, str] = field(default_factory=dict)
+    _units: dict[str, str] = field(default_factory=dict)
+    #: How each column of numbers is written, unless it is written plainly.
+    notations: dict[str, Notation] = field(default_factory=dict)
     _tallies: dict[str, Tally] = field(default_factory=dict)
     #: Kept so that a warning is given once.
     _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
 
-    def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
+    def read(
+        self, wanted: Mapping[str, str | None], classes: Mapping[str, Collection[str]]
+    ) -> dict[str, tuple[Sql, str]]:
         texts = {name: reading for name, reading in wanted.items() if self._parses(name, reading)}
         self._tally(
             {name: reading for name, reading in texts.items() if reading not in ("text", "list", "time")}
@@ -93,17 +98,20 @@ class ColumnReader:
         for name, reading in wanted.items():
             if (name, reading) not in self._decided:
                 value, type = self._parsed(name, reading) if name in texts else (_raw(name), self.types[name])
-                typed_labels = reading == "label" and self.loose
-                self._decided[name, reading] = self._unified(name, value) if typed_labels else value, type
+                if self.loose and (reading == "label" or (reading == "text" and name in classes)):
+                    value = self._unified(name, value, classes.get(name, ()))
+                self._decided[name, reading] = value, type
         found = {name: self._decided[name, reading] for name, reading in wanted.items()}
         guessed = [name for name, reading in wanted.items() if reading is None and self.loose]
         self._warn_of_serial_dates([name for name in guessed if found[name][1] == "BIGINT"])
         return found
 
-    def _unified(self, name: str, label: Sql) -> Sql:
+    def _unified(self, name: str, label: Sql, known: Collection[str]) -> Sql:
         """The labels, with one spelling for each class."""
         labels = self._run("labels", cell=_raw(name), label=label, limit=_MOST_LABELS)
-        pairs = unify(name, [Label(*row) for row in labels], lambda position: self._cite(name, position))
+        pairs = unify(
+            name, [Label(*row) for row in labels], known, lambda position: self._cite(name, position)
+        )
         return _spell("respelled", label, pairs) if pairs else label
 
     def _warn_of_serial_dates(self, names: list[str]) -> None:
@@ -122,7 +130,7 @@ class ColumnReader:
         return (reading == "boolean" and type != "BOOLEAN") or (reading == "list" and type == "VARCHAR")
 
     def _parsed(self, name: str, reading: str | None) -> tuple[Sql, str]:
-        if reading in (None, "number") and name not in self.units:
+        if reading in (None, "number") and name not in self._units:
             self._find_unit(name, needed=reading == "number")
         tally = self._tallies.get(name, Tally())
         if reading == "list":
@@ -137,7 +145,7 @@ class ColumnReader:
             return self._numbers(name, tally)
         if reading == "category" and tally.only("date") and not tally.count("missing"):
             return _spell("cleaned", _raw(name)), "DATE"
-        if reading in ("label", "category") and name not in self.units:
+        if reading in ("label", "category") and name not in self._units:
             return self._as_typed(name, tally)
         if reading is None:
             if 2 * tally.count("date") > tally.count(*_WORDS, *_NUMBERS):
@@ -160,7 +168,7 @@ class ColumnReader:
         if any(_is_currency(unit.text) for unit in units):
             units = [unit for unit in units if unit.text]
         if len(units) == 1:
-            self.units[name] = units[0].text
+            self._units[name] = units[0].text
             self._tallies.update(self._shapes([name]))
             return
         cause = f"Column {name!r} mixes units: " + ", but ".join(self._cite(name, u.first) for u in units[:2])
@@ -171,7 +179,7 @@ class ColumnReader:
 
     def _cell(self, name: str) -> Sql:
         """The text in which to look for a number."""
-        return _spell("without_unit", _raw(name)) if name in self.units else _raw(name)
+        return _spell("without_unit", _raw(name)) if name in self._units else _raw(name)
 
     def _tally(self, wanted: Mapping[str, str | None]) -> None:
         names = [name for name in wanted if name not in self._tallies]
@@ -245,6 +253,8 @@ class ColumnReader:
         whole = tally.shapes.keys() <= {*_WHOLE, grouping, "missing"}
         type = "BIGINT" if whole else "DOUBLE"
         plain = all(seen.castable for shape, seen in tally.shapes.items() if shape != "missing")
+        if comma or not plain or name in self._units:
+            self.notations[name] = Notation(self._units.get(name, ""), comma)
         if plain and not comma:
             return _spell("as_plain_number", self._cell(name), Sql(type)), type
         return _spell("as_number", self._cell(name), Sql(type), comma), type

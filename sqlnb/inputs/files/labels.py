@@ -3,7 +3,7 @@
 import statistics
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.errors import listing, warn
@@ -21,13 +21,19 @@ class Label(NamedTuple):
     first: int
 
 
-def unify(name: str, labels: Sequence[Label], cite: Callable[[int], str]) -> dict[str, str]:
-    """The spelling to use for each label that has a commoner one. Says so, and names classes of one row."""
-    groups = defaultdict(list)
+def unify(
+    name: str, labels: Sequence[Label], known: Collection[str], cite: Callable[[int], str]
+) -> dict[str, str]:
+    """The spelling to use for each label that has a better one: a model's `known` class, or else the commonest.
+
+    For new classes it says so, and names those of one row.
+    """
+    meanings, groups = defaultdict(list), defaultdict(list)
+    for text in known:
+        meanings[_folded(text)].append(text)
     for label in sorted(labels, key=lambda label: -label.rows):
-        folded = unicodedata.normalize("NFKC", label.text).casefold().removesuffix(".")
-        groups[folded if len(folded) > _CODE_LENGTH else label.text].append(label)
-    classes = list(groups.values())
+        groups[_folded(label.text)].append(label)
+    classes = [group for key, group in groups.items() if key not in meanings]
     if merged := [group for group in classes if len(group) > 1]:
         told = (f"{listing((x.text for x in others), 4)} as {usual.text!r}" for usual, *others in merged[:5])
         more = f"; and {len(merged) - 5:,} more such sets" if len(merged) > 5 else ""
@@ -41,4 +47,15 @@ def unify(name: str, labels: Sequence[Label], cite: Callable[[int], str]) -> dic
             f"{'; '.join(cite(label.first) for label in lone)}. "
             "If that is a slip, or a row of types or units, correct or remove it."
         )
-    return {label.text: usual.text for usual, *rest in merged for label in rest}
+    spellings = {key: meanings.get(key) or [group[0].text] for key, group in groups.items()}
+    return {
+        label.text: spellings[key][0]
+        for key, group in groups.items()
+        for label in group
+        if len(spellings[key]) == 1 and label.text not in spellings[key]
+    }
+
+
+def _folded(text: str) -> str:
+    folded = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+    return folded if len(folded) > _CODE_LENGTH else text

@@ -21,6 +21,7 @@ from sqlnb.inputs.files.jsonlines import read_json
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path, no_room, open_scratch
 from sqlnb.inputs.files.totals import ends_in_totals
 from sqlnb.inputs.files.workbook import read_workbook
+from sqlnb.method.notation import Notation
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -49,14 +50,22 @@ class FileTable:
     not_features: dict[str, str]
     _reader: ColumnReader
 
-    def read(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[Sql, str]]:
+    @property
+    def notations(self) -> Mapping[str, Notation]:
+        """How the columns that have been read as numbers are written, unless they are written plainly."""
+        return self._reader.notations
+
+    def read(
+        self, wanted: Mapping[str, str | None], classes: Mapping[str, Collection[str]] | None = None
+    ) -> dict[str, tuple[Sql, str]]:
         """The expression for each column's cleaned value, and its type.
 
         A column is wanted as "text", "number", "boolean", "time" or "list"; as a "label" or "category",
         which stays as typed; or as None, to work out whether it holds numbers, dates or text.
         Dates have the type DATE but stay text as typed, so 01/02/2024 is never settled by a guess.
+        `classes` gives the target's name with the labels that a model has already.
         """
-        return self._reader.read(wanted)
+        return self._reader.read(wanted, classes or {})
 
 
 @contextmanager

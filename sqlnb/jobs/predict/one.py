@@ -93,7 +93,7 @@ class RowPredictor:
 
 
 def _features(stored: Revision, row: Mapping[str, Any]) -> dict[str, Any]:
-    row = as_counted(row, stored.spec.label.engine)
+    row = as_counted(stored.spec.row_as_written(row), stored.spec.label.engine)
     return stored.spec.derive_row(read_row(row, stored.spec.inputs, stored.spec.others))
 
 
