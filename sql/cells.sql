@@ -31,10 +31,11 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}{% for mark in spec
 {# Several axes' codes as one integer. #}
 {% macro code(parts) %}{% for x, stride in parts %}{{ between(loop, " + ") }}{{ x }} * {{ stride }}{% endfor %}{% endmacro %}
 
-{# The code of a category, of `size` that are known. Any other has the code `size`, and a missing one perhaps its own. #}
-{% macro category_code(x, codes, size, missing) -%}
+{# The code of a category, of `size` that are known. Any other has the code `size`, and a missing one perhaps its own.
+   Outside a CASE, DuckDB would work out parts of `respelled` for every row. #}
+{% macro category_code(x, exact, respelled, size, missing) -%}
 {% if missing %}CASE WHEN {{ x }} IS NULL THEN {{ size + 1 }} ELSE {% endif -%}
-COALESCE({{ codes | join }}, {{ size }})
+COALESCE({{ exact }}, {% if respelled %}CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled }} END, {% endif %}{{ size }})
 {%- if missing %} END{% endif %}
 {%- endmacro %}
 

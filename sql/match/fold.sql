@@ -1,15 +1,7 @@
 {# Expressions that find the known value that a cell stands for. sqlnb/method/matching.py has the rule. #}
 
-{# What all spellings of a value share. A number is marked with a capital, which no other folded text has. #}
-{% macro fold(x) -%}
-{% set trimmed = d.trim_spaces(x) %}
-{% set point %}CASE WHEN {{ x }} LIKE '%.%' THEN {{ "" | text }} ELSE {{ "." | text }} END{% endset %}
-{% set folded -%}
-CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros(d.concat([trimmed, point]))]) }}
-    ELSE {{ d.fold_case(trimmed) }} END
-{%- endset %}
-{{ d.as_text(folded) }}
-{%- endmacro %}
+{# What all spellings of a value share. #}
+{% macro fold(x) %}{{ d.as_text(d.fold_value(x)) }}{% endmacro %}
 
 {# With the values and spellings written out. Most cells are spelled exactly, and are never folded. #}
 {% macro written(x, known, spellings) -%}

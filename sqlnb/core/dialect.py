@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from sqlnb.core.errors import SqlnbError
@@ -127,6 +127,10 @@ class Dialect:
         (days, rest), sign = divmod(abs(value), timedelta(days=1)), "-" * (value.days < 0)
         parts = [f"{sign}{days} day{'s' * (days > 1 or bool(sign))}"] * bool(days)
         return " ".join(parts + [sign + clock_text(rest)] * (bool(rest) or not days))
+
+    def texts(self, values: Iterable[str]) -> Sql:
+        """String literals, with commas between them."""
+        return Sql(", ".join(map(self.text, values)))
 
     def double(self, value: float) -> Sql:
         """A double-precision literal, safe after a minus sign."""

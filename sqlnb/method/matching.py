@@ -5,7 +5,6 @@ An exact match wins. Failing that, a cell is the one known value that folds as i
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from string import ascii_lowercase, ascii_uppercase
@@ -37,7 +36,7 @@ def _lower(text: str) -> str:
 
 def aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
     """Pairs of a folded spelling and a value, of one column, that it may stand for."""
-    folded = {value: fold(value) for value in values}
+    folded = dict(zip(values, map(fold, values), strict=True))
     for value, key in folded.items():
         yield key, value
         if not value.isascii():
@@ -70,10 +69,9 @@ def _truths(folded: Mapping[str, str]) -> Iterator[tuple[str, str]]:
 
 def spellings_of(values: Collection[str]) -> dict[str, str]:
     """The value that each folded spelling stands for, where that is just one: sql/match/spellings.sql."""
-    meanings = defaultdict(set)
-    for key, value in aliases(values):
-        meanings[key].add(value)
-    return {key: meant.pop() for key, meant in meanings.items() if len(meant) == 1}
+    meanings: dict[str, str] = {}
+    ambiguous = {key for key, value in aliases(values) if meanings.setdefault(key, value) != value}
+    return {key: value for key, value in meanings.items() if key not in ambiguous}
 
 
 def corrections(cells: Iterable[str], spellings: Mapping[str, str]) -> dict[str, str]:

@@ -9,8 +9,9 @@ from sqlnb.core.render import render
 from sqlnb.engines.base import Database
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Counts
+from sqlnb.method.kinds.codes import MOST_JOINS
 from sqlnb.method.scoring.parts import Parameters
-from sqlnb.method.scoring.shapes import MOST_JOINS, small_terms
+from sqlnb.method.scoring.shapes import small_terms
 from sqlnb.method.smoothing import matched_features
 from sqlnb.store.fetching import evidence_relation, load
 from sqlnb.store.revision import SIGNATURE, Revision

@@ -5,18 +5,17 @@ from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import render
+from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.output import Output
-from sqlnb.method.schema import EVIDENCE
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
-from sqlnb.store.fetching import evidence_relation
+from sqlnb.store.fetching import evidence_relation, load
 from sqlnb.store.revision import Revision
 
 #: The most values times classes that a macro holds itself.
@@ -52,7 +51,16 @@ def _parameters(db: Database, stored: Revision, published: bool) -> Parameters:
     values = sum(size.values for size in stored.summary.terms.values())
     if not published or stored.spec.live or values * len(stored.labels) > _MOST_HELD:
         return model
-    where = Sql("src.part IN ('constant', 'base', 'evidence', 'spelling')")
-    rows = render(db.dialect, "select", columns=[Sql("src.*")], relation=model.relation, where=where)
-    [(packed,)] = db.fetch(db.spell("packed", rows, EVIDENCE))
-    return replace(model, relation=UNSTORED, definition=db.spell("unpacked", packed, EVIDENCE), guard=None)
+    # The constants and the spellings are written out, so the statement reads only the evidence of values.
+    known = load(
+        db,
+        stored,
+        model.fetched.terms,
+        [n for n, term in stored.spec.numbered.items() if term.matched_features],
+    )
+    known.vocabularies.update(model.fetched.vocabularies)
+    held, fields = macros(db.dialect, "held"), model.fields
+    [(packed,)] = db.fetch(Sql(held.packed(model.relation, fields)))
+    return replace(
+        model, fetched=known, relation=UNSTORED, definition=Sql(held.unpacked(packed, fields)), guard=None
+    )

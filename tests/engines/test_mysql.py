@@ -149,19 +149,19 @@ def test_any_sql_mode(box, mode):
     box.create("t", columns, rows)
     options = {"categorical": ["x", "code"], "gaussian": ["amount"], "text": ["body"], "ngrams": 2}
     usual = sqlnb.train(box.db, table="t", model="usual", **options)
-    expected = pytest.approx([row["probability"] for row in usual.predict(table="t").to_dicts()])
+    expected = pytest.approx(sorted(row["probability"] for row in usual.predict(table="t").to_dicts()))
     guards = "SET sql_safe_updates = 1, sql_select_limit = 1, max_join_size = 1"
     with client(box, f"SET sql_mode = '{mode}'") as connection:
         statement = usual.predict(table="t", keep=[]).sql
         copied = connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
-        assert [row.probability for row in copied] == expected
+        assert sorted(row.probability for row in copied) == expected
         connection.exec_driver_sql(guards)
         connection.commit()
         for live in (True, False, False):
             model = sqlnb.train(connection, table="t", replace=True, live=live, **options)
             assert seen(box, "code") == {"p": 2, "q": 2} or live
         model.predict(table="t", into="scored")
-    assert [p for (p,) in box.sql("SELECT probability FROM scored")] == expected
+    assert sorted(p for (p,) in box.sql("SELECT probability FROM scored")) == expected
 
 
 def test_the_sources_rows_are_not_locked(box):

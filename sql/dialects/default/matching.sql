@@ -1,5 +1,13 @@
 {# Spellings for sql/match/: folding a value, and looking it up. #}
 
+{# A decimal loses its outer zeros, and is marked with a capital, which no other folded text has. #}
+{% macro fold_value(x) -%}
+{% set trimmed = d.trim_spaces(x) %}
+{% set point %}CASE WHEN {{ x }} LIKE '%.%' THEN {{ "" | text }} ELSE {{ "." | text }} END{% endset %}
+CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros(d.concat([trimmed, point]))]) }}
+    ELSE {{ d.fold_case(trimmed) }} END
+{%- endmacro %}
+
 {% macro trim_spaces(x) %}TRIM(BOTH {{ dialect.spaces | text }} FROM {{ x }}){% endmacro %}
 {% macro trim_zeros(x) %}TRIM(BOTH '0' FROM {{ x }}){% endmacro %}
 {% macro is_decimal(x) %}{{ x }} ~ '^-*[0-9]*[.]?[0-9]+$'{% endmacro %}
@@ -13,7 +21,7 @@
 {% for _ in pairs %}REPLACE({% endfor %}{{ x }}{% for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
 {%- endmacro %}
 
-{% macro is_among(x, values) %}{{ x }} IN ({{ values | map("text") | join }}){% endmacro %}
+{% macro is_among(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
 
 {# The value for the key `x` in a mapping of strings, or NULL. #}
 {% macro translate(x, mapping) -%}
@@ -21,7 +29,7 @@ CASE {{ x }}{% for key, value in mapping.items() %} WHEN {{ key | text }} THEN {
 {%- endmacro %}
 
 {# The position of `x` among `values`, from 0, or NULL. #}
-{% macro position_among(x, values) -%}
+{% macro position_among(x, values, brief=false) -%}
 CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 
@@ -30,7 +38,4 @@ CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index
 (SELECT MAX(s.known) FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, folded) }})
 {%- endmacro %}
 
-{# The whole number at a position from 0. #}
-{% macro pick(position, numbers) -%}
-CASE {{ position }}{% for x in numbers %} WHEN {{ loop.index0 }} THEN {{ x }}{% endfor %} END
-{%- endmacro %}
+{% macro as_code(text) %}{{ d.as_integer(text) }}{% endmacro %}

@@ -1,13 +1,17 @@
-{% macro trim_spaces(x) %}trim({{ x }}, {{ dialect.spaces | text }}){% endmacro %}
-{% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
-{% macro fold_case(x) -%}
-{{ d.even_letters(("lower(nfc_normalize(" ~ x ~ "))") | sql) }}
+{# In few steps, since a statement has this for every column, and each step takes time to plan. #}
+{% macro fold_value(x) -%}
+regexp_replace(regexp_replace(
+    replace(translate(lower(nfc_normalize(trim({{ x }}, {{ dialect.spaces | text }}))), {{ "ςı\xa0" | text }}, 'σi '), 'ß', 'ss'),
+    '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
 {%- endmacro %}
+{% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
 
-{# A cast to an enum looks the string up by hash, and only once for each entry of a stored dictionary. #}
-{% macro position_among(x, values) -%}
-{% if "\0" in values | map("sql") | join %}(list_position([{{ values | map("text") | join }}], {{ x }}) - 1)
-{%- else %}CAST(enum_code(TRY_CAST({{ x }} AS ENUM({{ values | map("text") | join }}))) AS INTEGER){% endif %}
+{# A cast to an enum looks the string up by hash. A list is searched item by item, but is `brief` to parse and plan.
+   Either is done only once for each entry of a stored dictionary. #}
+{% macro position_among(x, values, brief=false) -%}
+{% set listed = dialect.texts(values) %}
+{% if brief or "chr(0)" in listed %}(list_position({{ dialect.array(values, Family.TEXT) }}, {{ x }}) - 1)
+{%- else %}CAST(enum_code(TRY_CAST({{ x }} AS ENUM({{ listed }}))) AS INTEGER){% endif %}
 {%- endmacro %}
 {% macro position_in_enum(x) %}CAST(enum_code({{ x }}) AS INTEGER){% endmacro %}
 {% macro position_in_range(x, first, size) -%}
@@ -16,11 +20,15 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
 {%- endmacro %}
 
 {% macro is_among(x, values) %}{{ d.position_among(x, values) }} IS NOT NULL{% endmacro %}
+
+{# Few cells get here, so a small mapping is one string to search, which costs nothing to plan. #}
 {% macro translate(x, mapping) -%}
+{% set joined = dialect.joined(mapping) %}
+{% if joined %}
+string_split(string_split({{ joined }}, chr(30) || {{ x }} || chr(31))[2], chr(30))[1]
+{%- else %}
 {{ dialect.array(mapping.values() | list, Family.TEXT) }}[{{ d.position_among(x, mapping | list) }} + 1]
-{%- endmacro %}
-{% macro pick(position, numbers) -%}
-CAST({{ dialect.array(numbers, Family.INTEGER) }}[{{ position }} + 1] AS INTEGER)
+{%- endif %}
 {%- endmacro %}
 
 {# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item. #}
@@ -32,3 +40,5 @@ CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
 (SELECT MAX(s.known) FROM {{ spellings }} AND s.value = {{ folded }})
 {%- endif %}
 {%- endmacro %}
+
+{% macro as_code(text) %}CAST({{ text }} AS INTEGER){% endmacro %}

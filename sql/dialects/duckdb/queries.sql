@@ -39,17 +39,3 @@ SELECT * FROM (
 
 ) AS p ({{ groups | join }}{% for k in range(ks | length) %}{% for field in fields %}, {{ field }}{{ k }}{% endfor %}{% endfor %})
 {% endmacro %}
-
-{# All of a small relation as one value, from which `unpacked` makes it again. #}
-{% macro packed(select, columns) %}
-SELECT to_json({ {% for name in columns %}{{ between(loop, ", ") }}{{ name | sql }}: list({{ name | sql }}){% endfor %} })
-FROM ({{ select }})
-{% endmacro %}
-{% macro unpacked(text, columns) %}
-{% set types = {} %}{% for name, family in columns.items() %}{% do types.update({name: [dialect.type(family)]}) %}{% endfor %}
-SELECT
-{% for name, family in columns.items() %}
-    {{ between(loop, ", ") }}unnest(j.{{ name | sql }}){% if family == Family.TEXT %} COLLATE "binary"{% endif %} AS {{ name | sql }}
-{% endfor %}
-FROM (SELECT from_json(j.text, '{{ types | tojson }}') AS j FROM (SELECT {{ text | text }} AS text) AS j)
-{% endmacro %}

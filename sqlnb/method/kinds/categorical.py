@@ -8,7 +8,7 @@ from sqlnb.core.types import Float32, Reading, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Entry, Evidence
 from sqlnb.method.kinds.base import Counting, Values, cell_name
-from sqlnb.method.kinds.codes import Code, category_code
+from sqlnb.method.kinds.codes import MOST_JOINS, Code, category_code
 from sqlnb.method.kinds.lookup import ColumnLookup
 
 
@@ -40,7 +40,11 @@ class Categorical(ColumnLookup):
 
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
         column = columns[self.column]
-        return category_code(column, known, cell_name(number, "code")) if column.dialect.vectorised else None
+        return (
+            category_code(column, known, cell_name(number, "code"), brief=len(columns) > MOST_JOINS)
+            if column.dialect.vectorised
+            else None
+        )
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)

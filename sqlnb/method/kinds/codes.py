@@ -11,6 +11,8 @@ from sqlnb.method.matching import Matched, fold
 
 #: The most categories that get codes: on a vectorised engine, and on one that tries them in turn.
 MOST_CODES, _MOST_CASES = 5_000, 20
+#: On a vectorised engine, more joins than this in one statement take quadratic time and memory.
+MOST_JOINS = 64
 
 
 class Code(NamedTuple):
@@ -32,27 +34,32 @@ class Code(NamedTuple):
         return Code({**self.cells, **conditions}, sql, self.size + 1, self.values)
 
 
-def category_code(column: Column, known: Collection[str], name: Sql, *, missing: bool = False) -> Code | None:
-    """With `missing`, a NULL has the last code to itself. None if the categories are too many."""
+def category_code(
+    column: Column, known: Collection[str], name: Sql, *, missing: bool = False, brief: bool = False
+) -> Code | None:
+    """With `missing`, a NULL has the last code to itself. None if the categories are too many.
+
+    `brief` says that the statement has so many columns that its length matters more than its speed for each row.
+    """
     dialect, values = column.dialect, sorted(known)
     exact, spellings = (column.exact, column.spellings) if isinstance(column, Matched) else (column, {})
     if not 0 < len(values) <= (MOST_CODES if dialect.vectorised else _MOST_CASES):
         return None
+    respelled = None
     if dialect.vectorised and exact.reading is Reading.TEXT and 0 < len(exact.type.choices) <= MOST_CODES:
         values = [spellings.get(fold(choice), choice) for choice in exact.type.choices]
-        codes = [spell(dialect, "position_in_enum", exact.value)]
+        position = spell(dialect, "position_in_enum", exact.value)
     elif dialect.vectorised and exact.key.family is Family.INTEGER and (span := _span(values)):
         values = list(map(str, span))
-        codes = [spell(dialect, "position_in_range", exact.value, span.start, len(span))]
+        position = spell(dialect, "position_in_range", exact.value, span.start, len(span))
     else:
         positions = {value: i for i, value in enumerate(values)}
-        others = {key: positions[value] for key, value in spellings.items() if value in positions}
-        codes = [spell(dialect, "position_among", exact.text, values)]
+        others = {key: str(positions[value]) for key, value in spellings.items() if value in positions}
+        position = spell(dialect, "position_among", exact.text, values, brief)
         if others:
             folded = macros(dialect, "match/fold").fold(exact.text)
-            respelled = spell(dialect, "position_among", folded, list(others))
-            codes.append(spell(dialect, "pick", respelled, list(others.values())))
-    code = Sql(macros(dialect, "cells").category_code(exact.text, codes, len(values), missing))
+            respelled = spell(dialect, "as_code", spell(dialect, "translate", folded, others))
+    code = Sql(macros(dialect, "cells").category_code(exact.text, position, respelled, len(values), missing))
     pairs = [(value, i) for i, value in enumerate(values)]
     return Code({name: code}, Sql(f"r.{name}"), len(values) + 1 + missing, pairs)
 

@@ -9,14 +9,13 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import macros, spell
 from sqlnb.core.types import Family
 from sqlnb.method.kinds.base import cell_name
-from sqlnb.method.kinds.codes import Code
+from sqlnb.method.kinds.codes import MOST_JOINS, Code
 from sqlnb.method.scoring.parts import Addend, PerClass
-from sqlnb.method.scoring.shapes import MOST_JOINS
 
 #: A pack has about this many numbers, so that it stays in the processor's cache, but may always have this many rows.
-_NUMBERS, _ROWS = 8_192, 256
-#: The reader of a view may want one row, and would wait for large packs to be summed.
-_ROWS_IN_VIEW = 64
+_NUMBERS, _ROWS = 4_096, 256
+#: Summing large packs would delay a view's reader who wants one row, and cost more than it saves if they are many.
+_FEWER_ROWS = 64
 
 
 class Pack(NamedTuple):
@@ -41,7 +40,7 @@ class Pack(NamedTuple):
 
 def packed(codes: Mapping[int, Code], columns: int, *, in_view: bool) -> list[Pack]:
     """Each term, the largest first, goes into the first pack that has room."""
-    most = _ROWS_IN_VIEW if in_view else max(_ROWS, _NUMBERS // columns)
+    most = _FEWER_ROWS if in_view or len(codes) > MOST_JOINS else max(_ROWS, _NUMBERS // columns)
     packs, sizes = list[dict[int, Code]](), list[int]()
     for number, code in sorted(codes.items(), key=lambda item: -item[1].size):
         i = next((i for i, size in enumerate(sizes) if size * code.size <= most), len(packs))

@@ -13,8 +13,6 @@ from sqlnb.method.summary import Summary
 _MOST_COMPARISONS = 30_000_000
 #: The most numbers that are written into a statement for one term, and for all.
 _WRITTEN_EACH, _WRITTEN_IN_ALL = 100_000, 300_000
-#: On a vectorised engine, more joins than this in one statement take quadratic time and memory.
-MOST_JOINS = 64
 
 
 class Shape(StrEnum):

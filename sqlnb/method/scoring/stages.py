@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
+from sqlnb.method.kinds.codes import MOST_JOINS
 from sqlnb.method.scoring.parts import Addend, Parameters
-from sqlnb.method.scoring.shapes import MOST_JOINS
 
 #: On a vectorised engine, the columns that the joins of one SELECT may bring.
 _JOINED_COLUMNS = 1_000
