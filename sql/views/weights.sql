@@ -7,7 +7,8 @@ WITH sqlnb_parts AS (
 
 )
 SELECT
-    w.term, {{ d.as_text("w.value" | sql) }} AS value, w.label, w.probability, w.weight,
+    w.term, {{ d.as_text("w.value" | sql) }}{% if uncollated %} COLLATE "default"{% endif %} AS value,
+    w.label, w.probability, w.weight,
     {{ d.label_as("w.zeros" | sql, zeros_type) }} AS zeros, w.mean, w.scale
 FROM (
     SELECT

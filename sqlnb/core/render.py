@@ -14,7 +14,15 @@ from sqlnb.core.types import Family
 from sqlnb.core.version import __version__
 
 #: The files in an engine's folder of sql/dialects/ whose macros replace those of the folder `default`.
-_SPELLING_FILES = ("values.sql", "text.sql", "derived.sql", "matching.sql", "queries.sql", "catalog.sql")
+_SPELLING_FILES = (
+    "values.sql",
+    "text.sql",
+    "derived.sql",
+    "matching.sql",
+    "queries.sql",
+    "catalog.sql",
+    "function.sql",
+)
 
 
 def render(dialect: Dialect, template: str, /, **context: object) -> Sql:

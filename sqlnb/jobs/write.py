@@ -11,7 +11,8 @@ from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
 from sqlnb.store import catalog
 from sqlnb.store.catalog import Claim
-from sqlnb.store.publish import draft, publish, rebuild_macro
+from sqlnb.store.function import drop_function
+from sqlnb.store.publish import draft, publish, rebuild_routines
 from sqlnb.store.revision import Revision
 
 
@@ -34,9 +35,10 @@ def rebuild(claim: Claim, stored: Revision) -> None:
     """Make again what was written for a model's classes, as a live one's may change without a write."""
     with claim.db.indivisible():
         views.rebuild(claim.db, stored, views.stale_views(claim, stored))
-        rebuild_macro(claim, stored)
+        rebuild_routines(claim, stored)
 
 
 def drop(db: Database, names: ModelNames) -> None:
     catalog.drop(db, names)
+    drop_function(db, names)
     drop_signature(db, names)

@@ -79,6 +79,10 @@ class ModelNames:
     def macro(self) -> Name:
         return self.model.suffixed("_predict")
 
+    @property
+    def function(self) -> Name:
+        return self.model.suffixed("_predict_row")
+
     def public(self, view: str) -> Name:
         return self.model.suffixed(f"_{view}")
 

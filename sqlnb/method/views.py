@@ -59,12 +59,19 @@ def views_sql(
     label: Family,
     smoothing: Smoothing,
     zeros: ColumnType = ColumnType(Family.INTEGER),  # noqa: B008
+    uncollated: bool = False,
 ) -> dict[Name, Sql]:
     """The views on the state. Alpha, the priors and the features are rows there, so no view names them."""
     state, weights = dialect.table(names.state), dialect.table(names.weights)
     typed = spell(dialect, "label_as", Sql("r.label"), ColumnType(label))
     grid = render(
-        dialect, "views/weights", counts=state, state=state, zeros_type=zeros, **smoothing._asdict()
+        dialect,
+        "views/weights",
+        counts=state,
+        state=state,
+        zeros_type=zeros,
+        uncollated=uncollated,
+        **smoothing._asdict(),
     )
     return {names.weights: grid} | {
         names.public(view): render(dialect, f"views/{view}", state=state, weights=weights, label=typed)

@@ -36,13 +36,17 @@ def current(
     return Parameters(dialect, spec, stored.summary, fetched, relation, definition, check)
 
 
-def following(db: Database, stored: Revision, rebuild: str) -> Parameters:
+def following(db: Database, stored: Revision, rebuild: str, *, published: bool = True) -> Parameters:
     """The statement is kept, and follows the model while its `kept_signature` holds. Then it names `rebuild`."""
     stale = SqlnbError("The model has other classes or features than when this was made.", f"Run {rebuild}.")
     if _too_wide_to_follow(db.dialect, stored):
         return current(db, stored, stale=stale)
     model = Parameters(
-        db.dialect, stored.spec, stored.summary, Evidence(), *evidence_relation(db, stored, spellings=True)
+        db.dialect,
+        stored.spec,
+        stored.summary,
+        Evidence(),
+        *evidence_relation(db, stored, spellings=True, aliases=published),
     )
     return replace(model, guard=guard(db.dialect, stored, SIGNATURE, stored.signature, stale))
 

@@ -16,8 +16,9 @@ from sqlnb.method.summary import Summary
 from sqlnb.method.views import Smoother, as_state, contents_sql, state_sql, untyped_views_sql, views_sql
 from sqlnb.store.catalog import Claim, changes
 from sqlnb.store.fetching import needing_aliases
+from sqlnb.store.function import function_signature, function_statements
+from sqlnb.store.macro import macro
 from sqlnb.store.revision import SIGNATURE, Revision, shown_name
-from sqlnb.store.routines import macro
 
 
 def smoother(db: Database, spec: Spec, counts: Sql, summary: Summary) -> Smoother:
@@ -46,6 +47,7 @@ def publication(
         "spec": json.dumps(spec.to_json()),
         "revision": stored.revision,
         SIGNATURE: stored.signature,
+        "function": function_signature(dialect, stored),
         # A live model's state view holds its settings, so it is never current.
         "views": stored.revision if spec.live else fingerprint("".join(views.values())),
     }
@@ -55,8 +57,10 @@ def publication(
     complete = sum(found.kind in ("TABLE", "VIEW") for found in claim.existing) == len(names.relations)
     views_current = complete and claim.header.get("views") == header["views"]
     if dialect.fixed_view_types and complete and not views_current:
+        # In format 1, the types of these two columns depended on the model.
+        uncollated = bool(db.inspect("uncollated_value", names.weights))
         zeros = dict(db.describe(dialect.table(names.weights), names.weights))["zeros"]
-        views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec), zeros)
+        views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec), zeros, uncollated)
     ready = Publication(
         store=names.store,
         columns=STATE,
@@ -87,12 +91,14 @@ def publish(claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: b
     ready, stored = publication(claim, spec, counts, summary, held=not spec.live)
     with claim.db.indivisible():
         claim.db.publish(replace(ready, erase=erase))
-        rebuild_macro(claim, stored)
+        rebuild_routines(claim, stored)
     changes[claim.names.model.name.lower()] += 1
     return stored
 
 
-def rebuild_macro(claim: Claim, stored: Revision) -> None:
+def rebuild_routines(claim: Claim, stored: Revision) -> None:
+    """The macro or the function, whichever the engine has."""
+    claim.db.run(function_statements(claim.db, stored))
     if defined := macro(claim.db, stored):
         claim.db.run(claim.db.macro_statements(*defined, claim.existing))
 
@@ -100,4 +106,5 @@ def rebuild_macro(claim: Claim, stored: Revision) -> None:
 def publish_sql(claim: Claim, spec: Spec, counts: Sql, summary: Summary) -> list[Sql]:
     """The statements that `publish` amounts to, for a query of counts."""
     ready, stored = publication(claim, spec, counts, summary, held=False)
-    return claim.db.publish_statements(replace(ready, macro=macro(claim.db, stored, published=False)))
+    statements = claim.db.publish_statements(replace(ready, macro=macro(claim.db, stored, published=False)))
+    return statements + function_statements(claim.db, stored, published=False)

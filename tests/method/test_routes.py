@@ -136,6 +136,9 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, na
     if box.engine == "duckdb":
         by_macro = box.sql("SELECT prediction, probability FROM m_predict('ask') ORDER BY id")
         assert by_macro == [close((answer.prediction, answer.probability)) for answer in answers]
+    if box.engine == "postgresql":
+        by_function = box.sql("SELECT (m_predict_row(to_jsonb(ask))).probabilities FROM ask ORDER BY id")
+        assert [p for (found,) in by_function for _, p in sorted(found.items())] == expected
     if box.engine == "spark":
         return
 

@@ -30,3 +30,9 @@ FROM {{ relation }} AS r
 {% macro row_values(values) -%}
 unnest(ARRAY[{{ values.keys() | join }}], ARRAY[{{ values.values() | join }}]) AS c (term, value)
 {%- endmacro %}
+
+{# A row if a view's column `value` has the database's own collation. #}
+{% macro uncollated_value(view) %}
+SELECT 1 FROM pg_catalog.pg_attribute AS a JOIN pg_catalog.pg_collation AS c ON c.oid = a.attcollation
+WHERE a.attrelid = CAST({{ dialect.table(view) | text }} AS regclass) AND a.attname = 'value' AND c.collname = 'default'
+{% endmacro %}

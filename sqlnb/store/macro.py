@@ -1,4 +1,4 @@
-"""What a model offers to call from SQL: the macro <model>_predict on DuckDB."""
+"""The table macro <model>_predict, on an engine that has such macros."""
 
 import shlex
 from dataclasses import replace

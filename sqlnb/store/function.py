@@ -1,0 +1,72 @@
+"""The function <model>_predict_row(jsonb), on an engine that has such functions."""
+
+import shlex
+from dataclasses import replace
+
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.errors import warn
+from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.types import ColumnType, Family, Reading
+from sqlnb.core.version import __version__
+from sqlnb.engines.base import MODEL_MARK, Database
+from sqlnb.method.columns import Column
+from sqlnb.method.output import Output
+from sqlnb.method.schema import ModelNames
+from sqlnb.method.scoring.features import matched_to
+from sqlnb.method.scoring.parts import Unscored
+from sqlnb.method.scoring.statements import predict_sql
+from sqlnb.store import parameters
+from sqlnb.store.revision import Revision
+
+_START = f"-- {MODEL_MARK} "
+
+
+def function_signature(dialect: Dialect, stored: Revision) -> str:
+    """Changes whenever the function's text has to. The model's header has it too."""
+    if stored.spec.live:
+        return stored.revision
+    return fingerprint(parameters.kept_signature(dialect, stored) + __version__)
+
+
+def function_statements(db: Database, stored: Revision, *, published: bool = True) -> list[Sql]:
+    """None are needed if the function suits the revision already."""
+    dialect, name, signature = db.dialect, stored.names.function, function_signature(db.dialect, stored)
+    if not (find := db.spell("find_function", name)):
+        return []
+    for (source,) in db.fetch(find):
+        if not source.startswith(_START):
+            warn(
+                f"The function {name.name!r} was not made by sqlnb, so it stays, and the model has none of its own."
+            )
+            return []
+        if published and source.startswith(_START + signature) and not stored.spec.live:
+            return []
+    spec, rebuild = stored.spec, f"`sqlnb update --model {shlex.quote(stored.name)}`"
+    model = parameters.following(db, stored, rebuild, published=published)
+    # The function compares signatures itself. Only a live model's classes can change without one.
+    model = model if spec.live else replace(model, guard=None)
+    inputs = {column: _input(db, column, reading) for column, reading in spec.inputs.items()}
+    rows = Unscored(
+        db.spell("function_source", list(inputs)),
+        matched_to(model, spec.derive(inputs)),
+        {},
+        in_view=True,
+        given={feature: db.spell("function_has", spec.input_of(feature)) for feature in spec.readings},
+    )
+    output = Output(proba=True)
+    select, columns = predict_sql(model, rows, output, typed=False), output.names(dialect, model.labels).proba
+    state = dialect.table(stored.names.state)
+    return [db.spell("create_function", name, MODEL_MARK, signature, state, select, model.labels, columns)]
+
+
+def _input(db: Database, name: str, reading: Reading) -> Column:
+    family, spelling = (
+        (Family.LIST, "function_list") if reading is Reading.LIST else (Family.TEXT, "function_text")
+    )
+    return Column(db.dialect, name, ColumnType(family), db.spell(spelling, name), reading)
+
+
+def drop_function(db: Database, names: ModelNames) -> None:
+    find = db.spell("find_function", names.function)
+    if find and any(source.startswith(_START) for (source,) in db.fetch(find)):
+        db.execute(db.spell("drop_function", names.function))
