@@ -4,6 +4,7 @@ import compileall
 import gc
 import os
 import platform
+import statistics
 import subprocess
 import sys
 import time
@@ -22,6 +23,14 @@ def best(job, repeat=3):
         result = job()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def median(job, repeat=3, enough=10):
+    """The median wall-clock seconds of some runs, or those of the first if it takes over `enough`."""
+    times = [best(job, 1)[0]]
+    while times[0] <= enough and len(times) < repeat:
+        times.append(best(job, 1)[0])
+    return statistics.median(times)
 
 
 def python(*arguments, folder=None):

@@ -1,0 +1,149 @@
+"""One row at a time, beside the least that the engine can do for one row.
+
+    python benchmarks/one_row.py [JOB ...] [--engines postgresql,mariadb] [--data FOLDER]
+
+`key` reads one row of a view by its key, and calls PostgreSQL's function. `growth` does so with ten times the
+vocabulary, and the rows. `typed` times the command line. `sweep` scores a fixed batch, and reads the public views, as
+the vocabulary grows. With --data, a folder that has text/banking77.csv.gz, `key` tries that too.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+import warnings
+from itertools import count, pairwise
+from pathlib import Path
+
+from common import compile_package, header, median, python, row
+from databases import ENGINES, database
+from tables import SIZES, generated
+
+import sqlnb
+
+STRINGS = ["string"] * 20
+
+
+def typical(box, statement, keys=60):
+    """The median seconds of a statement, for some keys."""
+    with box.cursor() as cursor:
+        times = []
+        for key in range(1, keys + 1):
+            start = time.perf_counter()
+            cursor.execute(statement.format(key=key * 7))
+            assert cursor.fetchall()
+            times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def by_key(box, select, **options):
+    """Seconds for one row of a view, and for that row of its table."""
+    box.fill("t", select)
+    model = sqlnb.train(box.db, table="t", model="m", exclude="id", replace=True, **options)
+    model.predict(table="t", keep="id", view="scored", replace=True)
+    return typical(box, "SELECT * FROM scored WHERE id = {key}"), typical(
+        box, "SELECT * FROM t WHERE id = {key}"
+    )
+
+
+def key(box, data):
+    tables = {"20 strings": generated(20_000, STRINGS)}
+    if data and box.engine != "sqlite":
+        tables["banking77"] = f"FROM read_csv('{data / 'text/banking77.csv.gz'}', all_varchar = true)"
+    for name, select in tables.items():
+        for auto in (False, True):
+            job = f"{box.engine}, {name}{', `--auto`' * auto}"
+            view, plain = by_key(box, select, auto=auto)
+            row(f"one row of a view, {job}", "200 SELECTs by key", view, 200 * plain, 1)
+            if box.engine == "postgresql":
+                called = typical(box, "SELECT p.* FROM t, m_predict_row(to_jsonb(t)) AS p WHERE id = {key}")
+                row(f"`predict_row`, {job}", "40 SELECTs by key", called, 40 * plain, 1)
+            box.sql("DROP VIEW scored")
+
+
+def growth(box, data):
+    def view(rows, sizes):
+        seconds = by_key(
+            box, generated(rows, STRINGS, sizes=sizes), categorical=[f"c{j}" for j in range(20)]
+        )[0]
+        box.sql("DROP VIEW scored")
+        return seconds
+
+    usual, beside = view(20_000, SIZES), "twice the time before"
+    row(
+        f"one row of a view, {box.engine}, ten times the values",
+        beside,
+        view(20_000, [10 * n for n in SIZES]),
+        2 * usual,
+        1,
+    )
+    row(f"one row of a view, {box.engine}, ten times the rows", beside, view(200_000, SIZES), 2 * usual, 1)
+
+
+def typed(box, data):
+    compile_package()
+    box.fill("t", generated(20_000, ["text"], classes=77))
+    sqlnb.train(box.db, table="t", model="m", text="text", exclude="id", replace=True)
+    first = f"import sqlnb; sqlnb.load({box.db!r}).predict_one({{'text': 'w1 w20 w300'}})"
+    listing = median(lambda: python("-m", "sqlnb", "models", "--db", box.db))
+    for name, arguments in {
+        "`sqlnb predict`": ("-m", "sqlnb", "predict", "text=w1 w20 w300", "--db", box.db),
+        "`sqlnb explain`": ("-m", "sqlnb", "explain", "text=w1 w20 w300", "--db", box.db),
+        "the first `predict_one`": ("-c", first),
+    }.items():
+        seconds = median(lambda arguments=arguments: python(*arguments))
+        row(
+            f"a typed row by {name}, {box.engine}, 77 classes",
+            "twice `sqlnb models`",
+            seconds,
+            2 * listing,
+            1,
+        )
+
+
+def sweep(box, data, most=1_000_000):
+    """Each row of the table has a value of its own. The worst step is shown."""
+    box.fill("batch", "SELECT 'v' || i * 7 % 900 AS a FROM range(2000) AS t(i)")
+    for classes in (2, 77):
+        times = {"a batch of 2,000": [], "`_likelihoods`": [], "`_evidence`": [], "`_counts`": []}
+        for step in count():
+            if (size := int(1_000 * (4 / 3) ** step)) > most:
+                break
+            box.fill("t", f"SELECT 'v' || i AS a, hash(i) % {classes} AS label FROM range({size}) AS t(i)")
+            model = sqlnb.train(box.db, table="t", model="m", categorical="a", exclude="id", replace=True)
+            times["a batch of 2,000"].append(
+                (size, median(lambda: sqlnb.load(box.db, model.name).predict(table="batch").fetch()))
+            )  # noqa: B023
+            for view in ("likelihoods", "evidence", "counts") if size * classes <= most else ():
+                times[f"`_{view}`"].append(
+                    (size, median(lambda view=view: box.sql(f"SELECT COUNT(label) FROM m_{view}")))
+                )
+        for name, steps in times.items():
+            (_, before), (size, after) = max(pairwise(steps), key=lambda pair: pair[1][1] / pair[0][1])
+            job = f"{name}, {box.engine}, {classes} classes, 1,000 to {steps[-1][0]:,} values: the step to {size:,}"
+            row(job, "twice the step before", after, 2 * before, 1)
+
+
+def main():
+    jobs = {job.__name__: job for job in (key, growth, typed, sweep)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(jobs)}; default: all")
+    parser.add_argument("--engines", default=",".join(ENGINES))
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--most", type=int, default=1_000_000, help="the largest vocabulary of the sweep")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    header("duckdb")
+    for engine in options.engines.split(","):
+        with tempfile.TemporaryDirectory() as folder, database(engine, Path(folder)) as box:
+            for name in options.jobs or jobs:
+                if name == "sweep":
+                    sweep(box, options.data, options.most)
+                elif engine != "duckdb" or name == "typed":
+                    jobs[name](box, options.data)
+
+
+if __name__ == "__main__":
+    main()
