@@ -110,10 +110,10 @@ def sweep(box, data, most=1_000_000):
             if (size := int(1_000 * (4 / 3) ** step)) > most:
                 break
             box.fill("t", f"SELECT 'v' || i AS a, hash(i) % {classes} AS label FROM range({size}) AS t(i)")
-            model = sqlnb.train(box.db, table="t", model="m", categorical="a", exclude="id", replace=True)
+            sqlnb.train(box.db, table="t", model="m", categorical="a", exclude="id", replace=True)
             times["a batch of 2,000"].append(
-                (size, median(lambda: sqlnb.load(box.db, model.name).predict(table="batch").fetch()))
-            )  # noqa: B023
+                (size, median(lambda: sqlnb.load(box.db, "m").predict(table="batch").fetch()))
+            )
             for view in ("likelihoods", "evidence", "counts") if size * classes <= most else ():
                 times[f"`_{view}`"].append(
                     (size, median(lambda view=view: box.sql(f"SELECT COUNT(label) FROM m_{view}")))

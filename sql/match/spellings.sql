@@ -1,12 +1,25 @@
 {# Returns: feature, folded, known: the one known value, if there is just one, that each folded spelling stands for.
-   Reads:   counts; `categories`, rows of a categorical term and its feature's number; `aliases`, more spellings. #}
+   Reads:   counts; `categories`, rows of a term, a feature's number and its axis in the term's values;
+            `aliases`, more spellings. Only with `split` are there axes. #}
 {% from "match/fold.sql" import fold %}
+{% set category %}
+CASE WHEN t.axis = 0 THEN c.value ELSE
+    {% for _ in special %}REPLACE({% endfor %}NULLIF(SPLIT_PART(REPLACE(c.value, ' | ', ' & '), ' & ', CAST(t.axis AS INTEGER)),
+    {{ missing | text }}){% for mark in special | reverse %}, {{ ("\\" ~ mark) | text }}, {{ mark | text }}){% endfor %}
+
+END
+{%- endset %}
 SELECT s.feature, s.folded, MIN(s.known) AS known
 FROM (
 {% if categories %}
-    SELECT t.feature, {{ fold("c.value" | sql) }} AS folded, c.value AS known
-    FROM (SELECT DISTINCT c.term, c.value FROM {{ counts }} AS c WHERE c.part = 'count') AS c
-    JOIN ({{ categories }}) AS t ON t.term = c.term
+    SELECT c.feature, {{ fold("c.known" | sql) }} AS folded, c.known
+    FROM (
+        SELECT DISTINCT t.feature, {{ category if split else "c.value" | sql }} AS known
+        FROM {{ counts }} AS c
+        JOIN ({{ categories }}) AS t ON t.term = c.term
+        WHERE c.part = 'count'
+    ) AS c
+    WHERE c.known IS NOT NULL
 {% endif %}
 {% if aliases %}
     {% if categories %}UNION ALL {% endif %}SELECT a.feature, a.folded, a.known FROM ({{ aliases }}) AS a

@@ -2,10 +2,13 @@
    Its work goes with the rows to score, whatever the size of the model. #}
 
 {# The evidence for the values `c`: a value's own rows `e`, and beside the one that all classes share, each base `b`. #}
-{% macro matches(values, model, value="c.value" | sql) %}
+{% macro matches(values, model, value="c.value" | sql) %}{{ own_rows(values, model, value) }}{{ bases(model) }}{% endmacro %}
+{% macro own_rows(values, model, value="c.value" | sql) %}
 FROM {{ values }}
 {{ d.ordered_join() }} {{ model }} AS e
     ON e.part = 'evidence' AND e.term = c.term AND {{ d.indexed_text("e.value" | sql, value) }}
+{% endmacro %}
+{% macro bases(model) %}
 LEFT JOIN {{ model }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.k < 0 THEN e.term END
 {% endmacro %}
 
@@ -14,7 +17,7 @@ LEFT JOIN {{ model }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.k < 0 THE
 {# The JOIN that brings each row `r` its sums, a column for each class. `values` is a relation `c` that reads `r`. #}
 {% macro within_row(values, model, fields, classes, alias) %}
 {% set sums = {} %}
-{# With many classes, adding up by class first spares most of the comparisons. #}
+{# With many classes, adding up by class first spares most of the comparisons, and of the bases. #}
 {% set grouped = classes > 10 and dialect.correlated_subqueries %}
 {% for field in fields %}
     {% for k in range(classes) %}
@@ -27,9 +30,16 @@ LEFT JOIN {{ model }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.k < 0 THE
 {% endfor %}
 {% set by_class %}
 FROM (
-    SELECT COALESCE(b.k, e.k) AS k{% for field in fields %}, SUM({{ added(field) }}) AS {{ field | sql }}{% endfor %}
+    SELECT COALESCE(b.k, e.k) AS k
+    {%- for field in fields %}, SUM(e.{{ field | sql }} + COALESCE(e.n * b.{{ field | sql }}, 0)) AS {{ field | sql }}{% endfor %}
 
-    {{ matches(values, model) }}
+    FROM (
+        SELECT e.term, e.k, COUNT(*) AS n{% for field in fields %}, SUM(e.{{ field | sql }}) AS {{ field | sql }}{% endfor %}
+
+        {{ own_rows(values, model) }}
+        GROUP BY e.term, e.k
+    ) AS e
+    {{ bases(model) }}
     GROUP BY COALESCE(b.k, e.k)
 ) AS c
 {% endset %}

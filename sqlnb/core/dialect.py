@@ -2,8 +2,8 @@
 
 import math
 import re
-from datetime import timedelta
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any, ClassVar
 
 from sqlnb.core.errors import SqlnbError
@@ -52,6 +52,8 @@ class Dialect:
     transactional_ddl = True
     #: A view that is replaced has to keep its columns' types.
     fixed_view_types = False
+    #: Any user can read a view's or function's definition, so none may hold a model's values.
+    public_definitions = False
     #: A macro can take a table's name, so each model gets <model>_predict.
     table_macros = False
     #: It runs a column at a time. Looking a string up among literals, and a join on a small range of integers, are

@@ -67,6 +67,10 @@ def _truths(folded: Mapping[str, str]) -> Iterator[tuple[str, str]]:
                 )
 
 
+def is_truth(value: str) -> bool:
+    return any(value.strip(SPACES).lower() in words for words in BOOLEAN_WORDS.values())
+
+
 def spellings_of(values: Collection[str]) -> dict[str, str]:
     """The value that each folded spelling stands for, where that is just one: sql/match/spellings.sql."""
     meanings: dict[str, str] = {}

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render
 from sqlnb.core.types import Family
-from sqlnb.method.kinds import KINDS, BlendedText, Categorical
+from sqlnb.method.kinds import KINDS, BlendedText
+from sqlnb.method.kinds.axis import MISSING, SPECIAL
 from sqlnb.method.kinds.vector import Vector
-from sqlnb.method.matching import aliases
+from sqlnb.method.matching import aliases, is_truth
 from sqlnb.method.spec import Spec
 
 
@@ -76,22 +77,26 @@ def evidence_sql(
     counts: Sql,
     state: Sql,
     with_aliases: Mapping[str, Collection[str]] | None,
+    discreet: bool = False,
 ) -> Sql:
     """A SELECT of `schema.EVIDENCE`.
 
     `with_aliases` are the categories whose spellings SQL cannot work out. With None there are no spellings at all.
+    A `discreet` statement holds none of them but the words for true and false.
     """
     numbers, whole, text = feature_numbers(spec), Family.INTEGER, Family.TEXT
-    plain = [
-        (number, numbers[term.column])
+    # A combination's categories are among the aliases, unless those have to be kept out of the statement.
+    columns = [
+        (number, numbers[feature], position)
         for number, term in spec.numbered.items()
-        if isinstance(term, Categorical) and term.matched_features and with_aliases is not None
+        for feature, position in term.matched_features.items()
+        if with_aliases is not None and (discreet or not position)
     ]
     rows = sorted(
         (numbers[name], *pair)
         for name, known in (with_aliases or {}).items()
         for pair in aliases(known)
-        if dialect.holds(pair[0])
+        if dialect.holds(pair[0]) and (is_truth(pair[1]) or not discreet)
     )
     return render(
         dialect,
@@ -99,7 +104,10 @@ def evidence_sql(
         counts=counts,
         state=state,
         labels=labels_sql(dialect, labels),
-        categories=plain and dialect.rows({"term": whole, "feature": whole}, plain),
+        categories=columns and dialect.rows({"term": whole, "feature": whole, "axis": whole}, columns),
+        split=discreet,
+        special=SPECIAL,
+        missing=MISSING,
         aliases=rows and dialect.rows({"feature": whole, "folded": text, "known": text}, rows),
         **Smoothing.of(spec)._asdict(),
     )

@@ -48,7 +48,7 @@ def needing_aliases(db: Database, spec: Spec, summary: Summary, counts: Sql) -> 
 
 
 def evidence_relation(
-    db: Database, stored: Revision, *, spellings: bool, aliases: bool = True
+    db: Database, stored: Revision, *, spellings: bool, aliases: bool = True, kept: bool = False
 ) -> tuple[Sql, Sql | None]:
     """What a statement calls the evidence and, if that is not stored, its definition."""
     state = db.dialect.table(stored.names.state)
@@ -58,7 +58,13 @@ def evidence_relation(
     if spellings:
         aliased = needing_aliases(db, stored.spec, stored.summary, state) if aliases else {}
     return UNSTORED, evidence_sql(
-        db.dialect, stored.spec, stored.labels, counts=state, state=state, with_aliases=aliased
+        db.dialect,
+        stored.spec,
+        stored.labels,
+        counts=state,
+        state=state,
+        with_aliases=aliased,
+        discreet=kept and db.dialect.public_definitions,
     )
 
 

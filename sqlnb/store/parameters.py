@@ -46,7 +46,7 @@ def following(db: Database, stored: Revision, rebuild: str, *, published: bool =
         stored.spec,
         stored.summary,
         Evidence(),
-        *evidence_relation(db, stored, spellings=True, aliases=published),
+        *evidence_relation(db, stored, spellings=True, aliases=published, kept=True),
     )
     return replace(model, guard=guard(db.dialect, stored, SIGNATURE, stored.signature, stale))
 

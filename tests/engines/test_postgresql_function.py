@@ -98,3 +98,19 @@ def test_only_its_own_function_is_replaced_or_dropped(box):
     with pytest.warns(sqlnb.SqlnbWarning, match="not made by sqlnb"):
         sqlnb.train(box.db, table="t", model="m", **KINDS).drop()
     assert call(box, {}) == (7,)
+
+
+def test_no_definition_holds_a_models_values(box):
+    """Any user can read definitions. A live model's spellings are worked out when it is read."""
+    rows = [
+        (["Secret & Co", "Other"][i % 2], ["Yes", "No"][i % 3 == 0], i % 2 + (i % 6 == 0)) for i in range(120)
+    ]
+    box.create("t", {"shop": "VARCHAR", "paid": "VARCHAR", "y": "INTEGER"}, rows)
+    for auto in (False, True):
+        model = sqlnb.train(box.db, table="t", model="m", live=True, auto=auto, replace=True)
+        model.predict(table="t", view="scored", replace=True)
+        assert not box.sql("SELECT 1 FROM pg_views WHERE definition ILIKE '%secret & co%'")
+        assert not box.sql("SELECT 1 FROM pg_proc WHERE prosrc ILIKE '%secret & co%'")
+        assert call(box, {"shop": "SECRET & CO ", "paid": True}) == answer(
+            model, {"shop": "Secret & Co", "paid": "Yes"}
+        )

@@ -21,6 +21,7 @@ class PostgreSQL(Dialect):
         Family.FLOAT: "DOUBLE PRECISION",
         Family.BOOLEAN: "BOOLEAN",
     }
+    public_definitions = True
     fixed_view_types = True
     case_sensitive_names = True
     max_name_bytes = 63

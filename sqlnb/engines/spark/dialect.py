@@ -23,6 +23,7 @@ class Spark(Dialect):
     quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
     transactional_ddl = False
     indexed = False
+    public_definitions = True
     #: So that a stage's generated code stays small enough for the JVM to compile.
     stage_joins = 12
     #: The Hive metastore's limit.

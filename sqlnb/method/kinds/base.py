@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -99,9 +99,12 @@ class Term(ABC):
         """SELECTs of term, value, label, n, mean and m2 for all the model's terms of this kind."""
 
     @property
-    def matched_features(self) -> Sequence[str]:
-        """The features whose cells are matched to the strings that it has counted."""
-        return ()
+    def matched_features(self) -> Mapping[str, int]:
+        """The features whose cells are matched to the strings that it has counted.
+
+        Each has its position in the term's values, from 1, or 0 if it is the whole value.
+        """
+        return {}
 
     def categories(self, value: str) -> Iterable[tuple[str, str]]:
         """Each of those features' string in one of the term's values."""

@@ -1,7 +1,7 @@
 """A column with one of some values in each row."""
 
 from array import array
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from sqlnb.core.types import Float32, Reading, number_text
@@ -35,8 +35,8 @@ class Categorical(ColumnLookup):
         return counting.distinct[self.column]
 
     @property
-    def matched_features(self) -> Sequence[str]:
-        return [self.column] if self.reading is Reading.TEXT else []
+    def matched_features(self) -> Mapping[str, int]:
+        return {self.column: 0} if self.reading is Reading.TEXT else {}
 
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
         column = columns[self.column]

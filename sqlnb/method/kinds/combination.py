@@ -88,8 +88,8 @@ class Combination(Lookup):
         return selects
 
     @property
-    def matched_features(self) -> Sequence[str]:
-        return [axis.column for axis in self.axes if axis.matched]
+    def matched_features(self) -> Mapping[str, int]:
+        return {axis.column: i for i, axis in enumerate(self.axes, 1) if axis.matched}
 
     def categories(self, value: str) -> Iterable[tuple[str, str]]:
         names = zip(self.axes, parts_of(value), strict=True)
