@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sqlnb.core.types import Name
-from sqlnb.engines.base import Database
+from sqlnb.engines.base import PREDICTION_MARK, Database
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.method.output import Output
@@ -21,7 +21,7 @@ _ENCODED = re.compile(rf"'{_START}([\w=-]+)'")
 
 #: A view of release 0.1.0 has no recipe, but the message of its guard spells the command that made it.
 _OLD_START = "sqlnb: The model has other classes or features than when this was made. Run `sqlnb predict "
-_COMMAND = re.compile(rf"(_utf8\w* ?)?'{re.escape(_OLD_START)}(.*?)`\. \[sqlnb\]", re.S)
+_COMMAND = re.compile(rf"'{re.escape(_OLD_START)}(.*?)`\. \[sqlnb\]", re.S)
 _SWITCHES = ("--replace", "--proba", "--scores")
 
 
@@ -81,8 +81,10 @@ def read_recipe(db: Database, view: Name, definition: str) -> Recipe | None:
     starts = definition.count(_START) + definition.count(_OLD_START)
     if len({*encoded, *commands}) != 1 or len(encoded) + len(commands) != starts:
         return None
+    # The engines whose definitions end in this alias write a quote after a backslash.
+    escaped = definition.endswith(f"`{PREDICTION_MARK}`")
     try:
-        return _decoded(encoded[0]) if encoded else _of_command(db, view, *commands[0])
+        return _decoded(encoded[0]) if encoded else _of_command(db, view, commands[0], escaped=escaped)
     except (KeyError, StopIteration, TypeError, ValueError):
         return None
 
@@ -100,9 +102,9 @@ def _decoded(encoded: str) -> Recipe:
     )
 
 
-def _of_command(db: Database, view: Name, introducer: str, literal: str) -> Recipe:
+def _of_command(db: Database, view: Name, literal: str, *, escaped: bool) -> Recipe:
     """An input that cannot be recovered is left out. The costs were never recorded."""
-    if introducer:
+    if escaped:
         text = re.sub(r"\\(.)|'(')", lambda found: found[1] or found[2], literal)
     else:
         text = re.sub(
@@ -123,8 +125,8 @@ def _of_command(db: Database, view: Name, introducer: str, literal: str) -> Reci
     return Recipe(
         relative(db.qualify(model), view),
         relative(table.name, view) if table else (),
-        # In a literal with an introducer, a question mark may stand for a character that it could not spell.
-        "" if introducer and "?" in query else query,
+        # There, a question mark may stand for a character that the message could not spell.
+        "" if escaped and "?" in query else query,
         options=options,
         whole="--costs" not in given,
     )
