@@ -72,7 +72,9 @@ class InputOptions:
     file: Annotated[
         str | None,
         Option(
-            "--file", metavar="FILE", help="Read CSV, TSV, Parquet, JSON Lines or xlsx; a glob; - for stdin."
+            "--file",
+            metavar="FILE",
+            help="Read CSV, TSV, Parquet, JSON Lines or xlsx; a glob; a folder; - for stdin.",
         ),
     ] = None
     no_header: Annotated[

@@ -17,7 +17,7 @@ from sqlnb.engines.dialects import dialect_named
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.origin import quoted, recorded_table
 from sqlnb.jobs.predict.decision import Decision
-from sqlnb.jobs.train import check_storable
+from sqlnb.jobs.storable import check_storable
 from sqlnb.jobs.update import read_counts
 from sqlnb.jobs.write import write
 from sqlnb.method.columns import Column

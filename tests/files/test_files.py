@@ -234,6 +234,12 @@ def test_the_file_on_standard_input_is_not_replaced(save, tmp_path):
     assert (status, "an input" in said, file.read_text()) == (1, True, text)
 
 
+def test_the_file_of_costs_is_not_replaced(save):
+    file, costs = save("city,label\nRome,a\nOslo,b\n"), save("actual,predicted,cost\na,b,2\n", "costs.csv")
+    with pytest.raises(SqlnbError, match="an input"):
+        sqlnb.train(file=file).predict(file=file, costs=costs, output=costs, replace=True)
+
+
 def test_an_index_without_a_name_is_no_feature(tmp_path):
     rng = np.random.default_rng(0)
     noise = pd.DataFrame({"x": rng.normal(size=400), "label": np.repeat(["a", "b"], 200)})
@@ -249,5 +255,6 @@ def test_an_index_without_a_name_is_no_feature(tmp_path):
         {"db": ":memory:", "query": f"FROM '{tmp_path}/t.parquet'"},
     ):
         assert list(sqlnb.train(**rows).features) == ["x"], rows
-    named = sqlnb.train(file=tmp_path / "t.parquet", gaussian="__index_level_0__")
+    with pytest.warns(SqlnbWarning, match="almost perfectly"):
+        named = sqlnb.train(file=tmp_path / "t.parquet", gaussian="__index_level_0__")
     assert list(named.features) == ["x", "__index_level_0__"]

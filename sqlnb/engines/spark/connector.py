@@ -85,6 +85,6 @@ def connector(db: Any) -> Connector:
     if not hasattr(type(db), "catalog"):
         raise SqlnbError(
             f"A {type(db).__name__} is not a SparkSession.",
-            "Pass the session. To use a DataFrame, call its createOrReplaceTempView and give that name as table=.",
+            "Pass the session, and give a DataFrame as data=.",
         )
     return _Borrowed(db)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from functools import cached_property, partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from sqlnb.core.dialect import Sql
@@ -40,6 +41,8 @@ class Use(Enum):
 class Statement:
     sql: Sql
     columns: Sequence[str]
+    #: The files that were read to make it, which no output may replace.
+    files: Sequence[Path] = ()
 
 
 Plan = Callable[[Job, Use], Statement]
@@ -121,7 +124,7 @@ class Result:
                     target,
                     format,
                     replace=replace,
-                    protected=[*files, *work.source.paths],
+                    protected=[*files, *work.source.paths, *statement.files],
                     query=(db, statement.sql),
                 )
 

@@ -1,7 +1,9 @@
 """Plans the statements of `predict` and `explain` for the rows at hand."""
 
+import os
 import shlex
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from sqlnb.choose.design import column_names
 from sqlnb.core.dialect import Sql
@@ -38,9 +40,9 @@ class Predicting:
         kept = _kept(job, list(source.types) if self.keep is None else column_names(source, self.keep))
         order = source.position if _keeps_order(job, use, few=rows.size is not None) else None
         rows = replace(rows, kept=kept, order=order, in_view=use is Use.VIEW)
-        return Statement(
-            predict_sql(model, rows, output), [*kept, *output.names(model.dialect, model.labels).all]
-        )
+        columns, costs = [*kept, *output.names(model.dialect, model.labels).all], self.decision.costs
+        files = [Path(costs).expanduser()] if isinstance(costs, str | os.PathLike) else []
+        return Statement(predict_sql(model, rows, output), columns, files)
 
 
 def _keeps_order(job: Job, use: Use, *, few: bool) -> bool:
