@@ -3,9 +3,9 @@
 import re
 
 _CLOCK = (
-    # A tilde stands for a zero that a month or a day may lack.
-    ("~([0-9][0-9])", "$1"),
-    ("~", "0"),
+    # A # stands for a zero that a month or a day may lack.
+    ("#([0-9][0-9])", "$1"),
+    ("#", "0"),
     (",? +([0-9][0-9]?:)", " $1"),
     (" ([0-9]:)", " 0$1"),
     # The afternoon is written as an offset of twelve hours.
@@ -13,16 +13,16 @@ _CLOCK = (
     (" ?[Aa][Mm]$", ""),
     (" ?[Pp][Mm]$", "-12"),
 )
-_CENTURY = ("^([0-9][0-9]?[/.][0-9][0-9]?[/.])([0-9][0-9])( |,|$)", "$1~20$2$3")
-_YEAR_LAST = "^([0-9][0-9]?)[-/.]([0-9][0-9]?)[-/.]~?([0-9]{4})"
+_CENTURY = ("^([0-9][0-9]?[/.][0-9][0-9]?[/.])([0-9][0-9])( |,|$)", "$1#20$2$3")
+_YEAR_LAST = "^([0-9][0-9]?)[-/.]([0-9][0-9]?)[-/.]#?([0-9]{4})"
 
 #: By the order of year, month and day: patterns, and their replacements, in which $1 is the first group.
 #: Each leaves ISO 8601 as it is.
 NOTATIONS: dict[str, tuple[tuple[str, str], ...]] = {
     "iso": (),
-    "ymd": (("^([0-9]{4})[-/.]([0-9][0-9]?)[-/.]([0-9][0-9]?)", "$1-~$2-~$3"), *_CLOCK),
-    "dmy": (_CENTURY, (_YEAR_LAST, "$3-~$2-~$1"), *_CLOCK),
-    "mdy": (_CENTURY, (_YEAR_LAST, "$3-~$1-~$2"), *_CLOCK),
+    "ymd": (("^([0-9]{4})[-/.]([0-9][0-9]?)[-/.]([0-9][0-9]?)", "$1-#$2-#$3"), *_CLOCK),
+    "dmy": (_CENTURY, (_YEAR_LAST, "$3-#$2-#$1"), *_CLOCK),
+    "mdy": (_CENTURY, (_YEAR_LAST, "$3-#$1-#$2"), *_CLOCK),
 }
 
 

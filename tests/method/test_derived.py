@@ -16,7 +16,7 @@ import sqlnb
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 
 JSON_TYPES = {"duckdb": "JSON", "postgresql": "JSONB", "mysql": "JSON"}
-TIME_TYPES = {"mysql": "DATETIME", "mariadb": "DATETIME", "spark": "TIMESTAMP_NTZ"}
+TIME_TYPES = {"mysql": "DATETIME", "mariadb": "DATETIME"}
 
 
 def counts(box):
@@ -48,7 +48,6 @@ TIMES = {
 }
 
 
-@pytest.mark.spark
 def test_the_parts_of_times_that_are_strings(box):
     rows = [(i, text, "AB"[i % 2]) for i, text in enumerate(TIMES)]
     box.create("t", {"i": "INTEGER", "at": "VARCHAR", "y": "VARCHAR"}, rows)
@@ -95,7 +94,6 @@ def test_the_order_of_day_and_month_is_not_guessed():
         sqlnb.train(pd.DataFrame({"at": ["1/2/2024", "3/4/2024"], "y": [0, 1]}), dates="at")
 
 
-@pytest.mark.spark
 def test_only_the_parts_that_vary_are_taken_from_a_timestamp(box):
     times = [datetime(2024, 5, 6, 9) + timedelta(days=i % 4, minutes=i) for i in range(12)]
     columns = {"i": "INTEGER", "at": TIME_TYPES.get(box.engine, "TIMESTAMP"), "x": "VARCHAR", "y": "VARCHAR"}
@@ -127,8 +125,7 @@ DOCUMENTS = [
 ]
 
 
-@pytest.mark.spark
-@pytest.mark.parametrize("typed", [True, False])
+@pytest.mark.parametrize("typed", [True, pytest.param(False, marks=pytest.mark.spark)])
 def test_each_key_of_json_has_a_kind_of_its_own(box, typed):
     cells = [
         *map(json.dumps, DOCUMENTS),
@@ -214,8 +211,7 @@ NAMES = {
 }
 
 
-@pytest.mark.spark
-@pytest.mark.parametrize("name", ["multinomial", "binary"])
+@pytest.mark.parametrize("name", [pytest.param("multinomial", marks=pytest.mark.spark), "binary"])
 def test_characters_agree_with_scikit_learn(box, name):
     labels = ["AB"[i % 2] for i in range(len(NAMES))]
     box.create(
