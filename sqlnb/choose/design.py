@@ -60,6 +60,7 @@ def design(source: Source, options: Options, *, guess: Guess = False, search: bo
         live=options.live,
         source=source.description,
         source_id=source.identity,
+        passed_over=tuple(features.passed_over),
         left_out={name: left_out[name] for name in (*source.types, *left_out) if name in left_out},
     )
     if not (options.auto and search):

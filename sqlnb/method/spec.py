@@ -47,6 +47,8 @@ class Spec:
     left_out: Mapping[str, str] = field(default_factory=dict)
     #: Those of `left_out` that --auto had no use for. One row may still name them.
     unused: Sequence[str] = ()
+    #: The columns that --exclude or --features kept out.
+    passed_over: Sequence[str] = ()
     #: The kinds that the user gave to --auto, by feature.
     named: Mapping[str, str] = field(default_factory=dict)
     #: The features that are worked out from columns, each after any that it reads.
@@ -90,7 +92,7 @@ class Spec:
     @cached_property
     def others(self) -> list[str]:
         """The other columns that the training rows had. One row may name them, and they are passed over."""
-        names = (*self.left_out, *self.unused, self.target, *filter(None, [self.weight]))
+        names = (*self.left_out, *self.unused, *self.passed_over, self.target, *filter(None, [self.weight]))
         return [name for name in dict.fromkeys(names) if name not in self.inputs]
 
     def derive(self, inputs: Mapping[str, Column]) -> dict[str, Column]:

@@ -102,7 +102,15 @@ def every_shape():
     terms += [{"kind": "blended text", "weight": 0.5, "alpha": 0.2, **text, **letters, **signed}]
     costs = [["x", 600, True], ["shop", 600, True], ["note", 400, True], ["town", 1000, False]]
     terms += [
-        {"kind": "fallback", "name": f"f{i}", "axes": [one], "costs": costs, "weight": 0.7, "alpha": 2}
+        {
+            "kind": "fallback",
+            "name": f"f{i}",
+            "axes": [one],
+            "costs": costs,
+            "blank_tells": one is town,
+            "weight": 0.7,
+            "alpha": 2,
+        }
         for i, one in enumerate([x, n, town])
     ]
     spec = json.loads(sqlnb.train(pd.DataFrame(ROWS), features=["n"]).export())

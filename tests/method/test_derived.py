@@ -280,6 +280,11 @@ def test_a_model_scores_raw_rows_alike_by_every_route(box, spending, tmp_path):
         model.predict(table="ask", keep=["i"], view="scored")
         assert of("scored") == expected
         assert of(f"({model.export('sql', table='ask')})") == expected
+    if box.engine == "postgresql":
+        assert of("(SELECT a.i, p.* FROM ask AS a, m_predict_row(to_jsonb(a)) AS p)") == expected
+        part = {"details": json.loads(rows[0]["details"])}
+        [(probability,)] = box.sql(f"SELECT probability FROM m_predict_row('{json.dumps(part)}')")
+        assert probability == close(spending.predict_one(part).probability)
     if box.engine == "duckdb":
         assert of("m_predict('ask')") == expected
         assert [model.predict(row=row).to_dicts()[0]["probability"] for row in rows] == expected

@@ -94,3 +94,11 @@ def test_a_class_that_is_always_at_one_price_does_not_overrule_the_rest():
         [("STREAMBOX", 12.99, "subscription")] * 24 + groceries, columns=["shop", "amount", "label"]
     )
     assert sqlnb.train(frame).predict_one({"shop": "STREAMBOX", "amount": 13.0}).prediction == "subscription"
+
+
+@pytest.mark.parametrize("option", [{"exclude": "note"}, {"features": "x"}])
+def test_one_row_may_still_have_the_columns_that_were_kept_out(option):
+    model = sqlnb.train(pd.DataFrame({"x": [*"abab"], "note": [*"pqrs"], "label": [0, 1] * 2}), **option)
+    assert model.predict_one({"x": "b", "note": "p", "label": 0}).prediction == 1
+    with pytest.raises(sqlnb.SqlnbError, match="no column 'nte'"):
+        model.predict_one({"x": "b", "nte": "p"})

@@ -1,5 +1,5 @@
-{% macro matches(text, pattern) %}{{ text }} REGEXP {{ pattern | text }}{% endmacro %}
-{% macro match_of(text, pattern) %}REGEXP_SUBSTR({{ text }}, {{ pattern | text }}){% endmacro %}
+{% macro matches(text, pattern) %}{{ text }} REGEXP {{ d.regex(pattern) }}{% endmacro %}
+{% macro match_of(text, pattern) %}REGEXP_SUBSTR({{ text }}, {{ d.regex(pattern) }}){% endmacro %}
 
 {# Under a strict sql_mode a cast of 31 April is an error, so the day is counted from the first of its month. #}
 {% macro timestamp(day, clock, shift) -%}
