@@ -32,7 +32,7 @@ TABULAR = {"categorical": "colour", "gaussian": "x", "counts": "n", "features": 
 #: The names sort on both sides of the table's and of the views' that read them.
 MODELS = {
     "a": TABULAR,
-    "live": {**TABULAR, "live": True},
+    "live": {"categorical": "colour", "gaussian": "x", "features": "colour,x", "live": True},
     "words": {"text": "body", "ngrams": 2, "features": "body"},
     "bernoulli": {"text": "body", "text_model": "bernoulli", "features": "body"},
     "complement": {"text": "body", "text_model": "complement", "features": "body"},

@@ -61,7 +61,9 @@ def reading(box, queries):
         return [list(map(tuple, reader.exec_driver_sql(query))) for query in queries]
 
 
-@pytest.mark.parametrize("live", [False, pytest.param(True, marks=pytest.mark.slow(but="postgresql"))])
+@pytest.mark.parametrize(
+    "live", [False, pytest.param(True, marks=pytest.mark.engines("duckdb", "sqlite", "postgresql"))]
+)
 def test_every_category_is_known_to_every_reader(box, live):
     columns = COLUMNS.get(box.engine, COMMON)
     box.create("t", {**{name: kind for name, (kind, *_) in columns.items()}, "y": "VARCHAR"})
