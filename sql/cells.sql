@@ -7,13 +7,15 @@ CASE WHEN {{ present }} IS NULL THEN {{ missing }} ELSE {{ _search(x, cuts, resu
 
 {# The same for an `x` that is costly to work out, or long to write. #}
 {% macro bin_once(x, cuts, results, missing) -%}
-CASE {{ d.bucket(x, cuts) }}{% for result in results %} WHEN {{ loop.index0 }} THEN {{ result }}{% endfor %} ELSE {{ missing }} END
+CASE {{ d.bucket(x, cuts) }}{% for result in results %} WHEN {{ loop.index0 }} THEN {{ result }}{% endfor %}
+    ELSE {{ missing }} END
 {%- endmacro %}
 
 {% macro _search(x, cuts, results) -%}
 {% set half = (cuts | length) // 2 %}
 {% if cuts -%}
-CASE WHEN {{ x }} < {{ cuts[half] | double }} THEN {{ _search(x, cuts[:half], results[:half + 1]) }} ELSE {{ _search(x, cuts[half + 1:], results[half + 1:]) }} END
+CASE WHEN {{ x }} < {{ cuts[half] | double }} THEN {{ _search(x, cuts[:half], results[:half + 1]) }}
+    ELSE {{ _search(x, cuts[half + 1:], results[half + 1:]) }} END
 {%- else -%}
 {{ results[0] }}
 {%- endif %}
@@ -25,11 +27,14 @@ CASE {{ code }}{% for name in names %} WHEN {{ loop.index0 }} THEN {{ name | tex
 
 {# A category's name within a combination, with a backslash before anything `special`. #}
 {% macro category(text, special, missing) -%}
-COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}{% for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
+COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}
+    {%- for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
 {%- endmacro %}
 
 {# Several axes' codes as one integer. #}
-{% macro code(parts) %}{% for x, stride in parts %}{{ between(loop, " + ") }}{{ x }} * {{ stride }}{% endfor %}{% endmacro %}
+{% macro code(parts) -%}
+{% for x, stride in parts %}{{ between(loop, " + ") }}{{ x }} * {{ stride }}{% endfor %}
+{%- endmacro %}
 
 {# The code of a category, of `size` that are known. Any other has the code `size`, and a missing one perhaps its own.
    Outside a CASE, DuckDB would work out parts of `respelled` for every row. #}
@@ -44,7 +49,13 @@ COALESCE({{ exact }}, {% if respelled %}CASE WHEN {{ x }} IS NOT NULL THEN {{ re
 {# Whether the cells that are blank, and the features that are not given, cost `enough` between them. #}
 {% macro partial(blanks, absences, enough) -%}
 {% set costs = [0] %}
-{% for cell, cost in blanks %}{% set x %}CASE WHEN {{ cell }} IS NULL THEN {{ cost }} ELSE 0 END{% endset %}{% do costs.append(x) %}{% endfor %}
-{% for given, cost in absences %}{% set x %}CASE WHEN {{ given }} THEN 0 ELSE {{ cost }} END{% endset %}{% do costs.append(x) %}{% endfor %}
+{% for cell, cost in blanks %}
+    {% set x %}CASE WHEN {{ cell }} IS NULL THEN {{ cost }} ELSE 0 END{% endset %}
+    {% do costs.append(x) %}
+{% endfor %}
+{% for given, cost in absences %}
+    {% set x %}CASE WHEN {{ given }} THEN 0 ELSE {{ cost }} END{% endset %}
+    {% do costs.append(x) %}
+{% endfor %}
 ({{ costs | join(" + ") }} >= {{ enough }})
 {%- endmacro %}

@@ -23,7 +23,8 @@ FROM (
     SELECT c.term, MAX(m.mean) AS mean, SUM(c.m2 + c.n * (c.mean - m.mean) * (c.mean - m.mean)) / SUM(c.n) AS variance
     FROM sqlnb_moments AS c
     JOIN (
-        SELECT c.term, MIN(c.anchor) + SUM(c.n * (c.mean - c.anchor)) / SUM(c.n) AS mean FROM sqlnb_moments AS c GROUP BY c.term
+        SELECT c.term, MIN(c.anchor) + SUM(c.n * (c.mean - c.anchor)) / SUM(c.n) AS mean
+            FROM sqlnb_moments AS c GROUP BY c.term
     ) AS m ON m.term = c.term
     GROUP BY c.term
 ) AS a

@@ -4,7 +4,7 @@
    An engine must also spell:
      matches(text, pattern), match_of(text, pattern)   whether a pattern is found; the text that it finds
      timestamp(day, clock, shift)     2024-05-01 at 10:30, less `shift` minutes. NULL if there is no such day
-     bucket(x, cuts)                  how many cuts are at most `x`, which it reads once. No such number if `x` is missing
+     bucket(x, cuts)                  how many cuts are at most `x`, which it reads once; else NULL or -1
      json_document(x, type)           a column as the engine's JSON. NULL if it is not JSON
      json_scalar(document, path)      a string's characters, a number's digits, true or false. NULL for anything else
      json_list(document, path)        a list of an array's scalars, less the empty ones. Never NULL #}
@@ -14,7 +14,8 @@
 
 {# A string in one of sqlnb/core/notations.py, whose `steps` these are, in ISO 8601. #}
 {% macro in_iso(x, notation, steps) -%}
-{% if steps %}{{ d.substitute(d.in_iso(x, notation, steps[:-1]), *steps[-1]) }}{% else %}{{ d.time_string(x) }}{% endif %}
+{% if steps %}{{ d.substitute(d.in_iso(x, notation, steps[:-1]), *steps[-1]) }}
+{%- else %}{{ d.time_string(x) }}{% endif %}
 {%- endmacro %}
 {% macro time_string(x) %}{{ d.as_text(x) }}{% endmacro %}
 
@@ -53,6 +54,7 @@ COALESCE(({{ zone }} - {{ zone }} % 100) * 3 / 5 + {{ zone }} % 100, 0)
 {# A function of a document and a path. SQLite and MariaDB find a key only as it is written, so "café" is also sought
    as "caf\u00e9". #}
 {% macro json_call(function, document, path) -%}
-{% if path.escaped != path.plain %}COALESCE({{ function | sql }}({{ document }}, {{ path.escaped | text }}), {% endif -%}
+{% if path.escaped != path.plain %}COALESCE({{ function | sql }}({{ document }},
+    {{ path.escaped | text }}), {% endif -%}
 {{ function | sql }}({{ document }}, {{ path.plain | text }}){% if path.escaped != path.plain %}){% endif %}
 {%- endmacro %}

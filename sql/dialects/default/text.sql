@@ -18,7 +18,8 @@
 {% macro composed(text) %}{{ text }}{% endmacro %}
 
 {% macro replace_each(text, pairs) -%}
-{% for _ in pairs %}REPLACE({% endfor %}{{ text }}{% for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
+{% for _ in pairs %}REPLACE({% endfor %}{{ text }}{% for old, new in pairs.items() %}, {{ old | text }},
+    {{ new | text }}){% endfor %}
 {%- endmacro %}
 
 {# Text in the one spelling that all its cases and accents share. With `paired`, the scripts without spaces are cut into
@@ -39,7 +40,8 @@ CASE WHEN {{ d.is_ascii(text) }} THEN {{ d.ascii_lower(text) }} ELSE {{ full }} 
 
 {# What runs of characters are taken from: ^new york$. NULL for a blank string. #}
 {% macro marked(text, rules) -%}
-{% set spaced = d.substitute(d.folded(d.start_of(text, unicode.MAX_CHARACTERS), rules), "[" ~ unicode.BLANK ~ "]+", " ") %}
+{% set start = d.folded(d.start_of(text, unicode.MAX_CHARACTERS), rules) %}
+{% set spaced = d.substitute(start, "[" ~ unicode.BLANK ~ "]+", " ") %}
 {% set trimmed %}TRIM({{ spaced }}){% endset %}
 NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})
 {%- endmacro %}

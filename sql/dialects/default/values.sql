@@ -3,12 +3,7 @@
 
    An engine must also spell these, for which there is no shared SQL:
      fail(message)                    an integer expression that raises `message` if it is evaluated
-     text_as_double(x)                the number that a string spells, else NULL
-     tokens(text)                     a document's tokens, as a list
-     grams(list, n)                   the list's runs of 1 to n items, each joined by spaces
-     distinct_items(list), list_length(list), list_items(list) (a user's list, less its NULLs)
-     explode(relation, carry, list)   SELECT of `carry` and `token`, for each item of `list` in each row `r`
-     items(list)                      a relation of the list's items as `token`, in a correlated subquery #}
+     text_as_double(x)                the number that a string spells, else NULL #}
 
 {% macro as_double(x) %}CAST({{ x }} AS {{ dialect.type(Family.FLOAT) }}){% endmacro %}
 {% macro as_integer(x) %}CAST({{ x }} AS {{ dialect.type(Family.INTEGER) }}){% endmacro %}

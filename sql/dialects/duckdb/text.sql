@@ -25,7 +25,8 @@ regexp_extract_all({{ d.folded(text, rules, paired=true) }}, {{ (flag ~ "[" ~ al
 {% macro character_runs(text, n, rules) -%}
 list_transform([{{ d.marked(text, rules) }}], lambda m: CASE WHEN {{ d.is_ascii("m" | sql) }}
     THEN list_concat(string_split(m, '')
-        {%- for size in range(2, n + 1) %}, [substr(m, i, {{ size }}) FOR i IN range(1, strlen(m) - {{ size - 2 }})]{% endfor %})
+        {%- for size in range(2, n + 1) %},
+        [substr(m, i, {{ size }}) FOR i IN range(1, strlen(m) - {{ size - 2 }})]{% endfor %})
     WHEN m IS NOT NULL THEN {{ d.grams("string_split(m, '')" | sql, n, "") }} END)[1]
 {%- endmacro %}
 
@@ -34,8 +35,10 @@ list_transform([{{ d.marked(text, rules) }}], lambda m: CASE WHEN {{ d.is_ascii(
 {# Zipping shifted copies takes linear time; indexing the list inside a lambda would copy it for each item. #}
 {% macro grams(list, n, separator=" ") -%}
 list_transform([{{ list }}], lambda t: list_concat(t
-    {%- for size in range(2, n + 1) %}, list_transform(list_zip(t{% for i in range(2, size + 1) %}, t[{{ i }}:]{% endfor %}, true),
-        lambda g: g[1]{% for i in range(2, size + 1) %} ||{% if separator %} {{ separator | text }} ||{% endif %} g[{{ i }}]{% endfor %})
+    {%- for size in range(2, n + 1) %}, list_transform(
+        list_zip(t{% for i in range(2, size + 1) %}, t[{{ i }}:]{% endfor %}, true),
+        lambda g: g[1]{% for i in range(2, size + 1) %} ||{% if separator %} {{ separator | text }} ||{% endif %}
+            g[{{ i }}]{% endfor %})
     {%- endfor %}))[1]
 {%- endmacro %}
 

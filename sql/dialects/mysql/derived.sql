@@ -4,7 +4,8 @@
 {# Under a strict sql_mode a cast of 31 April is an error, so the day is counted from the first of its month. #}
 {% macro timestamp(day, clock, shift) -%}
 {% set number %}CAST(SUBSTR({{ day }}, 9, 2) AS SIGNED){% endset %}
-{% set time %}CAST(CONCAT(SUBSTR({{ day }}, 1, 8), '01 ', {{ clock }}) AS DATETIME) + INTERVAL ({{ number }} - 1) DAY{% endset %}
+{% set time %}CAST(CONCAT(SUBSTR({{ day }}, 1, 8), '01 ', {{ clock }}) AS DATETIME)
+    + INTERVAL ({{ number }} - 1) DAY{% endset %}
 CASE WHEN DAYOFMONTH({{ time }}) = {{ number }} THEN {{ time }} - INTERVAL ({{ shift }}) MINUTE END
 {%- endmacro %}
 

@@ -6,7 +6,9 @@ LOWER(REPLACE(REPLACE({{ text }}, {{ "Ⱥ" | text }}, {{ "ⱥ" | text }}), {{ "Ⱦ
 {%- endmacro %}
 
 {# In `replacement`, $1 is the first group. #}
-{% macro substitute(text, pattern, replacement) %}REGEXP_REPLACE({{ text }}, {{ pattern | text }}, {{ replacement | text }}){% endmacro %}
+{% macro substitute(text, pattern, replacement) -%}
+REGEXP_REPLACE({{ text }}, {{ pattern | text }}, {{ replacement | text }})
+{%- endmacro %}
 
 {# The same, for a pattern that treats all characters beyond ASCII alike. #}
 {% macro substitute_ascii(text, pattern, replacement) %}{{ d.substitute(text, pattern, replacement) }}{% endmacro %}
@@ -29,8 +31,13 @@ CONCAT('["",', REPLACE({{ d.substitute(d.marked(text, rules), ahead, runs) }}, '
 {# Each token is followed by the runs that it starts. Those that pass the end finish in a space, and are removed. #}
 {% macro grams(list, n) -%}
 {% set token = '"([^",]++)"' %}
-{% set runs %}{% for size in range(1, n + 1) %}{{ between(loop, ",") }}"{% for i in range(1, size + 1) %}{{ between(loop, " ") }}${{ i }}{% endfor %}"{% endfor %}{% endset %}
-{{ d.substitute_ascii(d.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs), ',"[^",]*+(?<=[ ])"()', "$1") }}
+{% set runs -%}
+{% for size in range(1, n + 1) -%}
+    {{ between(loop, ",") }}"{% for i in range(1, size + 1) %}{{ between(loop, " ") }}${{ i }}{% endfor %}"
+{%- endfor %}
+{%- endset %}
+{{ d.substitute_ascii(d.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs),
+    ',"[^",]*+(?<=[ ])"()', "$1") }}
 {%- endmacro %}
 
 {% macro json_items(list) -%}
@@ -41,12 +48,14 @@ JSON_TABLE({{ list }}, '$[*]' COLUMNS (token LONGTEXT CHARACTER SET utf8mb4 COLL
 {% macro items(list) %}(SELECT {{ list }} AS tokens) AS l CROSS JOIN {{ d.json_items("l.tokens" | sql) }}{% endmacro %}
 
 {% macro distinct_items(list) -%}
-(SELECT JSON_ARRAY_APPEND(JSON_KEYS(JSON_OBJECTAGG(j.token, 0)), '$', {{ "" | text }}) FROM {{ d.json_items(list) }} AS j)
+(SELECT JSON_ARRAY_APPEND(JSON_KEYS(JSON_OBJECTAGG(j.token, 0)), '$', {{ "" | text }})
+    FROM {{ d.json_items(list) }} AS j)
 {%- endmacro %}
 
 {% macro list_items(list) %}{{ list }}{% endmacro %}
 {% macro list_length(list) %}(JSON_LENGTH({{ list }}) - 2){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
-SELECT {% for x in carry %}{{ x }}, {% endfor %}j.token FROM {{ relation }} AS r CROSS JOIN {{ d.json_items(list) }} AS j WHERE LENGTH(j.token) > 0
+SELECT {% for x in carry %}{{ x }}, {% endfor %}j.token FROM {{ relation }} AS r
+    CROSS JOIN {{ d.json_items(list) }} AS j WHERE LENGTH(j.token) > 0
 {%- endmacro %}

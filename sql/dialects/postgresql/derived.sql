@@ -5,7 +5,8 @@
 {% macro time_string(x) %}(to_jsonb({{ x }}) #>> '{}'){% endmacro %}
 
 {% macro as_time(x, type) -%}
-{% if type.dated %}CASE WHEN isfinite({{ x }}) THEN {% if type.zoned %}{{ x }} AT TIME ZONE 'UTC'{% else %}CAST({{ x }} AS TIMESTAMP){% endif %} END
+{% if type.dated %}CASE WHEN isfinite({{ x }})
+    THEN {% if type.zoned %}{{ x }} AT TIME ZONE 'UTC'{% else %}CAST({{ x }} AS TIMESTAMP){% endif %} END
 {%- else %}{{ d.text_as_time(d.time_string(x)) }}{% endif %}
 {%- endmacro %}
 
@@ -23,10 +24,12 @@ CASE WHEN EXTRACT(DAY FROM {{ date }}) = {{ number }}
 {% if type.family == Family.OTHER %}to_jsonb({{ x }})
 {%- else %}
 {% set string = '"(?:[^"\\\\\\u0001-\\u001f]|\\\\["\\\\/bfnrt]|\\\\u(?!0000)[0-9a-fA-F]{4})*"' %}
-{% set scalar = string ~ "|-?(?:0|[1-9][0-9]*)(?:[.][0-9]+)?(?:[eE][-+]?[0-9]{1,3})?|true|false|null|\\[\\s*]|[{]\\s*}" %}
+{% set number = "-?(?:0|[1-9][0-9]*)(?:[.][0-9]+)?(?:[eE][-+]?[0-9]{1,3})?" %}
+{% set scalar = string ~ "|" ~ number ~ "|true|false|null|\\[\\s*]|[{]\\s*}" %}
 {% set members = "^\\s*[{](?:(?:\\s*(?:" ~ string ~ "\\s*:|[[{]))*\\s*(?:" ~ scalar ~ ")(?:\\s|]|})*,)+$" %}
 {% set text = d.as_text(x) %}
-CASE WHEN rtrim({{ text }}, E' \t\r\n') LIKE '%}' AND ({{ text }} || ',') ~ {{ members | text }} THEN CAST({{ text }} AS JSONB) END
+CASE WHEN rtrim({{ text }}, E' \t\r\n') LIKE '%}' AND ({{ text }} || ',') ~ {{ members | text }}
+    THEN CAST({{ text }} AS JSONB) END
 {%- endif %}
 {%- endmacro %}
 

@@ -11,7 +11,8 @@ EXTRACT({{ ("DAYOFWEEK_ISO" if part == "weekday" else part | upper) | sql }} FRO
 
 {# A variant. #}
 {% macro json_document(x, type) -%}
-try_parse_json({% if type.native.startswith(("STRUCT", "MAP")) %}to_json({{ x }}){% else %}{{ d.as_text(x) }}{% endif %})
+{% set nested = type.native.startswith(("STRUCT", "MAP")) %}
+try_parse_json({% if nested %}to_json({{ x }}){% else %}{{ d.as_text(x) }}{% endif %})
 {%- endmacro %}
 {% macro json_text(document) %}to_json({{ document }}){% endmacro %}
 
@@ -26,7 +27,8 @@ CASE WHEN LEFT(to_json({{ variant }}), 1) NOT IN ('{', '[') THEN TRY_CAST({{ var
 
 {% macro json_list(document, path) -%}
 COALESCE(
-    filter(transform({{ _member(document, path, "array<variant>") }}, item -> {{ _text("item" | sql) }}), item -> item <> ''),
+    filter(transform({{ _member(document, path, "array<variant>") }}, item -> {{ _text("item" | sql) }}),
+        item -> item <> ''),
     array())
 {%- endmacro %}
 

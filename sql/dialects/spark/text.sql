@@ -15,14 +15,16 @@ regexp_extract_all({{ d.folded(text, rules, paired=true) }}, {{ d.pattern(token.
 
 {% macro character_runs(text, n, rules) -%}
 transform(array({{ d.marked(text, rules) }}), m -> filter(flatten(transform(sequence(1, length(m)), i -> array(
-    {%- for size in range(1, n + 1) %}{{ between(loop, ", ") }}CASE WHEN i + {{ size - 1 }} <= length(m) THEN substr(m, i, {{ size }}) END{% endfor -%}
+    {%- for size in range(1, n + 1) %}{{ between(loop, ", ") }}CASE WHEN i + {{ size - 1 }} <= length(m)
+        THEN substr(m, i, {{ size }}) END{% endfor -%}
 ))), run -> run IS NOT NULL))[0]
 {%- endmacro %}
 
 {# The outer lambda names the list, so that it is computed once. #}
 {% macro grams(list, n) -%}
 transform(array({{ list }}), t -> concat(t
-    {%- for size in range(2, n + 1) %}, transform(slice(t, {{ size }}, size(t)), (word, i) -> concat_ws(' '{% for j in range(size) %}, t[i + {{ j }}]{% endfor %}))
+    {%- for size in range(2, n + 1) %}, transform(slice(t, {{ size }}, size(t)),
+        (word, i) -> concat_ws(' '{% for j in range(size) %}, t[i + {{ j }}]{% endfor %}))
     {%- endfor %}))[0]
 {%- endmacro %}
 

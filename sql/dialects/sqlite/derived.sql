@@ -1,10 +1,13 @@
-{# SQLite's own parser reads ISO 8601, but for an offset without a colon. It would also read 31 April, and a bare number. #}
+{# SQLite's own parser reads ISO 8601, but for an offset without a colon. It would also read 31 April, and a bare
+   number. #}
 {% macro as_time(x, type) -%}
 {% set text %}CASE
     WHEN {{ x }} GLOB '*:*[-+][0-9][0-9]' THEN {{ x }} || ':00'
-    WHEN {{ x }} GLOB '*:*[-+][0-9][0-9][0-9][0-9]' THEN SUBSTR({{ x }}, 1, LENGTH({{ x }}) - 2) || ':' || SUBSTR({{ x }}, -2)
+    WHEN {{ x }} GLOB '*:*[-+][0-9][0-9][0-9][0-9]'
+        THEN SUBSTR({{ x }}, 1, LENGTH({{ x }}) - 2) || ':' || SUBSTR({{ x }}, -2)
     ELSE {{ x }} END{% endset %}
-CASE WHEN {{ x }} GLOB '[1-9]???-??-??*' AND date(SUBSTR({{ x }}, 1, 10), '+0 days') = SUBSTR({{ x }}, 1, 10) THEN {{ text }}
+CASE WHEN {{ x }} GLOB '[1-9]???-??-??*' AND date(SUBSTR({{ x }}, 1, 10), '+0 days') = SUBSTR({{ x }}, 1, 10)
+    THEN {{ text }}
     WHEN {{ x }} GLOB '??:??*' THEN '2001-01-02 ' || {{ text }} END
 {%- endmacro %}
 
@@ -12,7 +15,8 @@ CASE WHEN {{ x }} GLOB '[1-9]???-??-??*' AND date(SUBSTR({{ x }}, 1, 10), '+0 da
 
 {% macro time_part(time, part) -%}
 {% if part == "weekday" %}((strftime('%w', {{ time }}) + 6) % 7 + 1)
-{%- else %}CAST(strftime({{ {"hour": "%H", "day": "%d", "month": "%m"}[part] | text }}, {{ time }}) AS INTEGER){% endif %}
+{%- else %}CAST(strftime({{ {"hour": "%H", "day": "%d", "month": "%m"}[part] | text }},
+    {{ time }}) AS INTEGER){% endif %}
 {%- endmacro %}
 
 {% macro json_document(x, type) %}CASE WHEN json_valid({{ x }}) THEN {{ x }} END{% endmacro %}
@@ -26,14 +30,16 @@ CASE {{ d.json_call("json_type", document, path) }}
 
 {% macro json_number(document, path) -%}
 {% set member = d.json_call("json_extract", document, path) %}
-CASE WHEN {{ d.json_call("json_type", document, path) }} NOT IN ('true', 'false') AND CAST({{ member }} AS NUMERIC) = {{ member }}
+CASE WHEN {{ d.json_call("json_type", document, path) }} NOT IN ('true', 'false')
+    AND CAST({{ member }} AS NUMERIC) = {{ member }}
     THEN {{ member }} + 0.0 END
 {%- endmacro %}
 
 {% macro json_list(document, path) -%}
 (
     SELECT json_group_array(CASE WHEN item.type IN ('true', 'false') THEN item.type ELSE item.atom || '' END)
-    FROM json_each(CASE WHEN {{ d.json_call("json_type", document, path) }} = 'array' THEN {{ d.json_call("json_extract", document, path) }} END) AS item
+    FROM json_each(CASE WHEN {{ d.json_call("json_type", document, path) }} = 'array'
+        THEN {{ d.json_call("json_extract", document, path) }} END) AS item
     WHERE item.atom <> ''
 )
 {%- endmacro %}

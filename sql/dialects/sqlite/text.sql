@@ -5,10 +5,13 @@
 {% macro tokens(text, rules) %}sqlnb_tokens({{ text }}, {{ _flags(rules) }}){% endmacro %}
 {% macro character_runs(text, n, rules) %}sqlnb_character_runs({{ text }}, {{ n }}, {{ _flags(rules) }}){% endmacro %}
 {% macro grams(list, n) %}sqlnb_grams({{ list }}, {{ n }}){% endmacro %}
-{% macro distinct_items(list) %}(SELECT json_group_array(DISTINCT j.value) FROM json_each({{ list }}) AS j){% endmacro %}
+{% macro distinct_items(list) -%}
+(SELECT json_group_array(DISTINCT j.value) FROM json_each({{ list }}) AS j)
+{%- endmacro %}
 {% macro list_length(list) %}json_array_length({{ list }}){% endmacro %}
 {% macro list_items(list) %}{{ list }}{% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
-SELECT {% for x in carry %}{{ x }}, {% endfor %}CAST(j.value AS TEXT) AS token FROM {{ relation }} AS r CROSS JOIN json_each({{ list }}) AS j
+SELECT {% for x in carry %}{{ x }}, {% endfor %}CAST(j.value AS TEXT) AS token FROM {{ relation }} AS r
+    CROSS JOIN json_each({{ list }}) AS j
 {%- endmacro %}

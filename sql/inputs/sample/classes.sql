@@ -3,7 +3,8 @@ SELECT
     r.label, COUNT(*) AS n, SUM(r.w) AS weight,
     SUM({{ 0 | double }}
     {%- for name in texts %}
-        {% set x %}r.{{ name }}{% endset %} + COALESCE({% if name in lists %}{{ item }} * {{ d.list_length(x) }}{% else %}LENGTH({{ x }}){% endif %}, 0)
+        {% set x %}r.{{ name }}{% endset %}
+        + COALESCE({% if name in lists %}{{ item }} * {{ d.list_length(x) }}{% else %}LENGTH({{ x }}){% endif %}, 0)
     {%- endfor %}) AS size
 FROM ({{ rows }}) AS r
 WHERE r.label IS NOT NULL
