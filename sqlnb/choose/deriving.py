@@ -37,7 +37,7 @@ def suited_option(column: Column, values: Sequence[Any]) -> str | None:
     if column.type.family is Family.TIME:
         return TimePart.option
     if column.type.family is Family.OTHER:
-        return JsonKey.option if _mostly(values, lambda text: text.startswith(("{", "("))) else None
+        return JsonKey.option if _mostly(values, lambda text: text.startswith("{")) else None
     if column.reading is not Reading.TEXT:
         return None
     if any(_mostly(values, partial(parse_time, notation=notation)) for notation in NOTATIONS):

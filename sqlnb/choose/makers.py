@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.choose.rules import token_rules
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import KIND_OPTIONS, Options
-from sqlnb.core.render import spell
 from sqlnb.core.tokens import CHARACTER_RUN, Rules, tokenise
 from sqlnb.core.types import NUMERIC, Reading
 from sqlnb.inputs.labelled import Labelled
@@ -56,13 +55,6 @@ def _binned(names: Sequence[str], rows: Labelled, options: Options) -> list[Binn
 
     cuts = choose_cuts(rows, names)
     return [Binned(name, cuts.get(name, ())) for name in names]
-
-
-def token_rules(dialect: Dialect) -> Rules:
-    """Today's rules, as far as an engine can follow them. SQLite tokenises in Python."""
-    return Rules(
-        fold=True, compose=not dialect.builtin_tokeniser or spell(dialect, "composed", Sql("x")) != "x"
-    )
 
 
 def _text(names: Sequence[str], rows: Labelled, options: Options) -> list[Text]:

@@ -21,7 +21,7 @@ CASE WHEN EXTRACT(DAY FROM {{ date }}) = {{ number }}
 {# A failed cast raises, and before version 16 nothing tests for JSON. The pattern is all of JSON's grammar but the
    pairing of brackets. A column that is taken for text may be jsonb, in an exported SELECT. #}
 {% macro json_document(x, type) -%}
-{% if type.family == Family.OTHER %}to_jsonb({{ x }})
+{% if type.family == Family.OTHER and type.native != "json" %}to_jsonb({{ x }})
 {%- else %}
 {% set string = '"(?:[^"\\\\\\u0001-\\u001f]|\\\\["\\\\/bfnrt]|\\\\u(?!0000)[0-9a-fA-F]{4})*"' %}
 {% set number = "-?(?:0|[1-9][0-9]*)(?:[.][0-9]+)?(?:[eE][-+]?[0-9]{1,3})?" %}

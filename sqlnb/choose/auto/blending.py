@@ -34,7 +34,7 @@ def text_candidates(
     sample: Sample, texts: Mapping[int, Documents], counter: Counter, rows: Targets
 ) -> TextCandidates:
     checked = rows.subset(np.arange(min(CHECKED_ROWS, len(rows.positions) // 5 + 1)))
-    evidence, apart, scales = {}, {}, {}
+    evidence, apart, scales = dict[TokenFormula, Array](), dict[TokenFormula, Array](), {}
     for position, column in texts.items():
         corpus = Corpus(position, column, counter, rows)
         if settings := corpus.best_settings():
@@ -50,11 +50,9 @@ def text_candidates(
         cancel can read. Rows that are left out together leave none, so they decide whether weights may be negative."""
         stacked, honest = (np.stack([found[term] for term in terms]) for found in (evidence, apart))
         signed, plain = (fitting.fit(rows, stacked, RIDGE, signed) for signed in (True, False))
-        gain = np.subtract(
-            *(fitting.evaluate(checked, honest, fit.weights, fit.offsets, 0).loss for fit in (plain, signed))
-        )
+        before, after = (fitting.evaluate(checked, honest, x.weights, x.offsets, 0) for x in (plain, signed))
         promised = (plain.loss - signed.loss) * len(checked.positions) / len(rows.positions)
-        return signed if gain > max(SIGNED_NATS, promised / 4) else plain
+        return signed if before.loss - after.loss > max(SIGNED_NATS, promised / 4) else plain
 
     found = TextCandidates()
     if not (terms := list(evidence)):

@@ -9,7 +9,7 @@ from sqlnb.choose.auto.forms import forms
 from sqlnb.choose.auto.sampling import draw
 from sqlnb.choose.auto.search import search
 from sqlnb.choose.auto.terms import TermMaker
-from sqlnb.choose.makers import token_rules
+from sqlnb.choose.rules import token_rules
 from sqlnb.core.errors import warn
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method import kinds
