@@ -47,7 +47,8 @@ def suited_option(column: Column, values: Sequence[Any]) -> str | None:
 
 def _mostly(values: Sequence[str], holds: Callable[[str], object]) -> bool:
     filled = [text for text in values[:100] if text.strip()]
-    return bool(filled) and sum(bool(holds(text)) for text in filled) >= _MOST * len(filled)
+    misses = enumerate((text for text in filled if not holds(text)), 1)
+    return bool(filled) and all(len(filled) - n >= _MOST * len(filled) for n, _ in misses)
 
 
 def _is_object(start: str) -> bool:

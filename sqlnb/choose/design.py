@@ -23,6 +23,11 @@ class Design:
     rows: Labelled
     #: Columns taken for categorical by their first rows alone.
     guessed: frozenset[str]
+    features: Features
+
+    def doubting(self, names: frozenset[str], options: Options) -> "Design":
+        """The design with these guesses decided from whole columns. The rows are not sampled again."""
+        return _of_features(self.features, options, self.guessed - names, search=True)
 
 
 def design(source: Source, options: Options, *, guess: Guess = False, search: bool = True) -> Design:
@@ -34,8 +39,11 @@ def design(source: Source, options: Options, *, guess: Guess = False, search: bo
         _refuse_tuning(options)
     target = source.match(options.target) if options.target is not None else _usual_target(source)
     weight = source.match(options.weight) if options.weight is not None else None
-    features = Features(source, options, target, weight)
-    rows, named = features.rows, features.named
+    return _of_features(Features(source, options, target, weight), options, guess, search=search)
+
+
+def _of_features(features: Features, options: Options, guess: Guess, *, search: bool) -> Design:
+    rows, named, source = features.rows, features.named, features.rows.source
     parts = [name for name in features.others if isinstance(features.deriver.derived.get(name), TimePart)]
     others = [name for name in features.others if name not in parts]
     found = profile(rows, others, insisted=features.insisted, guess=guess, auto=options.auto)
@@ -50,13 +58,13 @@ def design(source: Source, options: Options, *, guess: Guess = False, search: bo
         )
     derived = features.deriver.used_by(kinds)
     spec = Spec(
-        target=target,
+        target=rows.label.name,
         label=rows.label.type,
         terms=make_terms({name: kinds[name] for name in features.names if name in kinds}, rows, options),
         derived=derived,
         alpha=options.alpha,
         priors=parse_priors(options.priors, rows.label.reading),
-        weight=weight,
+        weight=rows.weight.name if rows.weight else None,
         live=options.live,
         source=source.description,
         source_id=source.identity,
@@ -64,11 +72,12 @@ def design(source: Source, options: Options, *, guess: Guess = False, search: bo
         left_out={name: left_out[name] for name in (*source.types, *left_out) if name in left_out},
     )
     if not (options.auto and search):
-        return Design(spec, rows, frozenset(found.guessed))
+        return Design(spec, rows, frozenset(found.guessed), features)
     from sqlnb.choose.auto.tuning import tune
 
     tuned = tune(spec, rows, named)
-    return Design(replace(tuned, derived=features.deriver.used_by(tuned.readings)), rows, frozenset())
+    tuned = replace(tuned, derived=features.deriver.used_by(tuned.readings))
+    return Design(tuned, rows, frozenset(), features)
 
 
 def _refuse_tuning(options: Options) -> None:

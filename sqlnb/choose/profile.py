@@ -86,7 +86,7 @@ def _looks_categorical(reading: Reading, values: Sequence[str], whole: bool, par
 
 
 def _mean_tokens(values: Sequence[str]) -> float:
-    return fmean(len(tokenise(value)) for value in values or [""])
+    return sum(n * len(tokenise(value)) for value, n in Counter(values).items()) / max(len(values), 1)
 
 
 def _are_phrases(values: Sequence[str]) -> bool:
@@ -169,7 +169,8 @@ class _Survey:
             return False
         below = f"{SAMPLE_ROWS * 16**12 // distinct:012x}" if distinct > SAMPLE_ROWS else "g"
         cells = {Sql("x"): self.rows.columns[name].text}
-        values = [x for (x,) in self.rows.ask("documents", cells, below=below, length=SAMPLE_CHARACTERS)]
+        found = self.rows.ask("documents", cells, below=below, length=SAMPLE_CHARACTERS, repeated=not varied)
+        values = [x for (x,) in found]
         if not varied:  # Repeated codes such as UUIDs have tokens too, but no words.
             values = [value if " " in value or not value.isascii() else "" for value in values]
         phrases = varied and distinct > FEW_VALUES and name not in self.suspects and _are_phrases(values)

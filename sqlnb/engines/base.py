@@ -77,6 +77,8 @@ class Database(ABC):
     """One open connection, inside one transaction. Every failure comes out as a SqlnbError."""
 
     dialect: Dialect
+    #: Only sqlnb can reach it, as when it is in memory and sqlnb opened it.
+    private = False
     #: A table is refilled rather than made anew wherever its columns allow, even if nothing was added to it.
     prefers_refill = False
     #: Patterns of types among which an INSERT converts a value exactly, or fails.

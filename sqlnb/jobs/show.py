@@ -13,6 +13,8 @@ from sqlnb.method.columns import label_value
 from sqlnb.method.kinds import Combination, Term
 from sqlnb.method.rollup import in_words
 from sqlnb.method.schema import PUBLIC_VIEWS
+from sqlnb.method.smoothing import Smoothing
+from sqlnb.method.views import views_sql
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision
 
@@ -85,6 +87,11 @@ def view_rows(handle: Handle, view: str) -> list[dict[str, Any]]:
     if view not in PUBLIC_VIEWS:
         raise SqlnbError(f"A model has no view {view!r}.", near_names(view, PUBLIC_VIEWS, "views"))
     with handle.reading() as (db, stored):
-        relation = db.dialect.table(stored.names.public(view))
+        name, spec = stored.names.public(view), stored.spec
+        relation = db.dialect.table(name)
+        if db.private:
+            relation = Sql(
+                f"({views_sql(db.dialect, stored.names, spec.label.family, Smoothing.of(spec))[name]})"
+            )
         rows = db.fetch(render(db.dialect, "select", columns=[Sql("src.*")], relation=relation))
     return [dict(zip(PUBLIC_VIEWS[view], row, strict=True)) for row in rows]

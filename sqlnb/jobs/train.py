@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design
-from sqlnb.choose.profile import Guess, is_categorical
+from sqlnb.choose.profile import is_categorical
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Options
@@ -47,7 +47,7 @@ def train(
         counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
         summary = summarise(store, counts)
         if doubtful := unconfirmed(plan, summary):
-            guessed, plan = plan, _design(source, rows, options, store, guess=plan.guessed - doubtful)
+            guessed, plan = plan, _checked(plan.doubting(doubtful, options), store)
             if plan.spec.terms != guessed.spec.terms:
                 scratch.close()
                 counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
@@ -89,17 +89,20 @@ def counted(rows: Labelled, spec: Spec, store: Database, names: ModelNames) -> A
     return store.scratch_rows(COUNTS, db.fetch(select), names.store)
 
 
-def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: Guess) -> Design:
+def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: bool) -> Design:
     temporary = source.table is not None and source.table.name.schema[:1] == ("temp",)
     if options.live and (not rows.lasting or temporary or source.db is not store):
         raise SqlnbError(
             "A live model is a view of its table, so both must last in one database.",
             "Leave out --live, or load the rows into a table there.",
         )
-    plan = design(source, options, guess=guess)
+    return _checked(design(source, options, guess=guess), store)
+
+
+def _checked(plan: Design, store: Database) -> Design:
     _check_names(plan.spec)
     check_size(plan.spec, plan.rows.count_classes() - 1)
-    if options.live:
+    if plan.spec.live:
         check_storable(store.dialect, plan.spec, "--live")
     return plan
 

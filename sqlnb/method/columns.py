@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -54,7 +55,7 @@ class Column:
             )
         return replace(self, read_as=reading)
 
-    @property
+    @cached_property
     def text(self) -> Sql:
         """The value as a model stores it. NULL if it is missing, NaN or infinite."""
         family = self.type.family

@@ -58,10 +58,8 @@ def categories(spec: Spec, values: Mapping[int, Iterable[str]]) -> dict[str, set
     """The strings that some terms' values hold, by feature."""
     found = defaultdict(set)
     for number, some in values.items():
-        term = spec.numbered[number]
-        for value in some if term.matched_features else ():
-            for feature, category in term.categories(value):
-                found[feature].add(category)
+        for feature, category in spec.numbered[number].categories(some):
+            found[feature].add(category)
     return dict(found)
 
 

@@ -24,7 +24,7 @@ _MOST_HELD = 100_000
 
 def macro(db: Database, stored: Revision, *, published: bool = True) -> tuple[Name, Sql] | None:
     """Until the revision is `published`, nothing can be fetched of it."""
-    if not db.dialect.table_macros:
+    if db.private or not db.dialect.table_macros:
         return None
     model = _parameters(db, stored, published)
     dialect, unknown = db.dialect, ColumnType(Family.ANY)

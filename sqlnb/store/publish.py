@@ -42,6 +42,8 @@ def publication(
     """
     db, dialect, names = claim.db, claim.db.dialect, claim.names
     views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec))
+    # Where nobody else can read the public views, their SELECTs are run when asked for.
+    views = {names.weights: views[names.weights]} if db.private else views
     stored = draft(claim, spec, summary)
     header = {
         "spec": json.dumps(spec.to_json()),
@@ -54,7 +56,7 @@ def publication(
     header |= {"summary": json.dumps(summary.to_json())} if held else {}
     evidence = None if spec.live else smoother(db, spec, counts, summary)
     rows = contents_sql(dialect, spec, header, counts, evidence if dialect.nested_with else None)
-    complete = sum(found.kind in ("TABLE", "VIEW") for found in claim.existing) == len(names.relations)
+    complete = sum(found.kind in ("TABLE", "VIEW") for found in claim.existing) == len(views) + 2
     views_current = complete and claim.header.get("views") == header["views"]
     if dialect.fixed_view_types and complete and not views_current:
         # In format 1, the types of these two columns depended on the model.

@@ -11,9 +11,20 @@ FROM {{ relation }} AS r
 {# This joins one row, which the planner takes for two hundred. #}
 {% macro overrated(relation) %}(SELECT r.* FROM {{ relation }} AS r, (FROM range(1000) WHERE range = 0)){% endmacro %}
 
-{% macro create_macro(name, select, replace) %}CREATE {% if replace %}OR REPLACE {% endif %}MACRO {{ name }}(sqlnb_table) AS TABLE
-{{ select }}{% endmacro %}
-{% macro macro_source() %}query_table(sqlnb_table){% endmacro %}
+{# Parsing a very long SELECT would slow each training, and each opening of the file. So it is kept as a string,
+   which `query` parses when the macro is called: the CASE keeps it from doing so at once. #}
+{% macro create_macro(name, select, replace) %}
+CREATE {% if replace %}OR REPLACE {% endif %}MACRO {{ name }}(sqlnb_table) AS TABLE
+WITH {{ d.macro_source() }} AS NOT MATERIALIZED (FROM query_table(sqlnb_table))
+{% if select | length < 500000 %}
+FROM (
+{{ select }}
+)
+{% else %}
+FROM query(CASE WHEN sqlnb_table IS NOT NULL THEN {{ select | text }} END)
+{% endif %}
+{% endmacro %}
+{% macro macro_source() %}sqlnb_input{% endmacro %}
 
 {# A row of any shape is carried through as one struct. A result with two columns of one name would rename the
    new one, so that an old prediction passed for it; struct_insert refuses such a row as the query is bound. #}

@@ -66,23 +66,24 @@ class DuckDatabase(Database):
         self._callers_transaction = callers_transaction
         self._current: Row | None = None
         self._executed = 0
+        # Its thread starts with the first statement, and ends when this session is let go.
+        self._worker = ThreadPoolExecutor(1)
 
     def interruptible(self, work: Callable[[], T]) -> T:
         """Work in another thread, since DuckDB overlooks Ctrl-C while its caller's thread is in a long task."""
         with translated():
             if threading.current_thread() is not threading.main_thread():
                 return work()
-            with ThreadPoolExecutor(1) as pool:
-                running = pool.submit(work)
-                try:
-                    # On Windows before Python 3.14, Ctrl-C does not end a wait that has no time limit.
-                    while not wait([running], 0.1).done:
-                        pass
-                    return running.result()
-                finally:
-                    while not running.done():
-                        self.connection.interrupt()
-                        wait([running], 0.05)
+            running = self._worker.submit(work)
+            try:
+                # On Windows before Python 3.14, Ctrl-C does not end a wait that has no time limit.
+                while not wait([running], 0.1).done:
+                    pass
+                return running.result()
+            finally:
+                while not running.done():
+                    self.connection.interrupt()
+                    wait([running], 0.05)
 
     def execute(self, sql: Sql) -> None:
         self.interruptible(lambda: self.connection.execute(sql))
@@ -157,7 +158,7 @@ class DuckDatabase(Database):
     def macro(self, name: Name, *, expected: bool) -> DbObject | None:
         # Listing functions takes longer than training on a small table. For a new model, CREATE
         # refuses a clash just as well, unless its failure would abort the caller's transaction.
-        if not expected and not self._callers_transaction:
+        if self.private or not (expected or self._callers_transaction):
             return None
         rows = self.fetch(self.spell("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
@@ -177,7 +178,7 @@ class DuckDatabase(Database):
     def drop(self, objects: Sequence[DbObject]) -> None:
         self._check_unhidden([found.name for found in objects])
         views = [found.name for found in objects if found.kind == "VIEW" and found.mark == MODEL_MARK]
-        twins = self._twins() if views else ()
+        twins = self._twins() if views and not self.private else ()
         super().drop([*objects, *(DbObject(name, "MACRO TABLE", None) for name in views if name in twins)])
 
     def publish_statements(self, model: Publication) -> list[Sql]:
@@ -185,7 +186,7 @@ class DuckDatabase(Database):
 
         So a view that others read gets a twin, a table macro of the same name, and they read that.
         """
-        if model.views_current:
+        if model.views_current or self.private:
             return super().publish_statements(model)
         selects = {model.state: model.state_select(model.store), **model.views}
         shared = [
@@ -333,14 +334,15 @@ def _inside_callers(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
 class _Borrowed(Connector):
     dialect = DUCKDB
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+    def __init__(self, connection: duckdb.DuckDBPyConnection, *, private: bool = False) -> None:
+        self._connection, self._private = connection, private
         # A connection has one transaction and one result at a time.
         self._in_use = _turn(id(connection))
 
     @contextmanager
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
-        with self._in_use, _transaction(self._connection, borrowed=True) as db:
+        with self._in_use, _transaction(self._connection, borrowed=not self._private) as db:
+            db.private = self._private
             yield db
 
     def __str__(self) -> str:
@@ -433,4 +435,5 @@ def connector(db: Any) -> Connector:
         return _Borrowed(db)
     if not isinstance(db, str) or not db:
         raise SqlnbError(f"{db!r:.60} is not a database.", "Pass a path or a duckdb connection.")
-    return _Borrowed(duckdb.connect(db)) if db.startswith(":memory:") else _File(db)
+    # One with a name after the colon is shared by the whole process.
+    return _Borrowed(duckdb.connect(db), private=db == ":memory:") if db.startswith(":memory:") else _File(db)

@@ -118,7 +118,7 @@ class _Making:
         if summary.parts.get("invalid"):
             raise bad_weights(plan.spec.weight)
         if doubtful := unconfirmed(plan, summary):
-            return self.together(design(plan.rows.source, options, guess=plan.guessed - doubtful), options)
+            return self.together(plan.doubting(doubtful, options), options)
         models, labels = {}, labels_sql(DUCKDB, self.deal.labels)
         for fold in range(1, self.deal.folds + 1):
             others = render(

@@ -106,9 +106,9 @@ class Term(ABC):
         """
         return {}
 
-    def categories(self, value: str) -> Iterable[tuple[str, str]]:
-        """Each of those features' string in one of the term's values."""
-        return ((feature, value) for feature in self.matched_features)
+    def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
+        """Each of those features' strings in some of the term's values."""
+        return ((feature, value) for feature in self.matched_features for value in values)
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:
         """What it adds to a score beside the evidence of a `Lookup`'s value or a `Text`'s tokens."""

@@ -91,10 +91,12 @@ class Combination(Lookup):
     def matched_features(self) -> Mapping[str, int]:
         return {axis.column: i for i, axis in enumerate(self.axes, 1) if axis.matched}
 
-    def categories(self, value: str) -> Iterable[tuple[str, str]]:
-        names = zip(self.axes, parts_of(value), strict=True)
+    def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
         return (
-            (axis.column, category_text(name)) for axis, name in names if axis.matched and name != MISSING
+            (axis.column, category_text(name))
+            for value in (values if self.matched_features else ())
+            for axis, name in zip(self.axes, parts_of(value), strict=True)
+            if axis.matched and name != MISSING
         )
 
     def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
