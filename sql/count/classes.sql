@@ -6,7 +6,8 @@ SELECT
     {{ d.null(Family.INTEGER) }} AS term,
     {{ d.null(Family.TEXT) }} AS value,
     {{ label }} AS label,
-    CASE WHEN {{ label }} IS NULL THEN r.seen WHEN r.valid = 1 THEN r.n ELSE {{ d.fail(failure) if failure else "r.seen" | sql }} END AS n,
+    CASE WHEN {{ label }} IS NULL THEN r.seen WHEN r.valid = 1 THEN r.n
+        ELSE {{ d.fail(failure) if failure else "r.seen" | sql }} END AS n,
     {{ no_moments() }}
 FROM (
 {% if weight %}

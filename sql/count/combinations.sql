@@ -4,7 +4,8 @@
 {% from "formulas.sql" import no_moments %}
 {% set cells %}
 (
-    SELECT r.label{% for name in groups %}, r.{{ name }}{% endfor %}, {{ ("SUM(r.w)" if weighted else "COUNT(*)") | sql }} AS n
+    SELECT r.label{% for name in groups %}, r.{{ name }}{% endfor %},
+        {{ ("SUM(r.w)" if weighted else "COUNT(*)") | sql }} AS n
     FROM ({{ rows }}) AS r
     GROUP BY r.label{% for name in groups %}, r.{{ name }}{% endfor %}
 

@@ -2,7 +2,9 @@
    Values are taken less a typical one, `centres`, so that a large offset costs no precision.
    VAR_POP takes no weights and not every engine has it; then the deviations are summed in a second pass. #}
 {% set shifted %}
-(SELECT r.label, r.w{% for term, centre in centres.items() %}, r.x{{ term }} - {{ centre | double }} AS x{{ term }}{% endfor %} FROM ({{ rows }}) AS r{% if two_passes %}{{ d.barrier() }}{% endif %})
+(SELECT r.label, r.w
+    {%- for term, centre in centres.items() %}, r.x{{ term }} - {{ centre | double }} AS x{{ term }}{% endfor %}
+ FROM ({{ rows }}) AS r{% if two_passes %}{{ d.barrier() }}{% endif %})
 {%- endset %}
 {% set moments %}
 (
@@ -15,7 +17,10 @@
 
     FROM {{ shifted }} AS r
     JOIN (
-        SELECT r.label{% for t in centres %}, SUM(r.w * r.x{{ t }}) / SUM(CASE WHEN r.x{{ t }} IS NOT NULL THEN r.w END) AS x{{ t }}{% endfor %}
+        SELECT r.label
+            {%- for t in centres %},
+            SUM(r.w * r.x{{ t }}) / SUM(CASE WHEN r.x{{ t }} IS NOT NULL THEN r.w END) AS x{{ t }}
+            {%- endfor %}
 
         FROM {{ shifted }} AS r
         GROUP BY r.label
@@ -23,7 +28,8 @@
 {% else %}
     SELECT r.label
     {%- for t in centres %},
-        COUNT(r.x{{ t }}) AS n{{ t }}, AVG(r.x{{ t }}) AS mean{{ t }}, VAR_POP(r.x{{ t }}) * COUNT(r.x{{ t }}) AS m2{{ t }}
+        COUNT(r.x{{ t }}) AS n{{ t }}, AVG(r.x{{ t }}) AS mean{{ t }},
+        VAR_POP(r.x{{ t }}) * COUNT(r.x{{ t }}) AS m2{{ t }}
     {%- endfor %}
 
     FROM {{ shifted }} AS r

@@ -1,7 +1,9 @@
 {# Returns: how often each value of some columns comes with each label.
    One GROUP BY counts the combinations in each pack of columns; each column's counts are then summed out of those. #}
 {% from "formulas.sql" import no_moments %}
-{% set combinations %}({{ d.group_packs(rows, packs, ("SUM(r.w)" if weighted else "COUNT(*)") | sql, floats) }}){% endset %}
+{% set combinations -%}
+({{ d.group_packs(rows, packs, ("SUM(r.w)" if weighted else "COUNT(*)") | sql, floats) }})
+{%- endset %}
 {% if terms | length == 1 %}
 SELECT {{ terms[0] }} AS term, {{ texts[0] }} AS value, r.label, {{ d.as_double("r.n" | sql) }} AS n, {{ no_moments() }}
 FROM {{ combinations }} AS r

@@ -4,7 +4,8 @@
 {% from "match/fold.sql" import fold %}
 {% set category %}
 CASE WHEN t.axis = 0 THEN c.value ELSE
-    {% for _ in special %}REPLACE({% endfor %}NULLIF(SPLIT_PART(REPLACE(c.value, ' | ', ' & '), ' & ', CAST(t.axis AS INTEGER)),
+    {% for _ in special %}REPLACE({% endfor -%}
+        NULLIF(SPLIT_PART(REPLACE(c.value, ' | ', ' & '), ' & ', CAST(t.axis AS INTEGER)),
     {{ missing | text }}){% for mark in special | reverse %}, {{ ("\\" ~ mark) | text }}, {{ mark | text }}){% endfor %}
 
 END

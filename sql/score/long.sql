@@ -2,7 +2,9 @@
    Its work goes with the rows to score, whatever the size of the model. #}
 
 {# The evidence for the values `c`: a value's own rows `e`, and beside the one that all classes share, each base `b`. #}
-{% macro matches(values, model, value="c.value" | sql) %}{{ own_rows(values, model, value) }}{{ bases(model) }}{% endmacro %}
+{% macro matches(values, model, value="c.value" | sql) -%}
+{{ own_rows(values, model, value) }}{{ bases(model) }}
+{%- endmacro %}
 {% macro own_rows(values, model, value="c.value" | sql) %}
 FROM {{ values }}
 {{ d.ordered_join() }} {{ model }} AS e
@@ -31,10 +33,12 @@ LEFT JOIN {{ model }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.k < 0 THE
 {% set by_class %}
 FROM (
     SELECT COALESCE(b.k, e.k) AS k
-    {%- for field in fields %}, SUM(e.{{ field | sql }} + COALESCE(e.n * b.{{ field | sql }}, 0)) AS {{ field | sql }}{% endfor %}
+    {%- for field in fields %},
+        SUM(e.{{ field | sql }} + COALESCE(e.n * b.{{ field | sql }}, 0)) AS {{ field | sql }}{% endfor %}
 
     FROM (
-        SELECT e.term, e.k, COUNT(*) AS n{% for field in fields %}, SUM(e.{{ field | sql }}) AS {{ field | sql }}{% endfor %}
+        SELECT e.term, e.k, COUNT(*) AS n
+            {%- for field in fields %}, SUM(e.{{ field | sql }}) AS {{ field | sql }}{% endfor %}
 
         {{ own_rows(values, model) }}
         GROUP BY e.term, e.k
@@ -49,7 +53,8 @@ FROM (
 {# The same for all rows at once. `values` is a relation `c` that also has each row's number. #}
 {% macro by_row_number(values, model, fields, classes, alias) %}
 {% set rows %}
-SELECT c.row_number, COALESCE(b.k, e.k) AS k{% for field in fields %}, {{ added(field) }} AS {{ field | sql }}{% endfor %}
+SELECT c.row_number, COALESCE(b.k, e.k) AS k
+    {%- for field in fields %}, {{ added(field) }} AS {{ field | sql }}{% endfor %}
 
 {{ matches(values, model) }}
 {% endset %}

@@ -15,7 +15,9 @@ SELECT
 {% endfor %}
 {% for rank in range(1, top + 1) %}
     {% set likeliest = rank == 1 and not costs and positive is none %}
-    {% set probability %}{{ 1 if likeliest else chosen(rank, classes | map("each", odds) | list) }} / r.total{% endset %}
+    {% set probability -%}
+        {{ 1 if likeliest else chosen(rank, classes | map("each", odds) | list) }} / r.total
+    {%- endset %}
     {% if min_probability %}
     CASE WHEN {{ probability }} >= {{ min_probability | double }} THEN {{ chosen(rank, labels) }} END
     {%- else %}

@@ -6,7 +6,8 @@
 {% macro first_with(merit, most) -%}
 CASE
     {% for k in classes[:-1] %}
-        WHEN {{ merit | sql }}{{ k }} >= {{ most | sql }} - {{ 1e-14 | double }} * ABS({{ most | sql }}) - {{ 1e-12 | double }}
+        WHEN {{ merit | sql }}{{ k }} >= {{ most | sql }}
+            - {{ 1e-14 | double }} * ABS({{ most | sql }}) - {{ 1e-12 | double }}
         THEN {{ k }}
     {% endfor %}
         ELSE {{ classes[-1] }} END

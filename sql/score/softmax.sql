@@ -1,6 +1,7 @@
 {# Returns: more of a WITH clause, which ends in sqlnb_softmax: the scores, the `best` of them, and `total`.
    A class's probability is its `odds`, exp(score - best), over that total.
-   If there are `zeros`, only the classes with the fewest factors of 0 compete, and score<k> shows the others as ln 0. #}
+   If there are `zeros`, only the classes with the fewest factors of 0 compete, and score<k> shows the others as
+   ln 0. #}
 {% from "formulas.sql" import impossible, odds, of_each %}
 {% if zeros %}
 sqlnb_possible AS (

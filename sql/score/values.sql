@@ -5,8 +5,11 @@
 {% macro of_cells(carry, cells) %}
 {% set columns = {"number": cells | map("first") | list, "value": cells | map(attribute=1) | list} %}
 {% do columns.update(amount=cells | map("last") | list) %}
-SELECT {% for name in carry %}c.{{ name }}, {% endfor %}c.number AS term, {{ d.as_text("c.value" | sql) }} AS value, c.amount
-FROM ({{ d.unpivot("sqlnb_rows" | sql, carry | map("each", in_row) | list, range(cells | length) | list, columns) }}) AS c
+SELECT {% for name in carry %}c.{{ name }}, {% endfor %}c.number AS term,
+    {{ d.as_text("c.value" | sql) }} AS value, c.amount
+FROM (
+    {{ d.unpivot("sqlnb_rows" | sql, carry | map("each", in_row) | list, range(cells | length) | list, columns) }}
+) AS c
 {% endmacro %}
 
 {% macro of_tokens(carry, term, tokens, length_power) %}

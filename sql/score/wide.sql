@@ -12,7 +12,8 @@ SELECT e.* FROM {{ model }} AS e WHERE e.part = {{ part | text }} AND e.term IN 
 SELECT v.term, v.value
 {%- for field, k, name in columns %},
     {{ total(field, k) }}
-    {%- if field == "evidence" %}{% if relative %} - {{ total(field, 0) }}{% else %} + v.evidence{{ classes }}{% endif %}
+    {%- if field == "evidence" %}
+        {%- if relative %} - {{ total(field, 0) }}{% else %} + v.evidence{{ classes }}{% endif %}
     {%- endif %} AS {{ name }}
 {%- endfor %}
 
@@ -64,7 +65,8 @@ CROSS JOIN (
 ) AS {{ alias }}
 {% endmacro %}
 
-{# The JOIN that brings each row the sum of its tokens' evidence. All documents are summed by their keys and joined back.
+{# The JOIN that brings each row the sum of its tokens' evidence. All documents are summed by their keys and
+   joined back.
    With `words`, a document is first split at spaces, and each distinct word is tokenised only once.
    Unknown tokens add nothing, but are part of the document's length. #}
 {% macro tokens(relation, alias, columns, document, key, tokens, words, length_power) %}
@@ -81,7 +83,9 @@ CROSS JOIN (
 {% set text, number = ("r." ~ document) | sql, ("r." ~ key) | sql %}
 {% set documents = d.documents("sqlnb_rows" | sql, number, text) %}
 {% if words %}
-    {% set distinct %}(SELECT DISTINCT p.token AS {{ document }} FROM ({{ d.explode(documents, [], words) }}) AS p){% endset %}
+    {% set distinct -%}
+        (SELECT DISTINCT p.token AS {{ document }} FROM ({{ d.explode(documents, [], words) }}) AS p)
+    {%- endset %}
     {% set relation = summed(document, d.explode(distinct, [text], tokens), relation) %}
 {% endif %}
 LEFT JOIN ({{ d.many(summed(key, d.explode(d.overrated(documents), [number], words or tokens), relation)) }})

@@ -22,7 +22,10 @@ SELECT
 {% if zeros %}
     LN(CASE WHEN c.alpha > 0 THEN 1 + c.n / c.alpha ELSE c.n / c.total END) AS evidence,
     CASE WHEN c.alpha > 0 THEN 0 ELSE -1 END AS zeros
-FROM (SELECT c.*, SUM(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.label" | sql) }}) AS total FROM sqlnb_seen AS c) AS c
+FROM (
+    SELECT c.*, SUM(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.label" | sql) }}) AS total
+    FROM sqlnb_seen AS c
+) AS c
 {% else %}
     LN(1 + c.n / c.alpha) AS evidence, 0 AS zeros
 FROM sqlnb_seen AS c

@@ -2,6 +2,7 @@
 SELECT
 {% for name, family in columns.items() %}
     {% set column = name | sql %}
-    {{ between(loop, ", ") }}{% if name in present %}r.{{ column }}{% else %}{{ d.null(family) }}{% endif %} AS {{ column }}
+    {{ between(loop, ", ") }}
+        {%- if name in present %}r.{{ column }}{% else %}{{ d.null(family) }}{% endif %} AS {{ column }}
 {% endfor %}
 FROM {{ relation }} AS r

@@ -29,7 +29,8 @@ HAVING MAX(c.n) > SUM(CASE WHEN c.value IS NULL THEN c.n ELSE 0 END) + {{ 1e-9 |
 UNION ALL
 SELECT 'imprecise', c.term
 FROM {{ state }} AS c
-JOIN ({% with bare = true %}{% include "smooth/gaussians.sql" %}{% endwith %}) AS g ON g.term = c.term AND g.label = c.label
+JOIN ({% with bare = true %}{% include "smooth/gaussians.sql" %}{% endwith %}) AS g
+    ON g.term = c.term AND g.label = c.label
 WHERE c.peak > {{ 1e6 | double }} * c.n * g.variance AND (c.m2 > 0 OR c.peak > 1000 * (c.n + 1) * g.overall)
 ORDER BY 1 DESC
 LIMIT 1

@@ -4,7 +4,11 @@
 {{ select }}{% endmacro %}
 
 {% macro create_store(name, columns, mark) -%}
-CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}{% endfor %})
+CREATE TABLE {{ name }} (
+    {% for column, family in columns.items() %}
+        {{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
+    {%- endfor %}
+)
 {%- endmacro %}
 
 {% macro add_column(table, name, family) -%}

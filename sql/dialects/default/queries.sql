@@ -43,7 +43,8 @@
 {# The relation's rows `r` with one row for each document key. #}
 {% macro documents(relation, key, text) %}{{ relation }}{% endmacro %}
 
-{# One row for each row `r` of `relation` and each of `terms`: `carry`, term, and each column's expression for that term. #}
+{# One row for each row `r` of `relation` and each of `terms`: `carry`, term, and each column's expression for
+   that term. #}
 {% macro unpivot(relation, carry, terms, columns) %}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}u.term
     {%- for name, xs in columns.items() %},
@@ -54,7 +55,8 @@ FROM {{ relation }} AS r
 CROSS JOIN ({{ dialect.rows({"term": Family.INTEGER}, terms | batch(1) | list) }}) AS u
 {% endmacro %}
 
-{# One row for each label and each combination of a pack's cells: label, the cells, and `n`. Cells of other packs are NULL.
+{# One row for each label and each combination of a pack's cells: label, the cells, and `n`. Cells of other
+   packs are NULL.
    There are several packs only where the dialect has `grouping_scans`. `floats` are the cells of that family. #}
 {% macro group_packs(rows, packs, n, floats) %}
 SELECT r.label{% for pack in packs %}{% for x in pack %}, r.{{ x }}{% endfor %}{% endfor %}, {{ n }} AS n
@@ -62,7 +64,9 @@ FROM ({{ rows }}) AS r
 {% if packs | length == 1 %}
 GROUP BY r.label, r.{{ packs[0] | join(", r.") }}
 {% else %}
-GROUP BY r.label, GROUPING SETS ({% for pack in packs %}{{ between(loop, ", ") }}(r.{{ pack | join(", r.") }}){% endfor %})
+GROUP BY r.label, GROUPING SETS (
+    {% for pack in packs %}{{ between(loop, ", ") }}(r.{{ pack | join(", r.") }}){% endfor %}
+)
 {% endif %}
 {% endmacro %}
 
@@ -92,7 +96,8 @@ GROUP BY r.label, GROUPING SETS ({% for pack in packs %}{{ between(loop, ", ") }
 LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS {{ alias }} ON {{ d.same_text(alias ~ ".value", x) }}
 {%- endmacro %}
 
-{# A row for each of the `groups` of a SELECT, with each field summed for each of `ks`, as <field>0, <field>1 and so on. #}
+{# A row for each of the `groups` of a SELECT, with each field summed for each of `ks`, as <field>0, <field>1
+   and so on. #}
 {% macro pivot(select, groups, ks, fields) %}
 SELECT p.{{ groups | map("sql") | join(", p.") }}
 {%- for field in fields %}{% for k in ks %},

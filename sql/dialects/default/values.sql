@@ -26,7 +26,9 @@
 
 {# A double, NULL unless finite, and small enough to square. #}
 {% macro bounded(x) -%}
-CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }} WHEN {{ d.finite(x) }} THEN SIGN({{ x }}) * {{ 1e100 | double }} END
+CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }}
+    WHEN {{ d.finite(x) }} THEN SIGN({{ x }}) * {{ 1e100 | double }}
+END
 {%- endmacro %}
 
 {# The one spelling of a number, NULL unless finite: as Python prints a float, but with all its digits if it is
@@ -52,22 +54,29 @@ CASE WHEN {{ x }} BETWEEN -1e15 AND 1e15 AND {{ d.is_whole(x) }} THEN {{ d.as_te
 {%- endmacro %}
 
 {# Whether a double might lose some of these digits. Under 0.0001 Python prints an exponent, so the double stands. #}
-{% macro is_long(digits) %}LENGTH({{ digits }}) > 16 AND {{ digits }} NOT LIKE '0.0000%' AND {{ digits }} NOT LIKE '-0.0000%'{% endmacro %}
+{% macro is_long(digits) -%}
+LENGTH({{ digits }}) > 16 AND {{ digits }} NOT LIKE '0.0000%' AND {{ digits }} NOT LIKE '-0.0000%'
+{%- endmacro %}
 
 {# A decimal in full, less the zeros that end its fraction. NULL if it prints with an exponent. #}
 {% macro decimal_digits(x) -%}
 {% set text = d.decimal_text(x) %}
-CASE WHEN LOWER({{ text }}) LIKE '%e%' THEN NULL WHEN {{ text }} LIKE '%.%' THEN {{ d.trim_fraction(text) }} ELSE {{ text }} END
+CASE WHEN LOWER({{ text }}) LIKE '%e%' THEN NULL
+    WHEN {{ text }} LIKE '%.%' THEN {{ d.trim_fraction(text) }} ELSE {{ text }}
+END
 {%- endmacro %}
 {# A type with no room before the point may print .5 #}
-{% macro decimal_text(x) %}REPLACE(REPLACE(REPLACE('+' || {{ d.as_text(x) }}, '+.', '0.'), '-.', '-0.'), '+', ''){% endmacro %}
+{% macro decimal_text(x) -%}
+REPLACE(REPLACE(REPLACE('+' || {{ d.as_text(x) }}, '+.', '0.'), '-.', '-0.'), '+', '')
+{%- endmacro %}
 {% macro trim_fraction(text) %}{{ d.trim_end(d.trim_end(text, "0"), ".") }}{% endmacro %}
 
 {# A 32-bit float as the shortest decimal that gives it back: 0.1, not 0.10000000149011612. Each engine would print
    some floats its own way. A double that is no such float stays as it is. #}
 {% macro as_printed(x) -%}
 {% set double = d.as_double(x) %}
-CASE WHEN ABS({{ double }}) <= 1e7 AND {{ d.is_whole(double) }} OR ABS({{ double }}) NOT BETWEEN 1e-45 AND 3.402823e38 THEN {{ double }}
+CASE WHEN ABS({{ double }}) <= 1e7 AND {{ d.is_whole(double) }} OR ABS({{ double }}) NOT BETWEEN 1e-45 AND 3.402823e38
+    THEN {{ double }}
 {% for digits in range(6, 10) %}
     WHEN {{ d.as_single(d.rounded(double, digits)) }} = {{ double }} THEN {{ d.rounded(double, digits) }}
 {% endfor %}
@@ -75,7 +84,8 @@ CASE WHEN ABS({{ double }}) <= 1e7 AND {{ d.is_whole(double) }} OR ABS({{ double
 {%- endmacro %}
 {% macro as_single(x) %}CAST({{ x }} AS REAL){% endmacro %}
 
-{# The double nearest to `x` with this many significant digits, a tie to even. Only parsing them is exact at every size. #}
+{# The double nearest to `x` with this many significant digits, a tie to even. Only parsing them is exact at
+   every size. #}
 {% macro rounded(x, digits) -%}
 {% set shift %}({{ digits - 1 }} - FLOOR(LOG10(ABS({{ x }})))){% endset %}
 {% set scaled %}{{ x }} * POWER(10, {{ shift }}){% endset %}
@@ -97,26 +107,34 @@ CASE WHEN LENGTH({{ text }}) = 10 AND {{ text }} NOT LIKE '%:%' THEN {{ text }}
     WHEN {{ text }} LIKE '____-__-_____:__%' THEN CASE
         WHEN {{ d.trim_end(clock, "0") }} IN ('00:', '00:00:', '00:00:00.') THEN {{ day }}
         WHEN {{ clock }} LIKE '__:__:__%' AND {{ clock }} NOT LIKE '% %'
-            AND ({% for zone in ("%+__", "%-__", "%+__:__", "%-__:__", "%Z") %}{{ between(loop, " OR ") }}{{ clock }} LIKE {{ zone | text }}{% endfor %})
+            AND ({% for zone in ("%+__", "%-__", "%+__:__", "%-__:__", "%Z") %}
+                {{ between(loop, " OR ") }}{{ clock }} LIKE {{ zone | text }}{% endfor %})
             THEN COALESCE(REPLACE({{ d.in_utc(text) }}, ' 00:00:00', {{ "" | text }}), {{ text }})
         WHEN {{ clock }} LIKE '%.%' THEN {{ d.concat([day, " " | text, d.trim_fraction(clock)]) }}
         WHEN LENGTH({{ text }}) = 16 THEN {{ d.concat([day, " " | text, clock, ":00" | text]) }}
         ELSE {{ d.concat([day, " " | text, clock]) }} END
-    WHEN {{ text }} LIKE '__:__:__.%' AND {{ text }} NOT LIKE '%+%' AND {{ text }} NOT LIKE '%-%' THEN {{ d.trim_fraction(text) }}
+    WHEN {{ text }} LIKE '__:__:__.%' AND {{ text }} NOT LIKE '%+%' AND {{ text }} NOT LIKE '%-%'
+        THEN {{ d.trim_fraction(text) }}
     ELSE {{ text }} END
 {%- endset %}
 {{ d.as_text(spelled) }}
 {%- endmacro %}
 
 {# A timestamp's text that ends in an offset, as the time in UTC, with no zeros at the end of its fraction. #}
-{% macro in_utc(text) %}{% set utc %}CAST({{ text }} AS TIMESTAMP WITH TIME ZONE) AT TIME ZONE 'UTC'{% endset %}{{ d.as_text(utc) }}{% endmacro %}
+{% macro in_utc(text) -%}
+{% set utc %}CAST({{ text }} AS TIMESTAMP WITH TIME ZONE) AT TIME ZONE 'UTC'{% endset -%}
+{{ d.as_text(utc) }}
+{%- endmacro %}
 
-{% macro boolean_text(x) %}CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | text }} END{% endmacro %}
+{% macro boolean_text(x) -%}
+CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | text }} END
+{%- endmacro %}
 {% macro boolean_number(x) %}CASE WHEN {{ x }} THEN 1 WHEN NOT {{ x }} THEN 0 END{% endmacro %}
 
 {# The start of `text` if it gave no `value`, though it is neither blank nor one of `words`. #}
 {% macro unread(text, value, words) -%}
-CASE WHEN ({{ value }}) IS NULL AND LENGTH(TRIM({{ text }})) > 0 AND LOWER(TRIM({{ text }})) NOT IN ({{ words | map("text") | join }})
+CASE WHEN ({{ value }}) IS NULL AND LENGTH(TRIM({{ text }})) > 0
+    AND LOWER(TRIM({{ text }})) NOT IN ({{ words | map("text") | join }})
     THEN {{ d.start_of(text, 40) }} END
 {%- endmacro %}
 {% macro any_present(xs) %}{% for x in xs %}{{ between(loop, " OR ") }}{{ x }} IS NOT NULL{% endfor %}{% endmacro %}

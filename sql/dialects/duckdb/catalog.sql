@@ -1,14 +1,22 @@
 {% macro create_store(name, columns, mark) -%}
-CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}{% if family == Family.TEXT %} COLLATE "binary"{% endif %}{% endfor %})
+CREATE TABLE {{ name }} (
+    {% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
+        {%- if family == Family.TEXT %} COLLATE "binary"{% endif %}
+    {%- endfor %}
+)
 {%- endmacro %}
 
-{% macro _at(catalog, schema) %}lower(database_name) = lower({{ catalog | text }}) AND lower(schema_name) = lower({{ schema | text }}){% endmacro %}
+{% macro _at(catalog, schema) -%}
+lower(database_name) = lower({{ catalog | text }}) AND lower(schema_name) = lower({{ schema | text }})
+{%- endmacro %}
 
 {# EXPORT DATABASE leaves comments out, so a view's mark is also the alias that its definition ends in. #}
 {% macro create_view(name, select, mark, invoker) %}CREATE OR REPLACE VIEW {{ name }} AS SELECT * FROM (
 {{ select }}
 ) AS {{ mark | name }}{% endmacro %}
-{% macro view_mark() %}COALESCE(NULLIF(regexp_extract(right(sql, 40), '[)] AS "(sqlnb:[a-z]+)";$', 1), ''), comment){% endmacro %}
+{% macro view_mark() -%}
+COALESCE(NULLIF(regexp_extract(right(sql, 40), '[)] AS "(sqlnb:[a-z]+)";$', 1), ''), comment)
+{%- endmacro %}
 
 {% macro objects(place, on_path) %}
 SELECT * FROM (
@@ -26,7 +34,9 @@ ORDER BY database_name <> 'temp' ASC, database_name <> current_database() ASC, s
 
 {% macro is_schema(name) %}
 SELECT count(*) = 0 FROM duckdb_databases() WHERE lower(database_name) = lower({{ name | text }})
-    AND NOT EXISTS (FROM duckdb_schemas() WHERE database_name = current_database() AND lower(schema_name) = lower({{ name | text }}))
+    AND NOT EXISTS (
+        FROM duckdb_schemas() WHERE database_name = current_database() AND lower(schema_name) = lower({{ name | text }})
+    )
 {% endmacro %}
 
 {% macro keys(catalog, schema, table) %}

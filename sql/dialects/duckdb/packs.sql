@@ -1,9 +1,12 @@
 {# The wide shape on DuckDB. Each value gets a small number, its code, and the codes of a pack of terms make one number.
-   The pack's evidence is summed beforehand for each such number, so one join, which indexes an array, serves them all. #}
+   The pack's evidence is summed beforehand for each such number, so one join, which indexes an array, serves
+   them all. #}
 
 {# sqlnb_coded: sqlnb_wide with the code for the value. `codes` has the rows term, value, code. #}
 {% macro coded(codes) %}
-SELECT w.* REPLACE (c.code AS value) FROM ({{ codes }}) AS c JOIN sqlnb_wide AS w ON w.term = c.term AND w.value = c.value
+SELECT w.* REPLACE (c.code AS value)
+FROM ({{ codes }}) AS c
+JOIN sqlnb_wide AS w ON w.term = c.term AND w.value = c.value
 {% endmacro %}
 
 {# sqlnb_packs: pack, code and `columns`. `members` has the rows pack, total (its size), term, stride, size. #}
@@ -26,7 +29,8 @@ JOIN (
 {# Each join copies every column that passes it. So with very many packs, all of them make one row of lists. #}
 {% macro lists(columns, alias) -%}
 CROSS JOIN (
-    SELECT {% for _, _, name in columns %}{{ between(loop, ", ") }}[w.{{ name }} FOR w IN rows] AS {{ name }}{% endfor %}
+    SELECT
+        {% for _, _, name in columns %}{{ between(loop, ", ") }}[w.{{ name }} FOR w IN rows] AS {{ name }}{% endfor %}
 
     FROM (SELECT list(w ORDER BY w.pack ASC, w.code ASC) AS rows FROM sqlnb_packs AS w)
 ) AS {{ alias }}

@@ -4,14 +4,22 @@
 
 {# A column may be declared COLLATE NOCASE, or default_collation may say so for every string that has no collation. #}
 {% macro as_text(x) %}(CAST({{ x }} AS VARCHAR) COLLATE "binary"){% endmacro %}
-{% macro null(family) %}{% if family == Family.TEXT %}{{ d.as_text("NULL" | sql) }}{% else %}CAST(NULL AS {{ dialect.type(family) }}){% endif %}{% endmacro %}
+{% macro null(family) -%}
+{% if family == Family.TEXT %}{{ d.as_text("NULL" | sql) }}
+{%- else %}CAST(NULL AS {{ dialect.type(family) }}){% endif %}
+{%- endmacro %}
 {% macro text_as_double(x) %}TRY_CAST({{ x }} AS DOUBLE){% endmacro %}
-{% macro text_as_integer(x) %}CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' THEN TRY_CAST({{ x }} AS BIGINT) END{% endmacro %}
+{% macro text_as_integer(x) -%}
+CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' THEN TRY_CAST({{ x }} AS BIGINT) END
+{%- endmacro %}
 {% macro digest(x) %}CASE WHEN {{ x }} IS NOT NULL THEN hash({{ x }}) END{% endmacro %}
 
 {# For a column whose type a macro learns only when it is called. #}
 {% macro any_text(x) -%}
-(CASE WHEN typeof({{ x }}) SIMILAR TO 'DOUBLE|FLOAT|DEC.*' THEN regexp_replace({{ x }}::VARCHAR, '\.0+$|(\.\d*[1-9])0+$', '\1') ELSE {{ x }}::VARCHAR END COLLATE "binary")
+(CASE WHEN typeof({{ x }}) SIMILAR TO 'DOUBLE|FLOAT|DEC.*'
+    THEN regexp_replace({{ x }}::VARCHAR, '\.0+$|(\.\d*[1-9])0+$', '\1')
+    ELSE {{ x }}::VARCHAR
+END COLLATE "binary")
 {%- endmacro %}
 {# Each call of a macro parses all of this, so `as_printed` and `exact_text` are spelled in brief. #}
 {% macro any_number_text(x) -%}
@@ -19,7 +27,8 @@
 {% set digits %}regexp_replace(rtrim(rtrim({{ x }}::VARCHAR, '0'), '.'), '^(-?)\.', '\10.'){% endset %}
 CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CAST({{ x }} AS VARCHAR)
     WHEN typeof({{ x }}) = 'FLOAT' THEN [{{ d.number_text("v" | sql, Family.FLOAT) }}
-        FOR v IN [printf('%.' || n || 'e', {{ double }})::DOUBLE FOR n IN [5, 6, 7, 8]] IF TRY_CAST(v AS FLOAT) = {{ double }}][1]
+        FOR v IN [printf('%.' || n || 'e', {{ double }})::DOUBLE FOR n IN [5, 6, 7, 8]]
+        IF TRY_CAST(v AS FLOAT) = {{ double }}][1]
     WHEN typeof({{ x }}) LIKE 'DEC%' AND abs({{ double }}) >= 1e-4 AND length({{ digits }}) > 16 THEN {{ digits }}
     ELSE {{ d.number_text(double, Family.FLOAT) }} END
 {%- endmacro %}

@@ -5,7 +5,9 @@
 {% macro create_store(name, columns, mark) -%}
 CREATE TABLE {{ name }} (
 {% for column, family in columns.items() %}
-    {{ column | sql }} {% if family != Family.TEXT %}{{ ("BIGINT" if family == Family.INTEGER else "DOUBLE") | sql }}{% elif column in ("part", "kind") %}VARCHAR(64){% else %}LONGTEXT{% endif %},
+    {{ column | sql }} {% if family != Family.TEXT %}{{ ("BIGINT" if family == Family.INTEGER else "DOUBLE") | sql }}
+        {%- elif column in ("part", "kind") %}VARCHAR(64)
+        {%- else %}LONGTEXT{% endif %},
 {% endfor %}
     {{ _row_key() }},
     KEY (part, term, value(48))
@@ -28,7 +30,9 @@ CREATE SQL SECURITY {{ ("INVOKER" if invoker else "DEFINER") | sql }} VIEW {{ na
 {%- endmacro %}
 {% macro mark(kind, name, mark) %}{% endmacro %}
 
-{% macro rename(pairs) %}RENAME TABLE {% for old, new in pairs %}{{ between(loop, ", ") }}{{ old }} TO {{ new }}{% endfor %}{% endmacro %}
+{% macro rename(pairs) -%}
+RENAME TABLE {% for old, new in pairs %}{{ between(loop, ", ") }}{{ old }} TO {{ new }}{% endfor %}
+{%- endmacro %}
 
 {# A relation of the rows that `variables` hold as JSON. `widths` are the most characters in each text column. #}
 {% macro held_rows(variables, columns, widths) %}
@@ -37,7 +41,8 @@ CREATE SQL SECURITY {{ ("INVOKER" if invoker else "DEFINER") | sql }} VIEW {{ na
 {% for name, family in columns.items() %}
     {{ between(loop, ", ") }}{{ name | name }}
     {%- if family != Family.TEXT %} {{ ("BIGINT" if family == Family.INTEGER else "DOUBLE") | sql }}
-    {%- else %} {% if widths[name] <= 255 %}VARCHAR({{ widths[name] }}){% else %}LONGTEXT{% endif %} CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }}
+    {%- else %} {% if widths[name] <= 255 %}VARCHAR({{ widths[name] }}){% else %}LONGTEXT{% endif %}
+        CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }}
     {%- endif %} PATH '$[{{ loop.index0 }}]'
 {% endfor %}
 )) AS j
@@ -46,14 +51,16 @@ CREATE SQL SECURITY {{ ("INVOKER" if invoker else "DEFINER") | sql }} VIEW {{ na
 
 {% macro objects(schema, marks) %}
 {% set place %}
-{% if schema is none %}NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys'){% else %}= {{ dialect.string(schema) }}{% endif %}
+{% if schema is none %}NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
+{%- else %}= {{ dialect.string(schema) }}{% endif %}
 {% endset %}
 SELECT table_schema, table_name, 'TABLE', table_comment
 FROM information_schema.tables
 WHERE table_schema {{ place }} AND table_type NOT IN ('VIEW', 'SYSTEM VIEW', 'TEMPORARY')
 UNION ALL
 SELECT table_schema, table_name, 'VIEW',
-    CASE{% for mark in marks %} WHEN view_definition LIKE '%) `{{ mark | sql }}`' THEN '{{ mark | sql }}'{% endfor %} WHEN COALESCE(LENGTH(view_definition), 0) > 0 THEN 'other' END
+    CASE{% for mark in marks %} WHEN view_definition LIKE '%) `{{ mark | sql }}`' THEN '{{ mark | sql }}'{% endfor %}
+        WHEN COALESCE(LENGTH(view_definition), 0) > 0 THEN 'other' END
 FROM information_schema.views
 WHERE table_schema {{ place }}
 {% endmacro %}
@@ -68,7 +75,9 @@ HAVING COUNT(*) = 1
 {# One row, even of an empty relation, that shows what a result's description leaves out. A column's
    character set tells bytes from text, and an unsigned integer beside -1 becomes a decimal. #}
 {% macro probe(relation, numbers, strings) %}
-SELECT 1{% for x in numbers %}, COALESCE(src.{{ x | name }}, -1){% endfor %}{% for x in strings %}, CHARSET(src.{{ x | name }}){% endfor %}
+SELECT 1
+    {%- for x in numbers %}, COALESCE(src.{{ x | name }}, -1){% endfor %}
+    {%- for x in strings %}, CHARSET(src.{{ x | name }}){% endfor %}
 
 FROM (SELECT 1) AS one
 LEFT JOIN (SELECT * FROM {{ relation }} AS src LIMIT 0) AS src ON 1 = 1
@@ -122,7 +131,8 @@ SELECT 1 FROM information_schema.views WHERE {{ _of(table) }} AND security_type 
 {% endmacro %}
 
 {% macro widen(table, column) -%}
-ALTER TABLE {{ table }} MODIFY {{ column.name | name }} {{ column.type | sql }}{% if column.required %} NOT NULL{% endif %}
+ALTER TABLE {{ table }}
+MODIFY {{ column.name | name }} {{ column.type | sql }}{% if column.required %} NOT NULL{% endif %}
 {%- endmacro %}
 
 {# Whether the table's rows are those numbered from `first`. NULL if still later ones have replaced them. #}

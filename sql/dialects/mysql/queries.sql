@@ -9,7 +9,8 @@
 
 {# A join on an expression scans the whole relation for each row, so the keys have to be stored columns. #}
 {% macro keyed(relation, names=("value",)) -%}
-(SELECT r.*{% for name in names %}, {{ d.text_key(("r." ~ name) | sql) }} AS {{ name | sql }}_key{% endfor %} FROM {{ relation | sql }} AS r{{ d.barrier() }})
+(SELECT r.*{% for name in names %}, {{ d.text_key(("r." ~ name) | sql) }} AS {{ name | sql }}_key{% endfor %}
+ FROM {{ relation | sql }} AS r{{ d.barrier() }})
 {%- endmacro %}
 {% macro same_text(column, x) %}{{ column | sql }}_key = {{ d.text_key(x | sql) }}{% endmacro %}
 
@@ -18,7 +19,9 @@
 {% set packed = (["label" | sql] + packs[0]) | reject("in", floats) | list %}
 SELECT {% for x in floats %}r.{{ x }}, {% endfor %}r.n
     {%- for x in packed %},
-    {% set part %}NULLIF(SUBSTRING_INDEX(SUBSTRING_INDEX(r.pack, X'FF', {{ loop.index }}), X'FF', -1), X'FE'){% endset %}
+    {% set part -%}
+        NULLIF(SUBSTRING_INDEX(SUBSTRING_INDEX(r.pack, X'FF', {{ loop.index }}), X'FF', -1), X'FE')
+    {%- endset %}
     {{ d.as_text(part) }} AS {{ x }}
     {%- endfor %}
 
@@ -32,7 +35,8 @@ FROM (
 {% endmacro %}
 
 {% macro rows(columns, values, empty) -%}
-SELECT {% for name, family in columns.items() %}{{ between(loop, ", ") }}{{ d.as_family(("v." ~ name) | sql, family) }} AS {{ name | sql }}{% endfor %}
+SELECT {% for name, family in columns.items() %}
+    {{ between(loop, ", ") }}{{ d.as_family(("v." ~ name) | sql, family) }} AS {{ name | sql }}{% endfor %}
 
 FROM {{ d.values(columns | map("sql") | join, values) }}{% if empty %} WHERE 1 = 0{% endif %}{{ d.barrier() }}
 {%- endmacro %}
@@ -52,7 +56,8 @@ LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS {{ alias }} ON {{ d.same_text(a
 
 {% macro _json_values(list, term, path) -%}
 JSON_TABLE({{ list }}, '$[*]' COLUMNS (
-    term BIGINT PATH {{ term }}, value LONGTEXT CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} PATH '{{ path | sql }}'
+    term BIGINT PATH {{ term }},
+    value LONGTEXT CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} PATH '{{ path | sql }}'
 )) AS c
 {%- endmacro %}
 {% macro row_values(values) -%}
@@ -62,6 +67,8 @@ JSON_ARRAY({% for term, x in values.items() %}{{ between(loop, ", ") }}JSON_ARRA
 {{ _json_values(list, "'$[0]'" | sql, "$[1]") }}
 {%- endmacro %}
 {# No token has that key, so each gets the default. #}
-{% macro row_tokens(term, list) %}{{ _json_values(list, ("'$.term' DEFAULT '" ~ term ~ "' ON EMPTY") | sql, "$") }}{% endmacro %}
+{% macro row_tokens(term, list) -%}
+{{ _json_values(list, ("'$.term' DEFAULT '" ~ term ~ "' ON EMPTY") | sql, "$") }}
+{%- endmacro %}
 
 {% macro by_chance(share) %}RAND() < {{ share | double }}{% endmacro %}

@@ -6,8 +6,13 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 {%- endmacro %}
 
 {% macro as_text(x) %}(CAST({{ x }} AS CHAR CHARACTER SET utf8mb4) COLLATE {{ dialect.collation }}){% endmacro %}
-{% macro null(family) %}{{ d.as_text("NULL" | sql) if family == Family.TEXT else d.as_family("NULL" | sql, family) }}{% endmacro %}
-{% macro as_family(x, family) %}{{ d.as_text(x) if family == Family.TEXT else "CAST(%s AS %s)" | safe | format(x, dialect.type(family)) | sql }}{% endmacro %}
+{% macro null(family) -%}
+{{ d.as_text("NULL" | sql) if family == Family.TEXT else d.as_family("NULL" | sql, family) }}
+{%- endmacro %}
+{% macro as_family(x, family) -%}
+{{ d.as_text(x) if family == Family.TEXT
+    else "CAST(%s AS %s)" | safe | format(x, dialect.type(family)) | sql }}
+{%- endmacro %}
 
 {# An sql_mode can bring CHAR's padding back. Bytes that are no text would be lost in a conversion.
    A TIMESTAMP is read in the server's time zone, whatever the session's. #}
@@ -24,7 +29,8 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 {% macro label_as(x, type) -%}
 {% if type.family == Family.BOOLEAN %}({{ x }} = {{ "true" | text }})
 {%- elif type.native == "BIT" %}CAST({{ x }} AS UNSIGNED)
-{%- elif type.family in (Family.TEXT, Family.LIST, Family.OTHER) or dialect.native_type(type) == dialect.type(Family.TEXT) %}{{ x }}
+{%- elif type.family in (Family.TEXT, Family.LIST, Family.OTHER)
+    or dialect.native_type(type) == dialect.type(Family.TEXT) %}{{ x }}
 {%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}
 {%- endmacro %}
 
@@ -36,13 +42,16 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 
 {# The inner cast drops the zeros of ZEROFILL. #}
 {% macro integer_text(x) %}{{ d.as_text(d.as_integer(x)) }}{% endmacro %}
-{% macro decimal_text(x) %}REGEXP_REPLACE({{ d.as_text(x) }}, {{ d.regex("^0+(?=[0-9])") }}, {{ "" | text }}){% endmacro %}
+{% macro decimal_text(x) -%}
+REGEXP_REPLACE({{ d.as_text(x) }}, {{ d.regex("^0+(?=[0-9])") }}, {{ "" | text }})
+{%- endmacro %}
 {% macro is_digits(text) %}{{ text }} REGEXP {{ d.regex("^-?[1-9][0-9]*\\z") }}{% endmacro %}
 
 {# `group_packs` hands a decimal over as a string, which any arithmetic would make a double. #}
 {% macro exact_text(x) -%}
 {% set digits = d.decimal_digits(x) %}
-CASE WHEN {{ digits }} NOT LIKE '%.%' OR {{ d.is_long(digits) }} THEN {{ digits }} ELSE {{ d.number_text(x, Family.FLOAT) }} END
+CASE WHEN {{ digits }} NOT LIKE '%.%' OR {{ d.is_long(digits) }} THEN {{ digits }}
+    ELSE {{ d.number_text(x, Family.FLOAT) }} END
 {%- endmacro %}
 
 {# No type prints with an offset, so a string that has one stays as it is. #}
@@ -51,7 +60,9 @@ CASE WHEN {{ digits }} NOT LIKE '%.%' OR {{ d.is_long(digits) }} THEN {{ digits 
 {% macro as_single(x) %}CAST({{ x }} AS FLOAT){% endmacro %}
 
 {# The shortest digits that read back as the same double. MySQL's CAST rounds them to fit 22 characters. #}
-{% macro shortest(x) %}SUBSTRING_INDEX(SUBSTRING({{ d.as_text("JSON_ARRAY(%s)" | safe | format(x)) }}, 2), ']', 1){% endmacro %}
+{% macro shortest(x) -%}
+SUBSTRING_INDEX(SUBSTRING({{ d.as_text("JSON_ARRAY(%s)" | safe | format(x)) }}, 2), ']', 1)
+{%- endmacro %}
 
 {# The engine writes 1e18 and 0.000015 where Python writes 1e+18 and 1.5e-05. #}
 {% macro double_text(x) -%}
@@ -67,7 +78,10 @@ CASE WHEN ABS({{ x }}) >= 1e16 THEN REPLACE({{ printed }}, 'e', 'e+')
 
 {# A cast of anything else is 0, or under a strict sql_mode an error. So is one beyond 1e308. #}
 {% macro text_as_double(x) -%}
-CASE WHEN {{ x }} REGEXP {{ d.regex("^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](-[0-9]+|[+]?0*[0-9]{1,2}))?|[0-9]([.][0-9]*)?[eE][+]?([12][0-9][0-9]|30[0-7]))[ ]*$") }}
+CASE WHEN {{ x }} REGEXP {{ d.regex(
+    "^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](-[0-9]+|[+]?0*[0-9]{1,2}))?"
+    "|[0-9]([.][0-9]*)?[eE][+]?([12][0-9][0-9]|30[0-7]))[ ]*$"
+) }}
     THEN {{ d.as_double("TRIM(%s)" | safe | format(x)) }} END
 {%- endmacro %}
 
@@ -78,4 +92,6 @@ CASE WHEN {{ x }} REGEXP {{ d.regex("^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]
 {% macro digest(x) %}UNHEX(SHA2({{ x }}, 256)){% endmacro %}
 
 {# A string of unbounded length cannot be indexed. A short one stands for itself, and never for a hash. #}
-{% macro text_key(x) %}LEFT(IF(OCTET_LENGTH({{ x }}) < 32, CAST({{ x }} AS BINARY), {{ d.digest(x) }}), 32){% endmacro %}
+{% macro text_key(x) -%}
+LEFT(IF(OCTET_LENGTH({{ x }}) < 32, CAST({{ x }} AS BINARY), {{ d.digest(x) }}), 32)
+{%- endmacro %}

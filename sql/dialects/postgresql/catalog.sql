@@ -6,12 +6,17 @@ CREATE OR REPLACE VIEW {{ name }}{% if invoker %} WITH (security_invoker = true)
 {% macro _typed(x, family) %}{{ x }}{% if family == Family.TEXT %} COLLATE "C"{% endif %}{% endmacro %}
 
 {% macro create_store(name, columns, mark) -%}
-CREATE TABLE {{ name }} ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ _typed(dialect.type(family), family) }}{% endfor %})
+CREATE TABLE {{ name }} (
+    {% for column, family in columns.items() %}
+        {{ between(loop, ", ") }}{{ column | sql }} {{ _typed(dialect.type(family), family) }}
+    {%- endfor %}
+)
 {%- endmacro %}
 
 {# A view's columns cannot change their collation, so a live state takes the store's. #}
 {% macro like_store(select, columns) -%}
-SELECT {% for column, family in columns.items() %}{{ between(loop, ", ") }}s.{{ _typed(column | sql, family) }} AS {{ column | sql }}{% endfor %}
+SELECT {% for column, family in columns.items() %}
+    {{ between(loop, ", ") }}s.{{ _typed(column | sql, family) }} AS {{ column | sql }}{% endfor %}
 
 FROM ({{ select }}) AS s
 {%- endmacro %}
@@ -23,9 +28,12 @@ FROM ({{ select }}) AS s
 {% macro clear(name) %}DELETE FROM ONLY {{ name }}{% endmacro %}
 {% macro lock(name) %}SELECT pg_advisory_xact_lock(hashtextextended('sqlnb:' || {{ name | text }}, 0)){% endmacro %}
 
-{% macro settings(names) %}SELECT {% for name in names %}{{ between(loop, ", ") }}current_setting({{ name | text }}){% endfor %}{% endmacro %}
+{% macro settings(names) -%}
+SELECT {% for name in names %}{{ between(loop, ", ") }}current_setting({{ name | text }}){% endfor %}
+{%- endmacro %}
 {% macro set_local(settings, also=none) -%}
-SELECT {% for name, value in settings.items() %}{{ between(loop, ", ") }}set_config({{ name | text }}, {{ value | text }}, true){% endfor %}
+SELECT {% for name, value in settings.items() %}
+    {{ between(loop, ", ") }}set_config({{ name | text }}, {{ value | text }}, true){% endfor %}
 {%- if also %}, {{ also }}{% endif %}
 {%- endmacro %}
 {% macro unicode_facts() -%}
@@ -59,16 +67,20 @@ ORDER BY array_position(current_schemas(true), n.nspname)
 (SELECT s.nspname FROM pg_catalog.pg_namespace AS s WHERE s.nspname IN ({{ name | text }}, {{ name.lower() | text }})
 ORDER BY s.nspname <> {{ name | text }} LIMIT 1)
 {%- endmacro %}
-{% macro place(schema) %}SELECT current_database(), {% if schema %}{{ d.schema_named(schema[-1]) }}{% else %}current_schema(){% endif %}{% endmacro %}
+{% macro place(schema) -%}
+SELECT current_database(), {% if schema %}{{ d.schema_named(schema[-1]) }}{% else %}current_schema(){% endif %}
+{%- endmacro %}
 
-{# For each type: itself, its spelling, category, schema, name, and its elements' category. A domain counts as its base. #}
+{# For each type: itself, its spelling, category, schema, name, and its elements' category. A domain counts as
+   its base. #}
 {% macro types(oids) %}
 WITH RECURSIVE base (asked, oid) AS (
     SELECT t.oid, t.oid FROM pg_catalog.pg_type AS t WHERE t.oid IN ({{ oids | join }})
     UNION ALL
     SELECT b.asked, t.typbasetype FROM base AS b JOIN pg_catalog.pg_type AS t ON t.oid = b.oid WHERE t.typtype = 'd'
 )
-SELECT CAST(b.asked AS BIGINT), format_type(t.oid, -1), CAST(t.typcategory AS TEXT), n.nspname, t.typname, CAST(e.typcategory AS TEXT)
+SELECT CAST(b.asked AS BIGINT), format_type(t.oid, -1), CAST(t.typcategory AS TEXT), n.nspname, t.typname,
+    CAST(e.typcategory AS TEXT)
 FROM base AS b
 JOIN pg_catalog.pg_type AS t ON t.oid = b.oid AND t.typtype <> 'd'
 JOIN pg_catalog.pg_namespace AS n ON n.oid = t.typnamespace

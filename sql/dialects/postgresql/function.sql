@@ -50,7 +50,8 @@ FROM (
     {% for some in labels | batch(50) %}
         {% set start = loop.index0 * 50 %}
         {{ between(loop, "|| ") }}jsonb_build_object(
-            {%- for label in some %}{{ between(loop, ", ") }}{{ label | text }}, p.{{ columns[start + loop.index0] | name }}
+            {%- for label in some %}
+                {{ between(loop, ", ") }}{{ label | text }}, p.{{ columns[start + loop.index0] | name }}
             {%- endfor %})
     {% endfor %}
     FROM (

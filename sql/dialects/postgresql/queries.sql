@@ -1,7 +1,10 @@
 {# Underflow raises, here and in the square of a tiny number. #}
 {% macro exp(x) %}CASE WHEN {{ x }} < -690 THEN 0 ELSE EXP({{ x }}) END{% endmacro %}
 {% macro bounded(x) -%}
-CASE WHEN ABS({{ x }}) < {{ 1e-140 | double }} THEN 0 WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }} WHEN {{ d.finite(x) }} THEN SIGN({{ x }}) * {{ 1e100 | double }} END
+CASE WHEN ABS({{ x }}) < {{ 1e-140 | double }} THEN 0
+    WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }}
+    WHEN {{ d.finite(x) }} THEN SIGN({{ x }}) * {{ 1e100 | double }}
+END
 {%- endmacro %}
 
 {# A subquery that mentions a set-returning function is not merged into its reader. This one is never run.

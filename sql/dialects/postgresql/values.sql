@@ -23,7 +23,8 @@ CASE WHEN {{ x }} ~ '^ *[-+]?([0-9]{1,100}([.][0-9]{0,100})?|[.][0-9]{1,100})([e
 {%- elif type.native == "bytea" %}chr(92) || 'x' || encode({{ x }}, 'hex')
 {%- elif type.family == Family.TIME and not type.native -%}
 CASE WHEN pg_typeof({{ x }}) = 'interval'::regtype THEN {{ _by_default(x) }} ELSE {{ _iso(x) }} END
-{%- elif type.family == Family.OTHER and (type.defined_as or type.native.endswith(("[]", "range"))) %}{{ _by_default(x) }}
+{%- elif type.family == Family.OTHER and (type.defined_as or type.native.endswith(("[]", "range"))) -%}
+    {{ _by_default(x) }}
 {%- else %}{{ x }}{% endif %}
 {%- endset %}
 {{ d.as_text(text) }}
@@ -52,15 +53,19 @@ regexp_replace(regexp_replace(regexp_replace(
 
 {# What may hold times among other things is not spelled anew. It fails where it would be misread. #}
 {% macro _by_default(x) -%}
-CASE WHEN current_setting('DateStyle') LIKE 'ISO%' AND current_setting('IntervalStyle') = 'postgres' THEN CAST({{ x }} AS TEXT)
-    ELSE CAST({{ d.fail("sqlnb: A column's text depends on the session. Set DateStyle to ISO and IntervalStyle to postgres. [sqlnb]") }} AS TEXT) END
+CASE WHEN current_setting('DateStyle') LIKE 'ISO%' AND current_setting('IntervalStyle') = 'postgres'
+    THEN CAST({{ x }} AS TEXT)
+    ELSE CAST({{ d.fail(
+        "sqlnb: A column's text depends on the session. Set DateStyle to ISO and IntervalStyle to postgres. [sqlnb]"
+    ) }} AS TEXT) END
 {%- endmacro %}
 
 {# Unless extra_float_digits is above 0, a cast rounds. Then the shortest digits that give `x` back are sought. #}
 {% macro double_text(x) -%}
 {% set digits -%}
 regexp_replace(CASE WHEN ABS({{ x }}) > 1.79e308 THEN {{ _scientific(x, 16) }}
-{%- for places in (14, 15) %} WHEN CAST({{ _scientific(x, places) }} AS FLOAT8) = {{ x }} THEN {{ _scientific(x, places) }}{% endfor %}
+{%- for places in (14, 15) %} WHEN CAST({{ _scientific(x, places) }} AS FLOAT8) = {{ x }}
+    THEN {{ _scientific(x, places) }}{% endfor %}
  ELSE {{ _scientific(x, 16) }} END, '^ |[.]?0*(?=e)', '', 'g')
 {%- endset %}
 {% set text -%}

@@ -7,7 +7,9 @@
 
 {# Spark writes a run of joins as one Java method, and the JVM never compiles one of over 8,000 bytes.
    COALESCE to more partitions than there are moves no row, but ends the method. #}
-{% macro join_hints(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join }}), COALESCE(1000000000) */ {% endif %}{% endmacro %}
+{% macro join_hints(aliases) -%}
+{% if aliases %}/*+ BROADCAST({{ aliases | join }}), COALESCE(1000000000) */ {% endif %}
+{%- endmacro %}
 
 {# A relation is computed anew wherever it is read, so a number given to a row would not hold. #}
 {% macro document_key(text) %}unhex(sha2(to_json(array({{ text }})), 256)){% endmacro %}

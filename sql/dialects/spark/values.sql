@@ -34,6 +34,8 @@ CASE WHEN ABS({{ x }}) >= 1e-3 AND ABS({{ x }}) < 1e7 THEN CAST({{ x }} AS STRIN
     WHEN ABS({{ x }}) >= 1e-4 AND ABS({{ x }}) < 1e16
     THEN regexp_replace(CAST(CAST({{ x }} AS DECIMAL(38, 21)) AS STRING), '(?<![.])0+$', '')
     ELSE regexp_replace(CASE
-    {%- for format in ("%.0e", "%.14e", "%.15e") %} WHEN CAST(format_string({{ format | text }}, {{ x }}) AS DOUBLE) = {{ x }} THEN format_string({{ format | text }}, {{ x }})
+    {%- for format in ("%.0e", "%.14e", "%.15e") %}
+    WHEN CAST(format_string({{ format | text }}, {{ x }}) AS DOUBLE) = {{ x }}
+        THEN format_string({{ format | text }}, {{ x }})
     {%- endfor %} ELSE format_string('%.16e', {{ x }}) END, '[.]?0*e', 'e') END
 {%- endmacro %}

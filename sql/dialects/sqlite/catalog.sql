@@ -4,11 +4,19 @@
 {{ select }}{% endmacro %}
 
 {% macro create_marked(name, types, mark) -%}
-CREATE TABLE {{ name }} /* {{ mark | sql }} */ ({% for column, type in types.items() %}{{ between(loop, ", ") }}{{ column | name }} {{ type | name if type else "" | sql }}{% endfor %})
+CREATE TABLE {{ name }} /* {{ mark | sql }} */ (
+    {% for column, type in types.items() %}
+        {{ between(loop, ", ") }}{{ column | name }} {{ type | name if type else "" | sql }}
+    {%- endfor %}
+)
 {%- endmacro %}
 
 {% macro create_store(name, columns, mark) -%}
-CREATE TABLE {{ name }} /* {{ mark | sql }} */ ({% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}{% endfor %})
+CREATE TABLE {{ name }} /* {{ mark | sql }} */ (
+    {% for column, family in columns.items() %}
+        {{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
+    {%- endfor %}
+)
 {%- endmacro %}
 
 {% macro objects(schema) %}
@@ -22,16 +30,20 @@ WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_'
 {% macro keys(table) %}
 SELECT MIN(name) FROM pragma_table_info({{ _of(table) }}) WHERE pk GROUP BY pk > 0 HAVING COUNT(*) = 1
 UNION
-SELECT MIN(c.name) FROM pragma_index_list({{ _of(table) }}) AS i, pragma_index_info(i.name, {{ (table.schema or ["main"])[0] | text }}) AS c
+SELECT MIN(c.name)
+FROM pragma_index_list({{ _of(table) }}) AS i,
+    pragma_index_info(i.name, {{ (table.schema or ["main"])[0] | text }}) AS c
 WHERE i."unique" AND NOT i.partial GROUP BY i.name HAVING COUNT(*) = 1
 {% endmacro %}
 
-{# For each column: whether it holds a number, whether a float, and the start of its greatest value if that is neither. #}
+{# For each column: whether it holds a number, whether a float, and the start of its greatest value if that is
+   neither. #}
 {% macro held(relation, names) %}
 SELECT
 {% for name in names %}
     {% set x %}{{ dialect.name("src", name) }}{% endset %}
-    {{ between(loop, ", ") }}MIN({{ x }}) < '', MAX(typeof({{ x }}) = 'real'), CASE WHEN MAX({{ x }}) >= '' THEN substr(MAX({{ x }}), 1, 40) END
+    {{ between(loop, ", ") }}MIN({{ x }}) < '', MAX(typeof({{ x }}) = 'real'),
+    CASE WHEN MAX({{ x }}) >= '' THEN substr(MAX({{ x }}), 1, 40) END
 {% endfor %}
 FROM {{ relation }} AS src
 {% endmacro %}
@@ -41,7 +53,8 @@ FROM {{ relation }} AS src
 SELECT 1 FROM {{ relation }} AS src WHERE
 {% for name, family in families.items() %}
     {% set x %}{{ dialect.name("src", name) }}{% endset %}
-    {{ between(loop, "OR ") }}{% if family == Family.INTEGER %}{{ x }} <> CAST({{ x }} AS INTEGER){% else %}{{ x }} >= ''{% endif %}
+    {{ between(loop, "OR ") }}
+        {%- if family == Family.INTEGER %}{{ x }} <> CAST({{ x }} AS INTEGER){% else %}{{ x }} >= ''{% endif %}
 
 {% endfor %}
 LIMIT 1

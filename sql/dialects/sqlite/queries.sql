@@ -5,7 +5,9 @@
 {% macro _extreme(function, xs) -%}
 {% if xs | length == 1 %}{{ xs[0] }}
 {%- elif xs | length <= 100 %}{{ function | sql }}({{ xs | join }})
-{%- else %}{{ function | sql }}({% for some in xs | batch(100) %}{{ between(loop, ", ") }}{{ _extreme(function, some) }}{% endfor %}){% endif %}
+{%- else %}{{ function | sql }}(
+    {% for some in xs | batch(100) %}{{ between(loop, ", ") }}{{ _extreme(function, some) }}{% endfor %}
+){% endif %}
 {%- endmacro %}
 {% macro greatest(xs) %}{{ _extreme("MAX", xs) }}{% endmacro %}
 {% macro least(xs) %}{{ _extreme("MIN", xs) }}{% endmacro %}
@@ -22,7 +24,8 @@ SELECT w.* FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN ({{ sele
 {%- endmacro %}
 {% macro same_text(column, x) %}likelihood({{ column | sql }} = {{ x | sql }}, 1.0){% endmacro %}
 
-{# Sorting by one key is twice as fast as by several, so a pack is grouped as one JSON array, less the floats, which it would round.
+{# Sorting by one key is twice as fast as by several, so a pack is grouped as one JSON array, less the floats,
+   which it would round.
    Reading an item back stops at a NUL, which is therefore first spelled with \u0001. #}
 {% macro group_packs(rows, packs, n, floats) %}
 {% set cells = ["label" | sql] + packs[0] %}
@@ -33,7 +36,8 @@ SELECT r.{{ cells | join(", r.") }}, {{ n }} AS n FROM ({{ rows }}) AS r GROUP B
 {% else %}
 SELECT {% for x in others %}r.{{ x }}, {% endfor %}r.n
     {%- for x in packed %},
-    replace(replace(json_extract(r.pack, '$[{{ loop.index0 }}]'), char(1, 48), char(0)), char(1, 49), char(1)) AS {{ x }}
+    replace(replace(json_extract(r.pack, '$[{{ loop.index0 }}]'), char(1, 48), char(0)), char(1, 49), char(1))
+        AS {{ x }}
     {%- endfor %}
 
 FROM (
@@ -55,7 +59,8 @@ FROM (
 {% endfor %}
 {% endmacro %}
 
-{# SQLite computes a WITH clause once if it is read twice. Clients before 3.35 could not open a file that has the word. #}
+{# SQLite computes a WITH clause once if it is read twice. Clients before 3.35 could not open a file that has
+   the word. #}
 {% macro materialized() %}{% endmacro %}
 
 {% macro ordered_join() %}CROSS JOIN{% endmacro %}

@@ -16,7 +16,8 @@
 
 {# The rows, with more columns. #}
 {% macro extended(relation, columns) -%}
-(SELECT r.*{% for name, x in columns.items() %}, {{ x }} AS {{ name }}{% endfor %} FROM {{ relation }} AS r HAVING 1 = 1)
+(SELECT r.*{% for name, x in columns.items() %}, {{ x }} AS {{ name }}{% endfor %}
+ FROM {{ relation }} AS r HAVING 1 = 1)
 {%- endmacro %}
 
 {% macro _numbers(name, numbers) -%}
@@ -24,7 +25,9 @@
 {%- endmacro %}
 
 {% macro terms(numbers) %}{{ _numbers("term", numbers) }} AS c{% endmacro %}
-{% macro cell(values) %}CASE c.term{% for term, x in values.items() %} WHEN {{ term }} THEN {{ x }}{% endfor %} END{% endmacro %}
+{% macro cell(values) -%}
+CASE c.term{% for term, x in values.items() %} WHEN {{ term }} THEN {{ x }}{% endfor %} END
+{%- endmacro %}
 
 {# A list's bytes, with each item between the bytes 1 and 2, which JSON cannot hold. #}
 {% macro marked(list) -%}
@@ -35,7 +38,9 @@ CAST({{ d.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1
    where the list ends. Reaching items by their index would take quadratic time. #}
 {% set _DIGITS = 7 %}
 {% macro _offset(digits=_DIGITS) %}(1{% for i in range(digits) %} + d{{ i }}.n{% endfor %}){% endmacro %}
-{% macro _item(list) %}SUBSTR({{ list }}, {{ _offset() }}, LOCATE(X'02', {{ list }}, {{ _offset() }}) - {{ _offset() }} + 1){% endmacro %}
+{% macro _item(list) -%}
+SUBSTR({{ list }}, {{ _offset() }}, LOCATE(X'02', {{ list }}, {{ _offset() }}) - {{ _offset() }} + 1)
+{%- endmacro %}
 {% macro items(term, list, distinct) -%}
 {{ terms([term]) }}
 {% for i in range(_DIGITS) %}
