@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
 from sqlnb.core.types import Family, Name
@@ -91,7 +91,8 @@ def _planned(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Sta
             "It is another user's, and the query that it scores is not run with your rights.", ""
         )
     spare = Name(view.schema, f"sqlnb_{fingerprint(str(view))}")
-    db.run([render(db.dialect, "lifecycle/hold_view", view=view, spare=spare)])
+    refusal = raising(SqlnbError("Only its owner may replace it.", "Connect as its owner."))
+    db.run([render(db.dialect, "lifecycle/may_replace", view=view, spare=spare, refusal=refusal)])
     check_storable(db.dialect, stored.spec, "the view")
     try:
         decision, columns = recipe.decision(stored.labels), [column.name for column in db.columns(view)]

@@ -172,6 +172,18 @@ def test_grants_stay_and_another_users_query_is_not_run(box):
 
 
 @pytest.mark.engines("postgresql")
+def test_a_writer_who_may_not_replace_a_view_may_still_add_to_known_classes(box):
+    model, user = trained(box), User(box)
+    model.predict(table="t", keep="id", view="v")
+    box.sql(f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {user.name}")
+    theirs = sqlnb.load(user.db).update(row={"plan": "r", "y": "D"})
+    with pytest.raises(SqlnbError, match=r"'public.v' cannot follow .* Only its owner"):
+        theirs.update(table="later")
+    assert agrees(box, "v", model, table="t", keep="id")
+    assert (model.classes, sum(model.class_counts.values())) == (["B", "D"], 13)
+
+
+@pytest.mark.engines("postgresql")
 def test_labels_of_another_type_are_refused_only_where_a_users_view_forbids_them(box):
     model = trained(box)
     model.predict(table="t", keep="id", view="v")

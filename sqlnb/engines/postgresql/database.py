@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.render import render
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Batch, with_times
 from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
@@ -214,7 +215,10 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 "Before PostgreSQL 15 a view has its owner's rights, so it would bypass the table's grants.",
                 "Leave out --live and --view, or upgrade the server.",
             )
-        return super().view_statements(name, select, mark, invoker=invoker)
+        # Readers lock a prediction view before the model's. A writer that did not could deadlock with them.
+        readers = render(self.dialect, "lifecycle/lock_readers", view=name, mark=PREDICTION_MARK)
+        locks = [Sql(lock) for (lock,) in self.fetch(readers)]
+        return [*locks, *super().view_statements(name, select, mark, invoker=invoker)]
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         # Of two refills at once, neither would delete the other's rows.
