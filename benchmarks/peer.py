@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import softmax
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
 
@@ -55,8 +56,24 @@ class Peer:
         self.estimators = {kind: kind().fit(X, labels) for kind, X in arrays.items()}
 
     def predict(self, arrays):
+        """Each class's probability."""
         if len(arrays) == 1:
             [(kind, X)] = arrays.items()
-            return self.estimators[kind].predict(X)
+            return self.estimators[kind].predict_proba(X)
         joint = sum(self.estimators[kind].predict_joint_log_proba(X) for kind, X in arrays.items())
-        return (joint - (len(arrays) - 1) * self.estimators[CategoricalNB].class_log_prior_).argmax(axis=1)
+        return softmax(joint - (len(arrays) - 1) * self.estimators[CategoricalNB].class_log_prior_, axis=1)
+
+    def train(self):
+        self.fit(*self.fetch(training=True))
+
+    def score(self):
+        """The job that sqlnb does: from the table to a table of predictions and probabilities."""
+        p = self.predict(self.fetch(training=False)[0])
+        best = p.argmax(axis=1)
+        labels = pa.DictionaryArray.from_arrays(best.astype(np.int32), self.values["label"])
+        scored = pa.table(
+            {"prediction": labels, "probability": np.take_along_axis(p, best[:, None], 1).ravel()}
+        )
+        self.connection.register("scored_rows", scored)
+        self.connection.execute("CREATE OR REPLACE TABLE theirs AS FROM scored_rows")
+        self.connection.unregister("scored_rows")

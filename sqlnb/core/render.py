@@ -85,7 +85,9 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         each=lambda item, macro: macro(item),
     )
     spellings = SimpleNamespace()
-    environment.globals.update(d=spellings, dialect=dialect, Family=Family, between=_between, unicode=tokens)
+    environment.globals.update(
+        d=spellings, dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens
+    )
     for layer in ("default", *dialect.spellings):
         for job in _SPELLING_FILES:
             if (root / "dialects" / layer / job).is_file():

@@ -8,7 +8,10 @@ CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros
     ELSE {{ d.fold_case(trimmed) }} END
 {%- endmacro %}
 
-{% macro trim_spaces(x) %}TRIM(BOTH {{ dialect.spaces | text }} FROM {{ x }}){% endmacro %}
+{# A literal of characters that nobody could see in a statement, and that an editor might change. #}
+{% macro invisible(text) %}{{ text | text }}{% endmacro %}
+
+{% macro trim_spaces(x) %}TRIM(BOTH {{ d.invisible(dialect.spaces) }} FROM {{ x }}){% endmacro %}
 {% macro trim_zeros(x) %}TRIM(BOTH '0' FROM {{ x }}){% endmacro %}
 {% macro is_decimal(x) %}{{ x }} ~ '^-*[0-9]*[.]?[0-9]+$'{% endmacro %}
 {% macro is_ascii(x) %}(OCTET_LENGTH({{ x }}) = CHAR_LENGTH({{ x }})){% endmacro %}
@@ -16,7 +19,9 @@ CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros
 {# As much of `fold` in sqlnb/method/matching.py as the engine can do. Aliases make up for the rest. #}
 {% macro fold_case(x) %}{{ d.even_letters(d.lower_case(d.replace_all(x, {"İ": "i"}))) }}{% endmacro %}
 {% macro lower_case(x) %}LOWER({{ x }}){% endmacro %}
-{% macro even_letters(x) %}{{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i", "\xa0": " "}) }}{% endmacro %}
+{% macro even_letters(x) -%}
+REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisible("\xa0") }}, {{ " " | text }})
+{%- endmacro %}
 {% macro replace_all(x, pairs) -%}
 {% for _ in pairs %}REPLACE({% endfor %}{{ x }}{% for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
 {%- endmacro %}

@@ -1,7 +1,7 @@
 {# In few steps, since a statement has this for every column, and each step takes time to plan. #}
 {% macro fold_value(x) -%}
 regexp_replace(regexp_replace(
-    replace(translate(lower(nfc_normalize(trim({{ x }}, {{ dialect.spaces | text }}))), {{ "ςı\xa0" | text }}, 'σi '), 'ß', 'ss'),
+    replace(translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '), 'ß', 'ss'),
     '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
 {%- endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
@@ -42,3 +42,5 @@ CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
 {%- endmacro %}
 
 {% macro as_code(text) %}CAST({{ text }} AS INTEGER){% endmacro %}
+
+{% macro invisible(text) %}decode(unhex({{ text.encode().hex() | text }})){% endmacro %}

@@ -1,4 +1,4 @@
-{% macro trim_spaces(x) %}btrim({{ x }}, {{ dialect.spaces | text }}){% endmacro %}
+{% macro trim_spaces(x) %}btrim({{ x }}, {{ d.invisible(dialect.spaces) }}){% endmacro %}
 
 {# Nothing depends on the database's locale. #}
 {% macro fold_case(x) -%}
@@ -22,3 +22,5 @@ lower({{ x }})
 ((SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ folded }})
 {%- endif %}
 {%- endmacro %}
+
+{% macro invisible(text) %}E'{{ text.encode("unicode_escape").decode().replace("\\x", "\\u00") | sql }}'{% endmacro %}

@@ -5,3 +5,5 @@ try_element_at(map(
     {%- for key, value in mapping.items() %}{{ between(loop, ", ") }}{{ key | text }}, {{ value | text }}{% endfor -%}
 ), {{ x }})
 {%- endmacro %}
+
+{% macro invisible(text) %}CAST(X{{ text.encode().hex() | text }} AS STRING){% endmacro %}

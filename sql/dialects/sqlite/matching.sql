@@ -1,4 +1,4 @@
-{% macro trim_spaces(x) %}TRIM({{ x }}, {{ dialect.spaces | text }}){% endmacro %}
+{% macro trim_spaces(x) %}TRIM({{ x }}, {{ d.invisible(dialect.spaces) }}){% endmacro %}
 {% macro trim_zeros(x) %}TRIM({{ x }}, '0'){% endmacro %}
 {% macro is_ascii(x) %}({{ x }} NOT GLOB '*[^ -~]*'){% endmacro %}
 {% macro is_decimal(x) -%}
@@ -7,3 +7,5 @@
 
 {# LOWER knows only ASCII. #}
 {% macro fold_case(x) %}LOWER({{ x }}){% endmacro %}
+
+{% macro invisible(text) %}char({{ text | map("each", ord) | join }}){% endmacro %}
