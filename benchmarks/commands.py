@@ -12,10 +12,8 @@ import warnings
 from contextlib import chdir
 from pathlib import Path
 
-import duckdb
-import sqlalchemy
 from common import best, compile_package, python
-from engines import run, serving
+from databases import ENGINES, database
 from tables import generated
 
 import sqlnb
@@ -56,29 +54,10 @@ STATEMENTS = {
 }
 
 
-def fill(name, db, table):
-    """Make the tables, and return a function that runs a statement."""
-    statements = "CREATE UNIQUE INDEX by_id ON t (id)", "CREATE TABLE few AS SELECT * FROM t WHERE id <= 100"
-
-    def ask(statement):
-        if name != "duckdb":
-            return run(engine, statement)
-        with duckdb.connect(db) as connection:
-            return connection.execute(statement).fetchall()
-
-    if name == "duckdb":
-        with duckdb.connect(db) as connection:
-            connection.from_arrow(table).create("t")
-    else:
-        engine = sqlalchemy.create_engine(db, poolclass=sqlalchemy.NullPool)
-        table.to_pandas().to_sql("t", engine, index=False)
-    for statement in statements:
-        ask(statement)
-    return ask
-
-
-def measure(name, db, table):
-    ask, cells = fill(name, db, table), {}
+def measure(box, rows):
+    db, ask, cells = box.db, box.sql, {}
+    box.fill("t", rows)
+    ask("CREATE TABLE few AS SELECT * FROM t WHERE id <= 100")
     for words, call in commands(db).items():
         typed = ["-m", "sqlnb", *words.split(), "--model", "m", "--db", db]
         times = best(call, 1)[0], best(lambda typed=typed: python(*typed), 1)[0]
@@ -88,16 +67,16 @@ def measure(name, db, table):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("engines", nargs="*", default=["duckdb", "sqlite", "postgresql", "mariadb"])
+    parser.add_argument("engines", nargs="*", default=ENGINES)
     parser.add_argument("--rows", type=int, default=20_000)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     compile_package()
     rows = generated(options.rows, KINDS, classes=5, sizes=SIZES)
-    table, found = duckdb.sql(f"SELECT row_number() OVER () AS id, * FROM ({rows})").to_arrow_table(), {}
+    found = {}
     for name in options.engines:
-        with tempfile.TemporaryDirectory() as folder, chdir(folder), serving(name, Path(folder)) as db:
-            found[name] = measure(name, db, table)
+        with tempfile.TemporaryDirectory() as folder, chdir(folder), database(name, Path(folder)) as box:
+            found[name] = measure(box, rows)
             print(name, "done", file=sys.stderr)
     print(f"| seconds: Python / command line | {' | '.join(found)} |\n|---|{'--:|' * len(found)}")
     for job in next(iter(found.values())):

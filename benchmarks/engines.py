@@ -1,17 +1,14 @@
 """sqlnb inside PostgreSQL, MariaDB and SQLite, beside taking the rows out to scikit-learn.
 
-    python benchmarks/engines.py [ENGINE ...] [--scale 0.1] [--repeat 2]
+    python benchmarks/engines.py [ENGINE ...] [--scale 0.1] [--repeat 3]
 
 Each server is a private one with its default settings, started as the tests start it. Both sides predict
 a label and its probability for every row into a new table.
 """
 
 import argparse
-import importlib
 import io
-import sys
 import tempfile
-from contextlib import nullcontext
 from pathlib import Path
 
 import duckdb
@@ -21,27 +18,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import sqlalchemy
-from common import best, header, row
+from common import header, median, row
+from databases import database
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import OrdinalEncoder
 from tables import generated
 
 import sqlnb
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
-
-#: For each engine: the least ratios to the usual way, for training and for predicting.
-TARGETS = {"postgresql": (5, 3), "mariadb": (2, 2), "sqlite": (2, 2)}
-
-
-def serving(name, folder):
-    """A context that gives an empty database of this engine."""
-    files = {"duckdb": f"{folder}/benchmark.duckdb", "sqlite": f"sqlite:///{folder}/benchmark.sqlite"}
-    return (
-        nullcontext(files[name])
-        if name in files
-        else importlib.import_module(f"servers.{name}").serve(folder)
-    )
+#: The least ratio to the fastest peer.
+TARGET = 2.5
 
 
 def run(engine, statement):
@@ -119,14 +105,13 @@ def compare(name, url, table, options):
     engine = sqlalchemy.create_engine(url)
     fill(name, engine, table)
     title = f"{name} {'.'.join(map(str, engine.dialect.server_version_info[:2]))}, {len(table):,} rows"
-    train, _ = best(lambda: sqlnb.train(url, table="t", model="m", replace=True), options.repeat)
-    predict, _ = best(
+    train = median(lambda: sqlnb.train(url, table="t", model="m", replace=True), options.repeat)
+    predict = median(
         lambda: sqlnb.load(url, "m").predict(table="t", keep=[], into="ours", replace=True), options.repeat
     )
-    peers = [(Copy(engine), (2, 2))] if name == "postgresql" else []
-    for peer, targets in [*peers, (Usual(engine), TARGETS[name])]:
-        row(f"train, {title}", peer.name, train, best(peer.train, options.repeat)[0], targets[0])
-        row(f"predict, {title}", peer.name, predict, best(peer.predict, options.repeat)[0], targets[1])
+    for peer in [Copy(engine)] * (name == "postgresql") + [Usual(engine)]:
+        row(f"train, {title}", peer.name, train, median(peer.train, options.repeat), TARGET)
+        row(f"predict, {title}", peer.name, predict, median(peer.predict, options.repeat), TARGET)
         # The priors are smoothed on one side only, so the probabilities are close and not equal.
         ours, theirs = (run(engine, f"SELECT AVG(probability) FROM {t}")[0][0] for t in ("ours", "theirs"))
         assert abs(ours - theirs) < 1e-3, (ours, theirs)
@@ -136,21 +121,21 @@ def compare(name, url, table, options):
         "one column's GROUP BY": "SELECT c10, label, COUNT(*) FROM t GROUP BY c10, label",
     }
     for beside, statement in floors.items():
-        row(f"train, {title}", beside, train, best(lambda s=statement: run(engine, s), options.repeat)[0])
+        row(f"train, {title}", beside, train, median(lambda s=statement: run(engine, s), options.repeat))
     engine.dispose()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("engines", nargs="*", default=list(TARGETS))
+    parser.add_argument("engines", nargs="*", default=["postgresql", "mariadb", "sqlite"])
     parser.add_argument("--scale", type=float, default=1, help="of one million rows")
-    parser.add_argument("--repeat", type=int, default=2)
+    parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
     table = duckdb.sql(generated(int(1_000_000 * options.scale), ["string"] * 20)).to_arrow_table()
     header("scikit-learn", "pandas", "sqlalchemy")
     for name in options.engines:
-        with tempfile.TemporaryDirectory() as folder, serving(name, Path(folder)) as url:
-            compare(name, url, table, options)
+        with tempfile.TemporaryDirectory() as folder, database(name, Path(folder)) as box:
+            compare(name, box.db, table, options)
 
 
 if __name__ == "__main__":

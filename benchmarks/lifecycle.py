@@ -9,7 +9,7 @@ import warnings
 from pathlib import Path
 
 import duckdb
-from common import best, header, row
+from common import header, median, row
 from peer import Peer
 from sklearn import metrics
 from tables import generated
@@ -36,13 +36,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder, duckdb.connect(Path(folder, "life.duckdb")) as db:
         db.execute("SET enable_progress_bar = false")
         db.execute(f"CREATE TABLE t AS {generated(n, ['string'] * 20, classes=2)}")
-        db.execute(f"CREATE TABLE new AS FROM t LIMIT {n // 100}; CHECKPOINT")
-        train, model = best(lambda: sqlnb.train(db, table="t", replace=True), 2)
-        peer, file = Peer(db, "t"), Path(folder, "model.json")
-        peer_train, _ = best(lambda: peer.fit(*peer.fetch(training=True)), 1)
-        peer_evaluate, _ = best(lambda: peer_metrics(peer), 1)
-        evaluate, _ = best(lambda: model.evaluate(table="t"), 1)
-        predict, _ = best(lambda: model.predict(table="t", keep=[], into="scored"), 1)
+        db.execute("CREATE TABLE new AS FROM t LIMIT 100; CHECKPOINT")
+        train = median(lambda: sqlnb.train(db, table="t", replace=True))
+        model, peer, file = sqlnb.load(db), Peer(db, "t"), Path(folder, "model.json")
+        peer_train, peer_evaluate = median(peer.train), median(lambda: peer_metrics(peer))
+        evaluate = median(lambda: model.evaluate(table="t"))
+        model.explain(table="t", keep=[], into="why")
+        writing = median(lambda: db.execute("CREATE OR REPLACE TABLE copied AS FROM why"))
         size = f"{n:,} x 20 strings"
         row(f"`evaluate`, {size}", "fetch, encode, predict, metrics", evaluate, peer_evaluate, 2)
         refit = "fetch, encode, fit on all", peer_train, 2
@@ -56,20 +56,30 @@ def main():
             "`report`": (lambda: model.report(table="t"), "3 x its own `evaluate`", 3 * evaluate, 1),
             "`drift`": (lambda: model.drift(table="t"), "2 x its own `train`", 2 * train, 1),
             "`explain` into a table": (
-                lambda: model.explain(table="t", keep=[], into="why"),
-                "its own `predict`",
-                predict,
+                lambda: model.explain(table="t", keep=[], into="why", replace=True),
+                "2 x writing its result alone",
+                2 * writing,
+                1,
+            ),
+            "`update` by 100 rows": (lambda: model.update(table="new", again=True), *refit),
+            "`forget` 100 rows": (lambda: model.forget(table="new"), *refit),
+            "`merge`": (lambda: sqlnb.merge([model, model], "both", again=True, replace=True), *refit),
+            "`export` as SQL": (lambda: model.export("sql"), "its own `train`", train, None),
+            "`export` as JSON": (
+                lambda: model.export(output=file, replace=True),
+                "its own `train`",
+                train,
                 None,
             ),
-            "`update` by 1%": (lambda: model.update(table="new", again=True), *refit),
-            "`forget` 1%": (lambda: model.forget(table="new"), *refit),
-            "`merge`": (lambda: sqlnb.merge([model, model], "both", again=True), *refit),
-            "`export` as SQL": (lambda: model.export("sql"), "its own `train`", train, None),
-            "`export` as JSON": (lambda: model.export(output=file), "its own `train`", train, None),
-            "`import`": (lambda: sqlnb.import_model(db, file, model="copy"), "its own `train`", train, None),
+            "`import`": (
+                lambda: sqlnb.import_model(db, file, model="copy", replace=True),
+                "its own `train`",
+                train,
+                None,
+            ),
         }
         for name, (job, beside, theirs, target) in jobs.items():
-            row(f"{name}, {size}", beside, best(job, 1)[0], theirs, target)
+            row(f"{name}, {size}", beside, median(job), theirs, target)
 
 
 if __name__ == "__main__":

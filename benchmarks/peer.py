@@ -1,4 +1,6 @@
-"""scikit-learn's fastest route from a DuckDB query: Arrow out, dictionary encoding, no pandas."""
+"""Other classifiers, each by its fastest route from a DuckDB query to a table of predictions."""
+
+import os
 
 import numpy as np
 import pyarrow as pa
@@ -8,8 +10,29 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
 
 
+def write(connection, labels, probabilities):
+    """Store each row's likeliest class and its probability, as sqlnb does."""
+    best = probabilities.argmax(axis=1)
+    store(
+        connection,
+        pa.DictionaryArray.from_arrays(best.astype(np.int32), labels),
+        np.take_along_axis(probabilities, best[:, None], 1).ravel(),
+    )
+
+
+def store(connection, prediction, probability):
+    connection.register("scored_rows", pa.table({"prediction": prediction, "probability": probability}))
+    connection.execute("CREATE OR REPLACE TABLE theirs AS FROM scored_rows")
+    connection.unregister("scored_rows")
+
+
 class Peer:
-    """One estimator for each kind of column. Their log likelihoods add up, less the repeated prior."""
+    """scikit-learn's naive Bayes: Arrow out, dictionary encoding, no pandas.
+
+    There is one estimator for each kind of column. Their log likelihoods add up, less the repeated prior.
+    """
+
+    name = "scikit-learn"
 
     def __init__(self, connection, source, text=None):
         self.connection, self.source = connection, source
@@ -67,13 +90,48 @@ class Peer:
         self.fit(*self.fetch(training=True))
 
     def score(self):
-        """The job that sqlnb does: from the table to a table of predictions and probabilities."""
-        p = self.predict(self.fetch(training=False)[0])
-        best = p.argmax(axis=1)
-        labels = pa.DictionaryArray.from_arrays(best.astype(np.int32), self.values["label"])
-        scored = pa.table(
-            {"prediction": labels, "probability": np.take_along_axis(p, best[:, None], 1).ravel()}
-        )
-        self.connection.register("scored_rows", scored)
-        self.connection.execute("CREATE OR REPLACE TABLE theirs AS FROM scored_rows")
-        self.connection.unregister("scored_rows")
+        write(self.connection, self.values["label"], self.predict(self.fetch(training=False)[0]))
+
+
+class Boosting:
+    """LightGBM with its default settings, on the table `t`."""
+
+    name = "LightGBM"
+
+    def __init__(self, connection):
+        from lightgbm import LGBMClassifier
+
+        self.connection, self.model = connection, LGBMClassifier(verbose=-1)
+
+    def fetch(self):
+        return self.connection.table("t").to_arrow_table().to_pandas(strings_to_categorical=True)
+
+    def train(self):
+        X = self.fetch()
+        self.model.fit(X, X.pop("label"))
+
+    def score(self):
+        probabilities = self.model.predict_proba(self.fetch().drop(columns="label"))
+        write(self.connection, pa.array(self.model.classes_), probabilities)
+
+
+class FastText:
+    """fastText with its default settings, on the column `text` of the table `t`. It trains from a file."""
+
+    name = "fastText"
+    LINE = "lower(translate(text, chr(10) || chr(13), '  '))"
+
+    def __init__(self, connection, folder):
+        from fasttext import train_supervised
+
+        self.connection, self.path, self.fit = connection, folder / "lines.txt", train_supervised
+
+    def train(self):
+        lines = f"SELECT '__label__' || label || ' ' || {self.LINE} FROM t"
+        self.connection.execute(f"COPY ({lines}) TO '{self.path}' (FORMAT csv, HEADER false, QUOTE '')")
+        self.model = self.fit(str(self.path), thread=os.cpu_count(), verbose=0)
+
+    def score(self):
+        lines = self.connection.sql(f"SELECT {self.LINE} FROM t").to_arrow_table()[0].to_pylist()
+        labels, probabilities = self.model.predict(lines)
+        store(self.connection, [label for [label] in labels], np.concatenate(probabilities))
