@@ -1,5 +1,6 @@
 """sqlnb as a scikit-learn classifier. The model lives in an in-memory DuckDB database."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from numbers import Integral
@@ -10,7 +11,7 @@ from scipy import sparse
 from scipy.special import logsumexp, softmax
 
 from sqlnb.api import train
-from sqlnb.core.errors import SqlnbError, listing, needs
+from sqlnb.core.errors import LeakWarning, SqlnbError, listing, needs
 from sqlnb.core.options import COLUMN_OPTIONS, Hyperparameters
 from sqlnb.inputs import frames
 from sqlnb.jobs.predict.one import IMPOSSIBLE
@@ -121,7 +122,9 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
             else:
                 fitted = [*fitted, self._table(X, codes, weights)]
                 if np.count_nonzero(class_count) > 1:
-                    fitted = train(data=_stacked(fitted), target=_LABEL, weight=_WEIGHT, **options)
+                    # A search or a pipeline fits many times, on columns that its author has chosen already.
+                    with warnings.catch_warnings(action="ignore", category=LeakWarning):
+                        fitted = train(data=_stacked(fitted), target=_LABEL, weight=_WEIGHT, **options)
         self._fitted, self.classes_, self.class_count_ = fitted, known, class_count
         return self
 

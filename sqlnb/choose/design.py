@@ -54,7 +54,8 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
     if not kinds:
         reasons = "".join(f" {name!r} is left out: {reason}." for name, reason in list(left_out.items())[:10])
         raise SqlnbError(
-            f"No column of {source.description} can be a feature.{reasons}", "Give it at least one."
+            f"No column of {source.description} can be a feature.{reasons}",
+            "A model needs at least one feature.",
         )
     derived = features.deriver.used_by(kinds)
     spec = Spec(
@@ -93,7 +94,7 @@ def _refuse_tuning(options: Options) -> None:
 def _usual_target(source: Source) -> str:
     found = [name for name in source.types if name.lower() in TARGET_NAMES]
     if len(found) != 1:
-        cause = f"could be any of {listing(found)}" if found else f"is not named {listing(TARGET_NAMES)}"
+        cause = f"could be any of {listing(found)}" if found else "has not been named"
         raise SqlnbError(
             f"The column to predict {cause}.",
             f"Name it with --target. The columns are {listing(source.types, 60)}.",

@@ -22,7 +22,7 @@ _MODEL = "textbook_nb"
 def demo(
     db: Annotated[str, Option("--db", metavar="DB", help="Where to put the table and the model.")] = DEMO_DB,
 ) -> None:
-    """Job a textbook example, step by step."""
+    """Work through a textbook example, step by step."""
     from sqlnb.jobs.demo import COLUMNS, ROWS, TABLE, put_table
 
     put_table(db)

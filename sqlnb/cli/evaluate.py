@@ -45,6 +45,7 @@ class Judging:
 
 def evaluate(
     *,
+    path: o.File = None,
     rows: o.InputOptions,
     judging: Judging,
     precision: Annotated[
@@ -65,10 +66,10 @@ def evaluate(
     if precision is not None and recall is not None:
         raise typer.BadParameter("give one of --precision and --recall.")
     addresses = [o.Address(name, db, store) for name in models or []] or [o.Address(None, db, store)]
-    keywords = rows.keywords() | asdict(judging)
+    keywords = rows.keywords(path) | asdict(judging)
     found: Evaluation | Comparison
     if _unstored(options, judging, addresses[0]):
-        found = sqlnb.cross_validate(None if rows.file else db, **keywords, **asdict(options))
+        found = sqlnb.cross_validate(None if keywords["file"] else db, **keywords, **asdict(options))
     elif len(addresses) == 1:
         found = addresses[0].load().evaluate(weight=options.weight, **keywords)
     else:
@@ -99,6 +100,7 @@ def evaluate(
 
 def report(
     *,
+    path: o.File = None,
     rows: o.InputOptions,
     output: Annotated[str, Option(metavar="FILE", help="The HTML file to write.")] = "report.html",
     replace: Annotated[bool, Option("--replace", help="Replace that file.")] = False,
@@ -107,10 +109,10 @@ def report(
     options: ModelOptions,
 ) -> None:
     """Write one HTML file with a model's metrics, curves and evidence. With train's options, cross-validate those."""
-    keywords: dict[str, Any] = rows.keywords() | asdict(judging)
+    keywords: dict[str, Any] = rows.keywords(path) | asdict(judging)
     keywords |= {"output": output, "replace": replace}
     if _unstored(options, judging, address):
-        sqlnb.report(None if rows.file else address.db, **keywords, **asdict(options))
+        sqlnb.report(None if keywords["file"] else address.db, **keywords, **asdict(options))
     else:
         address.load().report(weight=options.weight, **keywords)
     note(f"Wrote {output}.")
@@ -130,6 +132,7 @@ def _unstored(options: Any, judging: Judging, address: o.Address) -> bool:
 
 def drift(
     *,
+    path: o.File = None,
     rows: o.InputOptions,
     weight: Annotated[
         str | None, Option(metavar="COL", help="Count each row this many times. Default: the model's weight.")
@@ -138,7 +141,7 @@ def drift(
     address: o.Address,
 ) -> None:
     """Compare new rows with those that a model counted. The exit status is 3 if they have drifted."""
-    named = rows.keywords()
+    named = rows.keywords(path)
     columns, lines = address.load().drift(weight=weight, **named).fetch()
     if as_table(format):
         shown = [

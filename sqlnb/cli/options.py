@@ -26,8 +26,12 @@ Db = Annotated[
 ]
 Store = Annotated[str | None, Option(metavar="DB", help="The database that keeps the model, if not --db.")]
 Values = Annotated[
-    list[str] | None, Argument(metavar="[COL=VALUE]...", help="One row. A feature not given is missing.")
+    list[str] | None,
+    Argument(
+        metavar="FILE | COL=VALUE", help="The same as --file, or one row. A feature not given is missing."
+    ),
 ]
+File = Annotated[str | None, Argument(metavar="[FILE]", help="The same as --file.")]
 Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --model.")]
 Positive = Annotated[
     str | None, Option(metavar="CLASS", help="The class to find. Default: the rarer of two.")
@@ -88,10 +92,12 @@ class InputOptions:
     def given(self) -> int:
         return sum(x is not None for x in (self.table, self.query, self.file))
 
-    def keywords(self, *, required: bool = True) -> dict[str, Any]:
-        if self.given > 1 or (required and not self.given):
-            raise typer.BadParameter("give one of --table, --query and --file.")
-        return asdict(self)
+    def keywords(self, path: str | None, *, required: bool = True) -> dict[str, Any]:
+        """`path` is the file that was given as an argument."""
+        given = self.given + (path is not None)
+        if given > 1 or (required and not given):
+            raise typer.BadParameter("give one file, or one of --table and --query.")
+        return asdict(self) | ({} if path is None else {"file": path})
 
 
 @dataclass
@@ -119,9 +125,12 @@ def load_with_rows(
     pairs: list[str] | None, rows: InputOptions, address: Address, *, required: bool = True
 ) -> tuple["Model", dict[str, Any]]:
     """The model, and the keywords that name the rows."""
-    named = rows.keywords(required=False)
+    if pairs and len(pairs) == 1 and "=" not in pairs[0]:
+        named = rows.keywords(pairs[0])
+        return address.load(), named
+    named = rows.keywords(None, required=False)
     if (pairs and rows.given) or (required and not pairs and not rows.given):
-        raise typer.BadParameter("give one of --table, --query and --file, or else COL=VALUE.")
+        raise typer.BadParameter("give one file, or one of --table and --query, or else COL=VALUE.")
     if stray := [pair for pair in pairs or [] if "=" not in pair]:
         raise typer.BadParameter(f"{stray[0]!r} is not COL=VALUE. Put quotes round a value with spaces.")
     model = address.load()

@@ -46,7 +46,7 @@ def predict(
     if sum(map(bool, (into, view, output, sql))) > 1:
         raise typer.BadParameter("give at most one of --into, --view, --output and --sql.")
     loaded, named = o.load_with_rows(values, rows, address)
-    if values and keep is None:
+    if "row" in named and keep is None:
         keep = [name for name in named["row"] if name.lower() in map(str.lower, loaded.columns)]
     target = None if sql else _target(view if into is None else into, output, format)
     result = loaded.predict(
@@ -82,13 +82,13 @@ def explain(
 ) -> None:
     """List what each column or token adds to each class's score. For one row on a terminal, draw it."""
     loaded, named = o.load_with_rows(values, rows, address)
-    if format is None and as_table(format) and not (into or output) and rows.file != "-":
+    if format is None and as_table(format) and not (into or output) and named.get("file") != "-":
         answers = loaded.predict(**named, keep=[], top=2).fetch(limit=2)[1]
         if len(answers) == 1:
             _draw(answers[0], loaded.explain(**named, keep=[], terms=terms).fetch()[1], terms)
             return
     target = _target(into, output, format)
-    keep = [] if values and not keep else keep
+    keep = [] if "row" in named and not keep else keep
     result = loaded.explain(
         **named,
         keep=keep,

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import asdict, make_dataclass
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
 
-from typer import Argument, BadParameter, Option
+from typer import Option
 
 import sqlnb
 from sqlnb.cli import options as o
-from sqlnb.cli.terminal import counted, print_table, say
+from sqlnb.cli.terminal import counted, note, print_table, say
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import COLUMN_OPTIONS, FLAGS, PRIORS_HELP, Options
 
@@ -36,7 +36,7 @@ else:
 
 def train(
     *,
-    path: Annotated[str | None, Argument(metavar="[FILE]", help="The same as --file.")] = None,
+    path: o.File = None,
     rows: o.InputOptions,
     options: ModelOptions,
     model: Annotated[str | None, Option(metavar="NAME", help="Default: <table>_nb.")] = None,
@@ -48,16 +48,14 @@ def train(
     """Count a table, query or file into a model."""
     keywords = dict(locals())
     del keywords["path"], keywords["rows"], keywords["options"]
-    if path is not None and rows.given:
-        raise BadParameter("give one of a file, --table, --query and --file.")
-    rows.file = rows.file if path is None else path
-    trained = sqlnb.train(**rows.keywords(), **asdict(options), **keywords)
+    named = rows.keywords(path)
+    trained = sqlnb.train(**named, **asdict(options), **keywords)
     if sql:
         print(trained)
         return
     say(f"Trained {headline(trained)}")
     print_kinds(trained)
-    found = _estimate(trained, rows) if sys.stdout.isatty() else None
+    found = _estimate(trained, named, slow=options.auto) if sys.stdout.isatty() else None
     if found:
         say()
         say(
@@ -71,13 +69,20 @@ def train(
         say("For fewer errors and calibrated probabilities, train with --auto.")
 
 
-def _estimate(model: "Model", rows: o.InputOptions) -> "Evaluation | None":
-    """None if the rows cannot be read again or are too few. The model is stored, and its warnings have been given."""
+def _estimate(model: "Model", rows: dict[str, Any], *, slow: bool) -> "Evaluation | None":
+    """None if the rows cannot be read again or are too few, or after Ctrl-C.
+
+    The model is stored by now, and its warnings have been given.
+    """
     from sqlnb.inputs.source import Input
     from sqlnb.jobs.evaluate.samples import estimate
 
-    with suppress(SqlnbError), warnings.catch_warnings(action="ignore"):
-        return estimate(model._handle, Input(**rows.keywords()))
+    if slow:
+        note(
+            "\nThe model is stored. Measuring its accuracy means training three more times; Ctrl-C skips that."
+        )
+    with suppress(SqlnbError, KeyboardInterrupt), warnings.catch_warnings(action="ignore"):
+        return estimate(model._handle, Input(**rows))
     return None
 
 
@@ -106,13 +111,14 @@ def forget(*, values: o.Values = None, rows: o.InputOptions, address: o.Address)
 
 def refresh(
     *,
+    path: o.File = None,
     rows: o.InputOptions,
     priors: Priors = None,
     replace: Annotated[bool, Option("--replace", help="Drop the counts that came from elsewhere.")] = False,
     address: o.Address,
 ) -> None:
     """Count a model's table or query again, with the same terms and weights."""
-    named = rows.keywords(required=False)
+    named = rows.keywords(path, required=False)
     say(f"Refreshed {headline(address.load().refresh(priors=priors, replace=replace, **named))}")
 
 

@@ -32,14 +32,18 @@ class SqlnbWarning(UserWarning):
     """The work went on, but its result may not be what was meant."""
 
 
-def warn(message: str) -> None:
+class LeakWarning(SqlnbWarning):
+    """One column predicts the target so well that it may have been filled in afterwards."""
+
+
+def warn(message: str, category: type[SqlnbWarning] = SqlnbWarning) -> None:
     """Warn, naming the caller's line rather than one of ours."""
     import inspect
 
     package, level, frame = str(Path(__file__).parents[1]), 1, inspect.currentframe()
     while frame and frame.f_code.co_filename.startswith(package):
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, SqlnbWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def listing(items: Iterable[object], most: int = 30) -> str:

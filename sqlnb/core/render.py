@@ -89,9 +89,9 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         d=spellings, dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens
     )
     for layer in ("default", *dialect.spellings):
-        for job in _SPELLING_FILES:
-            if (root / "dialects" / layer / job).is_file():
-                module = environment.get_template(f"dialects/{layer}/{job}").module
+        for file in _SPELLING_FILES:
+            if (root / "dialects" / layer / file).is_file():
+                module = environment.get_template(f"dialects/{layer}/{file}").module
                 vars(spellings).update((key, macro) for key, macro in vars(module).items() if key[0] != "_")
     return environment
 

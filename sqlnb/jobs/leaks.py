@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import listing, warn
+from sqlnb.core.errors import LeakWarning, listing, warn
 from sqlnb.core.render import render
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
@@ -51,7 +51,8 @@ def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, ro
     ):
         warn(
             f"{'Each of ' * (len(names) > 1)}{listing(names, 5)} alone predicts {spec.target!r} almost "
-            "perfectly. If it is filled in only once the outcome is known, leave it out with --exclude."
+            "perfectly. If it is filled in only once the outcome is known, leave it out with --exclude.",
+            LeakWarning,
         )
 
 

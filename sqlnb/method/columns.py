@@ -160,7 +160,7 @@ def read_row(
             values[column] = read_value(value, readings[column])
         except ValueError:
             raise SqlnbError(
-                f"Feature {column!r} is read as {readings[column]}, which {value!r:.80} is not.",
+                f"Feature {column!r} takes {readings[column]} values, and {value!r:.80} is not one.",
                 "Mend the value, or leave it out.",
             ) from None
     return values

@@ -11,6 +11,7 @@ import duckdb
 import pytest
 from oracle import close
 
+from sqlnb.cli import app
 from sqlnb.cli.terminal import print_table
 
 
@@ -97,7 +98,8 @@ def test_exit_statuses(run):
     assert "no database" in run("models", status=1).stderr
     run("train", status=2)
     run("train", "--file", "fruit.csv")
-    run("predict", "red", status=2)
+    run("predict", "colour=dark", "red", status=2)
+    run("evaluate", "fruit.csv", "--table", "t", status=2)
     run("drop", "fruit_nb", "--model", "other", status=2)
     run("predict", "colour=red", "--table", "t", status=2)
     run("predict", "--table", "t", "--into", "a", "--view", "b", status=2)
@@ -105,7 +107,24 @@ def test_exit_statuses(run):
     assert (refusal.stdout, "Did you mean 'colour'" in refusal.stderr) == ("", True)
     for protected in ("fruit.csv", "sqlnb.duckdb"):
         run("predict", "--file", "fruit.csv", "--output", protected, "--replace", "--format", "csv", status=1)
-    assert "Warning: Most values" in run("predict", "colour=teal").stderr
+    assert "does not know 'teal' in 'colour'" in run("predict", "colour=teal").stderr
+
+
+def test_a_file_needs_no_option(run):
+    run("train", "fruit.csv")
+    for command in ("predict", "explain", "evaluate", "drift", "refresh"):
+        assert run(command, "fruit.csv").stdout == run(command, "--file", "fruit.csv").stdout != ""
+
+
+def test_ctrl_c_skips_the_estimate_and_keeps_the_model(run, monkeypatch, capsys):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("sqlnb.jobs.evaluate.samples.estimate", interrupted)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert not app(["train", "fruit.csv"], standalone_mode=False)
+    assert "accuracy" not in capsys.readouterr().out
+    assert "fruit_nb" in run("models").stdout
 
 
 def test_a_terminal_gets_tables_bars_and_no_escape_codes_from_data(run):

@@ -156,7 +156,7 @@ def test_unknown_values_warn(duck):
         model.predict(query="SELECT * REPLACE ('gray' AS colour) FROM ask")
     with pytest.raises(SqlnbError, match="Did you mean 'colour'"):
         model.predict_one({"color": "red"})
-    with pytest.raises(SqlnbError, match="'x' is read as number"):
+    with pytest.raises(SqlnbError, match="'x' takes number values"):
         model.predict_one({"x": "many"})
 
 

@@ -57,6 +57,12 @@ def test_pipeline_equals_gaussian_nb():
     assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=1e-9)
 
 
+@pytest.mark.filterwarnings("error::sqlnb.SqlnbWarning")
+def test_a_column_that_gives_the_label_away_raises_no_warning():
+    X, y = load_iris(return_X_y=True)
+    assert NaiveBayesClassifier().fit(np.column_stack([X, y]), y).score(np.column_stack([X, y]), y) == 1
+
+
 def test_grid_search(rows):
     grid = {"alpha": np.array([1, 10_000])}
     search = GridSearchCV(NaiveBayesClassifier(features=["colour"]), grid, cv=2, scoring="neg_log_loss")

@@ -63,7 +63,7 @@ def test_another_unit_is_refused(tmp_path):
     model = sqlnb.train(file=saved(tmp_path / "m.csv", ["x", "y"], WRITTEN["dollars"], LABELS))
     with pytest.raises(SqlnbError, match=r"is in '€', but the model's is in '\$'"):
         model.predict(file=saved(tmp_path / "new.csv", ["X"], WRITTEN["euros"])).fetch()
-    with pytest.raises(SqlnbError, match="read as number"):
+    with pytest.raises(SqlnbError, match="takes number values"):
         model.predict_one({"x": "30 €"})
 
 

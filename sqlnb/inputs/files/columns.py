@@ -175,7 +175,7 @@ class ColumnReader:
         if needed:
             raise SqlnbError(f"{cause}.", "Write its amounts in one unit.")
         if not tally.count(*_NUMBERS):
-            warn(f"{cause}. It is read as text; to have numbers, write its amounts in one unit.")
+            warn(f"{cause}. It is read as strings; to have numbers, write its amounts in one unit.")
 
     def _cell(self, name: str) -> Sql:
         """The text in which to look for a number."""
@@ -237,7 +237,9 @@ class ColumnReader:
                 "or leave it out with --exclude.",
             )
         if words <= numbers:
-            warn(f"Column {name!r} mixes numbers and text, so it is read as text: {self._cite(name, stray)}.")
+            warn(
+                f"Column {name!r} mixes numbers and text, so it is read as strings: {self._cite(name, stray)}."
+            )
         return False
 
     def _numbers(self, name: str, tally: Tally) -> tuple[Sql, str]:

@@ -109,6 +109,8 @@ class Sample:
 
 
 def _complaint(feature: str, unknown: list[str], asked: int, known: Collection[str]) -> str | None:
+    if unknown and asked == 1:
+        return f"The model does not know {unknown[0]!r} in {feature!r}. It counts as missing; check how it is spelled."
     if 2 * len(unknown) > asked:
         examples = listing(dict.fromkeys(unknown), 3)
         return (
