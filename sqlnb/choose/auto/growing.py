@@ -13,6 +13,7 @@ from sqlnb.choose.auto.proposals import Proposer
 EvidenceOf = Callable[[Sequence[Candidate], Targets], Array]
 
 RIDGE = 1.0
+STALLED = 0.01
 # Candidates are measured in batches of about this many numbers, which stay in the processor's cache.
 BATCH = 500_000
 
@@ -26,6 +27,7 @@ class Effort:
     most_cells: int  # in a combination of several columns
     screening_rows: int
     least_share: float = 0.0  # of the loss, that a term must save
+    extra_rounds: int = 0  # at most, while the last few still save STALLED of the loss
 
 
 class Growth:
@@ -43,7 +45,11 @@ class Growth:
         effort, runners_up = self._effort, list[Candidate]()
         for _ in range(2):
             runners_up = self._round([*first, *proposer.singles], 2 * effort.additions, steps=6)
-        for number in range(effort.rounds if proposer.singles else 0):
+        losses: list[float] = []
+        for number in range(effort.rounds + effort.extra_rounds if proposer.singles else 0):
+            losses.append(self.fit.loss)
+            if number >= effort.rounds and losses[-1] > (1 - STALLED) * losses[-5]:
+                break
             used = [term for term in self.terms if isinstance(term, Combination)]
             fresh = (
                 proposer.propose(used, effort.candidates) if number else proposer.pairs(3 * effort.candidates)

@@ -83,7 +83,7 @@ class _Search:
         elif sample.table_rows > len(sample.labels):
             effort = Effort(9, 90, 8, terms, cells, screening, least_share=0.0005)
         else:
-            effort = Effort(16, 150, 16, terms, cells, screening, least_share=0.0003)
+            effort = Effort(16, 150, 24, terms, cells, screening, least_share=0.0003, extra_rounds=16)
         growth = self._grow(rows, effort, seed=0)
         return self._finish(growth.terms, growth.fit.weights, growth.fit.offsets)
 
