@@ -1,4 +1,4 @@
-{# Returns: the counts of some sets of rows taken together, as count.sql gives them.
+{# Returns: the counts of some sets of rows taken together, as all.sql gives them.
    Reads:   `parts`: relations of counts, each with a sign. -1 takes its rows out.
    A count that reaches 0, to within rounding, is gone. One that falls below it comes back as part 'negative'.
    Means are averaged as offsets from the least, so equal ones stay exact; deviations add by the parallel-axis rule.

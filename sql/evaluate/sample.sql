@@ -1,8 +1,9 @@
 {# Returns: the `columns` of about a share `rate` of the rows, spread evenly however they are sorted. #}
+{% from "inputs/sample/spread.sql" import is_drawn %}
 {% if row_ids %}
 SELECT {{ columns | join }}
 FROM {{ source }} AS src
-WHERE ({{ d.row_id() }} % 14930352 * 9227465) % 14930352 < 14930352 * {{ rate | double }}
+WHERE {{ is_drawn(d.row_id(), rate | double) }}
 {% else %}
 {% set rates = {} %}
 SELECT {{ columns | join }}

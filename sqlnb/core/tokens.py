@@ -95,6 +95,11 @@ def _folded_pattern() -> re.Pattern[str]:
     return re.compile("|".join(folds()))
 
 
+def loosely(text: str) -> str:
+    """What is left of text without its letter case, its width and a final period."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
 def tokenise(text: str, rules: Rules = RULES) -> list[str]:
     """Runs of letters, marks and digits. A Han, Hiragana or Katakana character stands alone, as does an emoji."""
     text, alone, flag = fold(text, rules), ALONE, ""

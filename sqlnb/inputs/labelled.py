@@ -80,7 +80,7 @@ class Labelled:
         )
 
     def ask(self, template: str, cells: Mapping[Sql, Sql], **context: object) -> list[Any]:
-        """Run a template of sql/profile/ on the rows that have a label."""
+        """Run a template of sql/inputs/profile/ on the rows that have a label."""
         db = self.source.db
         rows = self.rows(cells, label=self.label.key.sql if self._whole_labels else self.label.text)
         return db.fetch(

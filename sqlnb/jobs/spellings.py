@@ -1,12 +1,12 @@
 """Categories and labels that are spelled in more than one way, in rows that are counted."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import listing, warn
+from sqlnb.core.tokens import loosely
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.matching import corrected, corrections, spellings_of
@@ -40,7 +40,7 @@ def warn_of_spellings(job: Job) -> None:
     spec, state = job.stored.spec, job.store.dialect.table(job.stored.names.state)
     known = categories(spec, fetching.counted_values(job.store, state, _matched_terms(spec)))
     for name, values in {spec.target: set(job.stored.labels), **known}.items():
-        alike = [group for group in _groups(values, _loosely).values() if len(group) > 1]
+        alike = [group for group in _groups(values, loosely).values() if len(group) > 1]
         if alike:
             only_case = all(len(_groups(group, str.casefold)) == 1 for group in alike)
             more = f"; and {len(alike) - _SHOWN:,} more such sets" if len(alike) > _SHOWN else ""
@@ -50,10 +50,6 @@ def warn_of_spellings(job: Job) -> None:
                 f"{'; '.join(listing(group, 4) for group in alike[:_SHOWN])}{more}. "
                 "They count as different values; if they are one, spell them one way."
             )
-
-
-def _loosely(value: str) -> str:
-    return unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
 
 
 def _groups(values: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:

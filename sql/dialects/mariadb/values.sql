@@ -1,4 +1,4 @@
-{# MariaDB, where it differs from mysql.sql. #}
+{# MariaDB, where it differs from MySQL. #}
 
 {% macro md5(x) %}MD5({{ x }}){% endmacro %}
 {% macro shortest(x) %}{{ d.as_text(x) }}{% endmacro %}

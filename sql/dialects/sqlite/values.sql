@@ -1,4 +1,4 @@
-{# SQLite. Lists are JSON arrays. The functions named sqlnb_ are those of sqlnb/database/sqlite.py. #}
+{# SQLite. Lists are JSON arrays. The functions named sqlnb_ are those of engines/sqlite/functions.py. #}
 
 {# A bad JSON path is the one error that quotes a string of ours. #}
 {% macro fail(message) %}json_extract('0', {{ message | text }}){% endmacro %}

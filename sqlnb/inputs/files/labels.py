@@ -1,12 +1,12 @@
 """Looks over the labels that people have typed into a file's target column."""
 
 import statistics
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.errors import listing, warn
+from sqlnb.core.tokens import loosely
 
 #: In a code this short, letter case may carry the meaning: m and M, or Co and CO.
 _CODE_LENGTH = 2
@@ -57,5 +57,5 @@ def unify(
 
 
 def _folded(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+    folded = loosely(text)
     return folded if len(folded) > _CODE_LENGTH else text
