@@ -10,7 +10,7 @@ from sqlnb.core.options import OptionKeywords, Options
 from sqlnb.inputs.source import Input, InputKeywords
 from sqlnb.jobs import train as training
 from sqlnb.jobs import write
-from sqlnb.model import Model, _input
+from sqlnb.model import Model, named_rows
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
@@ -148,7 +148,7 @@ def compare(
     if not all(isinstance(each, Model) for each in models):
         raise SqlnbError("compare takes models, not their names.", "Get each with sqlnb.load(db, name).")
     handles, split = [each._handle for each in models], Split(folds, split_by, group_by)
-    return comparison.compare(handles, _input(rows, compare).check(), split, weight, positive)
+    return comparison.compare(handles, named_rows(rows, compare).check(), split, weight, positive)
 
 
 def load(db: Any, model: str | None = None, *, store: Any = None) -> Model:

@@ -148,7 +148,7 @@ class Model:
         plan = Predicting(
             keep, Decision(proba, scores, prefix, top, min_probability, costs, positive, threshold)
         )
-        result = Result(self._handle, _input(rows, self.predict).check(), plan)
+        result = Result(self._handle, named_rows(rows, self.predict).check(), plan)
         if append and into is not None:
             return result._append(into, key)
         return _delivered(result, into, view, output, format, replace)
@@ -173,7 +173,7 @@ class Model:
 
         With `terms`, combinations and derived features are listed as they are, not rolled up into their columns.
         """
-        result = Result(self._handle, _input(rows, self.explain).check(), Explaining(keep, prefix, terms))
+        result = Result(self._handle, named_rows(rows, self.explain).check(), Explaining(keep, prefix, terms))
         return _delivered(result, into, None, output, format, replace)
 
     def evaluate(
@@ -192,7 +192,7 @@ class Model:
         from sqlnb.jobs.evaluate.sums import Request
 
         split = Split(folds, split_by, group_by)
-        return judge(self._handle, _input(rows, self.evaluate).check(), split, weight, Request(positive))
+        return judge(self._handle, named_rows(rows, self.evaluate).check(), split, weight, Request(positive))
 
     def report(
         self,
@@ -210,7 +210,7 @@ class Model:
         from sqlnb.jobs.evaluate.folds import Split
         from sqlnb.jobs.evaluate.report import of_model
 
-        given, split = _input(rows, self.report).check(), Split(folds, split_by, group_by)
+        given, split = named_rows(rows, self.report).check(), Split(folds, split_by, group_by)
         return of_model(self._handle, given, split, weight, positive, output, replace=replace)
 
     def importance(self) -> Result:
@@ -223,7 +223,7 @@ class Model:
         """Rows of column, shift, unknown, missing and drifted: how these rows differ from those that were counted."""
         from sqlnb.jobs.drift.columns import drift
 
-        return drift(self._handle, _input(rows, self.drift).check(), weight)
+        return drift(self._handle, named_rows(rows, self.drift).check(), weight)
 
     def telling(self, top: int = 10, *, by_column: bool = False) -> dict[Any, list[show.Telling]]:
         """For each class, the values and tokens that speak most for it. `by_column` rolls terms up, as `show` does."""
@@ -247,14 +247,14 @@ class Model:
         """
         from sqlnb.jobs.update import change
 
-        change(self._handle, _input(rows, self.update), 1, alpha, priors, again=again)
+        change(self._handle, named_rows(rows, self.update), 1, alpha, priors, again=again)
         return self
 
     def forget(self, **rows: Unpack[InputKeywords]) -> "Model":
         """Take rows that were counted out of the counts."""
         from sqlnb.jobs.update import change
 
-        change(self._handle, _input(rows, self.forget).check(), -1)
+        change(self._handle, named_rows(rows, self.forget).check(), -1)
         return self
 
     def refresh(
@@ -270,7 +270,7 @@ class Model:
         """
         from sqlnb.jobs.refresh import refresh
 
-        refresh(self._handle, _input(rows, self.refresh), priors, replace_counts=replace)
+        refresh(self._handle, named_rows(rows, self.refresh), priors, replace_counts=replace)
         return self
 
     def copy(self, model: str, *, replace: bool = False) -> "Model":
@@ -354,7 +354,7 @@ def _in_memory(exported: str) -> Model:
     )
 
 
-def _input(rows: InputKeywords, method: Callable[..., object]) -> Input:
+def named_rows(rows: InputKeywords, method: Callable[..., object]) -> Input:
     """`**rows` also catches the method's mistyped keywords."""
     for key in rows.keys() - InputKeywords.__annotations__.keys():
         known = [
