@@ -14,7 +14,7 @@ from sqlnb.engines.header import file_engine
 #: For each module here that has a `connector`: the package of its connections, and the scheme of its URLs.
 #: Any other URL is SQLAlchemy's.
 _CONNECTORS = {
-    "duckdb.database": ("duckdb", "duckdb"),
+    "duckdb.connector": ("duckdb", "duckdb"),
     "alchemy_connect": ("sqlalchemy", None),
     "spark.connector": ("pyspark", "sc"),
 }
@@ -52,7 +52,7 @@ def _module_for(db: object) -> str:
 def _located(db: str) -> tuple[str, Any]:
     scheme, is_url, rest = db.partition("://")
     if scheme == "duckdb" and is_url:
-        return "duckdb.database", _file_name(rest.removeprefix("/")) or ":memory:"
+        return "duckdb.connector", _file_name(rest.removeprefix("/")) or ":memory:"
     if is_url:
         return next(
             (module for module, (_, own) in _CONNECTORS.items() if own == scheme), "alchemy_connect"
@@ -62,7 +62,7 @@ def _located(db: str) -> tuple[str, Any]:
         from sqlalchemy import URL
 
         return "alchemy_connect", URL.create("sqlite", database=str(path.absolute()))
-    return "duckdb.database", db
+    return "duckdb.connector", db
 
 
 def _is_sqlite(path: Path) -> bool:

@@ -151,7 +151,7 @@ def held(path, read_only):
 
 
 def test_a_locked_file(path, monkeypatch):
-    monkeypatch.setattr("sqlnb.engines.duckdb.database.FILE_WAIT", 0.1)
+    monkeypatch.setattr("sqlnb.engines.duckdb.connector.FILE_WAIT", 0.1)
     with held(path, read_only=False), pytest.raises(SqlnbError, match="locked by another program"):
         sqlnb.load(path)
     with held(path, read_only=True):
