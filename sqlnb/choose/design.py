@@ -12,7 +12,7 @@ from sqlnb.inputs.source import Source
 from sqlnb.method.derived import TimePart
 from sqlnb.method.spec import Spec, parse_priors
 
-__all__ = ["TARGET_NAMES", "Design", "column_names", "design"]
+__all__ = ["TARGET_NAMES", "Design", "column_names", "design_model"]
 
 TARGET_NAMES = ("label", "class", "target", "y")
 
@@ -30,7 +30,7 @@ class Design:
         return _of_features(self.features, options, self.guessed - names, search=True)
 
 
-def design(source: Source, options: Options, *, guess: Guess = False, search: bool = True) -> Design:
+def design_model(source: Source, options: Options, *, guess: Guess = False, search: bool = True) -> Design:
     """With `guess`, spare a pass over the rows by leaving some kinds for the counts to confirm.
 
     Without `search`, --auto gives a plain term for each feature that it would try.

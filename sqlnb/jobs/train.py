@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
-from sqlnb.choose.design import TARGET_NAMES, Design, design
+from sqlnb.choose.design import TARGET_NAMES, Design, design_model
 from sqlnb.choose.profile import is_categorical
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
@@ -43,19 +43,19 @@ def train(
         ExitStack() as scratch,
     ):
         claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
-        plan = _design(source, rows, options, store, guess=True)
-        counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
+        design = _design(source, rows, options, store, guess=True)
+        counts = scratch.enter_context(counted(design.rows, design.spec, store, claim.names))
         summary = summarise(store, counts)
-        if doubtful := unconfirmed(plan, summary):
-            guessed, plan = plan, _checked(plan.doubting(doubtful, options), store)
-            if plan.spec.terms != guessed.spec.terms:
+        if doubtful := unconfirmed(design, summary):
+            guessed, design = design, _checked(design.doubting(doubtful, options), store)
+            if design.spec.terms != guessed.spec.terms:
                 scratch.close()
-                counts = scratch.enter_context(counted(plan.rows, plan.spec, store, claim.names))
+                counts = scratch.enter_context(counted(design.rows, design.spec, store, claim.names))
                 summary = summarise(store, counts)
-        batch = None if options.live else batch_of(source, plan.spec, store, counts)
-        spec = trained_on(_with_notations(plan.spec, source), rows, source, batch, store, claim.names)
-        stored = write(claim, spec, _definition(plan) if options.live else counts, summary, sign=True)
-        warn_of_leaks(store, counts, spec, summary, plan.rows)
+        batch = None if options.live else batch_of(source, design.spec, store, counts)
+        spec = trained_on(_with_notations(design.spec, source), rows, source, batch, store, claim.names)
+        stored = write(claim, spec, _definition(design) if options.live else counts, summary, sign=True)
+        warn_of_leaks(store, counts, spec, summary, design.rows)
         warn_of_spellings(Job(store, stored, source))
         return stored
 
@@ -70,11 +70,13 @@ def train_sql(
         )
     with databases.store.session() as db, open_source(db, rows) as source:
         claim = catalog.claim(db, _model_name(model, rows, source, db), replace=replace, lock=False)
-        plan = _design(source, rows, options, db, guess=False)
-        counts = _definition(plan)
-        summary = summarise(db, Sql(f"({count_sql(plan.rows.to_count(plan.spec), plan.spec)})"), sizes=False)
-        check(plan.spec, summary)
-        spec = trained_on(plan.spec, rows, source, None, db, claim.names)
+        design = _design(source, rows, options, db, guess=False)
+        counts = _definition(design)
+        summary = summarise(
+            db, Sql(f"({count_sql(design.rows.to_count(design.spec), design.spec)})"), sizes=False
+        )
+        check(design.spec, summary)
+        spec = trained_on(design.spec, rows, source, None, db, claim.names)
         statements = publish_sql(claim, spec, counts, summary)
         if db.dialect.transactional_ddl:
             statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
@@ -96,15 +98,15 @@ def _design(source: Source, rows: Input, options: Options, store: Database, *, g
             "A live model is a view of its table, so both must last in one database.",
             "Leave out --live, or load the rows into a table there.",
         )
-    return _checked(design(source, options, guess=guess), store)
+    return _checked(design_model(source, options, guess=guess), store)
 
 
-def _checked(plan: Design, store: Database) -> Design:
-    _check_names(plan.spec)
-    check_size(plan.spec, plan.rows.count_classes() - 1)
-    if plan.spec.live:
-        check_storable(store.dialect, plan.spec, "--live")
-    return plan
+def _checked(design: Design, store: Database) -> Design:
+    _check_names(design.spec)
+    check_size(design.spec, design.rows.count_classes() - 1)
+    if design.spec.live:
+        check_storable(store.dialect, design.spec, "--live")
+    return design
 
 
 def _check_names(spec: Spec) -> None:
@@ -122,16 +124,16 @@ def _with_notations(spec: Spec, source: Source) -> Spec:
     return replace(spec, notations={name: x for name, x in found if spec.inputs.get(name) is Reading.NUMBER})
 
 
-def _definition(plan: Design) -> Sql:
-    return Sql(f"({count_sql(plan.rows.to_count(plan.spec), plan.spec, in_view=True)})")
+def _definition(design: Design) -> Sql:
+    return Sql(f"({count_sql(design.rows.to_count(design.spec), design.spec, in_view=True)})")
 
 
-def unconfirmed(plan: Design, summary: Summary) -> frozenset[str]:
+def unconfirmed(design: Design, summary: Summary) -> frozenset[str]:
     """The columns that were taken for categorical, and that their counts leave in doubt."""
     return frozenset(
         term.column
-        for number, term in plan.spec.numbered.items()
-        if isinstance(term, Categorical) and term.column in plan.guessed
+        for number, term in design.spec.numbered.items()
+        if isinstance(term, Categorical) and term.column in design.guessed
         if not is_categorical(term.reading, *summary.size(number))
     )
 

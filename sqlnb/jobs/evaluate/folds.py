@@ -101,9 +101,9 @@ class _ByFold(Labelled):
 
 
 @contextmanager
-def dealt(plan: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt]:
+def dealt(design: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt]:
     """With `blocks`, the rows also have BLOCK."""
-    source, label = plan.rows.source, plan.rows.label.text
+    source, label = design.rows.source, design.rows.label.text
     group = [] if split.group_by is None else [_column(source, split.group_by).group]
     marked = in_blocks(source, group) if blocks else source
     columns = [*map(source.kept, source.types), *([source.kept(BLOCK)] if blocks else [])]
@@ -115,14 +115,14 @@ def dealt(plan: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt
         if group:
             size, how = _repeats(source, group, label)[1], f"Rows of one {split.group_by!r} share a fold."
         else:
-            size, group = _copies(plan, folds)
+            size, group = _copies(design, folds)
             how = "Identical rows share a fold." if group else ""
         if size < folds:
             raise SqlnbError(
                 f"{size:,} {'groups' if group else 'rows'} cannot fill {folds} folds.",
                 "Use fewer --folds, or more rows.",
             )
-        labels = _labels(plan.rows)
+        labels = _labels(design.rows)
         context = {"columns": columns, "label": label, "folds": folds, "stratified": size <= STRATIFIED_ROWS}
         shuffled = _shuffled(marked, [Sql("src.*")], group)
         select = render(source.db.dialect, "evaluate/folds", shuffled=shuffled, labels=labels, **context)
@@ -179,16 +179,16 @@ def _repeats(source: Source, keys: Sequence[Sql], label: Sql) -> Sequence[int]:
     return db.fetch(render(db.dialect, "evaluate/repeats", source=source.relation, keys=keys, label=label))[0]
 
 
-def _copies(plan: Design, folds: int) -> tuple[int, list[Sql]]:
+def _copies(design: Design, folds: int) -> tuple[int, list[Sql]]:
     """How many rows or groups there are to deal, and the values in which copies of a row are equal, if it has any.
 
     A copy in another fold would give its label away. But where repeats are natural, new rows will repeat too, and
     keeping them together would test the model only on what it cannot know. They are natural if they often differ
     in their label, or if the rows cover half of the combinations that the columns' values allow.
     """
-    source, spec = plan.rows.source, plan.spec
+    source, spec = design.rows.source, design.spec
     keys = [column.group for column in source.read(spec.inputs).values()]
-    rows, different, with_label = _repeats(source, keys, plan.rows.label.text)
+    rows, different, with_label = _repeats(source, keys, design.rows.label.text)
     if different == rows or different < max(folds, FEW_ROWS) or with_label > 1.2 * different:
         return rows, []
     if any(isinstance(term, Text) for term in spec.terms):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlnb.choose.design import TARGET_NAMES, Design, design
+from sqlnb.choose.design import TARGET_NAMES, Design, design_model
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Options
@@ -66,18 +66,18 @@ def validate(source: Source, options: Options, split: Split, request: Request) -
             if source.db.dialect.local_tables
             else stack.enter_context(connect(":memory:").session())
         )
-        plan = _outline(source, options)
-        check_size(plan.spec, plan.rows.count_classes() - 1)
-        deal = stack.enter_context(dealt(plan, split, blocks=request.blocks))
+        design = _outline(source, options)
+        check_size(design.spec, design.rows.count_classes() - 1)
+        deal = stack.enter_context(dealt(design, split, blocks=request.blocks))
         making = _Making(store, stack, deal)
         apart = options.learned or deal.folds == 1
-        models = making.one_by_one(options) if apart else making.together(plan, options)
+        models = making.one_by_one(options) if apart else making.together(design, options)
         trained = _class_weights([stored for _, stored in models.values()])
-        check(plan.spec, replace(models[1][1].summary, classes=trained))
-        labels, positive = plan.spec.sort(trained), positive_label(request.positive, plan.spec, trained)
+        check(design.spec, replace(models[1][1].summary, classes=trained))
+        labels, positive = design.spec.sort(trained), positive_label(request.positive, design.spec, trained)
         predictions = []
         for fold, (own, stored) in models.items():
-            held_out = replace(plan.rows, source=deal.only(fold))
+            held_out = replace(design.rows, source=deal.only(fold))
             features = {
                 name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
             }
@@ -87,13 +87,13 @@ def validate(source: Source, options: Options, split: Split, request: Request) -
             predictions.append(
                 predictions_sql(model, unscored, held_out, labels, fold=fold, blocks=request.blocks)
             )
-        sums = measure(plan.rows, predictions, labels, positive, request, deal.select)
-    return evaluation(sums, plan.spec, trained, plan.rows, split=deal.how)
+        sums = measure(design.rows, predictions, labels, positive, request, deal.select)
+    return evaluation(sums, design.spec, trained, design.rows, split=deal.how)
 
 
 def _outline(source: Source, options: Options) -> Design:
     """A design of all the rows. Where terms are learned, only its rows and labels are used."""
-    return design(source, options, guess=True, search=False)
+    return design_model(source, options, guess=True, search=False)
 
 
 def _class_weights(models: list[Revision]) -> dict[str, float]:
@@ -110,30 +110,30 @@ class _Making:
     stack: ExitStack
     deal: Dealt
 
-    def together(self, plan: Design, options: Options) -> dict[int, tuple[Design, Revision]]:
+    def together(self, design: Design, options: Options) -> dict[int, tuple[Design, Revision]]:
         counts = self.stack.enter_context(
-            counted(self.deal.by_fold(plan.rows), plan.spec, self.store, _NAMES)
+            counted(self.deal.by_fold(design.rows), design.spec, self.store, _NAMES)
         )
         summary = summarise(self.store, counts)
         if summary.parts.get("invalid"):
-            raise bad_weights(plan.spec.weight)
-        if doubtful := unconfirmed(plan, summary):
-            return self.together(plan.doubting(doubtful, options), options)
+            raise bad_weights(design.spec.weight)
+        if doubtful := unconfirmed(design, summary):
+            return self.together(design.doubting(doubtful, options), options)
         models, labels = {}, labels_sql(DUCKDB, self.deal.labels)
         for fold in range(1, self.deal.folds + 1):
             others = render(
                 DUCKDB, "evaluate/other_folds", counts=counts, labels=labels, folds=self.deal.folds, fold=fold
             )
             total = render(DUCKDB, "count/combine", parts=[(Sql(f"({others})"), 1)])
-            models[fold] = plan, self._model(plan.spec, Sql(f"({total})"), fold)
+            models[fold] = design, self._model(design.spec, Sql(f"({total})"), fold)
         return models
 
     def one_by_one(self, options: Options) -> dict[int, tuple[Design, Revision]]:
         models = {}
         for fold in range(1, self.deal.folds + 1):
-            plan = design(self.deal.without(fold), options)
-            with counted(plan.rows, plan.spec, self.store, _NAMES) as counts:
-                models[fold] = plan, self._model(plan.spec, counts, fold)
+            design = design_model(self.deal.without(fold), options)
+            with counted(design.rows, design.spec, self.store, _NAMES) as counts:
+                models[fold] = design, self._model(design.spec, counts, fold)
         return models
 
     def _model(self, spec: Spec, counts: Sql, fold: int) -> Revision:
