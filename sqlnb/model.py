@@ -145,10 +145,10 @@ class Model:
             raise SqlnbError("--key tells which rows are new.", "Give --key together with --append.")
         if key is not None and keep is not None:
             keep = [name for names in (keep, key) for name in ([names] if isinstance(names, str) else names)]
-        plan = Predicting(
+        builder = Predicting(
             keep, Decision(proba, scores, prefix, top, min_probability, costs, positive, threshold)
         )
-        result = Result(self._handle, named_rows(rows, self.predict).check(), plan)
+        result = Result(self._handle, named_rows(rows, self.predict).check(), builder)
         if append and into is not None:
             return result._append(into, key)
         return _delivered(result, into, view, output, format, replace)

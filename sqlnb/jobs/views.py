@@ -33,7 +33,7 @@ class _Stale:
     view: Name
     columns: Sequence[str]
     source: Source
-    plan: Predicting | Explaining
+    builder: Predicting | Explaining
 
 
 def stale_views(claim: Claim, stored: Revision) -> list[_Stale]:
@@ -43,7 +43,7 @@ def stale_views(claim: Claim, stored: Revision) -> list[_Stale]:
         recipe = read_recipe(db, view, definition)
         if recipe and _reads(db, recipe, view, stored) and not _suits(claim, recipe, definition, stored):
             with _naming(view, stored):
-                stale.append(_planned(db, view, recipe, stored))
+                stale.append(_stale(db, view, recipe, stored))
     return stale
 
 
@@ -52,7 +52,7 @@ def rebuild(db: Database, stored: Revision, stale: Sequence[_Stale]) -> None:
     for each in stale:
         with _naming(each.view, stored):
             job = Job(db, _with_label_type_of(db, each, stored), each.source, view=each.view)
-            select = _with_old_columns(job, each, each.plan(job, Use.VIEW))
+            select = _with_old_columns(job, each, each.builder(job, Use.VIEW))
             db.save_prediction(
                 each.view, select, view=True, replacing=DbObject(each.view, "VIEW", PREDICTION_MARK)
             )
@@ -80,7 +80,7 @@ def _suits(claim: Claim, recipe: Recipe, definition: str, stored: Revision) -> b
     return stored.signature in definition and classes.keys() == stored.summary.classes.keys()
 
 
-def _planned(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Stale:
+def _stale(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Stale:
     """Raises all that rebuilding is known to, since not every engine could take the revision back."""
     if not (recipe.whole and (recipe.table or recipe.query)):
         raise SqlnbError("It was made by sqlnb 0.1.0, which did not record all of its options.", "")
@@ -114,7 +114,7 @@ def _with_label_type_of(db: Database, stale: _Stale, stored: Revision) -> Revisi
     """Where a view's column cannot change its type, strings keep the type of string that they had."""
     if not db.dialect.fixed_view_types or stored.spec.label.family is not Family.TEXT:
         return stored
-    old = db.describe(db.dialect.table(stale.view), stale.view)[len(stale.plan.keep or ())][1]
+    old = db.describe(db.dialect.table(stale.view), stale.view)[len(stale.builder.keep or ())][1]
     if old.family is Family.TEXT and old.native in ("text", "character varying"):
         return replace(stored, spec=replace(stored.spec, label=old))
     return stored
@@ -123,9 +123,9 @@ def _with_label_type_of(db: Database, stale: _Stale, stored: Revision) -> Revisi
 def _with_old_columns(job: Job, stale: _Stale, statement: Statement) -> Sql:
     """A view loses no column and moves none, since users' views may read them. New ones come last."""
     db, new = job.store, statement.columns
-    if isinstance(stale.plan, Explaining) or list(new[: len(stale.columns)]) == stale.columns:
+    if isinstance(stale.builder, Explaining) or list(new[: len(stale.columns)]) == stale.columns:
         return statement.sql
-    output = stale.plan.decision.output(job.stored)
+    output = stale.builder.decision.output(job.stored)
     added = [name for name in new if not any(db.same_name(name, old) for old in stale.columns)]
     columns = {name: _value_of(job, name, new, output) for name in (*stale.columns, *added)}
     return render(db.dialect, "lifecycle/reordered", columns=columns, select=statement.sql)

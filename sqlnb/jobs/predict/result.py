@@ -45,14 +45,14 @@ class Statement:
     files: Sequence[Path] = ()
 
 
-Plan = Callable[[Job, Use], Statement]
+Builder = Callable[[Job, Use], Statement]
 
 
 class Result:
     """Rows that stay in the database until asked for. Each request runs the query anew, on the current model."""
 
-    def __init__(self, handle: Handle, rows: Input, plan: Plan) -> None:
-        self._handle, self._rows, self._plan = handle, rows, plan
+    def __init__(self, handle: Handle, rows: Input, builder: Builder) -> None:
+        self._handle, self._rows, self._builder = handle, rows, builder
 
     @cached_property
     def sql(self) -> str:
@@ -61,11 +61,11 @@ class Result:
             raise SqlnbError(
                 "A file or data frame is readable only while sqlnb runs.", "For SQL, use a table or query."
             )
-        return self._run(Use.TEXT, lambda work, statement: str(statement.sql))  # type: ignore[no-any-return]
+        return self._run(Use.TEXT, lambda job, statement: str(statement.sql))  # type: ignore[no-any-return]
 
     def to_arrow(self) -> "pyarrow.Table":
         _require("pyarrow")
-        return self._run(Use.FETCH, lambda work, s: work.source.db.arrow(s.sql, s.columns))
+        return self._run(Use.FETCH, lambda job, s: job.source.db.arrow(s.sql, s.columns))
 
     def to_pandas(self) -> "pandas.DataFrame":
         _require("pandas")
@@ -95,9 +95,9 @@ class Result:
     def fetch(self, limit: int | None = None) -> tuple[list[str], list[Row]]:
         """The column names and the rows, or the first `limit` of them."""
 
-        def first(work: Job, statement: Statement) -> tuple[list[str], list[Row]]:
+        def first(job: Job, statement: Statement) -> tuple[list[str], list[Row]]:
             rows: list[Row] = []
-            with _closing(work.source.db.stream(statement.sql)) as batches:
+            with _closing(job.source.db.stream(statement.sql)) as batches:
                 for batch in batches:
                     rows += batch.parsed()
                     if limit is not None and len(rows) >= limit:
@@ -115,8 +115,8 @@ class Result:
         databases = self._handle.databases
         files = [connector.path for connector in (databases.tables, databases.store) if connector.path]
 
-        def write(work: Job, statement: Statement) -> int:
-            db = work.source.db
+        def write(job: Job, statement: Statement) -> int:
+            db = job.source.db
             with _closing(db.stream(statement.sql)) as batches:
                 return write_rows(
                     statement.columns,
@@ -124,7 +124,7 @@ class Result:
                     target,
                     format,
                     replace=replace,
-                    protected=[*files, *work.source.paths, *statement.files],
+                    protected=[*files, *job.source.paths, *statement.files],
                     query=(db, statement.sql),
                 )
 
@@ -141,17 +141,17 @@ class Result:
         def save(job: Job, target: Name, found: DbObject | None) -> None:
             if found and not replace:
                 raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
-            statement = self._plan(dataclasses.replace(job, view=target if view else None), use)
+            statement = self._builder(dataclasses.replace(job, view=target if view else None), use)
             job.source.db.save_prediction(target, statement.sql, view=view, replacing=found)
 
         return self._store(name, save)
 
     def _append(self, name: str, key: Names) -> "Result":
-        """Add the rows whose key is not in the table yet. The plan has to keep that key."""
+        """Add the rows whose key is not in the table yet. The builder has to keep that key."""
         from sqlnb.jobs.append import append
 
         def select(job: Job) -> Sql:
-            return self._plan(job, Use.TABLE).sql
+            return self._builder(job, Use.TABLE).sql
 
         return self._store(name, partial(append, key=key, select=select), lock=True)
 
@@ -187,13 +187,13 @@ class Result:
     def check(self) -> "Result":
         """Refuse now what would be refused later. A file is not read for this, as that may be most of the work."""
         if self._rows.file is None:
-            self._run(Use.FETCH, lambda work, statement: None)
+            self._run(Use.FETCH, lambda job, statement: None)
         return self
 
     def _run(self, use: Use, then: Callable[[Job, Statement], Any]) -> Any:
         def attempt() -> Any:
-            with self._handle.working(self._rows) as work:
-                return then(work, self._plan(work, use))
+            with self._handle.working(self._rows) as job:
+                return then(job, self._builder(job, use))
 
         return retrying(attempt)
 
@@ -201,8 +201,8 @@ class Result:
         return "<sqlnb.Result: call to_pandas(), to_polars(), to_arrow() or to_dicts(), or read .sql>"
 
 
-def _everything(work: Job, use: Use) -> Statement:
-    source = work.source
+def _everything(job: Job, use: Use) -> Statement:
+    source = job.source
     select = render(source.db.dialect, "select", columns=[Sql("src.*")], relation=source.relation)
     return Statement(select, list(source.types))
 
