@@ -25,10 +25,10 @@ def copy(handle: Handle, model: str, *, replace_model: bool) -> Revision:
             if history.table and handle.databases.store is handle.databases.tables:
                 table = origin.recorded_table(db, stored, together=True) or Name((), "")
                 history = replace(history, table=origin.table_parts(table, db, db, claim.names))
-            sign = bool(history.query) and origin.is_signed(db, stored)
+            vouch = bool(history.query) and origin.is_vouched_for(db, stored)
             select = counts_sql(db.dialect, db.dialect.table(stored.names.state))
             with db.scratch(select, claim.names.store) as counts:
                 # Otherwise it was replaced meanwhile, and these may be another revision's counts.
                 if handle.current(db).revision == stored.revision:
                     spec = replace(stored.spec, live=False, history=history)
-                    return write(claim, spec, counts, summarise(db, counts), sign=sign)
+                    return write(claim, spec, counts, summarise(db, counts), vouch=vouch)

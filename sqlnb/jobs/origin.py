@@ -64,12 +64,12 @@ def is_mine(db: Database, view: Name) -> bool:
     return not select or bool(db.fetch(select))
 
 
-def sign_query(db: Database, names: ModelNames, query: str) -> None:
+def vouch_for_query(db: Database, names: ModelNames, query: str) -> None:
     """Where there are users, vouch for a model's query in a view, whose owner cannot be forged.
 
     Anyone who may update the model can rewrite the query in its table, and `refresh` runs it with other rights.
     """
-    view = _signature(names)
+    view = _query_view(names)
     if not render(db.dialect, "lifecycle/is_mine", view=view):
         return
     if found := _among(db, view):
@@ -81,14 +81,14 @@ def sign_query(db: Database, names: ModelNames, query: str) -> None:
         db.run(db.view_statements(view, select, MODEL_MARK, invoker=False))
 
 
-def drop_signature(db: Database, names: ModelNames) -> None:
-    if (found := _among(db, _signature(names))) and found.mark == MODEL_MARK:
+def drop_query_view(db: Database, names: ModelNames) -> None:
+    if (found := _among(db, _query_view(names))) and found.mark == MODEL_MARK:
         db.drop([found])
 
 
-def is_signed(db: Database, stored: Revision) -> bool:
+def is_vouched_for(db: Database, stored: Revision) -> bool:
     """Whether the model's query is one that the current user may be made to run."""
-    view = _signature(stored.names)
+    view = _query_view(stored.names)
     if not render(db.dialect, "lifecycle/is_mine", view=view):
         return True
     found = _among(db, view)
@@ -98,7 +98,7 @@ def is_signed(db: Database, stored: Revision) -> bool:
     return db.fetch(select) == [(_digest(stored.spec.history.query),)]
 
 
-def _signature(names: ModelNames) -> Name:
+def _query_view(names: ModelNames) -> Name:
     return names.model.suffixed("__query")
 
 

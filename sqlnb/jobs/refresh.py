@@ -45,7 +45,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
                 spec = without_lost_classes(spec, summary)
                 if priors is not None:
                     spec = replace(spec, priors=parse_priors(priors, spec.label_reading))
-                stored = write(claim, spec, counts, summary, sign=bool(rows.given))
+                stored = write(claim, spec, counts, summary, vouch=bool(rows.given))
     handle.stored = stored
 
 
@@ -58,7 +58,7 @@ def _recorded(store: Database, db: Database, stored: Revision) -> Input:
                 "Name the rows with --table, --query or --file, and pass --replace.",
             )
         return Input(table=origin.quoted(table))
-    if query and origin.is_signed(store, stored):
+    if query and origin.is_vouched_for(store, stored):
         return Input(query=query)
     if query:
         raise SqlnbError(

@@ -5,7 +5,7 @@ import json
 from sqlnb.core.dialect import Sql
 from sqlnb.engines.base import Database
 from sqlnb.jobs import views
-from sqlnb.jobs.origin import drop_signature, sign_query
+from sqlnb.jobs.origin import drop_query_view, vouch_for_query
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
@@ -17,17 +17,17 @@ from sqlnb.store.revision import Revision
 
 
 def write(
-    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False, sign: bool = False
+    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False, vouch: bool = False
 ) -> Revision:
-    """`sign` says that the current user gave the model's query, if it has one."""
+    """`vouch` says that the current user gave the model's query, if it has one."""
     check(spec, summary)
     with claim.db.indivisible():
         stale = views.stale_views(claim, draft(claim, spec, summary)) if claim.existing else []
         stored = publish(claim, spec, counts, summary, erase=erase)
         views.rebuild(claim.db, stored, stale)
     had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
-    if spec.history.query if sign else had_query and not spec.history.query:
-        sign_query(claim.db, claim.names, spec.history.query)
+    if spec.history.query if vouch else had_query and not spec.history.query:
+        vouch_for_query(claim.db, claim.names, spec.history.query)
     return stored
 
 
@@ -41,4 +41,4 @@ def rebuild(claim: Claim, stored: Revision) -> None:
 def drop(db: Database, names: ModelNames) -> None:
     catalog.drop(db, names)
     drop_function(db, names)
-    drop_signature(db, names)
+    drop_query_view(db, names)
