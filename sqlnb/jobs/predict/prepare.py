@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Reading
-from sqlnb.jobs.predict.sample import Sample
+from sqlnb.jobs.predict.sample import ScoringSample
 from sqlnb.method import matching
 from sqlnb.method.columns import Column
 from sqlnb.method.scoring import shapes
@@ -58,7 +58,7 @@ def prepared(
     """
     features = features_of(job)
     rows = Unscored(job.source.relation, features, {})
-    sample = Sample(job, features)
+    sample = ScoringSample(job, features)
     if model is not None:
         rows = replace(rows, features=matched_to(model, features))
     elif job.row is not None:

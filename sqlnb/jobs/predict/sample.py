@@ -20,7 +20,7 @@ from sqlnb.store.handle import Job
 _DRAWN = 300
 
 
-class Sample:
+class ScoringSample:
     """All the rows if they are few, and else some from anywhere among them."""
 
     def __init__(self, job: Job, features: Mapping[str, Column]) -> None:
