@@ -30,6 +30,18 @@ def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
     return Sql(_environment(dialect).get_template(f"{template}.sql").render(context).strip())
 
 
+def select_sql(
+    dialect: Dialect,
+    columns: Iterable[Sql],
+    relation: Sql,
+    *,
+    where: Sql | None = None,
+    limit: int | None = None,
+) -> Sql:
+    """A SELECT of `columns`, which call the relation `src`."""
+    return render(dialect, "common/select", columns=columns, relation=relation, where=where, limit=limit)
+
+
 def macros(dialect: Dialect, template: str) -> Any:
     """The macros of sql/<template>.sql, as attributes."""
     return _environment(dialect).get_template(f"{template}.sql").module

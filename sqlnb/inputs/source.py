@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from sqlnb.core.batches import batched
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
-from sqlnb.core.render import render
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
 from sqlnb.engines.base import MODEL_MARK, Database, DbObject
 from sqlnb.inputs import frames
@@ -164,8 +164,8 @@ class Source:
         for some in batched(doubtful, self.db.dialect.max_joins):
             words = list(map(self._word, some))
             where = self.db.spell("any_present", words)
-            select = {"columns": words, "where": where, "limit": 1 if counted else _MOST_WORDS}
-            rows = self.db.fetch(render(self.db.dialect, "select", relation=self.relation, **select))
+            limit = 1 if counted else _MOST_WORDS
+            rows = self.db.fetch(select_sql(self.db.dialect, words, self.relation, where=where, limit=limit))
             for i, column in enumerate(some):
                 if found := sorted({row[i] for row in rows} - {None}):
                     self._object_to(found, column, counted)

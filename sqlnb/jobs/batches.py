@@ -7,7 +7,7 @@ import zlib
 from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render
+from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Family
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
@@ -75,7 +75,7 @@ def _hash_of_cells(source: Source, n: float) -> str:
     if not names or n > (most := _CELLS // len(names)):
         return ""
     cells = [db.spell("start_of", db.spell("as_text", source.kept(name)), _CHARACTERS) for name in names]
-    rows = db.fetch(render(db.dialect, "select", columns=cells, relation=source.relation, limit=most + 1))
+    rows = db.fetch(select_sql(db.dialect, cells, source.relation, limit=most + 1))
     if len(rows) > most:
         return ""
     text = "\0".join("".join(f"{(cell or '').strip()}\t" for cell in row) for row in rows).lower()

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import render
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Family, Name
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.source import look_up
@@ -26,9 +26,7 @@ def put_table(db: Any) -> None:
             session.execute(session.spell("create_table", table, dialect.rows(COLUMNS, ROWS), "sqlnb:demo"))
             return
         everything = [Sql("src.*")]
-        select = render(
-            dialect, "select", columns=everything, relation=dialect.table(found.name), limit=len(ROWS) + 1
-        )
+        select = select_sql(dialect, everything, dialect.table(found.name), limit=len(ROWS) + 1)
         if sorted(session.fetch(select), key=repr) != sorted(ROWS, key=repr):
             raise SqlnbError(
                 f"This database has another table called {TABLE!r}.", "Run the demo without --db."

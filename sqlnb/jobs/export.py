@@ -10,7 +10,7 @@ from sqlnb.core.annotations import check_type
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
-from sqlnb.core.render import render, spell
+from sqlnb.core.render import select_sql, spell
 from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
 from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
@@ -88,7 +88,7 @@ def _check_labels(db: Database, spec: Spec, labels: Collection[str]) -> None:
     """The engine refuses a label that the target's type cannot hold."""
     relation = Sql(f"({db.dialect.rows({'label': Family.TEXT}, [(label,) for label in labels])})")
     typed = db.spell("label_as", Sql("src.label"), spec.label)
-    db.fetch(render(db.dialect, "select", columns=[typed], relation=relation))
+    db.fetch(select_sql(db.dialect, [typed], relation))
 
 
 def to_sql(

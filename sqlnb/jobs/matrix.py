@@ -15,7 +15,7 @@ from scipy import sparse
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import render
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, Name, Reading
 from sqlnb.jobs.write import write
 from sqlnb.method.kinds.vector import Vector
@@ -132,7 +132,7 @@ class MatrixModel:
         with self.handle.reading() as (db, stored):
             names = ["value", "label", "weight", "zeros"]
             columns, relation = [Sql(f"src.{name}") for name in names], db.dialect.table(stored.names.weights)
-            found = db.arrow(render(db.dialect, "select", columns=columns, relation=relation), names)
+            found = db.arrow(select_sql(db.dialect, columns, relation), names)
         row = pc.index_in(found["value"], _names(self._columns)).fill_null(size).to_numpy()
         cell = row * len(self.class_count) + found["label"].cast(pa.int64()).to_numpy()
         weights, zeros = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render
+from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Name
 from sqlnb.engines.base import MODEL_MARK, Database, DbObject
 from sqlnb.inputs.source import Input, Source, look_up
@@ -94,7 +94,7 @@ def is_vouched_for(db: Database, stored: Revision) -> bool:
     found = _among(db, view)
     if not (found and found.mark == MODEL_MARK and is_mine(db, view)):
         return False
-    select = render(db.dialect, "select", columns=[Sql("src.digest")], relation=db.dialect.table(view))
+    select = select_sql(db.dialect, [Sql("src.digest")], db.dialect.table(view))
     return db.fetch(select) == [(_digest(stored.spec.history.query),)]
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, near_names
-from sqlnb.core.render import render
+from sqlnb.core.render import render, select_sql
 from sqlnb.engines.base import Database
 from sqlnb.jobs.effects import effects
 from sqlnb.method.columns import label_value
@@ -93,5 +93,5 @@ def view_rows(handle: Handle, view: str) -> list[dict[str, Any]]:
             relation = Sql(
                 f"({views_sql(db.dialect, stored.names, spec.label.family, Smoothing.of(spec))[name]})"
             )
-        rows = db.fetch(render(db.dialect, "select", columns=[Sql("src.*")], relation=relation))
+        rows = db.fetch(select_sql(db.dialect, [Sql("src.*")], relation))
     return [dict(zip(PUBLIC_VIEWS[view], row, strict=True)) for row in rows]

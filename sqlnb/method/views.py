@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import render, spell
+from sqlnb.core.render import render, select_sql, spell
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.method.schema import COUNTS, EVIDENCE, PUBLIC_VIEWS, SETTINGS, STATE, ModelNames
 from sqlnb.method.smoothing import ANY_SMOOTHING, Smoothing
@@ -40,16 +40,14 @@ def as_state(dialect: Dialect, relation: Sql, columns: Collection[str]) -> Sql:
 
 
 def state_sql(dialect: Dialect, store: Name) -> Sql:
-    return render(
-        dialect, "select", columns=[Sql(f"src.{name}") for name in STATE], relation=dialect.table(store)
-    )
+    return select_sql(dialect, [Sql(f"src.{name}") for name in STATE], dialect.table(store))
 
 
 def counts_sql(dialect: Dialect, state: Sql) -> Sql:
     """A SELECT of the counts in a state, without the settings."""
     columns = [Sql(f"src.{name}") for name in COUNTS]
     where = Sql("src.part IN ('class', 'count', 'skipped')")
-    return render(dialect, "select", columns=columns, relation=state, where=where)
+    return select_sql(dialect, columns, state, where=where)
 
 
 @lru_cache(maxsize=16)

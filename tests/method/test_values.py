@@ -11,7 +11,7 @@ from oracle import close, probabilities
 
 import sqlnb
 from sqlnb import SqlnbError
-from sqlnb.core.render import render
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Reading
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.opening import open_source
@@ -37,7 +37,7 @@ def spellings(box, kind, values, reading):
     create(box, "spelled", kind, values, range(len(values)))
     with connect(box.db).session() as db, open_source(db, Input(table="spelled")) as source:
         cells = [source.kept("label"), source.read({"x": reading})["x"].text]
-        found = dict(db.fetch(render(db.dialect, "select", columns=cells, relation=source.relation)))
+        found = dict(db.fetch(select_sql(db.dialect, cells, source.relation)))
     box.sql("DROP TABLE spelled")
     return [found[str(i)] for i in range(len(values))]
 

@@ -9,7 +9,7 @@ from sqlnb.choose.design import Design
 from sqlnb.core.batches import batched
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
-from sqlnb.core.render import render
+from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
@@ -74,9 +74,7 @@ class Dealt:
 
     def _where(self, relation: Sql, operator: str, fold: int) -> Source:
         where = Sql(f"src.{FOLD} {operator} {fold}")
-        select = render(
-            self.source.db.dialect, "select", columns=[Sql("src.*")], relation=relation, where=where
-        )
+        select = select_sql(self.source.db.dialect, [Sql("src.*")], relation, where=where)
         return replace(self.source, relation=Sql(f"({select})"))
 
     def by_fold(self, rows: Labelled) -> Labelled:
@@ -145,7 +143,7 @@ def in_blocks(source: Source, group: Sequence[Sql] = ()) -> Source:
         Sql("src.sqlnb_number AS sqlnb_position"),
         Sql(f"src.sqlnb_number % {BLOCKS} AS {BLOCK}"),
     ]
-    select = render(source.db.dialect, "select", columns=columns, relation=Sql(f"({shuffled})"))
+    select = select_sql(source.db.dialect, columns, Sql(f"({shuffled})"))
     return replace(source, relation=Sql(f"({select})"), table=None, position=Sql("src.sqlnb_position"))
 
 

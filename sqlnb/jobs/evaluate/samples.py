@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render
+from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.source import Input, Source
@@ -32,9 +32,7 @@ def estimate(handle: Handle, rows: Input) -> Evaluation:
         names = [name for name in source.types if name in used]
         most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * classes))
         most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
-        [(size,)] = db.fetch(
-            render(db.dialect, "select", columns=[Sql("COUNT(*)")], relation=source.relation)
-        )
+        [(size,)] = db.fetch(select_sql(db.dialect, [Sql("COUNT(*)")], source.relation))
         with _sampled(source, names, most / size) as sample:
             # A search for terms in each fold takes as long as the training did.
             return validate(sample, options, Split(3 if options.learned else 5), Request())
@@ -59,11 +57,11 @@ def _sampled(source: Source, names: list[str], rate: float) -> Iterator[Source]:
         families = [Family.FLOAT if c.reading is Reading.NUMBER else Family.TEXT for c in columns]
         cells = [c.double if c.reading is Reading.NUMBER else c.text for c in columns]
         relation = Sql(f"({sample_sql(source, rate)})")
-        fetched = source.db.fetch(render(source.db.dialect, "select", columns=cells, relation=relation))
+        fetched = source.db.fetch(select_sql(source.db.dialect, cells, relation))
         with connect(":memory:").session() as db:
             literal = db.dialect.rows({f"x{i}": family for i, family in enumerate(families)}, fetched)
             named = [Sql(f"src.x{i} AS {db.dialect.name(name)}") for i, name in enumerate(names)]
-            select = render(db.dialect, "select", columns=named, relation=Sql(f"({literal})"))
+            select = select_sql(db.dialect, named, Sql(f"({literal})"))
             with db.scratch(select, NEAR) as table:
                 types = dict(zip(names, map(ColumnType, families), strict=True))
                 yield Source(

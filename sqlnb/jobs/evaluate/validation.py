@@ -11,7 +11,7 @@ from sqlnb.choose.design import TARGET_NAMES, Design, design_model
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Options
-from sqlnb.core.render import render
+from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.connect import connect
@@ -171,4 +171,4 @@ def _fold_rows(databases: Databases, rows: Input, options: Options, split: Split
     with opened(databases, rows, options) as source, dealt(_outline(source, options), split) as deal:
         db, names = source.db, [*source.types, FOLD]
         columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
-        return db.arrow(render(db.dialect, "select", columns=columns, relation=deal.source.relation), names)
+        return db.arrow(select_sql(db.dialect, columns, deal.source.relation), names)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Family
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.source import Input
@@ -20,5 +20,5 @@ def fixed_result(handle: Handle, columns: Mapping[str, Family], rows: Sequence[S
         Sql(f"{cell}{' = 1' * (family is Family.BOOLEAN)} AS {DUCKDB.name(name)}")
         for cell, (name, family) in zip(cells, columns.items(), strict=True)
     ]
-    select = render(DUCKDB, "select", columns=named, relation=Sql(f"({DUCKDB.rows(families, rows)})"))
+    select = select_sql(DUCKDB, named, Sql(f"({DUCKDB.rows(families, rows)})"))
     return Result(handle, Input(row={}), lambda job, use: Statement(select, list(columns)))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.options import Names
-from sqlnb.core.render import render
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
 from sqlnb.core.values import Batch
 from sqlnb.engines.base import PREDICTION_MARK, DbObject, Row
@@ -203,7 +203,7 @@ class Result:
 
 def _everything(job: Job, use: Use) -> Statement:
     source = job.source
-    select = render(source.db.dialect, "select", columns=[Sql("src.*")], relation=source.relation)
+    select = select_sql(source.db.dialect, [Sql("src.*")], source.relation)
     return Statement(select, list(source.types))
 
 

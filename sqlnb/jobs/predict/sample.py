@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import listing, warn
-from sqlnb.core.render import render
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, sample_size
 from sqlnb.method.columns import Column
@@ -32,15 +32,15 @@ class ScoringSample:
         ]
         self._names = list(dict.fromkeys([*checked, *matched_features(spec)]))
 
-    def _fetch(self, **select: object) -> list[Any]:
+    def _fetch(self, limit: int, where: Sql | None = None) -> list[Any]:
         db, relation = self._job.source.db, self._job.source.relation
         cells = [db.spell("start_of", self._features[name].text, SAMPLE_CHARACTERS) for name in self._names]
-        return db.fetch(render(db.dialect, "select", columns=cells or [1], relation=relation, **select))
+        return db.fetch(select_sql(db.dialect, cells or [Sql("1")], relation, where=where, limit=limit))
 
     @cached_property
     def _count(self) -> int:
         db, relation = self._job.source.db, self._job.source.relation
-        return int(db.fetch(render(db.dialect, "select", columns=[Sql("COUNT(*)")], relation=relation))[0][0])
+        return int(db.fetch(select_sql(db.dialect, [Sql("COUNT(*)")], relation))[0][0])
 
     @property
     def size(self) -> int | None:

@@ -1,9 +1,9 @@
 {# Returns: `columns` of `relation`, which is called src, with an optional condition and limit. #}
 SELECT {{ columns | join }}
 FROM {{ relation }} AS src
-{% if where is defined and where %}
+{% if where %}
 WHERE {{ where }}
 {% endif %}
-{% if limit is defined %}
+{% if limit is not none %}
 LIMIT {{ limit }}
 {% endif %}
