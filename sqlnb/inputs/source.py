@@ -135,6 +135,9 @@ class Source:
         is_table = self.table is not None and self.table.kind == "TABLE"
         return self.db.dialect.local_tables and is_table and "rowid" not in map(str.lower, self.types)
 
+    def count_rows(self) -> int:
+        return int(self.db.fetch(select_sql(self.db.dialect, [Sql("COUNT(*)")], self.relation))[0][0])
+
     def match(self, name: str) -> str:
         return match_column(str(name), self.types, self.description)
 

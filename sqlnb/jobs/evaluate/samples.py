@@ -32,8 +32,7 @@ def estimate(handle: Handle, rows: Input) -> Evaluation:
         names = [name for name in source.types if name in used]
         most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * classes))
         most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
-        [(size,)] = db.fetch(select_sql(db.dialect, [Sql("COUNT(*)")], source.relation))
-        with _sampled(source, names, most / size) as sample:
+        with _sampled(source, names, most / source.count_rows()) as sample:
             # A search for terms in each fold takes as long as the training did.
             return validate(sample, options, Split(3 if options.learned else 5), Request())
 

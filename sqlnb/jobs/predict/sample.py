@@ -39,8 +39,7 @@ class ScoringSample:
 
     @cached_property
     def _count(self) -> int:
-        db, relation = self._job.source.db, self._job.source.relation
-        return int(db.fetch(select_sql(db.dialect, [Sql("COUNT(*)")], relation))[0][0])
+        return self._job.source.count_rows()
 
     @property
     def size(self) -> int | None:
