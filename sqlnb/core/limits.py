@@ -9,3 +9,5 @@ MAX_WEIGHTS = 200_000_000
 MAX_NGRAMS = 8
 #: The features that one column of JSON gives, and how deep their keys lie.
 MAX_JSON_KEYS, MAX_JSON_DEPTH = 50, 3
+#: No sum or product overflows or underflows on any engine while amounts lie between these.
+SMALLEST, LARGEST = 1e-100, 1e100

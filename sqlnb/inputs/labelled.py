@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.limits import MAX_CLASSES
+from sqlnb.core.limits import LARGEST, MAX_CLASSES
 from sqlnb.core.render import render
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.source import Source
@@ -158,5 +158,5 @@ class Labelled:
             row[1] for row in self.ask("head", {Sql("x"): self.columns[name].double}, limit=1, present=True)
         ]
         with suppress(ValueError):
-            return max(-1e100, min(statistics.median_low(map(float, values)), 1e100))
+            return max(-LARGEST, min(statistics.median_low(map(float, values)), LARGEST))
         return 0.0

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.limits import LARGEST, SMALLEST
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.method.columns import Column, value_text
 from sqlnb.method.derived import Derived
@@ -21,9 +22,6 @@ from sqlnb.method.schema import FORMAT
 K = TypeVar("K", bound=Term)
 
 PRIOR_RULES = ("smoothed", "empirical", "uniform")
-
-#: Smaller or larger numbers could underflow or overflow in an engine's arithmetic.
-_SMALLEST, _LARGEST = 1e-100, 1e100
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class Spec:
         if not _is_amount(self.alpha):
             raise SqlnbError(
                 f"alpha cannot be {self.alpha!r}.",
-                f"Use 0 for maximum likelihood, or a number from {_SMALLEST} to {_LARGEST}; 1 is Laplace smoothing.",
+                f"Use 0 for maximum likelihood, or a number from {SMALLEST} to {LARGEST}; 1 is Laplace smoothing.",
             )
         if any(term.method == "complement" and not self.alpha_of(term) for term in self.terms):
             raise SqlnbError("The complement model is undefined at alpha 0.", "Use an alpha above 0.")
@@ -272,4 +270,4 @@ def _are_shares(shares: Mapping[str, float]) -> bool:
 
 
 def _is_amount(x: object) -> bool:
-    return isinstance(x, int | float) and math.isfinite(x) and (x == 0 or _SMALLEST <= x <= _LARGEST)
+    return isinstance(x, int | float) and math.isfinite(x) and (x == 0 or SMALLEST <= x <= LARGEST)

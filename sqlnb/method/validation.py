@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlnb.core.annotations import check_type
+from sqlnb.core.limits import LARGEST, SMALLEST
 from sqlnb.core.types import Reading
 from sqlnb.method.columns import label_value, value_text
 from sqlnb.method.kinds import Binned, Categorical, Combination, Counts, Gaussian, Term, Text
@@ -15,8 +16,8 @@ from sqlnb.method.spec import Spec
 
 #: What `number_text` writes.
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]{1,3})?")
-#: No sum or product overflows while amounts lie between these, and multipliers below the last.
-_SMALLEST, _LARGEST, _LARGEST_FACTOR = 1e-100, 1e100, 1e9
+#: No product with an amount overflows while multipliers lie below this.
+_LARGEST_FACTOR = 1e9
 
 
 def check_model(spec: Spec, rows: Any) -> None:
@@ -53,10 +54,10 @@ def _check_terms(spec: Spec) -> None:
             raise ValueError(f"{term.feature!r} cannot read its columns as it says")
         shares = [abs(share) for *_, share in getattr(term, "formulas", ())]
         power = getattr(term, "length_power", 0)
-        smoothed = not term.alpha or _SMALLEST <= term.alpha <= _LARGEST
+        smoothed = not term.alpha or SMALLEST <= term.alpha <= LARGEST
         if not (smoothed and max([term.weight, *shares]) <= _LARGEST_FACTOR and 0 <= power <= 1):
             raise ValueError(f"a setting of {term.feature!r} is out of range")
-    if any(abs(offset) > _LARGEST for offset in spec.offsets.values()):
+    if any(abs(offset) > LARGEST for offset in spec.offsets.values()):
         raise ValueError("an offset is out of range")
 
 
@@ -68,7 +69,7 @@ def _is_count(row: Any) -> bool:
     else:
         placed = part in ("class", "skipped") and term is None and value is None and mean is None
     moments = (mean, m2) == (None, None) or (
-        _within(mean, -2 * _LARGEST, 2 * _LARGEST) and _within(m2, 0, 1e290)
+        _within(mean, -2 * LARGEST, 2 * LARGEST) and _within(m2, 0, 1e290)
     )
     named = type(label) is str or (label is None and part == "skipped")
     return placed and named and moments and _within(n, 1e-250, 1e200) and _within(peak or 0, 0, 1e290)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError, near_names
+from sqlnb.core.limits import LARGEST
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Reading
 from sqlnb.engines.connect import connect
@@ -36,7 +37,7 @@ def read_costs(costs: Costs, stored: Revision) -> dict[tuple[str, str], float]:
         )
         for actual, predicted, cost in rows:
             pair = named(actual), named(predicted)
-            if pair in table or not math.isfinite(cost) or abs(cost) > 1e100:
+            if pair in table or not math.isfinite(cost) or abs(cost) > LARGEST:
                 raise SqlnbError(
                     f"The cost of predicting {predicted!r} for {actual!r} is repeated or unfit.", _REMEDY
                 )

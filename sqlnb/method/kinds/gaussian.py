@@ -6,14 +6,12 @@ from typing import Any, Self
 
 from sqlnb.core.batches import batches
 from sqlnb.core.dialect import Sql
+from sqlnb.core.limits import LARGEST
 from sqlnb.core.render import render
 from sqlnb.core.types import Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Entry, Evidence
 from sqlnb.method.kinds.base import Amount, Counting, Term, Values, cell_name
-
-#: Larger numbers are read as this, as in the dialects' `bounded`.
-LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class Gaussian(Term):
         value, entry = row.get(self.column), evidence.entry(number, None)
         if value is None or entry is None:
             return []
-        x = float(max(-LARGEST, min(value, LARGEST)))
+        x = float(max(-LARGEST, min(value, LARGEST)))  # as in the dialects' `bounded`
         classes = zip(entry["evidence"], entry["mean"], entry["scale"], strict=True)
         densities = [peak - (x - mean) * scale * (x - mean) for peak, mean, scale in classes]
         return [({"evidence": densities, "zeros": entry["zeros"]}, 1)]
