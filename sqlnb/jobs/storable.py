@@ -16,5 +16,5 @@ def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
         raise SqlnbError(
             f"{dialect.engine} {does} with a function that only sqlnb's connection has, "
             f"so {option} would store a call that no other client can run.",
-            f"Leave out {option}, or leave out the {what} with --exclude.",
+            f"Use `sqlnb predict --into` with a model that is not live, or leave out the {what} with --exclude.",
         )
