@@ -11,7 +11,7 @@ from scipy.special import expit, logsumexp
 
 import sqlnb
 from sqlnb.choose.auto import fitting
-from sqlnb.choose.auto.candidates import Combination, Partition, Sample
+from sqlnb.choose.auto.candidates import CombinationCandidate, Partition, Sample
 from sqlnb.choose.auto.counting import Counter
 from sqlnb.choose.auto.cuts import Histogram
 
@@ -49,7 +49,9 @@ def test_a_row_is_left_out_of_its_own_evidence():
     counter = Counter(Sample([], labels, weights, totals, 40))
     counter.add_partition(Partition(0), a)
     counter.add_partition(Partition(1), b)
-    [found] = counter.evidence([Combination((Partition(0), Partition(1)), 1, 2.0)], counter.first_rows(40))
+    [found] = counter.evidence(
+        [CombinationCandidate((Partition(0), Partition(1)), 1, 2.0)], counter.first_rows(40)
+    )
     for i in range(40):
         wider = (a == a[i]) & (np.arange(40) != i)
         expected = np.bincount(labels, weights * wider) + 2 * totals / 40

@@ -14,7 +14,7 @@ MOST_BINS = 32
 
 
 def choose_cuts(rows: Labelled, names: Sequence[str]) -> dict[str, Cuts]:
-    """A column with no telling cut is cut at its median, so that rows added later can still show a trend."""
+    """A column with no informative cut is cut at its median, so that rows added later can still show a trend."""
     drawn = draw(replace(rows, columns={name: rows.columns[name] for name in names}))
     sample_weight = drawn.sample_weight * len(drawn.labels) / np.sum(drawn.sample_weight)
     cuts = {}

@@ -65,7 +65,7 @@ class Partition(NamedTuple):
     cuts: Cuts | None = None
 
 
-class Combination(NamedTuple):
+class CombinationCandidate(NamedTuple):
     """The evidence of one to four partitions together, beyond what the first `given` of them tell."""
 
     partitions: tuple[Partition, ...]
@@ -73,7 +73,7 @@ class Combination(NamedTuple):
     smoothing: float
 
 
-class Gaussian(NamedTuple):
+class GaussianCandidate(NamedTuple):
     column: int
 
 
@@ -102,7 +102,7 @@ class Blend:
     column: int
 
 
-Candidate = Combination | Gaussian | TokenFormula | Blend
+Candidate = CombinationCandidate | GaussianCandidate | TokenFormula | Blend
 
 
 @dataclass(frozen=True)
@@ -112,5 +112,5 @@ class Solution:
     weights: dict[Candidate, float]
     offsets: Array
     #: The terms that stand in for a row that lacks cells, and what the lack of each feature costs.
-    fallback: dict[Combination, float]
+    fallback: dict[CombinationCandidate, float]
     costs: dict[str, float]

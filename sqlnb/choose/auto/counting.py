@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sqlnb.choose.auto.candidates import Array, Combination, Partition, Sample
+from sqlnb.choose.auto.candidates import Array, CombinationCandidate, Partition, Sample
 from sqlnb.choose.auto.fitting import Targets
 
 #: Up to this many counts are kept in a grid of every class with every cell.
@@ -64,7 +64,7 @@ class Counter:
         return cell.astype(np.int32), len(distinct)
 
     def evidence(
-        self, terms: Sequence[Combination], rows: Targets, sample_weight: Array | None = None
+        self, terms: Sequence[CombinationCandidate], rows: Targets, sample_weight: Array | None = None
     ) -> Array:
         """`sample_weight` replaces the sample's own in the counts, so that some rows can be left out of them."""
         sample_weight = self._uneven if sample_weight is None else sample_weight

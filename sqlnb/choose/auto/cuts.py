@@ -48,7 +48,7 @@ class Histogram:
         self._below = np.vstack([np.zeros(classes), counts.reshape(-1, classes)[:-1].cumsum(axis=0)])
 
     def by_entropy(self, most: int) -> list[int]:
-        """The slots that start a bin, most telling first, while a cut tells more than chance would."""
+        """The slots that start a bin, most informative first, while a cut tells more than chance would."""
         starts: list[int] = []
         splits = [self._best_split(0, len(self._edges))]
         while len(starts) < most - 1 and max(splits)[0] > 0:

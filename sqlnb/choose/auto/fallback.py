@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sqlnb.choose.auto import fitting
-from sqlnb.choose.auto.candidates import Array, Candidate, Combination, Partition, TokenFormula
+from sqlnb.choose.auto.candidates import Array, Candidate, CombinationCandidate, Partition, TokenFormula
 from sqlnb.choose.auto.counting import Counter
 from sqlnb.choose.auto.fitting import Targets
 from sqlnb.choose.auto.growing import RIDGE
@@ -28,7 +28,7 @@ def fall_back(
     evidence: Mapping[Candidate, Array],
     features: Sequence[str],
     most: int,
-) -> tuple[dict[Combination, float], dict[str, float]]:
+) -> tuple[dict[CombinationCandidate, float], dict[str, float]]:
     """The terms and their weights, and what the lack of each feature costs. They stand in from a cost of 1 up.
 
     `evidence` is what each of the model's terms adds to the scores of `rows`. `features` names each column's feature.
@@ -69,7 +69,7 @@ def fall_back(
 
 
 def _columns(term: Candidate) -> list[int]:
-    if isinstance(term, Combination):
+    if isinstance(term, CombinationCandidate):
         return [partition.column for partition in term.partitions]
     return [term.settings.column if isinstance(term, TokenFormula) else term.column]
 
@@ -80,15 +80,19 @@ def _singles(
     ladders: Mapping[int, Sequence[Partition]],
     features: Sequence[str],
     most: int,
-) -> list[Combination]:
+) -> list[CombinationCandidate]:
     """The best term of each feature that tells something by itself, the strongest first."""
     offsets, smoothing = np.zeros_like(rows.prior_odds), usual_smoothing(counter.classes)
-    terms = [Combination((partition,), 0, smoothing) for ladder in ladders.values() for partition in ladder]
+    terms = [
+        CombinationCandidate((partition,), 0, smoothing)
+        for ladder in ladders.values()
+        for partition in ladder
+    ]
 
     def loss(evidence: Array, weight: float) -> float:
         return fitting.evaluate(rows, evidence, np.array([weight]), offsets, 0).loss
 
-    best: dict[str, tuple[float, Combination]] = {}
+    best: dict[str, tuple[float, CombinationCandidate]] = {}
     for term in terms:
         evidence, name = counter.evidence([term], rows), features[term.partitions[0].column]
         chance = loss(evidence, 0)

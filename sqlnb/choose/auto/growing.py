@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqlnb.choose.auto import fitting
-from sqlnb.choose.auto.candidates import Array, Candidate, Combination
+from sqlnb.choose.auto.candidates import Array, Candidate, CombinationCandidate
 from sqlnb.choose.auto.fitting import Quadratic, Targets
 from sqlnb.choose.auto.proposals import Proposer
 
@@ -14,8 +14,8 @@ EvidenceOf = Callable[[Sequence[Candidate], Targets], Array]
 
 RIDGE = 1.0
 STALLED = 0.01
-# Candidates are measured in batches of about this many numbers, which stay in the processor's cache.
-BATCH = 500_000
+# Candidates are measured in chunks of about this many numbers, which stay in the processor's cache.
+CHUNK_NUMBERS = 500_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Growth:
             losses.append(self.fit.loss)
             if number >= effort.rounds and losses[-1] > (1 - STALLED) * losses[-5]:
                 break
-            used = [term for term in self.terms if isinstance(term, Combination)]
+            used = [term for term in self.terms if isinstance(term, CombinationCandidate)]
             fresh = (
                 proposer.propose(used, effort.candidates) if number else proposer.pairs(3 * effort.candidates)
             )
@@ -101,9 +101,9 @@ class Growth:
             return directions, shared, directions.slope - shared @ slack
 
         gains = []
-        batch = max(16, BATCH // rows.truth[1:].size)
-        for start in range(0, len(candidates), batch):
-            directions, shared, slope = net(candidates[start : start + batch])
+        step = max(16, CHUNK_NUMBERS // rows.truth[1:].size)
+        for start in range(0, len(candidates), step):
+            directions, shared, slope = net(candidates[start : start + step])
             gains.append(_gains(slope, directions.diagonal(RIDGE) - (shared**2).sum(axis=1)))
         best = [candidates[i] for i in np.argsort(-np.concatenate(gains), kind="stable")[: 3 * additions]]
 

@@ -4,7 +4,7 @@ import itertools
 import random
 from collections.abc import Collection, Sequence
 
-from sqlnb.choose.auto.candidates import Array, Categories, Combination, Numbers, Partition, Sample
+from sqlnb.choose.auto.candidates import Array, Categories, CombinationCandidate, Numbers, Partition, Sample
 from sqlnb.choose.auto.counting import Counter
 from sqlnb.choose.auto.cuts import Histogram
 
@@ -29,8 +29,8 @@ def ladders(sample: Sample, counter: Counter, sample_weight: Array) -> dict[int,
             counter.add_partition(partitions[-1], column.codes)
         elif isinstance(column, Numbers):
             histogram = Histogram(column.values, counter.labels, sample_weight)
-            telling = histogram.by_entropy(max(ENTROPY_BINS))
-            binnings = {tuple(sorted(telling[: bins - 1])) for bins in ENTROPY_BINS}
+            informative = histogram.by_entropy(max(ENTROPY_BINS))
+            binnings = {tuple(sorted(informative[: bins - 1])) for bins in ENTROPY_BINS}
             binnings |= {tuple(histogram.by_quantile(bins)) for bins in QUANTILE_BINS}
             for starts in sorted(binnings, key=lambda starts: (len(starts), starts)):
                 partitions.append(Partition(position, histogram.cuts(starts)))
@@ -58,10 +58,10 @@ class Proposer:
         self._random = random.Random(seed)
         self._smoothing = usual_smoothing(counter.classes)
         self.singles = [
-            Combination((a,), 0, self._smoothing) for ladder in partitions.values() for a in ladder
+            CombinationCandidate((a,), 0, self._smoothing) for ladder in partitions.values() for a in ladder
         ]
 
-    def _fits(self, term: Combination) -> bool:
+    def _fits(self, term: CombinationCandidate) -> bool:
         """Columns of many categories may share a term if few of their combinations occur, as with shops and cards.
 
         The parts of a time may not join them: that would single out one spell, which does not recur.
@@ -74,7 +74,7 @@ class Proposer:
             return False
         return counter.occurring(partitions)[1] <= min(len(counter.labels) / 3, MOST_OCCURRING)
 
-    def pairs(self, most: int) -> list[Combination]:
+    def pairs(self, most: int) -> list[CombinationCandidate]:
         """Pairs of columns, in use or not. Two that tell nothing apart may tell much together."""
         plain = [
             min(partitions, key=lambda a: abs(self._counter.sizes[a] - 4.4))
@@ -82,11 +82,11 @@ class Proposer:
         ]
         pairs = list(itertools.combinations(plain, 2))
         chosen = self._random.sample(pairs, min(most, len(pairs)))
-        return list(filter(self._fits, (Combination(pair, 0, self._smoothing) for pair in chosen)))
+        return list(filter(self._fits, (CombinationCandidate(pair, 0, self._smoothing) for pair in chosen)))
 
-    def propose(self, used: Sequence[Combination], count: int) -> list[Combination]:
+    def propose(self, used: Sequence[CombinationCandidate], count: int) -> list[CombinationCandidate]:
         chance, choice = self._random.random, self._random.choice
-        found: dict[Combination, None] = {}
+        found: dict[CombinationCandidate, None] = {}
         for _ in range(3 * count if self.singles else 0):
             term = self._change(choice(used), used) if used and chance() > 0.08 else choice(self.singles)
             if chance() < 0.15 or not used:
@@ -97,7 +97,9 @@ class Proposer:
                 break
         return list(found)
 
-    def _change(self, term: Combination, used: Sequence[Combination]) -> Combination:
+    def _change(
+        self, term: CombinationCandidate, used: Sequence[CombinationCandidate]
+    ) -> CombinationCandidate:
         chance, choice = self._random.random, self._random.choice
         move, partitions = chance(), list(term.partitions)
         self._random.shuffle(partitions)
@@ -125,4 +127,6 @@ class Proposer:
             if chance() < 0.5:
                 self._random.shuffle(partitions)
             given = len(partitions) - 1 if chance() < 0.6 else self._random.randrange(1, len(partitions))
-        return Combination((*sorted(partitions[:given]), *sorted(partitions[given:])), given, term.smoothing)
+        return CombinationCandidate(
+            (*sorted(partitions[:given]), *sorted(partitions[given:])), given, term.smoothing
+        )

@@ -1,4 +1,4 @@
-"""From a sample to a plan.
+"""From a sample to a solution.
 
 One search overfits a small sample, by picking the luckiest of thousands of candidates. So a small sample
 is searched several times, each without one fold of its rows. The models are averaged, and the folds left
@@ -16,9 +16,9 @@ from sqlnb.choose.auto.blending import text_candidates
 from sqlnb.choose.auto.candidates import (
     Array,
     Candidate,
-    Combination,
+    CombinationCandidate,
     Documents,
-    Gaussian,
+    GaussianCandidate,
     Numbers,
     Sample,
     Solution,
@@ -42,8 +42,8 @@ LEAST_DIFFERENCE = 0.05
 
 
 def search(sample: Sample) -> Solution:
-    """The terms, weights and offsets that best predict the labels. One sample always gives one plan."""
-    return _Search(sample).plan()
+    """The terms, weights and offsets that best predict the labels. One sample always gives one solution."""
+    return _Search(sample).solve()
 
 
 class _Search:
@@ -62,7 +62,9 @@ class _Search:
         self._ready, self._formulas = found.evidence, found.formulas
 
     def _evidence(self, terms: Sequence[Candidate], rows: Targets, weights: Array | None = None) -> Array:
-        counted = self._counter.evidence([t for t in terms if isinstance(t, Combination)], rows, weights)
+        counted = self._counter.evidence(
+            [t for t in terms if isinstance(t, CombinationCandidate)], rows, weights
+        )
         if len(counted) == len(terms):
             return counted
         rest = iter(counted)
@@ -70,7 +72,7 @@ class _Search:
             [self._ready[t][:, rows.positions] if t in self._ready else next(rest) for t in terms]
         )
 
-    def plan(self) -> Solution:
+    def solve(self) -> Solution:
         rows, sample = self._rows, self._sample
         terms = self._most_terms
         # With more cells than rows a combination says little, and each cell is a weight for every class.
@@ -139,10 +141,12 @@ class _Search:
             )
             # A density that is wildly sure of some row has tails too thin for the column.
             if normal is not None and np.abs(normal).max() < 100:
-                terms.append(Gaussian(position))
+                terms.append(GaussianCandidate(position))
                 self._ready[terms[-1]] = normal
             else:
-                terms.append(Combination((ladder[len(ladder) // 2],), 0, usual_smoothing(counter.classes)))
+                terms.append(
+                    CombinationCandidate((ladder[len(ladder) // 2],), 0, usual_smoothing(counter.classes))
+                )
         return terms
 
     def _finish(self, terms: Sequence[Candidate], weights: Array, offsets: Array) -> Solution:
@@ -153,7 +157,7 @@ class _Search:
         growth = (sample.table_rows / len(sample.labels)) ** 0.5
         final = defaultdict[Candidate, float](float)
         for term, weight in zip(terms, weights.tolist(), strict=True):
-            if weight > 0 and isinstance(term, Combination):
+            if weight > 0 and isinstance(term, CombinationCandidate):
                 final[term._replace(smoothing=term.smoothing * unit * growth)] = weight
             elif weight > 0 and term in self._formulas:
                 for formula, scale in self._formulas[term].items():

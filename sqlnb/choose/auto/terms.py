@@ -30,7 +30,7 @@ class TermMaker:
         weights = self.found.weights
         terms: list[kinds.Term] = [*self._blends(), *self._gaussians()]
         for term in sorted(weights, key=weights.__getitem__, reverse=True):
-            if isinstance(term, candidates.Combination):
+            if isinstance(term, candidates.CombinationCandidate):
                 axes = tuple(
                     map(self._axis, (*term.partitions[term.given :], *term.partitions[: term.given]))
                 )
@@ -61,7 +61,7 @@ class TermMaker:
         # The least variance takes sample weights for numbers of rows. Much smaller ones would flatten the densities.
         rows = bool(self.sample.sample_weight.mean() >= 1)
         for term, weight in self.found.weights.items():
-            if isinstance(term, candidates.Gaussian):
+            if isinstance(term, candidates.GaussianCandidate):
                 yield kinds.Gaussian(self.sample.features[term.column], least_variance=rows, weight=weight)
 
     def _blends(self) -> Iterator[kinds.Term]:
