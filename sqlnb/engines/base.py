@@ -61,6 +61,8 @@ class Publication:
     existing: Sequence[DbObject]
     #: Whether the old counts must go at once, as after `forget`, though readers may still be using them.
     erase: bool = False
+    #: A condition that every row of the store meets which is to differ. An engine may leave the others in place.
+    changed: Sql | None = None
     #: For an engine without `nested_with`: a SELECT of more rows for the store, given the table that holds `contents`.
     derived: Callable[[Sql], Sql] | None = None
 
@@ -184,7 +186,7 @@ class Database(ABC):
         store = self.dialect.table(model.store)
         statements = []
         if any(self.same_name(found.name.name, model.store.name) for found in model.existing):
-            statements.append(self.spell("clear", store))
+            statements.append(self.clearing(store, model.changed))
             present = model.columns if model.views_current else dict(self.describe(store, model.store))
             missing = {name: family for name, family in model.columns.items() if name not in present}
             statements += [self.spell("add_column", store, *column) for column in missing.items()]
@@ -192,7 +194,7 @@ class Database(ABC):
             statements.append(self.spell("create_store", store, model.columns, MODEL_MARK))
             statements.append(self.spell("mark", Sql("TABLE"), store, MODEL_MARK))
         if model.contents is not None:
-            statements.append(self.spell("insert", store, model.contents))
+            statements.append(self.inserting(store, model.contents, model.changed))
         if not model.views_current:
             statements.append(self.spell("index_store", store, model.store.name + "_index"))
             for name, select in {model.state: model.state_select(model.store), **model.views}.items():
@@ -200,6 +202,15 @@ class Database(ABC):
                 invoker = model.live and name == model.state
                 statements += self.view_statements(name, select, MODEL_MARK, invoker=invoker)
         return statements + (self.macro_statements(*model.macro, model.existing) if model.macro else [])
+
+    def clearing(self, table: Sql, where: Sql | None) -> Sql:
+        clear = self.spell("clear", table)
+        return Sql(f"{clear} WHERE {where}") if where else clear
+
+    def inserting(self, table: Sql, select: Sql, where: Sql | None) -> Sql:
+        return self.spell(
+            "insert", table, Sql(f"SELECT * FROM ({select}) AS r WHERE {where}") if where else select
+        )
 
     def macro_statements(self, name: Name, select: Sql, existing: Sequence[DbObject]) -> list[Sql]:
         macro, kind = self.dialect.table(name), Sql("MACRO TABLE")

@@ -30,6 +30,7 @@ from sqlnb.method.spec import Spec, parse_priors
 from sqlnb.method.summary import Summary, check
 from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog
+from sqlnb.store.changes import changed_rows
 from sqlnb.store.handle import Handle, Job
 from sqlnb.store.revision import Revision, usable
 from sqlnb.store.summarise import summarise
@@ -91,8 +92,10 @@ def change(
             _check_remainder(old, summary)
             spec = without_lost_classes(spec, summary)
         spec = with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
-        stored = write(claim, spec, counts, summary, erase=sign < 0)
-        if rows.given and sign > 0:
+        adding = rows.given and sign > 0
+        changed = changed_rows(store, old, spec, summary, parts[-1][0]) if adding else None
+        stored = write(claim, spec, counts, summary, erase=sign < 0, changed=changed)
+        if adding:
             warn_of_spellings(Job(store, stored, source))
     handle.stored = stored
 

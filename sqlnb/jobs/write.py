@@ -17,13 +17,13 @@ from sqlnb.store.revision import Revision
 
 
 def write(
-    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False, vouch: bool = False
+    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False, vouch: bool = False, changed: Sql | None = None
 ) -> Revision:
     """`vouch` says that the current user gave the model's query, if it has one."""
     check(spec, summary)
     with claim.db.indivisible():
         stale = views.stale_views(claim, draft(claim, spec, summary)) if claim.existing else []
-        stored = publish(claim, spec, counts, summary, erase=erase)
+        stored = publish(claim, spec, counts, summary, erase=erase, changed=changed)
         views.rebuild(claim.db, stored, stale)
     had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
     if spec.history.query if vouch else had_query and not spec.history.query:

@@ -19,7 +19,7 @@ from sqlnb.method.summary import Summary
 from sqlnb.store.revision import Revision
 
 #: The most values that a statement asks for by name. For more, it fetches all of their terms'.
-_MOST_NAMED = 5_000
+MOST_NAMED = 5_000
 #: The most values beyond ASCII, in columns of many values, that get aliases. The commonest do.
 _MOST_UNUSUAL = 50_000
 
@@ -78,7 +78,7 @@ def fetch(
 ) -> Evidence:
     """The constants and what else is asked for. With `among`, at least what concerns those values."""
     evidence, definition = evidence_relation(db, stored, spellings=bool(features))
-    named = among is not None and len(among) <= _MOST_NAMED and not any("\0" in value for value in among)
+    named = among is not None and len(among) <= MOST_NAMED and not any("\0" in value for value in among)
     rows = db.fetch(
         render(
             db.dialect,

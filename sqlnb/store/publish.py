@@ -89,10 +89,18 @@ def _signature(claim: Claim, spec: Spec) -> str:
     return claim.header[SIGNATURE] if last.signature == spec.signature else spec.signature
 
 
-def publish(claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False) -> Revision:
+def publish(
+    claim: Claim,
+    spec: Spec,
+    counts: Sql,
+    summary: Summary,
+    *,
+    erase: bool = False,
+    changed: Sql | None = None,
+) -> Revision:
     ready, stored = publication(claim, spec, counts, summary, held=not spec.live)
     with claim.db.indivisible():
-        claim.db.publish(replace(ready, erase=erase))
+        claim.db.publish(replace(ready, erase=erase, changed=changed if ready.views_current else None))
         rebuild_routines(claim, stored)
     changes[claim.names.model.name.lower()] += 1
     return stored

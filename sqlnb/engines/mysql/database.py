@@ -95,23 +95,24 @@ class MySQLDatabase(MySQLSession):
 
     def publish(self, model: Publication) -> None:
         if model.views_current and model.contents is not None:
-            self._replace_counts(model.store, self._inserts(model, self.dialect.table(model.store)))
+            self._replace_counts(model)
             return
         with self._tidy([model.store, model.state, *model.views], model.existing):
             self.run(self._publishing(model, []))
         self.receipt = Sql("SELECT 1")
 
-    def _replace_counts(self, name: Name, inserts: Sequence[Sql]) -> None:
+    def _replace_counts(self, model: Publication) -> None:
         """In a transaction that is left for the session to commit, so that it can tell whether it did."""
-        table = self.dialect.table(name)
-        self.run([_BEGIN, self.spell("clear", table), inserts[0]])
+        table = self.dialect.table(model.store)
+        inserts = self._inserts(model, table)
+        self.run([_BEGIN, self.clearing(table, model.changed), inserts[0]])
         [(first,)] = self.fetch(Sql("SELECT LAST_INSERT_ID()"))
         self.run(inserts[1:])
         self.receipt = self.spell("receipt", table, first)
 
     def _inserts(self, model: Publication, store: Sql) -> list[Sql]:
         selects = model.contents, model.derived and model.derived(store)
-        return [self.spell("insert", store, select) for select in selects if select]
+        return [self.inserting(store, select, model.changed) for select in selects if select]
 
     def _publishing(self, model: Publication, before_insert: list[Sql]) -> list[Sql]:
         def fill(store: Sql, *, clear: bool = False) -> list[Sql]:
