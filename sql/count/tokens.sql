@@ -1,12 +1,12 @@
 {# Returns: how often each token of a column comes with each label.
-   `by_pieces` counts what lies between spaces first, so each distinct piece is tokenised once. #}
+   `by_words` counts what lies between spaces first, so each distinct word is tokenised once. #}
 {% from "formulas.sql" import no_moments, token_amount %}
 {% set bracketed %}({{ rows }}){% endset %}
 {% set documents %}
-{% if by_pieces %}
+{% if by_words %}
 (
     SELECT p.label, p.token AS x{{ term }}, SUM(p.w) AS w
-    FROM ({{ d.explode(bracketed, ["r.label" | sql, "r.w" | sql], d.pieces(document)) }}) AS p
+    FROM ({{ d.explode(bracketed, ["r.label" | sql, "r.w" | sql], d.words(document)) }}) AS p
     GROUP BY p.label, p.token
 )
 {% else %}

@@ -1,10 +1,29 @@
 {# Returns: how often each value of some columns comes with each label.
-   One GROUP BY counts the combinations in each pack of columns; each column's counts are then summed out of those. #}
+   One GROUP BY counts the combinations in each pack of columns; each column's counts are then summed out of those.
+   There are several `packs` only where the dialect has `grouping_scans`. A group's cells of other packs are NULL.
+   With `stacked_columns`, the last GROUP BY does all the counting. #}
 {% from "formulas.sql" import no_moments %}
+{% set n = ("SUM(r.w)" if weighted else "COUNT(*)") | sql %}
 {% set combinations -%}
-({{ d.group_packs(rows, packs, ("SUM(r.w)" if weighted else "COUNT(*)") | sql, floats) }})
+(
+{% if dialect.groups_by_one_key %}
+{{ d.group_by_one_key(rows, packs[0], n, floats) }}
+{% elif dialect.stacked_columns %}
+SELECT r.*, r.w AS n FROM ({{ rows }}) AS r
+{% else %}
+SELECT r.label{% for pack in packs %}, r.{{ pack | join(", r.") }}{% endfor %}, {{ n }} AS n
+FROM ({{ rows }}) AS r
+    {% if packs | length == 1 %}
+GROUP BY r.label, r.{{ packs[0] | join(", r.") }}
+    {% else %}
+GROUP BY r.label, GROUPING SETS (
+    {% for pack in packs %}{{ between(loop, ", ") }}(r.{{ pack | join(", r.") }}){% endfor %}
+)
+    {% endif %}
+{% endif %}
+)
 {%- endset %}
-{% if terms | length == 1 %}
+{% if terms | length == 1 and not dialect.stacked_columns %}
 SELECT {{ terms[0] }} AS term, {{ texts[0] }} AS value, r.label, {{ d.as_double("r.n" | sql) }} AS n, {{ no_moments() }}
 FROM {{ combinations }} AS r
 WHERE {{ texts[0] }} IS NOT NULL

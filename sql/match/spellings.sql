@@ -1,7 +1,6 @@
 {# Returns: feature, folded, known: the one known value, if there is just one, that each folded spelling stands for.
    Reads:   counts; `categories`, rows of a term, a feature's number and its axis in the term's values;
             `aliases`, more spellings. Only with `split` are there axes. #}
-{% from "match/fold.sql" import fold %}
 {% set category %}
 CASE WHEN t.axis = 0 THEN c.value ELSE
     {% for _ in special %}REPLACE({% endfor -%}
@@ -13,7 +12,7 @@ END
 SELECT s.feature, s.folded, MIN(s.known) AS known
 FROM (
 {% if categories %}
-    SELECT c.feature, {{ fold("c.known" | sql) }} AS folded, c.known
+    SELECT c.feature, {{ d.as_text(d.fold_known("c.known" | sql)) }} AS folded, c.known
     FROM (
         SELECT DISTINCT t.feature, {{ category if split else "c.value" | sql }} AS known
         FROM {{ counts }} AS c

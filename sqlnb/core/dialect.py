@@ -75,7 +75,7 @@ class Dialect:
     stable_variance = True
     #: Tokenising needs only built-in functions, so a view or an export may do it.
     builtin_tokeniser = True
-    #: Splitting text at spaces and tokenising each distinct piece once beats tokenising it all.
+    #: Splitting text at spaces and tokenising each distinct word once beats tokenising it all.
     splits_before_tokenising = False
     #: "a" and "A" name different tables.
     case_sensitive_names = False
@@ -88,10 +88,12 @@ class Dialect:
     max_columns = 100_000
     #: Small columns are counted in one GROUP BY while it has at most this many groups.
     pack_groups = 20_000
+    #: If set, a pack has this many columns, however large, and is unpivoted without being grouped first.
+    stacked_columns = 0
     #: The packs share this many scans, as GROUPING SETS. With none, each pack has a scan of its own.
     grouping_scans = 0
-    #: `group_packs` cannot keep a label that is a float, so it is given one as text.
-    packs_as_json = False
+    #: A pack is grouped by one string that holds its label and cells. A label that is a float has to be text there.
+    groups_by_one_key = False
     #: Scoring is fastest with about this many joins in one SELECT.
     stage_joins = 1_000
     #: What is trimmed from a value that matches no known one exactly.

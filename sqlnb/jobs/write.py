@@ -17,7 +17,14 @@ from sqlnb.store.revision import Revision
 
 
 def write(
-    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, erase: bool = False, vouch: bool = False, changed: Sql | None = None
+    claim: Claim,
+    spec: Spec,
+    counts: Sql,
+    summary: Summary,
+    *,
+    erase: bool = False,
+    vouch: bool = False,
+    changed: Sql | None = None,
 ) -> Revision:
     """`vouch` says that the current user gave the model's query, if it has one."""
     check(spec, summary)

@@ -54,7 +54,7 @@ def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
     once = {"relation": rows.relation, "columns": rows.used}
     relation = Sql("sqlnb_source") if rows.volatile else rows.relation
     group, label = rows.label.group, rows.label.grouped(Sql("r.label")).text
-    if dialect.packs_as_json and rows.label.type.family is Family.FLOAT:
+    if dialect.groups_by_one_key and rows.label.type.family is Family.FLOAT:
         group, label = rows.label.text, Sql("r.label")
     counting = Counting(
         dialect,

@@ -7,6 +7,8 @@ from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
 
 import sqlnb
 from sqlnb import SqlnbError
+from sqlnb.jobs import update
+from sqlnb.store import changes
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 FIRST, SECOND = mixed_rows(40, labels="AB"), mixed_rows(30, seed=1, labels="BC", first_id=100)
@@ -40,6 +42,36 @@ def test_update_then_forget(tables):
     model.forget(table="two")
     assert (probabilities(model), counts(tables, "one_nb")) == (close(before[0]), before[1])
     assert tables.sql("SELECT * FROM one_nb__state WHERE label = 'C' OR value = 'teal'") == []
+
+
+def test_a_large_model_rewrites_only_what_an_update_changes(box, monkeypatch):
+    monkeypatch.setattr(changes, "LARGE", 25)
+    conditions, find = [], update.changed_rows
+    monkeypatch.setattr(update, "changed_rows", lambda *a: conditions.append(find(*a)) or conditions[-1])
+    old = [*(f"v{i}" for i in range(30)), "Ab", "aB", "Élan", "1.50", "Ss"]
+    # Known values, new ones, and new ones that make a spelling ambiguous or share one that is.
+    new = ["v1", "Ab", "AB", "it's", "Fresh", "Twin", "TWIN", "Öl", None]
+    columns = {"x": "VARCHAR", "few": "VARCHAR", "body": "VARCHAR", "y": "VARCHAR"}
+    first, second = (
+        [(x, f"f{i % 2}", f"w{i} {x}", "AB"[i % 2]) for i, x in enumerate(xs)] for xs in (old, new)
+    )
+    for name, rows in {"one": first, "two": second, "whole": first + second}.items():
+        box.create(name, columns, rows)
+    options = {"categorical": "x,few", "text": "body"}
+    model = sqlnb.train(box.db, table="one", **options).update(table="two")
+    sqlnb.train(box.db, table="whole", **options)
+
+    def state(name):
+        fields = "part, term, value, label, known, k, n, evidence"
+        rows = box.sql(f"SELECT {fields} FROM {name}_nb__state WHERE part <> 'model'")
+        return {tuple(row[:-1]): row[-1] or 0 for row in rows}, len(rows)
+
+    assert conditions[0]
+    (updated, size), (trained, expected) = state("one"), state("whole")
+    assert (updated, size) == (close(trained), expected)
+    # A new alpha changes every value's evidence.
+    model.update(table="two", alpha=2, again=True)
+    assert conditions[1] is None
 
 
 def test_merge_across_databases(tables, duck):

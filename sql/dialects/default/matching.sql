@@ -26,6 +26,11 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
 {% for _ in pairs %}REPLACE({% endfor %}{{ x }}{% for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
 {%- endmacro %}
 
+{# `fold_value` for the many values that a model knows. #}
+{% macro fold_known(x) %}{{ d.fold_value(x) }}{% endmacro %}
+
+{# Whether a string is one of `values`: where most are not, and where most are. #}
+{% macro is_listed(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
 {% macro is_among(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
 
 {# The value for the key `x` in a mapping of strings, or NULL. #}

@@ -55,21 +55,6 @@ FROM {{ relation }} AS r
 CROSS JOIN ({{ dialect.rows({"term": Family.INTEGER}, terms | batch(1) | list) }}) AS u
 {% endmacro %}
 
-{# One row for each label and each combination of a pack's cells: label, the cells, and `n`. Cells of other
-   packs are NULL.
-   There are several packs only where the dialect has `grouping_scans`. `floats` are the cells of that family. #}
-{% macro group_packs(rows, packs, n, floats) %}
-SELECT r.label{% for pack in packs %}{% for x in pack %}, r.{{ x }}{% endfor %}{% endfor %}, {{ n }} AS n
-FROM ({{ rows }}) AS r
-{% if packs | length == 1 %}
-GROUP BY r.label, r.{{ packs[0] | join(", r.") }}
-{% else %}
-GROUP BY r.label, GROUPING SETS (
-    {% for pack in packs %}{{ between(loop, ", ") }}(r.{{ pack | join(", r.") }}){% endfor %}
-)
-{% endif %}
-{% endmacro %}
-
 {% macro union(selects) %}
 {% for select in selects %}
 {{ between(loop, "UNION ALL ") }}SELECT * FROM (

@@ -154,7 +154,7 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND (
 {%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}
 {%- endmacro %}
 
-{% macro concat(pieces) %}({{ pieces | join(" || ") }}){% endmacro %}
+{% macro concat(parts) %}({{ parts | join(" || ") }}){% endmacro %}
 {% macro md5(x) %}MD5({{ x }}){% endmacro %}
 
 {# A short stand-in for a long string, when only equality matters. #}

@@ -4,6 +4,11 @@ regexp_replace(regexp_replace(
     replace(translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '), 'ß', 'ss'),
     '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
 {%- endmacro %}
+{# ASCII with a letter and no outer space needs only one of those steps. #}
+{% macro fold_known(x) -%}
+CASE WHEN regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?') THEN lower({{ x }})
+    ELSE {{ d.fold_value(x) }} END
+{%- endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
 
 {# A cast to an enum looks the string up by hash. A list is searched item by item, but is `brief` to parse and plan.
@@ -19,6 +24,8 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
     THEN CAST({% if first %}CAST({{ x }} AS BIGINT) - ({{ first }}){% else %}{{ x }}{% endif %} AS INTEGER) END
 {%- endmacro %}
 
+{# IN compares a string with each literal in turn, but hashes a subquery. #}
+{% macro is_listed(x, values) %}{{ x }} IN (SELECT unnest({{ dialect.array(values, Family.TEXT) }})){% endmacro %}
 {% macro is_among(x, values) %}{{ d.position_among(x, values) }} IS NOT NULL{% endmacro %}
 
 {# Few cells get here, so a small mapping is one string to search, which costs nothing to plan. #}

@@ -30,7 +30,7 @@ list_transform([{{ d.marked(text, rules) }}], lambda m: CASE WHEN {{ d.is_ascii(
     WHEN m IS NOT NULL THEN {{ d.grams("string_split(m, '')" | sql, n, "") }} END)[1]
 {%- endmacro %}
 
-{% macro pieces(text) %}string_split(replace({{ text }}, chr(10), ' '), ' '){% endmacro %}
+{% macro words(text) %}string_split(replace({{ text }}, chr(10), ' '), ' '){% endmacro %}
 
 {# Zipping shifted copies takes linear time; indexing the list inside a lambda would copy it for each item. #}
 {% macro grams(list, n, separator=" ") -%}

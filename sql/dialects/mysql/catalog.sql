@@ -135,9 +135,9 @@ ALTER TABLE {{ table }}
 MODIFY {{ column.name | name }} {{ column.type | sql }}{% if column.required %} NOT NULL{% endif %}
 {%- endmacro %}
 
-{# Whether the table's rows are those numbered from `first`. NULL if still later ones have replaced them. #}
+{# Whether the rows numbered from `first` were stored. NULL if still later ones may have replaced them. #}
 {% macro receipt(table, first) %}
-SELECT CASE WHEN MIN(sqlnb_row) = {{ first }} THEN 1 WHEN MIN(sqlnb_row) < {{ first }} THEN 0 END FROM {{ table }}
+SELECT CASE WHEN MAX(sqlnb_row = {{ first }}) THEN 1 WHEN MAX(sqlnb_row) < {{ first }} THEN 0 END FROM {{ table }}
 {% endmacro %}
 
 {# With the statistics of the empty table, a view would scan the store for each value. #}

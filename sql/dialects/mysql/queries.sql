@@ -15,8 +15,8 @@
 {% macro same_text(column, x) %}{{ column | sql }}_key = {{ d.text_key(x | sql) }}{% endmacro %}
 
 {# Grouping by one string of bytes is nearly twice as fast as by several collated ones. UTF-8 has no byte FE or FF. #}
-{% macro group_packs(rows, packs, n, floats) %}
-{% set packed = (["label" | sql] + packs[0]) | reject("in", floats) | list %}
+{% macro group_by_one_key(rows, pack, n, floats) %}
+{% set packed = (["label" | sql] + pack) | reject("in", floats) | list %}
 SELECT {% for x in floats %}r.{{ x }}, {% endfor %}r.n
     {%- for x in packed %},
     {% set part -%}

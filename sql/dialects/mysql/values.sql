@@ -47,7 +47,7 @@ REGEXP_REPLACE({{ d.as_text(x) }}, {{ d.regex("^0+(?=[0-9])") }}, {{ "" | text }
 {%- endmacro %}
 {% macro is_digits(text) %}{{ text }} REGEXP {{ d.regex("^-?[1-9][0-9]*\\z") }}{% endmacro %}
 
-{# `group_packs` hands a decimal over as a string, which any arithmetic would make a double. #}
+{# `group_by_one_key` hands a decimal over as a string, which any arithmetic would make a double. #}
 {% macro exact_text(x) -%}
 {% set digits = d.decimal_digits(x) %}
 CASE WHEN {{ digits }} NOT LIKE '%.%' OR {{ d.is_long(digits) }} THEN {{ digits }}
@@ -85,7 +85,7 @@ CASE WHEN {{ x }} REGEXP {{ d.regex(
     THEN {{ d.as_double("TRIM(%s)" | safe | format(x)) }} END
 {%- endmacro %}
 
-{% macro concat(pieces) %}CONCAT({{ pieces | join }}){% endmacro %}
+{% macro concat(parts) %}CONCAT({{ parts | join }}){% endmacro %}
 
 {# MySQL 9.6 has no MD5. #}
 {% macro md5(x) %}SHA2({{ x }}, 256){% endmacro %}

@@ -27,24 +27,23 @@ SELECT w.* FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN ({{ sele
 {# Sorting by one key is twice as fast as by several, so a pack is grouped as one JSON array, less the floats,
    which it would round.
    Reading an item back stops at a NUL, which is therefore first spelled with \u0001. #}
-{% macro group_packs(rows, packs, n, floats) %}
-{% set cells = ["label" | sql] + packs[0] %}
+{% macro group_by_one_key(rows, pack, n, floats) %}
+{% set cells = ["label" | sql] + pack %}
 {% set packed = cells | reject("in", floats) | list %}
-{% set others = floats %}
 {% if packed | length < 2 %}
 SELECT r.{{ cells | join(", r.") }}, {{ n }} AS n FROM ({{ rows }}) AS r GROUP BY r.{{ cells | join(", r.") }}
 {% else %}
-SELECT {% for x in others %}r.{{ x }}, {% endfor %}r.n
+SELECT {% for x in floats %}r.{{ x }}, {% endfor %}r.n
     {%- for x in packed %},
     replace(replace(json_extract(r.pack, '$[{{ loop.index0 }}]'), char(1, 48), char(0)), char(1, 49), char(1))
         AS {{ x }}
     {%- endfor %}
 
 FROM (
-    SELECT {% for x in others %}r.{{ x }}, {% endfor %}{{ n }} AS n,
+    SELECT {% for x in floats %}r.{{ x }}, {% endfor %}{{ n }} AS n,
         replace(replace(replace(r.pack, '\\', '\u005c'), '\u0001', '\u00011'), '\u0000', '\u00010') AS pack
     FROM (SELECT r.*, json_array(r.{{ packed | join(", r.") }}) AS pack FROM ({{ rows }}) AS r) AS r
-    GROUP BY r.pack{% for x in others %}, r.{{ x }}{% endfor %}
+    GROUP BY r.pack{% for x in floats %}, r.{{ x }}{% endfor %}
 
 ) AS r{{ d.barrier() }}
 {% endif %}

@@ -40,7 +40,7 @@ class MySQL(Dialect):
     line_comment = r"(?:--(?=\s|$)|#)"
     transactional_ddl = False
     nested_with = False
-    packs_as_json = True
+    groups_by_one_key = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64
     max_columns = 4_000

@@ -26,6 +26,8 @@ class Spark(Dialect):
     public_definitions = True
     #: So that a stage's generated code stays small enough for the JVM to compile.
     stage_joins = 12
+    #: Each GROUP BY is a scan, a shuffle and new code to compile, so one for many columns is cheaper.
+    stacked_columns = 20
     #: The Hive metastore's limit.
     max_name_bytes = 255
 

@@ -22,7 +22,7 @@ class SQLite(Dialect):
     builtin_tokeniser = False
     max_columns = 2_000
     pack_groups = 5_000
-    packs_as_json = True
+    groups_by_one_key = True
 
     def text(self, value: str) -> Sql:
         if "\0" not in value:

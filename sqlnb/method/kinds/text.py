@@ -112,7 +112,7 @@ class Text(Term):
                 "document": cell_of(number),
                 "tokens": term.tokens(counting.dialect, cell_of(number)),
                 "length_power": term.length_power,
-                "by_pieces": term.splits_at_spaces(counting.dialect),
+                "by_words": term.splits_at_spaces(counting.dialect),
             }
             templates = ["count/tokens", "count/documents"] if term.model == "bernoulli" else ["count/tokens"]
             selects += [render(counting.dialect, template, rows=rows, **context) for template in templates]

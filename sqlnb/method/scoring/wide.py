@@ -95,7 +95,7 @@ class Wide:
         if term.splits_at_spaces(dialect):
             cells, words, tokens = (
                 {name: document},
-                spell(dialect, "pieces", tokens),
+                spell(dialect, "words", tokens),
                 term.tokens(dialect, tokens),
             )
         cells[key := cell_name(number, "document")] = spell(dialect, "document_key", document)
