@@ -37,8 +37,8 @@ def demo(
     say()
     say(f"GROUP BY counts them ({_MODEL}_class_counts and {_MODEL}_counts):")
     _print_by_class(model, "class_counts", "counts", "n")
-    _work(model, "By maximum likelihood (alpha 0)")
-    _work(model.update(alpha=1), "With Laplace smoothing (alpha 1)")
+    _show_steps(model, "By maximum likelihood (alpha 0)")
+    _show_steps(model.update(alpha=1), "With Laplace smoothing (alpha 1)")
     where = shlex.quote(re.sub(r"(?<=://)([^:/]*):.*@", r"\1@", db).partition("?")[0])
     say()
     say("Try next:")
@@ -48,7 +48,7 @@ def demo(
     say("  sqlnb train --file your-data.csv --target your_column")
 
 
-def _work(model: "Model", title: str) -> None:
+def _show_steps(model: "Model", title: str) -> None:
     say()
     say(f"{title}, views turn the counts into probabilities ({_MODEL}_priors and {_MODEL}_likelihoods):")
     _print_by_class(model, "priors", "likelihoods", "probability")

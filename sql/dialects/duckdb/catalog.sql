@@ -18,14 +18,14 @@ lower(database_name) = lower({{ catalog | text }}) AND lower(schema_name) = lowe
 COALESCE(NULLIF(regexp_extract(right(sql, 40), '[)] AS "(sqlnb:[a-z]+)";$', 1), ''), comment)
 {%- endmacro %}
 
-{% macro objects(place, on_path) %}
+{% macro objects(schema, on_path) %}
 SELECT * FROM (
     SELECT database_name, schema_name, table_name, 'TABLE', comment FROM duckdb_tables()
     UNION ALL
     SELECT database_name, schema_name, view_name, 'VIEW', {{ d.view_mark() }} FROM duckdb_views() WHERE NOT internal
 )
-{% if place %}
-WHERE {{ _at(*place) }}
+{% if schema %}
+WHERE {{ _at(*schema) }}
 {% elif on_path %}
 WHERE in_search_path(database_name, schema_name)
 ORDER BY database_name <> 'temp' ASC, database_name <> current_database() ASC, schema_name <> current_schema() ASC

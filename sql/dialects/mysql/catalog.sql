@@ -50,19 +50,19 @@ RENAME TABLE {% for old, new in pairs %}{{ between(loop, ", ") }}{{ old }} TO {{
 {% endmacro %}
 
 {% macro objects(schema, marks) %}
-{% set place %}
+{% set is_wanted %}
 {% if schema is none %}NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
 {%- else %}= {{ dialect.string(schema) }}{% endif %}
 {% endset %}
 SELECT table_schema, table_name, 'TABLE', table_comment
 FROM information_schema.tables
-WHERE table_schema {{ place }} AND table_type NOT IN ('VIEW', 'SYSTEM VIEW', 'TEMPORARY')
+WHERE table_schema {{ is_wanted }} AND table_type NOT IN ('VIEW', 'SYSTEM VIEW', 'TEMPORARY')
 UNION ALL
 SELECT table_schema, table_name, 'VIEW',
     CASE{% for mark in marks %} WHEN view_definition LIKE '%) `{{ mark | sql }}`' THEN '{{ mark | sql }}'{% endfor %}
         WHEN COALESCE(LENGTH(view_definition), 0) > 0 THEN 'other' END
 FROM information_schema.views
-WHERE table_schema {{ place }}
+WHERE table_schema {{ is_wanted }}
 {% endmacro %}
 
 {% macro keys(schema, table) %}

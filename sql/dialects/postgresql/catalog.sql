@@ -67,7 +67,7 @@ ORDER BY array_position(current_schemas(true), n.nspname)
 (SELECT s.nspname FROM pg_catalog.pg_namespace AS s WHERE s.nspname IN ({{ name | text }}, {{ name.lower() | text }})
 ORDER BY s.nspname <> {{ name | text }} LIMIT 1)
 {%- endmacro %}
-{% macro place(schema) -%}
+{% macro qualifiers(schema) -%}
 SELECT current_database(), {% if schema %}{{ d.schema_named(schema[-1]) }}{% else %}current_schema(){% endif %}
 {%- endmacro %}
 

@@ -57,12 +57,12 @@ class DuckDatabase(Database):
         # Its thread starts with the first statement, and ends when this session is let go.
         self._worker = ThreadPoolExecutor(1)
 
-    def interruptible(self, work: Callable[[], T]) -> T:
+    def interruptible(self, call: Callable[[], T]) -> T:
         """Work in another thread, since DuckDB overlooks Ctrl-C while its caller's thread is in a long task."""
         with translated():
             if threading.current_thread() is not threading.main_thread():
-                return work()
-            running = self._worker.submit(work)
+                return call()
+            running = self._worker.submit(call)
             try:
                 # On Windows before Python 3.14, Ctrl-C does not end a wait that has no time limit.
                 while not wait([running], 0.1).done:

@@ -77,8 +77,8 @@ class MySQLDatabase(MySQLSession):
         if len(schema or ()) > 1 or (schema == () and not self.database):
             return []
         # "Anywhere" ends at the URL's database, lest a command without --model pick another one's model.
-        place = schema[0] if schema else self.database
-        rows = self.fetch(self.spell("objects", place, [MODEL_MARK, PREDICTION_MARK]))
+        database = schema[0] if schema else self.database
+        rows = self.fetch(self.spell("objects", database, [MODEL_MARK, PREDICTION_MARK]))
         return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
 
     def _readable(self, view: Name) -> bool:

@@ -151,7 +151,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
         return {name for (name,) in self.fetch(self.spell("keys", table))}
 
     def qualify(self, name: Name) -> Name:
-        [(database, schema)] = self.fetch(self.spell("place", name.schema))
+        [(database, schema)] = self.fetch(self.spell("qualifiers", name.schema))
         if schema is None or name.schema[:-1] not in ((), (database,)):
             what = f"schema {'.'.join(name.schema)!r}" if name.schema else "usable schema on the search path"
             raise SqlnbError(f"There is no {what}.", "Create it, or name another, as in schema.name.")

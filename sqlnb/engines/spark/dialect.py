@@ -40,12 +40,12 @@ class Spark(Dialect):
         return "'" + _AWKWARD.sub(lambda found: f"\\u{ord(found[0]):04x}", name) + "'"
 
     def text(self, value: str) -> Sql:
-        pieces = _AWKWARD.split(value)
-        if len(pieces) == 1:
+        parts = _AWKWARD.split(value)
+        if len(parts) == 1:
             return Sql(f"'{value}'")
-        if len(pieces) > 50:
+        if len(parts) > 50:
             return Sql(f"CAST(X'{value.encode().hex()}' AS STRING)")
-        spelt = (f"chr({ord(piece)})" if i % 2 else f"'{piece}'" for i, piece in enumerate(pieces) if piece)
+        spelt = (f"chr({ord(part)})" if i % 2 else f"'{part}'" for i, part in enumerate(parts) if part)
         return Sql(f"concat({', '.join(spelt)})")
 
     def duration_text(self, value: timedelta) -> str:

@@ -149,9 +149,9 @@ class SparkStatements(Database):
 
     def listing(self, schema: tuple[str, ...], pattern: str, tries: int = 5) -> list[Listed]:
         """The tables and views whose names fit a pattern. Without a schema, temporary views come first."""
-        place = self.qualify(Name(schema, "")).schema
+        qualified = self.qualify(Name(schema, "")).schema
         try:
-            rows = self.fetch(self.spell("objects", self.dialect.name(*place), pattern))
+            rows = self.fetch(self.spell("objects", self.dialect.name(*qualified), pattern))
         except MissingSchema:
             return []
         except MissingObject:
@@ -160,7 +160,7 @@ class SparkStatements(Database):
                 return self.listing(schema, pattern, tries - 1)
             raise
         return [
-            _listed(Name(place if namespace else (), name), description)
+            _listed(Name(qualified if namespace else (), name), description)
             for namespace, name, _, description in sorted(rows, key=lambda row: not row[2])
             if namespace or not schema
         ]

@@ -162,9 +162,11 @@ class SQLiteDatabase(AlchemyDatabase):
         attached = [row[1] for row in self.fetch(Sql("PRAGMA database_list"))]
         wanted = [".".join(schema).lower()] if schema else ["main"] if schema is None else ["temp", "main"]
         return [
-            DbObject(Name(() if place == "main" else (place,), name), kind, _mark(start))
-            for place in sorted((place for place in attached if place.lower() in wanted), key="temp".__ne__)
-            for name, kind, start in self.fetch(self.spell("objects", place))
+            DbObject(Name(() if database == "main" else (database,), name), kind, _mark(start))
+            for database in sorted(
+                (database for database in attached if database.lower() in wanted), key="temp".__ne__
+            )
+            for name, kind, start in self.fetch(self.spell("objects", database))
         ]
 
     def lock(self, store: Name) -> None:

@@ -64,10 +64,10 @@ class Combination(Lookup):
         return super().from_json({**fields, "axes": axes})
 
     def _value(self, dialect: Dialect, names: Sequence[Sql]) -> Sql:
-        pieces = [names[0]]
+        parts = [names[0]]
         for i, name in enumerate(names[1:], 1):
-            pieces += [dialect.text(" | " if i == len(names) - self.given else " & "), name]
-        return spell(dialect, "as_text", spell(dialect, "concat", pieces))
+            parts += [dialect.text(" | " if i == len(names) - self.given else " & "), name]
+        return spell(dialect, "as_text", spell(dialect, "concat", parts))
 
     @classmethod
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
