@@ -145,7 +145,7 @@ class Database(ABC):
 
     def prediction_views(self, state: Name) -> list[tuple[Name, str]]:
         """The views that predict made and that may read a model's state, with their definitions."""
-        rows = self.fetch(render(self.dialect, "lifecycle/views", state=state, mark=PREDICTION_MARK))
+        rows = self.fetch(render(self.dialect, "rebuild/views", state=state, mark=PREDICTION_MARK))
         return sorted((self.qualify(Name(tuple(schema), name)), text) for *schema, name, text in rows)
 
     def has_rows(self, table: Name, among: Sequence[DbObject]) -> bool:

@@ -23,7 +23,7 @@ def append(job: Job, target: Name, found: DbObject | None, key: Names, select: C
     if found is None:
         _check_key(source, names)
         db.save_prediction(target, select(job), view=False, replacing=None)
-        db.run([render(db.dialect, "lifecycle/index_key", table=db.dialect.table(target), key=names)])
+        db.run([render(db.dialect, "append/index_key", table=db.dialect.table(target), key=names)])
         return
     if found.kind != "TABLE":
         raise SqlnbError(f"{target.name!r} is a view, so rows cannot be added to it.", "Choose another name.")
@@ -31,7 +31,7 @@ def append(job: Job, target: Name, found: DbObject | None, key: Names, select: C
         [
             render(
                 db.dialect,
-                "lifecycle/before_append",
+                "append/before_append",
                 table=db.dialect.table(found.name),
                 mark=PREDICTION_MARK,
             )
@@ -53,7 +53,7 @@ def _check_key(source: Source, names: Sequence[str]) -> None:
     unique = source.table is not None and not db.keys(source.table.name).isdisjoint(names)
     key = [_compared(source, source.kept(name), source.types[name]) for name in names]
     for (missing,) in db.fetch(
-        render(db.dialect, "lifecycle/bad_key", relation=source.relation, key=key, unique=unique)
+        render(db.dialect, "append/bad_key", relation=source.relation, key=key, unique=unique)
     ):
         raise SqlnbError(
             f"The key {listing(names)} {'is NULL' if missing else 'repeats'} in some rows of {source.description}.",
@@ -70,7 +70,7 @@ def _new_rows(source: Source, scored: Name, names: Sequence[str]) -> Sql:
         both = source.types[name], types[there]
         new.append(_compared(source, source.kept(name), *both))
         old.append(_compared(source, db.dialect.name("scored", there), *both))
-    return render(db.dialect, "lifecycle/new_rows", relation=source.relation, scored=table, new=new, old=old)
+    return render(db.dialect, "append/new_rows", relation=source.relation, scored=table, new=new, old=old)
 
 
 def _compared(source: Source, part: Sql, *types: ColumnType) -> Sql:

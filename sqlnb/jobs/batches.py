@@ -56,7 +56,7 @@ def was_counted(job: Job, n: float | None) -> bool:
 def _of_counts(description: str, spec: Spec, db: Database, counts: Sql) -> Batch:
     n, addends = 0.0, []
     for term, label, first, last, total, squares, mean, m2 in db.fetch(
-        render(db.dialect, "lifecycle/checksum", counts=counts)
+        render(db.dialect, "update/checksum", counts=counts)
     ):
         n += total if term is None else 0
         # By the feature's name, since models that merge may number their terms differently.

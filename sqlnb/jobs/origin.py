@@ -60,7 +60,7 @@ def quoted(name: Name) -> str:
 
 def is_mine(db: Database, view: Name) -> bool:
     """Whether only someone with all of the current user's rights can have defined a view."""
-    select = render(db.dialect, "lifecycle/is_mine", view=view)
+    select = render(db.dialect, "refresh/is_mine", view=view)
     return not select or bool(db.fetch(select))
 
 
@@ -70,7 +70,7 @@ def vouch_for_query(db: Database, names: ModelNames, query: str) -> None:
     Anyone who may update the model can rewrite the query in its table, and `refresh` runs it with other rights.
     """
     view = _query_view(names)
-    if not render(db.dialect, "lifecycle/is_mine", view=view):
+    if not render(db.dialect, "refresh/is_mine", view=view):
         return
     if found := _among(db, view):
         if found.mark != MODEL_MARK or not is_mine(db, view):
@@ -89,7 +89,7 @@ def drop_query_view(db: Database, names: ModelNames) -> None:
 def is_vouched_for(db: Database, stored: Revision) -> bool:
     """Whether the model's query is one that the current user may be made to run."""
     view = _query_view(stored.names)
-    if not render(db.dialect, "lifecycle/is_mine", view=view):
+    if not render(db.dialect, "refresh/is_mine", view=view):
         return True
     found = _among(db, view)
     if not (found and found.mark == MODEL_MARK and is_mine(db, view)):

@@ -92,7 +92,7 @@ def _stale(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Stale
         )
     spare = Name(view.schema, f"sqlnb_{fingerprint(str(view))}")
     refusal = raising(SqlnbError("Only its owner may replace it.", "Connect as its owner."))
-    db.run([render(db.dialect, "lifecycle/may_replace", view=view, spare=spare, refusal=refusal)])
+    db.run([render(db.dialect, "rebuild/may_replace", view=view, spare=spare, refusal=refusal)])
     check_storable(db.dialect, stored.spec, "the view")
     try:
         decision, columns = recipe.decision(stored.labels), [column.name for column in db.columns(view)]
@@ -128,7 +128,7 @@ def _with_old_columns(job: Job, stale: _Stale, statement: Statement) -> Sql:
     output = stale.builder.decision.output(job.stored)
     added = [name for name in new if not any(db.same_name(name, old) for old in stale.columns)]
     columns = {name: _value_of(job, name, new, output) for name in (*stale.columns, *added)}
-    return render(db.dialect, "lifecycle/reordered", columns=columns, select=statement.sql)
+    return render(db.dialect, "rebuild/reordered", columns=columns, select=statement.sql)
 
 
 def _value_of(job: Job, column: str, new: Sequence[str], output: Output) -> Sql:

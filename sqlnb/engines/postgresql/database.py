@@ -216,7 +216,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 "Leave out --live and --view, or upgrade the server.",
             )
         # Readers lock a prediction view before the model's. A writer that did not could deadlock with them.
-        readers = render(self.dialect, "lifecycle/lock_readers", view=name, mark=PREDICTION_MARK)
+        readers = render(self.dialect, "rebuild/lock_readers", view=name, mark=PREDICTION_MARK)
         locks = [Sql(lock) for (lock,) in self.fetch(readers)]
         return [*locks, *super().view_statements(name, select, mark, invoker=invoker)]
 

@@ -113,7 +113,7 @@ class SparkDatabase(SparkStatements):
         found = []
         for schema in self.schemas():
             # Spark describes tables one by one, so it is asked only about the views.
-            views = self.fetch(render(self.dialect, "lifecycle/views", schema=self.dialect.name(*schema)))
+            views = self.fetch(render(self.dialect, "rebuild/views", schema=self.dialect.name(*schema)))
             names = "|".join(re.sub(r"[^A-Za-z0-9_]", "*", name) for namespace, name, _ in views if namespace)
             found += self.listing(schema, names) if names else []
         return [

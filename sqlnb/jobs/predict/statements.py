@@ -105,4 +105,4 @@ def _lasting(
     )
     recipe = Recipe.of(job, job.view, output, explains=explains)
     recipe = replace(recipe, options=earlier.options) if earlier else recipe
-    return replace(model, guard=render(db.dialect, "lifecycle/recipe", guard=model.guard, recipe=str(recipe)))
+    return replace(model, guard=render(db.dialect, "rebuild/recipe", guard=model.guard, recipe=str(recipe)))

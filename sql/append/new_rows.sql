@@ -2,4 +2,4 @@
    Reads:   `new`, the key's parts in a row `src`, and `old`, the same in a row `scored`. #}
 SELECT src.*
 FROM {{ relation }} AS src
-WHERE {% for x in new %}{{ x }} IS NOT NULL AND {% endfor %}{% include "lifecycle/not_scored.sql" %}
+WHERE {% for x in new %}{{ x }} IS NOT NULL AND {% endfor %}{% include "append/not_scored.sql" %}

@@ -3,4 +3,4 @@
 SELECT n.nspname, c.relname, pg_get_viewdef(c.oid)
 FROM pg_catalog.pg_class AS c
 JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
-WHERE {% include "lifecycle/reads.sql" %}
+WHERE {% include "rebuild/reads.sql" %}
