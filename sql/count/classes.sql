@@ -1,6 +1,6 @@
 {# Returns: how many rows each class has, how many have no label ('skipped'), and how many a bad weight ('invalid').
    A live model has nobody to check for the last, so it raises `failure`. #}
-{% from "formulas.sql" import no_moments, valid_weight %}
+{% from "common/formulas.sql" import no_moments, valid_weight %}
 SELECT
     CASE WHEN {{ label }} IS NULL THEN 'skipped' WHEN r.valid = 1 THEN 'class' ELSE 'invalid' END AS part,
     {{ d.null(Family.INTEGER) }} AS term,

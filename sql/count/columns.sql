@@ -1,5 +1,5 @@
 {# Returns: for some columns of counts and each label, their sum. The column's name is the value. #}
-{% from "formulas.sql" import no_moments %}
+{% from "common/formulas.sql" import no_moments %}
 {% set sums %}
 (SELECT r.label{% for i in names %}, SUM(r.w * r.x{{ i }}) AS x{{ i }}{% endfor %}
  FROM ({{ rows }}) AS r GROUP BY r.label)

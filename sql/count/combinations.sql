@@ -1,7 +1,7 @@
 {# Returns: how often each value of some combinations of columns comes with each label.
    One GROUP BY counts all their bins and categories together; each term is then summed out of that,
    so values are spelled once a group, not once a row. #}
-{% from "formulas.sql" import no_moments %}
+{% from "common/formulas.sql" import no_moments %}
 {% set cells %}
 (
     SELECT r.label{% for name in groups %}, r.{{ name }}{% endfor %},

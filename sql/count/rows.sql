@@ -1,5 +1,5 @@
 {# Returns: the rows to count: label, w (the row's weight), and `cells`. A row of weight 0 is no row. #}
-{% from "formulas.sql" import valid_weight %}
+{% from "common/formulas.sql" import valid_weight %}
 SELECT {{ label }} AS label, {{ weight or 1 }} AS w{% for name, x in cells.items() %}, {{ x }} AS {{ name }}{% endfor %}
 
 FROM {{ source }} AS src

@@ -1,6 +1,6 @@
 {# Returns: how often each token of a column comes with each label.
    `by_words` counts what lies between spaces first, so each distinct word is tokenised once. #}
-{% from "formulas.sql" import no_moments, token_amount %}
+{% from "common/formulas.sql" import no_moments, token_amount %}
 {% set bracketed %}({{ rows }}){% endset %}
 {% set documents %}
 {% if by_words %}

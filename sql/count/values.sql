@@ -2,7 +2,7 @@
    One GROUP BY counts the combinations in each pack of columns; each column's counts are then summed out of those.
    There are several `packs` only where the dialect has `grouping_scans`. A group's cells of other packs are NULL.
    With `stacked_columns`, the last GROUP BY does all the counting. #}
-{% from "formulas.sql" import no_moments %}
+{% from "common/formulas.sql" import no_moments %}
 {% set n = ("SUM(r.w)" if weighted else "COUNT(*)") | sql %}
 {% set combinations -%}
 (

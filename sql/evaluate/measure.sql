@@ -6,7 +6,7 @@
      'bin'      with `blocks`, for each block and narrow `step` in the positive class's log odds: the weight `n` of
                 that class's rows and `a` of the others
    Reads:   `predictions`, SELECTs of fold, block, actual, w, prediction, probability, and p<k> for each of `labels`. #}
-{% from "formulas.sql" import valid_weight %}
+{% from "common/formulas.sql" import valid_weight %}
 {% set classes = range(labels | length) %}
 {% set epsilon = 2.220446049250313e-16 %}
 {% set zero, no_number = 0 | double, d.null(Family.FLOAT) %}

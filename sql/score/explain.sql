@@ -3,7 +3,7 @@
    Reads:   `listed` and `rolled`, which each hold `keyed` and `constants`: SELECTs of carried columns, term, value
             and amount. What the `rolled` terms add is split by `shares` and summed for each of the user's columns,
             which are numbered after the terms and show the cells in `shown`. #}
-{% from "formulas.sql" import impossible, log_density %}
+{% from "common/formulas.sql" import impossible, log_density %}
 {% set model = model if indexed else d.keyed(model) %}
 {% macro carried(names) %}{% for name in names %}c.{{ name }}, {% endfor %}{% endmacro %}
 {% macro same(alias) -%}

@@ -1,6 +1,6 @@
 {# Returns: one row for each input row: the `kept` columns, then what `output` names.
    The steps are sum.sql, softmax.sql and rank.sql. #}
-{% from "formulas.sql" import odds %}
+{% from "common/formulas.sql" import odds %}
 {% set classes = range(labels | length) %}
 {% macro chosen(rank, results) -%}
 CASE r.choice{{ rank }}{% for k in classes %} WHEN {{ k }} THEN {{ results[k] }}{% endfor %} END

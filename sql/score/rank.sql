@@ -2,7 +2,7 @@
    Each choice is the class of most merit that has not been chosen yet. A tie, to within rounding, goes to the first.
    Merit is the score or, with `costs`, minus the expected cost. With a `threshold`, the `positive` class is the first
    choice from that probability up, and never below it. #}
-{% from "formulas.sql" import impossible, odds, of_each %}
+{% from "common/formulas.sql" import impossible, odds, of_each %}
 {% macro first_with(merit, most) -%}
 CASE
     {% for k in classes[:-1] %}

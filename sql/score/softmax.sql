@@ -2,7 +2,7 @@
    A class's probability is its `odds`, exp(score - best), over that total.
    If there are `zeros`, only the classes with the fewest factors of 0 compete, and score<k> shows the others as
    ln 0. #}
-{% from "formulas.sql" import impossible, odds, of_each %}
+{% from "common/formulas.sql" import impossible, odds, of_each %}
 {% if zeros %}
 sqlnb_possible AS (
     SELECT {% for name in carry %}r.{{ name }}, {% endfor %}

@@ -1,5 +1,5 @@
 {# SELECTs that turn sqlnb_rows into one row for each value: the columns in `carry`, term, value, amount. #}
-{% from "formulas.sql" import token_amount %}
+{% from "common/formulas.sql" import token_amount %}
 
 {# `cells` are triples of a term, a value and an amount. A term may have several. #}
 {% macro of_cells(carry, cells) %}

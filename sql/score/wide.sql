@@ -1,6 +1,6 @@
 {# The wide shape: turn the evidence into a column for each class, and join each feature to it.
    That is paid once a statement, and then costs each row least. #}
-{% from "formulas.sql" import token_amount %}
+{% from "common/formulas.sql" import token_amount %}
 
 {# sqlnb_wide: term, value and `columns`, for all the values of `terms`.
    If the columns are `relative`, the first class's evidence is taken from the others. #}

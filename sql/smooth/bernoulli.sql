@@ -1,7 +1,7 @@
 {# Returns: the Bernoulli model, in the parts that methods.sql describes.
    A token's evidence is what changes when it is present, ln p - ln(1 - p), where p is its smoothed share of the
    class's documents. The term's constant, whose denominator is NULL, is the score with every token absent. #}
-{% from "formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
+{% from "common/formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
 {% macro odds(of, n) %}({{ of(smoothed(n, "p.documents", "2", "p.alpha")) }} - {{ absent(of, n) }}){% endmacro %}
 {% macro absent(of, n) %}{{ of(smoothed("(p.documents - " ~ n ~ ")", "p.documents", "2", "p.alpha")) }}{% endmacro %}
 {% macro with_documents(relation) %}

@@ -5,7 +5,7 @@
      r      n / share: the count, were all labels equally wordy
    Each formula is 0 where n is, but for `complement`, which models of format 1 have. If a model is `dense` with it,
    every token gets a row for every label. #}
-{% from "formulas.sql" import no_label, no_value %}
+{% from "common/formulas.sql" import no_label, no_value %}
 {% set formulas = {
     "light": "LN(1 + g.r / 3)",
     "heavy": "LN(1 + g.r / 300)",

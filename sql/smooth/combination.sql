@@ -3,7 +3,7 @@
    `expected` is the label's share of the rows, so a rare combination says little and an unseen one nothing.
    Where a value ends in ' | given', it is the label's smoothed share of the rows that have `given`, so the
    term adds only what those columns do not tell. The fraction is P(value | label), smoothed alike. #}
-{% from "formulas.sql" import no_label, no_value %}
+{% from "common/formulas.sql" import no_label, no_value %}
 {% set bar = " | " | text %}
 {% set given %}c.term, {{ d.text_key("c.given" | sql) }}{% endset %}
 {% include "smooth/seen.sql" %},

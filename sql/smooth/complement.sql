@@ -2,7 +2,7 @@
 
        -ln((token's total - n + alpha) / others)
            =  ln(others)  -  ln(token's total + alpha)  +  ln(1 + n / (token's total - n + alpha)) #}
-{% from "formulas.sql" import no_label, no_value %}
+{% from "common/formulas.sql" import no_label, no_value %}
 {% include "smooth/seen.sql" %}
 
 SELECT k.term, {{ no_value() }}, k.label, k.alpha AS numerator, k.others AS denominator, LN(k.others) AS evidence,

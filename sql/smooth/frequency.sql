@@ -3,7 +3,7 @@
        ln((n + alpha) / (total + size * alpha))  =  ln(alpha / (total + size * alpha))  +  ln(1 + n / alpha)
 
    At alpha 0, the first part is a factor of 0, which the second takes back. 0/0 is 1/size. #}
-{% from "formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
+{% from "common/formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
 {% set unseen = smoothed("0", "k.total", "k.size", "k.alpha") %}
 {% include "smooth/seen.sql" %}
 

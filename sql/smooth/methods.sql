@@ -7,7 +7,7 @@
    The rows' numerators, and their denominators, add up likewise to those of the smoothed probability.
    A row with no denominator is a constant, which no value picks: the prior, as term 0, or a gaussian.
    `zeros` counts factors of 0, which `evidence` leaves out. Evidence includes the term's weight. #}
-{% from "formulas.sql" import log_of, no_density, no_value, zeros_of %}
+{% from "common/formulas.sql" import log_of, no_density, no_value, zeros_of %}
 {% set no_number = d.null(Family.FLOAT) %}
 SELECT
     0 AS term, {{ no_value() }}, p.label, p.probability AS numerator, {{ no_number }} AS denominator,

@@ -1,6 +1,6 @@
 {# Returns: one row a class: label, probability.
    Reads:   state. #}
-{% from "formulas.sql" import smoothed %}
+{% from "common/formulas.sql" import smoothed %}
 SELECT
     k.label,
     CASE p.kind

@@ -1,7 +1,7 @@
 {# <model>__weights: every value with every label, and the constants: term, value, label, probability, weight (what it
    adds to the score), zeros, mean, scale. The public views read it; scoring does not.
    Adding up the rows of smooth/methods.sql by GROUP BY needs no join of one large relation to another. #}
-{% from "formulas.sql" import no_density %}
+{% from "common/formulas.sql" import no_density %}
 WITH sqlnb_parts AS (
 {% include "smooth/methods.sql" %}
 

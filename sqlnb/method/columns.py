@@ -75,7 +75,7 @@ class Column:
         else:
             text = self._spell("boolean_text", self.value) if family is Family.BOOLEAN else self._printed
         if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:
-            return render(self.dialect, "boolean_words", text=text, words=BOOLEAN_WORDS)
+            return render(self.dialect, "inputs/boolean_words", text=text, words=BOOLEAN_WORDS)
         return self._spell("time_text", text) if self.reading is Reading.TIME else text
 
     @property

@@ -25,6 +25,6 @@ COALESCE([item ->> '$' FOR item IN TRY_CAST(json_extract({{ document }}, {{ path
 {%- endmacro %}
 
 {% macro bucket(x, cuts) -%}
-{% from "cells.sql" import bin %}
+{% from "match/codes.sql" import bin %}
 list_transform([{{ x }}], lambda v: {{ bin(d.bounded("v" | sql), "v" | sql, cuts, range(cuts | length + 1), -1) }})[1]
 {%- endmacro %}

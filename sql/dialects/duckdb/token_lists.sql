@@ -1,7 +1,7 @@
 {# Tokens in a view on DuckDB, where a filter on the rows cannot pass a GROUP BY, and a LATERAL subquery copies
    the whole document for each token. The vocabulary is one row of lists, in which each row looks up its own
    tokens. #}
-{% from "formulas.sql" import token_amount %}
+{% from "common/formulas.sql" import token_amount %}
 
 {% macro _slot(key, size) -%}
 CAST(hash({{ key | sql }} COLLATE "binary") >> 1 AS BIGINT) % {{ size | sql }}

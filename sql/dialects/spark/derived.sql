@@ -33,6 +33,6 @@ COALESCE(
 {%- endmacro %}
 
 {% macro bucket(x, cuts) -%}
-{% from "cells.sql" import bin %}
+{% from "match/codes.sql" import bin %}
 transform(array({{ x }}), v -> {{ bin(d.bounded("v" | sql), "v" | sql, cuts, range(cuts | length + 1), -1) }})[0]
 {%- endmacro %}

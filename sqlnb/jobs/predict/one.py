@@ -16,7 +16,7 @@ from sqlnb.store import fetching
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision, retrying
 
-#: How ln 0 is shown, as in sql/formulas.sql.
+#: How ln 0 is shown, as in sql/common/formulas.sql.
 IMPOSSIBLE = -1e300
 
 #: Seconds for which the evidence is used without asking whether another process has changed the model.

@@ -93,10 +93,14 @@ class Axis:
         return self.name_of_key(columns, group) if self.bins else self._category(column.grouped(group))
 
     def name_of_key(self, columns: Mapping[str, Column], key: Sql) -> Sql:
-        return Sql(macros(columns[self.column].dialect, "cells").named(key, self.bins)) if self.bins else key
+        return (
+            Sql(macros(columns[self.column].dialect, "match/codes").named(key, self.bins))
+            if self.bins
+            else key
+        )
 
     def _category(self, column: Column) -> Sql:
-        return Sql(macros(column.dialect, "cells").category(column.text, SPECIAL, MISSING))
+        return Sql(macros(column.dialect, "match/codes").category(column.text, SPECIAL, MISSING))
 
     def name(self, row: Values) -> str:
         """The name of one row's bin or category, in Python."""

@@ -37,8 +37,10 @@ def bin_of(column: Column, cuts: tuple[float, ...], results: Sequence[object], m
     if column.type.single:
         cuts = tuple(map(_for_singles, cuts))
     if column.derived and cuts:
-        return Sql(macros(column.dialect, "cells").bin_once(column.unbounded, cuts, results, missing))
-    return Sql(macros(column.dialect, "cells").bin(column.double, column.unbounded, cuts, results, missing))
+        return Sql(macros(column.dialect, "match/codes").bin_once(column.unbounded, cuts, results, missing))
+    return Sql(
+        macros(column.dialect, "match/codes").bin(column.double, column.unbounded, cuts, results, missing)
+    )
 
 
 def _for_singles(cut: float) -> float:

@@ -59,7 +59,9 @@ def category_code(
         if others:
             folded = macros(dialect, "match/fold").fold(exact.text)
             respelled = spell(dialect, "as_code", spell(dialect, "translate", folded, others))
-    code = Sql(macros(dialect, "cells").category_code(exact.text, position, respelled, len(values), missing))
+    code = Sql(
+        macros(dialect, "match/codes").category_code(exact.text, position, respelled, len(values), missing)
+    )
     pairs = [(value, i) for i, value in enumerate(values)]
     return Code({name: code}, Sql(f"r.{name}"), len(values) + 1 + missing, pairs)
 

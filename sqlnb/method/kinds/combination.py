@@ -125,7 +125,7 @@ class Combination(Lookup):
             )
         ]
         dialect = columns[self.axes[0].column].dialect
-        sql = macros(dialect, "cells").code(zip((code.sql for code in codes), strides, strict=True))
+        sql = macros(dialect, "match/codes").code(zip((code.sql for code in codes), strides, strict=True))
         return Code(
             {name: cell for code in codes for name, cell in code.cells.items()}, Sql(f"({sql})"), size, values
         )

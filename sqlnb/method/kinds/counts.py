@@ -48,7 +48,7 @@ class Counts(Term):
 
     def _amounts(self, columns: Mapping[str, Column]) -> dict[int, Sql]:
         return {
-            i: macros(columns[name].dialect, "formulas").not_negative(
+            i: macros(columns[name].dialect, "common/formulas").not_negative(
                 columns[name].double, raising(_negative(name))
             )
             for i, name in enumerate(self.columns)

@@ -40,7 +40,7 @@ class Fallback(Combination):
         return (
             key
             if self.blank_tells
-            else key._replace(sql=Sql(macros(dialect, "cells").unless(key.sql, MISSING)))
+            else key._replace(sql=Sql(macros(dialect, "match/codes").unless(key.sql, MISSING)))
         )
 
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
@@ -51,7 +51,9 @@ class Fallback(Combination):
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         blanks = [(_cell(columns[name]), cost) for name, cost, blank in self.costs if blank]
         absences = [(given[name], cost) for name, cost, blank in self.costs if name in given and not blank]
-        partial = macros(columns[self.axes[0].column].dialect, "cells").partial(blanks, absences, PARTIAL)
+        partial = macros(columns[self.axes[0].column].dialect, "match/codes").partial(
+            blanks, absences, PARTIAL
+        )
         return {alias_of(self.costs): Sql(partial), **super().conditions(columns, given)}
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:

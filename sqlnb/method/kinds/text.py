@@ -123,7 +123,7 @@ class Text(Term):
         if self.model != "bernoulli":
             return []
         dialect = columns[self.column].dialect
-        present = macros(dialect, "formulas").if_present(self.document(columns), dialect.double(1))
+        present = macros(dialect, "common/formulas").if_present(self.document(columns), dialect.double(1))
         return [Amount(cell_name(number, "present"), present)]
 
     def split(self, document: Any) -> list[str]:

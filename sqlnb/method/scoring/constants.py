@@ -14,7 +14,7 @@ def prior(model: Parameters) -> Addend:
 
 
 def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
-    formulas = macros(model.dialect, "formulas")
+    formulas = macros(model.dialect, "common/formulas")
     for number, term in model.spec.numbered.items():
         for name, cell, value, density in term.amounts(number, rows.features):
             alias, x = Sql(f"{name}_evidence"), Sql(f"r.{name}")

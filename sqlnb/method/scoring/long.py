@@ -38,7 +38,7 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
             relation = spell(dialect, "row_tokens", number, tokens)
         else:
             relation = Sql(f"({values.of_tokens([_ROW_NUMBER], number, tokens, 0)}) AS c")
-        amount = macros(dialect, "formulas").token_amount(
+        amount = macros(dialect, "common/formulas").token_amount(
             spell(dialect, "list_length", tokens), term.length_power
         )
         cells = {cell_name(number, "tokens"): term.tokens(dialect, term.document(rows.features))}
@@ -63,5 +63,8 @@ def _summed(
     else:
         join, cells = shape.by_row_number(*arguments), {**cells, _ROW_NUMBER: spell(dialect, "row_number")}
     if amount:
-        adds = {name: [macros(dialect, "formulas").times(amount, x) for x in xs] for name, xs in adds.items()}
+        adds = {
+            name: [macros(dialect, "common/formulas").times(amount, x) for x in xs]
+            for name, xs in adds.items()
+        }
     return Addend(cells, Sql(join), adds, rereads=not model.indexed)

@@ -31,7 +31,7 @@ class Pack(NamedTuple):
 
     def code(self, dialect: Dialect) -> Sql:
         parts = zip((code.sql for code in self.codes.values()), self.strides, strict=True)
-        return Sql(macros(dialect, "cells").code(parts))
+        return Sql(macros(dialect, "match/codes").code(parts))
 
     @property
     def cells(self) -> dict[Sql, Sql]:

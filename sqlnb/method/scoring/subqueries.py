@@ -27,7 +27,7 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         cells = {cell_name(number, "tokens"): Sql(tokens)}
         addend = _summed(model, cells, sql.items(*items), sql.token(items[1]), cell_name(number, "sums"))
         if term.length_power:
-            formulas = macros(dialect, "formulas")
+            formulas = macros(dialect, "common/formulas")
             amount = formulas.token_amount(cell_of(number, "length"), term.length_power)
             addend = replace(
                 addend,
