@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Any
 
 from sqlnb.choose.deriving import suited_option
-from sqlnb.core.batches import batches
+from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
 from sqlnb.core.tokens import tokenise
 from sqlnb.core.types import Reading
@@ -179,7 +179,7 @@ class _Survey:
     def _ask(self, template: str, cells: Mapping[str, Sql]) -> dict[str, Any]:
         """Each column's share of the one row that a template returns."""
         facts: dict[str, Any] = {}
-        for some in batches(dict(enumerate(cells)), self.rows.source.db.dialect.max_joins):
+        for some in chunked_items(dict(enumerate(cells)), self.rows.source.db.dialect.max_joins):
             [row] = self.rows.ask(template, {Sql(f"x{i}"): cells[name] for i, name in some.items()})
             width = len(row) // len(some)
             facts |= {name: row[i * width : (i + 1) * width] for i, name in enumerate(some.values())}

@@ -36,7 +36,7 @@ _HELD_AS = {r"U?\w*INT|U?INTEGER": "BIGINT", "FLOAT": "DOUBLE", r"DECIMAL\(.*": 
 _MIXTURES = {frozenset({"BIGINT", "DOUBLE"}): "DOUBLE", frozenset({"DATE", "TIMESTAMP"}): "TIMESTAMP"}
 
 
-class Batch(list[tuple[Any, ...]]):
+class Chunk(list[tuple[Any, ...]]):
     """Some rows, and their columns' types: None where the engine does not say. JSON, UUID and INET are text."""
 
     def __init__(self, rows: Iterable[tuple[Any, ...]], types: Sequence[str | None] = ()) -> None:
@@ -135,13 +135,13 @@ def as_json(value: object) -> str:
     return json.dumps(value if isinstance(value, int) else as_text(value), ensure_ascii=False)
 
 
-def arrow_table(names: Sequence[str], batches: Sequence[Batch]) -> Any:
+def arrow_table(names: Sequence[str], chunks: Sequence[Chunk]) -> Any:
     import pyarrow
 
     columns = []
     for i in range(len(names)):
-        values = [row[i] for batch in batches for row in batch]
-        survey = Survey(batches[0].types[i] if batches and batches[0].types else None)
+        values = [row[i] for chunk in chunks for row in chunk]
+        survey = Survey(chunks[0].types[i] if chunks and chunks[0].types else None)
         survey.add(values)
         kind = survey.type
         columns.append(

@@ -18,7 +18,7 @@ from sqlnb.engines.base import Connector, Database, Row
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.engines.errors import ConnectionLost
 
-BATCH_ROWS = 10_000
+CHUNK_ROWS = 10_000
 
 #: For each of SQLAlchemy's names: our module and extra, the driver for a URL that names none, and its package.
 _BACKENDS = {

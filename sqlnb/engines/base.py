@@ -13,7 +13,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.render import render, spell
 from sqlnb.core.types import ColumnType, Family, Name
-from sqlnb.core.values import Batch, arrow_table
+from sqlnb.core.values import Chunk, arrow_table
 
 Row = tuple[Any, ...]
 
@@ -94,8 +94,8 @@ class Database(ABC):
         """All rows of a query whose result is small."""
 
     @abstractmethod
-    def stream(self, sql: Sql) -> Iterator[Batch]:
-        """A query's rows in batches, in bounded memory. The first may be empty."""
+    def stream(self, sql: Sql) -> Iterator[Chunk]:
+        """A query's rows in chunks, in bounded memory. The first may be empty."""
 
     @abstractmethod
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:

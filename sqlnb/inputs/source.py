@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from sqlnb.core.batches import batched
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
 from sqlnb.core.render import select_sql
@@ -164,7 +164,7 @@ class Source:
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
         """A word would count as missing. It keeps rows out of a model; scoring warns."""
         doubtful = [column for column in columns if _may_hold_words(column, counted)]
-        for some in batched(doubtful, self.db.dialect.max_joins):
+        for some in chunked(doubtful, self.db.dialect.max_joins):
             words = list(map(self._word, some))
             where = self.db.spell("any_present", words)
             limit = 1 if counted else _MOST_WORDS

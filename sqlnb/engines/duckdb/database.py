@@ -13,7 +13,7 @@ import duckdb
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
-from sqlnb.core.values import Batch, arrow_table, with_times
+from sqlnb.core.values import Chunk, arrow_table, with_times
 from sqlnb.engines.base import MODEL_MARK, Database, DbObject, Publication, Row
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.engines.duckdb.errors import translated
@@ -80,12 +80,12 @@ class DuckDatabase(Database):
     def fetch(self, sql: Sql) -> list[Row]:
         return self.interruptible(lambda: self.connection.execute(sql).fetchall())
 
-    def stream(self, sql: Sql) -> Iterator[Batch]:
+    def stream(self, sql: Sql) -> Iterator[Chunk]:
         types = [_TIMES.get(str(kind)) for kind in self.interruptible(lambda: self.connection.sql(sql).types)]
         select = self.spell("recast", sql, [kind and Sql("VARCHAR") for kind in types]) if any(types) else sql
         self.interruptible(lambda: self.connection.execute(select))
         while rows := self.interruptible(lambda: self.connection.fetchmany(10_000)):
-            yield Batch(with_times(rows, types), types)
+            yield Chunk(with_times(rows, types), types)
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
         relation = self.interruptible(lambda: self.connection.sql(sql))
@@ -104,7 +104,7 @@ class DuckDatabase(Database):
             )
         for i in (i for i, native in enumerate(natives) if native == "INTERVAL"):
             rows = with_times([(text,) for text in table[i].to_pylist()], ["INTERVAL"])
-            table = table.set_column(i, columns[i], arrow_table([""], [Batch(rows, ["INTERVAL"])])[0])
+            table = table.set_column(i, columns[i], arrow_table([""], [Chunk(rows, ["INTERVAL"])])[0])
         return table
 
     @contextmanager

@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Family, Name
-from sqlnb.core.values import Batch
-from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
+from sqlnb.core.values import Chunk
+from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, Row
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.engines.errors import Locked
@@ -165,24 +165,24 @@ class MySQLSession(AlchemyDatabase):
             other.cursor().execute(f"KILL QUERY {int(self._id)}")
         pool.dispose()
 
-    def stream(self, sql: Sql) -> Iterator[Batch]:
+    def stream(self, sql: Sql) -> Iterator[Chunk]:
         cursors = getattr(self.connection.dialect.loaded_dbapi, "cursors", None)
         unbuffered = [cursors.SSCursor] if cursors else [False]
         with self.translated():
             cursor = self.driver.cursor(*unbuffered)
             self.send(cursor, str(sql))
-            batch = []
+            chunk = []
             try:
                 types = mysql_types.result_types(cursor)
-                yield Batch([], types)
-                while batch := cursor.fetchmany(BATCH_ROWS):
-                    yield Batch(mysql_types.alike(batch, cursor.description), types)
+                yield Chunk([], types)
+                while chunk := cursor.fetchmany(CHUNK_ROWS):
+                    yield Chunk(mysql_types.alike(chunk, cursor.description), types)
             finally:
                 # The rows that are left have to be read, so the server is told to send no more.
-                if len(batch) == BATCH_ROWS:
+                if len(chunk) == CHUNK_ROWS:
                     self._cancel()
                 with suppress(self.connection.dialect.loaded_dbapi.Error), closing(cursor):
-                    while cursor.fetchmany(BATCH_ROWS):
+                    while cursor.fetchmany(CHUNK_ROWS):
                         pass
 
     @contextmanager

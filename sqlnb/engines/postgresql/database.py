@@ -10,8 +10,8 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import render
 from sqlnb.core.types import ColumnType, Family, Name
-from sqlnb.core.values import Batch, with_times
-from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
+from sqlnb.core.values import Chunk, with_times
+from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
 from sqlnb.engines.postgresql.dialect import DIALECT, ascii_dialect
 from sqlnb.engines.postgresql.errors import OtherColumns, refusal
@@ -108,7 +108,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
             return True
         return is_open and not write
 
-    def stream(self, sql: Sql) -> Iterator[Batch]:
+    def stream(self, sql: Sql) -> Iterator[Chunk]:
         cursor = f"sqlnb_{token_hex(8)}"
         self.execute(Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"))
         try:
@@ -124,11 +124,11 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 casts = [None if c[1] in PLAIN else Sql("TEXT" + "[]" * (c[1] in arrays)) for c in columns]
                 self.execute(Sql(f"CLOSE {cursor}"))
                 self.execute(Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {self.spell('recast', sql, casts)}"))
-            yield Batch([], types)
-            while rows := self.fetch(Sql(f"FETCH {BATCH_ROWS} FROM {cursor}")):
+            yield Chunk([], types)
+            while rows := self.fetch(Sql(f"FETCH {CHUNK_ROWS} FROM {cursor}")):
                 if "BLOB" in types:
                     rows = [tuple(bytes(x) if type(x) is memoryview else x for x in row) for row in rows]
-                yield Batch(with_times(rows, types), types)
+                yield Chunk(with_times(rows, types), types)
         finally:
             with suppress(SqlnbError):
                 self.execute(Sql(f"CLOSE {cursor}"))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
-from sqlnb.core.values import Batch
+from sqlnb.core.values import Chunk
 from sqlnb.engines.base import Database, DbObject, Row, TableColumn
 from sqlnb.engines.errors import MissingObject, MissingSchema
 from sqlnb.engines.spark.dialect import DIALECT
@@ -88,14 +88,14 @@ class SparkStatements(Database):
         with translated():
             return [tuple(row) for row in self._spark.sql(str(sql)).collect()]
 
-    def stream(self, sql: Sql) -> Iterator[Batch]:
+    def stream(self, sql: Sql) -> Iterator[Chunk]:
         with translated():
             frame = self._spark.sql(str(sql))
             types = [_result_type(field.dataType.simpleString().upper()) for field in frame.schema]
-            yield Batch([], types)
+            yield Chunk([], types)
             rows = frame.toLocalIterator(prefetchPartitions=True)
-            while batch := Batch(map(tuple, islice(rows, 10_000)), types):
-                yield batch
+            while chunk := Chunk(map(tuple, islice(rows, 10_000)), types):
+                yield chunk
 
     def arrow(self, sql: Sql, names: Sequence[str]) -> Any:
         with translated():

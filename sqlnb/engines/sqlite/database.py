@@ -6,11 +6,12 @@ from contextlib import contextmanager, nullcontext, suppress
 from secrets import token_hex
 from typing import Any, ClassVar
 
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, WrittenTimeType
-from sqlnb.core.values import Batch
-from sqlnb.engines.alchemy import BATCH_ROWS, AlchemyDatabase
+from sqlnb.core.values import Chunk
+from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
 from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
 from sqlnb.engines.sqlite.dialect import DIALECT
 from sqlnb.engines.sqlite.errors import refusal
@@ -102,7 +103,7 @@ class SQLiteDatabase(AlchemyDatabase):
                 return
         warn(f"A reader still uses the old counts, so they stay in the file. When it ends, run {checkpoint}.")
 
-    def stream(self, sql: Sql) -> Iterator[Batch]:
+    def stream(self, sql: Sql) -> Iterator[Chunk]:
         types: list[str | None] = []
         with suppress(SqlnbError):  # With query_only there can be no temporary view, and the values decide.
             declared = self._declared(Sql(f"({sql})")).values()
@@ -110,17 +111,17 @@ class SQLiteDatabase(AlchemyDatabase):
                 "BLOB" if kind == "BLOB" else _RESULT_TYPES.get(_declared_family(kind)) for kind in declared
             ]
         with self.cursor(sql) as cursor:
-            yield Batch([], types)
-            while batch := Batch(cursor.fetchmany(BATCH_ROWS), types):
-                yield batch
+            yield Chunk([], types)
+            while chunk := Chunk(cursor.fetchmany(CHUNK_ROWS), types):
+                yield chunk
 
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
         declared = self._declared(relation, table)
         families = {name: _declared_family(kind) for name, kind in declared.items()}
         types = {name: _declared_type(families[name], kind) for name, kind in declared.items()}
         loose = [name for name, family in families.items() if family not in (Family.TEXT, Family.TIME)]
-        for first in range(0, len(loose), 500):
-            types |= self._held(relation, {name: types[name] for name in loose[first : first + 500]})
+        for some in chunked(loose, 500):
+            types |= self._held(relation, {name: types[name] for name in some})
         return list(types.items())
 
     def _held(self, relation: Sql, declared: dict[str, ColumnType]) -> dict[str, ColumnType]:

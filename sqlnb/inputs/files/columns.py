@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple
 
-from sqlnb.core.batches import batched
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.limits import MAX_CLASSES
@@ -208,7 +208,7 @@ class ColumnReader:
 
     def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
-        for some in batched(names, _STACKED_COLUMNS):
+        for some in chunked(names, _STACKED_COLUMNS):
             for index, shape, *seen in self._run(
                 "shapes", columns=list(map(self._cell, some)), one_in=one_in
             ):

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlnb.core.batches import batched
+from sqlnb.core.chunks import chunked
 from sqlnb.core.values import Survey, as_text
 from sqlnb.inputs.files.scratch import Scratch, literal_path
 
@@ -32,12 +32,12 @@ def rows_to_parquet(
     longest = 0
     spool = scratch.new_path()
     with spool.open("w", encoding="ascii") as stream:
-        for batch in batched(rows, 1_000):
-            columns = list(zip_longest(*batch))
+        for chunk in chunked(rows, 1_000):
+            columns = list(zip_longest(*chunk))
             surveys += [Survey() for _ in columns[len(surveys) :]]
             for survey, column in zip(surveys, columns, strict=False):
                 survey.add(column)
-            for row in batch:
+            for row in chunk:
                 longest = max(longest, stream.write(json.dumps({"cells": [*map(_castable, row)]}) + "\n"))
     # Parquet's intervals have no sign, and end at milliseconds.
     types = [survey.type.replace("INTERVAL", "VARCHAR") for survey in surveys]

@@ -15,7 +15,7 @@ from typing import Any, TextIO
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import render
-from sqlnb.core.values import Batch, as_json, as_text
+from sqlnb.core.values import Chunk, as_json, as_text
 from sqlnb.engines.base import Database
 from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
 from sqlnb.inputs.files.outputs import output_format, replacing
@@ -29,7 +29,7 @@ _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def write_rows(
     columns: Sequence[str],
-    batches: Iterable[Sequence[Any]],
+    chunks: Iterable[Sequence[Any]],
     target: str | os.PathLike[str] | TextIO,
     format: str | None = None,
     *,
@@ -39,11 +39,11 @@ def write_rows(
 ) -> int:
     """Write rows to a text stream, or to a file in the format that its name gives. Returns how many.
 
-    If they are the rows of a `query` whose engine can write the file by itself, `batches` is never read.
+    If they are the rows of a `query` whose engine can write the file by itself, `chunks` is never read.
     """
     if not isinstance(target, str | os.PathLike):
         try:
-            return _write_text(columns, batches, target, format or "csv")
+            return _write_text(columns, chunks, target, format or "csv")
         except UnicodeEncodeError as error:
             raise SqlnbError(
                 f"The stream's encoding has no {error.object[error.start]!r}.",
@@ -53,16 +53,16 @@ def write_rows(
     format, gzipped = output_format(path, format)
     with replacing(path, replace, protected) as draft:
         if format == "xlsx":
-            return _write_sheet(columns, chain.from_iterable(batches), draft)
+            return _write_sheet(columns, chain.from_iterable(chunks), draft)
         if query and query[0].dialect.reads_files:
             return _copy(*query, draft, format, gzipped)
         if format == "parquet":
-            first = next(batches := iter(batches), Batch([]))
-            rows, types = chain(first, chain.from_iterable(batches)), getattr(first, "types", ())
+            first = next(chunks := iter(chunks), Chunk([]))
+            rows, types = chain(first, chain.from_iterable(chunks)), getattr(first, "types", ())
             with open_scratch() as scratch:
                 return rows_to_parquet(scratch, rows, columns, draft, named=True, declared=types).rows
         with (gzip.open if gzipped else open)(draft, "wt", encoding="utf-8", newline="") as stream:
-            return _write_text(columns, batches, stream, format)
+            return _write_text(columns, chunks, stream, format)
 
 
 def _copy(db: Any, select: Sql, path: Path, format: str, gzipped: bool) -> int:
@@ -93,21 +93,19 @@ def _copy(db: Any, select: Sql, path: Path, format: str, gzipped: bool) -> int:
     return int(db.interruptible(copy)[0][0])
 
 
-def _write_text(columns: Sequence[str], batches: Iterable[Sequence[Any]], stream: TextIO, format: str) -> int:
+def _write_text(columns: Sequence[str], chunks: Iterable[Sequence[Any]], stream: TextIO, format: str) -> int:
     written = 0
     if format in ("csv", "tsv"):
         # The csv module quotes only the characters of its own line end, so it is given both.
         writer = csv.writer(_UnixLines(stream), delimiter="," if format == "csv" else "\t")
         writer.writerow(map(defused, columns))
-        for row in chain.from_iterable(batches):
+        for row in chain.from_iterable(chunks):
             writer.writerow(map(_csv_cell, row))
             written += 1
         return written
     array = format == "json"
     stream.write("[" * array)
-    for row in chain.from_iterable(
-        batch.parsed() if isinstance(batch, Batch) else batch for batch in batches
-    ):
+    for row in chain.from_iterable(chunk.parsed() if isinstance(chunk, Chunk) else chunk for chunk in chunks):
         record = as_json(dict(zip(columns, row, strict=True)))
         stream.write(f"{',' * bool(written)}\n{record}" if array else f"{record}\n")
         written += 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlnb.core.batches import batched
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import macros, render
@@ -136,11 +136,11 @@ class _Samples:
     @cached_property
     def totals(self) -> _Totals:
         db, cells, found = self.job.source.db, self._cells(), dict[str, _Sums]()
-        for names in list(batched(cells, db.dialect.max_joins)) or [[]]:
+        for names in list(chunked(cells, db.dialect.max_joins)) or [[]]:
             some = {Sql(f"x{i}"): cells[name] for i, name in enumerate(names)}
             [row] = db.fetch(render(db.dialect, "drift/sums", rows=self.rows.rows(some), cells=list(some)))
             rows, weight, squares, *sums = (float(x or 0) for x in row)
-            found |= {name: _Sums(*three) for name, three in zip(names, batched(sums, 3), strict=True)}
+            found |= {name: _Sums(*three) for name, three in zip(names, chunked(sums, 3), strict=True)}
         if not weight:
             raise SqlnbError(f"There is no row in {self.job.source.description}.", "Give rows to compare.")
         return _Totals(int(rows), weight, weight**2 / squares, found)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlnb.choose.design import Design
-from sqlnb.core.batches import batched
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.render import render, select_sql
@@ -192,7 +192,7 @@ def _copies(design: Design, folds: int) -> tuple[int, list[Sql]]:
     if any(isinstance(term, Text) for term in spec.terms):
         return different, keys
     allowed = 1
-    for some in batched(keys, 8):
+    for some in chunked(keys, 8):
         [sizes] = source.db.fetch(
             render(source.db.dialect, "evaluate/variety", source=source.relation, keys=some)
         )

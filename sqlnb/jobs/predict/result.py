@@ -15,7 +15,7 @@ from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.options import Names
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
-from sqlnb.core.values import Batch
+from sqlnb.core.values import Chunk
 from sqlnb.engines.base import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input
@@ -97,9 +97,9 @@ class Result:
 
         def first(job: Job, statement: Statement) -> tuple[list[str], list[Row]]:
             rows: list[Row] = []
-            with _closing(job.source.db.stream(statement.sql)) as batches:
-                for batch in batches:
-                    rows += batch.parsed()
+            with _closing(job.source.db.stream(statement.sql)) as chunks:
+                for chunk in chunks:
+                    rows += chunk.parsed()
                     if limit is not None and len(rows) >= limit:
                         break
             return list(statement.columns), rows[:limit]
@@ -117,10 +117,10 @@ class Result:
 
         def write(job: Job, statement: Statement) -> int:
             db = job.source.db
-            with _closing(db.stream(statement.sql)) as batches:
+            with _closing(db.stream(statement.sql)) as chunks:
                 return write_rows(
                     statement.columns,
-                    batches,
+                    chunks,
                     target,
                     format,
                     replace=replace,
@@ -208,12 +208,12 @@ def _everything(job: Job, use: Use) -> Statement:
 
 
 @contextmanager
-def _closing(batches: Any) -> Iterator[Iterator[Batch]]:
+def _closing(chunks: Any) -> Iterator[Iterator[Chunk]]:
     """A stream that is left early must let go of its cursor before the session ends."""
     try:
-        yield batches
+        yield chunks
     finally:
-        getattr(batches, "close", lambda: None)()
+        getattr(chunks, "close", lambda: None)()
 
 
 def _require(package: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlnb.core.batches import batches
+from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.render import macros, render
@@ -65,7 +65,7 @@ class Counts(Term):
                 names={i: term.columns[i] for i in some},
             )
             for number, term in terms.items()
-            for some in batches(term._amounts(counting.columns), counting.dialect.max_joins)
+            for some in chunked_items(term._amounts(counting.columns), counting.dialect.max_joins)
         ]
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:

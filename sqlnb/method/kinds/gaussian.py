@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlnb.core.batches import batches
+from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
 from sqlnb.core.limits import LARGEST
 from sqlnb.core.render import render
@@ -46,7 +46,7 @@ class Gaussian(Term):
                 two_passes=counting.weighted or not counting.dialect.stable_variance,
                 centres={number: counting.centres[term.column] for number, term in some.items()},
             )
-            for some in batches(terms, counting.dialect.max_joins)
+            for some in chunked_items(terms, counting.dialect.max_joins)
         ]
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:

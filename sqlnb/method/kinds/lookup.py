@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, Self
 
-from sqlnb.core.batches import batched
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render
 from sqlnb.core.types import Family
@@ -90,7 +90,7 @@ class ColumnLookup(Lookup):
 def _packs(sizes: Mapping[int, int], counting: Counting) -> Iterator[list[int]]:
     """Small columns share a GROUP BY, and so a pass over the table. Each is summed out of it afterwards."""
     if most := counting.dialect.stacked_columns:
-        yield from batched(sizes, most)
+        yield from chunked(sizes, most)
         return
     pack: list[int] = []
     groups = counting.classes

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlnb.core.batches import batched
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import macros, spell
 from sqlnb.core.types import Family
@@ -101,6 +101,6 @@ def _values(dialect: Dialect, terms: Mapping[int, Term], rows: Unscored, carry: 
             else:
                 amounts.append((number, spell(dialect, "null", Family.TEXT), x))
     keyed, constants = (
-        [sql.of_cells(carry, some) for some in batched(each, dialect.max_joins)] for each in (values, amounts)
+        [sql.of_cells(carry, some) for some in chunked(each, dialect.max_joins)] for each in (values, amounts)
     )
     return _Values(carry, cells, [*keyed, *documents], constants)

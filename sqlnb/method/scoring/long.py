@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from sqlnb.core.batches import batches
+from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros, spell
 from sqlnb.method.kinds import Lookup, Text
@@ -20,7 +20,7 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         yield from subqueries.addends(model, rows)
         return
     dialect, values = model.dialect, macros(model.dialect, "score/values")
-    for i, terms in enumerate(batches(model.spec.of_kind(Lookup), _MOST_CELLS)):
+    for i, terms in enumerate(chunked_items(model.spec.of_kind(Lookup), _MOST_CELLS)):
         keys = {
             number: term.text_key(number, rows.features).when(term.conditions(rows.features, rows.given))
             for number, term in terms.items()

@@ -8,11 +8,11 @@ K = TypeVar("K")
 T = TypeVar("T")
 
 
-def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
     waiting = iter(items)
-    while batch := list(islice(waiting, size)):
-        yield batch
+    while chunk := list(islice(waiting, size)):
+        yield chunk
 
 
-def batches(items: Mapping[K, T], size: int) -> Iterator[dict[K, T]]:
-    return map(dict, batched(items.items(), size))
+def chunked_items(items: Mapping[K, T], size: int) -> Iterator[dict[K, T]]:
+    return map(dict, chunked(items.items(), size))
