@@ -15,7 +15,7 @@ from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.predict.one import Prediction, RowPredictor
 from sqlnb.jobs.predict.result import Result
 from sqlnb.jobs.predict.statements import Explaining, Predicting
-from sqlnb.method.columns import label_value
+from sqlnb.method.python_values import label_value
 from sqlnb.method.schema import ModelNames
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle

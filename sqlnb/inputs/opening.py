@@ -15,7 +15,7 @@ from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.base import Database, DbObject
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input, Source, find_table, look_up
-from sqlnb.method.columns import read_row, value_text
+from sqlnb.method.python_values import read_row, value_text
 from sqlnb.method.spec import Spec
 
 

@@ -9,8 +9,8 @@ from sqlnb.core.errors import SqlnbError, near_names
 from sqlnb.core.render import render, select_sql
 from sqlnb.engines.base import Database
 from sqlnb.jobs.effects import effects
-from sqlnb.method.columns import label_value
 from sqlnb.method.kinds import Combination, Term
+from sqlnb.method.python_values import label_value
 from sqlnb.method.rollup import in_words
 from sqlnb.method.schema import PUBLIC_VIEWS
 from sqlnb.method.smoothing import Smoothing

@@ -20,11 +20,11 @@ from sqlnb.jobs.batches import batch_of, history_of
 from sqlnb.jobs.spellings import matched_rows, warn_of_spellings
 from sqlnb.jobs.train import counted
 from sqlnb.jobs.write import rebuild, write
-from sqlnb.method.columns import read_row
 from sqlnb.method.history import Batch, History
 from sqlnb.method.kinds import Gaussian, Text
 from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.lookup import Lookup
+from sqlnb.method.python_values import read_row
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec, parse_priors
 from sqlnb.method.summary import Summary, check

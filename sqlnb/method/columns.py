@@ -1,21 +1,14 @@
-"""A column of an input, and its values in the forms that a model needs: in SQL, and for one row in Python."""
+"""A column of an input, and the SQL that gives its values in the forms that a model needs."""
 
-import json
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
-from decimal import Decimal
 from functools import cached_property
-from numbers import Integral, Real
-from typing import Any, NamedTuple
-from uuid import UUID
+from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.render import render, spell
-from sqlnb.core.types import NUMERIC, ColumnType, Family, Float32, Reading, is_finite, number_text, time_text
+from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 
 #: In pairs.
 BOOLEAN_WORDS = {"true": ("true", "t", "yes", "y", "1"), "false": ("false", "f", "no", "n", "0")}
@@ -141,120 +134,3 @@ def match_column(name: str, names: Iterable[str], where: str) -> str:
     if not close:
         raise SqlnbError(f"There is no column {name!r} in {where}.", near_names(name, names, "columns"))
     return close[0]
-
-
-def read_row(
-    row: Mapping[str, Any], readings: Mapping[str, Reading], unused: Sequence[str] = ()
-) -> dict[str, Any]:
-    """One row's values under the model's own names for its columns. `unused` ones are passed over."""
-    values = {}
-    for name, value in row.items():
-        column = (
-            name
-            if name in readings
-            else match_column(str(name), [*readings, *unused], "the model's features")
-        )
-        if column not in readings:
-            continue
-        try:
-            values[column] = read_value(value, readings[column])
-        except ValueError:
-            raise SqlnbError(
-                f"Feature {column!r} takes {readings[column]} values, and {value!r:.80} is not one.",
-                "Mend the value, or leave it out.",
-            ) from None
-    return values
-
-
-def read_value(value: Any, reading: Reading) -> Any:
-    """One Python value as a model reads it: a string, a number, a list of strings, or None if missing.
-
-    Raises ValueError if it cannot be that.
-    """
-    if type(value) is str and reading is Reading.TEXT:
-        return value
-    if hasattr(value, "tolist"):  # NumPy
-        value = _from_numpy(value)
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    if isinstance(value, float | Decimal) and not is_finite(value):
-        return None
-    if reading is Reading.JSON:
-        return value if isinstance(value, str) else _as_json(value)
-    if (reading is Reading.LIST) != isinstance(value, list | tuple | set):
-        raise ValueError(value)
-    if reading is Reading.LIST:
-        return [str(item) for item in value if item is not None]
-    if reading is Reading.NUMBER:
-        return _as_number(value)
-    if isinstance(value, bool):
-        return str(value).lower()
-    text = number_text(_as_number(value)) if isinstance(value, Real | Decimal) else str(value)
-    if reading is Reading.BOOLEAN:
-        return next(
-            (truth for truth, words in BOOLEAN_WORDS.items() if str(text).strip(" ").lower() in words), None
-        )
-    return time_text(text) if reading is Reading.TIME and text else text
-
-
-def _as_json(value: Any) -> str:
-    try:
-        return json.dumps(value, default=_plain)
-    except (RecursionError, TypeError) as error:
-        raise ValueError(value) from error
-
-
-def _plain(value: Any) -> Any:
-    """What `json` cannot write by itself, as an engine would write it."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return float(value) if isinstance(value, Decimal) else str(value)
-
-
-def _from_numpy(value: Any) -> Any:
-    plain = value.tolist()
-    if type(value).__name__ == "datetime64" and isinstance(plain, int):  # finer than Python's datetime
-        return str(value).replace("T", " ")
-    return Float32(plain) if isinstance(plain, float) and value.itemsize < 8 else plain
-
-
-def _as_number(value: Any) -> Any:
-    if isinstance(value, Decimal | Float32):
-        return value
-    if isinstance(value, Integral):
-        return int(value)
-    if isinstance(value, str):
-        with suppress(ValueError):
-            return int(value)
-    elif not isinstance(value, Real):
-        raise ValueError(value)
-    number = float(value)
-    return number if math.isfinite(number) else None
-
-
-def value_text(value: Any, reading: Reading) -> str | None:
-    """`Column.text`, for a Python value."""
-    value = read_value(value, reading)
-    return number_text(value) if reading is Reading.NUMBER and value is not None else value
-
-
-def label_value(text: str, column: ColumnType) -> Any:
-    """A stored label as the Python value that the target column would give."""
-    family, native = column.family, column.native.upper()
-    if family is Family.INTEGER or (family is Family.DECIMAL and "INT" in native):
-        return int(text)
-    if family in NUMERIC:
-        return float(text) if family is Family.FLOAT else Decimal(text)
-    if family is Family.BOOLEAN:
-        return text == "true"
-    with suppress(ValueError):
-        if column.zoned:
-            moment = datetime.fromisoformat(text)
-            return moment.replace(tzinfo=moment.tzinfo or UTC)
-        if family is Family.TIME:
-            return date.fromisoformat(text) if native == "DATE" else datetime.fromisoformat(text)
-        if native == "UUID":
-            return UUID(text)
-    return text

@@ -16,7 +16,8 @@ from typing import Any, ClassVar, NamedTuple
 from sqlnb.core.notations import NOTATIONS, in_iso
 from sqlnb.core.render import spell
 from sqlnb.core.types import ColumnType, Family, Reading
-from sqlnb.method.columns import Column, read_value
+from sqlnb.method.columns import Column
+from sqlnb.method.python_values import read_value
 
 TIME_PARTS = ("hour", "weekday", "day", "month")
 

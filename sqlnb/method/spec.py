@@ -12,11 +12,12 @@ from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.limits import LARGEST, SMALLEST
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
-from sqlnb.method.columns import Column, value_text
+from sqlnb.method.columns import Column
 from sqlnb.method.derived import Derived
 from sqlnb.method.history import History
 from sqlnb.method.kinds import KINDS, Fallback, Term
 from sqlnb.method.notation import Notation
+from sqlnb.method.python_values import value_text
 from sqlnb.method.schema import FORMAT
 
 K = TypeVar("K", bound=Term)

@@ -8,10 +8,10 @@ from typing import Any
 from sqlnb.core.annotations import check_type
 from sqlnb.core.limits import LARGEST, SMALLEST
 from sqlnb.core.types import Reading
-from sqlnb.method.columns import label_value, value_text
 from sqlnb.method.kinds import Binned, Categorical, Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING, Axis
 from sqlnb.method.kinds.combination import joined, parts_of
+from sqlnb.method.python_values import label_value, value_text
 from sqlnb.method.spec import Spec
 
 #: What `number_text` writes.

@@ -12,7 +12,7 @@ from sqlnb.engines.errors import MissingObject
 from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.opening import open_for_model, row_source
 from sqlnb.inputs.source import Input, Source
-from sqlnb.method.columns import read_row
+from sqlnb.method.python_values import read_row
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.revision import Revision, read, usable

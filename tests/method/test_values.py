@@ -16,7 +16,7 @@ from sqlnb.core.types import Reading
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input
-from sqlnb.method.columns import value_text
+from sqlnb.method.python_values import value_text
 
 SINGLE = {"duckdb": "FLOAT", "postgresql": "REAL", "mariadb": "FLOAT", "mysql": "FLOAT", "spark": "FLOAT"}
 WIDEST = {"duckdb": "HUGEINT", "postgresql": "NUMERIC", "mariadb": "DECIMAL(65,0)", "mysql": "DECIMAL(65,0)"}

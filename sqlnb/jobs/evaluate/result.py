@@ -13,7 +13,7 @@ from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Coverage, Metrics, Threshold
 from sqlnb.jobs.evaluate.sums import Rank, Sums
-from sqlnb.method.columns import label_value
+from sqlnb.method.python_values import label_value
 from sqlnb.method.spec import Spec
 
 #: A wider confusion matrix is shown as a list of its largest errors.

@@ -14,7 +14,7 @@ from sqlnb.core.types import Reading
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input
-from sqlnb.method.columns import value_text
+from sqlnb.method.python_values import value_text
 from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
 

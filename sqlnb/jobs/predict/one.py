@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlnb.inputs.cells import as_counted
-from sqlnb.method.columns import label_value, read_row
 from sqlnb.method.evidence import Entry, Evidence
 from sqlnb.method.matching import fold, spellings_of
+from sqlnb.method.python_values import label_value, read_row
 from sqlnb.method.schema import PRIOR
 from sqlnb.method.smoothing import categories
 from sqlnb.store import fetching
