@@ -218,5 +218,5 @@ def import_model(
     )
 
 
-def _model(databases: Databases, stored: Revision) -> Model:
-    return Model(Handle(databases, stored))
+def _model(databases: Databases, revision: Revision) -> Model:
+    return Model(Handle(databases, revision))

@@ -42,31 +42,31 @@ class Model:
     @property
     def name(self) -> str:
         """As one would type it: with the schema, unless that is the current one."""
-        return self._handle.stored.name
+        return self._handle.revision.name
 
     @property
     def target(self) -> str:
-        return self._handle.stored.spec.target
+        return self._handle.revision.spec.target
 
     @property
     def features(self) -> dict[str, str]:
         """Each feature's kind."""
-        return self._handle.stored.spec.features
+        return self._handle.revision.spec.features
 
     @property
     def weights(self) -> dict[str, float]:
         """What multiplies each feature's evidence: 1, unless --auto learned it."""
-        return {name: term.weight for term in self._handle.stored.spec.terms for name in term.features}
+        return {name: term.weight for term in self._handle.revision.spec.terms for name in term.features}
 
     @property
     def columns(self) -> dict[str, str]:
         """The columns that scoring needs, and how each is read: as text, number, boolean or list."""
-        return {name: str(reading) for name, reading in self._handle.stored.spec.inputs.items()}
+        return {name: str(reading) for name, reading in self._handle.revision.spec.inputs.items()}
 
     @property
     def left_out(self) -> dict[str, str]:
         """For each column that training left out, the reason and the option that brings it in."""
-        return dict(self._handle.stored.spec.left_out)
+        return dict(self._handle.revision.spec.left_out)
 
     @property
     def classes(self) -> list[Any]:
@@ -75,41 +75,42 @@ class Model:
 
     @property
     def class_counts(self) -> dict[Any, float]:
-        stored = self._handle.stored
+        revision = self._handle.revision
         return {
-            label_value(label, stored.spec.label): stored.summary.classes[label] for label in stored.labels
+            label_value(label, revision.spec.label): revision.summary.classes[label]
+            for label in revision.labels
         }
 
     @property
     def skipped(self) -> int:
         """The number of training rows that had no label."""
-        return int(self._handle.stored.summary.parts.get("skipped", 0))
+        return int(self._handle.revision.summary.parts.get("skipped", 0))
 
     @property
     def alpha(self) -> float:
-        return self._handle.stored.spec.alpha
+        return self._handle.revision.spec.alpha
 
     @property
     def priors(self) -> str | dict[Any, float]:
         """The rule's name, or the shares that were given."""
-        spec = self._handle.stored.spec
+        spec = self._handle.revision.spec
         if isinstance(spec.priors, str):
             return spec.priors
         return {label_value(label, spec.label): share for label, share in spec.priors.items()}
 
     @property
     def live(self) -> bool:
-        return self._handle.stored.spec.live
+        return self._handle.revision.spec.live
 
     @property
     def source(self) -> str:
         """What it was trained on, in words."""
-        return self._handle.stored.spec.source
+        return self._handle.revision.spec.source
 
     @property
     def trained(self) -> datetime | None:
         """When it was trained, refreshed or merged. A model stored by 0.1.0 does not say."""
-        time = self._handle.stored.spec.history.time
+        time = self._handle.revision.spec.history.time
         return datetime.fromisoformat(time) if time else None
 
     def predict(
@@ -321,19 +322,19 @@ class Model:
     def drop(self) -> None:
         """Drop the model's table, views and macro."""
         with self._handle.databases.store.session(write=True) as db:
-            write.drop(db, self._handle.stored.names)
+            write.drop(db, self._handle.revision.names)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A model in a file is pickled as its address. Any other is copied, so no password is ever saved."""
         tables, store = self._handle.databases.tables.path, self._handle.databases.store.path
         if tables and store:
-            return _reopened, (tables, store, self._handle.stored.names)
+            return _reopened, (tables, store, self._handle.revision.names)
         return _in_memory, (self.export(),)
 
     def _repr_html_(self) -> str:
         from sqlnb.jobs.evaluate.html import model_html
 
-        return model_html(self._handle.stored)
+        return model_html(self._handle.revision)
 
     def __repr__(self) -> str:
         return f"<sqlnb.Model {self.name!r}: {self.target!r}, {len(self.classes)} classes, {len(self.features)} features>"

@@ -28,12 +28,12 @@ def batch_of(source: Source, spec: Spec, db: Database, counts: Sql) -> Batch:
     return replace(batch, cells=_hash_of_cells(source, batch.n))
 
 
-def history_of(db: Database, stored: Revision) -> History:
+def history_of(db: Database, revision: Revision) -> History:
     """A model that lists no batch, such as a live one or one of format 1, is one batch of all its counts."""
-    spec, history = stored.spec, stored.spec.history
+    spec, history = revision.spec, revision.spec.history
     if history.batches:
         return history
-    whole = _of_counts(spec.source, spec, db, db.dialect.table(stored.names.state))
+    whole = _of_counts(spec.source, spec, db, db.dialect.table(revision.names.state))
     return history.adding(whole) if history.unlisted else replace(history, trained=whole)
 
 
@@ -42,7 +42,7 @@ def was_counted(job: Job, n: float | None) -> bool:
 
     The table or query that it was trained on is taken to be so, even if some of its rows have changed since.
     """
-    source, spec, history = job.source, job.stored.spec, job.stored.spec.history
+    source, spec, history = job.source, job.revision.spec, job.revision.spec.history
     if source.identity and source.identity == spec.source_id and (history.trained or not history.added):
         return True
     if spec.weight and spec.weight.lower() not in map(str.lower, source.types):

@@ -17,18 +17,18 @@ def copy(handle: Handle, model: str, *, replace_model: bool) -> Revision:
     """The copy of a live model keeps the counts of this moment."""
     with handle.databases.store.session(write=True) as db:
         claim = catalog.claim(db, Name.parse(model), replace=replace_model)
-        if claim.names == handle.stored.names:
+        if claim.names == handle.revision.names:
             raise SqlnbError(f"Model {model!r} cannot be copied onto itself.", "Give the copy another name.")
         while True:
-            stored = usable(handle.current(db))
-            history = stored.spec.history
+            revision = usable(handle.current(db))
+            history = revision.spec.history
             if history.table and handle.databases.store is handle.databases.tables:
-                table = origin.recorded_table(db, stored, together=True) or Name((), "")
+                table = origin.recorded_table(db, revision, together=True) or Name((), "")
                 history = replace(history, table=origin.table_parts(table, db, db, claim.names))
-            vouch = bool(history.query) and origin.is_vouched_for(db, stored)
-            select = counts_sql(db.dialect, db.dialect.table(stored.names.state))
+            vouch = bool(history.query) and origin.is_vouched_for(db, revision)
+            select = counts_sql(db.dialect, db.dialect.table(revision.names.state))
             with db.scratch(select, claim.names.store) as counts:
                 # Otherwise it was replaced meanwhile, and these may be another revision's counts.
-                if handle.current(db).revision == stored.revision:
-                    spec = replace(stored.spec, live=False, history=history)
+                if handle.current(db).id == revision.id:
+                    spec = replace(revision.spec, live=False, history=history)
                     return write(claim, spec, counts, summarise(db, counts), vouch=vouch)

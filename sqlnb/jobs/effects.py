@@ -26,12 +26,12 @@ class Effect(NamedTuple):
     weights: dict[str, float]
 
 
-def effects(db: Database, stored: Revision) -> dict[Axis, dict[str, Effect]]:
+def effects(db: Database, revision: Revision) -> dict[Axis, dict[str, Effect]]:
     """For one axis of each feature that is in a combination, by the name of the bin or category."""
-    terms = {n: term for n, term in stored.spec.usual.items() if isinstance(term, Combination)}
+    terms = {n: term for n, term in revision.spec.usual.items() if isinstance(term, Combination)}
     if not terms:
         return {}
-    state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)
+    state, weights = db.dialect.table(revision.names.state), db.dialect.table(revision.names.weights)
     context = {"terms": list(terms), "axes": max(len(term.axes) for term in terms.values())}
     by_axis: dict[Axis, dict[str, Effect]] = defaultdict(dict)
     for number, i, name, label, n, weight in db.fetch(

@@ -37,10 +37,10 @@ from sqlnb.store.summarise import summarise
 
 def to_json(handle: Handle) -> str:
     with handle.databases.store.session() as db:
-        stored, rows = read_counts(db, handle)
+        revision, rows = read_counts(db, handle)
     rows.sort(key=lambda row: (row[0], row[1] or 0, row[2] or "", row[3] or ""))
-    model = _moved(stored.spec).to_json()
-    return json.dumps({**model, "name": stored.names.model.name, "columns": list(COUNTS), "counts": rows})
+    model = _moved(revision.spec).to_json()
+    return json.dumps({**model, "name": revision.names.model.name, "columns": list(COUNTS), "counts": rows})
 
 
 def from_json(
@@ -102,8 +102,8 @@ def to_sql(
     """One SELECT that holds all the evidence. The table need not exist here. It reads `relation`, if that is given."""
 
     def carried() -> Parameters:
-        with handle.reading() as (db, stored):
-            return parameters.carried(db, stored, dialect_named(engine) if engine else db.dialect)
+        with handle.reading() as (db, revision):
+            return parameters.carried(db, revision, dialect_named(engine) if engine else db.dialect)
 
     model = retrying(carried)
     dialect, spec = model.dialect, model.spec
@@ -124,7 +124,7 @@ def to_sql(
     rows = Unscored(
         relation or dialect.table(name), features, {column: dialect.name("src", column) for column in kept}
     )
-    return str(predict_sql(model, rows, decision.output(handle.stored)))
+    return str(predict_sql(model, rows, decision.output(handle.revision)))
 
 
 def _names(keep: str | Sequence[str]) -> list[str]:
@@ -136,7 +136,7 @@ def _scored_table(handle: Handle, typed: str | None) -> tuple[Name, dict[str, Co
     """The table that was named or else trained on, and its columns if it is at hand."""
     with handle.databases.tables.session() as db:
         together = handle.databases.tables is handle.databases.store
-        name = Name.parse(typed) if typed else recorded_table(db, handle.stored, together=together)
+        name = Name.parse(typed) if typed else recorded_table(db, handle.revision, together=together)
         if name is None:
             raise SqlnbError("The SELECT needs the name of a table to score.", "Give --table.")
         found = look_up(db, typed or quoted(name))[0]

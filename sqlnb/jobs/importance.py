@@ -30,14 +30,14 @@ class Moments(NamedTuple):
 
 
 def importance(handle: Handle) -> Result:
-    with handle.reading() as (db, stored):
-        ranked = ranked_columns(db, stored)
+    with handle.reading() as (db, revision):
+        ranked = ranked_columns(db, revision)
     return fixed_result(handle, {"column": Family.TEXT, "importance": Family.FLOAT}, list(ranked.items()))
 
 
-def ranked_columns(db: Database, stored: Revision) -> dict[str, float]:
+def ranked_columns(db: Database, revision: Revision) -> dict[str, float]:
     """The share of the uncertainty about the target that each column removes, the largest first."""
-    spec, classes, state = stored.spec, stored.summary.classes, db.dialect.table(stored.names.state)
+    spec, classes, state = revision.spec, revision.summary.classes, db.dialect.table(revision.names.state)
     terms, nats = spec.usual, dict.fromkeys(spec.inputs, 0.0)
     whole, gains = entropy(classes.values()), information(db, state, terms)
     if any(isinstance(term, Gaussian) for term in spec.terms):

@@ -103,8 +103,8 @@ class MatrixModel:
             claim = catalog.claim(db, Name((), "model_nb"), replace=False)
             with db.registered("sqlnb_matrix", self._counts()):
                 counts = db.dialect.name("sqlnb_matrix")
-                stored = write(claim, replace(self.spec, terms=(term,)), counts, summarise(db, counts))
-        return Handle(databases, stored)
+                revision = write(claim, replace(self.spec, terms=(term,)), counts, summarise(db, counts))
+        return Handle(databases, revision)
 
     def _counts(self) -> Any:
         """The rows of schema.COUNTS."""
@@ -129,9 +129,12 @@ class MatrixModel:
         size = len(self._columns)
         row_of = np.full(self.feature_count.shape[1], size - 1)
         row_of[self._columns] = np.arange(size)
-        with self.handle.reading() as (db, stored):
+        with self.handle.reading() as (db, revision):
             names = ["value", "label", "weight", "zeros"]
-            columns, relation = [Sql(f"src.{name}") for name in names], db.dialect.table(stored.names.weights)
+            columns, relation = (
+                [Sql(f"src.{name}") for name in names],
+                db.dialect.table(revision.names.weights),
+            )
             found = db.arrow(select_sql(db.dialect, columns, relation), names)
         row = pc.index_in(found["value"], _names(self._columns)).fill_null(size).to_numpy()
         cell = row * len(self.class_count) + found["label"].cast(pa.int64()).to_numpy()

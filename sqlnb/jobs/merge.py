@@ -28,13 +28,13 @@ def merge(
         for handle in handles:
             store = handle.databases.store
             with nullcontext(db) if store is databases.store else store.session() as home:
-                stored, rows = read_counts(home, handle)
-                batches = history_of(home, stored).batches
-            models.append(stored)
-            numbers = _renumbering(stored, models[0])
+                revision, rows = read_counts(home, handle)
+                batches = history_of(home, revision).batches
+            models.append(revision)
+            numbers = _renumbering(revision, models[0])
             if not again and (twice := next(filter(None, map(history.find, batches)), None)):
                 raise SqlnbError(
-                    f"Model {stored.name!r} and one named before it have both counted the rows of {twice.source}.",
+                    f"Model {revision.name!r} and one named before it have both counted the rows of {twice.source}.",
                     "Merge models of different rows, or pass --again to count them twice.",
                 )
             history = history.adding(*batches)
@@ -42,21 +42,21 @@ def merge(
             parts.append((stack.enter_context(db.scratch_rows(COUNTS, rows, claim.names.store)), 1))
         counts = stack.enter_context(combined(db, parts, claim.names))
         summary, first = summarise(db, counts), models[0]
-        source = f"models {listing(stored.names.model.name for stored in models)}"
+        source = f"models {listing(revision.names.model.name for revision in models)}"
         spec = replace(first.spec, live=False, source=source, source_id="", history=history)
         spec = with_room_for(spec, first.labels, summary, [m.spec.label for m in models], db.dialect.engine)
         return write(claim, spec, counts, summary)
 
 
-def _renumbering(stored: Revision, first: Revision) -> dict[int, int]:
+def _renumbering(revision: Revision, first: Revision) -> dict[int, int]:
     """The first model's number for each of this one's terms."""
     numbers = {term: number for number, term in first.spec.numbered.items()}
-    names = f"Models {first.names.model.name!r} and {stored.names.model.name!r}"
-    if differing := sorted({term.feature for term in set(numbers) ^ set(stored.spec.terms)}):
+    names = f"Models {first.names.model.name!r} and {revision.names.model.name!r}"
+    if differing := sorted({term.feature for term in set(numbers) ^ set(revision.spec.terms)}):
         raise SqlnbError(
             f"{names} differ in the kinds or settings of {listing(differing)}.",
             "Train both with the same features and kinds, or add the rows to one with `sqlnb update`.",
         )
-    if stored.spec.label_reading != first.spec.label_reading:
+    if revision.spec.label_reading != first.spec.label_reading:
         raise SqlnbError(f"{names} have labels of different types.", "Convert one target in a --query.")
-    return {number: numbers[term] for number, term in stored.spec.numbered.items()}
+    return {number: numbers[term] for number, term in revision.spec.numbered.items()}

@@ -36,12 +36,12 @@ def table_parts(table: Name, db: Database, store: Database, names: ModelNames) -
     return (table.name,) if beside else (*table.schema, table.name)
 
 
-def recorded_table(db: Database, stored: Revision, *, together: bool) -> Name | None:
+def recorded_table(db: Database, revision: Revision, *, together: bool) -> Name | None:
     """`db` has the tables, and with `together` the model too."""
-    spec = stored.spec
+    spec = revision.spec
     if spec.history.table:
         *schema, name = spec.history.table
-        return Name(tuple(schema) or (stored.names.model.schema if together else ()), name)
+        return Name(tuple(schema) or (revision.names.model.schema if together else ()), name)
     if not spec.source_id.startswith("table:"):
         return None
     # Format 1 has the name only as it was typed, in words such as: table 'sales.2024'.
@@ -86,16 +86,16 @@ def drop_query_view(db: Database, names: ModelNames) -> None:
         db.drop([found])
 
 
-def is_vouched_for(db: Database, stored: Revision) -> bool:
+def is_vouched_for(db: Database, revision: Revision) -> bool:
     """Whether the model's query is one that the current user may be made to run."""
-    view = _query_view(stored.names)
+    view = _query_view(revision.names)
     if not render(db.dialect, "refresh/is_mine", view=view):
         return True
     found = _among(db, view)
     if not (found and found.mark == MODEL_MARK and is_mine(db, view)):
         return False
     select = select_sql(db.dialect, [Sql("src.digest")], db.dialect.table(view))
-    return db.fetch(select) == [(_digest(stored.spec.history.query),)]
+    return db.fetch(select) == [(_digest(revision.spec.history.query),)]
 
 
 def _query_view(names: ModelNames) -> Name:

@@ -25,10 +25,10 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
     if rows.row is not None:
         raise SqlnbError("A model cannot be refreshed from a single row.", "Add it with `sqlnb update`.")
     with handle.databases.sessions(rows, write_model=True) as (store, db):
-        claim = catalog.claim(store, handle.stored.names.model, replace=True)
+        claim = catalog.claim(store, handle.revision.names.model, replace=True)
         old = handle.current(store)
         if old.spec.live:
-            handle.stored = rebuild_live(claim, usable(old), changed=bool(rows.given) or priors is not None)
+            handle.revision = rebuild_live(claim, usable(old), changed=bool(rows.given) or priors is not None)
             return
         named, spec = rows.check() if rows.given else _recorded(store, db, old), old.spec
         with open_for_model(db, named, spec, old.labels) as opened:
@@ -45,34 +45,34 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
                 spec = without_lost_classes(spec, summary)
                 if priors is not None:
                     spec = replace(spec, priors=parse_priors(priors, spec.label_reading))
-                stored = write(claim, spec, counts, summary, vouch=bool(rows.given))
-    handle.stored = stored
+                revision = write(claim, spec, counts, summary, vouch=bool(rows.given))
+    handle.revision = revision
 
 
-def _recorded(store: Database, db: Database, stored: Revision) -> Input:
-    query = stored.spec.history.query
-    if table := origin.recorded_table(db, stored, together=db is store):
+def _recorded(store: Database, db: Database, revision: Revision) -> Input:
+    query = revision.spec.history.query
+    if table := origin.recorded_table(db, revision, together=db is store):
         if look_up(db, origin.quoted(table))[0] is None:
             raise SqlnbError(
-                f"Model {stored.name!r} was trained on {str(table)!r}, and there is no such table now.",
+                f"Model {revision.name!r} was trained on {str(table)!r}, and there is no such table now.",
                 "Name the rows with --table, --query or --file, and pass --replace.",
             )
         return Input(table=origin.quoted(table))
-    if query and origin.is_vouched_for(store, stored):
+    if query and origin.is_vouched_for(store, revision):
         return Input(query=query)
     if query:
         raise SqlnbError(
-            f"The query of model {stored.name!r} was not given by this user, so it is not run with this user's rights.",
+            f"The query of model {revision.name!r} was not given by this user, so it is not run with this user's rights.",
             f"If you trust it, give it with --query. It is: {query}",
         )
     raise SqlnbError(
-        f"Model {stored.name!r} was made from {stored.spec.source}, and has no table or query here to count again.",
+        f"Model {revision.name!r} was made from {revision.spec.source}, and has no table or query here to count again.",
         "Name the rows with --table, --query or --file.",
     )
 
 
-def _check_nothing_is_lost(stored: Revision, named: Source | None) -> None:
-    spec, history = stored.spec, stored.spec.history
+def _check_nothing_is_lost(revision: Revision, named: Source | None) -> None:
+    spec, history = revision.spec, revision.spec.history
     moved = named is not None and not (named.identity and named.identity == spec.source_id)
     elsewhere = dict.fromkeys(batch.source for batch in (history.batches if moved else history.added))
     if elsewhere or moved:
@@ -81,4 +81,4 @@ def _check_nothing_is_lost(stored: Revision, named: Source | None) -> None:
         cause = "may drop counts that came from elsewhere, as it has no full record of what it has counted"
     else:
         return
-    raise SqlnbError(f"Refreshing model {stored.name!r} {cause}.", "Pass --replace if they may go.")
+    raise SqlnbError(f"Refreshing model {revision.name!r} {cause}.", "Pass --replace if they may go.")

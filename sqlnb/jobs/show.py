@@ -36,24 +36,24 @@ class Value(NamedTuple):
 
 
 def strongest_values(
-    db: Database, stored: Revision, terms: Collection[int], top: int, *, by_term: bool
+    db: Database, revision: Revision, terms: Collection[int], top: int, *, by_term: bool
 ) -> list[Value]:
     """The `top` values and tokens of these terms for each class, or for each term, the strongest first."""
     if not terms:
         return []
-    state, weights = db.dialect.table(stored.names.state), db.dialect.table(stored.names.weights)
-    context = {"state": state, "weights": weights, "classes": len(stored.labels), "by_term": by_term}
+    state, weights = db.dialect.table(revision.names.state), db.dialect.table(revision.names.weights)
+    context = {"state": state, "weights": weights, "classes": len(revision.labels), "by_term": by_term}
     rows = db.fetch(render(db.dialect, "evaluate/evidence", terms=terms, top=int(top), **context))
     return [
-        Value(stored.spec.numbered[term], value, label, math.inf if ruled_out > 0 else evidence)
+        Value(revision.spec.numbered[term], value, label, math.inf if ruled_out > 0 else evidence)
         for term, value, label, evidence, ruled_out in rows
     ]
 
 
-def column_values(db: Database, stored: Revision) -> dict[Combination, list[Value]]:
+def column_values(db: Database, revision: Revision) -> dict[Combination, list[Value]]:
     """Each feature's share of the combinations, as a term of its own would give it. The commonest come first."""
-    found, others = {}, len(stored.labels) - 1
-    for axis, by_name in effects(db, stored).items():
+    found, others = {}, len(revision.labels) - 1
+    for axis, by_name in effects(db, revision).items():
         term = Combination(axis.column, (axis,), alpha=1.0)
         values = [
             (n, Value(term, name, label, weight - (total - weight) / others))
@@ -67,31 +67,31 @@ def column_values(db: Database, stored: Revision) -> dict[Combination, list[Valu
 
 
 def telling(handle: Handle, top: int, *, by_column: bool = False) -> dict[Any, list[Telling]]:
-    with handle.reading() as (db, stored):
-        terms = stored.spec.usual
+    with handle.reading() as (db, revision):
+        terms = revision.spec.usual
         whole = [n for n, term in terms.items() if not (by_column and isinstance(term, Combination))]
-        values = strongest_values(db, stored, whole, top, by_term=False)
+        values = strongest_values(db, revision, whole, top, by_term=False)
         if by_column:
-            values += [value for some in column_values(db, stored).values() for value in some]
+            values += [value for some in column_values(db, revision).values() for value in some]
             values.sort(key=lambda value: -value.evidence)
-    found: dict[str, list[Telling]] = {label: [] for label in stored.labels}
+    found: dict[str, list[Telling]] = {label: [] for label in revision.labels}
     for term, value, label, evidence in values:
         if len(found[label]) < top:
             found[label].append(
                 Telling(term.feature, in_words(term, value) if by_column else value, evidence)
             )
-    return {label_value(label, stored.spec.label): some for label, some in found.items()}
+    return {label_value(label, revision.spec.label): some for label, some in found.items()}
 
 
 def view_rows(handle: Handle, view: str) -> list[dict[str, Any]]:
     if view not in PUBLIC_VIEWS:
         raise SqlnbError(f"A model has no view {view!r}.", near_names(view, PUBLIC_VIEWS, "views"))
-    with handle.reading() as (db, stored):
-        name, spec = stored.names.public(view), stored.spec
+    with handle.reading() as (db, revision):
+        name, spec = revision.names.public(view), revision.spec
         relation = db.dialect.table(name)
         if db.private:
             relation = Sql(
-                f"({views_sql(db.dialect, stored.names, spec.label.family, Smoothing.of(spec))[name]})"
+                f"({views_sql(db.dialect, revision.names, spec.label.family, Smoothing.of(spec))[name]})"
             )
         rows = db.fetch(select_sql(db.dialect, [Sql("src.*")], relation))
     return [dict(zip(PUBLIC_VIEWS[view], row, strict=True)) for row in rows]

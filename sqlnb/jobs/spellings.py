@@ -22,11 +22,11 @@ _SHOWN = 5
 
 def matched_rows(job: Job, rows: Labelled, counts: Sql) -> Labelled | None:
     """The rows with each cell and label as the model knows it. None if their `counts` show that they all are."""
-    db, stored, spec = job.store, job.stored, job.stored.spec
+    db, revision, spec = job.store, job.revision, job.revision.spec
     cells = categories(spec, fetching.counted_values(db, counts, _matched_terms(spec)))
-    found, labels = fetching.corrections(db, stored, cells), {}
+    found, labels = fetching.corrections(db, revision, cells), {}
     if spec.label_reading is Reading.TEXT:
-        labels = corrections(summarise(db, counts, sizes=False).classes, spellings_of(stored.labels))
+        labels = corrections(summarise(db, counts, sizes=False).classes, spellings_of(revision.labels))
     if not (found or labels):
         return None
     columns = {name: corrected(column, found.get(name, {})) for name, column in rows.columns.items()}
@@ -37,9 +37,9 @@ def warn_of_spellings(job: Job) -> None:
     """Name the labels and categories that a model trained on a file keeps apart, though they look alike."""
     if not job.source.is_file:
         return
-    spec, state = job.stored.spec, job.store.dialect.table(job.stored.names.state)
+    spec, state = job.revision.spec, job.store.dialect.table(job.revision.names.state)
     known = categories(spec, fetching.counted_values(job.store, state, _matched_terms(spec)))
-    for name, values in {spec.target: set(job.stored.labels), **known}.items():
+    for name, values in {spec.target: set(job.revision.labels), **known}.items():
         alike = [group for group in _groups(values, loosely).values() if len(group) > 1]
         if alike:
             only_case = all(len(_groups(group, str.casefold)) == 1 for group in alike)

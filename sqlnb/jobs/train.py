@@ -54,10 +54,10 @@ def train(
                 summary = summarise(store, counts)
         batch = None if options.live else batch_of(source, design.spec, store, counts)
         spec = trained_on(_with_notations(design.spec, source), rows, source, batch, store, claim.names)
-        stored = write(claim, spec, _definition(design) if options.live else counts, summary, vouch=True)
+        revision = write(claim, spec, _definition(design) if options.live else counts, summary, vouch=True)
         warn_of_leaks(store, counts, spec, summary, design.rows)
-        warn_of_spellings(Job(store, stored, source))
-        return stored
+        warn_of_spellings(Job(store, revision, source))
+        return revision
 
 
 def train_sql(

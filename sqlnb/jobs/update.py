@@ -60,7 +60,7 @@ def change(
             store, db = stack.enter_context(handle.databases.sessions(rows.check(), write_model=True))
         else:
             store = db = stack.enter_context(handle.databases.store.session(write=True))
-        claim = catalog.claim(store, handle.stored.names.model, replace=True)
+        claim = catalog.claim(store, handle.revision.names.model, replace=True)
         old = handle.current(store)
         spec = replace(
             old.spec,
@@ -68,7 +68,7 @@ def change(
             priors=old.spec.priors if priors is None else parse_priors(priors, old.spec.label_reading),
         )
         if spec.live:
-            handle.stored = rebuild_live(claim, usable(old), changed=bool(rows.given) or spec != old.spec)
+            handle.revision = rebuild_live(claim, usable(old), changed=bool(rows.given) or spec != old.spec)
             return
         parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
         label = spec.label
@@ -94,10 +94,10 @@ def change(
         spec = with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
         adding = rows.given and sign > 0
         changed = changed_rows(store, old, spec, summary, parts[-1][0]) if adding else None
-        stored = write(claim, spec, counts, summary, erase=sign < 0, changed=changed)
+        revision = write(claim, spec, counts, summary, erase=sign < 0, changed=changed)
         if adding:
-            warn_of_spellings(Job(store, stored, source))
-    handle.stored = stored
+            warn_of_spellings(Job(store, revision, source))
+    handle.revision = revision
 
 
 def _opened(
@@ -116,23 +116,23 @@ def _opened(
     return nullcontext(row_source(db, row, readings, [*spec.left_out]))
 
 
-def _check_new(stored: Revision, history: History, batch: Batch) -> None:
+def _check_new(revision: Revision, history: History, batch: Batch) -> None:
     if earlier := history.find(batch):
         raise SqlnbError(
-            f"Model {stored.name!r} has counted the rows of {batch.source} already"
+            f"Model {revision.name!r} has counted the rows of {batch.source} already"
             f"{'' if earlier.source == batch.source else f', from {earlier.source}'}.",
             "Pass --again to count them twice. `sqlnb refresh` counts a model's own table afresh.",
         )
 
 
-def rebuild_live(claim: catalog.Claim, stored: Revision, *, changed: bool) -> Revision:
+def rebuild_live(claim: catalog.Claim, revision: Revision, *, changed: bool) -> Revision:
     if changed:
         raise SqlnbError(
-            f"Model {stored.names.model.name!r} is live: it has no counts of its own to change.",
+            f"Model {revision.names.model.name!r} is live: it has no counts of its own to change.",
             "Change its table, or train it again with --replace.",
         )
-    rebuild(claim, stored)
-    return stored
+    rebuild(claim, revision)
+    return revision
 
 
 def _check_subtraction(db: Database, counts: Sql, old: Revision, removed: Summary) -> None:
@@ -219,7 +219,7 @@ def _number_type(labels: Collection[str], family: Family, engine: str) -> Column
 def read_counts(db: Database, handle: Handle) -> tuple[Revision, list[Any]]:
     """A model and all its counts, of one revision."""
     while True:
-        stored = usable(handle.current(db))
-        rows = db.fetch(counts_sql(db.dialect, db.dialect.table(stored.names.state)))
-        if handle.current(db).revision == stored.revision:
-            return stored, rows
+        revision = usable(handle.current(db))
+        rows = db.fetch(counts_sql(db.dialect, db.dialect.table(revision.names.state)))
+        if handle.current(db).id == revision.id:
+            return revision, rows

@@ -36,22 +36,22 @@ class _Stale:
     builder: Predicting | Explaining
 
 
-def stale_views(claim: Claim, stored: Revision) -> list[_Stale]:
+def stale_views(claim: Claim, revision: Revision) -> list[_Stale]:
     """The views that would not suit a revision. If one of them cannot be made to, this refuses the revision."""
     db, stale = claim.db, []
     for view, definition in db.prediction_views(claim.names.state):
         recipe = read_recipe(db, view, definition)
-        if recipe and _reads(db, recipe, view, stored) and not _suits(claim, recipe, definition, stored):
-            with _naming(view, stored):
-                stale.append(_stale(db, view, recipe, stored))
+        if recipe and _reads(db, recipe, view, revision) and not _suits(claim, recipe, definition, revision):
+            with _naming(view, revision):
+                stale.append(_stale(db, view, recipe, revision))
     return stale
 
 
-def rebuild(db: Database, stored: Revision, stale: Sequence[_Stale]) -> None:
-    """Once `stored` is published."""
+def rebuild(db: Database, revision: Revision, stale: Sequence[_Stale]) -> None:
+    """Once `revision` is published."""
     for each in stale:
-        with _naming(each.view, stored):
-            job = Job(db, _with_label_type_of(db, each, stored), each.source, view=each.view)
+        with _naming(each.view, revision):
+            job = Job(db, _with_label_type_of(db, each, revision), each.source, view=each.view)
             select = _with_old_columns(job, each, each.builder(job, Use.VIEW))
             db.save_prediction(
                 each.view, select, view=True, replacing=DbObject(each.view, "VIEW", PREDICTION_MARK)
@@ -59,28 +59,28 @@ def rebuild(db: Database, stored: Revision, stale: Sequence[_Stale]) -> None:
 
 
 @contextmanager
-def _naming(view: Name, stored: Revision) -> Iterator[None]:
+def _naming(view: Name, revision: Revision) -> Iterator[None]:
     try:
         yield
     except SqlnbError as error:
         raise SqlnbError(
-            f"View {str(view)!r} cannot follow this change to model {stored.name!r}. {error.cause}",
+            f"View {str(view)!r} cannot follow this change to model {revision.name!r}. {error.cause}",
             "Mend that or drop the view, or store the new model under another name.",
         ) from error
 
 
-def _reads(db: Database, recipe: Recipe, view: Name, stored: Revision) -> bool:
-    return db.same_name(quoted(absolute(recipe.model, view)), quoted(stored.names.model))
+def _reads(db: Database, recipe: Recipe, view: Name, revision: Revision) -> bool:
+    return db.same_name(quoted(absolute(recipe.model, view)), quoted(revision.names.model))
 
 
-def _suits(claim: Claim, recipe: Recipe, definition: str, stored: Revision) -> bool:
+def _suits(claim: Claim, recipe: Recipe, definition: str, revision: Revision) -> bool:
     if recipe.signature:
-        return recipe.signature == kept_signature(claim.db.dialect, stored)
+        return recipe.signature == kept_signature(claim.db.dialect, revision)
     classes = json.loads(claim.header.get("summary", "{}")).get("classes", {})
-    return stored.signature in definition and classes.keys() == stored.summary.classes.keys()
+    return revision.signature in definition and classes.keys() == revision.summary.classes.keys()
 
 
-def _stale(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Stale:
+def _stale(db: Database, view: Name, recipe: Recipe, revision: Revision) -> _Stale:
     """Raises all that rebuilding is known to, since not every engine could take the revision back."""
     if not (recipe.whole and (recipe.table or recipe.query)):
         raise SqlnbError("It was made by sqlnb 0.1.0, which did not record all of its options.", "")
@@ -93,31 +93,31 @@ def _stale(db: Database, view: Name, recipe: Recipe, stored: Revision) -> _Stale
     spare = Name(view.schema, f"sqlnb_{fingerprint(str(view))}")
     refusal = raising(SqlnbError("Only its owner may replace it.", "Connect as its owner."))
     db.run([render(db.dialect, "rebuild/may_replace", view=view, spare=spare, refusal=refusal)])
-    check_storable(db.dialect, stored.spec, "the view")
+    check_storable(db.dialect, revision.spec, "the view")
     try:
-        decision, columns = recipe.decision(stored.labels), [column.name for column in db.columns(view)]
-        output = decision.output(stored)
+        decision, columns = recipe.decision(revision.labels), [column.name for column in db.columns(view)]
+        output = decision.output(revision)
         keep = columns[: columns.index(decision.prefix + ("label" if recipe.explains else "prediction"))]
     except (TypeError, ValueError):
         raise SqlnbError("It has been changed since predict made it.", "") from None
-    with open_for_model(db, rows, stored.spec, stored.labels) as opened:
+    with open_for_model(db, rows, revision.spec, revision.labels) as opened:
         source = replace(opened, description=f"table {opened.stem!r}") if opened.table else opened
-        stored.spec.derive(source.read(stored.spec.inputs))
+        revision.spec.derive(source.read(revision.spec.inputs))
         if recipe.explains:
             numbered = keep == ["row"] and "row" not in source.types
             return _Stale(view, columns, source, Explaining(None if numbered else keep, decision.prefix))
-        check_names(db.dialect, list(map(source.match, keep)), output.names(db.dialect, stored.labels).all)
+        check_names(db.dialect, list(map(source.match, keep)), output.names(db.dialect, revision.labels).all)
         return _Stale(view, columns, source, Predicting(keep, decision, recipe))
 
 
-def _with_label_type_of(db: Database, stale: _Stale, stored: Revision) -> Revision:
+def _with_label_type_of(db: Database, stale: _Stale, revision: Revision) -> Revision:
     """Where a view's column cannot change its type, strings keep the type of string that they had."""
-    if not db.dialect.fixed_view_types or stored.spec.label.family is not Family.TEXT:
-        return stored
+    if not db.dialect.fixed_view_types or revision.spec.label.family is not Family.TEXT:
+        return revision
     old = db.describe(db.dialect.table(stale.view), stale.view)[len(stale.builder.keep or ())][1]
     if old.family is Family.TEXT and old.native in ("text", "character varying"):
-        return replace(stored, spec=replace(stored.spec, label=old))
-    return stored
+        return replace(revision, spec=replace(revision.spec, label=old))
+    return revision
 
 
 def _with_old_columns(job: Job, stale: _Stale, statement: Statement) -> Sql:
@@ -125,7 +125,7 @@ def _with_old_columns(job: Job, stale: _Stale, statement: Statement) -> Sql:
     db, new = job.store, statement.columns
     if isinstance(stale.builder, Explaining) or list(new[: len(stale.columns)]) == stale.columns:
         return statement.sql
-    output = stale.builder.decision.output(job.stored)
+    output = stale.builder.decision.output(job.revision)
     added = [name for name in new if not any(db.same_name(name, old) for old in stale.columns)]
     columns = {name: _value_of(job, name, new, output) for name in (*stale.columns, *added)}
     return render(db.dialect, "rebuild/reordered", columns=columns, select=statement.sql)
@@ -133,7 +133,7 @@ def _with_old_columns(job: Job, stale: _Stale, statement: Statement) -> Sql:
 
 def _value_of(job: Job, column: str, new: Sequence[str], output: Output) -> Sql:
     """What one of a view's columns holds now. A class that is gone is impossible."""
-    db, labels, prefix = job.store, job.stored.labels, output.prefix
+    db, labels, prefix = job.store, job.revision.labels, output.prefix
     if found := next((name for name in new if db.same_name(name, column)), None):
         return db.dialect.name("src", found)
     names = output.names(db.dialect, labels)
@@ -145,5 +145,5 @@ def _value_of(job: Job, column: str, new: Sequence[str], output: Output) -> Sql:
                     return db.dialect.name("src", name)
             return db.dialect.double(gone)
     if column.startswith(f"{prefix}prediction"):
-        return db.spell("label_as", db.spell("null", Family.TEXT), job.stored.spec.label)
+        return db.spell("label_as", db.spell("null", Family.TEXT), job.revision.spec.label)
     return db.spell("null", Family.FLOAT)

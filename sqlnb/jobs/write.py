@@ -30,19 +30,19 @@ def write(
     check(spec, summary)
     with claim.db.indivisible():
         stale = views.stale_views(claim, draft(claim, spec, summary)) if claim.existing else []
-        stored = publish(claim, spec, counts, summary, erase=erase, changed=changed)
-        views.rebuild(claim.db, stored, stale)
+        revision = publish(claim, spec, counts, summary, erase=erase, changed=changed)
+        views.rebuild(claim.db, revision, stale)
     had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
     if spec.history.query if vouch else had_query and not spec.history.query:
         vouch_for_query(claim.db, claim.names, spec.history.query)
-    return stored
+    return revision
 
 
-def rebuild(claim: Claim, stored: Revision) -> None:
+def rebuild(claim: Claim, revision: Revision) -> None:
     """Make again what was written for a model's classes, as a live one's may change without a write."""
     with claim.db.indivisible():
-        views.rebuild(claim.db, stored, views.stale_views(claim, stored))
-        rebuild_routines(claim, stored)
+        views.rebuild(claim.db, revision, views.stale_views(claim, revision))
+        rebuild_routines(claim, revision)
 
 
 def drop(db: Database, names: ModelNames) -> None:

@@ -22,7 +22,7 @@ class Summary:
     terms: Mapping[int, TermSize]
     #: The total of every other part, such as 'skipped'.
     parts: Mapping[str, float]
-    revision: str | None
+    revision_id: str | None
 
     def size(self, term: int) -> TermSize:
         return self.terms.get(term, TermSize())
@@ -32,9 +32,9 @@ class Summary:
         return {"classes": dict(self.classes), "terms": terms, "parts": dict(self.parts)}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], revision: str) -> "Summary":
+    def from_json(cls, stored: Mapping[str, Any], revision_id: str) -> "Summary":
         terms = {int(term): TermSize(*size) for term, size in stored["terms"].items()}
-        return cls(stored["classes"], terms, stored["parts"], revision)
+        return cls(stored["classes"], terms, stored["parts"], revision_id)
 
 
 def check(spec: Spec, summary: Summary) -> None:

@@ -48,19 +48,19 @@ def needing_aliases(db: Database, spec: Spec, summary: Summary, counts: Sql) -> 
 
 
 def evidence_relation(
-    db: Database, stored: Revision, *, spellings: bool, aliases: bool = True, kept: bool = False
+    db: Database, revision: Revision, *, spellings: bool, aliases: bool = True, kept: bool = False
 ) -> tuple[Sql, Sql | None]:
     """What a statement calls the evidence and, if that is not stored, its definition."""
-    state = db.dialect.table(stored.names.state)
-    if stored.has_evidence:
+    state = db.dialect.table(revision.names.state)
+    if revision.has_evidence:
         return state, None
     aliased = None
     if spellings:
-        aliased = needing_aliases(db, stored.spec, stored.summary, state) if aliases else {}
+        aliased = needing_aliases(db, revision.spec, revision.summary, state) if aliases else {}
     return UNSTORED, evidence_sql(
         db.dialect,
-        stored.spec,
-        stored.labels,
+        revision.spec,
+        revision.labels,
         counts=state,
         state=state,
         with_aliases=aliased,
@@ -70,14 +70,14 @@ def evidence_relation(
 
 def fetch(
     db: Database,
-    stored: Revision,
+    revision: Revision,
     terms: Collection[int] = (),
     vocabularies: Collection[int] = (),
     features: Collection[int] = (),
     among: Collection[str] | None = None,
 ) -> Evidence:
     """The constants and what else is asked for. With `among`, at least what concerns those values."""
-    evidence, definition = evidence_relation(db, stored, spellings=bool(features))
+    evidence, definition = evidence_relation(db, revision, spellings=bool(features))
     named = among is not None and len(among) <= MOST_NAMED and not any("\0" in value for value in among)
     rows = db.fetch(
         render(
@@ -85,7 +85,7 @@ def fetch(
             "store/evidence",
             evidence=evidence,
             definition=definition,
-            state=db.dialect.table(stored.names.state),
+            state=db.dialect.table(revision.names.state),
             terms=sorted(terms),
             vocabularies=sorted(vocabularies),
             features=sorted(features),
@@ -93,36 +93,38 @@ def fetch(
         )
     )
     if {row[2] or row[3] for row in rows if row[0] in ("model", "class")} != {
-        stored.revision,
-        *stored.labels,
+        revision.id,
+        *revision.labels,
     }:
         raise ModelChanged
     return Evidence.of(rows, terms, vocabularies)
 
 
 def load(
-    db: Database, stored: Revision, terms: Collection[int] = (), vocabularies: Collection[int] = ()
+    db: Database, revision: Revision, terms: Collection[int] = (), vocabularies: Collection[int] = ()
 ) -> Evidence:
     """`fetch`, but only once for a revision."""
-    have = stored.fetched
+    have = revision.fetched
     new_terms = set(terms) - have.terms.keys()
     new_vocabularies = set(vocabularies) - have.vocabularies.keys() - new_terms
     if new_terms or new_vocabularies or not have.constants:
-        have.update(fetch(db, stored, new_terms, new_vocabularies))
+        have.update(fetch(db, revision, new_terms, new_vocabularies))
     known = {number: have.vocabularies[number] for number in (*terms, *vocabularies)}
     return Evidence(have.constants, {number: have.terms[number] for number in terms}, known)
 
 
 def corrections(
-    db: Database, stored: Revision, cells: Mapping[str, Collection[str]]
+    db: Database, revision: Revision, cells: Mapping[str, Collection[str]]
 ) -> dict[str, dict[str, str]]:
     """By feature, the known value for each of these cells that is spelled another way."""
-    spec, vocabularies = stored.spec, stored.fetched.vocabularies
+    spec, vocabularies = revision.spec, revision.fetched.vocabularies
     numbers, known = feature_numbers(spec), categories(spec, vocabularies)
     asked = {name: terms for name, terms in matched_features(spec).items() if cells.get(name)}
     far = [name for name, terms in asked.items() if not all(number in vocabularies for number in terms)]
     folded = {matching.fold(cell) for name in far for cell in cells[name]}
-    found = fetch(db, stored, features=[numbers[name] for name in far], among=folded).spellings if far else {}
+    found = (
+        fetch(db, revision, features=[numbers[name] for name in far], among=folded).spellings if far else {}
+    )
     result = {}
     for name in asked:
         if name in far:
@@ -132,19 +134,19 @@ def corrections(
     return {name: pairs for name, pairs in result.items() if pairs}
 
 
-def row_corrections(db: Database, stored: Revision, row: Mapping[str, Any]) -> dict[str, dict[str, str]]:
-    return corrections(db, stored, {name: [cell] for name, cell in row.items() if isinstance(cell, str)})
+def row_corrections(db: Database, revision: Revision, row: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+    return corrections(db, revision, {name: [cell] for name, cell in row.items() if isinstance(cell, str)})
 
 
 def for_row(
-    db: Database, stored: Revision, row: Mapping[str, Any], found: Mapping[str, Mapping[str, str]]
+    db: Database, revision: Revision, row: Mapping[str, Any], found: Mapping[str, Mapping[str, str]]
 ) -> Evidence:
     """The evidence that one row's features need, given their corrections."""
     row = {name: found[name].get(cell, cell) if name in found else cell for name, cell in row.items()}
-    values = {value for term in stored.spec.terms for value, _ in term.keys(row)}
+    values = {value for term in revision.spec.terms for value, _ in term.keys(row)}
     values |= {
         number_text(Float32(cell))
         for cell in row.values()
         if type(cell) is float and array("f", [cell])[0] == cell
     }
-    return fetch(db, stored, stored.spec.numbered, among=[value for value in values if value is not None])
+    return fetch(db, revision, revision.spec.numbered, among=[value for value in values if value is not None])

@@ -21,16 +21,16 @@ from sqlnb.store.revision import Revision
 _START = f"-- {MODEL_MARK} "
 
 
-def function_signature(dialect: Dialect, stored: Revision) -> str:
+def function_signature(dialect: Dialect, revision: Revision) -> str:
     """Changes whenever the function's text has to. The model's header has it too."""
-    if stored.spec.live:
-        return stored.revision
-    return fingerprint(parameters.kept_signature(dialect, stored) + __version__)
+    if revision.spec.live:
+        return revision.id
+    return fingerprint(parameters.kept_signature(dialect, revision) + __version__)
 
 
-def function_statements(db: Database, stored: Revision, *, published: bool = True) -> list[Sql]:
+def function_statements(db: Database, revision: Revision, *, published: bool = True) -> list[Sql]:
     """None are needed if the function suits the revision already."""
-    dialect, name, signature = db.dialect, stored.names.function, function_signature(db.dialect, stored)
+    dialect, name, signature = db.dialect, revision.names.function, function_signature(db.dialect, revision)
     if not (find := db.spell("find_function", name)):
         return []
     for (source,) in db.fetch(find):
@@ -39,10 +39,10 @@ def function_statements(db: Database, stored: Revision, *, published: bool = Tru
                 f"The function {name.name!r} was not made by sqlnb, so it stays, and the model has none of its own."
             )
             return []
-        if published and source.startswith(_START + signature) and not stored.spec.live:
+        if published and source.startswith(_START + signature) and not revision.spec.live:
             return []
-    spec, rebuild = stored.spec, f"`sqlnb update --model {shlex.quote(stored.name)}`"
-    model = parameters.following(db, stored, rebuild, published=published)
+    spec, rebuild = revision.spec, f"`sqlnb update --model {shlex.quote(revision.name)}`"
+    model = parameters.following(db, revision, rebuild, published=published)
     # The function compares signatures itself. Only a live model's classes can change without one.
     model = model if spec.live else replace(model, guard=None)
     inputs = {column: _input(db, column, reading) for column, reading in spec.inputs.items()}
@@ -55,7 +55,7 @@ def function_statements(db: Database, stored: Revision, *, published: bool = Tru
     )
     output = Output(proba=True)
     select, columns = predict_sql(model, rows, output, typed=False), output.names(dialect, model.labels).proba
-    state = dialect.table(stored.names.state)
+    state = dialect.table(revision.names.state)
     return [db.spell("create_function", name, MODEL_MARK, signature, state, select, model.labels, columns)]
 
 

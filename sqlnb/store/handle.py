@@ -23,7 +23,7 @@ class Job:
     """A model and some rows, open for one job."""
 
     store: Database
-    stored: Revision
+    revision: Revision
     source: Source
     #: If the source is one row that was typed, the cells that were given.
     row: Mapping[str, Any] | None = None
@@ -39,19 +39,19 @@ class Job:
 @dataclass
 class Handle:
     databases: Databases
-    stored: Revision
+    revision: Revision
 
     def current(self, db: Database) -> Revision:
         """Every job starts here, so it uses one whole revision: the latest."""
-        names = self.stored.names
+        names = self.revision.names
         try:
-            self.stored = read(db, names, self.stored)
+            self.revision = read(db, names, self.revision)
         except MissingObject as error:
             raise SqlnbError(
                 f"Model {names.model.name!r} is gone, or the table that it follows is. ({error.cause})",
                 "Train it again.",
             ) from error
-        return self.stored
+        return self.revision
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Database, Revision]]:
@@ -61,15 +61,17 @@ class Handle:
     @contextmanager
     def working(self, rows: Input, *, write_table: bool = False) -> Iterator[Job]:
         with self.databases.sessions(rows, write_table=write_table) as (store, db):
-            stored = usable(self.current(store))
+            revision = usable(self.current(store))
             if rows.row is not None:
-                given = as_counted(stored.spec.row_as_written(rows.row), stored.spec.label.engine)
-                row = read_row(given, stored.spec.inputs, stored.spec.others)
-                yield Job(store, stored, row_source(db, given, stored.spec.inputs, stored.spec.others), row)
+                given = as_counted(revision.spec.row_as_written(rows.row), revision.spec.label.engine)
+                row = read_row(given, revision.spec.inputs, revision.spec.others)
+                yield Job(
+                    store, revision, row_source(db, given, revision.spec.inputs, revision.spec.others), row
+                )
                 return
-            with open_for_model(db, rows, stored.spec, stored.labels) as source:
-                yield Job(store, stored, source)
+            with open_for_model(db, rows, revision.spec, revision.labels) as source:
+                yield Job(store, revision, source)
 
     @property
     def changes(self) -> int:
-        return catalog.changes[self.stored.names.model.name.lower()]
+        return catalog.changes[self.revision.names.model.name.lower()]

@@ -22,41 +22,41 @@ from sqlnb.store.revision import Revision
 _MOST_HELD = 100_000
 
 
-def macro(db: Database, stored: Revision, *, published: bool = True) -> tuple[Name, Sql] | None:
+def macro(db: Database, revision: Revision, *, published: bool = True) -> tuple[Name, Sql] | None:
     """Until the revision is `published`, nothing can be fetched of it."""
     if db.private or not db.dialect.table_macros:
         return None
-    model = _parameters(db, stored, published)
+    model = _parameters(db, revision, published)
     dialect, unknown = db.dialect, ColumnType(Family.ANY)
     inputs = {
         name: Column(dialect, name, unknown, dialect.name("src", name), reading)
-        for name, reading in stored.spec.inputs.items()
+        for name, reading in revision.spec.inputs.items()
     }
-    rows = Unscored(db.spell("macro_source"), matched_to(model, stored.spec.derive(inputs)), None)
-    return stored.names.macro, predict_sql(model, rows, Output())
+    rows = Unscored(db.spell("macro_source"), matched_to(model, revision.spec.derive(inputs)), None)
+    return revision.names.macro, predict_sql(model, rows, Output())
 
 
-def _parameters(db: Database, stored: Revision, published: bool) -> Parameters:
+def _parameters(db: Database, revision: Revision, published: bool) -> Parameters:
     """DuckDB looks a macro's tables up in its caller's database. So a macro holds its evidence, unless that is large."""
     stale = SqlnbError(
         "The macro was made for another model, or for other classes.",
-        f"If its database is attached, USE that first; else run `sqlnb update --model {shlex.quote(stored.name)}`.",
+        f"If its database is attached, USE that first; else run `sqlnb update --model {shlex.quote(revision.name)}`.",
     )
-    if published and not stored.spec.live:
-        model = parameters.current(db, stored, stale=stale)
+    if published and not revision.spec.live:
+        model = parameters.current(db, revision, stale=stale)
     else:
-        evidence = evidence_relation(db, stored, spellings=True, aliases=published)
-        guard = parameters.guard(db.dialect, stored, "revision", stored.revision, stale)
-        model = Parameters(db.dialect, stored.spec, stored.summary, Evidence(), *evidence, guard)
-    values = sum(size.values for size in stored.summary.terms.values())
-    if not published or stored.spec.live or values * len(stored.labels) > _MOST_HELD:
+        evidence = evidence_relation(db, revision, spellings=True, aliases=published)
+        guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale)
+        model = Parameters(db.dialect, revision.spec, revision.summary, Evidence(), *evidence, guard)
+    values = sum(size.values for size in revision.summary.terms.values())
+    if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:
         return model
     # The constants and the spellings are written out, so the statement reads only the evidence of values.
     known = load(
         db,
-        stored,
+        revision,
         model.fetched.terms,
-        [n for n, term in stored.spec.numbered.items() if term.matched_features],
+        [n for n, term in revision.spec.numbered.items() if term.matched_features],
     )
     known.vocabularies.update(model.fetched.vocabularies)
     held, fields = macros(db.dialect, "held"), model.fields

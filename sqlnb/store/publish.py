@@ -44,14 +44,14 @@ def publication(
     views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec))
     # Where nobody else can read the public views, their SELECTs are run when asked for.
     views = {names.weights: views[names.weights]} if db.private else views
-    stored = draft(claim, spec, summary)
+    revision = draft(claim, spec, summary)
     header = {
         "spec": json.dumps(spec.to_json()),
-        "revision": stored.revision,
-        SIGNATURE: stored.signature,
-        "function": function_signature(dialect, stored),
+        "revision": revision.id,
+        SIGNATURE: revision.signature,
+        "function": function_signature(dialect, revision),
         # A live model's state view holds its settings, so it is never current.
-        "views": stored.revision if spec.live else fingerprint("".join(views.values())),
+        "views": revision.id if spec.live else fingerprint("".join(views.values())),
     }
     header |= {"summary": json.dumps(summary.to_json())} if held else {}
     evidence = None if spec.live else smoother(db, spec, counts, summary)
@@ -77,7 +77,7 @@ def publication(
         derived=evidence
         and (lambda store: as_state(dialect, Sql(f"({evidence(counts=store, state=store)})"), EVIDENCE)),
     )
-    return ready, stored
+    return ready, revision
 
 
 def _signature(claim: Claim, spec: Spec) -> str:
@@ -98,23 +98,23 @@ def publish(
     erase: bool = False,
     changed: Sql | None = None,
 ) -> Revision:
-    ready, stored = publication(claim, spec, counts, summary, held=not spec.live)
+    ready, revision = publication(claim, spec, counts, summary, held=not spec.live)
     with claim.db.indivisible():
         claim.db.publish(replace(ready, erase=erase, changed=changed if ready.views_current else None))
-        rebuild_routines(claim, stored)
+        rebuild_routines(claim, revision)
     changes[claim.names.model.name.lower()] += 1
-    return stored
+    return revision
 
 
-def rebuild_routines(claim: Claim, stored: Revision) -> None:
+def rebuild_routines(claim: Claim, revision: Revision) -> None:
     """The macro or the function, whichever the engine has."""
-    claim.db.run(function_statements(claim.db, stored))
-    if defined := macro(claim.db, stored):
+    claim.db.run(function_statements(claim.db, revision))
+    if defined := macro(claim.db, revision):
         claim.db.run(claim.db.macro_statements(*defined, claim.existing))
 
 
 def publish_sql(claim: Claim, spec: Spec, counts: Sql, summary: Summary) -> list[Sql]:
     """The statements that `publish` amounts to, for a query of counts."""
-    ready, stored = publication(claim, spec, counts, summary, held=False)
-    statements = claim.db.publish_statements(replace(ready, macro=macro(claim.db, stored, published=False)))
-    return statements + function_statements(claim.db, stored, published=False)
+    ready, revision = publication(claim, spec, counts, summary, held=False)
+    statements = claim.db.publish_statements(replace(ready, macro=macro(claim.db, revision, published=False)))
+    return statements + function_statements(claim.db, revision, published=False)

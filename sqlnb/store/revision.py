@@ -39,7 +39,7 @@ class Revision:
     name: str
     spec: Spec
     summary: Summary
-    revision: str
+    id: str
     #: The same from one revision to the next for as long as a stored scoring statement suits them, classes aside.
     signature: str = ""
     #: Whether the state has the rows of evidence. Those of a live model, and of format 1, are worked out when read.
@@ -70,7 +70,7 @@ def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revis
         header = read_header(db, names.state)
         if "spec" not in header:
             raise SqlnbError(f"Model {names.model.name!r} is incomplete.", "Train it again with --replace.")
-        if last and last.revision == header["revision"] and not last.spec.live:
+        if last and last.id == header["revision"] and not last.spec.live:
             return last
         fields = json.loads(header["spec"])
         spec = Spec.from_json(fields, f"Model {names.model.name!r}")
@@ -78,7 +78,7 @@ def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revis
             summary = Summary.from_json(json.loads(header["summary"]), header["revision"])
         else:
             summary = summarise(db, db.dialect.table(names.state), sizes=not spec.live, revision=True)
-        if summary.revision != header["revision"]:
+        if summary.revision_id != header["revision"]:
             raise ModelChanged
         name, has_evidence = shown_name(db, names.model), fields["format"] > 1 and not spec.live
         return Revision(names, name, spec, summary, header["revision"], header[SIGNATURE], has_evidence)
@@ -86,8 +86,8 @@ def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revis
     return retrying(attempt)
 
 
-def usable(stored: Revision) -> Revision:
+def usable(revision: Revision) -> Revision:
     """A live model's table may have changed so that it makes no model."""
-    if stored.spec.live:
-        check(stored.spec, stored.summary)
-    return stored
+    if revision.spec.live:
+        check(revision.spec, revision.summary)
+    return revision

@@ -63,7 +63,7 @@ def drift(handle: Handle, rows: Input, weight: str | None) -> Result:
 
 def _lines(samples: "_Samples") -> list[tuple[object, ...]]:
     """Each of the user's columns has the worst of what is read from it."""
-    spec, found = samples.job.stored.spec, defaultdict(list)
+    spec, found = samples.job.revision.spec, defaultdict(list)
     for feature, shift in samples.shifts():
         found[spec.input_of(feature)].append(shift)
     lines = [
@@ -122,11 +122,11 @@ class _Samples:
 
     @cached_property
     def state(self) -> Sql:
-        return self.job.store.dialect.table(self.job.stored.names.state)
+        return self.job.store.dialect.table(self.job.revision.names.state)
 
     @cached_property
     def normals(self) -> dict[str, Moments]:
-        terms = self.job.stored.spec.numbered
+        terms = self.job.revision.spec.numbered
         if not any(isinstance(term, Gaussian) for term in terms.values()):
             return {}
         return {
@@ -149,7 +149,7 @@ class _Samples:
         """What the counts by value would not tell: a number's distance from the mean, a document's size."""
         db, columns, cells = self.job.source.db, self.rows.columns, {}
         spelled = macros(db.dialect, "drift/cells")
-        for term in self.job.stored.spec.terms:
+        for term in self.job.revision.spec.terms:
             if isinstance(term, Gaussian):
                 _, mean, variance = self.normals.get(term.column, (0, 0, 1))
                 deviation = max(math.sqrt(variance), 1e-9 * abs(mean), 1e-40)
@@ -168,16 +168,16 @@ class _Samples:
     @property
     def unit(self) -> float:
         """What one row weighs. The counted rows are taken to have weighed as the new ones do."""
-        return self.totals.weight / self.totals.rows if self.job.stored.spec.weight else 1.0
+        return self.totals.weight / self.totals.rows if self.job.revision.spec.weight else 1.0
 
     @property
     def counted(self) -> float:
-        return sum(self.job.stored.summary.classes.values())
+        return sum(self.job.revision.summary.classes.values())
 
     def shifts(self) -> Iterator[tuple[str, Shift]]:
         """For each feature, once for each way in which it is read."""
         totals, old_size = self.totals, self.counted / self.unit
-        for term in self.job.stored.spec.terms:
+        for term in self.job.revision.spec.terms:
             if isinstance(term, Gaussian):
                 yield from self._numbers(term.column)
         for term, old, new in self._counts():
@@ -194,7 +194,7 @@ class _Samples:
 
     def _is_time(self, feature: str) -> bool:
         """The new rows are often one day's, so their month and weekday say nothing."""
-        return isinstance(self.job.stored.spec.derived.get(feature), TimePart)
+        return isinstance(self.job.revision.spec.derived.get(feature), TimePart)
 
     def _missing(self, name: str) -> float:
         return _rest(self.totals.weight, self.totals.cells[name].present) / self.totals.weight
@@ -233,7 +233,7 @@ class _Samples:
 
     def _counts(self) -> Iterator[tuple[Term, Values, Values]]:
         """Terms of one feature each, with their old counts and their new. A combination is summed down to its axes."""
-        spec = self.job.stored.spec
+        spec = self.job.revision.spec
         origins: dict[Term, tuple[int, int | None]] = {}
         for number, term in sorted(spec.numbered.items(), key=lambda item: len(item[1].readings)):
             if isinstance(term, Combination):
@@ -258,7 +258,7 @@ class _Samples:
     def mix(self) -> Shift:
         """Each class's mean probability, beside its share of the counted rows."""
         job, rate = self.job, _SCORED_ROWS / self.totals.rows
-        source, labels = job.source, job.stored.labels
+        source, labels = job.source, job.revision.labels
         if rate < 1:
             source = replace(source, relation=Sql(f"({sample_sql(source, rate)})"), table=None)
         rows = replace(self.rows, source=source)
@@ -268,7 +268,7 @@ class _Samples:
         )
         new = {label: total or 0.0 for label, total in zip(labels, sums, strict=True)}
         sizes = self.counted / self.unit, self.totals.size * min(rate, 1)
-        return shifts.of_shares(job.stored.summary.classes, new, *sizes)
+        return shifts.of_shares(job.revision.summary.classes, new, *sizes)
 
 
 def _by_value(db: Database, counts: Sql, terms: list[int]) -> dict[int, Values]:

@@ -85,13 +85,17 @@ def compare(
 ) -> Comparison:
     if len(handles) < 2:
         raise SqlnbError("There is nothing to compare.", "Give two models or more.")
-    if len(targets := {handle.stored.spec.target.lower() for handle in handles}) > 1:
+    if len(targets := {handle.revision.spec.target.lower() for handle in handles}) > 1:
         raise SqlnbError(f"The models predict {listing(sorted(targets))}.", "Compare models of one target.")
     check_rereadable(rows, "A comparison")
     found: dict[str, Evaluation] = {}
     request = Request(positive, blocks=True)
     for number, handle in enumerate(handles, 1):
-        name = handle.stored.name if handle.stored.name not in found else f"{handle.stored.name} ({number})"
+        name = (
+            handle.revision.name
+            if handle.revision.name not in found
+            else f"{handle.revision.name} ({number})"
+        )
         found[name] = judge(handle, rows, split, weight, request)
         request = replace(request, positive=found[name].positive)
     if len(weights := {one.weight for one in found.values()}) > 1:

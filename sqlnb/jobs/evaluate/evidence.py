@@ -30,17 +30,17 @@ class Described:
 
 
 def described(
-    db: Database, stored: Revision, importance: Mapping[str, float]
+    db: Database, revision: Revision, importance: Mapping[str, float]
 ) -> tuple[list[Described], list[Described]]:
     """Each feature, with those of the most important columns first; and the combinations, the heaviest first."""
-    spec, normals = stored.spec, moments(db, db.dialect.table(stored.names.state))
+    spec, normals = revision.spec, moments(db, db.dialect.table(revision.names.state))
     values: dict[Term, list[Value]] = {term: [] for term in spec.terms}
-    for value in strongest_values(db, stored, spec.usual, TOP_BINS, by_term=True):
+    for value in strongest_values(db, revision, spec.usual, TOP_BINS, by_term=True):
         values[value.term].append(value)
-    alone = [Described(t, _bars(t, some), {}) for t, some in column_values(db, stored).items()]
+    alone = [Described(t, _bars(t, some), {}) for t, some in column_values(db, revision).items()]
     combined: list[Described] = []
     for number, term in spec.usual.items():
-        by_label = {k: normals[number][k] for k in stored.labels if k in normals[number]}
+        by_label = {k: normals[number][k] for k in revision.labels if k in normals[number]}
         one = Described(term, _bars(term, values[term]), by_label)
         (combined if isinstance(term, Combination) else alone).append(one)
     alone.sort(

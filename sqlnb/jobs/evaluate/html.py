@@ -50,11 +50,11 @@ def notebook(lines: Sequence[str], tables: Sequence[Table]) -> str:
     return page("notebook", lines=lines, tables=tables, most=_ROWS)
 
 
-def about(stored: Revision) -> str:
-    spec = stored.spec
+def about(revision: Revision) -> str:
+    spec = revision.spec
     return (
-        f"{'Live model' if spec.live else 'Model'} {stored.name!r} predicts {spec.target!r}. It was trained on "
-        f"{spec.source}, and has counted {sum(stored.summary.classes.values()):,.10g} rows."
+        f"{'Live model' if spec.live else 'Model'} {revision.name!r} predicts {spec.target!r}. It was trained on "
+        f"{spec.source}, and has counted {sum(revision.summary.classes.values()):,.10g} rows."
     )
 
 
@@ -66,13 +66,13 @@ def terms_table(spec: Spec) -> Table:
     return "Features", ["feature", "kind", "weight"][:width], rows
 
 
-def model_html(stored: Revision) -> str:
-    spec, counts = stored.spec, stored.summary.classes
+def model_html(revision: Revision) -> str:
+    spec, counts = revision.spec, revision.summary.classes
     total = sum(counts.values())
-    classes = [[label, counts[label], round(counts[label] / total, 4)] for label in stored.labels]
+    classes = [[label, counts[label], round(counts[label] / total, 4)] for label in revision.labels]
     tables: list[Table] = [
         ("Classes", ["class", "rows", "share"], classes),
         terms_table(spec),
         ("Left out", ["column", "reason"], list(spec.left_out.items())),
     ]
-    return notebook([about(stored)], tables)
+    return notebook([about(revision)], tables)

@@ -23,8 +23,8 @@ def judge(handle: Handle, rows: Input, split: Split, weight: str | None, request
     if rows.row is not None:
         raise SqlnbError("A single row cannot be evaluated.", "Give a table, query, file or data frame.")
     if split:
-        with handle.reading() as (_, stored):
-            options = replace(options_of(stored.spec), weight=weight or stored.spec.weight)
+        with handle.reading() as (_, revision):
+            options = replace(options_of(revision.spec), weight=weight or revision.spec.weight)
         return cross_validate(handle.databases, rows, options, split, request)
 
     def attempt() -> Evaluation:
@@ -35,23 +35,23 @@ def judge(handle: Handle, rows: Input, split: Split, weight: str | None, request
 
 
 def _evaluate(job: Job, weight: str | None, request: Request) -> Evaluation:
-    source, stored, spec = job.source, job.stored, job.stored.spec
+    source, revision, spec = job.source, job.revision, job.revision.spec
     rows = Labelled(source, label_of(job), weight_column(job, weight), {})
     if rows.empty:
         raise nothing_to_measure(rows)
     # Refuses a target with so many values that the sums would not be bounded.
     rows.count_classes()
-    positive = positive_label(request.positive, spec, stored.summary.classes)
+    positive = positive_label(request.positive, spec, revision.summary.classes)
     marked = replace(rows, source=in_blocks(source)) if request.blocks else rows
-    predictions = predictions_sql(*prepared(job, set()), marked, stored.labels, blocks=request.blocks)
-    sums = measure(rows, [predictions], stored.labels, positive, request)
+    predictions = predictions_sql(*prepared(job, set()), marked, revision.labels, blocks=request.blocks)
+    sums = measure(rows, [predictions], revision.labels, positive, request)
     seen = was_counted(job, None if rows.weight else sum(cell.n for cell in sums.cells))
-    return evaluation(sums, spec, stored.summary.classes, rows, on_training_rows=seen)
+    return evaluation(sums, spec, revision.summary.classes, rows, on_training_rows=seen)
 
 
 def weight_column(job: Job, weight: str | None) -> Column | None:
     """A model that was trained with weights uses them again, if these rows have that column."""
-    source, spec = job.source, job.stored.spec
+    source, spec = job.source, job.revision.spec
     if weight is None and spec.weight and spec.weight.lower() in map(str.lower, source.types):
         weight = spec.weight
     return source.read({weight: Reading.NUMBER})[weight] if weight else None

@@ -76,22 +76,22 @@ def _check_installed() -> None:
 def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) -> str:
     from sqlnb.jobs.evaluate import plots
 
-    with handle.reading() as (db, stored):
-        importance = ranked_columns(db, stored)
+    with handle.reading() as (db, revision):
+        importance = ranked_columns(db, revision)
         alone, combined = (
             [one for one in some if one.bars or one.normals][:DRAWN]
-            for some in described(db, stored, importance)
+            for some in described(db, revision, importance)
         )
     with plots.styled():
         figures = plots.figures(found)
         densities = {
-            one.term.feature: plots.normals(one.normals, stored.labels) for one in alone if one.normals
+            one.term.feature: plots.normals(one.normals, revision.labels) for one in alone if one.normals
         }
     text = page(
         "report",
-        name=stored.name,
-        about=about(stored),
-        labels=stored.labels,
+        name=revision.name,
+        about=about(revision),
+        labels=revision.labels,
         found=found,
         importance=importance,
         figures=figures,
@@ -103,9 +103,9 @@ def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) ->
         ),
         signs=SIGNS,
         tables=[
-            *([_values_table(handle)] if len(stored.labels) > 2 else []),
-            terms_table(stored.spec),
-            ("Left out", ["column", "reason"], list(stored.spec.left_out.items())),
+            *([_values_table(handle)] if len(revision.labels) > 2 else []),
+            terms_table(revision.spec),
+            ("Left out", ["column", "reason"], list(revision.spec.left_out.items())),
         ],
         colours=plots.COLOURS,
         matrix_classes=plots.MATRIX_CLASSES,
@@ -116,7 +116,7 @@ def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) ->
 
 
 def _values_table(handle: Handle) -> Table:
-    alone = len(handle.stored.spec.readings) == 1
+    alone = len(handle.revision.spec.readings) == 1
     rows = [
         [str(label), "; ".join(("" if alone else f"{one.feature}: ") + brief(one.value, 40) for one in some)]
         for label, some in show.telling(handle, 6, by_column=True).items()

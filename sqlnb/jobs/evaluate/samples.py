@@ -25,7 +25,7 @@ _FETCHED_CELLS = 50_000
 def estimate(handle: Handle, rows: Input) -> Evaluation:
     """Cross-validate the model's settings on a sample of `rows`."""
     check_rereadable(rows, "An estimate")
-    spec, classes = handle.stored.spec, len(handle.stored.labels)
+    spec, classes = handle.revision.spec, len(handle.revision.labels)
     options = options_of(spec)
     with opened(handle.databases, rows, options) as source:
         db, used = source.db, {*spec.inputs, *spec.unused, spec.target, spec.weight}

@@ -72,17 +72,17 @@ def validate(source: Source, options: Options, split: Split, request: Request) -
         making = _Making(store, stack, deal)
         apart = options.learned or deal.folds == 1
         models = making.one_by_one(options) if apart else making.together(design, options)
-        trained = _class_weights([stored for _, stored in models.values()])
+        trained = _class_weights([revision for _, revision in models.values()])
         check(design.spec, replace(models[1][1].summary, classes=trained))
         labels, positive = design.spec.sort(trained), positive_label(request.positive, design.spec, trained)
         predictions = []
-        for fold, (own, stored) in models.items():
+        for fold, (own, revision) in models.items():
             held_out = replace(design.rows, source=deal.only(fold))
             features = {
                 name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
             }
             unscored = Unscored(held_out.source.relation, features, {})
-            model = parameters_for(Job(store, stored, held_out.source), unscored)
+            model = parameters_for(Job(store, revision, held_out.source), unscored)
             unscored = replace(unscored, features=matched_to(model, features))
             predictions.append(
                 predictions_sql(model, unscored, held_out, labels, fold=fold, blocks=request.blocks)
@@ -98,7 +98,7 @@ def _outline(source: Source, options: Options) -> Design:
 
 def _class_weights(models: list[Revision]) -> dict[str, float]:
     """In the mean model."""
-    labels = {label for stored in models for label in stored.labels}
+    labels = {label for revision in models for label in revision.labels}
     return {k: sum(m.summary.classes.get(k, 0) for m in models) / len(models) for k in labels}
 
 

@@ -24,10 +24,10 @@ Costs = str | os.PathLike[str] | Mapping[tuple[Any, Any], float]
 _REMEDY = "Give each pair of an actual and a predicted class at most one cost, as a number."
 
 
-def read_costs(costs: Costs, stored: Revision) -> dict[tuple[str, str], float]:
+def read_costs(costs: Costs, revision: Revision) -> dict[tuple[str, str], float]:
     """The costs by stored labels."""
-    reading = stored.spec.label_reading
-    named = partial(class_named, spec=stored.spec, labels=stored.labels, option="--costs")
+    reading = revision.spec.label_reading
+    named = partial(class_named, spec=revision.spec, labels=revision.labels, option="--costs")
     table: dict[tuple[str, str], float] = {}
     try:
         rows = (

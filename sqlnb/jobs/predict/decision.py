@@ -24,11 +24,11 @@ class Decision:
     positive: Any = None
     threshold: float | None = None
 
-    def output(self, stored: Revision) -> Output:
-        costs = None if self.costs is None else read_costs(self.costs, stored)
+    def output(self, revision: Revision) -> Output:
+        costs = None if self.costs is None else read_costs(self.costs, revision)
         positive = None
         if self.threshold is not None:
-            positive = positive_label(self.positive, stored.spec, stored.summary.classes)
+            positive = positive_label(self.positive, revision.spec, revision.summary.classes)
             if positive is None:
                 raise SqlnbError(
                     "A threshold is for one class, and there are several.", "Name it with --positive."

@@ -36,7 +36,7 @@ class Prediction:
 
 
 class _Loaded(NamedTuple):
-    stored: Revision
+    revision: Revision
     labels: list[Any]
     evidence: Evidence
     #: By feature, the known value for a cell or, failing that, for its folded spelling.
@@ -58,8 +58,8 @@ class RowPredictor:
         loaded = self._loaded
         if loaded is None or loaded.changes != self._handle.changes or time.monotonic() > loaded.until:
             loaded = self._loaded = retrying(lambda: self._load(row))
-        spec, evidence = loaded.stored.spec, loaded.evidence
-        features = _features(loaded.stored, row)
+        spec, evidence = loaded.revision.spec, loaded.evidence
+        features = _features(loaded.revision, row)
         for name, exact in loaded.exact.items():
             if (cell := features.get(name)) is not None:
                 features[name] = exact.get(cell) or loaded.folded.get(name, {}).get(fold(cell), cell)
@@ -72,29 +72,29 @@ class RowPredictor:
 
     def _load(self, row: Mapping[str, Any]) -> _Loaded:
         changes, last = self._handle.changes, self._loaded
-        with self._handle.reading() as (db, stored):
-            until = 0 if stored.spec.live else time.monotonic() + _TRUSTED
-            if last and last.stored is stored and last.until:
+        with self._handle.reading() as (db, revision):
+            until = 0 if revision.spec.live else time.monotonic() + _TRUSTED
+            if last and last.revision is revision and last.until:
                 return last._replace(changes=changes, until=until)
-            labels = [label_value(label, stored.spec.label) for label in stored.labels]
+            labels = [label_value(label, revision.spec.label) for label in revision.labels]
             self._fetches += 1
-            values = sum(size.values for size in stored.summary.terms.values())
-            if stored.has_evidence and values * min(len(labels), 4) > self._fetches * _ROWS_A_FETCH:
-                features = _features(stored, row)
-                found = fetching.row_corrections(db, stored, features)
+            values = sum(size.values for size in revision.summary.terms.values())
+            if revision.has_evidence and values * min(len(labels), 4) > self._fetches * _ROWS_A_FETCH:
+                features = _features(revision, row)
+                found = fetching.row_corrections(db, revision, features)
                 return _Loaded(
-                    stored, labels, fetching.for_row(db, stored, features, found), found, {}, changes, 0
+                    revision, labels, fetching.for_row(db, revision, features, found), found, {}, changes, 0
                 )
-            evidence = fetching.load(db, stored, stored.spec.numbered)
-        known = categories(stored.spec, evidence.vocabularies)
+            evidence = fetching.load(db, revision, revision.spec.numbered)
+        known = categories(revision.spec, evidence.vocabularies)
         exact = {name: {value: value for value in values} for name, values in known.items()}
         folded = {name: spellings_of(values) for name, values in known.items()}
-        return _Loaded(stored, labels, evidence, exact, folded, changes, until)
+        return _Loaded(revision, labels, evidence, exact, folded, changes, until)
 
 
-def _features(stored: Revision, row: Mapping[str, Any]) -> dict[str, Any]:
-    row = as_counted(stored.spec.row_as_written(row), stored.spec.label.engine)
-    return stored.spec.derive_row(read_row(row, stored.spec.inputs, stored.spec.others))
+def _features(revision: Revision, row: Mapping[str, Any]) -> dict[str, Any]:
+    row = as_counted(revision.spec.row_as_written(row), revision.spec.label.engine)
+    return revision.spec.derive_row(read_row(row, revision.spec.inputs, revision.spec.others))
 
 
 def _total(evidence: Sequence[tuple[Entry, float]], field: str) -> list[float]:

@@ -17,36 +17,38 @@ from sqlnb.store.handle import Job
 
 def features_of(job: Job) -> dict[str, Column]:
     """As the rows spell them."""
-    return job.stored.spec.derive(job.source.read(job.stored.spec.inputs))
+    return job.revision.spec.derive(job.source.read(job.revision.spec.inputs))
 
 
 def matched_features_of(job: Job) -> dict[str, Column]:
     """As the model spells them, for a statement that does not score."""
-    stored = job.stored
-    if job.together and stored.has_evidence:
-        return matched_to(parameters.current(job.store, stored, written=False), features_of(job))
+    revision = job.revision
+    if job.together and revision.has_evidence:
+        return matched_to(parameters.current(job.store, revision, written=False), features_of(job))
     known = fetching.load(
-        job.store, stored, vocabularies=[n for n, t in stored.spec.numbered.items() if t.matched_features]
+        job.store, revision, vocabularies=[n for n, t in revision.spec.numbered.items() if t.matched_features]
     )
-    return matched_to(Parameters(job.source.db.dialect, stored.spec, stored.summary, known), features_of(job))
+    return matched_to(
+        Parameters(job.source.db.dialect, revision.spec, revision.summary, known), features_of(job)
+    )
 
 
 def label_of(job: Job) -> Column:
     """The rows' target, matched to the model's classes."""
-    spec = job.stored.spec
+    spec = job.revision.spec
     label = job.source.read({spec.target: spec.label_reading})[spec.target]
-    return matching.matched(label, job.stored.labels) if spec.label_reading is Reading.TEXT else label
+    return matching.matched(label, job.revision.labels) if spec.label_reading is Reading.TEXT else label
 
 
 def parameters_for(job: Job, rows: Unscored) -> Parameters:
     """For a statement to run now. Away from the model's database it has to carry the model."""
-    stored = job.stored
+    revision = job.revision
     # A live model's table would be counted again each time that the statement read the model.
-    if not job.together or stored.spec.live:
-        return parameters.carried(job.store, stored, job.source.db.dialect)
-    bare = Parameters(job.store.dialect, stored.spec, stored.summary)
-    bare = replace(bare, relation=Sql(stored.names.state)) if stored.has_evidence else bare
-    return parameters.current(job.store, stored, written=shapes.choose(bare, rows) is shapes.Shape.WIDE)
+    if not job.together or revision.spec.live:
+        return parameters.carried(job.store, revision, job.source.db.dialect)
+    bare = Parameters(job.store.dialect, revision.spec, revision.summary)
+    bare = replace(bare, relation=Sql(revision.names.state)) if revision.has_evidence else bare
+    return parameters.current(job.store, revision, written=shapes.choose(bare, rows) is shapes.Shape.WIDE)
 
 
 def prepared(
@@ -62,7 +64,7 @@ def prepared(
     if model is not None:
         rows = replace(rows, features=matched_to(model, features))
     elif job.row is not None:
-        model, rows = _one_row(job, rows, job.stored.spec.derive_row(job.row))
+        model, rows = _one_row(job, rows, job.revision.spec.derive_row(job.row))
     else:
         model = parameters_for(job, rows := replace(rows, size=sample.size))
         # The few rows that were seen are all that will be scored, so most often no cell needs matching.
@@ -78,11 +80,11 @@ def prepared(
 
 
 def _one_row(job: Job, rows: Unscored, row: Mapping[str, object]) -> tuple[Parameters, Unscored]:
-    store, stored = job.store, job.stored
-    found = fetching.row_corrections(store, stored, row)
-    evidence = fetching.for_row(store, stored, row, found)
+    store, revision = job.store, job.revision
+    found = fetching.row_corrections(store, revision, row)
+    evidence = fetching.for_row(store, revision, row, found)
     absent = {name: Sql("FALSE") for name in rows.features if name not in row}
-    model = Parameters(job.source.db.dialect, stored.spec, stored.summary, evidence)
+    model = Parameters(job.source.db.dialect, revision.spec, revision.summary, evidence)
     return model, replace(rows, features=_corrected(rows.features, found), size=1, given=absent)
 
 

@@ -46,12 +46,12 @@ class Recipe:
         table, costs = job.source.table, output.costs
         rows = None if costs is None else [[*pair, cost] for pair, cost in costs.items()]
         return cls(
-            model=relative(job.stored.names.model, view),
+            model=relative(job.revision.names.model, view),
             table=relative(table.name, view) if table else (),
             query="" if table else job.source.relation[1:-1].strip(),
             explains=explains,
             options={key: x for key, x in {**vars(output), "costs": rows}.items() if x is not None},
-            signature=kept_signature(job.store.dialect, job.stored),
+            signature=kept_signature(job.store.dialect, job.revision),
         )
 
     def decision(self, labels: Collection[str]) -> Decision:

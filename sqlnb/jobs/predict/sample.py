@@ -24,7 +24,7 @@ class ScoringSample:
     """All the rows if they are few, and else some from anywhere among them."""
 
     def __init__(self, job: Job, features: Mapping[str, Column]) -> None:
-        self._job, self._features, spec = job, features, job.stored.spec
+        self._job, self._features, spec = job, features, job.revision.spec
         checked = [
             t.column
             for t in spec.terms
@@ -63,16 +63,18 @@ class ScoringSample:
         """Whether it has every cell that may need matching, uncut."""
         if self.size is None or self._job.source.volatile:
             return False
-        names = matched_features(self._job.stored.spec)
+        names = matched_features(self._job.revision.spec)
         return all(len(cell) < SAMPLE_CHARACTERS for name in names for cell in self._cells[name])
 
     @cached_property
     def corrections(self) -> dict[str, dict[str, str]]:
-        return fetching.corrections(self._job.store, self._job.stored, self._cells)
+        return fetching.corrections(self._job.store, self._job.revision, self._cells)
 
     def warn_of_unknown(self, warned: set[str]) -> None:
         """Warn once of each feature that is not in `warned`, and add it."""
-        terms = {n: term for n, term in self._job.stored.spec.numbered.items() if term.feature not in warned}
+        terms = {
+            n: term for n, term in self._job.revision.spec.numbered.items() if term.feature not in warned
+        }
         asked = {number: values for number, term in terms.items() if (values := self._asked(term))}
         for number, known in self._known(asked).items():
             unknown, feature = [value for value in asked[number] if value not in known], terms[number].feature
@@ -99,11 +101,11 @@ class ScoringSample:
 
     def _known(self, asked: Mapping[int, list[str]]) -> dict[int, Collection[str]]:
         """At least those of these values that each term knows."""
-        stored = self._job.stored
-        known = dict(stored.fetched.vocabularies)
+        revision = self._job.revision
+        known = dict(revision.fetched.vocabularies)
         if far := asked.keys() - known.keys():
             among = {value for number in far for value in asked[number]}
-            known |= fetching.fetch(self._job.store, stored, vocabularies=far, among=among).vocabularies
+            known |= fetching.fetch(self._job.store, revision, vocabularies=far, among=among).vocabularies
         return {number: known[number] for number in asked}
 
 

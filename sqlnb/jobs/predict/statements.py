@@ -33,7 +33,7 @@ class Predicting:
     _warned: set[str] = field(default_factory=set)
 
     def __call__(self, job: Job, use: Use) -> Statement:
-        source, output = job.source, self.decision.output(job.stored)
+        source, output = job.source, self.decision.output(job.revision)
         model, rows = prepared(
             job, None if self.recipe else self._warned, _lasting(job, use, output, self.recipe)
         )
@@ -59,7 +59,7 @@ class Explaining:
     terms: bool = False
 
     def __call__(self, job: Job, use: Use) -> Statement:
-        source, spec = job.source, job.stored.spec
+        source, spec = job.source, job.revision.spec
         if self.terms and use is Use.VIEW:
             raise SqlnbError("A view explains by column, since the model's terms may change.", "Use --into.")
         if self.keep is None:
@@ -90,18 +90,18 @@ def _lasting(
     job: Job, use: Use, output: Output, earlier: Recipe | None = None, *, explains: bool = False
 ) -> Parameters | None:
     """For a statement that outlives this call. It reads the model if it can, so that it never gives a stale answer."""
-    db, stored = job.source.db, job.stored
+    db, revision = job.source.db, job.revision
     if use not in (Use.VIEW, Use.TEXT):
         return None
-    check_storable(db.dialect, stored.spec, "--view" if use is Use.VIEW else "--sql")
+    check_storable(db.dialect, revision.spec, "--view" if use is Use.VIEW else "--sql")
     if not job.together:
         if use is Use.VIEW:
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
-        return parameters.carried(job.store, stored, db.dialect)
+        return parameters.carried(job.store, revision, db.dialect)
     if job.view is None:
-        return parameters.following(db, stored, "the command that printed this again")
+        return parameters.following(db, revision, "the command that printed this again")
     model = parameters.following(
-        db, stored, f"`sqlnb update --model {shlex.quote(stored.name)}`, or make the view again"
+        db, revision, f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again"
     )
     recipe = Recipe.of(job, job.view, output, explains=explains)
     recipe = replace(recipe, options=earlier.options) if earlier else recipe
