@@ -2,11 +2,13 @@
 
 import csv
 import gzip
+import json
 import random
 import re
 
 import pytest
 import typer.main
+from first_page import save
 from pages import ROOT, run_page
 
 import sqlnb
@@ -28,6 +30,16 @@ def folder(tmp_path):
     with gzip.open(tmp_path / "sms-spam.csv.gz", "wt", newline="") as file:
         messages = [(" ".join(rng.choices(words[k].split(), k=7)), k) for k in ["spam", "ham", "ham"] * 40]
         csv.writer(file).writerows([("text", "label"), *messages])
+    with gzip.open(tmp_path / "messages.tsv.gz", "wt", newline="") as file:
+        csv.writer(file, delimiter="\t").writerows(message[::-1] for message in messages)
+    save(tmp_path / "leads-1.xlsx", [("id", "name", "plan", "tenure"), *rows[:5]])
+    with open(tmp_path / "spending.csv", "w", newline="") as file:
+        shops = [("ROADSIDE FUEL", "north", "fuel"), ("CORNER CAFE", "south", "food")] * 14
+        paid = [
+            (f"{shop} {i}", f"2025-02-{i:02}", json.dumps({"unit": unit}), category)
+            for i, (shop, unit, category) in enumerate(shops, 1)
+        ]
+        csv.writer(file).writerows([("merchant", "day", "details", "category"), *paid])
     return tmp_path
 
 
@@ -36,6 +48,9 @@ def folder(tmp_path):
     ("page", "printed"),
     [
         ("docs/cli.md", "basic,3,yes"),
+        ("docs/files.md", "Trained model sms"),
+        ("docs/columns.md", ",fuel,"),
+        ("docs/auto.md", "tenure   binned"),
         ("docs/python.md", "p_yes"),
         ("docs/evaluation.md", "majority-class baseline"),
         ("docs/sklearn.md", "['spam']"),
@@ -77,5 +92,9 @@ def test_every_public_name_is_documented():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], name
