@@ -1,4 +1,5 @@
-{# Returns: term, label, evidence, mean, scale: each class's normal density, as `log_density` in common/formulas.sql takes it.
+{# Returns: term, label, evidence, mean, scale: each class's normal density, as `log_density` in
+   common/formulas.sql takes it.
    A constant column has none; nor has one that varies only by rounding, or too little to divide by. #}
 SELECT
     g.term, g.label, -LN(2 * {{ 3.141592653589793 | double }} * g.variance) / 2 AS evidence,

@@ -147,13 +147,13 @@ class AlchemyConnector(Connector):
         except ConnectionLost as error:
             if not (write and db and db.committing):
                 raise
-            stored = self._committed(db) if finished else None
-            if stored is None:
+            committed = self._committed(db) if finished else None
+            if committed is None:
                 raise ConnectionLost(
                     f"{error.cause} The change may have been stored, whole.",
                     "Before you repeat it, look at the table, or at the model's counts with `sqlnb show`.",
                 ) from error
-            if not stored:
+            if not committed:
                 raise ConnectionLost(f"{error.cause} Nothing was changed.", "Try again.") from error
 
     def _committed(self, lost: AlchemyDatabase) -> bool | None:
@@ -163,8 +163,8 @@ class AlchemyConnector(Connector):
             with db.transaction(write=False):
                 for name in lost.locked:
                     db.lock(name)
-                for (stored,) in db.fetch(lost.receipt) if lost.receipt else ():
-                    return None if stored is None else bool(stored)
+                for (committed,) in db.fetch(lost.receipt) if lost.receipt else ():
+                    return None if committed is None else bool(committed)
         return None
 
     @contextmanager

@@ -23,7 +23,8 @@ CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros
 REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisible("\xa0") }}, {{ " " | text }})
 {%- endmacro %}
 {% macro replace_all(x, pairs) -%}
-{% for _ in pairs %}REPLACE({% endfor %}{{ x }}{% for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
+{% for _ in pairs %}REPLACE({% endfor %}{{ x }}
+    {%- for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
 {%- endmacro %}
 
 {# `fold_value` for the many values that a model knows. #}

@@ -1,7 +1,10 @@
 {# In few steps, since a statement has this for every column, and each step takes time to plan. #}
 {% macro fold_value(x) -%}
 regexp_replace(regexp_replace(
-    replace(translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '), 'ß', 'ss'),
+    replace(
+        translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '),
+        'ß', 'ss'
+    ),
     '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
 {%- endmacro %}
 {# ASCII with a letter and no outer space needs only one of those steps. #}

@@ -1,6 +1,7 @@
 {% macro unpivot(relation, carry, terms, columns) %}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest([{{ terms | join }}]) AS term
-    {%- for name, xs in columns.items() %}, unnest([{{ xs | join }}]){% if name == "value" %} COLLATE "binary"{% endif %} AS {{ name | sql }}{% endfor %}
+    {%- for name, xs in columns.items() %},
+        unnest([{{ xs | join }}]){% if name == "value" %} COLLATE "binary"{% endif %} AS {{ name | sql }}{% endfor %}
 
 FROM {{ relation }} AS r
 {% endmacro %}
@@ -29,7 +30,9 @@ FROM query(CASE WHEN sqlnb_table IS NOT NULL THEN {{ select | text }} END)
 {# A row of any shape is carried through as one struct. A result with two columns of one name would rename the
    new one, so that an old prediction passed for it; struct_insert refuses such a row as the query is bound. #}
 {% macro packed_row() %}struct_pack(*COLUMNS(src.*)){% endmacro %}
-{% macro unpacked_row(x) %}unnest(CASE WHEN typeof(struct_insert({{ x }}, prediction := 0, probability := 0)) <> '' THEN {{ x }} END){% endmacro %}
+{% macro unpacked_row(x) -%}
+unnest(CASE WHEN typeof(struct_insert({{ x }}, prediction := 0, probability := 0)) <> '' THEN {{ x }} END)
+{%- endmacro %}
 
 {# COALESCE of a joined column costs several additions, so it is kept for the rows that need it. #}
 {% macro sum_present(xs, bulk) -%}
@@ -48,5 +51,6 @@ SELECT * FROM (
     PIVOT (SELECT {{ groups | join }}, k, {{ fields | join }} FROM ({{ select }}))
     ON k IN ({{ ks | join }}) USING {% for field in fields %}{{ between(loop, ", ") }}sum({{ field }}){% endfor %}
 
-) AS p ({{ groups | join }}{% for k in range(ks | length) %}{% for field in fields %}, {{ field }}{{ k }}{% endfor %}{% endfor %})
+) AS p ({{ groups | join }}
+    {%- for k in range(ks | length) %}{% for field in fields %}, {{ field }}{{ k }}{% endfor %}{% endfor %})
 {% endmacro %}

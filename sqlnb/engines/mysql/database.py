@@ -129,8 +129,12 @@ class MySQLDatabase(MySQLSession):
             return fill(self.dialect.table(model.store), clear=True)
         # All of a live model's views run as their reader: one that did not would lend its rights to the state.
         views = {model.state: model.state_select(model.store), **model.views}
-        stored = [] if model.live or not self.has_rows(model.store, model.existing) else model.replaced_views
-        invokers = set(views) if model.live else {name for name in stored if self.inspect("is_invoker", name)}
+        replaced = (
+            [] if model.live or not self.has_rows(model.store, model.existing) else model.replaced_views
+        )
+        invokers = (
+            set(views) if model.live else {name for name in replaced if self.inspect("is_invoker", name)}
+        )
         parts = [
             _Part(model.store, "TABLE", store),
             *(
