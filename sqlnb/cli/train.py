@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from sqlnb.jobs.evaluate.result import Evaluation
     from sqlnb.model import Model
 
+#: How many of a model's weighted terms `train` lists on a terminal.
+_SCREENFUL = 12
+
 
 def _option(name: str, hint: Any) -> tuple[str, Any, Any]:
     """A field of `Options` as Typer takes it. What Python may give in several ways is typed as a string."""
@@ -54,7 +57,7 @@ def train(
         print(trained)
         return
     say(f"Trained {headline(trained)}")
-    print_kinds(trained)
+    print_kinds(trained, _SCREENFUL if sys.stdout.isatty() else None)
     found = _estimate(trained, named, slow=options.auto) if sys.stdout.isatty() else None
     if found:
         say()
@@ -126,7 +129,7 @@ def headline(model: "Model") -> str:
     sizes = (
         (sum(model.class_counts.values()), "row"),
         (len(model.classes), "class"),
-        (len(model.features), "feature"),
+        (len(model.features), "term" if _weighted(model) else "feature"),
     )
     rows, classes, features = (counted(*size) for size in sizes)
     return (
@@ -134,18 +137,23 @@ def headline(model: "Model") -> str:
     )
 
 
-def print_kinds(model: "Model") -> None:
+def _weighted(model: "Model") -> bool:
+    return any(weight != 1 for weight in model.weights.values())
+
+
+def print_kinds(model: "Model", most_terms: int | None = None) -> None:
     from sqlnb.method.rollup import SIGNS
 
     say()
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]
     weights = model.weights
-    if all(weight == 1 for weight in weights.values()):
+    if not _weighted(model):
         print_table(["column", "kind"], [*model.features.items(), *left_out])
         return
-    print_table(
-        ["term", "kind", "weight"], [(name, kind, weights[name]) for name, kind in model.features.items()]
-    )
+    terms = [(name, kind, weights[name]) for name, kind in model.features.items()]
+    print_table(["term", "kind", "weight"], terms[:most_terms])
+    if most_terms and len(terms) > most_terms:
+        say(f"`sqlnb show` lists all {len(terms)} terms, and `sqlnb importance` ranks your own columns.")
     if any(" & " in name or " | " in name for name in weights):
         say(SIGNS)
     if left_out:

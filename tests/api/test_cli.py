@@ -11,6 +11,7 @@ import duckdb
 import pytest
 from oracle import close
 
+import sqlnb
 from sqlnb.cli import app
 from sqlnb.cli.terminal import print_table
 
@@ -77,6 +78,18 @@ def test_from_a_file_to_predictions(run):
     assert duckdb.sql("SELECT count(*) FROM 'out.parquet'").fetchall() == [(4,)]
     assert "red" in run("show").stdout
     assert run("models").stdout.splitlines()[1].startswith("fruit_nb,label,2,1,4,")
+
+
+def test_a_terminal_gets_only_the_first_terms_of_a_search(run, monkeypatch, capsys, tmp_path):
+    rows = (f"{i % 2},{i % 3},{i % 2 + i % 3 > 1}" for i in range(120))
+    (tmp_path / "sums.csv").write_text("\n".join(["a,b,label", *rows]))
+    monkeypatch.setattr("sqlnb.cli.train._SCREENFUL", 1)
+    monkeypatch.setattr("sqlnb.cli.train._estimate", lambda *_, **__: None)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    app(["train", "sums.csv", "--auto"], standalone_mode=False)
+    terms = len(sqlnb.load("sqlnb.duckdb").features)
+    headline, _, _, _, _, rest, *_ = capsys.readouterr().out.splitlines()
+    assert headline.endswith(f"{terms} terms.") and f"lists all {terms} terms" in rest
 
 
 def test_a_models_life(run):
