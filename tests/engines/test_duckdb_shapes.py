@@ -158,3 +158,17 @@ def test_a_wide_model_finds_its_evidence_in_lists(db, statements, monkeypatch, c
     assert [row["id"] for row in scored] == list(range(700))
     assert "FOR w IN rows" in statements[-1]
     check(model, scored)
+
+
+def test_a_wide_macro_is_parsed_when_it_is_called(db, tmp_path):
+    columns = {f"{name}{j}": cell for j in range(9) for name, cell in COLUMNS.items()}
+    fill(db, "t", 200, 3, columns=columns)
+    model = sqlnb.train(db, table="t", categorical=list(columns), exclude="id")
+    [(definition,)] = db.sql(
+        "SELECT macro_definition FROM duckdb_functions() WHERE function_name = 't_nb_predict'"
+    ).fetchall()
+    assert "sqlnb_table IS NOT NULL" in definition
+    db.execute(f"EXPORT DATABASE '{tmp_path / 'backup'}'")
+    with duckdb.connect() as restored:
+        restored.execute(f"IMPORT DATABASE '{tmp_path / 'backup'}'")
+        check(model, fetched(restored, "FROM t_nb_predict('t') LIMIT 30"))

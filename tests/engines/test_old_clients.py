@@ -36,9 +36,13 @@ def test_the_oldest_duckdb_reads_the_views_and_the_macro(engine, tmp_path):
     model = sqlnb.train(path, file=rows, model="m", categorical="x", text="body")
     with duckdb.connect(path) as db:
         db.execute("CREATE TABLE t AS FROM read_csv(?)", [str(rows)])
+        numbers = ", ".join(f"hash(i, {j}) % 1000 / 7 AS x{j}" for j in range(80))
+        db.execute(f"CREATE TABLE wide AS SELECT {numbers}, i % 2 AS y FROM range(20) AS t(i)")
+        sqlnb.train(db, table="wide", model="w")
     model.predict(table="t", view="scored")
     queries = [
-        f"SELECT probability FROM {x} ORDER BY 1" for x in ("scored", "m_predict('t')", "m_likelihoods")
+        f"SELECT probability FROM {x} ORDER BY 1"
+        for x in ("scored", "m_predict('t')", "w_predict('wide')", "m_likelihoods")
     ]
     program = """import duckdb, json, sys
 db = duckdb.connect(sys.argv[1], read_only=True)

@@ -12,12 +12,12 @@ FROM {{ relation }} AS r
 {# This joins one row, which the planner takes for two hundred. #}
 {% macro overrated(relation) %}(SELECT r.* FROM {{ relation }} AS r, (FROM range(1000) WHERE range = 0)){% endmacro %}
 
-{# Parsing a very long SELECT would slow each training, and each opening of the file. So it is kept as a string,
-   which `query` parses when the macro is called: the CASE keeps it from doing so at once. #}
+{# Parsing a SELECT of very many expressions would slow each training, and each opening of the file. So it is kept as a
+   string, which `query` parses when the macro is called: the CASE keeps it from doing so at once. #}
 {% macro create_macro(name, select, replace) %}
 CREATE {% if replace %}OR REPLACE {% endif %}MACRO {{ name }}(sqlnb_table) AS TABLE
 WITH {{ d.macro_source() }} AS NOT MATERIALIZED (FROM query_table(sqlnb_table))
-{% if select | length < 500000 %}
+{% if select.count("(") < 1500 %}
 FROM (
 {{ select }}
 )
