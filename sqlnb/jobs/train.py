@@ -69,6 +69,7 @@ def train_sql(
             "--sql needs the rows and the model in one database.", "Use --table or --query, and no --store."
         )
     with databases.store.session() as db, open_source(db, rows) as source:
+        db.private = False  # The statements will run where users can read the model.
         claim = catalog.claim(db, _model_name(model, rows, source, db), replace=replace, lock=False)
         design = _design(source, rows, options, db, guess=False)
         counts = _definition(design)

@@ -193,3 +193,15 @@ def test_a_query_may_end_in_a_semicolon_and_comments(box):
     for end in ("", "; -- '", " -- don't;\n;"):
         [row] = model.predict(query=f"SELECT '; -- it''s' AS note, 'b' AS x{end}").to_dicts()
         assert (row["note"], row["prediction"]) == ("; -- it's", 2)
+
+
+def test_a_model_in_memory_gives_the_views_that_its_script_makes():
+    query = "SELECT 'v' || i % 3 AS x, i / 7 AS z, i % 2 AS y FROM range(30) AS t(i)"
+    model = sqlnb.train(":memory:", query=query, model="m")
+    with duckdb.connect() as db:
+        db.execute(sqlnb.train(":memory:", query=query, model="m", sql=True))
+        assert len(db.sql("WITH one AS (SELECT 'v1' AS x, 1.5 AS z) FROM m_predict('one')").fetchall()) == 1
+        for view in ("features", "class_counts", "counts", "priors", "likelihoods", "gaussians", "evidence"):
+            made = sorted(db.table(f"m_{view}").fetchall(), key=repr)
+            given = sorted((tuple(row.values()) for row in model.view(view)), key=repr)
+            assert given == [tuple(x and close(x) for x in row) for row in made]
