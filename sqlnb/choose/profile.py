@@ -173,8 +173,8 @@ class _Survey:
         values = [x for (x,) in found]
         if not varied:  # Repeated codes such as UUIDs have tokens too, but no words.
             values = [value if " " in value or not value.isascii() else "" for value in values]
-        phrases = varied and distinct > FEW_VALUES and name not in self.suspects and _are_phrases(values)
-        return phrases or _mean_tokens(values) >= TEXT_TOKENS
+        may_be_phrases = varied and distinct > FEW_VALUES and name not in self.suspects
+        return _mean_tokens(values) >= TEXT_TOKENS or (may_be_phrases and _are_phrases(values))
 
     def _ask(self, template: str, cells: Mapping[str, Sql]) -> dict[str, Any]:
         """Each column's share of the one row that a template returns."""
