@@ -59,7 +59,8 @@ def test_settings(k, options):
 
 def test_bins_are_chosen_in_each_fold(box):
     box.create("past", COLUMNS, labelled_rows(90, ["a", "b"]))
-    options = {"features": ["colour"], "binned": ["size"]}
+    # Without weights, unlike rows can have equal probabilities, and rounding then decides the ROC AUC.
+    options = {"features": ["colour"], "binned": ["size"], "weight": "w"}
     assert_as_separate_trainings(sqlnb.cross_validate(box.db, table="past", folds=2, **options), **options)
 
 

@@ -1,6 +1,7 @@
 """Wide tables and many classes work. Past the limits, the refusal comes before the memory is spent."""
 
 import math
+import statistics
 import subprocess
 import sys
 
@@ -91,10 +92,13 @@ def test_a_thousand_classes(box):
     box.create("t", {"colour": "VARCHAR", "x": "DOUBLE", "y": "INTEGER"}, rows)
     box.create("ask", {"colour": "VARCHAR", "x": "DOUBLE"}, [("v0", 998.5)])
     model = sqlnb.train(box.db, table="t")
-    assert model.predict_one({"colour": "v0", "x": 998.5}).probability == close(0.75)
-    # Halfway between two classes, so the colour decides: 3/4 against 1/4.
+    # A class of two rows has the least variance: a quarter of the column's.
+    variance = statistics.pvariance(row[1] for row in rows) * (1 / 4 + 1e-9)
+    odds = [(3, 1)[k % 2] * math.exp(-((998.5 - k) ** 2) / (2 * variance)) for k in range(1000)]
+    best, last = odds[998] / sum(odds), odds[999] / sum(odds)
+    assert model.predict_one({"colour": "v0", "x": 998.5}).probability == close(best)
     [row] = model.predict(table="ask", proba=True).to_dicts()
-    assert (row["prediction"], row["probability"], row["p_999"]) == close((998, 0.75, 0.25))
+    assert (row["prediction"], row["probability"], row["p_999"]) == close((998, best, last))
 
 
 def test_a_wide_model_is_scored_in_stages(box):
