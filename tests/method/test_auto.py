@@ -170,7 +170,9 @@ def test_auto_finds_the_same_good_model_on_every_engine_and_in_any_row_order(box
     store(box, "asked", MORE)
     model = train(box)
     spec = json.loads(model.export())
-    assert (spec["terms"], spec["offsets"]) == (reference()["terms"], reference()["offsets"])
+    # Not every engine can compose accents, and a text term records whether its own did.
+    terms = [term | {"compose": True} if "compose" in term else term for term in spec["terms"]]
+    assert (terms, spec["offsets"]) == (reference()["terms"], reference()["offsets"])
     found = predicted(model)
     assert found[:4] == pytest.approx(np.array(scores(model, ROWS, MORE[:4])), abs=1e-9)
     assert np.mean([row["y"] == "pqr"[k] for row, k in zip(MORE, found.argmax(axis=1), strict=True)]) > 0.9
