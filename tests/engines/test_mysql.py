@@ -168,7 +168,7 @@ def test_the_sources_rows_are_not_locked(box):
     box.create("t", COLUMNS, ROWS)
     with client(box, "UPDATE t SET y = 'C'"):
         model = sqlnb.train(box.db, table="t")
-        model.update(query="SELECT * FROM t")
+        model.update(query="SELECT * FROM t", again=True)
         model.predict(table="t", into="scored")
     assert model.classes == ["A", "B"]
     assert box.sql("SELECT DISTINCT y FROM scored WHERE y = 'C'") == []
