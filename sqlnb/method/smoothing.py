@@ -101,6 +101,7 @@ def evidence_sql(
         "smooth/evidence",
         counts=counts,
         state=state,
+        live=spec.live and dialect.nested_with,
         labels=labels_sql(dialect, labels),
         categories=columns and dialect.rows({"term": whole, "feature": whole, "axis": whole}, columns),
         split=discreet,

@@ -7,6 +7,7 @@ from sqlnb.engines.mysql.dialect import MySQL
 class MariaDB(MySQL):
     engine = "mariadb"
     spellings = ("mysql", "mariadb")
+    nested_with = False
     collation = Sql("utf8mb4_nopad_bin")
     row_keyword = ""
     lateral_in_views = False

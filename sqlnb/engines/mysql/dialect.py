@@ -39,7 +39,6 @@ class MySQL(Dialect):
     quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
     line_comment = r"(?:--(?=\s|$)|#)"
     transactional_ddl = False
-    nested_with = False
     groups_by_one_key = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64
