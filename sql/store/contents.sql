@@ -1,17 +1,14 @@
 {# Returns: every row of a model's state: its `settings`, its `counts` and perhaps their `evidence`.
    That reads sqlnb_state, which leaves out the counts of values and so is small. #}
 {% if evidence %}
-{% set state %}
-{{ settings }}
-UNION ALL
-{{ counts }} WHERE r.value IS NULL
-{% endset %}
 WITH
 {% if counting %}
 sqlnb_counts AS {{ d.materialized() }}({{ d.once(("SELECT * FROM " ~ counting ~ " AS c") | sql, "sqlnb_counts") }}),
 {% endif %}
 sqlnb_state AS {{ d.materialized() }}(
-{{ d.once(state, "sqlnb_state") }}
+{{ settings }}
+UNION ALL
+{{ counts }} WHERE r.value IS NULL
 )
 SELECT * FROM sqlnb_state AS r
 UNION ALL

@@ -89,17 +89,21 @@ class Matched(Column):
 
     exact: Column
     spellings: Mapping[str, str]
+    #: Some hundreds of its cells, if they were sampled.
+    sample: Collection[str] = ()
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
 
-def matched(column: Column, known: Collection[str]) -> Column:
+def matched(column: Column, known: Collection[str], sample: Collection[str] = ()) -> Column:
     spellings = {key: value for key, value in spellings_of(known).items() if column.dialect.holds(key)}
     if not spellings:
         return column
     value = macros(column.dialect, "match/fold").written(column.text, sorted(known), spellings)
     text = ColumnType(Family.TEXT)
-    return Matched(column.dialect, column.name, text, Sql(value), exact=column, spellings=spellings)
+    return Matched(
+        column.dialect, column.name, text, Sql(value), exact=column, spellings=spellings, sample=sample
+    )
 
 
 def matched_in(column: Column, evidence: Sql, feature: int, *, indexed: bool, small: bool) -> Column:

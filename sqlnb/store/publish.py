@@ -1,11 +1,12 @@
 """Writes one whole revision of a model, under a name that has been claimed."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from secrets import token_hex
 
-from sqlnb.core.dialect import Sql
+from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.engines.base import Database, Publication
@@ -74,10 +75,13 @@ def publication(
         views_current=views_current,
         macro=None,
         existing=claim.existing,
-        derived=evidence
-        and (lambda store: as_state(dialect, Sql(f"({evidence(counts=store, state=store)})"), EVIDENCE)),
+        derived=None if dialect.nested_with or not evidence else partial(_evidence_of, dialect, evidence),
     )
     return ready, revision
+
+
+def _evidence_of(dialect: Dialect, evidence: Callable[..., Sql], store: Sql) -> Sql:
+    return as_state(dialect, Sql(f"({evidence(counts=store, state=store)})"), EVIDENCE)
 
 
 def _signature(claim: Claim, spec: Spec) -> str:

@@ -172,3 +172,17 @@ def test_a_wide_macro_is_parsed_when_it_is_called(db, tmp_path):
     with duckdb.connect() as restored:
         restored.execute(f"IMPORT DATABASE '{tmp_path / 'backup'}'")
         check(model, fetched(restored, "FROM t_nb_predict('t') LIMIT 30"))
+
+
+@pytest.mark.parametrize("others", [0, 1, 20_000])
+def test_strings_are_cast_to_an_enum_only_where_few_are_unknown(db, statements, others):
+    """Each string that such a cast lacks takes a hundred times as long."""
+    db.execute("CREATE TABLE t AS SELECT 'v' || i % 3 AS a, i % 3 = 0 AS y FROM range(9) AS t(i)")
+    cell = f"CASE WHEN i >= {others} THEN 'v0' WHEN i % 2 = 0 THEN ' V1' ELSE 'new' END"
+    db.execute(f"CREATE TABLE ask AS SELECT {cell} AS a FROM range(200000) AS t(i)")
+    model = sqlnb.train(db, table="t")
+    model.predict(table="ask", into="scored")
+    if others != 1:  # which the sample may or may not hold
+        assert ("ENUM(" in statements[-1]) == (others == 0)
+    for a, probability in db.execute("SELECT DISTINCT a, probability FROM scored").fetchall():
+        assert probability == close(model.predict_one({"a": a}).probability)

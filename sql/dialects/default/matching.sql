@@ -40,7 +40,7 @@ CASE {{ x }}{% for key, value in mapping.items() %} WHEN {{ key | text }} THEN {
 {%- endmacro %}
 
 {# The position of `x` among `values`, from 0, or NULL. #}
-{% macro position_among(x, values, brief=false) -%}
+{% macro position_among(x, values, brief=false, seldom_other=false) -%}
 CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 

@@ -14,12 +14,14 @@ CASE WHEN regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?') THE
 {%- endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
 
-{# A cast to an enum looks the string up by hash. A list is searched item by item, but is `brief` to parse and plan.
-   Either is done only once for each entry of a stored dictionary. #}
-{% macro position_among(x, values, brief=false) -%}
-{% set listed = dialect.texts(values) %}
-{% if brief or "chr(0)" in listed %}(list_position({{ dialect.array(values, Family.TEXT) }}, {{ x }}) - 1)
-{%- else %}CAST(enum_code(TRY_CAST({{ x }} AS ENUM({{ listed }}))) AS INTEGER){% endif %}
+{# A cast to an enum looks the string up by hash. But for a string that it lacks, it words an error that lists the
+   whole enum, so it is used only where cells are `seldom_other`. A map is searched item by item. So is a list, which
+   is slower but `brief` to plan. Each is done only once for each entry of a stored dictionary. #}
+{% macro position_among(x, values, brief=false, seldom_other=false) -%}
+{% if brief %}(list_position({{ dialect.array(values, Family.TEXT) }}, {{ x }}) - 1)
+{%- elif seldom_other and "\0" not in "".join(values) -%}
+CAST(enum_code(TRY_CAST({{ x }} AS ENUM({{ dialect.texts(values) }}))) AS INTEGER)
+{%- else %}map({{ dialect.array(values, Family.TEXT) }}, range({{ values | length }})::INTEGER[])[{{ x }}]{% endif %}
 {%- endmacro %}
 {% macro position_in_enum(x) %}CAST(enum_code({{ x }}) AS INTEGER){% endmacro %}
 {% macro position_in_range(x, first, size) -%}
@@ -31,14 +33,9 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
 {% macro is_listed(x, values) %}{{ x }} IN (SELECT unnest({{ dialect.array(values, Family.TEXT) }})){% endmacro %}
 {% macro is_among(x, values) %}{{ d.position_among(x, values) }} IS NOT NULL{% endmacro %}
 
-{# Few cells get here, so a small mapping is one string to search, which costs nothing to plan. #}
 {% macro translate(x, mapping) -%}
-{% set joined = dialect.joined(mapping) %}
-{% if joined %}
-string_split(string_split({{ joined }}, chr(30) || {{ x }} || chr(31))[2], chr(30))[1]
-{%- else %}
-{{ dialect.array(mapping.values() | list, Family.TEXT) }}[{{ d.position_among(x, mapping | list) }} + 1]
-{%- endif %}
+map({{ dialect.array(mapping | list, Family.TEXT) }},
+    {{ dialect.array(mapping.values() | list, Family.TEXT) }})[{{ x }}]
 {%- endmacro %}
 
 {# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item. #}

@@ -33,12 +33,6 @@ class DuckDB(Dialect):
             return super().texts(listed)
         return Sql("'" + "\0".join(listed).replace("'", "''").replace("\0", "', '") + "'")
 
-    def joined(self, mapping: Mapping[str, str]) -> Sql | None:
-        """A small mapping as one literal, with chr(30) before each key, and chr(31) before each value."""
-        text = "".join(f"\x1e{key}\x1f{value}" for key, value in mapping.items())
-        fits = len(text) <= 50_000 and text.count("\x1e") + text.count("\x1f") == 2 * len(mapping)
-        return self.text(text) if fits else None
-
     def bytes_text(self, value: bytes) -> str:
         return "".join(chr(x) if 32 <= x < 127 and x not in b"\\'\"" else f"\\x{x:02X}" for x in value)
 

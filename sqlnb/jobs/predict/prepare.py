@@ -72,7 +72,7 @@ def prepared(
             rows,
             features=_corrected(features, sample.corrections)
             if sample.whole
-            else matched_to(model, features),
+            else matched_to(model, features, sample.cells),
         )
     if warned is not None:
         sample.warn_of_unknown(warned)

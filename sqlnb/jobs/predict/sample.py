@@ -47,7 +47,7 @@ class ScoringSample:
         return self._count if self._count <= sample_size(len(self._features)) else None
 
     @cached_property
-    def _cells(self) -> dict[str, list[str]]:
+    def cells(self) -> dict[str, list[str]]:
         rows: list[Any] = []
         if self._names and self.size is not None:
             rows = self._fetch(limit=self.size)
@@ -64,11 +64,11 @@ class ScoringSample:
         if self.size is None or self._job.source.volatile:
             return False
         names = matched_features(self._job.revision.spec)
-        return all(len(cell) < SAMPLE_CHARACTERS for name in names for cell in self._cells[name])
+        return all(len(cell) < SAMPLE_CHARACTERS for name in names for cell in self.cells[name])
 
     @cached_property
     def corrections(self) -> dict[str, dict[str, str]]:
-        return fetching.corrections(self._job.store, self._job.revision, self._cells)
+        return fetching.corrections(self._job.store, self._job.revision, self.cells)
 
     def warn_of_unknown(self, warned: set[str]) -> None:
         """Warn once of each feature that is not in `warned`, and add it."""
@@ -88,12 +88,12 @@ class ScoringSample:
         if isinstance(term, Categorical):
             found = self.corrections.get(term.column, {})
             return [
-                found.get(cell, cell) for cell in self._cells[term.column] if len(cell) < SAMPLE_CHARACTERS
+                found.get(cell, cell) for cell in self.cells[term.column] if len(cell) < SAMPLE_CHARACTERS
             ]
         if isinstance(term, Text) and term.reading is Reading.TEXT:
             keys = (
                 key
-                for cell in self._cells[term.column][:_DRAWN]
+                for cell in self.cells[term.column][:_DRAWN]
                 for key, _ in term.keys({term.column: cell})[:5]
             )
             return [key for key in keys if key and " " not in key][:_DRAWN]

@@ -55,7 +55,9 @@ def category_code(
     else:
         positions = {value: i for i, value in enumerate(values)}
         others = {key: str(positions[value]) for key, value in spellings.items() if value in positions}
-        position = spell(dialect, "position_among", exact.text, values, brief)
+        sample = column.sample if isinstance(column, Matched) else ()
+        seldom_other = bool(sample) and positions.keys() >= set(sample)
+        position = spell(dialect, "position_among", exact.text, values, brief, seldom_other)
         if others:
             folded = macros(dialect, "match/fold").fold(exact.text)
             respelled = spell(dialect, "as_code", spell(dialect, "translate", folded, others))

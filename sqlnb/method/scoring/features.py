@@ -1,6 +1,6 @@
 """A model's features in a scoring statement, each matched to the values that the model knows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.codes import MOST_CODES
@@ -9,13 +9,15 @@ from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.smoothing import categories, feature_numbers, matched_features
 
 
-def matched_to(model: Parameters, features: Mapping[str, Column]) -> dict[str, Column]:
+def matched_to(
+    model: Parameters, features: Mapping[str, Column], sample: Mapping[str, Collection[str]] | None = None
+) -> dict[str, Column]:
     """Known values that have been fetched are written out. The statement reads the others."""
     spec, fetched, result = model.spec, model.fetched.vocabularies, dict(features)
     known, numbers = categories(spec, fetched), feature_numbers(spec)
     for name, terms in matched_features(spec).items():
         if all(number in fetched for number in terms):
-            result[name] = matched(features[name], known.get(name, ()))
+            result[name] = matched(features[name], known.get(name, ()), (sample or {}).get(name, ()))
         else:
             small = all(model.summary.size(number).values <= MOST_CODES for number in terms)
             result[name] = matched_in(
