@@ -25,6 +25,17 @@ LIMIT {{ size }}
 {% endif %}
 {% endmacro %}
 
+{# A known value in the `family` of the key that it is joined to. The planner may convert every term's values before
+   it picks one term's, so a word must not raise. Of long numbers that round to one double, only its own matches. #}
+{% macro as_key(value, family) -%}
+{% if family == Family.FLOAT -%}
+{% set number = d.text_as_double(value) %}
+CASE WHEN LENGTH({{ value }}) < 16 OR {{ d.number_text(number, family) }} = {{ value }} THEN {{ number }} END
+{%- else -%}
+{{ d.text_as_integer(value) if family == Family.INTEGER else value }}
+{%- endif %}
+{%- endmacro %}
+
 {# One term's rows of such a relation, with `key` as their value. #}
 {% macro of_term(relation, term, key, columns) %}
 {% set select %}

@@ -26,8 +26,8 @@ class Dialect:
 
     #: The name that users type and models record.
     engine = ""
-    #: Files in sql/dialects/ that are laid over default.sql, in order.
-    spellings: tuple[str, ...] = ()
+    #: Folders of sql/dialects/ that are laid over the folder `default`, in order.
+    folders: tuple[str, ...] = ()
     #: What CAST calls each family that a model's own tables hold.
     types: ClassVar[Mapping[Family, str]] = {
         Family.TEXT: "VARCHAR",

@@ -14,7 +14,7 @@ from sqlnb.core.types import Family
 from sqlnb.core.version import __version__
 
 #: The files in an engine's folder of sql/dialects/ whose macros replace those of the folder `default`.
-_SPELLING_FILES = (
+_MACRO_FILES = (
     "values.sql",
     "text.sql",
     "derived.sql",
@@ -48,7 +48,7 @@ def macros(dialect: Dialect, template: str) -> Any:
 
 
 def spell(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
-    """One of the engine's spellings from sql/dialects/, which templates know as `d`."""
+    """One of the engine's macros from sql/dialects/, which templates know as `d`."""
     return Sql(getattr(_environment(dialect).globals["d"], macro)(*args, **keywords).strip())
 
 
@@ -71,7 +71,7 @@ def _between(loop: Any, separator: str) -> Sql:
 def _environment(dialect: Dialect) -> jinja2.Environment:
     root = files("sqlnb.sql")
     # An engine that needs another shape of a whole query has its own copy, in sql/dialects/<spelling>/.
-    folders = [*(str(root / "dialects" / layer) for layer in reversed(dialect.spellings)), str(root)]
+    folders = [*(str(root / "dialects" / layer) for layer in reversed(dialect.folders)), str(root)]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(folders),
         # With autoescape on, what a macro returns is marked, and so passes `_marked`.
@@ -96,15 +96,17 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         join=_separated,
         each=lambda item, macro: macro(item),
     )
-    spellings = SimpleNamespace()
+    engine_macros = SimpleNamespace()
     environment.globals.update(
-        d=spellings, dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens
+        d=engine_macros, dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens
     )
-    for layer in ("default", *dialect.spellings):
-        for file in _SPELLING_FILES:
+    for layer in ("default", *dialect.folders):
+        for file in _MACRO_FILES:
             if (root / "dialects" / layer / file).is_file():
                 module = environment.get_template(f"dialects/{layer}/{file}").module
-                vars(spellings).update((key, macro) for key, macro in vars(module).items() if key[0] != "_")
+                vars(engine_macros).update(
+                    (key, macro) for key, macro in vars(module).items() if key[0] != "_"
+                )
     return environment
 
 

@@ -1,1 +1,1 @@
-"""One module or folder for each verb."""
+"""Carries out each verb, such as train or predict."""

@@ -37,10 +37,7 @@ def main():
     box.sql("DROP TABLE t")
     with tempfile.TemporaryDirectory() as dump:
         box.sql(f"EXPORT DATABASE '{dump}'")
-        statements = (Path(dump) / "schema.sql").read_text(encoding="utf-8").strip().splitlines()
-    # DuckDB lists views by name, not after those that they read.
-    order = ("__store(", "__state AS", "__weights AS", "")
-    statements.sort(key=lambda line: next(i for i, name in enumerate(order) if name in line[:40]))
+        statements = [(Path(dump) / "schema.sql").read_text(encoding="utf-8").strip()]
     for (table,) in box.sql("SELECT table_name FROM duckdb_tables()"):
         statements += [
             f"INSERT INTO {table} VALUES ({', '.join(map(literal, row))});"

@@ -230,3 +230,15 @@ def test_unknown_values_are_noticed_wherever_they_stand(duck, first):
         sqlnb.train(duck.db, table="t").predict(table="ask", into="scored")
     said = " ".join(str(warning.message) for warning in warned)
     assert "'a' are unknown" in said and "'many' count as missing" in said
+
+
+def test_two_long_numbers_that_round_to_one_double_repeat_no_row(box, monkeypatch):
+    box.create("t", {"x": "BIGINT", "y": "VARCHAR"}, [(2**53, "a"), (1, "a"), *[(2**53 + 1, "b")] * 3])
+    box.create("ask", {"x": "DOUBLE"}, [(float(2**53),)])
+    model = sqlnb.train(box.db, table="t", categorical="x")
+    expected = [close(("a", 9 / 14))]
+    assert model.predict(table="ask", keep=[]).fetch()[1] == expected
+    monkeypatch.setattr(shapes, "choose", lambda *_: shapes.Shape.WIDE)
+    assert model.predict(table="ask", keep=[]).fetch()[1] == expected
+    model.predict(table="ask", keep=[], view="scored")
+    assert box.sql("SELECT * FROM scored") == expected

@@ -1,4 +1,4 @@
-{# Spellings for sql/match/: folding a value, and looking it up. #}
+{# Macros for sql/match/: folding a value, and looking it up. #}
 
 {# A decimal loses its outer zeros, and is marked with a capital, which no other folded text has. #}
 {% macro fold_value(x) -%}

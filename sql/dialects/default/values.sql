@@ -1,4 +1,4 @@
-{# Spellings in the most widely shared SQL. An engine's file replaces those that differ.
+{# Macros in the most widely shared SQL. An engine's file replaces those that differ.
    Templates, and the macros here, reach the result as `d`. No Bayes arithmetic belongs in this folder.
 
    An engine must also spell these, for which there is no shared SQL:

@@ -12,7 +12,7 @@ from sqlnb.core.types import ColumnType, Family
 
 class DuckDB(Dialect):
     engine = "duckdb"
-    spellings = ("duckdb",)
+    folders = ("duckdb",)
     wide_integers: ClassVar[Mapping[str, int]] = {"HUGEINT": 2**127, "UHUGEINT": 2**128}
     table_macros = True
     vectorised = True

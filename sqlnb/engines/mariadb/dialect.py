@@ -6,7 +6,7 @@ from sqlnb.engines.mysql.dialect import MySQL
 
 class MariaDB(MySQL):
     engine = "mariadb"
-    spellings = ("mysql", "mariadb")
+    folders = ("mysql", "mariadb")
     nested_with = False
     collation = Sql("utf8mb4_nopad_bin")
     row_keyword = ""

@@ -23,7 +23,7 @@ class _ShortRows(Sql):
 
 class MySQL(Dialect):
     engine = "mysql"
-    spellings: tuple[str, ...] = ("mysql",)
+    folders: tuple[str, ...] = ("mysql",)
     types: ClassVar[Mapping[Family, str]] = {
         Family.TEXT: "CHAR CHARACTER SET utf8mb4",
         Family.INTEGER: "SIGNED",

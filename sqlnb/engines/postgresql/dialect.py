@@ -13,7 +13,7 @@ from sqlnb.core.types import Family
 
 class PostgreSQL(Dialect):
     engine = "postgresql"
-    spellings = ("postgresql",)
+    folders = ("postgresql",)
     types: ClassVar[Mapping[Family, str]] = {
         Family.TEXT: "TEXT",
         Family.INTEGER: "BIGINT",

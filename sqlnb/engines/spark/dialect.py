@@ -18,7 +18,7 @@ _MOST_VALUES = 100
 
 class Spark(Dialect):
     engine = "spark"
-    spellings = ("spark",)
+    folders = ("spark",)
     types: ClassVar[Mapping[Family, str]] = {**Dialect.types, Family.TEXT: "STRING"}
     quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
     transactional_ddl = False

@@ -9,7 +9,7 @@ from sqlnb.core.types import ColumnType, Family
 
 class SQLite(Dialect):
     engine = "sqlite"
-    spellings = ("sqlite",)
+    folders = ("sqlite",)
     types: ClassVar[Mapping[Family, str]] = {
         Family.TEXT: "TEXT",
         Family.INTEGER: "INTEGER",

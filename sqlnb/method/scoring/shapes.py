@@ -1,4 +1,4 @@
-"""Which of the two shapes scores a batch, and how much of the model it wants fetched first."""
+"""Which of the two shapes scores some rows, and how much of the model it wants fetched first."""
 
 from enum import StrEnum
 
@@ -21,7 +21,7 @@ class Shape(StrEnum):
 
 
 def choose(model: Parameters, rows: Unscored) -> Shape:
-    """Long for few rows, and for a view, whose reader may want only one. Wide for the rest."""
+    """Long for few rows and, with an index, for a view, whose reader may want only one. Wide for the rest."""
     if model.dialect.vectorised:
         return Shape.WIDE if rows.size is None else Shape.LONG
     few = rows.size is not None and rows.size * len(model.labels) ** 2 <= _MOST_COMPARISONS

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros, spell
-from sqlnb.core.types import Family
+from sqlnb.core.types import Family, number_text
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.kinds.codes import MOST_CODES, Code
@@ -109,9 +109,7 @@ class Wide:
             known = self.model.fetched.vocabularies[number]
             return self._written(number, key, ((value, _as_key(value, key)) for value in known))
         self._pivoted.append(number)
-        # The planner may convert every term's values before it picks this term's, so a word must not raise.
-        conversion = {Family.INTEGER: "text_as_integer", Family.FLOAT: "text_as_double"}.get(key)
-        value = spell(dialect, conversion, Sql("w.value")) if conversion else Sql("w.value")
+        value = self._sql.as_key(Sql("w.value"), key)
         return Sql(self._sql.of_term("sqlnb_wide", number, value, self._columns))
 
     def _written(self, number: int, family: Family, keys: Iterable[tuple[str, Any]]) -> Sql:
@@ -147,5 +145,5 @@ def _as_key(value: str, family: Family) -> Any:
     if family is Family.TEXT:
         return value
     if family is Family.FLOAT:
-        return float(value)
+        return float(value) if number_text(float(value)) == value else None
     return int(value) if value.lstrip("-").isdigit() and -(2**63) <= int(value) < 2**63 else None
