@@ -44,6 +44,8 @@ def _check_terms(spec: Spec) -> None:
     if not spec.terms:
         raise ValueError("it has no terms")
     for term in spec.terms:
+        if not all(term.readings):
+            raise ValueError("a term reads a column without a name")
         axes = [(axis.column, axis.reading) for axis in _axes(term)]
         if any(spec.readings[name] != reading for name, reading in (*term.readings.items(), *axes)):
             raise ValueError(f"a column of {term.feature!r} is read in two ways")

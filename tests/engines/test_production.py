@@ -50,7 +50,8 @@ def test_a_stored_model_does_not_hold_its_table(box, model):
 @and_sqlite
 def test_a_borrowed_connection_is_left_as_it_was(box, model):
     settings = {
-        "postgresql": "SELECT name, setting FROM pg_settings",
+        # Those with a dot appear when a language is first used.
+        "postgresql": "SELECT name, setting FROM pg_settings WHERE strpos(name, '.') = 0",
         "sqlite": "SELECT * FROM pragma_busy_timeout, pragma_secure_delete, pragma_query_only",
     }.get(
         box.engine, "SHOW SESSION VARIABLES WHERE Variable_name NOT REGEXP 'timestamp|gtid|seed|_count$|_id$'"
