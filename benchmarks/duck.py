@@ -75,7 +75,8 @@ class Jobs:
     def memory(self):
         self.db.close()
         self.db = duckdb.connect()
-        self.fill(generated(self.rows(5 * MILLION), STRINGS))
+        # No CHECKPOINT, which would compress the table.
+        self.db.execute(f"CREATE TABLE t AS {generated(self.rows(5 * MILLION), STRINGS)}")
         self.compare("5M x 20 strings in memory", (10, 5))
 
     def numbers(self):

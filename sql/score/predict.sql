@@ -33,6 +33,9 @@ SELECT
     , r.{{ ("score" if zeros else "evidence") | sql }}{{ loop.index0 }} AS {{ name | name }}
 {% endfor %}
 FROM sqlnb_rank{{ top }} AS r
+{% if last_guard %}
+WHERE {{ last_guard }}
+{% endif %}
 {% if ordered %}
 ORDER BY r.ordinal ASC
 {% endif %}

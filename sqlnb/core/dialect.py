@@ -59,6 +59,8 @@ class Dialect:
     #: It runs a column at a time. Looking a string up among literals, and a join on a small range of integers, are
     #: then several times cheaper than a hash join; but each join copies every column that passes it.
     vectorised = False
+    #: A guard on the input would keep the joins above it from running in parallel, so it goes on the result.
+    guards_last = False
     #: A join can look a value up in the store's index.
     indexed = True
     #: A WITH clause inside another can always read the outer one's relations.

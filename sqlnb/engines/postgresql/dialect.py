@@ -22,6 +22,7 @@ class PostgreSQL(Dialect):
         Family.BOOLEAN: "BOOLEAN",
     }
     public_definitions = True
+    guards_last = True
     fixed_view_types = True
     case_sensitive_names = True
     max_name_bytes = 63

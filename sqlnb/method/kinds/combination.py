@@ -92,11 +92,12 @@ class Combination(Lookup):
         return {axis.column: i for i, axis in enumerate(self.axes, 1) if axis.matched}
 
     def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
+        by_axis = zip(*map(parts_of, values if self.matched_features else ()), strict=True)
         return (
             (axis.column, category_text(name))
-            for value in (values if self.matched_features else ())
-            for axis, name in zip(self.axes, parts_of(value), strict=True)
-            if axis.matched and name != MISSING
+            for axis, names in zip(self.axes, by_axis, strict=False)
+            if axis.matched
+            for name in set(names) - {MISSING}
         )
 
     def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:

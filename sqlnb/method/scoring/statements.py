@@ -1,6 +1,7 @@
 """The statement that scores rows, and the start that `explain` shares with it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render, spell
@@ -24,9 +25,10 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     shaped = long.addends(model, rows) if shapes.choose(model, rows) is shapes.Shape.LONG else wide.addends()
     addends = [constants.prior(model), *shaped, *constants.addends(model, rows)]
     cells = {**carried, **{name: cell for addend in addends for name, cell in addend.cells.items()}}
+    guards_last = dialect.guards_last and rows.size is None and not rows.in_view
     return statement(
         "score/predict",
-        model,
+        replace(model, guard=None) if guards_last else model,
         rows,
         cells=cells or {Sql("nothing"): Sql("1")},
         relations=wide.relations(),
@@ -47,6 +49,7 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         positive=None if output.threshold is None else labels.index(str(output.positive)),
         threshold=output.threshold,
         output=names,
+        last_guard=guards_last and model.guard,
     )
 
 
