@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class TrainKeywords(InputKeywords, OptionKeywords):
-    """The rows, and the options that shape a model."""
+    """The rows, and the options that define a model."""
 
 
 def split_keywords(db: Any, keywords: TrainKeywords) -> tuple[Any, Input, Options]:

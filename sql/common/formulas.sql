@@ -38,9 +38,9 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 
 {# Class k's probability, times a number that all classes share. It is not kept as a column, which would halve the
    classes that an engine's limit on columns allows. #}
-{% macro odds(k) %}{{ d.exp(("r.evidence" ~ k ~ " - r.best") | sql) }}{% endmacro %}
+{% macro unnormalised(k) %}{{ d.exp(("r.evidence" ~ k ~ " - r.best") | sql) }}{% endmacro %}
 
-{# A spelling that takes a list, of the columns <prefix>0, <prefix>1 and so on. #}
-{% macro of_each(spelling, prefix, classes) -%}
-{% set xs = [] %}{% for k in classes %}{% do xs.append((prefix ~ k) | sql) %}{% endfor %}{{ spelling(xs) }}
+{# A macro that takes a list, of the columns <prefix>0, <prefix>1 and so on. #}
+{% macro of_each(macro, prefix, classes) -%}
+{% set xs = [] %}{% for k in classes %}{% do xs.append((prefix ~ k) | sql) %}{% endfor %}{{ macro(xs) }}
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {# Returns: how often each value of some combinations of columns comes with each label.
    One GROUP BY counts all their bins and categories together; each term is then summed out of that,
-   so values are spelled once a group, not once a row. #}
+   so values become text once a group, not once a row. #}
 {% from "common/formulas.sql" import no_moments %}
 {% set cells %}
 (

@@ -32,9 +32,9 @@ CASE WHEN r.actual IS NULL THEN 'skipped' WHEN {{ valid_weight("r.w" | sql) }} T
     ) AS r
 {% endset %}
 {{ d.with_once() }}
-{% if folded %}
-sqlnb_folded AS {{ d.materialized() }}(
-{{ d.once(folded, "sqlnb_folded") }}
+{% if dealt %}
+sqlnb_dealt AS {{ d.materialized() }}(
+{{ d.once(dealt, "sqlnb_dealt") }}
 ),
 {% endif %}
 sqlnb_scored AS {{ d.materialized() }}(

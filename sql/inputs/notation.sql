@@ -1,4 +1,4 @@
-{# An expression: the number that `text` spells with a `unit`, an accountant's sign or separators, else NULL.
+{# An expression: the number that `text` stands for with a `unit`, an accountant's sign or separators, else NULL.
    sqlnb/method/notation.py does the same in Python. The `group` mark is dropped only before three digits. #}
 {% set nothing = "" | text %}
 {% set bare -%}

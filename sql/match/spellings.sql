@@ -1,4 +1,4 @@
-{# Returns: feature, folded, known: the one known value, if there is just one, that each folded spelling stands for.
+{# Returns: feature, normalised, known: the one known value, if there is just one, that each normalised cell stands for.
    Reads:   counts; `categories`, rows of a term, a feature's number and its axis in the term's values;
             `aliases`, more spellings. Only with `split` are there axes. #}
 {% set category %}
@@ -9,10 +9,10 @@ CASE WHEN t.axis = 0 THEN c.value ELSE
 
 END
 {%- endset %}
-SELECT s.feature, s.folded, MIN(s.known) AS known
+SELECT s.feature, s.normalised, MIN(s.known) AS known
 FROM (
 {% if categories %}
-    SELECT c.feature, {{ d.as_text(d.fold_known("c.known" | sql)) }} AS folded, c.known
+    SELECT c.feature, {{ d.as_text(d.normalise_known("c.known" | sql)) }} AS normalised, c.known
     FROM (
         SELECT DISTINCT t.feature, {{ category if split else "c.value" | sql }} AS known
         FROM {{ counts }} AS c
@@ -22,8 +22,8 @@ FROM (
     WHERE c.known IS NOT NULL
 {% endif %}
 {% if aliases %}
-    {% if categories %}UNION ALL {% endif %}SELECT a.feature, a.folded, a.known FROM ({{ aliases }}) AS a
+    {% if categories %}UNION ALL {% endif %}SELECT a.feature, a.normalised, a.known FROM ({{ aliases }}) AS a
 {% endif %}
 ) AS s
-GROUP BY s.feature, s.folded
+GROUP BY s.feature, s.normalised
 HAVING MIN(s.known) = MAX(s.known)

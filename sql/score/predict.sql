@@ -1,6 +1,6 @@
 {# Returns: one row for each input row: the `kept` columns, then what `output` names.
    The steps are sum.sql, softmax.sql and rank.sql. #}
-{% from "common/formulas.sql" import odds %}
+{% from "common/formulas.sql" import unnormalised %}
 {% set classes = range(labels | length) %}
 {% macro chosen(rank, results) -%}
 CASE r.choice{{ rank }}{% for k in classes %} WHEN {{ k }} THEN {{ results[k] }}{% endfor %} END
@@ -16,7 +16,7 @@ SELECT
 {% for rank in range(1, top + 1) %}
     {% set likeliest = rank == 1 and not costs and positive is none %}
     {% set probability -%}
-        {{ 1 if likeliest else chosen(rank, classes | map("each", odds) | list) }} / r.total
+        {{ 1 if likeliest else chosen(rank, classes | map("each", unnormalised) | list) }} / r.total
     {%- endset %}
     {% if min_probability %}
     CASE WHEN {{ probability }} >= {{ min_probability | double }} THEN {{ chosen(rank, labels) }} END
@@ -27,7 +27,7 @@ SELECT
 
 {% endfor %}
 {% for name in output.proba %}
-    , {{ odds(loop.index0) }} / r.total AS {{ name | name }}
+    , {{ unnormalised(loop.index0) }} / r.total AS {{ name | name }}
 {% endfor %}
 {% for name in output.scores %}
     , r.{{ ("score" if zeros else "evidence") | sql }}{{ loop.index0 }} AS {{ name | name }}

@@ -2,7 +2,7 @@
    Each choice is the class of most merit that has not been chosen yet. A tie, to within rounding, goes to the first.
    Merit is the score or, with `costs`, minus the expected cost. With a `threshold`, the `positive` class is the first
    choice from that probability up, and never below it. #}
-{% from "common/formulas.sql" import impossible, odds, of_each %}
+{% from "common/formulas.sql" import impossible, of_each, unnormalised %}
 {% macro first_with(merit, most) -%}
 CASE
     {% for k in classes[:-1] %}
@@ -14,10 +14,12 @@ CASE
 {%- endmacro %}
 {% macro merit(k, rank) -%}
 {% if costs -%}
-({{ odds(k) }}{% for actual, extra in costs[k].items() %} - {{ extra | double }} * {{ odds(actual) }}{% endfor %})
+({{ unnormalised(k) }}
+{%- for actual, extra in costs[k].items() %} - {{ extra | double }} * {{ unnormalised(actual) }}{% endfor %})
     / r.total
 {%- elif k == positive and rank == 1 -%}
-CASE WHEN {{ odds(k) }} / r.total >= {{ (threshold * (1 - 1e-12)) | double }} THEN -2 ELSE 2 END * {{ impossible() }}
+CASE WHEN {{ unnormalised(k) }} / r.total >= {{ (threshold * (1 - 1e-12)) | double }}
+THEN -2 ELSE 2 END * {{ impossible() }}
 {%- else -%}
 r.evidence{{ k }}
 {%- endif %}

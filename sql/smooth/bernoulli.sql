@@ -2,7 +2,7 @@
    A token's evidence is what changes when it is present, ln p - ln(1 - p), where p is its smoothed share of the
    class's documents. The term's constant, whose denominator is NULL, is the score with every token absent. #}
 {% from "common/formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
-{% macro odds(of, n) %}({{ of(smoothed(n, "p.documents", "2", "p.alpha")) }} - {{ absent(of, n) }}){% endmacro %}
+{% macro logit(of, n) %}({{ of(smoothed(n, "p.documents", "2", "p.alpha")) }} - {{ absent(of, n) }}){% endmacro %}
 {% macro absent(of, n) %}{{ of(smoothed("(p.documents - " ~ n ~ ")", "p.documents", "2", "p.alpha")) }}{% endmacro %}
 {% macro with_documents(relation) %}
     SELECT p.*, COALESCE(k.n, 0) AS documents
@@ -16,7 +16,7 @@ SELECT
     p.term, {{ no_value() }}, p.label,
     CASE WHEN p.documents + p.alpha > 0 THEN p.alpha ELSE 1 END AS numerator,
     CASE WHEN p.documents + p.alpha > 0 THEN p.documents + 2 * p.alpha ELSE 2 END AS denominator,
-    {{ odds(log_of, "0") }} AS evidence, {{ odds(zeros_of, "0") }} AS zeros
+    {{ logit(log_of, "0") }} AS evidence, {{ logit(zeros_of, "0") }} AS zeros
 FROM sqlnb_unseen AS p
 UNION ALL
 SELECT v.term, v.value, {{ no_label() }}, 0 AS numerator, 0 AS denominator, 0 AS evidence, 0 AS zeros
@@ -24,8 +24,8 @@ FROM sqlnb_vocabulary AS v
 UNION ALL
 SELECT
     p.term, p.value, p.label, p.n AS numerator, 0 AS denominator,
-    {{ odds(log_of, "p.n") }} - {{ odds(log_of, "0") }} AS evidence,
-    {{ odds(zeros_of, "p.n") }} - {{ odds(zeros_of, "0") }} AS zeros
+    {{ logit(log_of, "p.n") }} - {{ logit(log_of, "0") }} AS evidence,
+    {{ logit(zeros_of, "p.n") }} - {{ logit(zeros_of, "0") }} AS zeros
 FROM sqlnb_present AS p
 UNION ALL
 SELECT

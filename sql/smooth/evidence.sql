@@ -1,6 +1,6 @@
 {# Returns: what scoring reads: part, term, value, known, k, evidence, zeros, mean, scale.
      'constant', 'base', 'evidence'  the rows of methods.sql. `k` numbers the class, and is -1 for every class
-     'spelling'                      match/spellings.sql. `term` numbers the column, and `value` is folded
+     'spelling'                      match/spellings.sql. `term` numbers the column, and `value` is normalised
    A revision stores these rows. A live model, and one of format 1, runs this SELECT in each statement.
    The state of a `live` model counts its table whenever it is read, so it is read once, if the engine can. #}
 {% set no_number = d.null(Family.FLOAT) %}
@@ -24,7 +24,7 @@ LEFT JOIN {{ d.keyed("(" ~ labels ~ ")", ["label"]) }} AS k ON {{ d.same_text("k
 {% if categories or aliases %}
 UNION ALL
 SELECT
-    {{ "spelling" | text }} AS part, s.feature AS term, s.folded AS value, s.known, -1 AS k,
+    {{ "spelling" | text }} AS part, s.feature AS term, s.normalised AS value, s.known, -1 AS k,
     {{ no_number }} AS evidence, {{ no_number }} AS zeros, {{ no_number }} AS mean, {{ no_number }} AS scale
 FROM (
 {% include "match/spellings.sql" %}

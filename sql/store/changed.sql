@@ -1,4 +1,4 @@
-{# Returns: a condition on a store's rows. It leaves out the counts and evidence of `terms`, and the spellings of
+{# Returns: a condition on a model table's rows. It leaves out the counts and evidence of `terms`, and the spellings of
    `features`, but for those of some `values`. #}
 value IS NULL
 OR NOT (

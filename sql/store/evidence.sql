@@ -1,7 +1,7 @@
 {# Returns: rows of smooth/evidence.sql for Python: the constants, and those that are asked for.
      terms       all their evidence; of `vocabularies`, only the row of each value
      features    their spellings
-     among       if given, only these values and folded spellings
+     among       if given, only these values and normalised spellings
    The revision comes with them, from the same snapshot. #}
 {% macro wanted(part, numbers, condition="") %}
 {% if numbers %}

@@ -19,7 +19,7 @@ from sqlnb.method.derived import (
     Derived,
     JsonKey,
     TimePart,
-    is_spellable,
+    fits_json_path,
     parse_object,
     parse_time,
 )
@@ -107,7 +107,7 @@ class Deriver:
             for path, reading in _members(document):
                 sorts[path][reading] += 1
         commonest = sorted(sorts, key=lambda path: (-sorts[path].total(), path))
-        usable = [path for path in commonest if set(sorts[path]) != {None} and all(map(is_spellable, path))]
+        usable = [path for path in commonest if set(sorts[path]) != {None} and all(map(fits_json_path, path))]
         kept = set(usable[:MAX_JSON_KEYS])
         if cut := [".".join(path) for path in commonest if path not in kept]:
             self.left_out[f"{name}.*"] = (

@@ -13,7 +13,7 @@ from sqlnb.method.columns import Column, match_column
 
 
 def column_names(source: Source, names: Names, derived: Collection[str] = ()) -> list[str]:
-    """The source's own spelling of each name, which may also be that of a `derived` feature."""
+    """The source's own case of each name, which may also be that of a `derived` feature."""
     known = [*source.types, *derived]
     matched = (match_column(name, known, source.description) for name in _split(names, known))
     return list(dict.fromkeys(matched))

@@ -79,7 +79,9 @@ def _text(names: Sequence[str], rows: Labelled, options: Options) -> list[Text]:
         ngrams = 1 if is_list and name not in rows.source.types else text.ngrams
         reading = Reading.LIST if is_list else Reading.TEXT
         terms.append(
-            replace(text, column=name, reading=reading, ngrams=ngrams, fold=rules.fold, compose=rules.compose)
+            replace(
+                text, column=name, reading=reading, ngrams=ngrams, fold=rules.casefold, compose=rules.compose
+            )
         )
     return terms
 

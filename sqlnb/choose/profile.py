@@ -120,14 +120,14 @@ class _Survey:
         numbers = self._ask(
             "numbers", {n: columns[n].double for n in names if columns[n].reading is Reading.NUMBER}
         )
-        shapes = {name: _shape(*facts) for name, facts in numbers.items()}
-        for name, (whole, run) in shapes.items():
+        spacings = {name: _spacing(*facts) for name, facts in numbers.items()}
+        for name, (whole, run) in spacings.items():
             few = whole and len(set(self.rows.sample[name])) <= FEW_VALUES
             if numbers[name][0] and not (few or run or name in self.suspects or (whole and _is_code(name))):
                 self.result.kinds[name] = "gaussian"
         open_cells = {name: self._comparable(name) for name in names if name not in self.result.kinds}
         for name, (count, weight, distinct) in self._ask("distinct", open_cells).items():
-            self._decide(name, count, max(count, weight or 0), distinct, *shapes.get(name, (False, False)))
+            self._decide(name, count, max(count, weight or 0), distinct, *spacings.get(name, (False, False)))
 
     def _decide(self, name: str, count: int, rows: float, distinct: int, whole: bool, run: bool) -> None:
         column, kinds, left_out = self.rows.columns[name], self.result.kinds, self.result.left_out
@@ -157,9 +157,9 @@ class _Survey:
     def _comparable(self, name: str) -> Sql:
         column, db = self.rows.columns[name], self.rows.source.db
         if column.reading is Reading.LIST:
-            return db.spell("list_length", column.value)
+            return db.expand("list_length", column.value)
         if column.reading is Reading.TEXT and not _short(self.rows.sample[name]):
-            return db.spell("digest", column.text)
+            return db.expand("digest", column.text)
         return column.text if column.type.family == "float" else column.key.sql
 
     def _is_text(self, name: str, distinct: int, rows: float) -> bool:
@@ -186,7 +186,7 @@ class _Survey:
         return facts
 
 
-def _shape(count: int, least: float, greatest: float, fractions: int) -> tuple[bool, bool]:
+def _spacing(count: int, least: float, greatest: float, fractions: int) -> tuple[bool, bool]:
     """Whether the numbers are whole, and whether they would be near-consecutive if they were distinct."""
     whole = bool(count) and not fractions
     return whole, whole and NEARLY_ALL * count <= greatest - least + 1 <= 2 * count

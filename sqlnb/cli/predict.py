@@ -127,7 +127,7 @@ def _deliver(result: "Result", written_to: str | None, format: o.Format | None) 
 def _draw(answer: Any, contributions: Any, terms: bool) -> None:
     """The evidence for the prediction and against it, measured against the runner-up."""
     best, probability, second, _ = answer
-    evidence: dict[str, float] = defaultdict(float)
+    contrasts: dict[str, float] = defaultdict(float)
     for label, feature, value, contribution in contributions:
         what = (
             "(prior)"
@@ -136,9 +136,9 @@ def _draw(answer: Any, contributions: Any, terms: bool) -> None:
             if value is None
             else f"{feature} = {value}"
         )
-        evidence[what] += contribution * ((label == best) - (label == second))
-    ranked = sorted(evidence.items(), key=lambda item: -abs(item[1]))
-    longest = max((abs(x) for x in evidence.values() if abs(x) < 1e299), default=0) or 1
+        contrasts[what] += contribution * ((label == best) - (label == second))
+    ranked = sorted(contrasts.items(), key=lambda item: -abs(item[1]))
+    longest = max((abs(x) for x in contrasts.values() if abs(x) < 1e299), default=0) or 1
     say(
         f"{best}, with probability {probability:.4f}. Each bar is in log odds against the runner-up, {second}."
     )

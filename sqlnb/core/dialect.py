@@ -61,7 +61,7 @@ class Dialect:
     vectorised = False
     #: A guard on the input would keep the joins above it from running in parallel, so it goes on the result.
     guards_last = False
-    #: A join can look a value up in the store's index.
+    #: A join can look a value up in the model table's index.
     indexed = True
     #: A WITH clause inside another can always read the outer one's relations.
     nested_with = True

@@ -55,10 +55,10 @@ def listing(items: Iterable[object], most: int = 30) -> str:
 
 def near_names(name: str, known: Iterable[str], plural: str) -> str:
     """A remedy for an unknown name: the close ones, or else all of them."""
-    folded = {candidate.lower(): candidate for candidate in known}
-    if close := difflib.get_close_matches(name.lower(), folded, n=3):
-        return f"Did you mean {' or '.join(repr(folded[match]) for match in close)}?"
-    return f"The {plural} are {listing(folded.values())}." if folded else f"There are no {plural}."
+    lowered = {candidate.lower(): candidate for candidate in known}
+    if close := difflib.get_close_matches(name.lower(), lowered, n=3):
+        return f"Did you mean {' or '.join(repr(lowered[match]) for match in close)}?"
+    return f"The {plural} are {listing(lowered.values())}." if lowered else f"There are no {plural}."
 
 
 def engine_failure(engine: str, said: str) -> SqlnbError:

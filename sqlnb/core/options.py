@@ -1,4 +1,4 @@
-"""The options that shape a model. The command line reads them as it starts, so this imports little.
+"""The options that define a model. The command line reads them as it starts, so this imports little.
 
 `train`'s flags and the scikit-learn estimator's parameters are made from these fields. A new option needs
 one more line, in `OptionKeywords`, since type checkers can unpack nothing but a TypedDict.
@@ -74,7 +74,7 @@ class Hyperparameters(Generic[C]):
 
 @dataclass(kw_only=True)
 class Options(Hyperparameters[Names]):
-    """The keywords of `train` that shape a model."""
+    """The keywords of `train` that define a model."""
 
     target: Annotated[
         str | None, Flag("Default: the column named label, class, target or y.", metavar="COL")

@@ -47,7 +47,7 @@ def macros(dialect: Dialect, template: str) -> Any:
     return _environment(dialect).get_template(f"{template}.sql").module
 
 
-def spell(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
+def expand(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
     """One of the engine's macros from sql/dialects/, which templates know as `d`."""
     return Sql(getattr(_environment(dialect).globals["d"], macro)(*args, **keywords).strip())
 
@@ -70,7 +70,7 @@ def _between(loop: Any, separator: str) -> Sql:
 @cache
 def _environment(dialect: Dialect) -> jinja2.Environment:
     root = files("sqlnb.sql")
-    # An engine that needs another shape of a whole query has its own copy, in sql/dialects/<spelling>/.
+    # An engine that needs a whole query written another way has its own copy, in its folder of sql/dialects/.
     folders = [*(str(root / "dialects" / layer) for layer in reversed(dialect.folders)), str(root)]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(folders),

@@ -49,7 +49,7 @@ class Rules(NamedTuple):
 
     #: Fold case in full, drop what is optional, and know emoji and the scripts without spaces.
     #: Without it, as in format 1, text is only lower-cased.
-    fold: bool = True
+    casefold: bool = True
     #: Compose accents. A model that was trained on an engine which cannot do so does it on no route.
     compose: bool = True
 
@@ -70,29 +70,29 @@ def _compiled(pattern: str) -> Any:
 
 
 @cache
-def folds() -> dict[str, str]:
+def casefolds() -> dict[str, str]:
     """What full case folding changes in text that is in lower case already, such as ß to ss."""
     lower = (c for c in map(chr, (*range(0x80, 0x2000), *range(0xFB00, 0xFB18))) if c == c.lower())
-    folded = {c: unicodedata.normalize("NFC", c.casefold().lower()) for c in lower if c != c.casefold()}
-    return {c: x for c, x in folded.items() if c != x} | {"ı": "i", "i\u0307": "i"}
+    changed = {c: unicodedata.normalize("NFC", c.casefold().lower()) for c in lower if c != c.casefold()}
+    return {c: x for c, x in changed.items() if c != x} | {"ı": "i", "i\u0307": "i"}
 
 
-def fold(text: str, rules: Rules = RULES) -> str:
-    """Text in the one spelling that all its cases and accents share."""
+def casefold(text: str, rules: Rules = RULES) -> str:
+    """Text in the one form that all its cases and accents share."""
     if text.isascii():
         return text.lower()
     # Engines lower-case one character at a time. Python differs only for these two.
     text = text.replace("İ", "i").replace("Σ", "σ").lower()
-    if not rules.fold:
+    if not rules.casefold:
         return text
     text = unicodedata.normalize("NFC", text) if rules.compose else text
-    text = _folded_pattern().sub(lambda found: folds()[found[0]], text)
+    text = _casefold_pattern().sub(lambda found: casefolds()[found[0]], text)
     return str(_compiled(f"[{DROPPED}]+").sub("", text))
 
 
 @cache
-def _folded_pattern() -> re.Pattern[str]:
-    return re.compile("|".join(folds()))
+def _casefold_pattern() -> re.Pattern[str]:
+    return re.compile("|".join(casefolds()))
 
 
 def loosely(text: str) -> str:
@@ -102,10 +102,10 @@ def loosely(text: str) -> str:
 
 def tokenise(text: str, rules: Rules = RULES) -> list[str]:
     """Runs of letters, marks and digits. A Han, Hiragana or Katakana character stands alone, as does an emoji."""
-    text, alone, flag = fold(text, rules), ALONE, ""
+    text, alone, flag = casefold(text, rules), ALONE, ""
     if text.isascii():
         return re.findall("[a-z0-9]+", text)
-    if rules.fold:
+    if rules.casefold:
         alone, flag = ALONE + EMOJI, f"[{REGIONAL}]{{2}}|"
         # Writing each letter twice, with a space between, leaves the overlapping pairs.
         text = _compiled(f"[{UNSPACED}]+").sub(r" \g<0> ", text)
@@ -121,7 +121,7 @@ def grams(tokens: Sequence[str], longest: int) -> list[str]:
 
 def marked(text: str, rules: Rules = RULES) -> str:
     """What runs of characters are taken from: `^new york$`. Empty for a blank string."""
-    text = _compiled(f"[{BLANK}]+").sub(" ", fold(text[:MAX_CHARACTERS], rules)).strip(" ")
+    text = _compiled(f"[{BLANK}]+").sub(" ", casefold(text[:MAX_CHARACTERS], rules)).strip(" ")
     return text and f"^{text}$"
 
 

@@ -50,7 +50,7 @@ class ColumnType:
     family: Family
     #: The engine that `native`, `choices` and `defined_as` belong to.
     engine: str = ""
-    #: A built-in type as CAST spells it, such as DECIMAL(4,2).
+    #: A built-in type as CAST writes it, such as DECIMAL(4,2).
     native: str = ""
     #: The values of an enum.
     choices: tuple[str, ...] = ()
@@ -146,7 +146,7 @@ def is_finite(number: int | float | Decimal) -> bool:
 
 
 def number_text(number: int | float | Decimal) -> str | None:
-    """The one spelling that a model stores for a number; the dialects' `number_text` in Python."""
+    """The canonical text that a model stores for a number; the dialects' `number_text` in Python."""
     if isinstance(number, int):
         return str(int(number))
     if not is_finite(number):
@@ -160,7 +160,7 @@ def number_text(number: int | float | Decimal) -> str | None:
 
 
 def time_text(text: str) -> str:
-    """The one spelling that a model stores for a date or time; the dialects' `time_text` in Python."""
+    """The canonical text that a model stores for a date or time; the dialects' `time_text` in Python."""
     if stamp := re.fullmatch(r"(....-..-..).(..:..)(.*)", text):
         day, minute, rest = stamp.groups()
         if not re.fullmatch(r":\S{2,}([-+]..(:..)?|Z)", rest):

@@ -1,4 +1,4 @@
-"""Fetched values on their way to a file or data frame: their types, and their spelling as text.
+"""Fetched values on their way to a file or data frame: their types, and their form as text.
 
 Types are named as in DuckDB, whichever engine the values come from.
 """

@@ -1,1 +1,1 @@
-"""How each engine is reached and spelled. It knows nothing of naive Bayes."""
+"""How each engine is reached, and how it writes SQL. It knows nothing of naive Bayes."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing
-from sqlnb.core.render import render, spell
+from sqlnb.core.render import expand, render
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Chunk, arrow_table
 
@@ -35,7 +35,7 @@ class TableColumn(NamedTuple):
     """A column as the catalog declares it."""
 
     name: str
-    type: str  #: as CREATE TABLE spells it
+    type: str  #: as CREATE TABLE writes it
     required: bool = False
 
 
@@ -43,9 +43,9 @@ class TableColumn(NamedTuple):
 class Publication:
     """A model, ready to take the place of whatever model has its name."""
 
-    store: Name
+    table: Name
     columns: Mapping[str, Family]
-    #: A SELECT of the rows for the store. It may read the store itself. A live model has none.
+    #: A SELECT of the rows for the model table. It may read the model table itself. A live model has none.
     contents: Sql | None
     state: Name
     #: The SELECT of the state view, given the table that holds `contents`.
@@ -61,9 +61,9 @@ class Publication:
     existing: Sequence[DbObject]
     #: Whether the old counts must go at once, as after `forget`, though readers may still be using them.
     erase: bool = False
-    #: A condition that every row of the store meets which is to differ. An engine may leave the others in place.
+    #: A condition that every row of the model table meets which is to differ. An engine may leave the others in place.
     changed: Sql | None = None
-    #: For an engine without `nested_with`: a SELECT of more rows for the store, given the table that holds `contents`.
+    #: For an engine without `nested_with`: a SELECT of more rows, given the table that holds `contents`.
     derived: Callable[[Sql], Sql] | None = None
 
     @property
@@ -118,7 +118,7 @@ class Database(ABC):
         """
 
     @abstractmethod
-    def lock(self, store: Name) -> None:
+    def lock(self, table: Name) -> None:
         """Keep other writers off this model until the session ends. Later reads see their finished work."""
 
     def macro(self, name: Name, *, expected: bool) -> DbObject | None:
@@ -129,12 +129,12 @@ class Database(ABC):
         """A query's rows as an Arrow table."""
         return arrow_table(names, list(self.stream(sql)))
 
-    def spell(self, macro: str, /, *args: object, **keywords: object) -> Sql:
-        return spell(self.dialect, macro, *args, **keywords)
+    def expand(self, macro: str, /, *args: object, **keywords: object) -> Sql:
+        return expand(self.dialect, macro, *args, **keywords)
 
     def inspect(self, macro: str, table: Name) -> list[Row]:
         """What one of catalog.sql's queries says of a table or view. Nothing, if the engine has no use for it."""
-        query = self.spell(macro, table)
+        query = self.expand(macro, table)
         return self.fetch(query) if query else []
 
     def columns(self, table: Name) -> list[TableColumn]:
@@ -156,7 +156,7 @@ class Database(ABC):
         return a == b or (not self.dialect.case_sensitive_names and a.lower() == b.lower())
 
     def run(self, statements: Sequence[Sql]) -> None:
-        """Execute in order. A spelling that an engine has no use for is empty, and is passed over."""
+        """Execute in order. A macro that an engine has no use for is empty, and is passed over."""
         for statement in filter(None, statements):
             self.execute(statement)
 
@@ -164,16 +164,16 @@ class Database(ABC):
     def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
         """Run a query of counts once, and hold its result in a relation that others cannot see.
 
-        `near` is the store of the model concerned, for an engine without temporary tables.
+        `near` is the table of the model concerned, for an engine without temporary tables.
         """
         table = self.dialect.name(f"sqlnb_{token_hex(8)}")
-        self.execute(self.spell("create_scratch", table, select))
+        self.execute(self.expand("create_scratch", table, select))
         try:
             yield table
         finally:
             # After a failed statement the transaction is lost, and the table with it.
             with suppress(SqlnbError):
-                self.execute(self.spell("drop", Sql("TABLE"), table))
+                self.execute(self.expand("drop", Sql("TABLE"), table))
 
     def scratch_rows(
         self, columns: Mapping[str, Family], rows: Sequence[Row], near: Name
@@ -183,32 +183,32 @@ class Database(ABC):
 
     def publish_statements(self, model: Publication) -> list[Sql]:
         """The statements that put a model in place. Readers see none of it until the commit."""
-        store = self.dialect.table(model.store)
+        table = self.dialect.table(model.table)
         statements = []
-        if any(self.same_name(found.name.name, model.store.name) for found in model.existing):
-            statements.append(self.clearing(store, model.changed))
-            present = model.columns if model.views_current else dict(self.describe(store, model.store))
+        if any(self.same_name(found.name.name, model.table.name) for found in model.existing):
+            statements.append(self.clearing(table, model.changed))
+            present = model.columns if model.views_current else dict(self.describe(table, model.table))
             missing = {name: family for name, family in model.columns.items() if name not in present}
-            statements += [self.spell("add_column", store, *column) for column in missing.items()]
+            statements += [self.expand("add_column", table, *column) for column in missing.items()]
         else:
-            statements.append(self.spell("create_store", store, model.columns, MODEL_MARK))
-            statements.append(self.spell("mark", Sql("TABLE"), store, MODEL_MARK))
+            statements.append(self.expand("create_model_table", table, model.columns, MODEL_MARK))
+            statements.append(self.expand("mark", Sql("TABLE"), table, MODEL_MARK))
         if model.contents is not None:
-            statements.append(self.inserting(store, model.contents, model.changed))
+            statements.append(self.inserting(table, model.contents, model.changed))
         if not model.views_current:
-            statements.append(self.spell("index_store", store, model.store.name + "_index"))
-            for name, select in {model.state: model.state_select(model.store), **model.views}.items():
+            statements.append(self.expand("index_model_table", table, model.table.name + "_index"))
+            for name, select in {model.state: model.state_select(model.table), **model.views}.items():
                 # The state's rights hold through the views on it, so a grant on one of those is enough.
                 invoker = model.live and name == model.state
                 statements += self.view_statements(name, select, MODEL_MARK, invoker=invoker)
         return statements + (self.macro_statements(*model.macro, model.existing) if model.macro else [])
 
     def clearing(self, table: Sql, where: Sql | None) -> Sql:
-        clear = self.spell("clear", table)
+        clear = self.expand("clear", table)
         return Sql(f"{clear} WHERE {where}") if where else clear
 
     def inserting(self, table: Sql, select: Sql, where: Sql | None) -> Sql:
-        return self.spell(
+        return self.expand(
             "insert", table, Sql(f"SELECT * FROM ({select}) AS r WHERE {where}") if where else select
         )
 
@@ -216,8 +216,8 @@ class Database(ABC):
         macro, kind = self.dialect.table(name), Sql("MACRO TABLE")
         replace = any(found.kind == kind for found in existing)
         return [
-            self.spell("create_macro", macro, select, replace),
-            self.spell("mark", kind, macro, MODEL_MARK),
+            self.expand("create_macro", macro, select, replace),
+            self.expand("mark", kind, macro, MODEL_MARK),
         ]
 
     def indivisible(self) -> AbstractContextManager[None]:
@@ -241,13 +241,13 @@ class Database(ABC):
         """Create or replace a view. With `invoker` it runs with its reader's rights."""
         view = self.dialect.table(name)
         return [
-            self.spell("create_view", view, select, mark, invoker),
-            self.spell("mark", Sql("VIEW"), view, mark),
+            self.expand("create_view", view, select, mark, invoker),
+            self.expand("mark", Sql("VIEW"), view, mark),
         ]
 
     def drop(self, objects: Sequence[DbObject]) -> None:
-        """Drop a model's objects, given with its store last."""
-        self.run([self.spell("drop", Sql(found.kind), self.dialect.table(found.name)) for found in objects])
+        """Drop a model's objects, given with its table last."""
+        self.run([self.expand("drop", Sql(found.kind), self.dialect.table(found.name)) for found in objects])
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         """Keep a query as a table or view, in one step for readers. What users added to the old one stays."""
@@ -279,15 +279,15 @@ class Database(ABC):
             with self.restoring("view_additions", in_place):
                 self.run(self.view_statements(name, select, PREDICTION_MARK, invoker=True))
         else:
-            create = self.spell("create_table", target, select, PREDICTION_MARK)
-            self.run([create, self.spell("mark", Sql("TABLE"), target, PREDICTION_MARK)])
+            create = self.expand("create_table", target, select, PREDICTION_MARK)
+            self.run([create, self.expand("mark", Sql("TABLE"), target, PREDICTION_MARK)])
 
     @contextmanager
     def staged(self, select: Sql, near: Name) -> Iterator[Name]:
         """A query's rows in a table beside `near`, for the length of the block."""
         rows = Name(near.schema, f"sqlnb_{token_hex(8)}")
         self.stage(rows, select)
-        drop = self.spell("drop", Sql("TABLE"), self.dialect.table(rows))
+        drop = self.expand("drop", Sql("TABLE"), self.dialect.table(rows))
         try:
             yield rows
         except BaseException:
@@ -320,11 +320,11 @@ class Database(ABC):
         for column in new:
             present = next((other for other in old if self.same_name(other.name, column.name)), None)
             if present is None:
-                changes.append(self.spell("add_declared", table, column.name, Sql(column.type)))
+                changes.append(self.expand("add_declared", table, column.name, Sql(column.type)))
             elif present.type != column.type:
                 changes.append(self.widening(name, present, column))
         self.run(changes)
-        return self.spell("copy", table, [column.name for column in new], self.dialect.table(rows))
+        return self.expand("copy", table, [column.name for column in new], self.dialect.table(rows))
 
     def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
         """The statement, if one is needed, that lets a column take values of another type unchanged."""
@@ -336,7 +336,7 @@ class Database(ABC):
         )
 
     def replace_rows(self, table: Name, insert: Sql) -> None:
-        self.run([self.spell("clear", self.dialect.table(table)), insert])
+        self.run([self.expand("clear", self.dialect.table(table)), insert])
 
 
 class Connector(ABC):

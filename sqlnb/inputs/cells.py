@@ -9,7 +9,7 @@ _PLAIN = frozenset({str, int, float, bool, type(None)})
 
 
 def as_counted(row: Mapping[str, Any], engine: str) -> Mapping[str, Any]:
-    """The row with its bytes, durations and addresses as the `engine` that counted them spelled them."""
+    """The row with its bytes, durations and addresses as the `engine` that counted them wrote them."""
     if _PLAIN.issuperset(map(type, row.values())) or engine not in ENGINES:
         return row
     dialect = dialect_named(engine)

@@ -93,12 +93,12 @@ class Labelled:
 
     def _sampled(self, column: Column) -> Sql:
         if column.reading is Reading.LIST:  # its length is enough to tell that it is there
-            return self.source.db.spell("list_length", column.value)
+            return self.source.db.expand("list_length", column.value)
         if column.type.family is Family.OTHER and not column.read_as:  # Bytes may be no text.
             column = column.as_reading(Reading.JSON)
         if column.reading is Reading.NUMBER and column.type.family is Family.FLOAT:
             return column.double
-        return self.source.db.spell("start_of", column.text, SAMPLE_CHARACTERS)
+        return self.source.db.expand("start_of", column.text, SAMPLE_CHARACTERS)
 
     @cached_property
     def _head(self) -> list[Any]:

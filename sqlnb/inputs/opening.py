@@ -94,7 +94,7 @@ def row_source(
 def _described(db: Database, relation: Sql, table: DbObject | None = None, **fields: Any) -> Source:
     types = dict(db.describe(relation, table.name if table else None))
     source = Source(db=db, relation=relation, types=types, table=table, position=Sql(""), **fields)
-    return replace(source, position=db.spell("position", source.has_row_ids))
+    return replace(source, position=db.expand("position", source.has_row_ids))
 
 
 @contextmanager

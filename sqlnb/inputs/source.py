@@ -166,7 +166,7 @@ class Source:
         doubtful = [column for column in columns if _may_hold_words(column, counted)]
         for some in chunked(doubtful, self.db.dialect.max_joins):
             words = list(map(self._word, some))
-            where = self.db.spell("any_present", words)
+            where = self.db.expand("any_present", words)
             limit = 1 if counted else _MOST_WORDS
             rows = self.db.fetch(select_sql(self.db.dialect, words, self.relation, where=where, limit=limit))
             for i, column in enumerate(some):
@@ -178,7 +178,7 @@ class Source:
         for name, notation in self.spec.notations.items() if self.spec else ():
             column = notation.sql(column) if name.lower() == column.name.lower() else column
         value = column.unbounded if column.reading is Reading.NUMBER else column.text
-        return self.db.spell("unread", self.db.spell("as_text", self.kept(column.name)), value, _NO_VALUE)
+        return self.db.expand("unread", self.db.expand("as_text", self.kept(column.name)), value, _NO_VALUE)
 
     def _object_to(self, words: Sequence[str], column: Column, counted: bool) -> None:
         wanted = "numbers" if column.reading is Reading.NUMBER else "true or false"
@@ -194,7 +194,7 @@ class Source:
             name: self.types[name].as_label() if how == "label" else self.types[name]
             for name, how in wanted.items()
         }
-        return {name: (kind, self.db.spell("read", self.kept(name), kind)) for name, kind in types.items()}
+        return {name: (kind, self.db.expand("read", self.kept(name), kind)) for name, kind in types.items()}
 
     @property
     def paths(self) -> list[Any]:
@@ -217,11 +217,11 @@ def look_up(db: Database, typed: str, suffix: str = "") -> tuple[DbObject | None
     for name in dict.fromkeys([Name((), typed), Name.parse(typed)]):
         beside, wanted = db.objects(name.schema), name.name + suffix
         exact = [found for found in beside if found.name.name == wanted]
-        folded = [found for found in beside if found.name.name.lower() == wanted.lower()]
+        caseless = [found for found in beside if found.name.name.lower() == wanted.lower()]
         if not db.dialect.case_sensitive_names:
-            exact = folded
-        if exact or len({found.name.name for found in folded}) == 1:
-            return (exact or folded)[0], beside
+            exact = caseless
+        if exact or len({found.name.name for found in caseless}) == 1:
+            return (exact or caseless)[0], beside
     return None, beside
 
 

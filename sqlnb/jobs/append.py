@@ -43,7 +43,7 @@ def append(job: Job, target: Name, found: DbObject | None, key: Names, select: C
         rows = replace(
             source, relation=db.dialect.table(new), table=DbObject(new, "TABLE", None), volatile=False
         )
-        rows = replace(rows, position=db.spell("position", rows.has_row_ids))
+        rows = replace(rows, position=db.expand("position", rows.has_row_ids))
         db.append_prediction(found.name, select(replace(job, source=rows)))
 
 
@@ -77,5 +77,5 @@ def _compared(source: Source, part: Sql, *types: ColumnType) -> Sql:
     """A part of the key as a join can index it, where it meets columns of these types."""
     families = {kind.family for kind in types}
     if len(families) > 1 and not families <= NUMERIC:
-        part = source.db.spell("as_text", part)
-    return source.db.spell("text_key", part) if Family.TEXT in families else part
+        part = source.db.expand("as_text", part)
+    return source.db.expand("text_key", part) if Family.TEXT in families else part

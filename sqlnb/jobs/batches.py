@@ -68,13 +68,13 @@ def _of_counts(description: str, spec: Spec, db: Database, counts: Sql) -> Batch
 
 
 def _hash_of_cells(source: Source, n: float) -> str:
-    """In any order of rows and columns, and with a number spelled as a file or a table would. Empty for many rows."""
+    """In any order of rows and columns, and with a number written as a file or a table would. Empty for many rows."""
     db = source.db
     plain = [name for name, kind in source.types.items() if kind.family not in (Family.LIST, Family.OTHER)]
     names = sorted(plain[:_COLUMNS], key=str.lower)
     if not names or n > (most := _CELLS // len(names)):
         return ""
-    cells = [db.spell("start_of", db.spell("as_text", source.kept(name)), _CHARACTERS) for name in names]
+    cells = [db.expand("start_of", db.expand("as_text", source.kept(name)), _CHARACTERS) for name in names]
     rows = db.fetch(select_sql(db.dialect, cells, source.relation, limit=most + 1))
     if len(rows) > most:
         return ""

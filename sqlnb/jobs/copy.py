@@ -27,7 +27,7 @@ def copy(handle: Handle, model: str, *, replace_model: bool) -> Revision:
                 history = replace(history, table=origin.table_parts(table, db, db, claim.names))
             vouch = bool(history.query) and origin.is_vouched_for(db, revision)
             select = counts_sql(db.dialect, db.dialect.table(revision.names.state))
-            with db.scratch(select, claim.names.store) as counts:
+            with db.scratch(select, claim.names.table) as counts:
                 # Otherwise it was replaced meanwhile, and these may be another revision's counts.
                 if handle.current(db).id == revision.id:
                     spec = replace(revision.spec, live=False, history=history)

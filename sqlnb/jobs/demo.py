@@ -23,7 +23,7 @@ def put_table(db: Any) -> None:
         dialect, found = session.dialect, look_up(session, TABLE)[0]
         if found is None:
             table = dialect.table(session.qualify(Name((), TABLE)))
-            session.execute(session.spell("create_table", table, dialect.rows(COLUMNS, ROWS), "sqlnb:demo"))
+            session.execute(session.expand("create_table", table, dialect.rows(COLUMNS, ROWS), "sqlnb:demo"))
             return
         everything = [Sql("src.*")]
         select = select_sql(dialect, everything, dialect.table(found.name), limit=len(ROWS) + 1)

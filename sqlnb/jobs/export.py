@@ -10,7 +10,7 @@ from sqlnb.core.annotations import check_type
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
-from sqlnb.core.render import select_sql, spell
+from sqlnb.core.render import expand, select_sql
 from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
 from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
@@ -65,7 +65,7 @@ def from_json(
         claim = catalog.claim(
             db, Name((), name) if model is None else Name.parse(model), replace=replace_model
         )
-        with db.scratch_rows(COUNTS, rows, claim.names.store) as counts:
+        with db.scratch_rows(COUNTS, rows, claim.names.table) as counts:
             return write(claim, spec, counts, summarise(db, counts))
 
 
@@ -87,7 +87,7 @@ def _with_label_type(spec: Spec, databases: Databases) -> Spec:
 def _check_labels(db: Database, spec: Spec, labels: Collection[str]) -> None:
     """The engine refuses a label that the target's type cannot hold."""
     relation = Sql(f"({db.dialect.rows({'label': Family.TEXT}, [(label,) for label in labels])})")
-    typed = db.spell("label_as", Sql("src.label"), spec.label)
+    typed = db.expand("label_as", Sql("src.label"), spec.label)
     db.fetch(select_sql(db.dialect, [typed], relation))
 
 
@@ -161,7 +161,7 @@ def _assumed(name: str, reading: Reading, model: Parameters, own: ColumnType | N
     elif own and own.family in (Family.FLOAT, Family.DECIMAL):
         kind = own
     elif own and own.family in (Family.TIME, Family.OTHER) and reading is not Reading.LIST:
-        return Column(dialect, name, own, spell(dialect, "read", dialect.name("src", name), own), reading)
+        return Column(dialect, name, own, expand(dialect, "read", dialect.name("src", name), own), reading)
     elif reading is Reading.TIME:
         kind = ColumnType(Family.TIME)
     return Column(dialect, name, kind, dialect.name("src", name), reading)

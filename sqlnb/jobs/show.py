@@ -20,7 +20,7 @@ from sqlnb.store.revision import Revision
 
 
 class Telling(NamedTuple):
-    """An item of `Model.telling`."""
+    """An item of `Model.telling`. Its `evidence` is a `Value`'s contrast."""
 
     feature: str
     value: str
@@ -32,7 +32,7 @@ class Value(NamedTuple):
     value: str
     label: str
     #: Its log likelihood in this class less its mean in the others. Infinite if it rules one out.
-    evidence: float
+    contrast: float
 
 
 def strongest_values(
@@ -43,10 +43,10 @@ def strongest_values(
         return []
     state, weights = db.dialect.table(revision.names.state), db.dialect.table(revision.names.weights)
     context = {"state": state, "weights": weights, "classes": len(revision.labels), "by_term": by_term}
-    rows = db.fetch(render(db.dialect, "evaluate/evidence", terms=terms, top=int(top), **context))
+    rows = db.fetch(render(db.dialect, "evaluate/strongest", terms=terms, top=int(top), **context))
     return [
-        Value(revision.spec.numbered[term], value, label, math.inf if ruled_out > 0 else evidence)
-        for term, value, label, evidence, ruled_out in rows
+        Value(revision.spec.numbered[term], value, label, math.inf if ruled_out > 0 else contrast)
+        for term, value, label, contrast, ruled_out in rows
     ]
 
 
@@ -61,8 +61,8 @@ def column_values(db: Database, revision: Revision) -> dict[Combination, list[Va
             for total in [sum(weights.values())]
             for label, weight in weights.items()
         ]
-        values.sort(key=lambda pair: (-math.sqrt(pair[0]) * pair[1].evidence, pair[1].value))
-        found[term] = [value for _, value in values if value.evidence > 1e-12]
+        values.sort(key=lambda pair: (-math.sqrt(pair[0]) * pair[1].contrast, pair[1].value))
+        found[term] = [value for _, value in values if value.contrast > 1e-12]
     return found
 
 
@@ -73,12 +73,12 @@ def telling(handle: Handle, top: int, *, by_column: bool = False) -> dict[Any, l
         values = strongest_values(db, revision, whole, top, by_term=False)
         if by_column:
             values += [value for some in column_values(db, revision).values() for value in some]
-            values.sort(key=lambda value: -value.evidence)
+            values.sort(key=lambda value: -value.contrast)
     found: dict[str, list[Telling]] = {label: [] for label in revision.labels}
-    for term, value, label, evidence in values:
+    for term, value, label, contrast in values:
         if len(found[label]) < top:
             found[label].append(
-                Telling(term.feature, in_words(term, value) if by_column else value, evidence)
+                Telling(term.feature, in_words(term, value) if by_column else value, contrast)
             )
     return {label_value(label, revision.spec.label): some for label, some in found.items()}
 

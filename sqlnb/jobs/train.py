@@ -88,8 +88,8 @@ def counted(rows: Labelled, spec: Spec, store: Database, names: ModelNames) -> A
     """Count where the rows are, and hold the counts where the model is."""
     db, select = rows.source.db, count_sql(rows.to_count(spec), spec)
     if db is store:
-        return store.scratch(select, names.store)
-    return store.scratch_rows(COUNTS, db.fetch(select), names.store)
+        return store.scratch(select, names.table)
+    return store.scratch_rows(COUNTS, db.fetch(select), names.table)
 
 
 def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: bool) -> Design:

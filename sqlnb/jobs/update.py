@@ -42,7 +42,7 @@ def combined(
     db: Database, parts: Sequence[tuple[Sql, int]], names: ModelNames
 ) -> AbstractContextManager[Sql]:
     """The sum of some relations of counts, each with its sign."""
-    return db.scratch(render(db.dialect, "count/combine", parts=parts), names.store)
+    return db.scratch(render(db.dialect, "count/combine", parts=parts), names.table)
 
 
 def change(

@@ -145,5 +145,5 @@ def _value_of(job: Job, column: str, new: Sequence[str], output: Output) -> Sql:
                     return db.dialect.name("src", name)
             return db.dialect.double(gone)
     if column.startswith(f"{prefix}prediction"):
-        return db.spell("label_as", db.spell("null", Family.TEXT), job.revision.spec.label)
-    return db.spell("null", Family.FLOAT)
+        return db.expand("label_as", db.expand("null", Family.TEXT), job.revision.spec.label)
+    return db.expand("null", Family.FLOAT)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names
-from sqlnb.core.render import render, spell
+from sqlnb.core.render import expand, render
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 
 #: In pairs.
@@ -53,23 +53,23 @@ class Column:
         """The value as a model stores it. NULL if it is missing, NaN or infinite."""
         family = self.type.family
         if self.reading is Reading.JSON:
-            return self._spell("json_text", self._spell("json_document", self.value, self.type))
+            return self._expand("json_text", self._expand("json_document", self.value, self.type))
         if self.reading is Reading.NUMBER and family is Family.ANY:
-            return self._spell("any_number_text", self.value)
+            return self._expand("any_number_text", self.value)
         if self.reading is Reading.NUMBER and family not in NUMERIC:
             text = self._number().text
-            return text if family is Family.BOOLEAN else self._spell("digits_or", self.group, text)
+            return text if family is Family.BOOLEAN else self._expand("digits_or", self.group, text)
         if self.type.single:
-            text = self._spell("number_text", self._spell("as_printed", self.value), family)
+            text = self._expand("number_text", self._expand("as_printed", self.value), family)
         elif family in NUMERIC:
-            text = self._spell("number_text", self.value, family)
+            text = self._expand("number_text", self.value, family)
         elif family is Family.ANY:
-            text = self._spell("any_text", self.value)
+            text = self._expand("any_text", self.value)
         else:
-            text = self._spell("boolean_text", self.value) if family is Family.BOOLEAN else self._printed
+            text = self._expand("boolean_text", self.value) if family is Family.BOOLEAN else self._printed
         if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:
             return render(self.dialect, "inputs/boolean_words", text=text, words=BOOLEAN_WORDS)
-        return self._spell("time_text", text) if self.reading is Reading.TIME else text
+        return self._expand("time_text", text) if self.reading is Reading.TIME else text
 
     @property
     def key(self) -> Key:
@@ -78,7 +78,7 @@ class Column:
         if self.reading is Reading.NUMBER and family is Family.INTEGER:
             return Key(self.value, family)
         if self.reading is Reading.NUMBER and family is Family.FLOAT:
-            return Key(self._spell("as_printed" if self.type.single else "as_double", self.value), family)
+            return Key(self._expand("as_printed" if self.type.single else "as_double", self.value), family)
         return Key(self.text, Family.TEXT)
 
     @property
@@ -89,7 +89,7 @@ class Column:
 
     @property
     def _printed(self) -> Sql:
-        return self._spell("printed", self.value, self.type)
+        return self._expand("printed", self.value, self.type)
 
     def grouped(self, value: Sql) -> "Column":
         """This column, after `group` has been selected as `value`."""
@@ -101,26 +101,26 @@ class Column:
     def double(self) -> Sql:
         """The value as a double that is safe to square. NULL if it is missing, NaN or infinite."""
         whole = self._number().type.family is Family.INTEGER
-        return self.unbounded if whole else self._spell("bounded", self.unbounded)
+        return self.unbounded if whole else self._expand("bounded", self.unbounded)
 
     @property
     def unbounded(self) -> Sql:
         """The value as a double, cheaper than `double` as it may be NaN, infinite or huge."""
         number = self._number()
-        return number.value if number.type.native == "DOUBLE" else self._spell("as_double", number.value)
+        return number.value if number.type.native == "DOUBLE" else self._expand("as_double", number.value)
 
     def _number(self) -> "Column":
         if self.type.family in NUMERIC:
             return self
         if self.type.family is Family.BOOLEAN:
-            value, family = self._spell("boolean_number", self.value), Family.INTEGER
+            value, family = self._expand("boolean_number", self.value), Family.INTEGER
         else:
-            text = self.value if self.type.family is Family.ANY else self._spell("as_text", self.value)
-            value, family = self._spell("text_as_double", text), Family.FLOAT
+            text = self.value if self.type.family is Family.ANY else self._expand("as_text", self.value)
+            value, family = self._expand("text_as_double", text), Family.FLOAT
         return Column(self.dialect, self.name, ColumnType(family), value)
 
-    def _spell(self, macro: str, *args: object) -> Sql:
-        return spell(self.dialect, macro, *args)
+    def _expand(self, macro: str, *args: object) -> Sql:
+        return expand(self.dialect, macro, *args)
 
 
 def match_column(name: str, names: Iterable[str], where: str) -> str:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from sqlnb.core.notations import NOTATIONS, in_iso
-from sqlnb.core.render import spell
+from sqlnb.core.render import expand
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.python_values import read_value
@@ -27,8 +27,8 @@ _TIME = re.compile(
     r"(?:(\d\d:\d\d)(?::[0-5]\d(?:\.\d+)?)?(?: ?(Z|[-+][01]\d(?::?[0-5]\d)?))?)?",
     re.ASCII,
 )
-#: What no engine's JSON path can be trusted to spell.
-_UNSPELLABLE = re.compile(r"""["'\\\x00-\x1f]|\$\{|^\*?$""")
+#: What no engine's JSON path can be trusted to hold.
+_UNFIT_FOR_PATH = re.compile(r"""["'\\\x00-\x1f]|\$\{|^\*?$""")
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,9 @@ class TimePart(Derived):
     def sql(self, column: Column) -> Column:
         written = column.value
         if (steps := NOTATIONS[self.notation]) and not column.type.dated:
-            written = spell(column.dialect, "in_iso", written, self.notation, steps)
-        time = spell(column.dialect, "as_time", written, column.type)
-        value = spell(column.dialect, "time_part", time, self.part)
+            written = expand(column.dialect, "in_iso", written, self.notation, steps)
+        time = expand(column.dialect, "as_time", written, column.type)
+        value = expand(column.dialect, "time_part", time, self.part)
         return Column(column.dialect, column.name, ColumnType(Family.INTEGER), value, derived=True)
 
     def value(self, cell: str | None) -> int | None:
@@ -98,17 +98,17 @@ class JsonKey(Derived):
     reading: Reading
 
     def __post_init__(self) -> None:
-        if not (self.path and all(map(is_spellable, self.path))):
+        if not (self.path and all(map(fits_json_path, self.path))):
             raise ValueError(f"{self.path!r} is no path of keys")
 
     def sql(self, column: Column) -> Column:
         dialect = column.dialect
-        document = spell(dialect, "json_document", column.value, column.type)
+        document = expand(dialect, "json_document", column.value, column.type)
         family, macro = {
             Reading.LIST: (Family.LIST, "json_list"),
             Reading.NUMBER: (Family.FLOAT, "json_number"),
         }.get(self.reading, (Family.TEXT, "json_scalar"))
-        value = spell(dialect, macro, document, _Path(self.path))
+        value = expand(dialect, macro, document, _Path(self.path))
         return Column(dialect, column.name, ColumnType(family), value, self.reading, derived=True)
 
     def value(self, cell: str | None) -> Any:
@@ -137,8 +137,8 @@ class _Path(NamedTuple):
         return "$" + "".join(f".{json.dumps(key)}" for key in self.keys)
 
 
-def is_spellable(key: str) -> bool:
-    return not _UNSPELLABLE.search(key)
+def fits_json_path(key: str) -> bool:
+    return not _UNFIT_FOR_PATH.search(key)
 
 
 @lru_cache(maxsize=8)

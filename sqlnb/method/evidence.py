@@ -44,7 +44,7 @@ class Evidence:
     terms: dict[int, TermEvidence] = field(default_factory=dict)
     #: The known values of some terms, those of `terms` among them.
     vocabularies: dict[int, Collection[str]] = field(default_factory=dict)
-    #: By a feature's number, the known value that each folded spelling stands for.
+    #: By a feature's number, the known value that each normalised spelling stands for.
     spellings: dict[int, dict[str, str]] = field(default_factory=dict)
 
     @classmethod

@@ -1,6 +1,6 @@
 """The known value that a cell stands for. It is the same by every route, in SQL and in Python.
 
-An exact match wins. Failing that, a cell is the one known value that folds as it does.
+An exact match wins. Failing that, a cell is the one known value with the same normal form.
 """
 
 import re
@@ -22,8 +22,8 @@ _EVEN_LETTERS = str.maketrans({"ß": "ss", "ς": "σ", "ı": "i", "\xa0": " "})
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 
-def fold(text: str) -> str:
-    """What all spellings of a value share: `fold` of sql/match/fold.sql."""
+def normalise(text: str) -> str:
+    """What all spellings of a value share: `normalise` of sql/match/normalise.sql."""
     text = text.strip(SPACES)
     if _DECIMAL.fullmatch(text):
         return "N" + (text if "." in text else text + ".").strip("0")
@@ -35,17 +35,17 @@ def _lower(text: str) -> str:
 
 
 def aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Pairs of a folded spelling and a value, of one column, that it may stand for."""
-    folded = dict(zip(values, map(fold, values), strict=True))
-    for value, key in folded.items():
+    """Pairs of a normalised spelling and a value, of one column, that it may stand for."""
+    normalised = dict(zip(values, map(normalise, values), strict=True))
+    for value, key in normalised.items():
         yield key, value
         if not value.isascii():
-            yield from ((other, value) for other in _partly_folded(value) - {key})
+            yield from ((other, value) for other in _partly_normalised(value) - {key})
     if len(values) <= FEW_VALUES:
-        yield from _truths(folded)
+        yield from _truths(normalised)
 
 
-def _partly_folded(value: str) -> set[str]:
+def _partly_normalised(value: str) -> set[str]:
     """What its usual spellings become on engines that compose no accents, or lower-case only ASCII."""
     text = value.strip(SPACES)
     cases = {text, text.lower(), text.upper(), text.title(), text.capitalize()}
@@ -53,13 +53,13 @@ def _partly_folded(value: str) -> set[str]:
     return {key for one in spellings for key in (_lower(one), one.translate(_ASCII_LOWER))}
 
 
-def _truths(folded: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _truths(normalised: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """In a column that has one pair of words for true and false, each of the others stands for them."""
-    words = [list(map(fold, words)) for words in BOOLEAN_WORDS.values()]
-    present = set(folded.values())
+    words = [list(map(normalise, words)) for words in BOOLEAN_WORDS.values()]
+    present = set(normalised.values())
     for pair in zip(*words, strict=True):
         if present.issuperset(pair) or present.issubset(pair):
-            for value, key in folded.items():
+            for value, key in normalised.items():
                 yield from (
                     (word, value)
                     for word in (words[pair.index(key)] if key in pair else ())
@@ -72,7 +72,7 @@ def is_truth(value: str) -> bool:
 
 
 def spellings_of(values: Collection[str]) -> dict[str, str]:
-    """The value that each folded spelling stands for, where that is just one: sql/match/spellings.sql."""
+    """The value that each normalised spelling stands for, where that is just one: sql/match/spellings.sql."""
     meanings: dict[str, str] = {}
     ambiguous = {key for key, value in aliases(values) if meanings.setdefault(key, value) != value}
     return {key: value for key, value in meanings.items() if key not in ambiguous}
@@ -80,7 +80,7 @@ def spellings_of(values: Collection[str]) -> dict[str, str]:
 
 def corrections(cells: Iterable[str], spellings: Mapping[str, str]) -> dict[str, str]:
     """The known value for each cell that is spelled another way."""
-    return {cell: known for cell in cells if (known := spellings.get(fold(cell), cell)) != cell}
+    return {cell: known for cell in cells if (known := spellings.get(normalise(cell), cell)) != cell}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -99,7 +99,7 @@ def matched(column: Column, known: Collection[str], sample: Collection[str] = ()
     spellings = {key: value for key, value in spellings_of(known).items() if column.dialect.holds(key)}
     if not spellings:
         return column
-    value = macros(column.dialect, "match/fold").written(column.text, sorted(known), spellings)
+    value = macros(column.dialect, "match/normalise").written(column.text, sorted(known), spellings)
     text = ColumnType(Family.TEXT)
     return Matched(
         column.dialect, column.name, text, Sql(value), exact=column, spellings=spellings, sample=sample
@@ -109,14 +109,14 @@ def matched(column: Column, known: Collection[str], sample: Collection[str] = ()
 def matched_in(column: Column, evidence: Sql, feature: int, *, indexed: bool, small: bool) -> Column:
     """The same, with the spellings read from the model."""
     return _as_text(
-        column, macros(column.dialect, "match/fold").read(column.text, evidence, feature, indexed, small)
+        column, macros(column.dialect, "match/normalise").read(column.text, evidence, feature, indexed, small)
     )
 
 
 def corrected(column: Column, found: Mapping[str, str]) -> Column:
     """The same, where all the cells that need it are known beforehand."""
     return (
-        _as_text(column, macros(column.dialect, "match/fold").corrected(column.text, found))
+        _as_text(column, macros(column.dialect, "match/normalise").corrected(column.text, found))
         if found
         else column
     )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlnb.core.render import render, spell
+from sqlnb.core.render import expand, render
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.columns import Column
 
@@ -35,13 +35,13 @@ class Notation:
         """The column as numbers. A plain number is read as ever."""
         if column.type.family not in (Family.TEXT, Family.ANY):
             return column
-        (group, decimal), text = self._marks, spell(column.dialect, "as_text", column.value)
+        (group, decimal), text = self._marks, expand(column.dialect, "as_text", column.value)
         context = {"pairs": self._pairs, "group": group, "decimal": decimal}
         value = render(column.dialect, "inputs/notation", text=text, plain=column.unbounded, **context)
         return replace(column, type=ColumnType(Family.FLOAT), value=value)
 
     def value(self, cell: Any) -> Any:
-        """The number that a string spells. Anything else is returned as it is."""
+        """The number that a string stands for. Anything else is returned as it is."""
         if not isinstance(cell, str):
             return cell
         with suppress(ValueError):

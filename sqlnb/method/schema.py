@@ -1,4 +1,4 @@
-"""The shape of a stored model: one table of settings and counts, and the views on it."""
+"""The layout of a stored model: one table of settings and counts, and the views on it."""
 
 from dataclasses import dataclass
 
@@ -38,7 +38,7 @@ EVIDENCE = {
     **dict.fromkeys(("evidence", "zeros", "mean", "scale"), Family.FLOAT),
 }
 
-#: The store holds all three. A new format adds columns only at the end, which a view can take on.
+#: The model table holds all three. A new format adds columns only at the end, which a view can take on.
 STATE = {**COUNTS, **SETTINGS, **EVIDENCE}
 
 #: The prior's number among the terms, which count from 1.
@@ -64,7 +64,7 @@ class ModelNames:
     model: Name
 
     @property
-    def store(self) -> Name:
+    def table(self) -> Name:
         return self.model.suffixed("__store")
 
     @property
@@ -89,4 +89,4 @@ class ModelNames:
     @property
     def relations(self) -> list[Name]:
         """Every table and view, each before those that it reads."""
-        return [*map(self.public, PUBLIC_VIEWS), self.weights, self.state, self.store]
+        return [*map(self.public, PUBLIC_VIEWS), self.weights, self.state, self.table]

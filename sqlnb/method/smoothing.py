@@ -107,6 +107,6 @@ def evidence_sql(
         split=discreet,
         special=SPECIAL,
         missing=MISSING,
-        aliases=rows and dialect.rows({"feature": whole, "folded": text, "known": text}, rows),
+        aliases=rows and dialect.rows({"feature": whole, "normalised": text, "known": text}, rows),
         **Smoothing.of(spec)._asdict(),
     )

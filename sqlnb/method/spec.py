@@ -169,7 +169,7 @@ class Spec:
         return sorted(labels, key=Decimal if self.label.family in NUMERIC else str)
 
     def settings(self) -> Iterator[dict[str, Any]]:
-        """The rows of the store through which the views see this."""
+        """The rows of the model table through which the views see this."""
         rule = self.priors if isinstance(self.priors, str) else "given"
         yield {"part": "priors", "kind": rule, "alpha": self.alpha}
         if not isinstance(self.priors, str):

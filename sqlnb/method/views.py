@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import render, select_sql, spell
+from sqlnb.core.render import expand, render, select_sql
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.method.schema import COUNTS, EVIDENCE, PUBLIC_VIEWS, SETTINGS, STATE, ModelNames
 from sqlnb.method.smoothing import ANY_SMOOTHING, Smoothing
@@ -39,8 +39,8 @@ def as_state(dialect: Dialect, relation: Sql, columns: Collection[str]) -> Sql:
     return render(dialect, "store/as_state", relation=relation, present=columns, columns=STATE)
 
 
-def state_sql(dialect: Dialect, store: Name) -> Sql:
-    return select_sql(dialect, [Sql(f"src.{name}") for name in STATE], dialect.table(store))
+def state_sql(dialect: Dialect, table: Name) -> Sql:
+    return select_sql(dialect, [Sql(f"src.{name}") for name in STATE], dialect.table(table))
 
 
 def counts_sql(dialect: Dialect, state: Sql) -> Sql:
@@ -61,7 +61,7 @@ def views_sql(
 ) -> dict[Name, Sql]:
     """The views on the state. Alpha, the priors and the features are rows there, so no view names them."""
     state, weights = dialect.table(names.state), dialect.table(names.weights)
-    typed = spell(dialect, "label_as", Sql("r.label"), ColumnType(label))
+    typed = expand(dialect, "label_as", Sql("r.label"), ColumnType(label))
     grid = render(
         dialect,
         "views/weights",

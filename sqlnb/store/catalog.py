@@ -83,7 +83,7 @@ def _recognised(db: Database, names: ModelNames, objects: list[DbObject]) -> lis
     columns = {names.public(view).name: set(listed) for view, listed in PUBLIC_VIEWS.items()}
 
     def is_ours(found: DbObject) -> bool:
-        if found is state or db.same_name(found.name.name, names.store.name):
+        if found is state or db.same_name(found.name.name, names.table.name):
             return _holds_counts(db, found)
         if state.mark == MODEL_MARK or found.kind == "TABLE":
             return False
@@ -110,14 +110,14 @@ def claim(db: Database, model: Name, *, replace: bool, lock: bool = True) -> Cla
             "Give --model a shorter, plainer one.",
         )
     if lock:
-        db.lock(names.store)
+        db.lock(names.table)
     existing = _objects(db, names)
     own = [
         o
         for o in existing
         if o.mark == MODEL_MARK and o.name.name.lower().endswith(("__store", STATE_SUFFIX))
     ]
-    # Without a store or state of its own, a marked view belongs to a model with a similar name.
+    # Without a model table or state of its own, a marked view belongs to a model with a similar name.
     if taken := [o.name.name for o in existing if o.mark != MODEL_MARK or not own]:
         raise SqlnbError(
             f"Model {model.name!r} needs the name {listing(taken)}, which something else has.",
@@ -129,18 +129,18 @@ def claim(db: Database, model: Name, *, replace: bool, lock: bool = True) -> Cla
             f"Model {model.name!r} exists already.", "Pass --replace, or choose another --model."
         )
     if exists:
-        # Its own spelling, since an engine may fold fewer letters than `same_name` does.
+        # Its name as stored, since an engine may ignore the case of fewer letters than `same_name` does.
         names = next(_model_of(o) for o in own if o.name.name.endswith(STATE_SUFFIX))
         existing = _objects(db, names) if names.model.name != model.name else existing
-    # The store's header, not the state's: a live model whose table is gone must still be replaceable.
-    has_store = any(o.name.name.endswith("__store") for o in own)
-    header = read_header(db, names.store) if exists and has_store else {}
+    # The model table's header, not the state's: a live model whose table is gone must still be replaceable.
+    has_table = any(o.name.name.endswith("__store") for o in own)
+    header = read_header(db, names.table) if exists and has_table else {}
     if "spec" in header:
         check_format(json.loads(header["spec"]), f"Model {model.name!r}")
     return Claim(db, names, existing, header)
 
 
 def drop(db: Database, names: ModelNames) -> None:
-    db.lock(names.store)
+    db.lock(names.table)
     db.drop([found for found in _objects(db, names) if found.mark == MODEL_MARK])
     changes[names.model.name.lower()] += 1

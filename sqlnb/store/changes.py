@@ -1,4 +1,4 @@
-"""Which rows of a store change when counts are added, so that the rest of a large model need not be written again."""
+"""Which rows of a model table change when counts are added, so that the rest need not be written again."""
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import render

@@ -121,9 +121,11 @@ def corrections(
     numbers, known = feature_numbers(spec), categories(spec, vocabularies)
     asked = {name: terms for name, terms in matched_features(spec).items() if cells.get(name)}
     far = [name for name, terms in asked.items() if not all(number in vocabularies for number in terms)]
-    folded = {matching.fold(cell) for name in far for cell in cells[name]}
+    normalised = {matching.normalise(cell) for name in far for cell in cells[name]}
     found = (
-        fetch(db, revision, features=[numbers[name] for name in far], among=folded).spellings if far else {}
+        fetch(db, revision, features=[numbers[name] for name in far], among=normalised).spellings
+        if far
+        else {}
     )
     result = {}
     for name in asked:

@@ -31,7 +31,7 @@ def function_signature(dialect: Dialect, revision: Revision) -> str:
 def function_statements(db: Database, revision: Revision, *, published: bool = True) -> list[Sql]:
     """None are needed if the function suits the revision already."""
     dialect, name, signature = db.dialect, revision.names.function, function_signature(db.dialect, revision)
-    if not (find := db.spell("find_function", name)):
+    if not (find := db.expand("find_function", name)):
         return []
     for (source,) in db.fetch(find):
         if not source.startswith(_START):
@@ -47,26 +47,26 @@ def function_statements(db: Database, revision: Revision, *, published: bool = T
     model = model if spec.live else replace(model, guard=None)
     inputs = {column: _input(db, column, reading) for column, reading in spec.inputs.items()}
     rows = Unscored(
-        db.spell("function_source", list(inputs)),
+        db.expand("function_source", list(inputs)),
         matched_to(model, spec.derive(inputs)),
         {},
         in_view=True,
-        given={feature: db.spell("function_has", spec.input_of(feature)) for feature in spec.readings},
+        given={feature: db.expand("function_has", spec.input_of(feature)) for feature in spec.readings},
     )
     output = Output(proba=True)
     select, columns = predict_sql(model, rows, output, typed=False), output.names(dialect, model.labels).proba
     state = dialect.table(revision.names.state)
-    return [db.spell("create_function", name, MODEL_MARK, signature, state, select, model.labels, columns)]
+    return [db.expand("create_function", name, MODEL_MARK, signature, state, select, model.labels, columns)]
 
 
 def _input(db: Database, name: str, reading: Reading) -> Column:
-    family, spelling = (
+    family, macro = (
         (Family.LIST, "function_list") if reading is Reading.LIST else (Family.TEXT, "function_text")
     )
-    return Column(db.dialect, name, ColumnType(family), db.spell(spelling, name), reading)
+    return Column(db.dialect, name, ColumnType(family), db.expand(macro, name), reading)
 
 
 def drop_function(db: Database, names: ModelNames) -> None:
-    find = db.spell("find_function", names.function)
+    find = db.expand("find_function", names.function)
     if find and any(source.startswith(_START) for (source,) in db.fetch(find)):
-        db.execute(db.spell("drop_function", names.function))
+        db.execute(db.expand("drop_function", names.function))

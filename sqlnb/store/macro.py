@@ -32,7 +32,7 @@ def macro(db: Database, revision: Revision, *, published: bool = True) -> tuple[
         name: Column(dialect, name, unknown, dialect.name("src", name), reading)
         for name, reading in revision.spec.inputs.items()
     }
-    rows = Unscored(db.spell("macro_source"), matched_to(model, revision.spec.derive(inputs)), None)
+    rows = Unscored(db.expand("macro_source"), matched_to(model, revision.spec.derive(inputs)), None)
     return revision.names.macro, predict_sql(model, rows, Output())
 
 

@@ -65,7 +65,7 @@ def publication(
         zeros = dict(db.describe(dialect.table(names.weights), names.weights))["zeros"]
         views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec), zeros, uncollated)
     ready = Publication(
-        store=names.store,
+        table=names.table,
         columns=STATE,
         contents=None if spec.live else rows,
         state=names.state,
@@ -80,8 +80,8 @@ def publication(
     return ready, revision
 
 
-def _evidence_of(dialect: Dialect, evidence: Callable[..., Sql], store: Sql) -> Sql:
-    return as_state(dialect, Sql(f"({evidence(counts=store, state=store)})"), EVIDENCE)
+def _evidence_of(dialect: Dialect, evidence: Callable[..., Sql], table: Sql) -> Sql:
+    return as_state(dialect, Sql(f"({evidence(counts=table, state=table)})"), EVIDENCE)
 
 
 def _signature(claim: Claim, spec: Spec) -> str:

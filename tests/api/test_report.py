@@ -12,7 +12,7 @@ from sklearn.metrics import roc_curve
 import sqlnb
 from sqlnb import SqlnbError
 from sqlnb.inputs.source import Input
-from sqlnb.jobs.evaluate.evidence import described
+from sqlnb.jobs.evaluate.bars import described
 from sqlnb.jobs.evaluate.folds import Split
 from sqlnb.jobs.evaluate.judging import judge
 from sqlnb.jobs.evaluate.sums import Request
@@ -50,7 +50,7 @@ def test_curves_and_evidence_on_each_engine(box):
     with model._handle.reading() as (db, stored):
         terms, _ = described(db, stored, ranked_columns(db, stored))
     [bar] = [bar for one in terms for bar in one.bars if bar.value == "own2"]
-    assert (bar.label, bar.evidence) == ("c", pytest.approx(logs["c"] - (logs["a"] + logs["b"]) / 2))
+    assert (bar.label, bar.contrast) == ("c", pytest.approx(logs["c"] - (logs["a"] + logs["b"]) / 2))
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def test_numbers_are_spelled_as_in_python(box):
     numbers += [m * 10.0**e for e in range(-18, 21) for m in (1, -rng.uniform(1, 10))] + [1e-5, 1e-15, 5e-324]
     box.create("t", {"x": "DOUBLE"}, [(x,) for x in numbers])
     with connect(box.db).session() as db:
-        text = db.spell("number_text", db.dialect.name("x"), Family.FLOAT)
+        text = db.expand("number_text", db.dialect.name("x"), Family.FLOAT)
         found = dict(db.fetch(f"SELECT x, {text} FROM t"))
     assert found == {x: number_text(x) for x in numbers}
 

@@ -13,7 +13,7 @@ from production import COLUMNS, ROWS, User
 import sqlnb
 from sqlnb import SqlnbError
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import spell
+from sqlnb.core.render import expand
 from sqlnb.core.tokens import RULES, tokenise
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.engines.dialects import dialect_named
@@ -142,7 +142,7 @@ def test_every_character_is_tokenised_as_in_python(box):
     text = " ".join(f"a{c}" for c in every if c.lower() == c or "Cn" not in (old(c), old(c.lower()[0])))
     dialect = dialect_named("postgresql")
     for document in (text, "".join(map(chr, range(1, 128)))):
-        tokens = spell(dialect, "tokens", Sql("r.x"), RULES)
+        tokens = expand(dialect, "tokens", Sql("r.x"), RULES)
         [(found,)] = box.sql(f"SELECT {tokens} FROM (SELECT {dialect.text(document)} AS x) AS r")
         assert found == tokenise(document)
 
@@ -180,9 +180,9 @@ def test_a_value_is_spelled_as_a_cast_spells_it_by_default(box):
         for native, rows in cases.items():
             kind = ColumnType(Family.TIME, "postgresql", native)
             text = (
-                spell(dialect, "double_text", Sql("x"))
+                expand(dialect, "double_text", Sql("x"))
                 if "double" in native
-                else spell(dialect, "printed", Sql("x"), kind)
+                else expand(dialect, "printed", Sql("x"), kind)
             )
             # A whole float is spelled as an integer.
             where = "WHERE ABS(x) < 1e15 OR ABS(x) > 1e18" * ("double" in native)

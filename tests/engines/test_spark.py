@@ -50,7 +50,7 @@ def test_numbers_are_spelled_as_in_python(box):
     numbers = [rng.uniform(-1, 1) * 10 ** rng.randint(-25, 25) for _ in range(500)]
     numbers += [2e23, 1e-5, 1e-4, 0.002, 1e7 + 0.5, 1e18, 1e300, 5e-324, -0.0]
     with connect(box.db).session() as db:
-        text = db.spell("number_text", Sql("x"), Family.FLOAT)
+        text = db.expand("number_text", Sql("x"), Family.FLOAT)
         rows = db.dialect.rows({"x": Family.FLOAT}, [[x] for x in numbers])
         assert db.fetch(Sql(f"SELECT {text} FROM ({rows})")) == [(number_text(x),) for x in numbers]
 

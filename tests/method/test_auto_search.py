@@ -29,7 +29,7 @@ def test_the_fit_reaches_the_constrained_optimum():
 
     def loss(x):
         scores = np.vstack(
-            [np.zeros(300), np.tensordot(x[:3], evidence, 1) + (rows.prior_odds + x[3:])[:, None]]
+            [np.zeros(300), np.tensordot(x[:3], evidence, 1) + (rows.prior_log_odds + x[3:])[:, None]]
         )
         penalty = x[:3] @ x[:3] + fitting.OFFSET_RIDGE * x[3:] @ x[3:]
         return rows.sample_weight @ (logsumexp(scores, axis=0) - scores[labels, range(300)]) + penalty / 2

@@ -63,7 +63,7 @@ def setup(box, seed, classes, options):
     rng = random.Random(seed)
     box.create("t", COLUMNS, table(rng, 30 * classes + 100, classes))
     clean = table(rng, 24, classes)
-    # Of two known values that fold alike, another spelling stands for neither.
+    # Of two known values that normalise alike, another spelling stands for neither.
     typed = [
         (
             i,

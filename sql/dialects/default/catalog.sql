@@ -3,7 +3,7 @@
 {% macro create_view(name, select, mark, invoker) %}CREATE OR REPLACE VIEW {{ name }} AS
 {{ select }}{% endmacro %}
 
-{% macro create_store(name, columns, mark) -%}
+{% macro create_model_table(name, columns, mark) -%}
 CREATE TABLE {{ name }} (
     {% for column, family in columns.items() %}
         {{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
@@ -16,7 +16,7 @@ ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ dialect.type(family) }}
 {%- endmacro %}
 
 {# Scoring a few rows looks their values up by this. #}
-{% macro index_store(table, name) -%}
+{% macro index_model_table(table, name) -%}
 CREATE INDEX IF NOT EXISTS {{ name | name }} ON {{ table }} (part, term, {{ d.index_key("value" | sql) }})
 {%- endmacro %}
 

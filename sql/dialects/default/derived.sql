@@ -1,7 +1,7 @@
 {# Features that are derived from a column: the parts of a time, and the members of a JSON object.
    sqlnb/method/derived.py says the same in Python.
 
-   An engine must also spell:
+   An engine must also define:
      matches(text, pattern), match_of(text, pattern)   whether a pattern is found; the text that it finds
      timestamp(day, clock, shift)     2024-05-01 at 10:30, less `shift` minutes. NULL if there is no such day
      bucket(x, cuts)                  how many cuts are at most `x`, which it reads once; else NULL or -1
@@ -48,7 +48,7 @@ COALESCE(({{ zone }} - {{ zone }} % 100) * 3 / 5 + {{ zone }} % 100, 0)
 
 {% macro json_text(document) %}{{ d.as_text(document) }}{% endmacro %}
 
-{# A number, or a string that spells one, as a double. #}
+{# A number, or a string that holds one, as a double. #}
 {% macro json_number(document, path) %}{{ d.text_as_double(d.as_text(d.json_scalar(document, path))) }}{% endmacro %}
 
 {# A function of a document and a path. SQLite and MariaDB find a key only as it is written, so "café" is also sought

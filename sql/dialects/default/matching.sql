@@ -1,11 +1,11 @@
-{# Macros for sql/match/: folding a value, and looking it up. #}
+{# Macros for sql/match/: normalising a value, and looking it up. #}
 
-{# A decimal loses its outer zeros, and is marked with a capital, which no other folded text has. #}
-{% macro fold_value(x) -%}
+{# A decimal loses its outer zeros, and is marked with a capital, which no other normalised text has. #}
+{% macro normalise(x) -%}
 {% set trimmed = d.trim_spaces(x) %}
 {% set point %}CASE WHEN {{ x }} LIKE '%.%' THEN {{ "" | text }} ELSE {{ "." | text }} END{% endset %}
 CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros(d.concat([trimmed, point]))]) }}
-    ELSE {{ d.fold_case(trimmed) }} END
+    ELSE {{ d.casefold(trimmed) }} END
 {%- endmacro %}
 
 {# A literal of characters that nobody could see in a statement, and that an editor might change. #}
@@ -16,8 +16,8 @@ CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros
 {% macro is_decimal(x) %}{{ x }} ~ '^-*[0-9]*[.]?[0-9]+$'{% endmacro %}
 {% macro is_ascii(x) %}(OCTET_LENGTH({{ x }}) = CHAR_LENGTH({{ x }})){% endmacro %}
 
-{# As much of `fold` in sqlnb/method/matching.py as the engine can do. Aliases make up for the rest. #}
-{% macro fold_case(x) %}{{ d.even_letters(d.lower_case(d.replace_all(x, {"İ": "i"}))) }}{% endmacro %}
+{# As much of `normalise` in sqlnb/method/matching.py as the engine can do. Aliases make up for the rest. #}
+{% macro casefold(x) %}{{ d.even_letters(d.lower_case(d.replace_all(x, {"İ": "i"}))) }}{% endmacro %}
 {% macro lower_case(x) %}LOWER({{ x }}){% endmacro %}
 {% macro even_letters(x) -%}
 REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisible("\xa0") }}, {{ " " | text }})
@@ -27,8 +27,8 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
     {%- for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
 {%- endmacro %}
 
-{# `fold_value` for the many values that a model knows. #}
-{% macro fold_known(x) %}{{ d.fold_value(x) }}{% endmacro %}
+{# `normalise` for the many values that a model knows. #}
+{% macro normalise_known(x) %}{{ d.normalise(x) }}{% endmacro %}
 
 {# Whether a string is one of `values`: where most are not, and where most are. #}
 {% macro is_listed(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
@@ -45,8 +45,8 @@ CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index
 {%- endmacro %}
 
 {# The known value for a cell, or NULL. `spellings` is a FROM clause; `indexed` and `small` are hints. #}
-{% macro known_spelling(spellings, x, folded, indexed, small) -%}
-(SELECT MAX(s.known) FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, folded) }})
+{% macro known_spelling(spellings, x, normalised, indexed, small) -%}
+(SELECT MAX(s.known) FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, normalised) }})
 {%- endmacro %}
 
 {% macro as_code(text) %}{{ d.as_integer(text) }}{% endmacro %}

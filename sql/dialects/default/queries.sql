@@ -66,14 +66,14 @@ CROSS JOIN ({{ dialect.rows({"term": Family.INTEGER}, terms | batch(1) | list) }
 {# Numbers an input's rows in the order of a plain scan, for an engine whose joins would shuffle them. #}
 {% macro position(is_table) %}{% endmacro %}
 
-{# What the store's index holds of a value. #}
+{# What the model table's index holds of a value. #}
 {% macro index_key(x) %}{{ x }}{% endmacro %}
 
 {# The sum of those that are not NULL. `bulk` says that speed for each row matters more than planning time. #}
 {% macro sum_present(xs, bulk) %}{{ d.sum_all(xs | map("each", d.or_zero) | list) }}{% endmacro %}
 {% macro or_zero(x) %}COALESCE({{ x }}, 0){% endmacro %}
 
-{# The condition that finds a stored value by the store's index, and a join that takes its left side first. #}
+{# The condition that finds a stored value by the model table's index, and a join that takes its left side first. #}
 {% macro indexed_text(column, x) %}{{ column }} = {{ x }}{% endmacro %}
 {% macro ordered_join() %}JOIN{% endmacro %}
 

@@ -1,6 +1,6 @@
 {# The steps of sqlnb/core/tokens.py that all engines share. `unicode` is that module, and `rules` a model's Rules.
 
-   An engine must also spell:
+   An engine must also define:
      substitute(text, pattern, replacement)   every match replaced; $1 is the first group
      tokens(text, rules)                      a document's tokens, as a list
      character_runs(text, n, rules)           the runs of 1 to n characters in `marked(text, rules)`, as a list
@@ -22,12 +22,12 @@
     {{ new | text }}){% endfor %}
 {%- endmacro %}
 
-{# Text in the one spelling that all its cases and accents share. With `paired`, the scripts without spaces are cut into
+{# Text in the one form that all its cases and accents share. With `paired`, the scripts without spaces are cut into
    overlapping pairs of letters, by writing each letter twice with a space between. #}
-{% macro folded(text, rules, paired=false) -%}
-{% if rules.fold %}
+{% macro casefolded(text, rules, paired=false) -%}
+{% if rules.casefold %}
 {% set lower = d.composed(d.lower(text)) if rules.compose else d.lower(text) %}
-{% set full = d.substitute(d.replace_each(lower, unicode.folds()), "[" ~ unicode.DROPPED ~ "]+", "") %}
+{% set full = d.substitute(d.replace_each(lower, unicode.casefolds()), "[" ~ unicode.DROPPED ~ "]+", "") %}
 {% if paired %}
     {% set apart = d.substitute(full, "([" ~ unicode.UNSPACED ~ "]+)", " $1 ") %}
     {% set full = d.substitute(apart, "([" ~ unicode.UNSPACED ~ "][" ~ unicode.UNSPACED_MARKS ~ "]*)", "$1 $1") %}
@@ -40,7 +40,7 @@ CASE WHEN {{ d.is_ascii(text) }} THEN {{ d.ascii_lower(text) }} ELSE {{ full }} 
 
 {# What runs of characters are taken from: ^new york$. NULL for a blank string. #}
 {% macro marked(text, rules) -%}
-{% set start = d.folded(d.start_of(text, unicode.MAX_CHARACTERS), rules) %}
+{% set start = d.casefolded(d.start_of(text, unicode.MAX_CHARACTERS), rules) %}
 {% set spaced = d.substitute(start, "[" ~ unicode.BLANK ~ "]+", " ") %}
 {% set trimmed %}TRIM({{ spaced }}){% endset %}
 NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})

@@ -1,9 +1,9 @@
 {# Macros in the most widely shared SQL. An engine's file replaces those that differ.
    Templates, and the macros here, reach the result as `d`. No Bayes arithmetic belongs in this folder.
 
-   An engine must also spell these, for which there is no shared SQL:
+   An engine must also define these, for which there is no shared SQL:
      fail(message)                    an integer expression that raises `message` if it is evaluated
-     text_as_double(x)                the number that a string spells, else NULL #}
+     text_as_double(x)                the number that a string stands for, else NULL #}
 
 {% macro as_double(x) %}CAST({{ x }} AS {{ dialect.type(Family.FLOAT) }}){% endmacro %}
 {% macro as_integer(x) %}CAST({{ x }} AS {{ dialect.type(Family.INTEGER) }}){% endmacro %}
@@ -31,7 +31,7 @@ CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }}
 END
 {%- endmacro %}
 
-{# The one spelling of a number, NULL unless finite: as Python prints a float, but with all its digits if it is
+{# The canonical text of a number, NULL unless finite: as Python prints a float, but with all its digits if it is
    whole, or a decimal that a double may not hold. #}
 {% macro number_text(x, family) -%}
 {% if family == Family.INTEGER %}
@@ -93,16 +93,16 @@ CASE WHEN ABS({{ double }}) <= 1e7 AND {{ d.is_whole(double) }} OR ABS({{ double
 {{ d.as_double(d.concat([d.as_text(d.as_integer(scaled)), "e" | text, d.as_text(d.as_integer(exponent))])) }}
 {%- endmacro %}
 
-{# A string that is a whole number's one spelling already, however long, and else `other`. #}
+{# A string that is a whole number's canonical text already, however long, and else `other`. #}
 {% macro digits_or(text, other) %}CASE WHEN {{ d.is_digits(text) }} THEN {{ text }} ELSE {{ other }} END{% endmacro %}
 {% macro is_digits(text) %}{{ text }} ~ '^-?[1-9][0-9]*$'{% endmacro %}
 
-{# The one spelling of a date or time, from its text: 2024-05-01 10:30:00.5, in UTC if it has a zone, and at midnight
+{# The canonical text of a date or time, from its text: 2024-05-01 10:30:00.5, in UTC if it has a zone, and at midnight
    the day alone. What is not in ISO 8601's order stays as it is. #}
 {% macro time_text(text) -%}
 {% set day = d.start_of(text, 10) %}
 {% set clock %}SUBSTR({{ text }}, 12){% endset %}
-{% set spelled %}
+{% set canonical %}
 CASE WHEN LENGTH({{ text }}) = 10 AND {{ text }} NOT LIKE '%:%' THEN {{ text }}
     WHEN {{ text }} LIKE '____-__-_____:__%' THEN CASE
         WHEN {{ d.trim_end(clock, "0") }} IN ('00:', '00:00:', '00:00:00.') THEN {{ day }}
@@ -117,7 +117,7 @@ CASE WHEN LENGTH({{ text }}) = 10 AND {{ text }} NOT LIKE '%:%' THEN {{ text }}
         THEN {{ d.trim_fraction(text) }}
     ELSE {{ text }} END
 {%- endset %}
-{{ d.as_text(spelled) }}
+{{ d.as_text(canonical) }}
 {%- endmacro %}
 
 {# A timestamp's text that ends in an offset, as the time in UTC, with no zeros at the end of its fraction. #}

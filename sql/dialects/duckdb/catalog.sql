@@ -1,4 +1,4 @@
-{% macro create_store(name, columns, mark) -%}
+{% macro create_model_table(name, columns, mark) -%}
 CREATE TABLE {{ name }} (
     {% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
         {%- if family == Family.TEXT %} COLLATE "binary"{% endif %}
@@ -52,7 +52,7 @@ WHERE {{ _at(catalog, schema) }} AND function_type = 'table_macro' AND lower(fun
 {% endmacro %}
 
 {# A join never reads an index. #}
-{% macro index_store(table, name) %}{% endmacro %}
+{% macro index_model_table(table, name) %}{% endmacro %}
 
 {% macro _of(table) %}{{ _at(*table.schema) }} AND lower(table_name) = lower({{ table.name | text }}){% endmacro %}
 

@@ -1,5 +1,5 @@
 {# In few steps, since a statement has this for every column, and each step takes time to plan. #}
-{% macro fold_value(x) -%}
+{% macro normalise(x) -%}
 regexp_replace(regexp_replace(
     replace(
         translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '),
@@ -8,9 +8,9 @@ regexp_replace(regexp_replace(
     '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
 {%- endmacro %}
 {# ASCII with a letter and no outer space needs only one of those steps. #}
-{% macro fold_known(x) -%}
+{% macro normalise_known(x) -%}
 CASE WHEN regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?') THEN lower({{ x }})
-    ELSE {{ d.fold_value(x) }} END
+    ELSE {{ d.normalise(x) }} END
 {%- endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
 
@@ -39,12 +39,12 @@ map({{ dialect.array(mapping | list, Family.TEXT) }},
 {%- endmacro %}
 
 {# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item. #}
-{% macro known_spelling(spellings, x, folded, indexed, small) -%}
+{% macro known_spelling(spellings, x, normalised, indexed, small) -%}
 {% if small %}
 CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
-    THEN (SELECT map(list(s.value), list(s.known)) FROM {{ spellings }})[{{ folded }}] END
+    THEN (SELECT map(list(s.value), list(s.known)) FROM {{ spellings }})[{{ normalised }}] END
 {%- else %}
-(SELECT MAX(s.known) FROM {{ spellings }} AND s.value = {{ folded }})
+(SELECT MAX(s.known) FROM {{ spellings }} AND s.value = {{ normalised }})
 {%- endif %}
 {%- endmacro %}
 

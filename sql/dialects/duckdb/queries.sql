@@ -27,7 +27,7 @@ FROM query(CASE WHEN sqlnb_table IS NOT NULL THEN {{ select | text }} END)
 {% endmacro %}
 {% macro macro_source() %}sqlnb_input{% endmacro %}
 
-{# A row of any shape is carried through as one struct. A result with two columns of one name would rename the
+{# A row of any columns is carried through as one struct. A result with two columns of one name would rename the
    new one, so that an old prediction passed for it; struct_insert refuses such a row as the query is bound. #}
 {% macro packed_row() %}struct_pack(*COLUMNS(src.*)){% endmacro %}
 {% macro unpacked_row(x) -%}

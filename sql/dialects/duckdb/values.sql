@@ -21,7 +21,7 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' THEN TRY_CAST({{ x }
     ELSE {{ x }}::VARCHAR
 END COLLATE "binary")
 {%- endmacro %}
-{# Each call of a macro parses all of this, so `as_printed` and `exact_text` are spelled in brief. #}
+{# Each call of a macro parses all of this, so `as_printed` and `exact_text` are written in brief. #}
 {% macro any_number_text(x) -%}
 {% set double = d.text_as_double(x) %}
 {% set digits %}regexp_replace(rtrim(rtrim({{ x }}::VARCHAR, '0'), '.'), '^(-?)\.', '\10.'){% endset %}

@@ -2,7 +2,7 @@
 {% macro _row_key() %}sqlnb_row BIGINT NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY{% endmacro %}
 {% macro _comment(mark) %}COMMENT '{{ mark | sql }}'{% endmacro %}
 
-{% macro create_store(name, columns, mark) -%}
+{% macro create_model_table(name, columns, mark) -%}
 CREATE TABLE {{ name }} (
 {% for column, family in columns.items() %}
     {{ column | sql }} {% if family != Family.TEXT %}{{ ("BIGINT" if family == Family.INTEGER else "DOUBLE") | sql }}
@@ -140,5 +140,5 @@ MODIFY {{ column.name | name }} {{ column.type | sql }}{% if column.required %} 
 SELECT CASE WHEN MAX(sqlnb_row = {{ first }}) THEN 1 WHEN MAX(sqlnb_row) < {{ first }} THEN 0 END FROM {{ table }}
 {% endmacro %}
 
-{# With the statistics of the empty table, a view would scan the store for each value. #}
+{# With the statistics of the empty table, a view would scan the model table for each value. #}
 {% macro analyze(name) %}ANALYZE TABLE {{ name }}{% endmacro %}

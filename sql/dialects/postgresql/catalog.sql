@@ -5,7 +5,7 @@ CREATE OR REPLACE VIEW {{ name }}{% if invoker %} WITH (security_invoker = true)
 
 {% macro _typed(x, family) %}{{ x }}{% if family == Family.TEXT %} COLLATE "C"{% endif %}{% endmacro %}
 
-{% macro create_store(name, columns, mark) -%}
+{% macro create_model_table(name, columns, mark) -%}
 CREATE TABLE {{ name }} (
     {% for column, family in columns.items() %}
         {{ between(loop, ", ") }}{{ column | sql }} {{ _typed(dialect.type(family), family) }}
@@ -13,8 +13,8 @@ CREATE TABLE {{ name }} (
 )
 {%- endmacro %}
 
-{# A view's columns cannot change their collation, so a live state takes the store's. #}
-{% macro like_store(select, columns) -%}
+{# A view's columns cannot change their collation, so a live state takes the model table's. #}
+{% macro like_model_table(select, columns) -%}
 SELECT {% for column, family in columns.items() %}
     {{ between(loop, ", ") }}s.{{ _typed(column | sql, family) }} AS {{ column | sql }}{% endfor %}
 
@@ -71,7 +71,7 @@ ORDER BY s.nspname <> {{ name | text }} LIMIT 1)
 SELECT current_database(), {% if schema %}{{ d.schema_named(schema[-1]) }}{% else %}current_schema(){% endif %}
 {%- endmacro %}
 
-{# For each type: itself, its spelling, category, schema, name, and its elements' category. A domain counts as
+{# For each type: itself, its SQL name, category, schema, name, and its elements' category. A domain counts as
    its base. #}
 {% macro types(oids) %}
 WITH RECURSIVE base (asked, oid) AS (

@@ -1,7 +1,7 @@
 {% macro matches(text, pattern) %}{{ text }} ~ {{ pattern | text }}{% endmacro %}
 {% macro match_of(text, pattern) %}substring({{ text }} FROM {{ pattern | text }}){% endmacro %}
 
-{# JSON spells a time in ISO 8601, whatever DateStyle says. #}
+{# JSON writes a time in ISO 8601, whatever DateStyle says. #}
 {% macro time_string(x) %}(to_jsonb({{ x }}) #>> '{}'){% endmacro %}
 
 {% macro as_time(x, type) -%}

@@ -1,7 +1,7 @@
 {% macro trim_spaces(x) %}btrim({{ x }}, {{ d.invisible(dialect.spaces) }}){% endmacro %}
 
 {# Nothing depends on the database's locale. #}
-{% macro fold_case(x) -%}
+{% macro casefold(x) -%}
 {% if dialect.unicode %}
 {% set composed %}normalize({{ x }}){% endset %}
 {% set lowered %}(lower({{ d.replace_all(composed, {"İ": "i"}) }} COLLATE "und-x-icu") COLLATE "C"){% endset %}
@@ -14,12 +14,12 @@ lower({{ x }})
 {% macro translate(x, mapping) %}(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }}){% endmacro %}
 
 {# Without an index, each cell would scan the spellings. A jsonb object is built once, and searched by halves. #}
-{% macro known_spelling(spellings, x, folded, indexed, small) -%}
+{% macro known_spelling(spellings, x, normalised, indexed, small) -%}
 {% if indexed %}
-{% set key %}(SELECT {{ folded }} AS folded OFFSET 0) AS f{% endset %}
-(SELECT s.known FROM {{ key }}, {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "f.folded" | sql) }})
+{% set key %}(SELECT {{ normalised }} AS normalised OFFSET 0) AS f{% endset %}
+(SELECT s.known FROM {{ key }}, {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "f.normalised" | sql) }})
 {%- else %}
-((SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ folded }})
+((SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ normalised }})
 {%- endif %}
 {%- endmacro %}
 

@@ -51,7 +51,7 @@ regexp_replace(regexp_replace(regexp_replace(
 {%- endmacro %}
 {% macro _clock(x, sign="") %}to_char({{ sign | sql }}{{ x }}, 'HH24:MI:SS.US'){% endmacro %}
 
-{# What may hold times among other things is not spelled anew. It fails where it would be misread. #}
+{# What may hold times among other things is not written anew. It fails where it would be misread. #}
 {% macro _by_default(x) -%}
 CASE WHEN current_setting('DateStyle') LIKE 'ISO%' AND current_setting('IntervalStyle') = 'postgres'
     THEN CAST({{ x }} AS TEXT)

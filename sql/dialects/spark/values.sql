@@ -2,8 +2,8 @@
 
 {% macro fail(message) %}CAST(raise_error({{ message | text }}) AS INT){% endmacro %}
 
-{# A regular expression written with ~ for the backslash, which no literal spells under all settings. #}
-{% macro pattern(spelt) %}replace({{ spelt | text }}, '~', chr(92)){% endmacro %}
+{# A regular expression written with ~ for the backslash, which no literal holds under all settings. #}
+{% macro pattern(written) %}replace({{ written | text }}, '~', chr(92)){% endmacro %}
 
 {# Spark pads CHAR(n) as it reads it. #}
 {% macro read(x, type) %}{% if type.native.startswith("CHAR") %}rtrim({{ x }}){% else %}{{ x }}{% endif %}{% endmacro %}

@@ -11,7 +11,7 @@ CREATE TABLE {{ name }} /* {{ mark | sql }} */ (
 )
 {%- endmacro %}
 
-{% macro create_store(name, columns, mark) -%}
+{% macro create_model_table(name, columns, mark) -%}
 CREATE TABLE {{ name }} /* {{ mark | sql }} */ (
     {% for column, family in columns.items() %}
         {{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}

@@ -6,6 +6,6 @@
 {%- endmacro %}
 
 {# LOWER knows only ASCII. #}
-{% macro fold_case(x) %}LOWER({{ x }}){% endmacro %}
+{% macro casefold(x) %}LOWER({{ x }}){% endmacro %}
 
 {% macro invisible(text) %}char({{ text | map("each", ord) | join }}){% endmacro %}

@@ -26,7 +26,7 @@ SELECT w.* FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN ({{ sele
 
 {# Sorting by one key is twice as fast as by several, so a pack is grouped as one JSON array, less the floats,
    which it would round.
-   Reading an item back stops at a NUL, which is therefore first spelled with \u0001. #}
+   Reading an item back stops at a NUL, which is therefore first escaped with \u0001. #}
 {% macro group_by_one_key(rows, pack, n, floats) %}
 {% set cells = ["label" | sql] + pack %}
 {% set packed = cells | reject("in", floats) | list %}

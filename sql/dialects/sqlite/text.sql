@@ -1,7 +1,7 @@
 {% macro characters(text) %}LENGTH({{ text }}){% endmacro %}
 
 {# These functions are sqlnb/core/tokens.py itself, which composes accents where the rules say so. #}
-{% macro _flags(rules) %}{{ rules.fold | int }}, {{ rules.compose | int }}{% endmacro %}
+{% macro _flags(rules) %}{{ rules.casefold | int }}, {{ rules.compose | int }}{% endmacro %}
 {% macro tokens(text, rules) %}sqlnb_tokens({{ text }}, {{ _flags(rules) }}){% endmacro %}
 {% macro character_runs(text, n, rules) %}sqlnb_character_runs({{ text }}, {{ n }}, {{ _flags(rules) }}){% endmacro %}
 {% macro grams(list, n) %}sqlnb_grams({{ list }}, {{ n }}){% endmacro %}

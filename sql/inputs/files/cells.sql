@@ -32,8 +32,8 @@ NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ padding | te
 {%- endmacro %}
 
 {# What a cleaned cell looks like. "either point" is 1.234 and "either comma" 1,234, where the mark
-   may be a decimal one or separate thousands. "padded" is 007. The commonest shapes come first. #}
-{% macro shape(text) %}
+   may be a decimal one or separate thousands. "padded" is 007. The commonest patterns come first. #}
+{% macro pattern(text) %}
 {% set sign = "[-+−]?" %}
 {% set exponent = "([eE][-+]?\\d+)?" %}
 {% set month = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\\.?" %}
@@ -64,8 +64,8 @@ NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ padding | te
     ("amount", amount ~ "|[＋－]?[０-９][０-９．，]*"),
 ] %}
 CASE
-{% for name, pattern in patterns %}
-    WHEN regexp_full_match({{ text }}, {{ pattern | text }}) THEN {{ name | text }}
+{% for name, regex in patterns %}
+    WHEN regexp_full_match({{ text }}, {{ regex | text }}) THEN {{ name | text }}
 {% endfor %}
     WHEN {{ text }} IS NOT NULL THEN 'word'
 END

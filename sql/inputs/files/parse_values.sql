@@ -1,4 +1,4 @@
-{# Copies rows that Python spelled as lists of text to Parquet, with their types. #}
+{# Copies rows that Python wrote as lists of text to Parquet, with their types. #}
 COPY (
     SELECT
     {% for name, type in columns %}

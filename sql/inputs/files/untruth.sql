@@ -5,6 +5,6 @@ FROM (
     SELECT {{ position }} AS position, {{ cells.cleaned(cell) }} AS text
     FROM {{ relation }} AS src
 )
-WHERE TRY_CAST(text AS BOOLEAN) IS NULL AND {{ cells.shape("text" | sql) }} <> 'missing'
+WHERE TRY_CAST(text AS BOOLEAN) IS NULL AND {{ cells.pattern("text" | sql) }} <> 'missing'
 ORDER BY position ASC
 LIMIT 1

@@ -2,6 +2,6 @@
 {% import "inputs/files/cells.sql" as cells %}
 SELECT count(*) FILTER (NOT is_word), count(*) FILTER (is_word)
 FROM (
-    SELECT {{ cells.shape("text" | sql) }} IN ({{ words | map("text") | join }}) AS is_word
+    SELECT {{ cells.pattern("text" | sql) }} IN ({{ words | map("text") | join }}) AS is_word
     FROM (SELECT DISTINCT {{ cells.cleaned(cell) }} AS text FROM {{ relation }} AS src)
 )

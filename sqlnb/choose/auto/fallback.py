@@ -82,7 +82,7 @@ def _singles(
     most: int,
 ) -> list[CombinationCandidate]:
     """The best term of each feature that tells something by itself, the strongest first."""
-    offsets, smoothing = np.zeros_like(rows.prior_odds), usual_smoothing(counter.classes)
+    offsets, smoothing = np.zeros_like(rows.prior_log_odds), usual_smoothing(counter.classes)
     terms = [
         CombinationCandidate((partition,), 0, smoothing)
         for ladder in ladders.values()

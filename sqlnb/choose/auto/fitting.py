@@ -23,13 +23,13 @@ class Targets:
     positions: Array  # in the sample
     truth: Array  # (classes, rows): 1 for the row's own class, else 0
     sample_weight: Array
-    prior_odds: Array  # (classes - 1,)
+    prior_log_odds: Array  # (classes - 1,)
     #: What the rows' scores hold already, which no weight changes. A subset has none.
     given: Array | float = 0
 
     def subset(self, chosen: Array, scale: Array | float = 1) -> "Targets":
         weights = (self.sample_weight[chosen] * scale).astype(np.float32)
-        return Targets(self.positions[chosen], self.truth.take(chosen, axis=1), weights, self.prior_odds)
+        return Targets(self.positions[chosen], self.truth.take(chosen, axis=1), weights, self.prior_log_odds)
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,21 @@ class Fit:
 
 def evaluate(rows: Targets, evidence: Array, weights: Array, offsets: Array, ridge: float) -> Fit:
     scores = np.zeros(rows.truth.shape, np.float32)
-    scores[1:] = np.tensordot(weights.astype(np.float32), evidence, 1) + (rows.prior_odds + offsets)[:, None]
+    scores[1:] = (
+        np.tensordot(weights.astype(np.float32), evidence, 1) + (rows.prior_log_odds + offsets)[:, None]
+    )
     scores[1:] += rows.given
     scores -= scores.max(axis=0)
     # The floor keeps later products clear of denormal numbers, which are very slow.
-    odds = np.exp(np.maximum(scores, -30))
-    total = odds.sum(axis=0)
+    unnormalised = np.exp(np.maximum(scores, -30))
+    total = unnormalised.sum(axis=0)
     losses = np.log(total) - (scores * rows.truth).sum(axis=0)
     penalty = (ridge * weights @ weights + OFFSET_RIDGE * offsets @ offsets) / 2
     return Fit(
-        weights, offsets, odds / total, float((losses * rows.sample_weight).sum(dtype=float) + penalty)
+        weights,
+        offsets,
+        unnormalised / total,
+        float((losses * rows.sample_weight).sum(dtype=float) + penalty),
     )
 
 
@@ -163,7 +168,7 @@ def improve(
 
 def fit(rows: Targets, evidence: Array, ridge: float, signed: bool = False) -> Fit:
     """With `signed`, weights may be negative."""
-    start = evaluate(rows, evidence, np.zeros(len(evidence)), np.zeros_like(rows.prior_odds), ridge)
+    start = evaluate(rows, evidence, np.zeros(len(evidence)), np.zeros_like(rows.prior_log_odds), ridge)
     return improve(rows, evidence, start, ridge, steps=25, signed=signed)[0]
 
 

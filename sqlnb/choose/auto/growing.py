@@ -38,7 +38,9 @@ class Growth:
         self._random = np.random.default_rng(seed)
         self.terms: list[Candidate] = []
         self._evidence = evidence([], rows)
-        self.fit = fitting.evaluate(rows, self._evidence, np.zeros(0), np.zeros_like(rows.prior_odds), RIDGE)
+        self.fit = fitting.evaluate(
+            rows, self._evidence, np.zeros(0), np.zeros_like(rows.prior_log_odds), RIDGE
+        )
 
     def run(self, first: Sequence[Candidate], proposer: Proposer) -> None:
         """`first` are candidates for the opening rounds, beside every single partition."""

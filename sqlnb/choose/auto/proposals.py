@@ -64,7 +64,7 @@ class Proposer:
     def _fits(self, term: CombinationCandidate) -> bool:
         """Columns of many categories may share a term if few of their combinations occur, as with shops and cards.
 
-        The parts of a time may not join them: that would single out one spell, which does not recur.
+        The parts of a time may not join them: that would single out one period, which does not recur.
         """
         counter, partitions = self._counter, term.partitions
         if counter.cells(partitions) <= self._most_cells:

@@ -9,7 +9,7 @@ import numpy as np
 
 from sqlnb.choose.auto.candidates import Array, Form, Sample
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render, spell
+from sqlnb.core.render import expand, render
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, Labelled
 from sqlnb.method.columns import Column
@@ -104,8 +104,8 @@ def _share(rows: Labelled, names: Iterable[str], rate: float, rates: Mapping[str
 
 def _cell(column: Column, is_text: bool) -> Sql:
     if column.reading is Reading.LIST:
-        return spell(column.dialect, "list_items", column.value)
-    return spell(
+        return expand(column.dialect, "list_items", column.value)
+    return expand(
         column.dialect, "start_of", column.text, DOCUMENT_CHARACTERS if is_text else SAMPLE_CHARACTERS
     )
 

@@ -103,7 +103,7 @@ class _Search:
 
     def _average(self, effort: Effort) -> Solution:
         rows, average = self._rows, defaultdict[Candidate, float](float)
-        offsets, held_out = np.zeros_like(rows.prior_odds), np.zeros_like(rows.truth[1:])
+        offsets, held_out = np.zeros_like(rows.prior_log_odds), np.zeros_like(rows.truth[1:])
         # Dealing the rows out class by class gives each fold its share of the rare ones.
         dealt = np.argsort(self._counter.labels[rows.positions], kind="stable")
         folds = min(FOLDS, len(dealt))

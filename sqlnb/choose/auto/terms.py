@@ -79,7 +79,7 @@ class TermMaker:
                 self.readings[settings.column],
                 name=unique_name(f"{column}.chars", self.columns) if characters else "",
                 characters=characters,
-                fold=self.rules.fold,
+                fold=self.rules.casefold,
                 compose=self.rules.compose,
                 ngrams=settings.ngrams,
                 once=settings.once,

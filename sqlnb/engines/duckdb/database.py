@@ -82,7 +82,9 @@ class DuckDatabase(Database):
 
     def stream(self, sql: Sql) -> Iterator[Chunk]:
         types = [_TIMES.get(str(kind)) for kind in self.interruptible(lambda: self.connection.sql(sql).types)]
-        select = self.spell("recast", sql, [kind and Sql("VARCHAR") for kind in types]) if any(types) else sql
+        select = (
+            self.expand("recast", sql, [kind and Sql("VARCHAR") for kind in types]) if any(types) else sql
+        )
         self.interruptible(lambda: self.connection.execute(select))
         while rows := self.interruptible(lambda: self.connection.fetchmany(10_000)):
             yield Chunk(with_times(rows, types), types)
@@ -93,7 +95,7 @@ class DuckDatabase(Database):
 
         def fetched(as_text: Sequence[object]) -> Any:
             casts = [Sql("VARCHAR") if wanted else None for wanted in as_text]
-            result = self.connection.sql(self.spell("recast", sql, casts)) if any(casts) else relation
+            result = self.connection.sql(self.expand("recast", sql, casts)) if any(casts) else relation
             return result.to_arrow_table().rename_columns(columns)
 
         as_text = [native == "INTERVAL" or re.fullmatch(_NOT_FOR_ARROW, native, re.S) for native in natives]
@@ -130,7 +132,7 @@ class DuckDatabase(Database):
         ]
 
     def keys(self, table: Name) -> set[str]:
-        return {row[0] for row in self.fetch(self.spell("keys", *self._location(table.schema), table.name))}
+        return {row[0] for row in self.fetch(self.expand("keys", *self._location(table.schema), table.name))}
 
     def inspect(self, macro: str, table: Name) -> list[Row]:
         return super().inspect(macro, Name(self._location(table.schema), table.name))
@@ -140,7 +142,7 @@ class DuckDatabase(Database):
 
     def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         location = self._location(schema) if schema else None
-        rows = self.fetch(self.spell("objects", location, on_path=schema == ()))
+        rows = self.fetch(self.expand("objects", location, on_path=schema == ()))
         return [DbObject(Name(self._schema(*row[:2]), row[2]), *row[3:]) for row in rows]
 
     def macro(self, name: Name, *, expected: bool) -> DbObject | None:
@@ -148,7 +150,7 @@ class DuckDatabase(Database):
         # refuses a clash just as well, unless its failure would abort the caller's transaction.
         if self.private or not (expected or self._callers_transaction):
             return None
-        rows = self.fetch(self.spell("macros", *self._location(name.schema), name.name))
+        rows = self.fetch(self.expand("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 
     def run(self, statements: Sequence[Sql]) -> None:
@@ -176,13 +178,13 @@ class DuckDatabase(Database):
         """
         if model.views_current or self.private:
             return super().publish_statements(model)
-        selects = {model.state: model.state_select(model.store), **model.views}
+        selects = {model.state: model.state_select(model.table), **model.views}
         shared = [
             name for name in selects if any(self.dialect.table(name) in sql for sql in model.views.values())
         ]
         old = self._twins() if model.existing else ()
         twins = [
-            self.spell(
+            self.expand(
                 "create_twin", self.dialect.table(name), self._reading(shared, selects[name]), name in old
             )
             for name in shared
@@ -195,7 +197,7 @@ class DuckDatabase(Database):
         super().create_prediction(name, select, view=view, replacing=replacing)
 
     def _twins(self) -> set[Name]:
-        return {Name(self._schema(*row[:2]), row[2]) for row in self.fetch(self.spell("twins"))}
+        return {Name(self._schema(*row[:2]), row[2]) for row in self.fetch(self.expand("twins"))}
 
     def _reading(self, twins: Collection[Name], select: Sql) -> Sql:
         """A query that calls each of these twins where it would read the view. Literals are passed over."""
@@ -204,7 +206,7 @@ class DuckDatabase(Database):
         return Sql(re.sub(token, lambda found: found[0] + "()" * (found[0] in views), select))
 
     def publish(self, model: Publication) -> None:
-        self._check_unhidden([model.store, model.state, *model.views])
+        self._check_unhidden([model.table, model.state, *model.views])
         super().publish(model)
 
     def _check_unhidden(self, names: Sequence[Name]) -> None:
@@ -226,9 +228,9 @@ class DuckDatabase(Database):
                     self.connection.execute("SELECT error('sqlnb left a change unfinished')").fetchall()
             raise
 
-    def lock(self, store: Name) -> None:
+    def lock(self, table: Name) -> None:
         """Nothing to take: of two transactions that change one model, DuckDB fails the second."""
-        self._check_unhidden([store])
+        self._check_unhidden([table])
 
     def _here(self) -> Row:
         self._current = self._current or self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
@@ -243,7 +245,7 @@ class DuckDatabase(Database):
             return catalog, current
         return (
             (catalog, schema[0])
-            if self.fetch(self.spell("is_schema", schema[0]))[0][0]
+            if self.fetch(self.expand("is_schema", schema[0]))[0][0]
             else (schema[0], "main")
         )
 

@@ -46,7 +46,7 @@ class DuckDB(Dialect):
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
         # One JSON array a column parses over ten times faster than VALUES. The arrays come from a subquery
-        # because the optimiser would fold them into constants, and then compare each with every other.
+        # because the optimiser would turn them into constants, and then compare each with every other.
         texts = (f"{self._json([row[i] for row in rows])} AS {name}" for i, name in enumerate(columns))
         exact = {Family.TEXT: ' COLLATE "binary"'}
         lists = (

@@ -41,7 +41,7 @@ class MySQLDatabase(MySQLSession):
             columns = list(cursor.description)
         numbers = [column[0] for column in columns if mysql_types.may_be_unsigned(column)]
         strings = [column[0] for column in columns if mysql_types.may_be_bytes(column)]
-        with self.cursor(self.spell("probe", relation, numbers, strings)) as cursor:
+        with self.cursor(self.expand("probe", relation, numbers, strings)) as cursor:
             described, [(_, *probed)] = cursor.description[1:], cursor.fetchall()
         signed = dict(zip(numbers, zip(described, probed, strict=True), strict=False))
         charsets = dict(zip(strings, probed[len(numbers) :], strict=True))
@@ -60,17 +60,17 @@ class MySQLDatabase(MySQLSession):
         )
 
     def keys(self, table: Name) -> set[str]:
-        return {name for (name,) in self.fetch(self.spell("keys", *self.qualify(table).schema, table.name))}
+        return {name for (name,) in self.fetch(self.expand("keys", *self.qualify(table).schema, table.name))}
 
     def same_name(self, a: str, b: str) -> bool:
-        return a == b or (bool(self.folds_names) and a.lower() == b.lower())
+        return a == b or (bool(self.lowers_names) and a.lower() == b.lower())
 
     def qualify(self, name: Name) -> Name:
         if len(name.schema) > 1:
             raise SqlnbError(f"{str(name)!r} has too many parts.", "Write it as database.name.")
         if not name.schema and not self.database:
             return name
-        parts = [part.lower() if self.folds_names == 1 else part for part in (*name.schema, name.name)]
+        parts = [part.lower() if self.lowers_names == 1 else part for part in (*name.schema, name.name)]
         return Name((parts[0] if name.schema else self.database,), parts[-1])
 
     def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
@@ -78,7 +78,7 @@ class MySQLDatabase(MySQLSession):
             return []
         # "Anywhere" ends at the URL's database, lest a command without --model pick another one's model.
         database = schema[0] if schema else self.database
-        rows = self.fetch(self.spell("objects", database, [MODEL_MARK, PREDICTION_MARK]))
+        rows = self.fetch(self.expand("objects", database, [MODEL_MARK, PREDICTION_MARK]))
         return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
 
     def _readable(self, view: Name) -> bool:
@@ -97,46 +97,46 @@ class MySQLDatabase(MySQLSession):
         if model.views_current and model.contents is not None:
             self._replace_counts(model)
             return
-        with self._tidy([model.store, model.state, *model.views], model.existing):
+        with self._tidy([model.table, model.state, *model.views], model.existing):
             self.run(self._publishing(model, []))
         self.receipt = Sql("SELECT 1")
 
     def _replace_counts(self, model: Publication) -> None:
         """In a transaction that is left for the session to commit, so that it can tell whether it did."""
-        table = self.dialect.table(model.store)
+        table = self.dialect.table(model.table)
         inserts = self._inserts(model, table)
         self.run([_BEGIN, self.clearing(table, model.changed), inserts[0]])
         [(first,)] = self.fetch(Sql("SELECT LAST_INSERT_ID()"))
         self.run(inserts[1:])
-        self.receipt = self.spell("receipt", table, first)
+        self.receipt = self.expand("receipt", table, first)
 
-    def _inserts(self, model: Publication, store: Sql) -> list[Sql]:
-        selects = model.contents, model.derived and model.derived(store)
-        return [self.inserting(store, select, model.changed) for select in selects if select]
+    def _inserts(self, model: Publication, table: Sql) -> list[Sql]:
+        selects = model.contents, model.derived and model.derived(table)
+        return [self.inserting(table, select, model.changed) for select in selects if select]
 
     def _publishing(self, model: Publication, before_insert: list[Sql]) -> list[Sql]:
-        def fill(store: Sql, *, clear: bool = False) -> list[Sql]:
+        def fill(table: Sql, *, clear: bool = False) -> list[Sql]:
             if model.contents is None:
                 return []
-            cleared = [self.spell("clear", store)] if clear else []
-            return [*before_insert, _BEGIN, *cleared, *self._inserts(model, store), COMMIT]
+            cleared = [self.expand("clear", table)] if clear else []
+            return [*before_insert, _BEGIN, *cleared, *self._inserts(model, table), COMMIT]
 
-        def store(name: Sql) -> list[Sql]:
-            create = self.spell("create_store", name, model.columns, MODEL_MARK)
-            return [create, *fill(name), self.spell("analyze", name)]
+        def create(name: Sql) -> list[Sql]:
+            empty = self.expand("create_model_table", name, model.columns, MODEL_MARK)
+            return [empty, *fill(name), self.expand("analyze", name)]
 
         if model.views_current:
-            return fill(self.dialect.table(model.store), clear=True)
+            return fill(self.dialect.table(model.table), clear=True)
         # All of a live model's views run as their reader: one that did not would lend its rights to the state.
-        views = {model.state: model.state_select(model.store), **model.views}
+        views = {model.state: model.state_select(model.table), **model.views}
         replaced = (
-            [] if model.live or not self.has_rows(model.store, model.existing) else model.replaced_views
+            [] if model.live or not self.has_rows(model.table, model.existing) else model.replaced_views
         )
         invokers = (
             set(views) if model.live else {name for name in replaced if self.inspect("is_invoker", name)}
         )
         parts = [
-            _Part(model.store, "TABLE", store),
+            _Part(model.table, "TABLE", create),
             *(
                 self._view(name, select, MODEL_MARK, invoker=name in invokers)
                 for name, select in views.items()
@@ -144,20 +144,20 @@ class MySQLDatabase(MySQLSession):
         ]
         old = {part.name: found for part in parts if (found := self._among(part.name, model.existing))}
         if len(old) == len(parts) and self._readable(model.state):
-            # The new state is built on the old store, which an earlier release may have made.
+            # The new state is built on the old model table, which an earlier release may have made.
             present, table = (
-                {column.name for column in self.columns(model.store)},
-                self.dialect.table(model.store),
+                {column.name for column in self.columns(model.table)},
+                self.dialect.table(model.table),
             )
             added = [
-                self.spell("add_column", table, *c) for c in model.columns.items() if c[0] not in present
+                self.expand("add_column", table, *c) for c in model.columns.items() if c[0] not in present
             ]
             return added + self._swap(parts, old)
         # A view can be built only on what can be read. Here there is no working model for readers to lose.
         return [statement for part in parts for statement in self._swap([part], old)]
 
     def _view(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> _Part:
-        return _Part(name, "VIEW", lambda view: [self.spell("create_view", view, select, mark, invoker)])
+        return _Part(name, "VIEW", lambda view: [self.expand("create_view", view, select, mark, invoker)])
 
     def _among(self, name: Name, objects: Sequence[DbObject]) -> DbObject | None:
         return next((found for found in objects if self.same_name(found.name.name, name.name)), None)
@@ -176,8 +176,8 @@ class MySQLDatabase(MySQLSession):
         table = self.dialect.table
         moves = [*((found.name, _spare(found.name, "old")) for found in objects), *arrivals]
         return [
-            self.spell("rename", [(table(source), table(target)) for source, target in moves]),
-            *(self.spell("drop", Sql(found.kind), table(_spare(found.name, "old"))) for found in objects),
+            self.expand("rename", [(table(source), table(target)) for source, target in moves]),
+            *(self.expand("drop", Sql(found.kind), table(_spare(found.name, "old"))) for found in objects),
         ]
 
     @contextmanager
@@ -189,7 +189,7 @@ class MySQLDatabase(MySQLSession):
         def clear(unwanted: set[Name]) -> None:
             for found in self.objects(names[0].schema):
                 if found.name in unwanted and found.mark in (MODEL_MARK, PREDICTION_MARK):
-                    self.execute(self.spell("drop", Sql(found.kind), self.dialect.table(found.name)))
+                    self.execute(self.expand("drop", Sql(found.kind), self.dialect.table(found.name)))
 
         clear(spares)
         try:
@@ -233,20 +233,20 @@ class MySQLDatabase(MySQLSession):
         with self._tidy([owner], []), self._dates_as_they_are():
             self.stage(rows, select)
             yield rows
-        self.execute(self.spell("drop", Sql("TABLE"), self.dialect.table(rows)))
+        self.execute(self.expand("drop", Sql("TABLE"), self.dialect.table(rows)))
 
     def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
         """CREATE ... SELECT sizes a column for the values at hand, and an index may need it smaller than that."""
         has, needs = (re.match(r"varchar\((\d+)\)", column.type) for column in (old, new))
         if has and needs and int(has[1]) < int(needs[1]):
-            return self.spell(
+            return self.expand(
                 "widen", self.dialect.table(table), old._replace(type=old.type.replace(has[0], needs[0]))
             )
         return super().widening(table, old, new)
 
     def replace_rows(self, table: Name, insert: Sql) -> None:
         with self._modes("STRICT_ALL_TABLES"):
-            self.run([_BEGIN, self.spell("clear", self.dialect.table(table)), insert, COMMIT])
+            self.run([_BEGIN, self.expand("clear", self.dialect.table(table)), insert, COMMIT])
 
     def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         if view:
@@ -255,7 +255,7 @@ class MySQLDatabase(MySQLSession):
             # At any stricter level, CREATE ... SELECT locks the rows that it reads.
             self.set({self.isolation_variable: "READ-COMMITTED"})
             part = _Part(
-                name, "TABLE", lambda table: [self.spell("create_table", table, select, PREDICTION_MARK)]
+                name, "TABLE", lambda table: [self.expand("create_table", table, select, PREDICTION_MARK)]
             )
         # One CREATE leaves nothing behind if it fails, so whatever then has the name is another's.
         with self._tidy([name], [replacing or DbObject(name, part.kind, None)]):

@@ -91,6 +91,6 @@ def refusal(error: Exception) -> SqlnbError:
     if code == _CANNOT_CREATE and "errno: 185" in said:  # InnoDB's own limit, as MariaDB reports it
         code = _TOO_MANY_COLUMNS
     if code == _OUT_OF_RANGE:
-        # The `fail` spelling: our message comes back as a literal.
+        # The `fail` macro: our message comes back as a literal.
         said = re.sub(r"\\(')|'(')(?=.*\[sqlnb\])", r"\1\2", said)
     return explained(_KNOWN, "The server", said, str(code))

@@ -26,7 +26,7 @@ COMMIT, ROLLBACK = Sql("COMMIT AND NO CHAIN NO RELEASE"), Sql("ROLLBACK AND NO C
 _SETTINGS: Mapping[str, str | int] = {
     "lock_wait_timeout": LOCK_WAIT,
     "innodb_lock_wait_timeout": LOCK_WAIT,
-    # A client's guards against mistakes would cut counts short, or refuse to clear the store.
+    # A client's guards against mistakes would cut counts short, or refuse to clear the model table.
     "sql_select_limit": 2**64 - 1,
     "sql_big_selects": 1,
     "sql_safe_updates": 0,
@@ -67,10 +67,10 @@ class MySQLSession(AlchemyDatabase):
             "CONNECTION_ID(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet, @@GLOBAL.time_zone"
         )
         [row] = self.fetch(Sql(f"SELECT {facts}, @@autocommit, @@character_set_client"))
-        self._id, self.database, self.folds_names, self.packet, self.zone, autocommit, charset = row
+        self._id, self.database, self.lowers_names, self.packet, self.zone, autocommit, charset = row
         if not charset.startswith("utf8"):
             raise SqlnbError(
-                f"This connection speaks {charset}, which cannot spell every value.",
+                f"This connection speaks {charset}, which cannot carry every value.",
                 "Connect with charset=utf8mb4.",
             )
         callers = self.lent and (
@@ -126,16 +126,16 @@ class MySQLSession(AlchemyDatabase):
             Sql("SET " + ", ".join(f"SESSION {name} = {literal(x)}" for name, x in settings.items()))
         )
 
-    def lock(self, store: Name) -> None:
+    def lock(self, table: Name) -> None:
         """A named lock, since it has to outlast the commit that each CREATE makes."""
-        if store in self.locked:
+        if table in self.locked:
             return
-        if self.fetch(Sql(f"SELECT GET_LOCK('sqlnb_{name_digest(store)}', {LOCK_WAIT})")) != [(1,)]:
+        if self.fetch(Sql(f"SELECT GET_LOCK('sqlnb_{name_digest(table)}', {LOCK_WAIT})")) != [(1,)]:
             raise Locked(
-                f"Another sqlnb has been changing {store.name!r} for over {LOCK_WAIT} seconds.",
+                f"Another sqlnb has been changing {table.name!r} for over {LOCK_WAIT} seconds.",
                 "Try again when it has finished.",
             )
-        self.locked.append(store)
+        self.locked.append(table)
         # A new snapshot, with the last writer's work in it.
         self.execute(Sql("START TRANSACTION"))
 
@@ -208,7 +208,7 @@ class MySQLSession(AlchemyDatabase):
             for document in _documents(rows, self.packet // 4):
                 variables.append(Sql(f"@sqlnb_{token_hex(8)}"))
                 self.execute(Sql(f"SET {variables[-1]} = {self.dialect.string(document)}"))
-            yield self.spell("held_rows", variables, columns, widths)
+            yield self.expand("held_rows", variables, columns, widths)
         finally:
             with suppress(SqlnbError):
                 self.run([Sql(f"SET {variable} = NULL") for variable in variables])

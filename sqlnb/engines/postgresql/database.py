@@ -72,10 +72,10 @@ class PostgreSQLDatabase(AlchemyDatabase):
         )
         if self.lent and self._is_callers(is_open, write):
             with self.savepoint():
-                [before] = self.fetch(self.spell("settings", SETTINGS))
+                [before] = self.fetch(self.expand("settings", SETTINGS))
                 self._settle()
                 yield
-                self.execute(self.spell("set_local", dict(zip(SETTINGS, before, strict=True))))
+                self.execute(self.expand("set_local", dict(zip(SETTINGS, before, strict=True))))
             return
         # A reader keeps one snapshot. A writer has to see what was committed while it waited for the lock.
         isolation = "READ COMMITTED" if write else "REPEATABLE READ"
@@ -86,7 +86,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 self._settle()
                 yield
                 if write:
-                    self.receipt = self.spell("receipt", *self.fetch(self.spell("transaction_id"))[0])
+                    self.receipt = self.expand("receipt", *self.fetch(self.expand("transaction_id"))[0])
                     self.committing = True
         finally:
             with suppress(SqlnbError), self.translated():
@@ -94,7 +94,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     def _settle(self) -> None:
         """Make our settings, and find out whether the database can fold the case of any letter."""
-        [(*_, encoding, icu)] = self.fetch(self.spell("set_local", SETTINGS, self.spell("unicode_facts")))
+        [(*_, encoding, icu)] = self.fetch(self.expand("set_local", SETTINGS, self.expand("unicode_facts")))
         self.dialect = (
             DIALECT if encoding == "UTF8" and icu and self.version >= (13,) else ascii_dialect(encoding)
         )
@@ -117,13 +117,17 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 columns = list(empty.description)
             others = sorted({column[1] for column in columns}.difference(PLAIN))
             arrays = (
-                {row[0] for row in self.fetch(self.spell("types", others)) if row[2] == "A"} if others else ()
+                {row[0] for row in self.fetch(self.expand("types", others)) if row[2] == "A"}
+                if others
+                else ()
             )
             types = [result_type(column, column[1] in arrays) for column in columns]
             if others:
                 casts = [None if c[1] in PLAIN else Sql("TEXT" + "[]" * (c[1] in arrays)) for c in columns]
                 self.execute(Sql(f"CLOSE {cursor}"))
-                self.execute(Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {self.spell('recast', sql, casts)}"))
+                self.execute(
+                    Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {self.expand('recast', sql, casts)}")
+                )
             yield Chunk([], types)
             while rows := self.fetch(Sql(f"FETCH {CHUNK_ROWS} FROM {cursor}")):
                 if "BLOB" in types:
@@ -137,7 +141,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
         with self.cursor(f"SELECT * FROM {relation} AS src LIMIT 0") as cursor:
             columns = [(column[0], int(column[1])) for column in cursor.description or ()]
         oids = sorted({oid for _, oid in columns}) or [0]
-        types = {oid: self._type(*facts) for oid, *facts in self.fetch(self.spell("types", oids))}
+        types = {oid: self._type(*facts) for oid, *facts in self.fetch(self.expand("types", oids))}
         return [(name, types[oid]) for name, oid in columns]
 
     def _type(self, native: str, category: str, schema: str, name: str, elements: str | None) -> ColumnType:
@@ -148,10 +152,10 @@ class PostgreSQLDatabase(AlchemyDatabase):
         return ColumnType(family, self.dialect.engine, native, defined_as=defined_as)
 
     def keys(self, table: Name) -> set[str]:
-        return {name for (name,) in self.fetch(self.spell("keys", table))}
+        return {name for (name,) in self.fetch(self.expand("keys", table))}
 
     def qualify(self, name: Name) -> Name:
-        [(database, schema)] = self.fetch(self.spell("qualifiers", name.schema))
+        [(database, schema)] = self.fetch(self.expand("qualifiers", name.schema))
         if schema is None or name.schema[:-1] not in ((), (database,)):
             what = f"schema {'.'.join(name.schema)!r}" if name.schema else "usable schema on the search path"
             raise SqlnbError(f"There is no {what}.", "Create it, or name another, as in schema.name.")
@@ -160,19 +164,19 @@ class PostgreSQLDatabase(AlchemyDatabase):
     def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         if schema and len(schema) > 1:
             schema = self.qualify(Name(schema, "")).schema
-        rows = self.fetch(self.spell("objects", schema))
+        rows = self.fetch(self.expand("objects", schema))
         return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
 
-    def lock(self, store: Name) -> None:
-        self.execute(self.spell("lock", self.dialect.table(store)))
-        self.locked.append(store)
+    def lock(self, table: Name) -> None:
+        self.execute(self.expand("lock", self.dialect.table(table)))
+        self.locked.append(table)
 
     @contextmanager
     def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
         """CREATE TABLE AS can use parallel workers, which INSERT cannot."""
-        if self.fetch(self.spell("may_scratch"))[0][0]:
+        if self.fetch(self.expand("may_scratch"))[0][0]:
             with super().scratch(select, near) as table:
-                self.execute(self.spell("analyze", table))
+                self.execute(self.expand("analyze", table))
                 yield table
         else:  # a standby, or a user without the TEMPORARY privilege
             types = self.describe(Sql(f"({select})"))
@@ -180,20 +184,20 @@ class PostgreSQLDatabase(AlchemyDatabase):
             yield Sql(f"({self.dialect.rows(columns, self.fetch(select))})")
 
     def publish_statements(self, model: Publication) -> list[Sql]:
-        store, state_select = self.dialect.table(model.store), model.state_select
+        table, state_select = self.dialect.table(model.table), model.state_select
         if model.live:
             model = replace(
-                model, state_select=lambda t: self.spell("like_store", state_select(t), model.columns)
+                model, state_select=lambda t: self.expand("like_model_table", state_select(t), model.columns)
             )
         statements = super().publish_statements(model)
-        if all(found.name != model.store for found in model.existing):
-            statements.append(self.spell("replicable", store))
-        return [*statements, self.spell("analyze", store)]
+        if all(found.name != model.table for found in model.existing):
+            statements.append(self.expand("replicable", table))
+        return [*statements, self.expand("analyze", table)]
 
     def publish(self, model: Publication) -> None:
         views = {found.name: found for found in model.existing if found.name in model.views}
         # A live state's security_invoker is our own doing, and goes when the model is stored.
-        was_live = model.replaced_views and not self.has_rows(model.store, model.existing)
+        was_live = model.replaced_views and not self.has_rows(model.table, model.existing)
         with self.restoring(
             "view_additions", [v for v in model.replaced_views if v in views or not was_live]
         ):
@@ -236,11 +240,11 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     def stage(self, name: Name, select: Sql) -> None:
         """Unlike an INSERT, this can use parallel workers. Nothing of it reaches a replica."""
-        self.execute(self.spell("create_unlogged", self.dialect.table(name), select))
+        self.execute(self.expand("create_unlogged", self.dialect.table(name), select))
 
     def replace_rows(self, table: Name, insert: Sql) -> None:
         if self.inspect("unreplicable", table):
-            self.execute(self.spell("replicable", self.dialect.table(table)))
+            self.execute(self.expand("replicable", self.dialect.table(table)))
         super().replace_rows(table, insert)
 
     def _in_place(self, statements: Sequence[Sql]) -> bool:
@@ -261,7 +265,10 @@ class PostgreSQLDatabase(AlchemyDatabase):
             for found in objects:
                 table = self.dialect.table(found.name)
                 self.run(
-                    [self.spell("revoke", table, Sql(who)) for (who,) in self.inspect("grantees", found.name)]
+                    [
+                        self.expand("revoke", table, Sql(who))
+                        for (who,) in self.inspect("grantees", found.name)
+                    ]
                 )
 
 

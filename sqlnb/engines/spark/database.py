@@ -1,8 +1,8 @@
 """Changes models on Spark, which has no transactions and cannot update a table's rows.
 
-Each version of a model's counts is a table of its own, named after the store and the time. The state is a
+Each version of a model's counts is a table of its own, named after the model table and the time. The state is a
 view of the current one, so a single ALTER VIEW moves every reader from one whole model to the next.
-The store is such a view too, and empty for a live model.
+The model table is such a view too, and empty for a live model.
 """
 
 import os
@@ -33,11 +33,11 @@ class SparkDatabase(SparkStatements):
         super().__init__(spark)
         self._locks: dict[Name, Lock] = {}
 
-    def lock(self, store: Name) -> None:
-        if store not in self._locks:
+    def lock(self, table: Name) -> None:
+        if table not in self._locks:
             # Noted first, so that it is released even after an interrupt.
-            self._locks[store] = Lock(self, store)
-            self._locks[store].take()
+            self._locks[table] = Lock(self, table)
+            self._locks[table].take()
 
     def unlock(self) -> None:
         for lock in self._locks.values():
@@ -51,7 +51,7 @@ class SparkDatabase(SparkStatements):
         write, switch, tidy = self._steps(model, before)
         try:
             self.run(write)
-            if not self._locks[model.store].held():
+            if not self._locks[model.table].held():
                 raise SqlnbError("This writer's lock was dropped, so it changed nothing.", "Try again.")
             self.run(switch)
         except BaseException:
@@ -62,21 +62,21 @@ class SparkDatabase(SparkStatements):
 
     def _steps(self, model: Publication, present: Present) -> tuple[list[Sql], ...]:
         """The statements that write the new version, that switch to it, and that drop old ones."""
-        versions = _versions(model.store, present)
+        versions = _versions(model.table, present)
         now = max([time.time_ns() // 1_000_000, *(written + 1 for written in versions)])
         replaced = zip(versions.values(), [*list(versions)[1:], now], strict=False)
         tidy = [self._dropping(found) for found, when in replaced if model.erase or now - when > GRACE]
         if model.contents is None:
-            state, store = model.state_select(model.store), self.dialect.rows(model.columns, [])
-            return [], list(self._switch(model, present, state, store)), tidy
-        version = self.dialect.table(model.store.suffixed(f"_{now}"))
-        write = self.spell(
-            "create_table", version, self.spell("in_one_partition", model.contents), MODEL_MARK
+            state, model_table = model.state_select(model.table), self.dialect.rows(model.columns, [])
+            return [], list(self._switch(model, present, state, model_table)), tidy
+        version = self.dialect.table(model.table.suffixed(f"_{now}"))
+        write = self.expand(
+            "create_table", version, self.expand("in_one_partition", model.contents), MODEL_MARK
         )
-        read = self.spell("read_version", version)
+        read = self.expand("read_version", version)
         return [write], list(self._switch(model, present, read, read)), tidy
 
-    def _switch(self, model: Publication, present: Present, state: Sql, store: Sql) -> Iterator[Sql]:
+    def _switch(self, model: Publication, present: Present, state: Sql, model_table: Sql) -> Iterator[Sql]:
         """Create or alter the views whose text is not as it should be."""
         texts = {name: entry.description for name, entry in present.items()}
 
@@ -86,7 +86,7 @@ class SparkDatabase(SparkStatements):
         # A view that suits only the old model, or only the new, must not meet the other.
         stale = [name for name, select in model.views.items() if differs(name, select)]
         untyped = model.untyped_views() if stale else {}
-        steps = [*((name, untyped[name]) for name in stale), (model.state, state), (model.store, store)]
+        steps = [*((name, untyped[name]) for name in stale), (model.state, state), (model.table, model_table)]
         for name, select in [*steps, *model.views.items()]:
             exists = name.name.lower() in texts
             if not exists or differs(name, select):
@@ -96,13 +96,13 @@ class SparkDatabase(SparkStatements):
     def _undo(self, model: Publication, before: Present) -> None:
         """Drop what a failed publication made, unless readers of an earlier model were switched to it."""
         now = self._present(model)
-        made = list(_versions(model.store, now).values())
+        made = list(_versions(model.table, now).values())
         if state := model.state.name.lower() in before and now.get(model.state.name.lower()):
             made = [found for found in made if found.name.name not in state.description]
         else:
-            views = [name.name.lower() for name in (*model.views, model.state, model.store)]
+            views = [name.name.lower() for name in (*model.views, model.state, model.table)]
             made += [now[name].found for name in views if name in now]
-        if self._locks[model.store].held():
+        if self._locks[model.table].held():
             super().drop([o for o in made if o.name.name.lower() not in before and o.mark == MODEL_MARK])
 
     def drop(self, objects: Sequence[DbObject]) -> None:
@@ -150,42 +150,42 @@ class SparkDatabase(SparkStatements):
         table, names = self.dialect.table(new), {column.name for column in self.columns(new)}
         if properties := self.inspect("properties", old):
             self.execute(
-                self.spell("set_properties", table, [tuple(map(_plain, pair)) for pair in properties])
+                self.expand("set_properties", table, [tuple(map(_plain, pair)) for pair in properties])
             )
         comments = {
             name: _plain(comment)
             for name, _, comment in self.inspect("comments", old)
             if comment and name in names
         }
-        self.run([self.spell("comment_column", table, *comment) for comment in comments.items()])
+        self.run([self.expand("comment_column", table, *comment) for comment in comments.items()])
 
     def _prediction(self, name: Name, select: Sql, *, view: bool, exists: bool) -> Sql:
         if view:
             return self._view(name, select, PREDICTION_MARK, exists=exists)
-        return self.spell("create_table", self.dialect.table(name), select, PREDICTION_MARK)
+        return self.expand("create_table", self.dialect.table(name), select, PREDICTION_MARK)
 
     def _view(self, name: Name, select: Sql, mark: str, *, exists: bool) -> Sql:
         view = self.dialect.table(name)
         return (
-            self.spell("alter_view", view, select)
+            self.expand("alter_view", view, select)
             if exists
-            else self.spell("create_view", view, select, mark, True)
+            else self.expand("create_view", view, select, mark, True)
         )
 
     def _rename(self, found: DbObject, name: Name) -> None:
-        self.execute(self.spell("rename", Sql(found.kind), *map(self.dialect.table, (found.name, name))))
+        self.execute(self.expand("rename", Sql(found.kind), *map(self.dialect.table, (found.name, name))))
 
     def _dropping(self, found: DbObject) -> Sql:
-        return self.spell("drop", Sql(found.kind), self.dialect.table(found.name))
+        return self.expand("drop", Sql(found.kind), self.dialect.table(found.name))
 
     def _present(self, model: Publication) -> dict[str, Listed]:
-        names = [name.name for name in (model.store, model.state, *model.views)]
-        return self.beside(model.store, os.path.commonprefix(names))  # noqa: RUF071
+        names = [name.name for name in (model.table, model.state, *model.views)]
+        return self.beside(model.table, os.path.commonprefix(names))  # noqa: RUF071
 
 
-def _versions(store: Name, present: Present) -> dict[int, DbObject]:
-    """The store's tables by the time at which each was written, oldest first."""
-    pattern = re.escape(store.name.lower()) + r"_\d{13}"
+def _versions(table: Name, present: Present) -> dict[int, DbObject]:
+    """The model's versions by the time at which each was written, oldest first."""
+    pattern = re.escape(table.name.lower()) + r"_\d{13}"
     return {
         int(name[-13:]): entry.found
         for name, entry in sorted(present.items())

@@ -45,8 +45,8 @@ class Spark(Dialect):
             return Sql(f"'{value}'")
         if len(parts) > 50:
             return Sql(f"CAST(X'{value.encode().hex()}' AS STRING)")
-        spelt = (f"chr({ord(part)})" if i % 2 else f"'{part}'" for i, part in enumerate(parts) if part)
-        return Sql(f"concat({', '.join(spelt)})")
+        written = (f"chr({ord(part)})" if i % 2 else f"'{part}'" for i, part in enumerate(parts) if part)
+        return Sql(f"concat({', '.join(written)})")
 
     def duration_text(self, value: timedelta) -> str:
         days, rest = divmod(abs(value), timedelta(days=1))

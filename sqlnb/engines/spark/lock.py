@@ -19,8 +19,8 @@ _MARK = "sqlnb:lock"
 class Lock:
     """It never expires, since a writer that has been counting for hours looks like one that was killed."""
 
-    def __init__(self, db: SparkStatements, store: Name) -> None:
-        self._db, self._name = db, store.suffixed("_lock")
+    def __init__(self, db: SparkStatements, table: Name) -> None:
+        self._db, self._name = db, table.suffixed("_lock")
         self._view = db.dialect.table(self._name)
         self._mark = f"{_MARK} {token_hex(4)}, process {os.getpid()} on {socket.gethostname()}"
 
@@ -28,7 +28,7 @@ class Lock:
         deadline = time.monotonic() + LOCK_WAIT
         while True:
             try:
-                return self._db.execute(self._db.spell("create_lock", self._view, self._mark))
+                return self._db.execute(self._db.expand("create_lock", self._view, self._mark))
             except NameTaken:
                 holder = self._holder()
                 if holder is not None and not holder.startswith(_MARK):
@@ -46,7 +46,7 @@ class Lock:
     def release(self) -> None:
         with suppress(SqlnbError):
             if self.held():
-                self._db.execute(self._db.spell("drop", Sql("VIEW"), self._view))
+                self._db.execute(self._db.expand("drop", Sql("VIEW"), self._view))
 
     def _holder(self) -> str | None:
         entry = self._db.beside(self._name, self._name.name).get(self._name.name.lower())

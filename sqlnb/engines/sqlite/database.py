@@ -127,9 +127,9 @@ class SQLiteDatabase(AlchemyDatabase):
     def _held(self, relation: Sql, declared: dict[str, ColumnType]) -> dict[str, ColumnType]:
         """The types that the values call for, where those may not be the declared ones."""
         strict = {n: t.family for n, t in declared.items() if t.family not in (Family.ANY, Family.DECIMAL)}
-        if strict and not self.fetch(self.spell("stray", relation, strict)):
+        if strict and not self.fetch(self.expand("stray", relation, strict)):
             declared = {name: kind for name, kind in declared.items() if name not in strict}
-        [held] = self.fetch(self.spell("held", relation, list(declared))) if declared else [()]
+        [held] = self.fetch(self.expand("held", relation, list(declared))) if declared else [()]
         return {
             name: _type(name, declared[name], *held[3 * i : 3 * i + 3]) for i, name in enumerate(declared)
         }
@@ -137,10 +137,10 @@ class SQLiteDatabase(AlchemyDatabase):
     def _declared(self, relation: Sql, table: Name | None = None) -> dict[str, str]:
         """Each column's declared type. Python's driver does not give those of a query, but a view does."""
         if table:
-            return dict(self.fetch(self.spell("declared", table)))
+            return dict(self.fetch(self.expand("declared", table)))
         view = Name(("temp",), f"sqlnb_{token_hex(8)}")
         select = Sql(f"SELECT * FROM {relation} AS src")
-        self.execute(self.spell("create_view", self.dialect.table(view), select, "", False))
+        self.execute(self.expand("create_view", self.dialect.table(view), select, "", False))
         try:
             return self._declared(relation, view)
         finally:
@@ -148,7 +148,7 @@ class SQLiteDatabase(AlchemyDatabase):
                 self.drop([DbObject(view, "VIEW", None)])
 
     def keys(self, table: Name) -> set[str]:
-        return {name for (name,) in self.fetch(self.spell("keys", table))}
+        return {name for (name,) in self.fetch(self.expand("keys", table))}
 
     def qualify(self, name: Name) -> Name:
         """A view that names its own schema would break the file for whoever opens it under another."""
@@ -167,10 +167,10 @@ class SQLiteDatabase(AlchemyDatabase):
             for database in sorted(
                 (database for database in attached if database.lower() in wanted), key="temp".__ne__
             )
-            for name, kind, start in self.fetch(self.spell("objects", database))
+            for name, kind, start in self.fetch(self.expand("objects", database))
         ]
 
-    def lock(self, store: Name) -> None:
+    def lock(self, table: Name) -> None:
         """Nothing to take: a session that writes has the whole database's lock."""
 
     def publish(self, model: Publication) -> None:
@@ -178,7 +178,7 @@ class SQLiteDatabase(AlchemyDatabase):
         self._erased |= model.erase
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
-        drop = self.spell("drop", Sql("VIEW IF EXISTS"), self.dialect.table(name))
+        drop = self.expand("drop", Sql("VIEW IF EXISTS"), self.dialect.table(name))
         return [drop, *super().view_statements(name, select, mark, invoker=invoker)]
 
     def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
@@ -193,7 +193,10 @@ class SQLiteDatabase(AlchemyDatabase):
         table = self.dialect.table(name)
         self.drop([replacing] if replacing else [])
         self.run(
-            [self.spell("create_marked", table, types, PREDICTION_MARK), self.spell("insert", table, select)]
+            [
+                self.expand("create_marked", table, types, PREDICTION_MARK),
+                self.expand("insert", table, select),
+            ]
         )
 
 

@@ -38,5 +38,5 @@ def refusal(error: Exception) -> SqlnbError:
     said = str(error)
     if said == "interrupted":
         raise KeyboardInterrupt from error
-    # The `fail` spelling: our message comes back as a literal.
+    # The `fail` macro: our message comes back as a literal.
     return explained(_KNOWN, "SQLite", said.replace("''", "'") if "JSON path" in said else said)

@@ -26,7 +26,7 @@ _FEW_NUMBERS = 20
 #: Enough for the most classes, each in a few spellings.
 _MOST_LABELS = 5 * MAX_CLASSES
 
-# Groups of the shapes that sql/inputs/files/cells.sql gives to cells.
+# Groups of the patterns that sql/inputs/files/cells.sql gives to cells.
 _POINT = ("point", "grouped point", "spaced point")
 _COMMA = ("comma", "grouped comma")
 _WHOLE = ("whole", "padded", "signed", "spaced")
@@ -37,7 +37,7 @@ _WORDS = ("word", "date", "truth", "amount")
 
 class Seen(NamedTuple):
     cells: int
-    #: The position of the first cell of this shape.
+    #: The position of the first cell of this pattern.
     first: int
     #: Whether a plain cast reads every one as a number.
     castable: bool
@@ -56,18 +56,18 @@ class Unit(NamedTuple):
 
 @dataclass
 class Tally:
-    """How many cells of each shape a column holds. Blank cells have no shape."""
+    """How many cells of each pattern a column holds. Blank cells have no pattern."""
 
-    shapes: dict[str, Seen] = field(default_factory=dict)
+    patterns: dict[str, Seen] = field(default_factory=dict)
 
-    def count(self, *shapes: str) -> int:
-        return sum(self.shapes[shape].cells for shape in shapes if shape in self.shapes)
+    def count(self, *patterns: str) -> int:
+        return sum(self.patterns[pattern].cells for pattern in patterns if pattern in self.patterns)
 
-    def first(self, *shapes: str) -> int:
-        return min(self.shapes[shape].first for shape in shapes if shape in self.shapes)
+    def first(self, *patterns: str) -> int:
+        return min(self.patterns[pattern].first for pattern in patterns if pattern in self.patterns)
 
-    def only(self, *shapes: str) -> bool:
-        return self.count(*shapes) > 0 and self.shapes.keys() <= {*shapes, "missing"}
+    def only(self, *patterns: str) -> bool:
+        return self.count(*patterns) > 0 and self.patterns.keys() <= {*patterns, "missing"}
 
 
 @dataclass
@@ -112,7 +112,7 @@ class ColumnReader:
         pairs = unify(
             name, [Label(*row) for row in labels], known, lambda position: self._cite(name, position)
         )
-        return _spell("respelled", label, pairs) if pairs else label
+        return _expand("respelled", label, pairs) if pairs else label
 
     def _warn_of_serial_dates(self, names: list[str]) -> None:
         if names and (likely := list(compress(names, self._run("serial_dates", names=names)[0]))):
@@ -134,32 +134,32 @@ class ColumnReader:
             self._find_unit(name, needed=reading == "number")
         tally = self._tallies.get(name, Tally())
         if reading == "list":
-            return _spell("as_list", _raw(name)), "VARCHAR[]"
+            return _expand("as_list", _raw(name)), "VARCHAR[]"
         if reading == "boolean":
             return self._truths(name, tally)
         if reading == "number":
             if tally.count(*_WORDS):
                 raise self._stray(name, tally.first(*_WORDS), "Correct that cell, or empty it.")
             if tally.count("huge") and tally.only("whole", "huge"):
-                return _spell("cleaned", _raw(name)), "VARCHAR"  # No type of number keeps all their digits.
+                return _expand("cleaned", _raw(name)), "VARCHAR"  # No type of number keeps all their digits.
             return self._numbers(name, tally)
         if reading == "category" and tally.only("date") and not tally.count("missing"):
-            return _spell("cleaned", _raw(name)), "DATE"
+            return _expand("cleaned", _raw(name)), "DATE"
         if reading in ("label", "category") and name not in self._units:
             return self._as_typed(name, tally)
         if reading is None:
             if 2 * tally.count("date") > tally.count(*_WORDS, *_NUMBERS):
-                return _spell("cleaned", _raw(name)), "DATE"
+                return _expand("cleaned", _raw(name)), "DATE"
             if self._holds_numbers(name, tally):
                 return self._numbers(name, tally)
-        return _spell("cleaned", _raw(name)), "VARCHAR"
+        return _expand("cleaned", _raw(name)), "VARCHAR"
 
     def _find_unit(self, name: str, *, needed: bool) -> None:
         """If a column's numbers all have one unit, go on without it. `needed` says that they must be numbers."""
         tally = self._tallies[name]
         if not tally.count("amount") or (2 * tally.count("amount") <= tally.count(*_WORDS) and not needed):
             return
-        units = [Unit(*row) for row in self._run("units", cell=_raw(name), shapes=("amount", *_NUMBERS))]
+        units = [Unit(*row) for row in self._run("units", cell=_raw(name), patterns=("amount", *_NUMBERS))]
         different, cells = sum(unit.different for unit in units), sum(unit.cells for unit in units)
         few = different <= min(_FEW_NUMBERS, cells / 2) and not any(unit.decimals for unit in units)
         if few and not needed and tally.count("amount") > tally.count(*_NUMBERS):
@@ -169,7 +169,7 @@ class ColumnReader:
             units = [unit for unit in units if unit.text]
         if len(units) == 1:
             self._units[name] = units[0].text
-            self._tallies.update(self._shapes([name]))
+            self._tallies.update(self._patterns([name]))
             return
         cause = f"Column {name!r} mixes units: " + ", but ".join(self._cite(name, u.first) for u in units[:2])
         if needed:
@@ -179,7 +179,7 @@ class ColumnReader:
 
     def _cell(self, name: str) -> Sql:
         """The text in which to look for a number."""
-        return _spell("without_unit", _raw(name)) if name in self._units else _raw(name)
+        return _expand("without_unit", _raw(name)) if name in self._units else _raw(name)
 
     def _tally(self, wanted: Mapping[str, str | None]) -> None:
         names = [name for name in wanted if name not in self._tallies]
@@ -188,31 +188,33 @@ class ColumnReader:
         [(rows,)] = self.scratch.run("count", relation=self.relation)
         if rows > 2 * _SAMPLE_ROWS:
             self._tallies.update(self._settled_by_sample({name: wanted[name] for name in names}, rows))
-        self._tallies.update(self._shapes([name for name in names if name not in self._tallies]))
+        self._tallies.update(self._patterns([name for name in names if name not in self._tallies]))
 
     def _settled_by_sample(self, wanted: Mapping[str, str | None], rows: int) -> dict[str, Tally]:
         """A sample's tally stands for a column of words, and for plain numbers if a quick pass agrees."""
-        sample = self._shapes(list(wanted), one_in=rows // _SAMPLE_ROWS)
+        sample = self._patterns(list(wanted), one_in=rows // _SAMPLE_ROWS)
         settled, plain = [], {}
         for name, tally in sample.items():
             if tally.only(*_WORDS) and wanted[name] != "boolean":
                 settled.append(name)
-            elif tally.shapes.keys() == {"whole"}:
+            elif tally.patterns.keys() == {"whole"}:
                 plain[name] = False
-            elif tally.count("point") and tally.shapes.keys() <= _PLAIN and wanted[name] in (None, "number"):
+            elif (
+                tally.count("point") and tally.patterns.keys() <= _PLAIN and wanted[name] in (None, "number")
+            ):
                 plain[name] = True
         if plain:
             [agrees] = self._run("all_plain", columns=[(_raw(name), plain[name]) for name in plain])
             settled += compress(plain, agrees)
         return {name: sample[name] for name in settled}
 
-    def _shapes(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
+    def _patterns(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
         for some in chunked(names, _STACKED_COLUMNS):
-            for index, shape, *seen in self._run(
-                "shapes", columns=list(map(self._cell, some)), one_in=one_in
+            for index, pattern, *seen in self._run(
+                "patterns", columns=list(map(self._cell, some)), one_in=one_in
             ):
-                tallies[some[index]].shapes[shape] = Seen(*seen)
+                tallies[some[index]].patterns[pattern] = Seen(*seen)
         return {name: tallies[name] for name in names}
 
     def _holds_numbers(self, name: str, tally: Tally) -> bool:
@@ -244,7 +246,7 @@ class ColumnReader:
 
     def _numbers(self, name: str, tally: Tally) -> tuple[Sql, str]:
         if tally.count(*_POINT) and tally.count(*_COMMA):
-            usual, odd = sorted((_POINT, _COMMA), key=lambda shapes: -tally.count(*shapes))
+            usual, odd = sorted((_POINT, _COMMA), key=lambda patterns: -tally.count(*patterns))
             raise SqlnbError(
                 f"Column {name!r} mixes decimal points and commas: {self._cite(name, tally.first(*odd))}, "
                 f"but {self._cite(name, tally.first(*usual))}.",
@@ -252,14 +254,14 @@ class ColumnReader:
             )
         comma = self._decimal_comma(name, tally)
         grouping = "either point" if comma else "either comma"
-        whole = tally.shapes.keys() <= {*_WHOLE, grouping, "missing"}
+        whole = tally.patterns.keys() <= {*_WHOLE, grouping, "missing"}
         type = "BIGINT" if whole else "DOUBLE"
-        plain = all(seen.castable for shape, seen in tally.shapes.items() if shape != "missing")
+        plain = all(seen.castable for pattern, seen in tally.patterns.items() if pattern != "missing")
         if comma or not plain or name in self._units:
             self.notations[name] = Notation(self._units.get(name, ""), comma)
         if plain and not comma:
-            return _spell("as_plain_number", self._cell(name), Sql(type)), type
-        return _spell("as_number", self._cell(name), Sql(type), comma), type
+            return _expand("as_plain_number", self._cell(name), Sql(type)), type
+        return _expand("as_number", self._cell(name), Sql(type), comma), type
 
     def _decimal_comma(self, name: str, tally: Tally) -> bool:
         """Whether 1,234 is a little over one: the column's other cells decide, or else the file's."""
@@ -269,7 +271,7 @@ class ColumnReader:
             return False
         self._tally({other: None for other, type in self.types.items() if type == "VARCHAR"})
         numeric = [other for other in self._tallies.values() if not other.count(*_WORDS)]
-        points, commas = (any(other.count(*shapes) for other in numeric) for shapes in (_POINT, _COMMA))
+        points, commas = (any(other.count(*patterns) for other in numeric) for patterns in (_POINT, _COMMA))
         if points != commas:
             return commas
         doubt = (
@@ -287,20 +289,22 @@ class ColumnReader:
         if tally.only("whole"):
             return self._numbers(name, tally)
         if tally.only("whole", "point", "either point"):
-            [(unchanged, all_whole)] = self._run("spelling", cell=_raw(name))
+            [(unchanged, all_whole)] = self._run("round_trip", cell=_raw(name))
             if unchanged or (all_whole and tally.count("whole")):
                 type = "DOUBLE" if unchanged else "BIGINT"
-                return _spell("as_number", self._cell(name), Sql(type), False), type
-        return _spell("cleaned", _raw(name)), "VARCHAR"
+                return _expand("as_number", self._cell(name), Sql(type), False), type
+        return _expand("cleaned", _raw(name)), "VARCHAR"
 
     def _truths(self, name: str, tally: Tally) -> tuple[Sql, str]:
-        if not tally.shapes.keys() <= {"truth", "missing"} and (odd := self._run("untruth", cell=_raw(name))):
+        if not tally.patterns.keys() <= {"truth", "missing"} and (
+            odd := self._run("untruth", cell=_raw(name))
+        ):
             [(position,)] = odd
             raise SqlnbError(
                 f"Column {name!r} holds true and false, but {self._cite(name, position)}.",
                 "Correct that cell, or empty it.",
             )
-        return _spell("as_truth", _raw(name)), "BOOLEAN"
+        return _expand("as_truth", _raw(name)), "BOOLEAN"
 
     def _stray(self, name: str, position: int, remedy: str) -> SqlnbError:
         return SqlnbError(
@@ -328,5 +332,5 @@ def _raw(name: str) -> Sql:
     return DUCKDB.name("src", name)
 
 
-def _spell(macro: str, *args: object) -> Sql:
+def _expand(macro: str, *args: object) -> Sql:
     return Sql(getattr(macros(DUCKDB, "inputs/files/cells"), macro)(*args).strip())

@@ -34,7 +34,7 @@ def read_json(scratch: Scratch, file: File, options: FileOptions) -> Part:
         structure = json.loads(described or "null")
         if not isinstance(structure, dict):
             raise UnreadableError("it holds values other than objects with keys.")
-        types = {key: _type_of(shape) for key, shape in structure.items() if key}
+        types = {key: _type_of(inferred) for key, inferred in structure.items() if key}
         try:
             scratch.run("parse_json", **source, types=types, parquet=str(parquet))
         except UnreadableError:
@@ -72,7 +72,7 @@ def _first_bad_line(file: File, encoding: str | None) -> int | None:
     return None
 
 
-def _type_of(shape: object) -> str:
-    if isinstance(shape, list) and shape[0] in ("VARCHAR", "NULL", *_TYPES):
-        return _type_of(shape[0]) + "[]"
-    return _TYPES.get(shape, "VARCHAR") if isinstance(shape, str) else "VARCHAR"
+def _type_of(inferred: object) -> str:
+    if isinstance(inferred, list) and inferred[0] in ("VARCHAR", "NULL", *_TYPES):
+        return _type_of(inferred[0]) + "[]"
+    return _TYPES.get(inferred, "VARCHAR") if isinstance(inferred, str) else "VARCHAR"

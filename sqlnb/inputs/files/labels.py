@@ -30,9 +30,9 @@ def unify(
     """
     meanings, groups = defaultdict(list), defaultdict(list)
     for text in known:
-        meanings[_folded(text)].append(text)
+        meanings[_normalised(text)].append(text)
     for label in sorted(labels, key=lambda label: -label.rows):
-        groups[_folded(label.text)].append(label)
+        groups[_normalised(label.text)].append(label)
     classes = [group for key, group in groups.items() if key not in meanings]
     if merged := [group for group in classes if len(group) > 1]:
         told = (f"{listing((x.text for x in others), 4)} as {usual.text!r}" for usual, *others in merged[:5])
@@ -56,6 +56,6 @@ def unify(
     }
 
 
-def _folded(text: str) -> str:
-    folded = loosely(text)
-    return folded if len(folded) > _CODE_LENGTH else text
+def _normalised(text: str) -> str:
+    normalised = loosely(text)
+    return normalised if len(normalised) > _CODE_LENGTH else text

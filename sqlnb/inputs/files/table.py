@@ -183,10 +183,10 @@ def _parquet(scratch: Scratch, files: list[File], pattern: str) -> Sql:
 def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sql:
     """The parts' rows one after another, with columns matched by name."""
     layouts, ends = zip(*(_layout(scratch, part, expected) for part in parts), strict=True)
-    spellings: dict[str, str] = {}
+    headings: dict[str, str] = {}
     for layout in layouts:
         for name in layout:
-            spellings.setdefault(name.lower(), name)
+            headings.setdefault(name.lower(), name)
     named = [{name.lower() for name in part.names if name} for part in parts]
     for part, names in zip(parts, named, strict=True):
         if names != named[0]:
@@ -198,7 +198,7 @@ def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sq
     selections = [
         (
             literal_path(part.parquet),
-            [(index, spellings[name.lower()]) for name, index in layout.items()],
+            [(index, headings[name.lower()]) for name, index in layout.items()],
             end,
         )
         for part, layout, end in zip(parts, layouts, ends, strict=True)

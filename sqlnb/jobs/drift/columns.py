@@ -148,19 +148,19 @@ class _Samples:
     def _cells(self) -> dict[str, Sql]:
         """What the counts by value would not tell: a number's distance from the mean, a document's size."""
         db, columns, cells = self.job.source.db, self.rows.columns, {}
-        spelled = macros(db.dialect, "drift/cells")
+        sql = macros(db.dialect, "drift/cells")
         for term in self.job.revision.spec.terms:
             if isinstance(term, Gaussian):
                 _, mean, variance = self.normals.get(term.column, (0, 0, 1))
                 deviation = max(math.sqrt(variance), 1e-9 * abs(mean), 1e-40)
-                cells[term.column] = spelled.standardised(
+                cells[term.column] = sql.standardised(
                     columns[term.column].double, mean, deviation, shifts.CLIP
                 )
             elif isinstance(term, Text):
                 column = columns[term.column]
                 listed = term.reading is Reading.LIST
-                size = db.spell("list_length", column.value) if listed else spelled.length(column.text)
-                cells[term.column] = db.spell("as_double", size)
+                size = db.expand("list_length", column.value) if listed else sql.length(column.text)
+                cells[term.column] = db.expand("as_double", size)
             elif isinstance(term, Counts):
                 cells |= {name: columns[name].double for name in term.columns}
         return cells

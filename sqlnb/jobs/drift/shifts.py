@@ -80,7 +80,7 @@ def of_values(
 def of_numbers(mean: float, square: float, old_size: float, new_size: float) -> Shift:
     """From the mean and mean square of the new numbers, standardised as the old ones and then clipped.
 
-    The index is that of two normal distributions. The test assumes no shape, so it cannot count a narrower spread:
+    The index is that of two normal distributions. The test assumes no distribution, so it cannot count a narrower spread:
     that is also what a sample gives when it happens to miss a few outliers.
     """
     variance = max(square - mean * mean, 1.0)

@@ -70,7 +70,7 @@ class Dealt:
 
     def only(self, fold: int) -> Source:
         """For sql/evaluate/measure.sql, which runs `select` once for all folds."""
-        return self._where(Sql("sqlnb_folded") if self.select else self.source.relation, "=", fold)
+        return self._where(Sql("sqlnb_dealt") if self.select else self.source.relation, "=", fold)
 
     def _where(self, relation: Sql, operator: str, fold: int) -> Source:
         where = Sql(f"src.{FOLD} {operator} {fold}")

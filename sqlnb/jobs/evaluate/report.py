@@ -12,7 +12,7 @@ from sqlnb.engines.connect import connect
 from sqlnb.inputs.files import write_text
 from sqlnb.inputs.source import Input
 from sqlnb.jobs import show
-from sqlnb.jobs.evaluate.evidence import described
+from sqlnb.jobs.evaluate.bars import described
 from sqlnb.jobs.evaluate.folds import Split
 from sqlnb.jobs.evaluate.html import Table, about, brief, page, terms_table
 from sqlnb.jobs.evaluate.judging import judge
@@ -99,7 +99,7 @@ def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) ->
         alone=alone,
         combined=combined,
         longest=max(
-            (bar.evidence for one in alone for bar in one.bars if bar.evidence < math.inf), default=1
+            (bar.contrast for one in alone for bar in one.bars if bar.contrast < math.inf), default=1
         ),
         signs=SIGNS,
         tables=[

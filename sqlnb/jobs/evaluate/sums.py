@@ -110,15 +110,15 @@ def measure(
     labels: Sequence[str],
     positive: str | None,
     request: Request,
-    folded: Sql | None = None,
+    dealt: Sql | None = None,
 ) -> Sums:
-    """`folded` is a SELECT that the predictions read as sqlnb_folded."""
+    """`dealt` is a SELECT that the predictions read as sqlnb_dealt."""
     db = rows.source.db
     statement = render(
         db.dialect,
         "evaluate/measure",
         predictions=predictions,
-        folded=folded,
+        dealt=dealt,
         labels=labels,
         levels=LEVELS,
         positive=None if positive is None else labels.index(positive),

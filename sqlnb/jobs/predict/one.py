@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlnb.inputs.cells import as_counted
 from sqlnb.method.evidence import Entry, Evidence
-from sqlnb.method.matching import fold, spellings_of
+from sqlnb.method.matching import normalise, spellings_of
 from sqlnb.method.python_values import label_value, read_row
 from sqlnb.method.schema import PRIOR
 from sqlnb.method.smoothing import categories
@@ -39,9 +39,9 @@ class _Loaded(NamedTuple):
     revision: Revision
     labels: list[Any]
     evidence: Evidence
-    #: By feature, the known value for a cell or, failing that, for its folded spelling.
+    #: By feature, the known value for a cell or, failing that, for its normalised spelling.
     exact: Mapping[str, Mapping[str, str]]
-    folded: Mapping[str, Mapping[str, str]]
+    normalised: Mapping[str, Mapping[str, str]]
     changes: int
     until: float
 
@@ -62,7 +62,7 @@ class RowPredictor:
         features = _features(loaded.revision, row)
         for name, exact in loaded.exact.items():
             if (cell := features.get(name)) is not None:
-                features[name] = exact.get(cell) or loaded.folded.get(name, {}).get(fold(cell), cell)
+                features[name] = exact.get(cell) or loaded.normalised.get(name, {}).get(normalise(cell), cell)
         entries: list[tuple[Entry, float]] = [(evidence.constants[PRIOR], 1)]
         for number, term in spec.numbered.items():
             entries += term.entries(number, features, evidence)
@@ -88,8 +88,8 @@ class RowPredictor:
             evidence = fetching.load(db, revision, revision.spec.numbered)
         known = categories(revision.spec, evidence.vocabularies)
         exact = {name: {value: value for value in values} for name, values in known.items()}
-        folded = {name: spellings_of(values) for name, values in known.items()}
-        return _Loaded(revision, labels, evidence, exact, folded, changes, until)
+        normalised = {name: spellings_of(values) for name, values in known.items()}
+        return _Loaded(revision, labels, evidence, exact, normalised, changes, until)
 
 
 def _features(revision: Revision, row: Mapping[str, Any]) -> dict[str, Any]:
@@ -110,8 +110,8 @@ def _decide(labels: Sequence[Any], sums: list[float], zeros: Sequence[float] | N
         competing = [score if n <= fewest else IMPOSSIBLE for score, n in zip(sums, zeros, strict=True)]
         scores = [IMPOSSIBLE if n > 0 else score for score, n in zip(sums, zeros, strict=True)]
     best = max(competing)
-    odds = [math.exp(score - best) for score in competing]
-    total, tied = sum(odds), best - 1e-14 * abs(best) - 1e-12
+    unnormalised = [math.exp(score - best) for score in competing]
+    total, tied = sum(unnormalised), best - 1e-14 * abs(best) - 1e-12
     winner = next(label for label, score in zip(labels, competing, strict=True) if score >= tied)
-    probabilities = {label: x / total for label, x in zip(labels, odds, strict=True)}
+    probabilities = {label: x / total for label, x in zip(labels, unnormalised, strict=True)}
     return Prediction(winner, probabilities[winner], probabilities, dict(zip(labels, scores, strict=True)))

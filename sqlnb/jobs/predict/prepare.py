@@ -16,12 +16,12 @@ from sqlnb.store.handle import Job
 
 
 def features_of(job: Job) -> dict[str, Column]:
-    """As the rows spell them."""
+    """Under the rows' own names."""
     return job.revision.spec.derive(job.source.read(job.revision.spec.inputs))
 
 
 def matched_features_of(job: Job) -> dict[str, Column]:
-    """As the model spells them, for a statement that does not score."""
+    """Under the model's own names, for a statement that does not score."""
     revision = job.revision
     if job.together and revision.has_evidence:
         return matched_to(parameters.current(job.store, revision, written=False), features_of(job))

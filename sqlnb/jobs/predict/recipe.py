@@ -19,7 +19,7 @@ from sqlnb.store.parameters import kept_signature
 _START = "sqlnb:recipe:"
 _ENCODED = re.compile(rf"'{_START}([\w=-]+)'")
 
-#: A view of release 0.1.0 has no recipe, but the message of its guard spells the command that made it.
+#: A view of release 0.1.0 has no recipe, but the message of its guard names the command that made it.
 _OLD_START = "sqlnb: The model has other classes or features than when this was made. Run `sqlnb predict "
 _COMMAND = re.compile(rf"'{re.escape(_OLD_START)}(.*?)`\. \[sqlnb\]", re.S)
 _SWITCHES = ("--replace", "--proba", "--scores")
@@ -77,7 +77,7 @@ def absolute(parts: tuple[str, ...], view: Name) -> Name:
 def read_recipe(db: Database, view: Name, definition: str) -> Recipe | None:
     """None if there is none to be read. The view's guard still keeps it from giving a stale answer."""
     encoded, commands = _ENCODED.findall(definition), _COMMAND.findall(definition)
-    # A definition also holds labels and values. One that is spelled like a recipe must never be taken for it.
+    # A definition also holds labels and values. One that is written like a recipe must never be taken for it.
     starts = definition.count(_START) + definition.count(_OLD_START)
     if len({*encoded, *commands}) != 1 or len(encoded) + len(commands) != starts:
         return None
@@ -125,7 +125,7 @@ def _of_command(db: Database, view: Name, literal: str, *, escaped: bool) -> Rec
     return Recipe(
         relative(db.qualify(model), view),
         relative(table.name, view) if table else (),
-        # There, a question mark may stand for a character that the message could not spell.
+        # There, a question mark may stand for a character that the message could not hold.
         "" if escaped and "?" in query else query,
         options=options,
         whole="--costs" not in given,

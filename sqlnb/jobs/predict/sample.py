@@ -11,7 +11,7 @@ from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, sample_size
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds import Categorical, Term, Text
-from sqlnb.method.matching import fold
+from sqlnb.method.matching import normalise
 from sqlnb.method.smoothing import matched_features
 from sqlnb.store import fetching
 from sqlnb.store.handle import Job
@@ -34,7 +34,7 @@ class ScoringSample:
 
     def _fetch(self, limit: int, where: Sql | None = None) -> list[Any]:
         db, relation = self._job.source.db, self._job.source.relation
-        cells = [db.spell("start_of", self._features[name].text, SAMPLE_CHARACTERS) for name in self._names]
+        cells = [db.expand("start_of", self._features[name].text, SAMPLE_CHARACTERS) for name in self._names]
         return db.fetch(select_sql(db.dialect, cells or [Sql("1")], relation, where=where, limit=limit))
 
     @cached_property
@@ -52,7 +52,7 @@ class ScoringSample:
         if self._names and self.size is not None:
             rows = self._fetch(limit=self.size)
         elif self._names:
-            chance = self._job.source.db.spell(
+            chance = self._job.source.db.expand(
                 "by_chance", min(_DRAWN, sample_size(len(self._names))) / self._count
             )
             rows = self._fetch(where=chance, limit=3 * _DRAWN)
@@ -118,11 +118,11 @@ def _complaint(feature: str, unknown: list[str], asked: int, known: Collection[s
             f"Most values of {feature!r} are unknown to the model, such as {examples}. "
             "They count as missing; check how they are spelled."
         )
-    folded = {fold(value): value for value in unknown}
-    for key in folded.keys() & map(fold, known if folded else ()):
-        twins = listing(sorted(value for value in known if fold(value) == key), 4)
+    normalised = {normalise(value): value for value in unknown}
+    for key in normalised.keys() & map(normalise, known if normalised else ()):
+        twins = listing(sorted(value for value in known if normalise(value) == key), 4)
         return (
-            f"Column {feature!r} has {folded[key]!r}, where the model knows {twins}. "
+            f"Column {feature!r} has {normalised[key]!r}, where the model knows {twins}. "
             "It counts as missing; check how it is spelled."
         )
     return None

@@ -70,7 +70,7 @@ class Explaining:
             keep = column_names(source, self.keep)
         kept = _kept(job, keep)
         if not kept and self.keep is None:
-            kept = {"row": source.db.spell("row_number")}
+            kept = {"row": source.db.expand("row_number")}
         model, rows = prepared(job, None, _lasting(job, use, Output(prefix=self.prefix), explains=True))
         rows = replace(
             rows, kept=kept, order=source.position if use is Use.FETCH else None, in_view=use is Use.VIEW

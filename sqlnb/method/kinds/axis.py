@@ -16,7 +16,7 @@ from sqlnb.method.kinds.binned import bin_names, bin_of, check_cuts
 from sqlnb.method.kinds.codes import Code, category_code
 
 MISSING = "(missing)"
-#: A category has a backslash put before each of these, so that no two combinations are spelled alike.
+#: A category has a backslash put before each of these, so that no two combinations are written alike.
 SPECIAL = ("\\", "&", "|", MISSING)
 
 

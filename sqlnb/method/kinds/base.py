@@ -86,7 +86,7 @@ class Term(ABC):
         return False
 
     def settings(self) -> Iterator[dict[str, Any]]:
-        """Its rows in the store, less `term`. The first is the term's own."""
+        """Its rows in the model table, less `term`. The first is the term's own."""
         yield {"part": "term", "feature": self.feature, "kind": self.method, "weight": self.weight}
 
     @classmethod

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import macros, spell
+from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
-from sqlnb.method.matching import Matched, fold
+from sqlnb.method.matching import Matched, normalise
 
 #: The most categories that get codes: on a vectorised engine, and on one that tries them in turn.
 MOST_CODES, _MOST_CASES = 5_000, 20
@@ -47,20 +47,20 @@ def category_code(
         return None
     respelled = None
     if dialect.vectorised and exact.reading is Reading.TEXT and 0 < len(exact.type.choices) <= MOST_CODES:
-        values = [spellings.get(fold(choice), choice) for choice in exact.type.choices]
-        position = spell(dialect, "position_in_enum", exact.value)
+        values = [spellings.get(normalise(choice), choice) for choice in exact.type.choices]
+        position = expand(dialect, "position_in_enum", exact.value)
     elif dialect.vectorised and exact.key.family is Family.INTEGER and (span := _span(values)):
         values = list(map(str, span))
-        position = spell(dialect, "position_in_range", exact.value, span.start, len(span))
+        position = expand(dialect, "position_in_range", exact.value, span.start, len(span))
     else:
         positions = {value: i for i, value in enumerate(values)}
         others = {key: str(positions[value]) for key, value in spellings.items() if value in positions}
         sample = column.sample if isinstance(column, Matched) else ()
         seldom_other = bool(sample) and positions.keys() >= set(sample)
-        position = spell(dialect, "position_among", exact.text, values, brief, seldom_other)
+        position = expand(dialect, "position_among", exact.text, values, brief, seldom_other)
         if others:
-            folded = macros(dialect, "match/fold").fold(exact.text)
-            respelled = spell(dialect, "as_code", spell(dialect, "translate", folded, others))
+            normalised = macros(dialect, "match/normalise").normalise(exact.text)
+            respelled = expand(dialect, "as_code", expand(dialect, "translate", normalised, others))
     code = Sql(
         macros(dialect, "match/codes").category_code(exact.text, position, respelled, len(values), missing)
     )

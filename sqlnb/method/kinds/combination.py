@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any, Self
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import macros, render, spell
+from sqlnb.core.render import expand, macros, render
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
@@ -67,7 +67,7 @@ class Combination(Lookup):
         parts = [names[0]]
         for i, name in enumerate(names[1:], 1):
             parts += [dialect.text(" | " if i == len(names) - self.given else " & "), name]
-        return spell(dialect, "as_text", spell(dialect, "concat", parts))
+        return expand(dialect, "as_text", expand(dialect, "concat", parts))
 
     @classmethod
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:

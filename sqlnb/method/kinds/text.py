@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.limits import MAX_NGRAMS
-from sqlnb.core.render import macros, render, spell
+from sqlnb.core.render import expand, macros, render
 from sqlnb.core.tokens import Rules, character_runs, grams, tokenise
 from sqlnb.core.types import Reading
 from sqlnb.method.columns import Column
@@ -83,14 +83,14 @@ class Text(Term):
 
     def tokens(self, dialect: Dialect, document: Sql) -> Sql:
         if self.characters:
-            tokens = spell(dialect, "character_runs", document, self.ngrams, self.rules)
+            tokens = expand(dialect, "character_runs", document, self.ngrams, self.rules)
         elif self.reading is Reading.LIST:
-            tokens = spell(dialect, "list_items", document)
+            tokens = expand(dialect, "list_items", document)
         else:
-            tokens = spell(dialect, "tokens", document, self.rules)
+            tokens = expand(dialect, "tokens", document, self.rules)
         if self.ngrams > 1 and not self.characters:
-            tokens = spell(dialect, "grams", tokens, self.ngrams)
-        return spell(dialect, "distinct_items", tokens) if self.distinct else tokens
+            tokens = expand(dialect, "grams", tokens, self.ngrams)
+        return expand(dialect, "distinct_items", tokens) if self.distinct else tokens
 
     def splits_at_spaces(self, dialect: Dialect) -> bool:
         """Whether to tokenise each distinct word once, and not each document."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import macros, spell
+from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds import Lookup, Term, Text
@@ -56,7 +56,7 @@ def explain_sql(
         "score/explain",
         model,
         rows,
-        cells=cells | ({_ROW_ID: spell(dialect, "row_number")} if shown else {}),
+        cells=cells | ({_ROW_ID: expand(dialect, "row_number")} if shown else {}),
         relations={},
         reread=True,
         kept=kept,
@@ -75,7 +75,7 @@ def explain_sql(
             [*features, *((number, name) for name, number in columns.items())],
         ),
         labels=labels_sql(dialect, model.labels),
-        label=spell(dialect, "label_as", Sql("r.label"), spec.label),
+        label=expand(dialect, "label_as", Sql("r.label"), spec.label),
         output=names,
     )
 
@@ -97,9 +97,9 @@ def _values(dialect: Dialect, terms: Mapping[int, Term], rows: Unscored, carry: 
             if value is not None:
                 values.append((number, dialect.text(value), x))
             elif density:
-                amounts.append((number, spell(dialect, "number_text", x, Family.FLOAT), x))
+                amounts.append((number, expand(dialect, "number_text", x, Family.FLOAT), x))
             else:
-                amounts.append((number, spell(dialect, "null", Family.TEXT), x))
+                amounts.append((number, expand(dialect, "null", Family.TEXT), x))
     keyed, constants = (
         [sql.of_cells(carry, some) for some in chunked(each, dialect.max_joins)] for each in (values, amounts)
     )

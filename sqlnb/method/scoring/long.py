@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import macros, spell
+from sqlnb.core.render import expand, macros
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.scoring import subqueries
@@ -27,7 +27,7 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         }
         cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
         if model.indexed:
-            relation = spell(dialect, "row_values", {number: key.sql for number, key in keys.items()})
+            relation = expand(dialect, "row_values", {number: key.sql for number, key in keys.items()})
         else:
             select = values.of_cells([_ROW_NUMBER], [(number, key.sql, 1) for number, key in keys.items()])
             relation = Sql(f"({select}) AS c")
@@ -35,11 +35,11 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
     for number, term in model.spec.of_kind(Text).items():
         tokens = cell_of(number, "tokens")
         if model.indexed:
-            relation = spell(dialect, "row_tokens", number, tokens)
+            relation = expand(dialect, "row_tokens", number, tokens)
         else:
             relation = Sql(f"({values.of_tokens([_ROW_NUMBER], number, tokens, 0)}) AS c")
         amount = macros(dialect, "common/formulas").token_amount(
-            spell(dialect, "list_length", tokens), term.length_power
+            expand(dialect, "list_length", tokens), term.length_power
         )
         cells = {cell_name(number, "tokens"): term.tokens(dialect, term.document(rows.features))}
         yield _summed(model, cells, relation, cell_name(number, "t"), amount if term.length_power else None)
@@ -55,13 +55,13 @@ def _summed(
         join = shape.within_row(*arguments)
         adds = {
             name: [
-                spell(dialect, "lateral_sum", alias, Sql(f"{name}{k}"), i * classes + k)
+                expand(dialect, "lateral_sum", alias, Sql(f"{name}{k}"), i * classes + k)
                 for k in range(classes)
             ]
             for i, name in enumerate(model.fields)
         }
     else:
-        join, cells = shape.by_row_number(*arguments), {**cells, _ROW_NUMBER: spell(dialect, "row_number")}
+        join, cells = shape.by_row_number(*arguments), {**cells, _ROW_NUMBER: expand(dialect, "row_number")}
     if amount:
         adds = {
             name: [macros(dialect, "common/formulas").times(amount, x) for x in xs]

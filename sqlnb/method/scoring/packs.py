@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import macros, spell
+from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family
 from sqlnb.method.kinds.base import cell_name
 from sqlnb.method.kinds.codes import MOST_JOINS, Code
@@ -69,7 +69,7 @@ def addends(
     )
     positions = [Sql(f"{pack.code(dialect)} + {start}") for pack, start in zip(packs, starts, strict=False)]
     sums = {
-        name: [x and spell(dialect, "sum_all", [sql.item(x, at) for at in positions]) for x in lists]
+        name: [x and expand(dialect, "sum_all", [sql.item(x, at) for at in positions]) for x in lists]
         for name, lists in adds(alias).items()
     }
     cells = {name: cell for pack in packs for name, cell in pack.cells.items()}

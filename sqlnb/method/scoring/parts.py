@@ -57,7 +57,7 @@ class Unscored:
     relation: Sql
     #: The model's features, matched to its known values.
     features: Mapping[str, Column]
-    #: Expressions to pass through, by output name. None passes whole rows of unknown shape, as a macro must.
+    #: Expressions to pass through, by output name. None passes whole rows of unknown columns, as a macro must.
     kept: Mapping[str, Sql] | None
     #: What to sort the result by, if anything.
     order: Sql | None = None

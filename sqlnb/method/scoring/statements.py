@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import render, spell
+from sqlnb.core.render import expand, render
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.output import Output, check_names
@@ -39,7 +39,7 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         carry=list(carried),
         kept=kept,
         labels=[
-            spell(dialect, "label_as", dialect.text(label), spec.label if typed else ColumnType(Family.TEXT))
+            expand(dialect, "label_as", dialect.text(label), spec.label if typed else ColumnType(Family.TEXT))
             for label in labels
         ],
         zeros=spec.zeros,
@@ -67,7 +67,9 @@ def statement(
 ) -> Sql:
     """Render a template that starts with sql/score/rows.sql."""
     dialect = model.dialect
-    barrier = spell(dialect, "view_barrier", len(model.labels)) if rows.in_view else spell(dialect, "barrier")
+    barrier = (
+        expand(dialect, "view_barrier", len(model.labels)) if rows.in_view else expand(dialect, "barrier")
+    )
     # With all its evidence written out, a statement of the wide shape reads none.
     read = model.relation == UNSTORED and (relations or UNSTORED in str(context))
     if read:
@@ -88,8 +90,8 @@ def statement(
 def carried_cells(dialect: Dialect, rows: Unscored) -> tuple[dict[Sql, Sql], list[tuple[Sql, Sql | None]]]:
     """What goes with each row, under names of our own, and how the result gives it back."""
     if rows.kept is None:
-        return {Sql("kept0"): spell(dialect, "packed_row")}, [
-            (spell(dialect, "unpacked_row", Sql("r.kept0")), None)
+        return {Sql("kept0"): expand(dialect, "packed_row")}, [
+            (expand(dialect, "unpacked_row", Sql("r.kept0")), None)
         ]
     carried = {cell_name(i, "kept"): value for i, value in enumerate(rows.kept.values())}
     kept: list[tuple[Sql, Sql | None]] = [

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import macros, spell
+from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family, number_text
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
@@ -95,10 +95,10 @@ class Wide:
         if term.splits_at_spaces(dialect):
             cells, words, tokens = (
                 {name: document},
-                spell(dialect, "words", tokens),
+                expand(dialect, "words", tokens),
                 term.tokens(dialect, tokens),
             )
-        cells[key := cell_name(number, "document")] = spell(dialect, "document_key", document)
+        cells[key := cell_name(number, "document")] = expand(dialect, "document_key", document)
         join = self._sql.tokens(relation, alias, self._columns, name, key, tokens, words, term.length_power)
         return Addend(cells, Sql(join), adds, rereads=True)
 

@@ -1,8 +1,8 @@
-{# Returns: for each column (by its index in `columns`) and shape of cell: how many, where the first is, and
+{# Returns: for each column (by its index in `columns`) and pattern of cell: how many, where the first is, and
             whether a plain cast reads them all as numbers.
    Reads:   about one row in `one_in`.
    The columns are stacked and equal cells grouped, so the patterns are compiled once and tried on few
-   cells. Plain numbers are first replaced by one stand-in of the same shape. #}
+   cells. Plain numbers are first replaced by one stand-in of the same pattern. #}
 {% import "inputs/files/cells.sql" as cells %}
 WITH stacked AS (
     SELECT
@@ -36,11 +36,11 @@ grouped AS (
     FROM stacked
     GROUP BY index, sample
 ),
-shaped AS (
-    SELECT index, n, position, sample, {{ cells.shape("text" | sql) }} AS shape
+classified AS (
+    SELECT index, n, position, sample, {{ cells.pattern("text" | sql) }} AS pattern
     FROM (SELECT index, n, position, sample, {{ cells.cleaned("sample" | sql) }} AS text FROM grouped)
 )
-SELECT index, shape, sum(n), min(position), bool_and(TRY_CAST(sample AS DOUBLE) IS NOT NULL)
-FROM shaped
-WHERE shape IS NOT NULL
-GROUP BY index, shape
+SELECT index, pattern, sum(n), min(position), bool_and(TRY_CAST(sample AS DOUBLE) IS NOT NULL)
+FROM classified
+WHERE pattern IS NOT NULL
+GROUP BY index, pattern

@@ -18,7 +18,7 @@ TOP_VALUES, TOP_BINS = 12, 30
 class Bar(NamedTuple):
     value: str
     label: str
-    evidence: float
+    contrast: float
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,10 @@ def described(
 
 
 def _bars(term: Term, values: list[Value]) -> list[Bar]:
-    """Bins in their own order, and other values by their evidence."""
+    """Bins in their own order, and other values by their contrast."""
     if values and bin_order(term, values[0].value):
         shown = values[: TOP_BINS if len(term.readings) == 1 else TOP_VALUES]
         values = sorted(shown, key=lambda one: bin_order(term, one.value) or [])
     else:
-        values = sorted(values[:TOP_VALUES], key=lambda one: -one.evidence)
-    return [Bar(in_words(term, one.value), one.label, one.evidence) for one in values]
+        values = sorted(values[:TOP_VALUES], key=lambda one: -one.contrast)
+    return [Bar(in_words(term, one.value), one.label, one.contrast) for one in values]
