@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import sparse
@@ -37,6 +37,8 @@ except ImportError as error:
 
 #: Columns by name or by position, or as a mask.
 Columns = str | Sequence[str | int | bool]
+#: What a call wants of each row, as `Prediction` names it.
+_Field = Literal["prediction", "probabilities", "scores"]
 
 _LABEL, _WEIGHT = "sqlnb_label", "sqlnb_weight"
 #: Up to this many rows are scored in Python sooner than a statement is planned.
@@ -47,14 +49,6 @@ _MATRIX_OPTIONS = ("alpha", "priors", "text_model", "counts")
 
 class Refusal(SqlnbError, ValueError):
     """A SqlnbError, as the kind of error that scikit-learn expects of bad input."""
-
-
-class _Scored(NamedTuple):
-    """For each row: the predicted class's position, and by class the probabilities and the log joint ones."""
-
-    winners: Any
-    probabilities: Any
-    scores: Any
 
 
 class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -100,15 +94,16 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         X = self._validated(X, reset=first)
         check_consistent_length(range(X.shape[0]), y)
         weights = _weights(sample_weight, y)
-        known = np.unique(y if classes is None else classes) if first else self.classes_
+        labels, codes = np.unique(y, return_inverse=True)
+        known = np.unique(labels if classes is None else classes) if first else self.classes_
         if classes is not None and not np.array_equal(np.unique(classes), known):
             raise Refusal(f"classes={classes!r} is not the same as on the first call.", "Leave it out.")
-        if strangers := set(np.unique(y).tolist()) - set(known.tolist()):
+        if strangers := set(labels.tolist()) - set(known.tolist()):
             raise Refusal(
                 f"The labels {listing(sorted(strangers))} are not among the classes.",
                 "List every label as classes= in the first call to partial_fit.",
             )
-        codes = np.searchsorted(known, y)
+        codes = np.searchsorted(known, labels)[codes]
         class_count = np.bincount(codes, weights, len(known)) + (0 if first else self.class_count_)
         if not class_count.any():
             raise Refusal("Every sample weight is zero.", "Give some rows a weight above 0.")
@@ -129,86 +124,79 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         return self
 
     def predict(self, X: Any) -> Any:
-        winners = self._score(X).winners
+        winners = self._score(X, "prediction")
         return self.classes_[winners]
 
     def predict_proba(self, X: Any) -> Any:
-        return self._score(X, proba=True).probabilities
+        return self._score(X, "probabilities")
 
     def predict_joint_log_proba(self, X: Any) -> Any:
         """ln P(row, class), by class."""
-        return self._score(X, scores=True).scores
+        scores = self._score(X, "scores")
+        return np.where(scores <= IMPOSSIBLE, -np.inf, scores)
 
     def predict_log_proba(self, X: Any) -> Any:
         """Finite even where a probability is too small for a float."""
-        _, probabilities, scores = self._score(X, proba=True, scores=True)
+        scores = self.predict_joint_log_proba(X)
         # At alpha 0 every class may be impossible. Those with the fewest factors of 0 then share the probability.
-        possible = np.isfinite(scores).any(axis=1, keepdims=True)
-        with np.errstate(divide="ignore"):
-            scores = np.where(possible, scores, np.log(probabilities))
+        if (impossible := np.isinf(scores).all(axis=1)).any():
+            with np.errstate(divide="ignore"):
+                scores[impossible] = np.log(self.predict_proba(X)[impossible])
         return scores - logsumexp(scores, axis=1, keepdims=True)
 
-    def _score(self, X: Any, *, proba: bool = False, scores: bool = False) -> _Scored:
-        check_is_fitted(self)
+    def _score(self, X: Any, field: _Field) -> Any:
+        """For each row, the predicted class's position, or a number for each class."""
+        if not hasattr(self, "_fitted"):
+            check_is_fitted(self)  # This raises, but takes as long as a row when it does not.
         X, fitted = self._validated(X, reset=False), self._fitted
         # A class that has no rows, or only rows of weight 0, is not in the model.
-        seen, shape = np.flatnonzero(self.class_count_), (X.shape[0], len(self.classes_))
+        (seen,), rows = self.class_count_.nonzero(), X.shape[0]
         with _refusing():
             if isinstance(fitted, list) or len(seen) < 2:
-                found = _Scored(np.full(shape[0], seen[0]), 1.0, 0.0)
+                found = _decide(np.zeros((rows, 1)), None, seen, field)
             elif isinstance(fitted, MatrixModel):
-                sums, zeros = fitted.sums(_matrix(X))
-                found = _decide(sums[:, seen], zeros[:, seen], seen)
+                found = _decide(*fitted.sums(_matrix(X)), seen, field)
             else:
-                found = self._by_row(fitted, X) or self._in_bulk(fitted, X, proba, scores)
-        whole = _Scored(found.winners, np.zeros(shape), np.full(shape, -np.inf))
-        if proba:
-            whole.probabilities[:, seen] = found.probabilities
-        if scores:
-            whole.scores[:, seen] = np.where(np.less_equal(found.scores, IMPOSSIBLE), -np.inf, found.scores)
+                found = self._by_row(fitted, X, field) or self._in_bulk(fitted, X, field)
+        if field == "prediction" or len(seen) == len(self.classes_):
+            return np.asarray(found)
+        whole = np.full((rows, len(self.classes_)), IMPOSSIBLE if field == "scores" else 0.0)
+        whole[:, seen] = found
         return whole
 
-    def _by_row(self, model: Model, X: Any) -> _Scored | None:
-        if 0 < X.shape[0] <= _FEW_ROWS:
+    def _by_row(self, model: Model, X: Any, field: _Field) -> list[Any] | None:
+        if X.shape[0] <= _FEW_ROWS:
             # One row is refused for a word among numbers, which a table takes as missing.
             with suppress(SqlnbError):
                 needed, names = model.columns, self._names
                 rows = ({k: x for k, x in zip(names, row, strict=True) if k in needed} for row in _rows(X))
-                found = list(map(model.predict_one, rows))
-                return _Scored(
-                    [each.prediction for each in found],
-                    [list(each.probabilities.values()) for each in found],
-                    [list(each.scores.values()) for each in found],
-                )
+                found = [getattr(model.predict_one(row), field) for row in rows]
+                return found if field == "prediction" else [list(each.values()) for each in found]
         return None
 
-    def _in_bulk(self, model: Model, X: Any, proba: bool, scores: bool) -> _Scored:
+    def _in_bulk(self, model: Model, X: Any, field: _Field) -> Any:
+        proba, scores = field == "probabilities", field == "scores"
         table = model.predict(data=self._table(X), keep=[], proba=proba, scores=scores).to_arrow()
-        by_class = (
-            np.column_stack([table[f"{prefix}_{code}"].to_numpy() for code in model.classes])
-            if wanted
-            else None
-            for prefix, wanted in (("p", proba), ("score", scores))
-        )
-        return _Scored(table["prediction"].to_numpy(), *by_class)
+        if field == "prediction":
+            return table[field].to_numpy()
+        return np.column_stack([table[f"{'p' if proba else 'score'}_{k}"].to_numpy() for k in model.classes])
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
         """A data frame keeps each column's type. Anything else becomes an array or a sparse matrix."""
-        if isinstance(X, pd.DataFrame) or (hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns")):
+        arrow = hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns")
+        numbers = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf"
+        if isinstance(X, pd.DataFrame) or arrow or numbers:
             validate_data(self, X, reset=reset, skip_check_array=True)
-            return X if isinstance(X, pd.DataFrame) else pa.table(X)
+            return X if isinstance(X, pd.DataFrame | np.ndarray) else pa.table(X)
         # NumPy would turn a list's numbers into strings if it also held one string.
         dtype = object if isinstance(X, list) else None
         X = validate_data(self, X, reset=reset, dtype=dtype, accept_sparse="csr", ensure_all_finite=False)
-        return (
-            X.toarray() if sparse.issparse(X) and not (reset or isinstance(self._fitted, MatrixModel)) else X
-        )
+        wanted_dense = not (reset or isinstance(self._fitted, MatrixModel))
+        return X.toarray() if wanted_dense and sparse.issparse(X) else X
 
     @property
-    def _names(self) -> Sequence[str]:
-        if hasattr(self, "feature_names_in_"):
-            return list(self.feature_names_in_)
-        return [f"x{i}" for i in range(self.n_features_in_)]
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", (f"x{i}" for i in range(self.n_features_in_))))
 
     def _table(self, X: Any, codes: Any = None, weights: Any = None) -> Any:
         added = {} if codes is None else {_LABEL: codes, _WEIGHT: weights}
@@ -312,7 +300,8 @@ def _stacked(tables: Sequence[Any]) -> Any:
 def _rows(X: Any) -> Any:
     """Each row's values, with the types that their columns have."""
     if isinstance(X, np.ndarray):
-        return X
+        # Python's own values are read faster, but it has no 32-bit floats and no nanoseconds.
+        return X.tolist() if X.dtype == float or X.dtype.kind in "biuU" else X
     if isinstance(X, pa.Table):
         columns = (x.to_numpy() if x.type == pa.float32() else x.to_pylist() for x in X.columns)
         return zip(*columns, strict=True)
@@ -323,9 +312,12 @@ def _rows(X: Any) -> Any:
     return rows
 
 
-def _decide(sums: Any, zeros: Any, labels: Any) -> _Scored:
+def _decide(sums: Any, zeros: Any, labels: Any, field: _Field) -> Any:
     """For many rows at once, what `predict_one` does with a row's sums."""
-    competing = np.where(zeros <= zeros.min(axis=1, keepdims=True), sums, -np.inf)
-    best = competing.max(axis=1, keepdims=True)
-    winners = labels[np.argmax(competing >= best - 1e-14 * np.abs(best) - 1e-12, axis=1)]
-    return _Scored(winners, softmax(competing, axis=1), np.where(zeros > 0, IMPOSSIBLE, sums))
+    if zeros is not None:
+        allowed = 0 if field == "scores" else zeros.min(axis=1, keepdims=True)
+        sums = np.where(zeros <= allowed, sums, IMPOSSIBLE)
+    if field != "prediction":
+        return sums if field == "scores" else softmax(sums, axis=1)
+    best = sums.max(axis=1, keepdims=True)
+    return labels[np.argmax(sums >= best - 1e-14 * np.abs(best) - 1e-12, axis=1)]

@@ -1,11 +1,13 @@
 """Trains on a sparse matrix of counts, and scores one.
 
 The matrix is in memory already, and may have a million columns. So counting and scoring are each one product
-of matrices. The counts become an ordinary model, whose views smooth them.
+of matrices. In between, the SQL of any other model smooths the counts.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,10 @@ from sqlnb.core.types import ColumnType, Family, Name, Reading
 from sqlnb.jobs.write import write
 from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.schema import COUNTS
+from sqlnb.method.smoothing import evidence_sql
 from sqlnb.method.spec import Spec, parse_priors
+from sqlnb.method.summary import check_size
+from sqlnb.method.views import contents_sql
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
@@ -32,7 +37,7 @@ _ARROW_TYPES = {Family.TEXT: pa.string(), Family.INTEGER: pa.int64(), Family.FLO
 
 @dataclass(frozen=True, eq=False)
 class MatrixModel:
-    """Classes are numbered from 0. Nothing is stored until a model or a score is asked for."""
+    """Classes are numbered from 0. Nothing is stored until a model is asked for."""
 
     #: Its one term is a `Vector`.
     spec: Spec
@@ -56,14 +61,15 @@ class MatrixModel:
         )
 
     def sums(self, matrix: Any) -> tuple[Any, Any]:
-        """For each row and class, the score less any factors of 0, and the number of those."""
+        """For each row and class that has rows: the score less any factors of 0, and their number if there can be any."""
         matrix = self._read(matrix)
-        row_of, weights, zeros = self._weights
+        row_of, tables = self._evidence
         # All the columns of zeros become one.
         matrix = sparse.csr_array(
-            (matrix.data, row_of[matrix.indices], matrix.indptr), shape=(matrix.shape[0], len(weights) - 1)
+            (matrix.data, row_of[matrix.indices], matrix.indptr), shape=(matrix.shape[0], len(self._columns))
         )
-        return weights[-1] + matrix @ weights[:-1], zeros[-1] + matrix @ zeros[:-1]
+        sums, *zeros = (table[-1] + matrix @ table[:-1] for table in tables)
+        return sums, zeros[0] if zeros else None
 
     def _read(self, matrix: Any) -> Any:
         """NaN and infinity are missing, as in any column."""
@@ -90,21 +96,26 @@ class MatrixModel:
         return np.concatenate([np.flatnonzero(counted), np.flatnonzero(~counted)[:1]])
 
     @cached_property
+    def _spec(self) -> Spec:
+        """With the columns of zeros in its vocabulary."""
+        last, more = self._columns[-1], self.feature_count.shape[1] - len(self._columns)
+        if self.feature_count[:, [last]].sum():
+            return self.spec
+        return replace(self.spec, terms=(replace(self._term, unseen=f"x{last}", more_unseen=more),))
+
+    @contextmanager
+    def _session(self, databases: Databases) -> Iterator[tuple[Any, Sql]]:
+        """A session, and the relation of the counts in it."""
+        db: Any
+        with databases.store.session(write=True) as db, db.registered("sqlnb_matrix", self._counts()):
+            yield db, db.dialect.name("sqlnb_matrix")
+
+    @cached_property
     def handle(self) -> Handle:
         """The model, in a database in memory."""
-        term, last = self._term, self._columns[-1]
-        if not self.feature_count[:, [last]].sum():
-            term = replace(
-                term, unseen=f"x{last}", more_unseen=self.feature_count.shape[1] - len(self._columns)
-            )
-        databases = Databases.of(":memory:")
-        with databases.store.session(write=True) as session:
-            db: Any = session
+        with self._session(databases := Databases.of(":memory:")) as (db, counts):
             claim = catalog.claim(db, Name((), "model_nb"), replace=False)
-            with db.registered("sqlnb_matrix", self._counts()):
-                counts = db.dialect.name("sqlnb_matrix")
-                revision = write(claim, replace(self.spec, terms=(term,)), counts, summarise(db, counts))
-        return Handle(databases, revision)
+            return Handle(databases, write(claim, self._spec, counts, summarise(db, counts)))
 
     def _counts(self) -> Any:
         """The rows of schema.COUNTS."""
@@ -124,25 +135,27 @@ class MatrixModel:
         return pa.concat_tables(parts).filter(pc.field("n") > 0)
 
     @cached_property
-    def _weights(self) -> tuple[Any, Any, Any]:
-        """Each column's row in two matrices by class: of log factors, and of factors of 0. Constants come last."""
-        size = len(self._columns)
+    def _evidence(self) -> tuple[Any, list[Any]]:
+        """Each column's row in the tables by class: of log factors, and of any factors of 0. Constants come last."""
+        size, labels = len(self._columns), list(map(str, np.flatnonzero(self.class_count)))
+        check_size(self.spec, len(labels), size)
+        fields = ["part", "value", "k", "evidence", *["zeros"] * self.spec.zeros]
+        with self._session(Databases.of(":memory:")) as (db, counts):
+            smoother = partial(evidence_sql, db.dialect, self._spec, labels, with_aliases=None)
+            state = Sql(f"({contents_sql(db.dialect, self._spec, {}, counts, smoother)})")
+            columns = [Sql(f"src.{name}") for name in fields]
+            found = db.arrow(select_sql(db.dialect, columns, state, where=Sql("src.k IS NOT NULL")), fields)
+        # The constants and then the base follow the values' rows, and EVERY_CLASS is the last column.
+        row = pc.index_in(found["value"], _names(self._columns)).fill_null(size).to_numpy()
+        cell, tables = (row + pc.equal(found["part"], "base").to_numpy(), found["k"].to_numpy()), []
+        for name in fields[3:]:
+            table = np.zeros((size + 2, len(labels) + 1))
+            np.add.at(table, cell, found[name].to_numpy())
+            table[:size] += table[-1] + table[:size, -1:]
+            tables.append(table[:-1, :-1].copy())
         row_of = np.full(self.feature_count.shape[1], size - 1)
         row_of[self._columns] = np.arange(size)
-        with self.handle.reading() as (db, revision):
-            names = ["value", "label", "weight", "zeros"]
-            columns, relation = (
-                [Sql(f"src.{name}") for name in names],
-                db.dialect.table(revision.names.weights),
-            )
-            found = db.arrow(select_sql(db.dialect, columns, relation), names)
-        row = pc.index_in(found["value"], _names(self._columns)).fill_null(size).to_numpy()
-        cell = row * len(self.class_count) + found["label"].cast(pa.int64()).to_numpy()
-        weights, zeros = (
-            np.bincount(cell, found[name].cast(pa.float64()).to_numpy(), (size + 1) * len(self.class_count))
-            for name in ("weight", "zeros")
-        )
-        return row_of, weights.reshape(size + 1, -1), zeros.reshape(size + 1, -1)
+        return row_of, tables
 
     def __reduce__(self) -> tuple[Any, ...]:
         return MatrixModel, (self.spec, self.class_count, self.feature_count)

@@ -45,6 +45,8 @@ def read_value(value: Any, reading: Reading) -> Any:
     """
     if type(value) is str and reading is Reading.TEXT:
         return value
+    if type(value) is float and reading is Reading.NUMBER:
+        return value if math.isfinite(value) else None
     if hasattr(value, "tolist"):  # NumPy
         value = _from_numpy(value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):

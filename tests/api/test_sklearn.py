@@ -173,6 +173,18 @@ def test_a_sparse_matrix_equals_scikit_learn(documents, model):
     assert ours.predict_joint_log_proba(X) == pytest.approx(theirs.predict_joint_log_proba(X) + prior)
 
 
+def test_a_matrix_is_scored_without_storing_a_model_and_may_lack_a_class(monkeypatch):
+    X, y, weights = sparse.csr_array([[2, 1, 0], [5, 0, 0], [0, 3, 1]]), [0, 1, 2], [1, 0, 2]
+    monkeypatch.delattr("sqlnb.jobs.matrix.write")
+    ours, theirs = (
+        NaiveBayesClassifier(priors=None).fit(X, y, weights),
+        MultinomialNB().fit(X[::2], y[::2], [1, 2]),
+    )
+    assert ours.predict_proba(X) == pytest.approx(np.insert(theirs.predict_proba(X), 1, 0, axis=1))
+    assert list(ours.predict(X)) == list(theirs.predict(X))
+    assert np.isneginf(ours.predict_log_proba(X)).all(axis=0).tolist() == [False, True, False]
+
+
 def test_dense_counts_take_the_complement_model():
     X, y = np.random.default_rng(0).poisson([1, 2, 3, 0], (40, 4)), np.arange(40) % 3
     ours = NaiveBayesClassifier(counts=range(4), text_model="complement", priors="uniform").fit(X, y)
