@@ -45,6 +45,9 @@ class Dialect:
         r"(?P<tag>\$\w*\$).*?(?P=tag)",
     )
     line_comment = "--"
+    name_quote = '"'
+    #: What gives a NUL, which no literal may hold. Empty if the engine's strings cannot.
+    nul = ""
     #: Integer types beyond 64 bits, each with the least number that it cannot hold.
     wide_integers: ClassVar[Mapping[str, int]] = {}
 
@@ -103,7 +106,8 @@ class Dialect:
 
     def name(self, *parts: str) -> Sql:
         """A quoted name, qualified if it has several parts."""
-        return Sql(".".join('"' + without_nul(part).replace('"', '""') + '"' for part in parts))
+        quote = self.name_quote
+        return Sql(".".join(quote + without_nul(part).replace(quote, 2 * quote) + quote for part in parts))
 
     def table(self, name: Name) -> Sql:
         return self.name(*name.schema, name.name)
@@ -114,6 +118,8 @@ class Dialect:
 
     def text(self, value: str) -> Sql:
         """A string literal."""
+        if self.nul and "\0" in value:
+            return Sql("(" + f" || {self.nul} || ".join(map(self.text, value.split("\0"))) + ")")
         return Sql("'" + without_nul(value).replace("'", "''") + "'")
 
     def holds(self, text: str) -> bool:
@@ -171,13 +177,14 @@ class Dialect:
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
         """A SELECT of literal rows, perhaps none. The column names are ours and need no quotes."""
-        families = list(columns.values())
-        values = ", ".join(
-            f"({', '.join(map(self.literal, row, families))})" for row in rows or [[None] * len(columns)]
-        )
         casts = ", ".join(f"CAST(v.{name} AS {self.type(kind)}) AS {name}" for name, kind in columns.items())
         where = "" if rows else " WHERE 1 = 0"
-        return Sql(f"SELECT {casts} FROM (VALUES {values}) AS v ({', '.join(columns)}){where}")
+        return Sql(f"SELECT {casts} FROM ({self.values(columns, rows)}) AS v ({', '.join(columns)}){where}")
+
+    def values(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> str:
+        """VALUES cannot be empty, so a row of NULLs stands for none."""
+        literals = (map(self.literal, row, columns.values()) for row in rows or [[None] * len(columns)])
+        return "VALUES " + ", ".join(f"({', '.join(row)})" for row in literals)
 
 
 def without_nul(text: str) -> str:

@@ -14,9 +14,10 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, exc, ma
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.types import Name
-from sqlnb.engines.base import Connector, Database, Row
+from sqlnb.engines.base import Connector, Database
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.engines.errors import ConnectionLost
+from sqlnb.engines.session import Row
 
 CHUNK_ROWS = 10_000
 
@@ -37,6 +38,8 @@ class AlchemyDatabase(Database):
 
     #: For the driver's `connect`, on connections of our own. The URL's options come first.
     connect_args: ClassVar[dict[str, Any]] = {}
+    #: A driver's error in plain words.
+    refusal: ClassVar["staticmethod[[Exception], SqlnbError]"]
 
     def __init__(self, connection: Connection, *, lent: bool) -> None:
         self.connection = connection
@@ -60,11 +63,6 @@ class AlchemyDatabase(Database):
     @classmethod
     def dialect_of(cls, connection: Connection) -> Dialect:
         return dialect_named(connection.dialect.name)
-
-    @classmethod
-    @abstractmethod
-    def refusal(cls, error: Exception) -> SqlnbError:
-        """A driver's error in plain words."""
 
     @abstractmethod
     def transaction(self, *, write: bool) -> AbstractContextManager[None]:
@@ -122,7 +120,7 @@ class AlchemyDatabase(Database):
 class AlchemyConnector(Connector):
     def __init__(self, bind: Engine | Connection) -> None:
         self._bind = bind
-        self._database = _database_class(bind.dialect.name)
+        self._database: type[AlchemyDatabase] = _database_class(bind.dialect.name)
         # A connection has one transaction at a time.
         self._in_use = threading.RLock()
         self._dialect: Dialect | None = None
@@ -206,15 +204,12 @@ def _dotted(version: Sequence[object]) -> str:
     return ".".join(map(str, version[:3]))
 
 
-def _database_class(backend: str) -> type[AlchemyDatabase]:
+def _database_class(backend: str) -> Any:
     if backend not in _BACKENDS:
         raise SqlnbError(
             f"sqlnb does not run on {backend!r}.", "Use DuckDB, SQLite, PostgreSQL, MySQL, MariaDB or Spark."
         )
-    database: type[AlchemyDatabase] = import_module(
-        f"sqlnb.engines.{_BACKENDS[backend][0]}.database"
-    ).DATABASE
-    return database
+    return import_module(f"sqlnb.engines.{_BACKENDS[backend][0]}.database").DATABASE
 
 
 def parse_url(db: str | URL) -> URL:

@@ -54,9 +54,8 @@ def _located(db: str) -> tuple[str, Any]:
     if scheme == "duckdb" and is_url:
         return "duckdb.connector", _file_name(rest.removeprefix("/")) or ":memory:"
     if is_url:
-        return next(
-            (module for module, (_, own) in _CONNECTORS.items() if own == scheme), "alchemy_connect"
-        ), db
+        by_scheme = {own: module for module, (_, own) in _CONNECTORS.items()}
+        return by_scheme.get(scheme, "alchemy_connect"), db
     path = Path(_file_name(db)).expanduser()
     if _is_sqlite(path):
         from sqlalchemy import URL
@@ -66,14 +65,11 @@ def _located(db: str) -> tuple[str, Any]:
 
 
 def _is_sqlite(path: Path) -> bool:
-    if not os.path.isfile(path) or not path.stat().st_size:
-        return path.suffix.lower() in (".sqlite", ".sqlite3")
-    suffix = path.suffix.lower()
-    if suffix in (".duckdb", ".ddb"):
-        return False
-    with suppress(OSError):
-        return suffix in (".sqlite", ".sqlite3") or file_engine(path) == "sqlite"
-    return False  # DuckDB will say why it cannot be opened.
+    if (suffix := path.suffix.lower()) in (".sqlite", ".sqlite3"):
+        return True
+    with suppress(OSError):  # DuckDB will say why it cannot be opened.
+        return suffix not in (".duckdb", ".ddb") and os.path.isfile(path) and file_engine(path) == "sqlite"
+    return False
 
 
 def _file_name(db: str) -> str:

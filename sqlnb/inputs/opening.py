@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from secrets import token_hex
 from typing import Any
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -12,7 +11,8 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
 from sqlnb.core.types import ColumnType, Family, Reading
-from sqlnb.engines.base import Database, DbObject
+from sqlnb.engines.base import Database
+from sqlnb.engines.session import DbObject, scratch_name
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input, Source, find_table, look_up
 from sqlnb.method.python_values import read_row, value_text
@@ -99,7 +99,7 @@ def _described(db: Database, relation: Sql, table: DbObject | None = None, **fie
 
 @contextmanager
 def _frame(db: Any, data: Any) -> Iterator[Sql]:
-    name, in_spark = f"sqlnb_{token_hex(8)}", frames.is_spark(data)
+    name, in_spark = scratch_name(), frames.is_spark(data)
     with frames.spark_view(data, name) if in_spark else db.registered(name, data):
         if in_spark and look_up(db, name)[0] is None:
             raise SqlnbError(

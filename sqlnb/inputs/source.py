@@ -11,7 +11,8 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
-from sqlnb.engines.base import MODEL_MARK, Database, DbObject
+from sqlnb.engines.base import Database
+from sqlnb.engines.session import MODEL_MARK, DbObject
 from sqlnb.inputs import frames
 from sqlnb.method.columns import Column, match_column
 from sqlnb.method.notation import Notation

@@ -9,7 +9,7 @@ from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.options import Names
 from sqlnb.core.render import render
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
-from sqlnb.engines.base import PREDICTION_MARK, DbObject
+from sqlnb.engines.session import PREDICTION_MARK, DbObject
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import match_column
 from sqlnb.store.handle import Job

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Name
-from sqlnb.engines.base import MODEL_MARK, Database, DbObject
+from sqlnb.engines.base import Database
+from sqlnb.engines.session import MODEL_MARK
 from sqlnb.inputs.source import Input, Source, look_up
 from sqlnb.method.history import Batch, History
 from sqlnb.method.schema import ModelNames
@@ -72,7 +73,7 @@ def vouch_for_query(db: Database, names: ModelNames, query: str) -> None:
     view = _query_view(names)
     if not render(db.dialect, "refresh/is_mine", view=view):
         return
-    if found := _among(db, view):
+    if found := db.find(view):
         if found.mark != MODEL_MARK or not is_mine(db, view):
             return
         db.drop([found])
@@ -82,7 +83,7 @@ def vouch_for_query(db: Database, names: ModelNames, query: str) -> None:
 
 
 def drop_query_view(db: Database, names: ModelNames) -> None:
-    if (found := _among(db, _query_view(names))) and found.mark == MODEL_MARK:
+    if (found := db.find(_query_view(names))) and found.mark == MODEL_MARK:
         db.drop([found])
 
 
@@ -91,7 +92,7 @@ def is_vouched_for(db: Database, revision: Revision) -> bool:
     view = _query_view(revision.names)
     if not render(db.dialect, "refresh/is_mine", view=view):
         return True
-    found = _among(db, view)
+    found = db.find(view)
     if not (found and found.mark == MODEL_MARK and is_mine(db, view)):
         return False
     select = select_sql(db.dialect, [Sql("src.digest")], db.dialect.table(view))
@@ -100,10 +101,6 @@ def is_vouched_for(db: Database, revision: Revision) -> bool:
 
 def _query_view(names: ModelNames) -> Name:
     return names.model.suffixed("__query")
-
-
-def _among(db: Database, name: Name) -> DbObject | None:
-    return next((o for o in db.objects(name.schema) if db.same_name(o.name.name, name.name)), None)
 
 
 def _digest(query: str) -> str:

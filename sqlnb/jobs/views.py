@@ -10,7 +10,8 @@ from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
 from sqlnb.core.types import Family, Name
-from sqlnb.engines.base import PREDICTION_MARK, Database, DbObject
+from sqlnb.engines.base import Database
+from sqlnb.engines.session import PREDICTION_MARK, DbObject
 from sqlnb.inputs.opening import open_for_model
 from sqlnb.inputs.source import Input, Source, find_table
 from sqlnb.jobs.origin import is_mine, quoted

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.types import Name
-from sqlnb.engines.base import MODEL_MARK, Database, DbObject
+from sqlnb.engines.base import Database
+from sqlnb.engines.session import MODEL_MARK, DbObject
 from sqlnb.inputs.source import look_up
 from sqlnb.method.schema import COUNTS, PUBLIC_VIEWS, STATE_SUFFIX, ModelNames
 from sqlnb.method.spec import check_format
@@ -77,7 +78,7 @@ def _objects(db: Database, names: ModelNames) -> list[DbObject]:
 
 def _recognised(db: Database, names: ModelNames, objects: list[DbObject]) -> list[DbObject]:
     """The objects, with the mark on those that are this model's though they have lost it."""
-    state = next((o for o in objects if db.same_name(o.name.name, names.state.name)), None)
+    state = db.among(names.state, objects)
     if state is None or not _is_state(db, state):
         return objects
     columns = {names.public(view).name: set(listed) for view, listed in PUBLIC_VIEWS.items()}

@@ -8,7 +8,8 @@ from sqlnb.core.errors import warn
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.core.version import __version__
-from sqlnb.engines.base import MODEL_MARK, Database
+from sqlnb.engines.base import Database
+from sqlnb.engines.session import MODEL_MARK
 from sqlnb.method.columns import Column
 from sqlnb.method.output import Output
 from sqlnb.method.schema import ModelNames

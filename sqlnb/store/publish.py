@@ -9,7 +9,8 @@ from secrets import token_hex
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
-from sqlnb.engines.base import Database, Publication
+from sqlnb.engines.base import Database
+from sqlnb.engines.publishing import Publication
 from sqlnb.method.schema import EVIDENCE, STATE
 from sqlnb.method.smoothing import Smoothing, evidence_sql
 from sqlnb.method.spec import Spec

@@ -3,16 +3,18 @@
 {% macro create_view(name, select, mark, invoker) %}CREATE OR REPLACE VIEW {{ name }} AS
 {{ select }}{% endmacro %}
 
-{% macro create_model_table(name, columns, mark) -%}
-CREATE TABLE {{ name }} (
-    {% for column, family in columns.items() %}
-        {{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
-    {%- endfor %}
-)
+{% macro column_type(family) %}{{ dialect.type(family) }}{% endmacro %}
+
+{% macro column_list(columns) -%}
+{% for name, family in columns.items() %}
+    {{ between(loop, ", ") }}{{ name | sql }} {{ d.column_type(family) }}
+{%- endfor %}
 {%- endmacro %}
 
+{% macro create_model_table(name, columns, mark) %}CREATE TABLE {{ name }} ({{ d.column_list(columns) }}){% endmacro %}
+
 {% macro add_column(table, name, family) -%}
-ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ dialect.type(family) }}
+ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ d.column_type(family) }}
 {%- endmacro %}
 
 {# Scoring a few rows looks their values up by this. #}
@@ -32,7 +34,9 @@ CREATE INDEX IF NOT EXISTS {{ name | name }} ON {{ table }} (part, term, {{ d.in
 INSERT INTO {{ table }} ({{ listed }}) SELECT {{ listed }} FROM {{ source }}
 {%- endmacro %}
 
-{# Queries about a table or view that is being replaced. They are empty where an engine has no such thing. #}
+{# Queries about a table or view. They are empty where an engine has no such thing. #}
+{# The columns that are each a primary or unique key. #}
+{% macro keys(table) %}{% endmacro %}
 {# What users added to it, in words. #}
 {% macro additions(table) %}{% endmacro %}
 {# Who was granted something on it. #}
@@ -42,10 +46,12 @@ INSERT INTO {{ table }} ({{ listed }}) SELECT {{ listed }} FROM {{ source }}
 {# Statements that put back what replacing a view strips from it, each after the column that it needs. #}
 {% macro view_additions(table) %}{% endmacro %}
 
+{% macro fetched_as(x, type) %}CAST({{ x }} AS {{ type }}){% endmacro %}
+
 {# A query with some of its columns cast, by position. #}
 {% macro recast(select, types) -%}
 SELECT {% for type in types %}{{ between(loop, ", ") }}
-    {%- if type %}CAST(c{{ loop.index }} AS {{ type }}){% else %}c{{ loop.index }}{% endif %}
+    {%- set x %}c{{ loop.index }}{% endset %}{{ d.fetched_as(x, type) if type else x }}
 
 {% endfor %}
 FROM (

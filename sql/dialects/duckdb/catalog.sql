@@ -1,9 +1,5 @@
-{% macro create_model_table(name, columns, mark) -%}
-CREATE TABLE {{ name }} (
-    {% for column, family in columns.items() %}{{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
-        {%- if family == Family.TEXT %} COLLATE "binary"{% endif %}
-    {%- endfor %}
-)
+{% macro column_type(family) -%}
+{{ dialect.type(family) }}{% if family == Family.TEXT %} COLLATE "binary"{% endif %}
 {%- endmacro %}
 
 {% macro _at(catalog, schema) -%}
@@ -39,10 +35,9 @@ SELECT count(*) = 0 FROM duckdb_databases() WHERE lower(database_name) = lower({
     )
 {% endmacro %}
 
-{% macro keys(catalog, schema, table) %}
+{% macro keys(table) %}
 SELECT constraint_column_names[1] FROM duckdb_constraints()
-WHERE {{ _at(catalog, schema) }} AND table_name = {{ table | text }}
-    AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') AND len(constraint_column_names) = 1
+WHERE {{ _of(table) }} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE') AND len(constraint_column_names) = 1
 {% endmacro %}
 
 {# After IMPORT DATABASE a macro has no comment, and its parameter's name tells whose it is. #}

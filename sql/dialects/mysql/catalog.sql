@@ -2,21 +2,23 @@
 {% macro _row_key() %}sqlnb_row BIGINT NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY{% endmacro %}
 {% macro _comment(mark) %}COMMENT '{{ mark | sql }}'{% endmacro %}
 
+{% macro column_type(family) -%}
+{{ {Family.TEXT: "LONGTEXT", Family.INTEGER: "BIGINT"}.get(family, "DOUBLE") | sql }}
+{%- endmacro %}
+
 {% macro create_model_table(name, columns, mark) -%}
 CREATE TABLE {{ name }} (
 {% for column, family in columns.items() %}
-    {{ column | sql }} {% if family != Family.TEXT %}{{ ("BIGINT" if family == Family.INTEGER else "DOUBLE") | sql }}
-        {%- elif column in ("part", "kind") %}VARCHAR(64)
-        {%- else %}LONGTEXT{% endif %},
+    {{ column | sql }} {{ "VARCHAR(64)" | sql if column in ("part", "kind") else d.column_type(family) }},
 {% endfor %}
     {{ _row_key() }},
     KEY (part, term, value(48))
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} {{ _comment(mark) }}
 {%- endmacro %}
 
-{% macro add_column(table, name, family) -%}
-ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }}
-{%- if family == Family.TEXT %} LONGTEXT{% elif family == Family.INTEGER %} BIGINT{% else %} DOUBLE{% endif %}
+{% macro set_session(settings) -%}
+SET {% for name, x in settings.items() %}{{ between(loop, ", ") }}SESSION {{ name | sql }} =
+    {{ dialect.string(x) if x is string else dialect.literal(x, Family.INTEGER) }}{% endfor %}
 {%- endmacro %}
 
 {% macro create_table(name, select, mark) %}CREATE TABLE {{ name }} ({{ _row_key() }}) {{ _comment(mark) }} AS
@@ -40,7 +42,7 @@ RENAME TABLE {% for old, new in pairs %}{{ between(loop, ", ") }}{{ old }} TO {{
 {{ between(loop, "UNION ALL ") }}SELECT * FROM JSON_TABLE({{ variable }}, '$[*]' COLUMNS (
 {% for name, family in columns.items() %}
     {{ between(loop, ", ") }}{{ name | name }}
-    {%- if family != Family.TEXT %} {{ ("BIGINT" if family == Family.INTEGER else "DOUBLE") | sql }}
+    {%- if family != Family.TEXT %} {{ d.column_type(family) }}
     {%- else %} {% if widths[name] <= 255 %}VARCHAR({{ widths[name] }}){% else %}LONGTEXT{% endif %}
         CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }}
     {%- endif %} PATH '$[{{ loop.index0 }}]'
@@ -65,9 +67,9 @@ FROM information_schema.views
 WHERE table_schema {{ is_wanted }}
 {% endmacro %}
 
-{% macro keys(schema, table) %}
+{% macro keys(table) %}
 SELECT MIN(column_name) FROM information_schema.statistics
-WHERE table_schema = {{ dialect.string(schema) }} AND table_name = {{ dialect.string(table) }} AND non_unique = 0
+WHERE {{ _of(table) }} AND non_unique = 0
 GROUP BY index_name
 HAVING COUNT(*) = 1
 {% endmacro %}

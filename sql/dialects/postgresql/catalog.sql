@@ -5,13 +5,7 @@ CREATE OR REPLACE VIEW {{ name }}{% if invoker %} WITH (security_invoker = true)
 
 {% macro _typed(x, family) %}{{ x }}{% if family == Family.TEXT %} COLLATE "C"{% endif %}{% endmacro %}
 
-{% macro create_model_table(name, columns, mark) -%}
-CREATE TABLE {{ name }} (
-    {% for column, family in columns.items() %}
-        {{ between(loop, ", ") }}{{ column | sql }} {{ _typed(dialect.type(family), family) }}
-    {%- endfor %}
-)
-{%- endmacro %}
+{% macro column_type(family) %}{{ _typed(dialect.type(family), family) }}{% endmacro %}
 
 {# A view's columns cannot change their collation, so a live state takes the model table's. #}
 {% macro like_model_table(select, columns) -%}
@@ -190,19 +184,8 @@ WHERE {{ _started() }} = {{ started | text }}
 {% macro _started() %}CAST(EXTRACT(EPOCH FROM pg_postmaster_start_time()) AS TEXT){% endmacro %}
 {% macro transaction_id() %}SELECT txid_current(), {{ _started() }}{% endmacro %}
 
-{% macro add_column(table, name, family) -%}
-ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ _typed(dialect.type(family), family) }}
-{%- endmacro %}
-
 {# A cast to text may differ from the type's own output, as an inet's gains /32. #}
-{% macro recast(select, types) -%}
-SELECT {% for type in types %}{{ between(loop, ", ") }}
-    {%- set x %}c{{ loop.index }}{% endset %}
-    {%- if type == "TEXT" %}CASE WHEN num_nonnulls({{ x }}) = 1 THEN concat({{ x }}) END
-    {%- elif type %}CAST({{ x }} AS {{ type }}){% else %}{{ x }}{% endif %}
-
-{% endfor %}
-FROM (
-{{ select }}
-) AS result ({% for type in types %}{{ between(loop, ", ") }}c{{ loop.index }}{% endfor %})
+{% macro fetched_as(x, type) -%}
+{% if type == "TEXT" %}CASE WHEN num_nonnulls({{ x }}) = 1 THEN concat({{ x }}) END
+{%- else %}CAST({{ x }} AS {{ type }}){% endif %}
 {%- endmacro %}

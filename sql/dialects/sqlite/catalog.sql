@@ -12,11 +12,7 @@ CREATE TABLE {{ name }} /* {{ mark | sql }} */ (
 {%- endmacro %}
 
 {% macro create_model_table(name, columns, mark) -%}
-CREATE TABLE {{ name }} /* {{ mark | sql }} */ (
-    {% for column, family in columns.items() %}
-        {{ between(loop, ", ") }}{{ column | sql }} {{ dialect.type(family) }}
-    {%- endfor %}
-)
+CREATE TABLE {{ name }} /* {{ mark | sql }} */ ({{ d.column_list(columns) }})
 {%- endmacro %}
 
 {% macro objects(schema) %}
@@ -25,8 +21,6 @@ WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_'
 {% endmacro %}
 
 {% macro _of(table) %}{{ table.name | text }}, {{ (table.schema or ["main"])[0] | text }}{% endmacro %}
-{% macro declared(table) %}SELECT name, type FROM pragma_table_xinfo({{ _of(table) }}) WHERE hidden <> 1{% endmacro %}
-
 {% macro keys(table) %}
 SELECT MIN(name) FROM pragma_table_info({{ _of(table) }}) WHERE pk GROUP BY pk > 0 HAVING COUNT(*) = 1
 UNION

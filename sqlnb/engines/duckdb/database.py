@@ -14,9 +14,11 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Chunk, arrow_table, with_times
-from sqlnb.engines.base import MODEL_MARK, Database, DbObject, Publication, Row
+from sqlnb.engines.base import Database
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.engines.duckdb.errors import translated
+from sqlnb.engines.publishing import Publication
+from sqlnb.engines.session import MODEL_MARK, DbObject, Row, Stream
 
 T = TypeVar("T")
 
@@ -80,7 +82,7 @@ class DuckDatabase(Database):
     def fetch(self, sql: Sql) -> list[Row]:
         return self.interruptible(lambda: self.connection.execute(sql).fetchall())
 
-    def stream(self, sql: Sql) -> Iterator[Chunk]:
+    def stream(self, sql: Sql) -> Stream:
         types = [_TIMES.get(str(kind)) for kind in self.interruptible(lambda: self.connection.sql(sql).types)]
         select = (
             self.expand("recast", sql, [kind and Sql("VARCHAR") for kind in types]) if any(types) else sql
@@ -131,9 +133,6 @@ class DuckDatabase(Database):
             for name, kind in zip(bound.columns, bound.types, strict=True)
         ]
 
-    def keys(self, table: Name) -> set[str]:
-        return {row[0] for row in self.fetch(self.expand("keys", *self._location(table.schema), table.name))}
-
     def inspect(self, macro: str, table: Name) -> list[Row]:
         return super().inspect(macro, Name(self._location(table.schema), table.name))
 
@@ -160,10 +159,6 @@ class DuckDatabase(Database):
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         with self.indivisible():
             super().save_prediction(name, select, view=view, replacing=replacing)
-
-    def append_prediction(self, table: Name, select: Sql) -> None:
-        with self.indivisible():
-            super().append_prediction(table, select)
 
     def drop(self, objects: Sequence[DbObject]) -> None:
         self._check_unhidden([found.name for found in objects])

@@ -14,17 +14,13 @@ class DuckDB(Dialect):
     engine = "duckdb"
     folders = ("duckdb",)
     wide_integers: ClassVar[Mapping[str, int]] = {"HUGEINT": 2**127, "UHUGEINT": 2**128}
+    nul = "chr(0)"
     table_macros = True
     vectorised = True
     indexed = False
     reads_files = True
     local_tables = True
     splits_before_tokenising = True
-
-    def text(self, value: str) -> Sql:
-        if "\0" not in value:
-            return super().text(value)
-        return Sql(f"({' || chr(0) || '.join(map(self.text, value.split(chr(0))))})")
 
     def texts(self, values: Iterable[str]) -> Sql:
         # Quoting a vocabulary in one step is ten times faster than value by value.

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, InstantType, Name
-from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication, TableColumn
 from sqlnb.engines.mysql import types as mysql_types
 from sqlnb.engines.mysql.session import COMMIT, ROLLBACK, MySQLSession, name_digest
+from sqlnb.engines.publishing import Publication
+from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, TableColumn
 
 _BEGIN = Sql("START TRANSACTION")
 
@@ -52,15 +53,8 @@ class MySQLDatabase(MySQLSession):
         ]
 
     def _type(self, family: Family, native: str, instant: bool) -> ColumnType:
-        engine = self.dialect.engine
-        return (
-            InstantType(family, engine, native, zone=self.zone)
-            if instant
-            else ColumnType(family, engine, native)
-        )
-
-    def keys(self, table: Name) -> set[str]:
-        return {name for (name,) in self.fetch(self.expand("keys", *self.qualify(table).schema, table.name))}
+        fields = family, self.dialect.engine, native
+        return InstantType(*fields, zone=self.zone) if instant else ColumnType(*fields)
 
     def same_name(self, a: str, b: str) -> bool:
         return a == b or (bool(self.lowers_names) and a.lower() == b.lower())
@@ -83,7 +77,7 @@ class MySQLDatabase(MySQLSession):
 
     def _readable(self, view: Name) -> bool:
         try:
-            self.fetch(Sql(f"SELECT * FROM {self.dialect.table(view)} LIMIT 0"))
+            self.select([Sql("src.*")], self.dialect.table(view), limit=0)
         except SqlnbError:
             return False
         return True
@@ -129,9 +123,7 @@ class MySQLDatabase(MySQLSession):
             return fill(self.dialect.table(model.table), clear=True)
         # All of a live model's views run as their reader: one that did not would lend its rights to the state.
         views = {model.state: model.state_select(model.table), **model.views}
-        replaced = (
-            [] if model.live or not self.has_rows(model.table, model.existing) else model.replaced_views
-        )
+        replaced = [] if model.live or not self.has_rows(model) else model.replaced_views
         invokers = (
             set(views) if model.live else {name for name in replaced if self.inspect("is_invoker", name)}
         )
@@ -142,25 +134,16 @@ class MySQLDatabase(MySQLSession):
                 for name, select in views.items()
             ),
         ]
-        old = {part.name: found for part in parts if (found := self._among(part.name, model.existing))}
+        old = {part.name: found for part in parts if (found := self.among(part.name, model.existing))}
         if len(old) == len(parts) and self._readable(model.state):
             # The new state is built on the old model table, which an earlier release may have made.
-            present, table = (
-                {column.name for column in self.columns(model.table)},
-                self.dialect.table(model.table),
-            )
-            added = [
-                self.expand("add_column", table, *c) for c in model.columns.items() if c[0] not in present
-            ]
-            return added + self._swap(parts, old)
+            present = [column.name for column in self.columns(model.table)]
+            return self.adding_columns(model, present) + self._swap(parts, old)
         # A view can be built only on what can be read. Here there is no working model for readers to lose.
         return [statement for part in parts for statement in self._swap([part], old)]
 
     def _view(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> _Part:
         return _Part(name, "VIEW", lambda view: [self.expand("create_view", view, select, mark, invoker)])
-
-    def _among(self, name: Name, objects: Sequence[DbObject]) -> DbObject | None:
-        return next((found for found in objects if self.same_name(found.name.name, name.name)), None)
 
     def _swap(self, parts: Sequence[_Part], old: Mapping[Name, DbObject]) -> list[Sql]:
         """Build `parts` and put them in the place of `old`, which has all of their names or none."""
@@ -177,19 +160,19 @@ class MySQLDatabase(MySQLSession):
         moves = [*((found.name, _spare(found.name, "old")) for found in objects), *arrivals]
         return [
             self.expand("rename", [(table(source), table(target)) for source, target in moves]),
-            *(self.expand("drop", Sql(found.kind), table(_spare(found.name, "old"))) for found in objects),
+            *(self.dropping(_spare(found.name, "old"), found.kind) for found in objects),
         ]
 
     @contextmanager
     def _tidy(self, names: Sequence[Name], existing: Sequence[DbObject]) -> Iterator[None]:
         """Clear away the spares of `names` first. If the block fails, clear away all that it added."""
         spares = {_spare(name, role) for name in names for role in ("new", "old")}
-        added = {name for name in names if not self._among(name, existing)}
+        added = {name for name in names if not self.among(name, existing)}
 
         def clear(unwanted: set[Name]) -> None:
             for found in self.objects(names[0].schema):
                 if found.name in unwanted and found.mark in (MODEL_MARK, PREDICTION_MARK):
-                    self.execute(self.expand("drop", Sql(found.kind), self.dialect.table(found.name)))
+                    self.execute(self.dropping(found.name, found.kind))
 
         clear(spares)
         try:
@@ -233,7 +216,7 @@ class MySQLDatabase(MySQLSession):
         with self._tidy([owner], []), self._dates_as_they_are():
             self.stage(rows, select)
             yield rows
-        self.execute(self.expand("drop", Sql("TABLE"), self.dialect.table(rows)))
+        self.execute(self.dropping(rows))
 
     def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
         """CREATE ... SELECT sizes a column for the values at hand, and an index may need it smaller than that."""

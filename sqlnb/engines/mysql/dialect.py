@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, ClassVar
 
-from sqlnb.core.dialect import Dialect, Sql, clock_text, without_nul
+from sqlnb.core.dialect import Dialect, Sql, clock_text
 from sqlnb.core.render import expand
 from sqlnb.core.types import Family
 
@@ -38,14 +38,12 @@ class MySQL(Dialect):
 
     quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
     line_comment = r"(?:--(?=\s|$)|#)"
+    name_quote = "`"
     transactional_ddl = False
     groups_by_one_key = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64
     max_columns = 4_000
-
-    def name(self, *parts: str) -> Sql:
-        return Sql(".".join("`" + without_nul(part).replace("`", "``") + "`" for part in parts))
 
     def fits(self, name: str) -> bool:
         return bool(re.fullmatch("[\x01-\uffff]{1,64}", name)) and not name[-1].isspace()

@@ -3,8 +3,8 @@
 import re
 
 from sqlnb.core.errors import SqlnbError
-from sqlnb.engines.base import LOCK_WAIT
 from sqlnb.engines.errors import ConnectionLost, Known, Locked, explained, missing, taken
+from sqlnb.engines.session import LOCK_WAIT
 
 _OUT_OF_RANGE = 1690
 _CANNOT_CREATE, _TOO_MANY_COLUMNS = 1005, 1117
@@ -79,13 +79,10 @@ _KNOWN = (
 
 
 def refusal(error: Exception) -> SqlnbError:
-    if hasattr(error, "errno") and hasattr(
-        error, "msg"
-    ):  # mysql-connector, whose own errors have the number -1
-        code, said = (
-            0 if error.errno == -1 and type(error).__name__ == "OperationalError" else error.errno,
-            error.msg,
-        )
+    if hasattr(error, "errno") and hasattr(error, "msg"):
+        # This is mysql-connector, whose own errors have the number -1.
+        lost = error.errno == -1 and type(error).__name__ == "OperationalError"
+        code, said = 0 if lost else error.errno, error.msg
     else:
         code, said = (error.args[0], str(error.args[-1])) if error.args else (None, "")
     if code == _CANNOT_CREATE and "errno: 185" in said:  # InnoDB's own limit, as MariaDB reports it

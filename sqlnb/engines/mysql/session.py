@@ -14,12 +14,12 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Family, Name
 from sqlnb.core.values import Chunk
 from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
-from sqlnb.engines.base import LOCK_WAIT, Row
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.engines.errors import Locked
 from sqlnb.engines.mysql import errors
 from sqlnb.engines.mysql import types as mysql_types
 from sqlnb.engines.mysql.dialect import MySQL
+from sqlnb.engines.session import LOCK_WAIT, Row, Stream
 
 COMMIT, ROLLBACK = Sql("COMMIT AND NO CHAIN NO RELEASE"), Sql("ROLLBACK AND NO CHAIN NO RELEASE")
 
@@ -43,16 +43,13 @@ def name_digest(name: Name) -> str:
 
 class MySQLSession(AlchemyDatabase):
     dialect: MySQL
+    refusal = staticmethod(errors.refusal)
     connect_args: ClassVar[dict[str, Any]] = {"charset": "utf8mb4"}
 
     @classmethod
     def dialect_of(cls, connection: Connection) -> Any:
         # Either kind of URL may lead to either server.
         return dialect_named("mariadb" if getattr(connection.dialect, "is_mariadb", False) else "mysql")
-
-    @classmethod
-    def refusal(cls, error: Exception) -> SqlnbError:
-        return errors.refusal(error)
 
     @property
     def isolation_variable(self) -> str:
@@ -115,16 +112,7 @@ class MySQLSession(AlchemyDatabase):
                 self.set(before)
 
     def set(self, settings: Mapping[str, Any]) -> None:
-        def literal(value: Any) -> Sql:
-            return (
-                self.dialect.string(value)
-                if isinstance(value, str)
-                else self.dialect.literal(value, Family.INTEGER)
-            )
-
-        self.execute(
-            Sql("SET " + ", ".join(f"SESSION {name} = {literal(x)}" for name, x in settings.items()))
-        )
+        self.execute(self.expand("set_session", settings))
 
     def lock(self, table: Name) -> None:
         """A named lock, since it has to outlast the commit that each CREATE makes."""
@@ -165,7 +153,7 @@ class MySQLSession(AlchemyDatabase):
             other.cursor().execute(f"KILL QUERY {int(self._id)}")
         pool.dispose()
 
-    def stream(self, sql: Sql) -> Iterator[Chunk]:
+    def stream(self, sql: Sql) -> Stream:
         cursors = getattr(self.connection.dialect.loaded_dbapi, "cursors", None)
         unbuffered = [cursors.SSCursor] if cursors else [False]
         with self.translated():

@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from secrets import token_hex
 from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import render
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Chunk, with_times
 from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
-from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
 from sqlnb.engines.postgresql.dialect import DIALECT, ascii_dialect
 from sqlnb.engines.postgresql.errors import OtherColumns, refusal
 from sqlnb.engines.postgresql.types import PLAIN, result_type
+from sqlnb.engines.publishing import Publication
+from sqlnb.engines.session import LOCK_WAIT, PREDICTION_MARK, DbObject, Stream, scratch_name
 
 #: These last for our own statements only.
 SETTINGS = {
@@ -47,16 +46,13 @@ class PostgreSQLDatabase(AlchemyDatabase):
     # A new table would look empty to every snapshot that was taken before it.
     prefers_refill = True
     alike_types = (r"text|character varying(\(\d+\))?", "smallint|integer|bigint")
+    refusal = staticmethod(refusal)
     connect_args: ClassVar[dict[str, Any]] = {
         "client_encoding": "utf8",
         "connect_timeout": 10,
         "fallback_application_name": "sqlnb",
         "prepare_threshold": None,
     }
-
-    @classmethod
-    def refusal(cls, error: Exception) -> SqlnbError:
-        return refusal(error)
 
     def send(self, cursor: Any, sql: str) -> None:
         # A prepared statement would outlast the session, and fails once its table has other columns.
@@ -108,8 +104,8 @@ class PostgreSQLDatabase(AlchemyDatabase):
             return True
         return is_open and not write
 
-    def stream(self, sql: Sql) -> Iterator[Chunk]:
-        cursor = f"sqlnb_{token_hex(8)}"
+    def stream(self, sql: Sql) -> Stream:
+        cursor = scratch_name()
         self.execute(Sql(f"DECLARE {cursor} NO SCROLL CURSOR FOR {sql}"))
         try:
             # This runs nothing yet.
@@ -150,9 +146,6 @@ class PostgreSQLDatabase(AlchemyDatabase):
             family = Family.LIST
         defined_as = () if schema == "pg_catalog" else (schema, name)
         return ColumnType(family, self.dialect.engine, native, defined_as=defined_as)
-
-    def keys(self, table: Name) -> set[str]:
-        return {name for (name,) in self.fetch(self.expand("keys", table))}
 
     def qualify(self, name: Name) -> Name:
         [(database, schema)] = self.fetch(self.expand("qualifiers", name.schema))
@@ -197,7 +190,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
     def publish(self, model: Publication) -> None:
         views = {found.name: found for found in model.existing if found.name in model.views}
         # A live state's security_invoker is our own doing, and goes when the model is stored.
-        was_live = model.replaced_views and not self.has_rows(model.table, model.existing)
+        was_live = model.replaced_views and not self.has_rows(model)
         with self.restoring(
             "view_additions", [v for v in model.replaced_views if v in views or not was_live]
         ):
@@ -220,8 +213,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 "Leave out --live and --view, or upgrade the server.",
             )
         # Readers lock a prediction view before the model's. A writer that did not could deadlock with them.
-        readers = render(self.dialect, "rebuild/lock_readers", view=name, mark=PREDICTION_MARK)
-        locks = [Sql(lock) for (lock,) in self.fetch(readers)]
+        locks = [Sql(lock) for (lock,) in self.query("rebuild/lock_readers", view=name, mark=PREDICTION_MARK)]
         return [*locks, *super().view_statements(name, select, mark, invoker=invoker)]
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
@@ -263,13 +255,8 @@ class PostgreSQLDatabase(AlchemyDatabase):
             self.drop(objects)
             yield
             for found in objects:
-                table = self.dialect.table(found.name)
-                self.run(
-                    [
-                        self.expand("revoke", table, Sql(who))
-                        for (who,) in self.inspect("grantees", found.name)
-                    ]
-                )
+                for (who,) in self.inspect("grantees", found.name):
+                    self.execute(self.expand("revoke", self.dialect.table(found.name), Sql(who)))
 
 
 DATABASE = PostgreSQLDatabase

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError, needs
@@ -12,25 +12,14 @@ from sqlnb.engines.spark.dialect import DIALECT
 from sqlnb.engines.spark.errors import translated
 
 
-@contextmanager
-def _working(spark: Any) -> Iterator[Database]:
-    db = SparkDatabase(spark)
-    try:
-        yield db
-    finally:
-        db.unlock()
-
-
 class _Borrowed(Connector):
     dialect = DIALECT
 
     def __init__(self, spark: Any) -> None:
         self._spark = spark
 
-    @contextmanager
-    def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
-        with _working(self._spark) as db:
-            yield db
+    def session(self, *, write: bool = False, create: bool = False) -> AbstractContextManager[Database]:
+        return closing(SparkDatabase(self._spark))
 
     def __str__(self) -> str:
         return "this Spark session"
@@ -46,7 +35,7 @@ class _Remote(Connector):
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
         spark = self._open()
         try:
-            with _working(spark) as db:
+            with closing(SparkDatabase(spark)) as db:
                 yield db
         finally:
             # Not stop(), which would also end a local server that this program started.

@@ -10,14 +10,14 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from secrets import token_hex
 from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import render
 from sqlnb.core.types import Name
-from sqlnb.engines.base import MODEL_MARK, PREDICTION_MARK, DbObject, Publication
+from sqlnb.engines.publishing import Publication
+from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, scratch_name
+from sqlnb.engines.spark.dialect import plain_literal
 from sqlnb.engines.spark.lock import Lock
 from sqlnb.engines.spark.session import Listed, SparkStatements
 
@@ -39,7 +39,7 @@ class SparkDatabase(SparkStatements):
             self._locks[table] = Lock(self, table)
             self._locks[table].take()
 
-    def unlock(self) -> None:
+    def close(self) -> None:
         for lock in self._locks.values():
             lock.release()
 
@@ -65,7 +65,11 @@ class SparkDatabase(SparkStatements):
         versions = _versions(model.table, present)
         now = max([time.time_ns() // 1_000_000, *(written + 1 for written in versions)])
         replaced = zip(versions.values(), [*list(versions)[1:], now], strict=False)
-        tidy = [self._dropping(found) for found, when in replaced if model.erase or now - when > GRACE]
+        tidy = [
+            self.dropping(found.name, found.kind)
+            for found, when in replaced
+            if model.erase or now - when > GRACE
+        ]
         if model.contents is None:
             state, model_table = model.state_select(model.table), self.dialect.rows(model.columns, [])
             return [], list(self._switch(model, present, state, model_table)), tidy
@@ -113,7 +117,7 @@ class SparkDatabase(SparkStatements):
         found = []
         for schema in self.schemas():
             # Spark describes tables one by one, so it is asked only about the views.
-            views = self.fetch(render(self.dialect, "rebuild/views", schema=self.dialect.name(*schema)))
+            views = self.query("rebuild/views", schema=self.dialect.name(*schema))
             names = "|".join(re.sub(r"[^A-Za-z0-9_]", "*", name) for namespace, name, _ in views if namespace)
             found += self.listing(schema, names) if names else []
         return [
@@ -127,7 +131,7 @@ class SparkDatabase(SparkStatements):
             self.execute(self._prediction(name, select, view=view, exists=bool(replacing)))
             return
         # Nothing replaces a table in one step. The old one stays until the new one is whole.
-        staged = DbObject(Name(name.schema, f"sqlnb_{token_hex(8)}"), "VIEW" if view else "TABLE", None)
+        staged = DbObject(Name(name.schema, scratch_name()), "VIEW" if view else "TABLE", None)
         aside = replacing._replace(name=staged.name.suffixed("_old"))
         self.execute(self._prediction(staged.name, select, view=view, exists=False))
         try:
@@ -141,19 +145,19 @@ class SparkDatabase(SparkStatements):
                 raise
         except BaseException:
             with suppress(SqlnbError):
-                self.execute(self._dropping(staged))
+                self.execute(self.dropping(staged.name, staged.kind))
             raise
-        self.execute(self._dropping(aside))
+        self.execute(self.dropping(aside.name, aside.kind))
 
     def _copy_additions(self, old: Name, new: Name) -> None:
         """A table's properties and its columns' comments, which are all that a user can add to it."""
         table, names = self.dialect.table(new), {column.name for column in self.columns(new)}
         if properties := self.inspect("properties", old):
             self.execute(
-                self.expand("set_properties", table, [tuple(map(_plain, pair)) for pair in properties])
+                self.expand("set_properties", table, [tuple(map(plain_literal, pair)) for pair in properties])
             )
         comments = {
-            name: _plain(comment)
+            name: plain_literal(comment)
             for name, _, comment in self.inspect("comments", old)
             if comment and name in names
         }
@@ -175,9 +179,6 @@ class SparkDatabase(SparkStatements):
     def _rename(self, found: DbObject, name: Name) -> None:
         self.execute(self.expand("rename", Sql(found.kind), *map(self.dialect.table, (found.name, name))))
 
-    def _dropping(self, found: DbObject) -> Sql:
-        return self.expand("drop", Sql(found.kind), self.dialect.table(found.name))
-
     def _present(self, model: Publication) -> dict[str, Listed]:
         names = [name.name for name in (model.table, model.state, *model.views)]
         return self.beside(model.table, os.path.commonprefix(names))  # noqa: RUF071
@@ -195,8 +196,3 @@ def _versions(table: Name, present: Present) -> dict[int, DbObject]:
 
 def _text_line(select: Sql) -> str:
     return f"\nView Text: {select}\nView "
-
-
-def _plain(text: str) -> Sql:
-    """A string literal for where no expression may stand."""
-    return Sql("'" + re.sub(r"['\\$]", lambda found: f"\\u{ord(found[0]):04x}", text) + "'")

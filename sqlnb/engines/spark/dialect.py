@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, ClassVar
 
-from sqlnb.core.dialect import Dialect, Sql, clock_text, without_nul
+from sqlnb.core.dialect import Dialect, Sql, clock_text
 from sqlnb.core.types import Family
 
 #: What a backslash or a doubled quote means in a literal depends on the session's settings, and
@@ -16,11 +16,17 @@ _AWKWARD = re.compile(r"(['\\\0]|\$(?=\{))")
 _MOST_VALUES = 100
 
 
+def plain_literal(text: str) -> Sql:
+    """A string literal for where no expression may stand, as in IDENTIFIER or COMMENT."""
+    return Sql("'" + _AWKWARD.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "'")
+
+
 class Spark(Dialect):
     engine = "spark"
     folders = ("spark",)
     types: ClassVar[Mapping[Family, str]] = {**Dialect.types, Family.TEXT: "STRING"}
     quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
+    name_quote = "`"
     transactional_ddl = False
     indexed = False
     public_definitions = True
@@ -32,12 +38,8 @@ class Spark(Dialect):
     max_name_bytes = 255
 
     def name(self, *parts: str) -> Sql:
-        quoted = ".".join("`" + without_nul(part).replace("`", "``") + "`" for part in parts)
-        return Sql(f"IDENTIFIER({self._escaped(quoted)})" if "${" in quoted else quoted)
-
-    def _escaped(self, name: str) -> str:
-        # IDENTIFIER takes only a plain literal in most places.
-        return "'" + _AWKWARD.sub(lambda found: f"\\u{ord(found[0]):04x}", name) + "'"
+        quoted = super().name(*parts)
+        return Sql(f"IDENTIFIER({plain_literal(quoted)})" if "${" in quoted else quoted)
 
     def text(self, value: str) -> Sql:
         parts = _AWKWARD.split(value)

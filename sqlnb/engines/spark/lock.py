@@ -6,11 +6,10 @@ import time
 from contextlib import suppress
 from secrets import token_hex
 
-from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Name
-from sqlnb.engines.base import LOCK_WAIT
 from sqlnb.engines.errors import Locked, NameTaken
+from sqlnb.engines.session import LOCK_WAIT
 from sqlnb.engines.spark.session import SparkStatements
 
 _MARK = "sqlnb:lock"
@@ -46,7 +45,7 @@ class Lock:
     def release(self) -> None:
         with suppress(SqlnbError):
             if self.held():
-                self._db.execute(self._db.expand("drop", Sql("VIEW"), self._view))
+                self._db.execute(self._db.dropping(self._name, "VIEW"))
 
     def _holder(self) -> str | None:
         entry = self._db.beside(self._name, self._name.name).get(self._name.name.lower())

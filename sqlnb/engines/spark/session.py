@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import islice
-from secrets import token_hex
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -13,8 +12,9 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Chunk
-from sqlnb.engines.base import Database, DbObject, Row, TableColumn
+from sqlnb.engines.base import Database
 from sqlnb.engines.errors import MissingObject, MissingSchema
+from sqlnb.engines.session import DbObject, Row, Stream, TableColumn, scratch_name
 from sqlnb.engines.spark.dialect import DIALECT
 from sqlnb.engines.spark.errors import translated
 
@@ -88,7 +88,7 @@ class SparkStatements(Database):
         with translated():
             return [tuple(row) for row in self._spark.sql(str(sql)).collect()]
 
-    def stream(self, sql: Sql) -> Iterator[Chunk]:
+    def stream(self, sql: Sql) -> Stream:
         with translated():
             frame = self._spark.sql(str(sql))
             types = [_result_type(field.dataType.simpleString().upper()) for field in frame.schema]
@@ -109,15 +109,11 @@ class SparkStatements(Database):
     def columns(self, table: Name) -> list[TableColumn]:
         return [TableColumn(name, kind.native) for name, kind in self.describe(self.dialect.table(table))]
 
-    def keys(self, table: Name) -> set[str]:
-        """Spark enforces none."""
-        return set()
-
     @contextmanager
     def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
         # A cached query may be run again, on other rows, and its whole plan is part of each that reads it.
         # A checkpoint is only the result, held by the executors.
-        name = f"sqlnb_{token_hex(8)}"
+        name = scratch_name()
         with translated(), _active(self._spark):
             self._spark.sql(self.expand("in_one_partition", select)).localCheckpoint().createTempView(name)
         try:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from secrets import token_hex
 from typing import Any, ClassVar
 
 from sqlnb.core.chunks import chunked
@@ -12,7 +11,8 @@ from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, WrittenTimeType
 from sqlnb.core.values import Chunk
 from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
-from sqlnb.engines.base import LOCK_WAIT, PREDICTION_MARK, DbObject, Publication
+from sqlnb.engines.publishing import Publication
+from sqlnb.engines.session import LOCK_WAIT, PREDICTION_MARK, DbObject, Stream, scratch_name
 from sqlnb.engines.sqlite.dialect import DIALECT
 from sqlnb.engines.sqlite.errors import refusal
 from sqlnb.engines.sqlite.functions import FUNCTIONS
@@ -42,12 +42,9 @@ def _strict(function: Callable[..., str]) -> Callable[..., str | None]:
 
 
 class SQLiteDatabase(AlchemyDatabase):
+    refusal = staticmethod(refusal)
     connect_args: ClassVar[dict[str, Any]] = {"timeout": LOCK_WAIT}
     alike_types = ("(?i).*(CHAR|CLOB|TEXT).*", "(?i).*INT.*")
-
-    @classmethod
-    def refusal(cls, error: Exception) -> SqlnbError:
-        return refusal(error)
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
@@ -103,7 +100,7 @@ class SQLiteDatabase(AlchemyDatabase):
                 return
         warn(f"A reader still uses the old counts, so they stay in the file. When it ends, run {checkpoint}.")
 
-    def stream(self, sql: Sql) -> Iterator[Chunk]:
+    def stream(self, sql: Sql) -> Stream:
         types: list[str | None] = []
         with suppress(SqlnbError):  # With query_only there can be no temporary view, and the values decide.
             declared = self._declared(Sql(f"({sql})")).values()
@@ -137,18 +134,15 @@ class SQLiteDatabase(AlchemyDatabase):
     def _declared(self, relation: Sql, table: Name | None = None) -> dict[str, str]:
         """Each column's declared type. Python's driver does not give those of a query, but a view does."""
         if table:
-            return dict(self.fetch(self.expand("declared", table)))
-        view = Name(("temp",), f"sqlnb_{token_hex(8)}")
+            return {column.name: column.type for column in self.columns(table)}
+        view = Name(("temp",), scratch_name())
         select = Sql(f"SELECT * FROM {relation} AS src")
         self.execute(self.expand("create_view", self.dialect.table(view), select, "", False))
         try:
             return self._declared(relation, view)
         finally:
             with suppress(SqlnbError):
-                self.drop([DbObject(view, "VIEW", None)])
-
-    def keys(self, table: Name) -> set[str]:
-        return {name for (name,) in self.fetch(self.expand("keys", table))}
+                self.execute(self.dropping(view, "VIEW"))
 
     def qualify(self, name: Name) -> Name:
         """A view that names its own schema would break the file for whoever opens it under another."""
@@ -178,7 +172,7 @@ class SQLiteDatabase(AlchemyDatabase):
         self._erased |= model.erase
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
-        drop = self.expand("drop", Sql("VIEW IF EXISTS"), self.dialect.table(name))
+        drop = self.dropping(name, "VIEW IF EXISTS")
         return [drop, *super().view_statements(name, select, mark, invoker=invoker)]
 
     def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
@@ -192,12 +186,8 @@ class SQLiteDatabase(AlchemyDatabase):
         }
         table = self.dialect.table(name)
         self.drop([replacing] if replacing else [])
-        self.run(
-            [
-                self.expand("create_marked", table, types, PREDICTION_MARK),
-                self.expand("insert", table, select),
-            ]
-        )
+        self.execute(self.expand("create_marked", table, types, PREDICTION_MARK))
+        self.execute(self.expand("insert", table, select))
 
 
 def _declared_type(family: Family, kind: str) -> ColumnType:

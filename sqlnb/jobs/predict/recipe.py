@@ -9,7 +9,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sqlnb.core.types import Name
-from sqlnb.engines.base import PREDICTION_MARK, Database
+from sqlnb.engines.base import Database
+from sqlnb.engines.session import PREDICTION_MARK
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.method.output import Output

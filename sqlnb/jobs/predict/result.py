@@ -2,8 +2,8 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from enum import Enum, auto
 from functools import cached_property, partial
 from importlib.util import find_spec
@@ -15,8 +15,7 @@ from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.options import Names
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
-from sqlnb.core.values import Chunk
-from sqlnb.engines.base import PREDICTION_MARK, DbObject, Row
+from sqlnb.engines.session import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input
 from sqlnb.store.handle import Handle, Job
@@ -97,7 +96,7 @@ class Result:
 
         def first(job: Job, statement: Statement) -> tuple[list[str], list[Row]]:
             rows: list[Row] = []
-            with _closing(job.source.db.stream(statement.sql)) as chunks:
+            with closing(job.source.db.stream(statement.sql)) as chunks:
                 for chunk in chunks:
                     rows += chunk.parsed()
                     if limit is not None and len(rows) >= limit:
@@ -117,7 +116,7 @@ class Result:
 
         def write(job: Job, statement: Statement) -> int:
             db = job.source.db
-            with _closing(db.stream(statement.sql)) as chunks:
+            with closing(db.stream(statement.sql)) as chunks:
                 return write_rows(
                     statement.columns,
                     chunks,
@@ -169,9 +168,7 @@ class Result:
                     )
                 if lock:
                     db.lock(target)
-                found = next(
-                    (o for o in db.objects(target.schema) if db.same_name(o.name.name, target.name)), None
-                )
+                found = db.find(target)
                 if found and found.mark != PREDICTION_MARK:
                     raise SqlnbError(
                         f"{name!r} exists, and was not made by predict.",
@@ -205,15 +202,6 @@ def _everything(job: Job, use: Use) -> Statement:
     source = job.source
     select = select_sql(source.db.dialect, [Sql("src.*")], source.relation)
     return Statement(select, list(source.types))
-
-
-@contextmanager
-def _closing(chunks: Any) -> Iterator[Iterator[Chunk]]:
-    """A stream that is left early must let go of its cursor before the session ends."""
-    try:
-        yield chunks
-    finally:
-        getattr(chunks, "close", lambda: None)()
 
 
 def _require(package: str) -> None:

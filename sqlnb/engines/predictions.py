@@ -1,0 +1,111 @@
+"""Keeps predictions as a table or view, and keeps what users have added to the one that it replaces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.types import Name
+from sqlnb.engines.session import PREDICTION_MARK, DbObject, Session, TableColumn, scratch_name
+
+
+class PredictionWriter(Session):
+    #: A table is refilled rather than made anew wherever its columns allow, even if nothing was added to it.
+    prefers_refill = False
+    #: Patterns of types among which an INSERT converts a value exactly, or fails.
+    alike_types: Sequence[str] = ()
+
+    def prediction_views(self, state: Name) -> list[tuple[Name, str]]:
+        """The views that predict made and that may read a model's state, with their definitions."""
+        rows = self.query("rebuild/views", state=state, mark=PREDICTION_MARK)
+        return sorted((self.qualify(Name(tuple(schema), name)), text) for *schema, name, text in rows)
+
+    def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        """Keep a query as a table or view, in one step for readers. What users added to the old one stays."""
+        added = [what for (what,) in self.inspect("additions", replacing.name)] if replacing else []
+        if replacing and view != (replacing.kind == "VIEW"):
+            # A view has its reader's rights and a table has none, so a grant on one means more on the other.
+            if added := added + [f"a grant to {who}" for (who,) in self.inspect("grantees", replacing.name)]:
+                raise SqlnbError(
+                    f"{name.name!r} is a {replacing.kind.lower()}, and has {listing(added, 3)}.",
+                    "To put another kind of object in its place, drop it first.",
+                )
+        elif replacing and not view and (added or self.prefers_refill):
+            with self.staged(select, name) as rows:
+                old, new = self.columns(replacing.name), self.columns(rows)
+                if added or old == new[: len(old)]:
+                    self._refill(replacing.name, old, rows, new)
+                else:
+                    everything = Sql(f"SELECT * FROM {self.dialect.table(rows)}")
+                    self.create_prediction(name, everything, view=False, replacing=replacing)
+            return
+        self.create_prediction(name, select, view=view, replacing=replacing)
+
+    def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
+        target = self.dialect.table(name)
+        in_place = [replacing.name] if replacing and view and replacing.kind == "VIEW" else []
+        if replacing and not in_place:
+            self.drop([replacing])
+        if view:
+            with self.restoring("view_additions", in_place):
+                self.run(self.view_statements(name, select, PREDICTION_MARK, invoker=True))
+        else:
+            create = self.expand("create_table", target, select, PREDICTION_MARK)
+            self.run([create, self.expand("mark", Sql("TABLE"), target, PREDICTION_MARK)])
+
+    @contextmanager
+    def staged(self, select: Sql, near: Name) -> Iterator[Name]:
+        """A query's rows in a table beside `near`, for the length of the block."""
+        rows = Name(near.schema, scratch_name())
+        self.stage(rows, select)
+        drop = self.dropping(rows)
+        try:
+            yield rows
+        except BaseException:
+            # Where the failure has ended a transaction, the table has gone with it.
+            with suppress(SqlnbError):
+                self.execute(drop)
+            raise
+        self.execute(drop)
+
+    def stage(self, name: Name, select: Sql) -> None:
+        self.create_prediction(name, select, view=False, replacing=None)
+
+    def _refill(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> None:
+        """Replace a table's rows."""
+        if obstacles := [what for (what,) in self.inspect("obstacles", name)]:
+            raise SqlnbError(
+                f"The rows of {name.name!r} cannot be replaced, since {obstacles[0]}.",
+                "Change that, or choose another name.",
+            )
+        self.replace_rows(name, self._copying(name, old, rows, new))
+
+    def append_prediction(self, table: Name, select: Sql) -> None:
+        """Add a query's rows to a table, all or none. The query may read that table."""
+        with self.indivisible(), self.staged(select, table) as rows:
+            self.execute(self._copying(table, self.columns(table), rows, self.columns(rows)))
+
+    def _copying(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> Sql:
+        """Give a table the columns of `rows` that it lacks, and return the INSERT of those rows."""
+        table, changes = self.dialect.table(name), []
+        for column in new:
+            present = next((other for other in old if self.same_name(other.name, column.name)), None)
+            if present is None:
+                changes.append(self.expand("add_declared", table, column.name, Sql(column.type)))
+            elif present.type != column.type:
+                changes.append(self.widening(name, present, column))
+        self.run(changes)
+        return self.expand("copy", table, [column.name for column in new], self.dialect.table(rows))
+
+    def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
+        """The statement, if one is needed, that lets a column take values of another type unchanged."""
+        if any(re.fullmatch(alike, old.type) and re.fullmatch(alike, new.type) for alike in self.alike_types):
+            return Sql("")
+        raise SqlnbError(
+            f"Column {old.name!r} of {table.name!r} is {old.type}, and its new values are {new.type}.",
+            "Alter the column, or drop the table with what was added to it.",
+        )
+
+    def replace_rows(self, table: Name, insert: Sql) -> None:
+        self.run([self.expand("clear", self.dialect.table(table)), insert])

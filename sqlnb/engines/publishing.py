@@ -1,0 +1,98 @@
+"""Puts a model's table, views and macro in place, in one step for readers."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.types import Family, Name
+from sqlnb.engines.session import MODEL_MARK, DbObject, Session
+
+
+@dataclass(frozen=True)
+class Publication:
+    """A model, ready to take the place of whatever model has its name."""
+
+    table: Name
+    columns: Mapping[str, Family]
+    #: A SELECT of the rows for the model table. It may read the model table itself. A live model has none.
+    contents: Sql | None
+    state: Name
+    #: The SELECT of the state view, given the table that holds `contents`.
+    state_select: Callable[[Name], Sql]
+    #: The views on the state, each after those that it reads. Their text depends only on the label's type.
+    views: Mapping[Name, Sql]
+    #: The same views with text labels, which suit any model.
+    untyped_views: Callable[[], Mapping[Name, Sql]]
+    #: Whether all of `views` exist already, with this very text.
+    views_current: bool
+    macro: tuple[Name, Sql] | None
+    #: The objects of the model being replaced, all checked to be ours.
+    existing: Sequence[DbObject]
+    #: Whether the old counts must go at once, as after `forget`, though readers may still be using them.
+    erase: bool = False
+    #: A condition that every row of the model table meets which is to differ. An engine may leave the others in place.
+    changed: Sql | None = None
+    #: For an engine without `nested_with`: a SELECT of more rows, given the table that holds `contents`.
+    derived: Callable[[Sql], Sql] | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.contents is None
+
+    @property
+    def replaced_views(self) -> list[Name]:
+        return [] if self.views_current else [found.name for found in self.existing if found.kind == "VIEW"]
+
+
+class ModelWriter(Session):
+    """The way of an engine that can roll DDL back. The others replace `publish` and `publish_statements`."""
+
+    def publish(self, model: Publication) -> None:
+        with self.restoring("view_additions", model.replaced_views):
+            self.run(self.publish_statements(model))
+
+    def publish_statements(self, model: Publication) -> list[Sql]:
+        """The statements that put a model in place. Readers see none of it until the commit."""
+        table = self.dialect.table(model.table)
+        statements = []
+        if self.among(model.table, model.existing):
+            statements.append(self.clearing(table, model.changed))
+            present = model.columns if model.views_current else dict(self.describe(table, model.table))
+            statements += self.adding_columns(model, present)
+        else:
+            statements.append(self.expand("create_model_table", table, model.columns, MODEL_MARK))
+            statements.append(self.expand("mark", Sql("TABLE"), table, MODEL_MARK))
+        if model.contents is not None:
+            statements.append(self.inserting(table, model.contents, model.changed))
+        if not model.views_current:
+            statements.append(self.expand("index_model_table", table, model.table.name + "_index"))
+            for name, select in {model.state: model.state_select(model.table), **model.views}.items():
+                # The state's rights hold through the views on it, so a grant on one of those is enough.
+                invoker = model.live and name == model.state
+                statements += self.view_statements(name, select, MODEL_MARK, invoker=invoker)
+        return statements + (self.macro_statements(*model.macro, model.existing) if model.macro else [])
+
+    def macro_statements(self, name: Name, select: Sql, existing: Sequence[DbObject]) -> list[Sql]:
+        macro, kind = self.dialect.table(name), Sql("MACRO TABLE")
+        replace = any(found.kind == kind for found in existing)
+        create = self.expand("create_macro", macro, select, replace)
+        return [create, self.expand("mark", kind, macro, MODEL_MARK)]
+
+    def adding_columns(self, model: Publication, present: Collection[str]) -> list[Sql]:
+        """The statements that complete a model table which an earlier release made."""
+        table = self.dialect.table(model.table)
+        return [self.expand("add_column", table, *c) for c in model.columns.items() if c[0] not in present]
+
+    def clearing(self, table: Sql, where: Sql | None) -> Sql:
+        clear = self.expand("clear", table)
+        return Sql(f"{clear} WHERE {where}") if where else clear
+
+    def inserting(self, table: Sql, select: Sql, where: Sql | None) -> Sql:
+        return self.expand(
+            "insert", table, Sql(f"SELECT * FROM ({select}) AS r WHERE {where}") if where else select
+        )
+
+    def has_rows(self, model: Publication) -> bool:
+        """Whether the model that is being replaced has rows in its table, as all but a live one do."""
+        table = self.dialect.table(model.table)
+        return bool(self.among(model.table, model.existing) and self.select([Sql("1")], table, limit=1))
