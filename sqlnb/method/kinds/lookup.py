@@ -1,6 +1,7 @@
 """Terms that take one value from each row: counted by GROUP BY, scored by a join."""
 
 from abc import abstractmethod
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, Self
 
@@ -92,15 +93,17 @@ def _packs(sizes: Mapping[int, int], counting: Counting) -> Iterator[list[int]]:
     if most := counting.dialect.stacked_columns:
         yield from chunked(sizes, most)
         return
-    pack: list[int] = []
-    groups = counting.classes
-    for number in sorted(sizes, key=sizes.__getitem__):
-        groups *= sizes[number]
-        if pack and (groups > counting.dialect.pack_groups or len(pack) == counting.dialect.max_joins):
-            yield pack
-            pack, groups = [], counting.classes * sizes[number]
-        pack.append(number)
-    yield pack
+    waiting = sorted(sizes, key=sizes.__getitem__)
+    while waiting:
+        # The largest that is left, and then each time the largest that still fits.
+        pack = [waiting.pop()]
+        room = counting.dialect.pack_groups // counting.classes // sizes[pack[0]]
+        while len(pack) < counting.dialect.max_joins and (
+            fitting := bisect_right(waiting, room, key=sizes.__getitem__)
+        ):
+            pack.append(waiting.pop(fitting - 1))
+            room //= sizes[pack[-1]]
+        yield pack
 
 
 def _scans(packs: list[list[int]], dialect: Dialect) -> list[list[list[int]]]:
