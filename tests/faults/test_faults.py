@@ -1,6 +1,7 @@
 """Whatever goes wrong, a model is the old one or the new one. test_production.py has more for servers."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -41,14 +42,25 @@ def refused(done, words):
     assert "Traceback" not in done.stderr
 
 
+def kills(engine, server, *options):
+    """For each job of kills.py, how many kills there were."""
+    script, url = Path(__file__).with_name("kills.py"), server(engine)
+    options += ("--server", url) if url else ()
+    done = subprocess.run([sys.executable, script, "--engines", engine, *options], **PIPES)
+    assert done.returncode == 0, done.stderr
+    return [int(old) + int(new) for old, new in re.findall(r"(\d+) old, (\d+) new", done.stdout)]
+
+
 @pytest.mark.slow
 @pytest.mark.engines("duckdb", "sqlite", "postgresql")
 def test_kills(engine, server):
-    server(engine)  # Skips an engine that is not installed.
-    script = Path(__file__).with_name("kills.py")
-    done = subprocess.run([sys.executable, script, "--kills", "3", "--engines", engine], **PIPES)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count(engine) == 5
+    assert kills(engine, server, "--kills", "2") == [2] * 7
+
+
+@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
+def test_an_append_that_is_killed_after_any_write_neither_repeats_nor_misses_a_row(engine, server):
+    later, first = kills(engine, server, "--statements", "--jobs", "append", "first-append")
+    assert later >= 3 and first >= 1
 
 
 # ---- No room ----
