@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
-from sqlnb.core.errors import SqlnbError, near_names, warn
+from sqlnb.core.errors import SqlnbError, counted, warn
 from sqlnb.core.options import OptionKeywords, Options
-from sqlnb.inputs.source import Input, InputKeywords
+from sqlnb.inputs.source import Input, InputKeywords, check_keywords
 from sqlnb.jobs import train as training
 from sqlnb.jobs import write
 from sqlnb.model import Model, named_rows
@@ -35,10 +35,7 @@ def split_keywords(db: Any, keywords: TrainKeywords) -> tuple[Any, Input, Option
     rows = Input(**{key: given.pop(key) for key in InputKeywords.__annotations__ if key in given}).check()
     if db is None and rows.lasting:
         raise SqlnbError("A table or query needs a database.", "Pass a path, a URL or a connection first.")
-    for key in given.keys() - TrainKeywords.__annotations__.keys():
-        raise SqlnbError(
-            f"There is no keyword {key!r}.", near_names(key, TrainKeywords.__annotations__, "keywords")
-        )
+    check_keywords(given, TrainKeywords.__annotations__)
     return ":memory:" if db is None else db, rows, Options(**given)
 
 
@@ -84,7 +81,7 @@ def train(
         return training.train_sql(databases, rows, options, model, replace=replace)
     trained = _model(databases, training.train(databases, rows, options, model, replace=replace))
     if trained.skipped:
-        warn(f"Skipped {trained.skipped:,} row{'s' if trained.skipped > 1 else ''} without a label.")
+        warn(f"Skipped {counted(trained.skipped, 'row')} without a label.")
     return trained
 
 
@@ -123,12 +120,15 @@ def report(
     **keywords: Unpack[TrainKeywords],
 ) -> str:
     """The HTML page of what `cross_validate` finds, with the evidence of a model of all the rows, which is not kept."""
+    from sqlnb.jobs.evaluate import report as reporting
+    from sqlnb.jobs.evaluate import validation
     from sqlnb.jobs.evaluate.folds import Split
-    from sqlnb.jobs.evaluate.report import of_options
 
     db, rows, options = split_keywords(db, keywords)
-    split = Split(folds, split_by, group_by)
-    return of_options(Databases.of(db), rows, options, split, positive, output, replace=replace)
+    split, request = Split(folds, split_by, group_by), reporting.request_for(positive)
+    validation.check_rereadable(rows, "A report without a stored model")
+    found = validation.cross_validate(databases := Databases.of(db), rows, options, split, request)
+    return reporting.report(reporting.unstored(databases, rows, options), found, output, replace)
 
 
 def compare(
@@ -145,9 +145,7 @@ def compare(
     from sqlnb.jobs.evaluate import comparison
     from sqlnb.jobs.evaluate.folds import Split
 
-    if not all(isinstance(each, Model) for each in models):
-        raise SqlnbError("compare takes models, not their names.", "Get each with sqlnb.load(db, name).")
-    handles, split = [each._handle for each in models], Split(folds, split_by, group_by)
+    handles, split = _handles(models, "compare"), Split(folds, split_by, group_by)
     return comparison.compare(handles, named_rows(rows, compare).check(), split, weight, positive)
 
 
@@ -191,11 +189,8 @@ def merge(
     """
     from sqlnb.jobs import merge as merging
 
-    if not all(isinstance(each, Model) for each in models):
-        raise SqlnbError("merge takes models, not their names.", "Get each with sqlnb.load(db, name).")
-    if len(models) < 2:
+    if len(handles := _handles(models, "merge")) < 2:
         raise SqlnbError("There is nothing to merge.", "Give two models or more.")
-    handles = [each._handle for each in models]
     databases = handles[0].databases if db is None else Databases.of(db)
     return _model(databases, merging.merge(handles, databases, model, replace_model=replace, again=again))
 
@@ -204,7 +199,7 @@ def import_model(
     db: Any, file: str | os.PathLike[str], *, model: str | None = None, replace: bool = False
 ) -> Model:
     """Store a model from a file that `Model.export` wrote, under its own name unless `model` is given."""
-    from sqlnb.jobs import export
+    from sqlnb.jobs.exchange import from_json
 
     try:
         text = Path(file).read_bytes()
@@ -213,9 +208,13 @@ def import_model(
             f"{os.fspath(file)!r} cannot be read: {error.strerror}.", "Check the path."
         ) from None
     databases = Databases.of(db)
-    return _model(
-        databases, export.from_json(databases, text, repr(os.fspath(file)), model, replace_model=replace)
-    )
+    return _model(databases, from_json(databases, text, repr(os.fspath(file)), model, replace_model=replace))
+
+
+def _handles(models: Sequence[Model], function: str) -> list[Handle]:
+    if not all(isinstance(each, Model) for each in models):
+        raise SqlnbError(f"{function} takes models, not their names.", "Get each with sqlnb.load(db, name).")
+    return [each._handle for each in models]
 
 
 def _model(databases: Databases, revision: Revision) -> Model:

@@ -6,9 +6,9 @@ from datetime import datetime
 from inspect import signature
 from typing import TYPE_CHECKING, Any, TextIO, Unpack
 
-from sqlnb.core.errors import SqlnbError, near_names
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
-from sqlnb.inputs.source import Input, InputKeywords
+from sqlnb.inputs.source import Input, InputKeywords, check_keywords
 from sqlnb.jobs import show, write
 from sqlnb.jobs.predict.costs import Costs
 from sqlnb.jobs.predict.decision import Decision
@@ -209,10 +209,12 @@ class Model:
     ) -> str:
         """One self-contained HTML page of what `evaluate` finds, with curves and each column's evidence."""
         from sqlnb.jobs.evaluate.folds import Split
-        from sqlnb.jobs.evaluate.report import of_model
+        from sqlnb.jobs.evaluate.judging import judge
+        from sqlnb.jobs.evaluate.report import report, request_for
 
         given, split = named_rows(rows, self.report).check(), Split(folds, split_by, group_by)
-        return of_model(self._handle, given, split, weight, positive, output, replace=replace)
+        found = judge(self._handle, given, split, weight, request_for(positive))
+        return report(self._handle, found, output, replace)
 
     def importance(self) -> Result:
         """Rows of column and importance, the strongest first: the share of the target's uncertainty that it removes."""
@@ -300,19 +302,19 @@ class Model:
         replace: bool = False,
     ) -> str:
         """The model as JSON, as one SELECT that scores `table` on the engine `dialect`, or as a dbt model of `ref`."""
-        from sqlnb.jobs import dbt, export
+        from sqlnb.jobs import exchange, export
 
         decision = Decision(proba, scores, prefix, top, min_probability, costs, positive, threshold)
         if format not in ("json", "sql", "dbt"):
             raise SqlnbError(f"A model cannot be exported as {format!r}.", "Use json, sql or dbt.")
         if format == "dbt":
-            text = dbt.to_dbt(self._handle, dialect, ref, table, keep, decision)
+            text = export.to_dbt(self._handle, dialect, ref, table, keep, decision)
         elif ref is not None:
             raise SqlnbError("--ref names what a dbt model scores.", "Add --format dbt.")
         elif format == "sql":
             text = export.to_sql(self._handle, dialect, table, keep, decision)
         else:
-            text = export.to_json(self._handle)
+            text = exchange.to_json(self._handle)
         if output is not None:
             from sqlnb.inputs.files import write_text
 
@@ -347,21 +349,15 @@ def _reopened(db: FilePath, store: FilePath, names: ModelNames) -> Model:
 
 
 def _in_memory(exported: str) -> Model:
-    from sqlnb.jobs import export
+    from sqlnb.jobs.exchange import from_json
 
     databases = Databases.of(":memory:")
-    return Model(
-        Handle(databases, export.from_json(databases, exported, "The pickle", None, replace_model=False))
-    )
+    return Model(Handle(databases, from_json(databases, exported, "The pickle", None, replace_model=False)))
 
 
 def named_rows(rows: InputKeywords, method: Callable[..., object]) -> Input:
-    """`**rows` also catches the method's mistyped keywords."""
-    for key in rows.keys() - InputKeywords.__annotations__.keys():
-        known = [
-            name for name in (*signature(method).parameters, *InputKeywords.__annotations__) if name != "rows"
-        ]
-        raise SqlnbError(f"There is no keyword {key!r}.", near_names(key, known, "keywords"))
+    if not rows.keys() <= InputKeywords.__optional_keys__:  # A signature is slow to read.
+        check_keywords(rows, [*list(signature(method).parameters)[:-1], *InputKeywords.__annotations__])
     return Input(**rows)
 
 

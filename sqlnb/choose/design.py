@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sqlnb.choose.features import Features, column_names
+from sqlnb.choose.features import Features
 from sqlnb.choose.makers import make_terms
 from sqlnb.choose.profile import Guess, profile
 from sqlnb.core.errors import SqlnbError, listing
@@ -11,8 +11,6 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.derived import TimePart
 from sqlnb.method.spec import Spec, parse_priors
-
-__all__ = ["TARGET_NAMES", "Design", "column_names", "design_model"]
 
 TARGET_NAMES = ("label", "class", "target", "y")
 

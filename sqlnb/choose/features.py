@@ -5,27 +5,11 @@ from collections.abc import Collection, Mapping
 from sqlnb.choose.deriving import Deriver, suited_option
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.limits import MAX_COLUMNS
-from sqlnb.core.options import KIND_OPTIONS, Names, Options
+from sqlnb.core.options import KIND_OPTIONS, Options, split_names
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
-from sqlnb.method.columns import Column, match_column
-
-
-def column_names(source: Source, names: Names, derived: Collection[str] = ()) -> list[str]:
-    """The source's own case of each name, which may also be that of a `derived` feature."""
-    known = [*source.types, *derived]
-    matched = (match_column(name, known, source.description) for name in _split(names, known))
-    return list(dict.fromkeys(matched))
-
-
-def _split(names: Names, known: Collection[str]) -> list[str]:
-    """A string is one name if it can be, else split at commas."""
-    parts: list[str] = []
-    for name in map(str, [names] if isinstance(names, str) else names or []):
-        whole = name.lower() in map(str.lower, known) if "," in name else name in known
-        parts += [name] if whole else [part.strip() for part in name.split(",") if part.strip()]
-    return parts
+from sqlnb.method.columns import Column
 
 
 class Features:
@@ -51,7 +35,7 @@ class Features:
         self.deriver = deriver = Deriver(rows)
         # A key of JSON may hold a time, so JSON goes first.
         for option in ("json", "dates"):
-            for name in column_names(source, getattr(options, option), deriver.derived):
+            for name in source.match_all(getattr(options, option), deriver.derived):
                 if name not in self._excluded and not deriver.add(option, name):
                     raise SqlnbError(
                         f"--{option} gets nothing from column {name!r}: {deriver.left_out[name]}.",
@@ -82,8 +66,8 @@ class Features:
             given = getattr(options, option)
             if derived is None and (options.json or options.dates):
                 lower = {name.lower() for name in source.types}
-                given = [x for x in _split(given, source.types) if x.lower() in lower or "." not in x]
-            return column_names(source, given, derived or ())
+                given = [x for x in split_names(given, source.types) if x.lower() in lower or "." not in x]
+            return source.match_all(given, derived or ())
 
         self._excluded = names("exclude")
         roles = dict.fromkeys(self._excluded, "exclude") | roles

@@ -5,8 +5,9 @@ from typing import Annotated
 from typer import Option
 
 from sqlnb.cli import options as o
-from sqlnb.cli.terminal import counted, print_rows, print_table, say
+from sqlnb.cli.terminal import print_rows, print_table, say
 from sqlnb.cli.train import headline, print_kinds
+from sqlnb.core.errors import counted
 
 
 def show(

@@ -49,11 +49,6 @@ def say(line: str = "") -> None:
     print(printable(line))
 
 
-def counted(n: float, noun: str) -> str:
-    plural = "" if n == 1 else "es" if noun.endswith("s") else "s"
-    return f"{n:,.10g} {noun}{plural}"
-
-
 def as_table(format: Format | None) -> bool:
     return format is Format.TABLE or (format is None and sys.stdout.isatty())
 
@@ -144,7 +139,7 @@ def _show_bar() -> None:
             task = bar.add_task("", total=None)
             while not _bar_over.wait(0.1):
                 with suppress(Exception):  # the session may close at any moment
-                    if (done := progress.gauges[-1]()) >= 0:
+                    if (done := max(gauge() for gauge in progress.gauges)) >= 0:
                         bar.update(task, total=100, completed=min(done, 99))
     finally:
         _bar_gone.set()

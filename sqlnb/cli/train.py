@@ -10,8 +10,8 @@ from typer import Option
 
 import sqlnb
 from sqlnb.cli import options as o
-from sqlnb.cli.terminal import counted, note, print_table, say
-from sqlnb.core.errors import SqlnbError
+from sqlnb.cli.terminal import note, print_table, say
+from sqlnb.core.errors import SqlnbError, counted
 from sqlnb.core.options import COLUMN_OPTIONS, FLAGS, PRIORS_HELP, Options
 
 if TYPE_CHECKING:

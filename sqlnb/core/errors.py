@@ -53,6 +53,11 @@ def listing(items: Iterable[object], most: int = 30) -> str:
     return ", ".join(shown[:most]) + more
 
 
+def counted(n: float, noun: str) -> str:
+    plural = "" if n == 1 else "es" if noun.endswith("s") else "s"
+    return f"{n:,.10g} {noun}{plural}"
+
+
 def near_names(name: str, known: Iterable[str], plural: str) -> str:
     """A remedy for an unknown name: the close ones, or else all of them."""
     lowered = {candidate.lower(): candidate for candidate in known}

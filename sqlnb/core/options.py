@@ -5,7 +5,7 @@ one more line, in `OptionKeywords`, since type checkers can unpack nothing but a
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Generic, TypedDict, TypeVar, get_args
 
@@ -18,6 +18,15 @@ StopWords = str | os.PathLike[str] | Sequence[str] | None
 C = TypeVar("C")
 
 PRIORS_HELP = "smoothed, empirical, uniform, or shares such as A=0.7,B=0.3."
+
+
+def split_names(names: Names, known: Collection[str]) -> list[str]:
+    """A string is one name if it can be, else split at commas."""
+    parts: list[str] = []
+    for name in map(str, [names] if isinstance(names, str) else names or []):
+        whole = name.lower() in map(str.lower, known) if "," in name else name in known
+        parts += [name] if whole else [part.strip() for part in name.split(",") if part.strip()]
+    return parts
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class FileSource(Source):
         spec, classes = self.spec, {}
         if spec and spec.target.lower() in map(str.lower, wanted):
             classes[self.match(spec.target)] = self.classes
-        found = self.file.read(wanted, classes)
+        found = self.file.columns.read(wanted, classes)
         self._check_units()
         return {name: (column_type(native), value) for name, (value, native) in found.items()}
 
@@ -40,7 +40,7 @@ class FileSource(Source):
 
     @property
     def notations(self) -> Mapping[str, Notation]:
-        return self.file.notations
+        return self.file.columns.notations
 
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
         """The file has checked every cell, and can name its line."""
@@ -61,12 +61,12 @@ def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> It
         sort = "folder" if Path(rows.file).is_dir() else "file"
         yield FileSource(
             db=db,
-            relation=file.relation,
-            types={name: column_type(native) for name, native in file.columns.items()},
+            relation=file.columns.cells.relation,
+            types={name: column_type(native) for name, native in file.columns.types.items()},
             description=f"{sort} {Path(rows.file).name or '.'!r}" if file.paths else "standard input",
             identity=f"file:{fingerprint(repr((versions, rows.sheet)))}" if versions else "",
             stem=file.stem,
-            position=file.position,
+            position=file.columns.cells.position,
             is_file=True,
             kinds=file.kinds,
             not_features=file.not_features,

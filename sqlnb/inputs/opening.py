@@ -9,7 +9,6 @@ from typing import Any
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
-from sqlnb.core.render import render
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import DbObject, scratch_name
@@ -22,10 +21,7 @@ from sqlnb.method.spec import Spec
 @contextmanager
 def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> Iterator[Source]:
     """`expected` are column names that help to find a file's header."""
-    if rows.row is not None:
-        raise SqlnbError(
-            "A single row can only be scored or explained.", "Give a table, query, file or data frame."
-        )
+    rows.refuse_row("A single row can only be scored or explained.")
     if rows.file is not None:
         from sqlnb.inputs.file_source import open_file_source
 
@@ -85,7 +81,7 @@ def row_source(
     given = read_row(row, readings, unused)
     values = {name: value_text(given.get(name), reading) for name, reading in readings.items()}
     relation, types = (
-        render(db.dialect, "inputs/one_row", values=values),
+        db.render("inputs/one_row", values=values),
         dict.fromkeys(values, ColumnType(Family.ANY)),
     )
     return Source(db=db, relation=relation, types=types, description="the row", position=Sql("1"))

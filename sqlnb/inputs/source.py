@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
-from sqlnb.core.render import select_sql
+from sqlnb.core.options import Names, split_names
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import MODEL_MARK, DbObject
@@ -45,6 +45,13 @@ class InputKeywords(TypedDict, total=False):
     sheet: str | None
 
 
+def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
+    """`**keywords` also catches those that are mistyped."""
+    for key in given:
+        if key not in known:
+            raise SqlnbError(f"There is no keyword {key!r}.", near_names(key, known, "keywords"))
+
+
 @dataclass(frozen=True, eq=False)
 class Input:
     table: str | None = None
@@ -75,6 +82,10 @@ class Input:
     def lasting(self) -> bool:
         """Whether SQL can still read the rows once sqlnb has finished."""
         return self.table is not None or self.query is not None
+
+    def refuse_row(self, cause: str) -> None:
+        if self.row is not None:
+            raise SqlnbError(cause, "Give a table, query, file or data frame.")
 
     def check(self) -> "Input":
         if self.given != 1:
@@ -137,10 +148,17 @@ class Source:
         return self.db.dialect.local_tables and is_table and "rowid" not in map(str.lower, self.types)
 
     def count_rows(self) -> int:
-        return int(self.db.fetch(select_sql(self.db.dialect, [Sql("COUNT(*)")], self.relation))[0][0])
+        return int(self.db.select([Sql("COUNT(*)")], self.relation)[0][0])
 
     def match(self, name: str) -> str:
         return match_column(str(name), self.types, self.description)
+
+    def match_all(self, names: Names, derived: Collection[str] = ()) -> list[str]:
+        """The source's own case of each name, which may also be that of a `derived` feature."""
+        known = [*self.types, *derived]
+        return list(
+            dict.fromkeys(match_column(x, known, self.description) for x in split_names(names, known))
+        )
 
     def kept(self, name: str) -> Sql:
         """A column exactly as it went in."""
@@ -169,7 +187,7 @@ class Source:
             words = list(map(self._word, some))
             where = self.db.expand("any_present", words)
             limit = 1 if counted else _MOST_WORDS
-            rows = self.db.fetch(select_sql(self.db.dialect, words, self.relation, where=where, limit=limit))
+            rows = self.db.select(words, self.relation, where=where, limit=limit)
             for i, column in enumerate(some):
                 if found := sorted({row[i] for row in rows} - {None}):
                     self._object_to(found, column, counted)

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from sqlnb.choose.design import column_names
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.options import Names
-from sqlnb.core.render import render
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
 from sqlnb.engines.session import PREDICTION_MARK, DbObject
 from sqlnb.inputs.source import Source
@@ -18,25 +16,16 @@ from sqlnb.store.handle import Job
 def append(job: Job, target: Name, found: DbObject | None, key: Names, select: Callable[[Job], Sql]) -> None:
     """`select` scores a job's rows and keeps their key. The session holds the lock on `target`."""
     source, db = job.source, job.source.db
-    if not (names := column_names(source, key)):
+    if not (names := source.match_all(key)):
         raise SqlnbError("--append needs the column that tells rows apart.", "Name it with --key.")
     if found is None:
         _check_key(source, names)
         db.save_prediction(target, select(job), view=False, replacing=None)
-        db.run([render(db.dialect, "append/index_key", table=db.dialect.table(target), key=names)])
+        db.run([db.render("append/index_key", table=db.dialect.table(target), key=names)])
         return
     if found.kind != "TABLE":
         raise SqlnbError(f"{target.name!r} is a view, so rows cannot be added to it.", "Choose another name.")
-    db.run(
-        [
-            render(
-                db.dialect,
-                "append/before_append",
-                table=db.dialect.table(found.name),
-                mark=PREDICTION_MARK,
-            )
-        ]
-    )
+    db.run([db.render("append/before_append", table=db.dialect.table(found.name), mark=PREDICTION_MARK)])
     _check_key(source, names)
     # Scoring reads its rows several times, so the new ones are found once and set aside.
     with db.staged(_new_rows(source, found.name, names), found.name.suffixed("_new")) as new:
@@ -52,9 +41,7 @@ def _check_key(source: Source, names: Sequence[str]) -> None:
     db = source.db
     unique = source.table is not None and not db.keys(source.table.name).isdisjoint(names)
     key = [_compared(source, source.kept(name), source.types[name]) for name in names]
-    for (missing,) in db.fetch(
-        render(db.dialect, "append/bad_key", relation=source.relation, key=key, unique=unique)
-    ):
+    for (missing,) in db.query("append/bad_key", relation=source.relation, key=key, unique=unique):
         raise SqlnbError(
             f"The key {listing(names)} {'is NULL' if missing else 'repeats'} in some rows of {source.description}.",
             "Give --key the columns that tell each row from all others, or leave those rows out with a --query.",
@@ -70,7 +57,7 @@ def _new_rows(source: Source, scored: Name, names: Sequence[str]) -> Sql:
         both = source.types[name], types[there]
         new.append(_compared(source, source.kept(name), *both))
         old.append(_compared(source, db.dialect.name("scored", there), *both))
-    return render(db.dialect, "append/new_rows", relation=source.relation, scored=table, new=new, old=old)
+    return db.render("append/new_rows", relation=source.relation, scored=table, new=new, old=old)
 
 
 def _compared(source: Source, part: Sql, *types: ColumnType) -> Sql:

@@ -4,7 +4,6 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import select_sql
 from sqlnb.core.types import Family, Name
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.source import look_up
@@ -25,9 +24,8 @@ def put_table(db: Any) -> None:
             table = dialect.table(session.qualify(Name((), TABLE)))
             session.execute(session.expand("create_table", table, dialect.rows(COLUMNS, ROWS), "sqlnb:demo"))
             return
-        everything = [Sql("src.*")]
-        select = select_sql(dialect, everything, dialect.table(found.name), limit=len(ROWS) + 1)
-        if sorted(session.fetch(select), key=repr) != sorted(ROWS, key=repr):
+        rows = session.select([Sql("src.*")], dialect.table(found.name), limit=len(ROWS) + 1)
+        if sorted(rows, key=repr) != sorted(ROWS, key=repr):
             raise SqlnbError(
                 f"This database has another table called {TABLE!r}.", "Run the demo without --db."
             )

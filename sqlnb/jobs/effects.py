@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sqlnb.core.render import render
 from sqlnb.engines.base import Database
 from sqlnb.method.kinds import Combination
 from sqlnb.method.kinds.axis import MISSING, Axis
@@ -34,8 +33,8 @@ def effects(db: Database, revision: Revision) -> dict[Axis, dict[str, Effect]]:
     state, weights = db.dialect.table(revision.names.state), db.dialect.table(revision.names.weights)
     context = {"terms": list(terms), "axes": max(len(term.axes) for term in terms.values())}
     by_axis: dict[Axis, dict[str, Effect]] = defaultdict(dict)
-    for number, i, name, label, n, weight in db.fetch(
-        render(db.dialect, "evaluate/axes", state=state, weights=weights, **context)
+    for number, i, name, label, n, weight in db.query(
+        "evaluate/axes", state=state, weights=weights, **context
     ):
         if i < len(free := free_axes(terms[number])):
             effect = by_axis[free[i]].setdefault(name, Effect(n, defaultdict(float)))

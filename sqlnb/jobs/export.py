@@ -1,94 +1,29 @@
-"""Takes a model out of its database, as JSON or as one SELECT, and brings JSON back in."""
+"""A model as one SELECT that needs no sqlnb, or as a dbt model of that SELECT."""
 
 import json
 import re
 from array import array
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
-from sqlnb.core.annotations import check_type
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.options import Names
-from sqlnb.core.render import expand, select_sql
+from sqlnb.core.options import Names, split_names
+from sqlnb.core.render import expand
 from sqlnb.core.types import ColumnType, Family, Float32, Name, Reading, as_printed, number_text
-from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
+from sqlnb.engines.session import scratch_name
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.origin import quoted, recorded_table
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.storable import check_storable
-from sqlnb.jobs.update import read_counts
-from sqlnb.jobs.write import write
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.combination import parts_of
-from sqlnb.method.schema import COUNTS
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
-from sqlnb.method.spec import Spec
-from sqlnb.method.validation import check_model
-from sqlnb.store import catalog, parameters
-from sqlnb.store.databases import Databases
+from sqlnb.store import parameters
 from sqlnb.store.handle import Handle
-from sqlnb.store.revision import Revision, retrying
-from sqlnb.store.summarise import summarise
-
-
-def to_json(handle: Handle) -> str:
-    with handle.databases.store.session() as db:
-        revision, rows = read_counts(db, handle)
-    rows.sort(key=lambda row: (row[0], row[1] or 0, row[2] or "", row[3] or ""))
-    model = _moved(revision.spec).to_json()
-    return json.dumps({**model, "name": revision.names.model.name, "columns": list(COUNTS), "counts": rows})
-
-
-def from_json(
-    databases: Databases, text: str | bytes, what: str, model: str | None, *, replace_model: bool
-) -> Revision:
-    """Every string in the file is quoted as data or as a name. None is run."""
-    try:
-        fields = json.loads(text)
-        name, columns, rows = (fields.pop(key, None) for key in ("name", "columns", "counts"))
-        spec = _moved(Spec.from_json(fields, what))
-        if columns != list(COUNTS) or not isinstance(rows, list):
-            raise ValueError("it has no counts")
-        check_type(name, str, "its name")
-        check_model(spec, rows)
-    except (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as error:
-        raise SqlnbError(
-            f"{what} is not a whole sqlnb model: {error}.", "Make one with `sqlnb export --format json`."
-        ) from None
-    spec = _with_label_type(spec, databases)
-    with databases.store.session(write=True, create=True) as db:
-        _check_labels(db, spec, [row[3] for row in rows if row[0] == "class"])
-        claim = catalog.claim(
-            db, Name((), name) if model is None else Name.parse(model), replace=replace_model
-        )
-        with db.scratch_rows(COUNTS, rows, claim.names.table) as counts:
-            return write(claim, spec, counts, summarise(db, counts))
-
-
-def _moved(spec: Spec) -> Spec:
-    return replace(spec, live=False, history=spec.history.moved())
-
-
-def _with_label_type(spec: Spec, databases: Databases) -> Spec:
-    """A type that a user defined, such as an enum, may not exist in this database."""
-    if spec.label.defined_as:
-        try:
-            with databases.store.session() as db:
-                db.fetch(Sql(f"SELECT CAST(NULL AS {db.dialect.native_type(spec.label)})"))
-        except SqlnbError:
-            return replace(spec, label=ColumnType(spec.label.family))
-    return spec
-
-
-def _check_labels(db: Database, spec: Spec, labels: Collection[str]) -> None:
-    """The engine refuses a label that the target's type cannot hold."""
-    relation = Sql(f"({db.dialect.rows({'label': Family.TEXT}, [(label,) for label in labels])})")
-    typed = db.expand("label_as", Sql("src.label"), spec.label)
-    db.fetch(select_sql(db.dialect, [typed], relation))
+from sqlnb.store.revision import retrying
 
 
 def to_sql(
@@ -109,13 +44,14 @@ def to_sql(
     dialect, spec = model.dialect, model.spec
     check_storable(dialect, spec, "export --format sql")
     name, types = _scored_table(handle, table)
-    kept = list(types or spec.inputs) if keep is None else _names(keep)
-    # Another engine's table of that name need not have the same types.
-    own = (
-        {column.lower(): kind for column, kind in types.items()}
-        if dialect is handle.databases.tables.dialect
-        else {}
+    kept = (
+        list(types or spec.inputs)
+        if keep is None
+        else split_names(keep, [*types, *spec.inputs, *spec.others])
     )
+    # Another engine's table of that name need not have the same types.
+    same_engine = dialect is handle.databases.tables.dialect
+    own = {column.lower(): kind for column, kind in types.items() if same_engine}
     inputs = {
         column: _assumed(column, reading, model, own.get(column.lower()))
         for column, reading in spec.inputs.items()
@@ -127,9 +63,20 @@ def to_sql(
     return str(predict_sql(model, rows, decision.output(handle.revision)))
 
 
-def _names(keep: str | Sequence[str]) -> list[str]:
-    names = [part.strip() for part in keep.split(",")] if isinstance(keep, str) else keep
-    return [name for name in names if name]
+def to_dbt(
+    handle: Handle, engine: str | None, ref: str | None, table: str | None, keep: Names, decision: Decision
+) -> str:
+    """It scores `ref`. The columns are those of `table`, or of the table of that name, if it is at hand."""
+    if not ref:
+        raise SqlnbError("A dbt model needs the name of the model or seed that it scores.", "Give --ref.")
+    slot = Sql(scratch_name())
+    select = to_sql(handle, engine, table or quoted(Name((), ref)), keep, decision, slot)
+    return _as_text(select).replace(slot, f"{{{{ ref({json.dumps(ref)}) }}}}")
+
+
+def _as_text(sql: str) -> str:
+    """A template that gives exactly this. A raw block would not do: a value could end it, and it loses a CR."""
+    return re.sub(r"\{(?=[{%#\r])|\r", lambda found: f"{{{{ {found[0]!r} }}}}", sql)
 
 
 def _scored_table(handle: Handle, typed: str | None) -> tuple[Name, dict[str, ColumnType]]:

@@ -7,7 +7,6 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render
 from sqlnb.core.types import Family
 from sqlnb.engines.base import Database
 from sqlnb.jobs.predict.fixed import fixed_result
@@ -61,8 +60,7 @@ def information(db: Database, counts: Sql, terms: Mapping[int, Term]) -> dict[tu
     """What each term's values tell, in nats over all rows. That of a multinomial comes column by column."""
     if not (counted := [number for number, term in terms.items() if not isinstance(term, Gaussian)]):
         return {}
-    statement = render(
-        db.dialect,
+    rows = db.query(
         "evaluate/information",
         counts=counts,
         terms=counted,
@@ -71,13 +69,13 @@ def information(db: Database, counts: Sql, terms: Mapping[int, Term]) -> dict[tu
         by_value=[n for n, term in terms.items() if isinstance(term, Counts)],
         units={n: term.alpha for n, term in terms.items() if isinstance(term, BlendedText)},
     )
-    return {(term, column): max(0.0, *gains) for term, column, *gains in db.fetch(statement)}
+    return {(term, column): max(0.0, *gains) for term, column, *gains in rows}
 
 
 def moments(db: Database, counts: Sql) -> dict[int, dict[str, Moments]]:
     """Of each gaussian term, by label."""
     found: dict[int, dict[str, Moments]] = defaultdict(dict)
-    for term, label, *numbers in db.fetch(render(db.dialect, "evaluate/moments", counts=counts)):
+    for term, label, *numbers in db.query("evaluate/moments", counts=counts):
         found[term][label] = Moments(*numbers)
     return found
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import MODEL_MARK
@@ -61,7 +60,7 @@ def quoted(name: Name) -> str:
 
 def is_mine(db: Database, view: Name) -> bool:
     """Whether only someone with all of the current user's rights can have defined a view."""
-    select = render(db.dialect, "refresh/is_mine", view=view)
+    select = db.render("refresh/is_mine", view=view)
     return not select or bool(db.fetch(select))
 
 
@@ -71,7 +70,7 @@ def vouch_for_query(db: Database, names: ModelNames, query: str) -> None:
     Anyone who may update the model can rewrite the query in its table, and `refresh` runs it with other rights.
     """
     view = _query_view(names)
-    if not render(db.dialect, "refresh/is_mine", view=view):
+    if not db.render("refresh/is_mine", view=view):
         return
     if found := db.find(view):
         if found.mark != MODEL_MARK or not is_mine(db, view):
@@ -90,13 +89,12 @@ def drop_query_view(db: Database, names: ModelNames) -> None:
 def is_vouched_for(db: Database, revision: Revision) -> bool:
     """Whether the model's query is one that the current user may be made to run."""
     view = _query_view(revision.names)
-    if not render(db.dialect, "refresh/is_mine", view=view):
+    if not db.render("refresh/is_mine", view=view):
         return True
     found = db.find(view)
     if not (found and found.mark == MODEL_MARK and is_mine(db, view)):
         return False
-    select = select_sql(db.dialect, [Sql("src.digest")], db.dialect.table(view))
-    return db.fetch(select) == [(_digest(revision.spec.history.query),)]
+    return db.select([Sql("src.digest")], db.dialect.table(view)) == [(_digest(revision.spec.history.query),)]
 
 
 def _query_view(names: ModelNames) -> Name:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, near_names
-from sqlnb.core.render import render, select_sql
 from sqlnb.engines.base import Database
 from sqlnb.jobs.effects import effects
 from sqlnb.method.kinds import Combination, Term
@@ -43,7 +42,7 @@ def strongest_values(
         return []
     state, weights = db.dialect.table(revision.names.state), db.dialect.table(revision.names.weights)
     context = {"state": state, "weights": weights, "classes": len(revision.labels), "by_term": by_term}
-    rows = db.fetch(render(db.dialect, "evaluate/strongest", terms=terms, top=int(top), **context))
+    rows = db.query("evaluate/strongest", terms=terms, top=int(top), **context)
     return [
         Value(revision.spec.numbered[term], value, label, math.inf if ruled_out > 0 else contrast)
         for term, value, label, contrast, ruled_out in rows
@@ -93,5 +92,5 @@ def view_rows(handle: Handle, view: str) -> list[dict[str, Any]]:
             relation = Sql(
                 f"({views_sql(db.dialect, revision.names, spec.label.family, Smoothing.of(spec))[name]})"
             )
-        rows = db.fetch(select_sql(db.dialect, [Sql("src.*")], relation))
+        rows = db.select([Sql("src.*")], relation)
     return [dict(zip(PUBLIC_VIEWS[view], row, strict=True)) for row in rows]

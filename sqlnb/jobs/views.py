@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.fingerprint import fingerprint
-from sqlnb.core.render import render
 from sqlnb.core.types import Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import PREDICTION_MARK, DbObject
@@ -93,7 +92,7 @@ def _stale(db: Database, view: Name, recipe: Recipe, revision: Revision) -> _Sta
         )
     spare = Name(view.schema, f"sqlnb_{fingerprint(str(view))}")
     refusal = raising(SqlnbError("Only its owner may replace it.", "Connect as its owner."))
-    db.run([render(db.dialect, "rebuild/may_replace", view=view, spare=spare, refusal=refusal)])
+    db.run([db.render("rebuild/may_replace", view=view, spare=spare, refusal=refusal)])
     check_storable(db.dialect, revision.spec, "the view")
     try:
         decision, columns = recipe.decision(revision.labels), [column.name for column in db.columns(view)]
@@ -129,7 +128,7 @@ def _with_old_columns(job: Job, stale: _Stale, statement: Statement) -> Sql:
     output = stale.builder.decision.output(job.revision)
     added = [name for name in new if not any(db.same_name(name, old) for old in stale.columns)]
     columns = {name: _value_of(job, name, new, output) for name in (*stale.columns, *added)}
-    return render(db.dialect, "rebuild/reordered", columns=columns, select=statement.sql)
+    return db.render("rebuild/reordered", columns=columns, select=statement.sql)
 
 
 def _value_of(job: Job, column: str, new: Sequence[str], output: Output) -> Sql:

@@ -1,6 +1,6 @@
 """A model's address, and the revision of it that was read last."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,7 @@ from sqlnb.inputs.source import Input, Source
 from sqlnb.method.python_values import read_row
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
-from sqlnb.store.revision import Revision, read, usable
+from sqlnb.store.revision import Revision, T, read, retrying, usable
 
 
 @dataclass(frozen=True)
@@ -58,19 +58,20 @@ class Handle:
         with self.databases.store.session() as db:
             yield db, usable(self.current(db))
 
-    @contextmanager
-    def working(self, rows: Input, *, write_table: bool = False) -> Iterator[Job]:
-        with self.databases.sessions(rows, write_table=write_table) as (store, db):
-            revision = usable(self.current(store))
-            if rows.row is not None:
-                given = as_counted(revision.spec.row_as_written(rows.row), revision.spec.label.engine)
-                row = read_row(given, revision.spec.inputs, revision.spec.others)
-                yield Job(
-                    store, revision, row_source(db, given, revision.spec.inputs, revision.spec.others), row
-                )
-                return
-            with open_for_model(db, rows, revision.spec, revision.labels) as source:
-                yield Job(store, revision, source)
+    def run(self, rows: Input, work: Callable[[Job], T], *, write_table: bool = False) -> T:
+        """Do some work on the rows with the latest revision, and again if the model is replaced midway."""
+
+        def attempt() -> T:
+            with self.databases.sessions(rows, write_table=write_table) as (store, db):
+                spec = (revision := usable(self.current(store))).spec
+                if rows.row is None:
+                    with open_for_model(db, rows, spec, revision.labels) as source:
+                        return work(Job(store, revision, source))
+                given = as_counted(spec.row_as_written(rows.row), spec.label.engine)
+                row = read_row(given, spec.inputs, spec.others)
+                return work(Job(store, revision, row_source(db, given, spec.inputs, spec.others), row))
+
+        return retrying(attempt)
 
     @property
     def changes(self) -> int:

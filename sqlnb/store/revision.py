@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import ModelChanged, SqlnbError
-from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.method.evidence import Evidence
@@ -60,7 +59,7 @@ def shown_name(db: Database, model: Name) -> str:
 def read_header(db: Database, table: Name) -> Mapping[str, str]:
     columns, where = [Sql("src.feature"), Sql("src.value")], Sql("src.part = 'model'")
     relation = db.dialect.table(table)
-    return dict(db.fetch(select_sql(db.dialect, columns, relation, where=where)))
+    return dict(db.select(columns, relation, where=where))
 
 
 def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revision:

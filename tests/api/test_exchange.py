@@ -49,6 +49,16 @@ def test_sql_needs_no_model(box, source, shared_duck, tmp_path):
     assert box.names() == {"ask"}
 
 
+def test_an_export_reads_commas_in_keep_as_predict_does(duck):
+    duck.sql(
+        """CREATE TABLE t AS FROM (VALUES (1, 2, 3, 'u', 'p'), (4, 5, 6, 'v', 'q')) AS v (a, b, "b,a", x, y)"""
+    )
+    model = sqlnb.train(duck.db, table="t", features="x")
+    for keep, first in (("b,a", (3,)), (["b,a"], (3,)), ("a,b", (1, 2)), (["a, b", "x"], (1, 2, "u"))):
+        exported = min(duck.sql(model.export("sql", keep=keep)))
+        assert exported[:-2] == model.predict(table="t", keep=keep).fetch()[1][0][:-2] == first
+
+
 @pytest.mark.spark
 def test_a_model_kept_in_another_database(box, source, tmp_path):
     _, expected = source

@@ -37,13 +37,14 @@ def con():
 def values(con, file, wanted=None, expected=("label",), kept=False, **options):
     with open_file(con, file, FileOptions(**options), expected) as table:
         if kept:
-            cells = {name: DUCKDB.name("src", name) for name in table.columns}
+            cells = {name: DUCKDB.name("src", name) for name in table.columns.types}
         else:
-            read = table.read(
-                wanted or {name: "label" if name == "label" else None for name in table.columns}
+            read = table.columns.read(
+                wanted or {name: "label" if name == "label" else None for name in table.columns.types}, {}
             )
             cells = {name: expression for name, (expression, _) in read.items()}
-        query = f"SELECT {', '.join(cells.values())} FROM {table.relation} AS src ORDER BY {table.position}"
+        relation, position = table.columns.cells.relation, table.columns.cells.position
+        query = f"SELECT {', '.join(cells.values())} FROM {relation} AS src ORDER BY {position}"
         rows = con.execute(query).fetchall()
         return {name: [row[index] for row in rows] for index, name in enumerate(cells)}
 
@@ -367,7 +368,7 @@ def test_a_mark_that_could_be_either_follows_the_file(read, column):
 def test_dates_in_any_spelling_are_dates(con, tmp_path, date):
     (tmp_path / "d.csv").write_text(f'day,label\n"{date}",a\n')
     with open_file(con, tmp_path / "d.csv", FileOptions()) as table:
-        assert table.read({"day": None})["day"][1] == "DATE"
+        assert table.columns.read({"day": None}, {})["day"][1] == "DATE"
 
 
 def test_kept_values_are_untouched(read):

@@ -1,6 +1,6 @@
 {# Expressions that turn a file's cell into a value. #}
 
-{# What may stand round a cell without being part of it. sqlnb/inputs/files/header.py has the same. #}
+{# What may stand round a cell without being part of it. SPACES in sqlnb/core/dialect.py is the same. #}
 {% set space = "[ \\t\\r\\n\\x{a0}\\x{2007}\\x{2009}\\x{200b}\\x{202f}\\x{3000}\\x{feff}]" %}
 {# What may stand between thousands, whichever the decimal mark. #}
 {% set gap = "[ '’\\x{a0}\\x{2009}\\x{202f}]" %}

@@ -12,10 +12,9 @@ from weakref import WeakValueDictionary
 
 import duckdb
 
-from sqlnb.core import progress
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.base import Connector, Database, no_database
-from sqlnb.engines.duckdb.database import DuckDatabase
+from sqlnb.engines.duckdb.database import DuckDatabase, measured
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.engines.duckdb.errors import refusal, translated
 from sqlnb.engines.errors import Locked
@@ -119,7 +118,7 @@ class _File(Connector):
             made = create and not self.path.exists() and self._make()
             with self._open(write or made) as connection:
                 try:
-                    with _measured(connection), _transaction(connection, borrowed=False) as db:
+                    with measured(connection), _transaction(connection, borrowed=False) as db:
                         yield db
                 except BaseException:
                     if made:
@@ -162,16 +161,6 @@ class _File(Connector):
 
     def __str__(self) -> str:
         return repr(self._typed)
-
-
-@contextmanager
-def _measured(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
-    connection.execute(f"SET enable_progress_bar = {progress.wanted}; SET enable_progress_bar_print = false")
-    progress.gauges.append(gauge := connection.query_progress)
-    try:
-        yield
-    finally:
-        progress.gauges.remove(gauge)
 
 
 def connector(db: Any) -> Connector:

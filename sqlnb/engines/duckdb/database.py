@@ -6,10 +6,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import duckdb
 
+from sqlnb.core import progress
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
@@ -54,7 +56,6 @@ class DuckDatabase(Database):
     def __init__(self, connection: duckdb.DuckDBPyConnection, *, callers_transaction: bool) -> None:
         self.connection = connection
         self._callers_transaction = callers_transaction
-        self._current: Row | None = None
         self._executed = 0
         # Its thread starts with the first statement, and ends when this session is let go.
         self._worker = ThreadPoolExecutor(1)
@@ -227,13 +228,13 @@ class DuckDatabase(Database):
         """Nothing to take: of two transactions that change one model, DuckDB fails the second."""
         self._check_unhidden([table])
 
+    @cached_property
     def _here(self) -> Row:
-        self._current = self._current or self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
-        return self._current
+        return self.fetch(Sql("SELECT current_database(), current_schema()"))[0]
 
     def _location(self, schema: tuple[str, ...]) -> tuple[str, str]:
         """The catalog and schema that a qualifier means. One part may be either."""
-        catalog, current = self._here()
+        catalog, current = self._here
         if len(schema) > 1:
             return ".".join(schema[:-1]), schema[-1]
         if not schema or schema[0] == current:
@@ -246,8 +247,19 @@ class DuckDatabase(Database):
 
     def _schema(self, catalog: str, schema: str) -> tuple[str, ...]:
         """Revision SQL names the current catalog only where it must, since it changes with the file's name."""
-        here = self._here()[0].lower()
+        here = self._here[0].lower()
         return (schema,) if catalog.lower() == here != schema.lower() else (catalog, schema)
+
+
+@contextmanager
+def measured(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """Let the command line see how far the connection's statements have got."""
+    connection.execute(f"SET enable_progress_bar = {progress.wanted}; SET enable_progress_bar_print = false")
+    progress.gauges.append(gauge := connection.query_progress)
+    try:
+        yield
+    finally:
+        progress.gauges.remove(gauge)
 
 
 def _beyond_python(column: Any) -> bool:

@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from sqlnb.core.dialect import SPACES
 from sqlnb.core.errors import SqlnbError
 from sqlnb.inputs.files.file import File, FileOptions, Part, empty
 from sqlnb.inputs.files.header import (
     HEAD_ROWS,
-    SPACES,
     Header,
     Record,
     filled_rows,

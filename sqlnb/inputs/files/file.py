@@ -7,7 +7,7 @@ import shutil
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
@@ -150,12 +150,11 @@ def open_path(scratch: Scratch, path: Path | None) -> File:
     try:
         if path is None or not path.is_file():
             copy = scratch.new_path()
-            with copy.open("wb") as target:
-                if path is None:
-                    shutil.copyfileobj(sys.stdin.buffer, target)
-                else:
-                    with path.open("rb") as pipe:
-                        shutil.copyfileobj(pipe, target)
+            with (
+                path.open("rb") if path else nullcontext(sys.stdin.buffer) as pipe,
+                copy.open("wb") as target,
+            ):
+                shutil.copyfileobj(pipe, target)
             path = copy
     except OSError as error:
         raise cannot_read(name, error) from None

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from sqlnb.core.dialect import SPACES
 from sqlnb.core.errors import SqlnbError, listing, warn
 
 #: How many rows are looked at, and how many of them may be above the header.
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50
 
-#: What may stand round a cell or a name without being part of it. sql/inputs/files/cells.sql has the same.
-SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
 
 

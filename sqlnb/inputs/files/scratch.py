@@ -12,7 +12,6 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlnb.core import progress
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import render
@@ -21,14 +20,16 @@ from sqlnb.engines.duckdb.dialect import DUCKDB
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+    from sqlnb.engines.duckdb.database import DuckDatabase
+
 
 class UnreadableError(Exception):
     """DuckDB could not parse a file."""
 
 
 class Scratch:
-    def __init__(self, con: "DuckDBPyConnection", folder: Path) -> None:
-        self._con = con
+    def __init__(self, db: "DuckDatabase", folder: Path) -> None:
+        self._db = db
         self._folder = folder
         self._numbers = count()
 
@@ -37,22 +38,14 @@ class Scratch:
 
     def run(self, template: str, /, **context: object) -> list[tuple[Any, ...]]:
         """The rows of sql/inputs/files/<template>.sql."""
-        from sqlnb.engines.duckdb.database import DuckDatabase
-
-        statement = render(DUCKDB, f"inputs/files/{template}", **context)
-        progress.gauges.append(gauge := self._con.query_progress)
-        try:
-            return DuckDatabase(self._con, callers_transaction=False).interruptible(
-                lambda: self._fetch(statement)
-            )
-        finally:
-            progress.gauges.remove(gauge)
+        statement = self._db.render(f"inputs/files/{template}", **context)
+        return self._db.interruptible(lambda: self._fetch(statement))
 
     def _fetch(self, statement: Sql) -> list[tuple[Any, ...]]:
         import duckdb
 
         try:
-            return self._con.execute(statement).fetchall()
+            return self._db.connection.execute(statement).fetchall()
         except duckdb.OutOfMemoryException as error:
             raise SqlnbError(first_line(error), "Raise DuckDB's memory_limit.") from None
         except duckdb.Error as error:
@@ -65,6 +58,8 @@ class Scratch:
 def open_scratch(limits_of: "DuckDBPyConnection | None" = None) -> Iterator[Scratch]:
     import duckdb
 
+    from sqlnb.engines.duckdb.database import DuckDatabase, measured
+
     with tempfile.TemporaryDirectory(prefix="sqlnb-") as folder:
         config: dict[str, Any] = {
             "temp_directory": folder,
@@ -74,9 +69,8 @@ def open_scratch(limits_of: "DuckDBPyConnection | None" = None) -> Iterator[Scra
         if limits_of is not None:
             [limits] = limits_of.execute(render(DUCKDB, "inputs/files/limits")).fetchall()
             config["memory_limit"], config["threads"] = limits
-        with duckdb.connect(config=config) as con:
-            con.execute(f"SET enable_progress_bar = {progress.wanted}; SET enable_progress_bar_print = false")
-            yield Scratch(con, Path(folder))
+        with duckdb.connect(config=config) as con, measured(con):
+            yield Scratch(DuckDatabase(con, callers_transaction=False), Path(folder))
 
 
 def literal_path(path: Path) -> Sql:

@@ -3,11 +3,10 @@
 import codecs
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
@@ -18,10 +17,10 @@ from sqlnb.inputs.files.delimited import read_delimited
 from sqlnb.inputs.files.documents import DOCUMENT_KINDS, NOT_FEATURES, find_documents, read_documents
 from sqlnb.inputs.files.file import STANDARD_INPUT, File, FileOptions, Part, find_paths, open_path, stem_of
 from sqlnb.inputs.files.jsonlines import read_json
+from sqlnb.inputs.files.patterns import Cells
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path, no_room, open_scratch
 from sqlnb.inputs.files.totals import ends_in_totals
 from sqlnb.inputs.files.workbook import read_workbook
-from sqlnb.method.notation import Notation
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -31,41 +30,14 @@ _ROWS_PER_FILE = 2**40
 _POSITION = "sqlnb:position"
 
 
-@dataclass(frozen=True)
-class FileTable:
-    """The rows of a file. Expressions call the relation `src`."""
-
-    relation: Sql
-    #: Each column's name and its type as it went in. `src."name"` is the untouched value.
-    columns: dict[str, str]
-    #: Sorts the rows in file order.
-    position: Sql
+class FileTable(NamedTuple):
+    columns: ColumnReader
     paths: list[Path]
     stem: str
-    #: Whether the format leaves the types of cells open, as all but Parquet do.
-    loose: bool
     #: The kinds that the format gives some columns.
     kinds: dict[str, str]
     #: Columns that are no features, each with the reason.
     not_features: dict[str, str]
-    _reader: ColumnReader
-
-    @property
-    def notations(self) -> Mapping[str, Notation]:
-        """How the columns that have been read as numbers are written, unless they are written plainly."""
-        return self._reader.notations
-
-    def read(
-        self, wanted: Mapping[str, str | None], classes: Mapping[str, Collection[str]] | None = None
-    ) -> dict[str, tuple[Sql, str]]:
-        """The expression for each column's cleaned value, and its type.
-
-        A column is wanted as "text", "number", "boolean", "time" or "list"; as a "label" or "category",
-        which stays as typed; or as None, to work out whether it holds numbers, dates or text.
-        Dates have the type DATE but stay text as typed, so 01/02/2024 is never settled by a guess.
-        `classes` gives the target's name with the labels that a model has already.
-        """
-        return self._reader.read(wanted, classes or {})
 
 
 @contextmanager
@@ -105,17 +77,11 @@ def open_file(
         delimiter = parts[0].delimiter if parts else None
         named = {name for part in parts for name in part.names if name}
         unnamed = dict.fromkeys(columns.keys() - named if named else (), "the header gives it no name")
-        yield FileTable(
-            relation,
-            columns,
-            position,
-            paths,
-            stem=folder.resolve().name or "model" if folder else stem_of(pattern),
-            loose=bool(parts),
-            kinds=DOCUMENT_KINDS if folder else {},
-            not_features=NOT_FEATURES if folder else unnamed,
-            _reader=ColumnReader(scratch, relation, columns, position, locate, bool(parts), delimiter),
-        )
+        reader = ColumnReader(Cells(scratch, relation, position, locate), columns, bool(parts), delimiter)
+        if folder:
+            yield FileTable(reader, paths, folder.resolve().name or "model", DOCUMENT_KINDS, NOT_FEATURES)
+        else:
+            yield FileTable(reader, paths, stem_of(pattern), {}, unnamed)
 
 
 def _check_encoding(encoding: str | None) -> None:
@@ -196,11 +162,7 @@ def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sq
                 "Use a pattern that matches only files of one table.",
             )
     selections = [
-        (
-            literal_path(part.parquet),
-            [(index, headings[name.lower()]) for name, index in layout.items()],
-            end,
-        )
+        (literal_path(part.parquet), [(i, headings[name.lower()]) for name, i in layout.items()], end)
         for part, layout, end in zip(parts, layouts, ends, strict=True)
     ]
     return render(DUCKDB, "inputs/files/stack", parts=selections, step=_ROWS_PER_FILE, position=_POSITION)

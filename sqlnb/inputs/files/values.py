@@ -4,16 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple
 
 from sqlnb.core.chunks import chunked
 from sqlnb.core.values import Survey, as_text
 from sqlnb.inputs.files.scratch import Scratch, literal_path
-
-
-class Size(NamedTuple):
-    rows: int
-    columns: int
 
 
 def rows_to_parquet(
@@ -23,10 +17,10 @@ def rows_to_parquet(
     parquet: Path,
     named: bool = False,
     declared: Sequence[str | None] = (),
-) -> Size:
+) -> tuple[int, int]:
     """Write rows with their `declared` types, or else those of their values. Rows may be longer than `names`.
 
-    The columns are called c0, c1, ... unless `named`.
+    The columns are called c0, c1, ... unless `named`. Returns how many rows and columns there are.
     """
     surveys = [Survey(kind) for kind in declared or [None] * len(names)]
     longest = 0
@@ -49,7 +43,7 @@ def rows_to_parquet(
         parquet=str(parquet),
     )
     spool.unlink()
-    return Size(written, len(types))
+    return written, len(types)
 
 
 def _castable(value: object) -> str | None:

@@ -35,7 +35,7 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
                     yield values
 
         parquet = scratch.new_path()
-        width = rows_to_parquet(scratch, data(), header.names, parquet).columns
+        _, width = rows_to_parquet(scratch, data(), header.names, parquet)
     names = header.names + [""] * (width - len(header.names))
     return Part(
         file, parquet, names, lambda index: f"row {lines[index]} of sheet {sheet.title!r}", by_hand=True

@@ -14,7 +14,6 @@ from typing import Any, TextIO
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import render
 from sqlnb.core.values import Chunk, as_json, as_text
 from sqlnb.engines.base import Database
 from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
@@ -60,7 +59,7 @@ def write_rows(
             first = next(chunks := iter(chunks), Chunk([]))
             rows, types = chain(first, chain.from_iterable(chunks)), getattr(first, "types", ())
             with open_scratch() as scratch:
-                return rows_to_parquet(scratch, rows, columns, draft, named=True, declared=types).rows
+                return rows_to_parquet(scratch, rows, columns, draft, named=True, declared=types)[0]
         with (gzip.open if gzipped else open)(draft, "wt", encoding="utf-8", newline="") as stream:
             return _write_text(columns, chunks, stream, format)
 
@@ -69,9 +68,8 @@ def _copy(db: Any, select: Sql, path: Path, format: str, gzipped: bool) -> int:
     """What `_write_text` does, without a row passing through Python."""
     import duckdb
 
-    described = db.fetch(render(db.dialect, "inputs/files/describe", relation=Sql(f"({select}\n)")))
-    statement = render(
-        db.dialect,
+    described = db.query("inputs/files/describe", relation=Sql(f"({select}\n)"))
+    statement = db.render(
         "inputs/files/write",
         select=select,
         columns=[(name, defused(name), type) for name, type, *_ in described],

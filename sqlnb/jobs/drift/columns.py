@@ -1,42 +1,21 @@
-"""Counts new rows as a model would, and sets each column beside the model's own counts."""
+"""Sets each column of some new rows beside a model's own counts."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from sqlnb.core.chunks import chunked
-from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import macros, render
-from sqlnb.core.types import ColumnType, Family, Reading
-from sqlnb.engines.base import Database
-from sqlnb.inputs.labelled import Labelled
+from sqlnb.core.types import Family
 from sqlnb.inputs.source import Input
 from sqlnb.jobs.drift import shifts
+from sqlnb.jobs.drift.samples import Samples, Values
 from sqlnb.jobs.drift.shifts import Shift
-from sqlnb.jobs.evaluate.judging import weight_column
-from sqlnb.jobs.evaluate.samples import sample_sql
-from sqlnb.jobs.evaluate.sums import predictions_sql
-from sqlnb.jobs.importance import Moments, moments, pooled
 from sqlnb.jobs.predict.fixed import fixed_result
-from sqlnb.jobs.predict.prepare import matched_features_of, prepared
 from sqlnb.jobs.predict.result import Result
-from sqlnb.method.columns import Column
-from sqlnb.method.counting import count_sql
 from sqlnb.method.derived import TimePart
-from sqlnb.method.kinds import Combination, Counts, Gaussian, Term, Text
-from sqlnb.method.kinds.axis import MISSING
-from sqlnb.method.kinds.combination import parts_of
-from sqlnb.store.handle import Handle, Job
-from sqlnb.store.revision import retrying
+from sqlnb.method.kinds import Counts, Gaussian, Text
+from sqlnb.store.handle import Handle
 
 #: What stands for the mix of predictions among the columns.
 PREDICTIONS = "(predictions)"
-#: The mix is taken from about this many rows.
-_SCORED_ROWS = 5_000
 
 _COLUMNS = {
     "column": Family.TEXT,
@@ -46,25 +25,16 @@ _COLUMNS = {
     "drifted": Family.BOOLEAN,
 }
 
-#: Counts by value, with the missing under None.
-Values = dict[str | None, float]
-
 
 def drift(handle: Handle, rows: Input, weight: str | None) -> Result:
-    if rows.row is not None:
-        raise SqlnbError("A single row cannot show drift.", "Give a table, query, file or data frame.")
-
-    def attempt() -> list[tuple[object, ...]]:
-        with handle.working(rows) as job:
-            return _lines(_Samples(job, weight))
-
-    return fixed_result(handle, _COLUMNS, retrying(attempt))
+    rows.refuse_row("A single row cannot show drift.")
+    return fixed_result(handle, _COLUMNS, handle.run(rows, lambda job: _lines(Samples(job, weight))))
 
 
-def _lines(samples: "_Samples") -> list[tuple[object, ...]]:
+def _lines(samples: Samples) -> list[tuple[object, ...]]:
     """Each of the user's columns has the worst of what is read from it."""
     spec, found = samples.job.revision.spec, defaultdict(list)
-    for feature, shift in samples.shifts():
+    for feature, shift in _shifts(samples):
         found[spec.input_of(feature)].append(shift)
     lines = [
         (
@@ -83,207 +53,68 @@ def _lines(samples: "_Samples") -> list[tuple[object, ...]]:
     return [*lines, (PREDICTIONS, mix.psi, None, None, moved and mix.exceeds(shifts.LARGE))]
 
 
-class _Unlabelled(Labelled):
-    """Rows that are all given one label."""
-
-    def count_classes(self) -> int:
-        return 1
-
-
-class _Sums(NamedTuple):
-    """Of a cell, weighted."""
-
-    present: float
-    total: float
-    squares: float
-
-
-class _Totals(NamedTuple):
-    rows: int
-    weight: float
-    #: How many rows of equal weight would be as good a sample.
-    size: float
-    cells: Mapping[str, _Sums]
+def _shifts(samples: Samples) -> Iterator[tuple[str, Shift]]:
+    """For each feature, once for each way in which it is read."""
+    totals = samples.totals
+    for term in samples.job.revision.spec.terms:
+        if isinstance(term, Gaussian):
+            yield from _numbers(samples, term.column)
+    for term, old, new in samples.counts():
+        if isinstance(term, Counts):
+            yield from _multinomial(samples, term, old, new)
+        elif isinstance(term, Text):
+            yield term.column, _tokens(samples, term.column, old, new)
+        else:
+            if _is_time(samples, name := next(iter(term.readings))):
+                old, new = {"any": sum(old.values())}, {"any": sum(new.values())}
+            old[None] = _rest(samples.counted, sum(old.values()))
+            new[None] = _rest(totals.weight, sum(new.values()))
+            yield name, shifts.of_values(old, new, samples.old_size, totals.size, samples.unit)
 
 
-@dataclass
-class _Samples:
-    """The rows that a model counted, and the new ones."""
+def _is_time(samples: Samples, feature: str) -> bool:
+    """The new rows are often one day's, so their month and weekday say nothing."""
+    return isinstance(samples.job.revision.spec.derived.get(feature), TimePart)
 
-    job: Job
-    weight: str | None
 
-    @cached_property
-    def rows(self) -> Labelled:
-        source, columns = self.job.source, matched_features_of(self.job)
-        dialect, any_column = source.db.dialect, next(iter(columns.values())).name
-        label = Column(dialect, any_column, ColumnType(Family.TEXT), dialect.text("new"))
-        return _Unlabelled(source, label, weight_column(self.job, self.weight), columns)
+def _missing(samples: Samples, name: str) -> float:
+    return _rest(samples.totals.weight, samples.totals.cells[name].present) / samples.totals.weight
 
-    @cached_property
-    def state(self) -> Sql:
-        return self.job.store.dialect.table(self.job.revision.names.state)
 
-    @cached_property
-    def normals(self) -> dict[str, Moments]:
-        terms = self.job.revision.spec.numbered
-        if not any(isinstance(term, Gaussian) for term in terms.values()):
-            return {}
-        return {
-            terms[n].feature: pooled(some.values()) for n, some in moments(self.job.store, self.state).items()
-        }
+def _numbers(samples: Samples, name: str) -> Iterator[tuple[str, Shift]]:
+    (present, total, squares), missing = samples.totals.cells[name], _missing(samples, name)
+    had = samples.normals[name].n if name in samples.normals else 0.0
+    old, new = {True: had, False: _rest(samples.counted, had)}, {True: 1 - missing, False: missing}
+    found = [shifts.of_shares(old, new, samples.old_size, samples.totals.size)]
+    if had and present and not _is_time(samples, name):
+        sizes = had / samples.unit, samples.totals.size * (1 - missing)
+        found.append(shifts.of_numbers(total / present, squares / present, *sizes))
+    return ((name, shift._replace(missing=missing)) for shift in found)
 
-    @cached_property
-    def totals(self) -> _Totals:
-        db, cells, found = self.job.source.db, self._cells(), dict[str, _Sums]()
-        for names in list(chunked(cells, db.dialect.max_joins)) or [[]]:
-            some = {Sql(f"x{i}"): cells[name] for i, name in enumerate(names)}
-            [row] = db.fetch(render(db.dialect, "drift/sums", rows=self.rows.rows(some), cells=list(some)))
-            rows, weight, squares, *sums = (float(x or 0) for x in row)
-            found |= {name: _Sums(*three) for name, three in zip(names, chunked(sums, 3), strict=True)}
-        if not weight:
-            raise SqlnbError(f"There is no row in {self.job.source.description}.", "Give rows to compare.")
-        return _Totals(int(rows), weight, weight**2 / squares, found)
 
-    def _cells(self) -> dict[str, Sql]:
-        """What the counts by value would not tell: a number's distance from the mean, a document's size."""
-        db, columns, cells = self.job.source.db, self.rows.columns, {}
-        sql = macros(db.dialect, "drift/cells")
-        for term in self.job.revision.spec.terms:
-            if isinstance(term, Gaussian):
-                _, mean, variance = self.normals.get(term.column, (0, 0, 1))
-                deviation = max(math.sqrt(variance), 1e-9 * abs(mean), 1e-40)
-                cells[term.column] = sql.standardised(
-                    columns[term.column].double, mean, deviation, shifts.CLIP
-                )
-            elif isinstance(term, Text):
-                column = columns[term.column]
-                listed = term.reading is Reading.LIST
-                size = db.expand("list_length", column.value) if listed else sql.length(column.text)
-                cells[term.column] = db.expand("as_double", size)
-            elif isinstance(term, Counts):
-                cells |= {name: columns[name].double for name in term.columns}
-        return cells
+def _documents(samples: Samples, name: str) -> float:
+    """A row's tokens go together, and a long row weighs more. This many rows of equal length would do as well."""
+    _, total, squares = samples.totals.cells[name]
+    return samples.totals.size * (total**2 / squares / samples.totals.weight if squares else 1)
 
-    @property
-    def unit(self) -> float:
-        """What one row weighs. The counted rows are taken to have weighed as the new ones do."""
-        return self.totals.weight / self.totals.rows if self.job.revision.spec.weight else 1.0
 
-    @property
-    def counted(self) -> float:
-        return sum(self.job.revision.summary.classes.values())
+def _tokens(samples: Samples, name: str, old: Values, new: Values) -> Shift:
+    if not new:  # The counts do not say how many rows had no token, but no more than this.
+        old[None], new[None] = max(0.0, samples.counted - sum(old.values())), 1.0
+    shift = shifts.of_values(old, new, samples.old_size, _documents(samples, name), samples.unit)
+    return shift._replace(missing=_missing(samples, name))
 
-    def shifts(self) -> Iterator[tuple[str, Shift]]:
-        """For each feature, once for each way in which it is read."""
-        totals, old_size = self.totals, self.counted / self.unit
-        for term in self.job.revision.spec.terms:
-            if isinstance(term, Gaussian):
-                yield from self._numbers(term.column)
-        for term, old, new in self._counts():
-            if isinstance(term, Counts):
-                yield from self._multinomial(term, old, new)
-            elif isinstance(term, Text):
-                yield term.column, self._tokens(term.column, old, new)
-            else:
-                if self._is_time(name := next(iter(term.readings))):
-                    old, new = {"any": sum(old.values())}, {"any": sum(new.values())}
-                old[None] = _rest(self.counted, sum(old.values()))
-                new[None] = _rest(totals.weight, sum(new.values()))
-                yield name, shifts.of_values(old, new, old_size, totals.size, self.unit)
 
-    def _is_time(self, feature: str) -> bool:
-        """The new rows are often one day's, so their month and weekday say nothing."""
-        return isinstance(self.job.revision.spec.derived.get(feature), TimePart)
-
-    def _missing(self, name: str) -> float:
-        return _rest(self.totals.weight, self.totals.cells[name].present) / self.totals.weight
-
-    def _numbers(self, name: str) -> Iterator[tuple[str, Shift]]:
-        (present, total, squares), missing = self.totals.cells[name], self._missing(name)
-        had = self.normals[name].n if name in self.normals else 0.0
-        old, new = {True: had, False: _rest(self.counted, had)}, {True: 1 - missing, False: missing}
-        found = [shifts.of_shares(old, new, self.counted / self.unit, self.totals.size)]
-        if had and present and not self._is_time(name):
-            sizes = had / self.unit, self.totals.size * (1 - missing)
-            found.append(shifts.of_numbers(total / present, squares / present, *sizes))
-        return ((name, shift._replace(missing=missing)) for shift in found)
-
-    def _documents(self, name: str) -> float:
-        """A row's tokens go together, and a long row weighs more. This many rows of equal length would do as well."""
-        _, total, squares = self.totals.cells[name]
-        return self.totals.size * (total**2 / squares / self.totals.weight if squares else 1)
-
-    def _tokens(self, name: str, old: Values, new: Values) -> Shift:
-        if not new:  # The counts do not say how many rows had no token, but no more than this.
-            old[None], new[None] = max(0.0, self.counted - sum(old.values())), 1.0
-        shift = shifts.of_values(old, new, self.counted / self.unit, self._documents(name), self.unit)
-        return shift._replace(missing=self._missing(name))
-
-    def _multinomial(self, term: Counts, old: Values, new: Values) -> Iterator[tuple[str, Shift]]:
-        """Each column's share of the counts."""
-        old_total, new_total = sum(old.values()), sum(new.values())
-        for name in term.columns:
-            before, after = (
-                {True: counts.get(name, 0), False: _rest(total, counts.get(name, 0))}
-                for counts, total in ((old, old_total), (new, new_total))
-            )
-            shift = shifts.of_shares(before, after, self.counted / self.unit, self._documents(name))
-            yield name, shift._replace(missing=self._missing(name))
-
-    def _counts(self) -> Iterator[tuple[Term, Values, Values]]:
-        """Terms of one feature each, with their old counts and their new. A combination is summed down to its axes."""
-        spec = self.job.revision.spec
-        origins: dict[Term, tuple[int, int | None]] = {}
-        for number, term in sorted(spec.numbered.items(), key=lambda item: len(item[1].readings)):
-            if isinstance(term, Combination):
-                for i, axis in enumerate(term.axes):
-                    origins.setdefault(Combination(axis.column, (axis,), alpha=1.0), (number, i))
-            elif not isinstance(term, Gaussian):
-                origins[term] = number, None
-        if not origins:
-            return
-        alone = replace(spec, terms=tuple(origins))
-        new: dict[int, Values] = defaultdict(dict)
-        for _, own, value, _, n, *_ in self.job.source.db.fetch(count_sql(self.rows.to_count(alone), alone)):
-            if value is not None:
-                new[own][value] = n
-        old = _by_value(self.job.store, self.state, sorted({number for number, _ in origins.values()}))
-        for own, (term, (number, axis_number)) in enumerate(origins.items(), 1):
-            if axis_number is None:
-                yield term, old[number], new[own]
-            else:
-                yield term, _of_axis(old[number], axis_number), _of_axis(new[own], 0)
-
-    def mix(self) -> Shift:
-        """Each class's mean probability, beside its share of the counted rows."""
-        job, rate = self.job, _SCORED_ROWS / self.totals.rows
-        source, labels = job.source, job.revision.labels
-        if rate < 1:
-            source = replace(source, relation=Sql(f"({sample_sql(source, rate)})"), table=None)
-        rows = replace(self.rows, source=source)
-        predictions = predictions_sql(*prepared(job), rows, labels)
-        [sums] = source.db.fetch(
-            render(source.db.dialect, "drift/mix", predictions=predictions, classes=len(labels))
+def _multinomial(samples: Samples, term: Counts, old: Values, new: Values) -> Iterator[tuple[str, Shift]]:
+    """Each column's share of the counts."""
+    old_total, new_total = sum(old.values()), sum(new.values())
+    for name in term.columns:
+        before, after = (
+            {True: counts.get(name, 0), False: _rest(total, counts.get(name, 0))}
+            for counts, total in ((old, old_total), (new, new_total))
         )
-        new = {label: total or 0.0 for label, total in zip(labels, sums, strict=True)}
-        sizes = self.counted / self.unit, self.totals.size * min(rate, 1)
-        return shifts.of_shares(job.revision.summary.classes, new, *sizes)
-
-
-def _by_value(db: Database, counts: Sql, terms: list[int]) -> dict[int, Values]:
-    found: dict[int, Values] = {number: {} for number in terms}
-    for number, value, n in db.fetch(render(db.dialect, "drift/totals", counts=counts, terms=terms)):
-        found[number][value] = n
-    return found
-
-
-def _of_axis(combined: Values, axis: int) -> Values:
-    found: Values = defaultdict(float)
-    for value, n in combined.items():
-        if (name := parts_of(str(value))[axis]) != MISSING:
-            found[name] += n
-    return found
+        shift = shifts.of_shares(before, after, samples.old_size, _documents(samples, name))
+        yield name, shift._replace(missing=_missing(samples, name))
 
 
 def _rest(whole: float, part: float) -> float:

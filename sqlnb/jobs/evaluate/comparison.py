@@ -91,11 +91,8 @@ def compare(
     found: dict[str, Evaluation] = {}
     request = Request(positive, blocks=True)
     for number, handle in enumerate(handles, 1):
-        name = (
-            handle.revision.name
-            if handle.revision.name not in found
-            else f"{handle.revision.name} ({number})"
-        )
+        if (name := handle.revision.name) in found:
+            name += f" ({number})"
         found[name] = judge(handle, rows, split, weight, request)
         request = replace(request, positive=found[name].positive)
     if len(weights := {one.weight for one in found.values()}) > 1:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from sqlnb.choose.design import Design
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError, warn
-from sqlnb.core.render import render, select_sql
+from sqlnb.core.errors import SqlnbError, counted, warn
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
@@ -123,7 +123,7 @@ def dealt(design: Design, split: Split, *, blocks: bool = False) -> Iterator[Dea
         labels = _labels(design.rows)
         context = {"columns": columns, "label": label, "folds": folds, "stratified": size <= STRATIFIED_ROWS}
         shuffled = _shuffled(marked, [Sql("src.*")], group)
-        select = render(source.db.dialect, "evaluate/folds", shuffled=shuffled, labels=labels, **context)
+        select = source.db.render("evaluate/folds", shuffled=shuffled, labels=labels, **context)
         # A table is scanned again for less than it costs to copy it, and a copy's strings would be slower to score.
         cheap = marked.has_row_ids and not context["stratified"]
     if cheap:
@@ -148,11 +148,9 @@ def in_blocks(source: Source, group: Sequence[Sql] = ()) -> Source:
 
 
 def _labels(rows: Labelled) -> list[str]:
-    db, text = rows.source.db, rows.label.grouped(Sql("r.label")).text
-    select = render(
-        db.dialect, "evaluate/labels", source=rows.source.relation, group=rows.label.group, text=text
-    )
-    return sorted(label for (label,) in db.fetch(select))
+    source, text = rows.source, rows.label.grouped(Sql("r.label")).text
+    found = source.db.query("evaluate/labels", source=source.relation, group=rows.label.group, text=text)
+    return sorted(label for (label,) in found)
 
 
 def _column(source: Source, name: str) -> Column:
@@ -160,21 +158,18 @@ def _column(source: Source, name: str) -> Column:
 
 
 def _shuffled(source: Source, columns: Sequence[Sql], group: Sequence[Sql]) -> Sql:
-    dialect = source.db.dialect
-    return render(
-        dialect,
+    return source.db.render(
         "evaluate/shuffled",
         source=source.relation,
         columns=columns,
         group=group,
-        position=source.position if dialect.local_tables and not source.volatile else None,
+        position=source.position if source.db.dialect.local_tables and not source.volatile else None,
         contents=list(map(source.kept, source.types)),
     )
 
 
 def _repeats(source: Source, keys: Sequence[Sql], label: Sql) -> Sequence[int]:
-    db = source.db
-    return db.fetch(render(db.dialect, "evaluate/repeats", source=source.relation, keys=keys, label=label))[0]
+    return source.db.query("evaluate/repeats", source=source.relation, keys=keys, label=label)[0]
 
 
 def _copies(design: Design, folds: int) -> tuple[int, list[Sql]]:
@@ -193,9 +188,7 @@ def _copies(design: Design, folds: int) -> tuple[int, list[Sql]]:
         return different, keys
     allowed = 1
     for some in chunked(keys, 8):
-        [sizes] = source.db.fetch(
-            render(source.db.dialect, "evaluate/variety", source=source.relation, keys=some)
-        )
+        [sizes] = source.db.query("evaluate/variety", source=source.relation, keys=some)
         if (allowed := allowed * math.prod(map(int, sizes))) > 2 * different:
             return different, keys
     return rows, []
@@ -210,9 +203,9 @@ def _periods(
         raise SqlnbError(f"Column {name!r} cannot put rows in order.", "Give --split-by a time or a number.")
     moment = column.text if family is Family.TEXT else column.value
     context = {"source": source.relation, "moment": moment, "label": label}
-    boundary = render(db.dialect, "evaluate/boundary", **context)
-    [(shown, missing, unordered)] = db.fetch(
-        render(db.dialect, "evaluate/times", boundary=boundary, text=family is Family.TEXT, **context)
+    boundary = db.render("evaluate/boundary", **context)
+    [(shown, missing, unordered)] = db.query(
+        "evaluate/times", boundary=boundary, text=family is Family.TEXT, **context
     )
     if unordered is not None:
         raise SqlnbError(
@@ -222,13 +215,7 @@ def _periods(
     if shown is None:
         raise SqlnbError(f"Column {name!r} has fewer than two values.", "Choose another --split-by.")
     if missing:
-        warn(f"Left out {missing:,} row{'s' if missing > 1 else ''} without {name!r}.")
-    select = render(
-        db.dialect,
-        "evaluate/periods",
-        columns=columns,
-        boundary=boundary,
-        moment=moment,
-        source=marked.relation,
-    )
+        warn(f"Left out {counted(missing, 'row')} without {name!r}.")
+    context["source"] = marked.relation
+    select = db.render("evaluate/periods", columns=columns, boundary=boundary, **context)
     return select, f"They are those whose {name!r} is {shown} or later, and the model saw only earlier ones."

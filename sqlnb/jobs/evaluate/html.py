@@ -58,21 +58,19 @@ def about(revision: Revision) -> str:
     )
 
 
-def terms_table(spec: Spec) -> Table:
+def feature_tables(spec: Spec) -> list[Table]:
     width = 3 if any(term.weight != 1 for term in spec.terms) else 2
     rows = [
         [*feature, round(term.weight, 4)][:width] for term in spec.terms for feature in term.features.items()
     ]
-    return "Features", ["feature", "kind", "weight"][:width], rows
+    left_out = "Left out", ["column", "reason"], list(spec.left_out.items())
+    return [("Features", ["feature", "kind", "weight"][:width], rows), left_out]
 
 
 def model_html(revision: Revision) -> str:
     spec, counts = revision.spec, revision.summary.classes
     total = sum(counts.values())
     classes = [[label, counts[label], round(counts[label] / total, 4)] for label in revision.labels]
-    tables: list[Table] = [
-        ("Classes", ["class", "rows", "share"], classes),
-        terms_table(spec),
-        ("Left out", ["column", "reason"], list(spec.left_out.items())),
-    ]
-    return notebook([about(revision)], tables)
+    return notebook(
+        [about(revision)], [("Classes", ["class", "rows", "share"], classes), *feature_tables(spec)]
+    )

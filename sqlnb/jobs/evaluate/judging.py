@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input
@@ -16,22 +15,15 @@ from sqlnb.jobs.predict.decision import positive_label
 from sqlnb.jobs.predict.prepare import label_of, prepared
 from sqlnb.method.columns import Column
 from sqlnb.store.handle import Handle, Job
-from sqlnb.store.revision import retrying
 
 
 def judge(handle: Handle, rows: Input, split: Split, weight: str | None, request: Request) -> Evaluation:
-    if rows.row is not None:
-        raise SqlnbError("A single row cannot be evaluated.", "Give a table, query, file or data frame.")
+    rows.refuse_row("A single row cannot be evaluated.")
     if split:
         with handle.reading() as (_, revision):
             options = replace(options_of(revision.spec), weight=weight or revision.spec.weight)
         return cross_validate(handle.databases, rows, options, split, request)
-
-    def attempt() -> Evaluation:
-        with handle.working(rows) as job:
-            return _evaluate(job, weight, request)
-
-    return retrying(attempt)
+    return handle.run(rows, lambda job: _evaluate(job, weight, request))
 
 
 def _evaluate(job: Job, weight: str | None, request: Request) -> Evaluation:

@@ -13,67 +13,33 @@ from sqlnb.inputs.files import write_text
 from sqlnb.inputs.source import Input
 from sqlnb.jobs import show
 from sqlnb.jobs.evaluate.bars import described
-from sqlnb.jobs.evaluate.folds import Split
-from sqlnb.jobs.evaluate.html import Table, about, brief, page, terms_table
-from sqlnb.jobs.evaluate.judging import judge
+from sqlnb.jobs.evaluate.html import Table, about, brief, feature_tables, page
 from sqlnb.jobs.evaluate.result import Evaluation
 from sqlnb.jobs.evaluate.sums import Request
-from sqlnb.jobs.evaluate.validation import check_rereadable, cross_validate
 from sqlnb.jobs.importance import ranked_columns
 from sqlnb.jobs.train import train
 from sqlnb.method.rollup import SIGNS
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
 
-Target = str | os.PathLike[str] | None
-
 #: This many features get a figure, and as many combinations. All get a row in a table.
 DRAWN = 24
 
 
-def of_model(
-    handle: Handle,
-    rows: Input,
-    split: Split,
-    weight: str | None,
-    positive: Any,
-    output: Target,
-    *,
-    replace: bool,
-) -> str:
-    _check_installed()
-    return _report(
-        handle, judge(handle, rows, split, weight, Request(positive, curves=True)), output, replace
-    )
-
-
-def of_options(
-    databases: Databases,
-    rows: Input,
-    options: Options,
-    split: Split,
-    positive: Any,
-    output: Target,
-    *,
-    replace: bool,
-) -> str:
-    """The evidence is that of a model of all the rows, which is kept in memory."""
-    _check_installed()
-    check_rereadable(rows, "A report without a stored model")
-    found = cross_validate(databases, rows, options, split, Request(positive, curves=True))
-    apart, options = (
-        Databases(databases.tables, connect(":memory:")),
-        dataclasses.replace(options, live=False),
-    )
-    return _report(Handle(apart, train(apart, rows, options, None, replace=False)), found, output, replace)
-
-
-def _check_installed() -> None:
+def request_for(positive: Any) -> Request:
+    """What a report needs measured. One that could not be drawn is refused before that work."""
     if not find_spec("matplotlib"):
         raise needs("matplotlib", "report", "A report")
+    return Request(positive, curves=True)
 
 
-def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) -> str:
+def unstored(databases: Databases, rows: Input, options: Options) -> Handle:
+    """A model of all the rows, kept in memory."""
+    apart = Databases(databases.tables, connect(":memory:"))
+    return Handle(apart, train(apart, rows, dataclasses.replace(options, live=False), None, replace=False))
+
+
+def report(handle: Handle, found: Evaluation, output: str | os.PathLike[str] | None, replace: bool) -> str:
     from sqlnb.jobs.evaluate import plots
 
     with handle.reading() as (db, revision):
@@ -104,8 +70,7 @@ def _report(handle: Handle, found: Evaluation, output: Target, replace: bool) ->
         signs=SIGNS,
         tables=[
             *([_values_table(handle)] if len(revision.labels) > 2 else []),
-            terms_table(revision.spec),
-            ("Left out", ["column", "reason"], list(revision.spec.left_out.items())),
+            *feature_tables(revision.spec),
         ],
         colours=plots.COLOURS,
         matrix_classes=plots.MATRIX_CLASSES,

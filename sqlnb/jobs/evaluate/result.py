@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
+from heapq import nlargest
+from operator import itemgetter
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from sqlnb.core.errors import SqlnbError, listing, warn
-from sqlnb.core.types import NUMERIC, ColumnType, Family
+from sqlnb.core.errors import SqlnbError, counted, listing, warn
+from sqlnb.core.types import ColumnType, Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Coverage, Metrics, Threshold
 from sqlnb.jobs.evaluate.sums import Rank, Sums
+from sqlnb.jobs.predict.decision import no_positive
 from sqlnb.method.python_values import label_value
 from sqlnb.method.spec import Spec
 
@@ -82,9 +85,7 @@ class Evaluation(Metrics):
             aim = "recall" if precision is None else "precision"
             raise SqlnbError(f"--{aim} cannot be {wanted!r}.", "Use a number above 0 and at most 1.")
         if self.positive is None:
-            raise SqlnbError(
-                "A threshold is for one class, and there are several.", "Name it with --positive."
-            )
+            raise no_positive()
         if not (points := self._curve(self.positive)):
             raise SqlnbError(f"No row is of class {self.positive!r}.", "Evaluate on rows that have some.")
         if precision is None:
@@ -124,7 +125,7 @@ class Evaluation(Metrics):
     def headline(self) -> str:
         how = f"Cross-validated in {len(self.folds)} folds" if len(self.folds) > 1 else "Evaluated"
         weighted = f", weighted by {self.weight!r}" if self.weight else ""
-        rows = f"{self.rows:,.10g} row{'' if self.rows == 1 else 's'}"
+        rows = counted(self.rows, "row")
         return f"{how} on {rows} of {self.source}{weighted}. {self.split}".strip()
 
     @property
@@ -172,11 +173,8 @@ class Evaluation(Metrics):
         # Of thresholds that flag the same rows, the highest.
         different = {one.flagged: one for one in self.thresholds}.values()
         rows = [list(map(_rounded, one[:4])) for one in different]
-        return (
-            f"Thresholds for {self.positive}",
-            ["--threshold", "precision", "recall", "share flagged"],
-            rows,
-        )
+        columns = ["--threshold", "precision", "recall", "share flagged"]
+        return f"Thresholds for {self.positive}", columns, rows
 
     def _confused(self) -> Table:
         if len(self.confusion) <= _WIDEST:
@@ -188,11 +186,7 @@ class Evaluation(Metrics):
             for predicted, n in row.items()
             if n and predicted != actual
         ]
-        return (
-            "Commonest errors",
-            ["actual", "predicted", "rows"],
-            sorted(errors, key=_last, reverse=True)[:15],
-        )
+        return ("Commonest errors", ["actual", "predicted", "rows"], nlargest(15, errors, key=itemgetter(2)))
 
     def _repr_html_(self) -> str:
         return notebook([self.headline, *self.cautions], self.tables())
@@ -202,10 +196,6 @@ class Evaluation(Metrics):
             f"<sqlnb.Evaluation: accuracy {self.accuracy:.4f} (baseline {self.baseline:.4f}), "
             f"log-loss {self.log_loss:.4f}, {self.rows:,.10g} rows>"
         )
-
-
-def _last(row: Sequence[Any]) -> Any:
-    return row[-1]
 
 
 def _rounded(x: float | None) -> float | None:
@@ -266,7 +256,5 @@ def _mean(numbers: Iterable[float | None]) -> float | None:
 
 def _value(label: str, column: ColumnType) -> Any:
     """An unseen label may have a fraction though the model's have none."""
-    fractional = column.family in NUMERIC and not label.lstrip("-").isdigit()
-    return label_value(
-        label, ColumnType(Family.FLOAT) if fractional and column.family is Family.INTEGER else column
-    )
+    fractional = column.family is Family.INTEGER and not label.lstrip("-").isdigit()
+    return float(label) if fractional else label_value(label, column)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render, select_sql
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.source import Input, Source
@@ -41,7 +41,7 @@ def sample_sql(source: Source, rate: float) -> Sql:
     """A SELECT of that share of the rows. Only on an engine with `local_tables` is it the same share each time."""
     columns = list(map(source.kept, source.types))
     context = {"source": source.relation, "columns": columns, "row_ids": source.has_row_ids, "rate": rate}
-    return render(source.db.dialect, "evaluate/sample", **context)
+    return source.db.render("evaluate/sample", **context)
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def _sampled(source: Source, names: list[str], rate: float) -> Iterator[Source]:
         families = [Family.FLOAT if c.reading is Reading.NUMBER else Family.TEXT for c in columns]
         cells = [c.double if c.reading is Reading.NUMBER else c.text for c in columns]
         relation = Sql(f"({sample_sql(source, rate)})")
-        fetched = source.db.fetch(select_sql(source.db.dialect, cells, relation))
+        fetched = source.db.select(cells, relation)
         with connect(":memory:").session() as db:
             literal = db.dialect.rows({f"x{i}": family for i, family in enumerate(families)}, fetched)
             named = [Sql(f"src.x{i} AS {db.dialect.name(name)}") for i, name in enumerate(names)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError, warn
+from sqlnb.core.errors import SqlnbError, counted, warn
 from sqlnb.core.render import render
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.evaluate.folds import BLOCK
@@ -113,9 +113,7 @@ def measure(
     dealt: Sql | None = None,
 ) -> Sums:
     """`dealt` is a SELECT that the predictions read as sqlnb_dealt."""
-    db = rows.source.db
-    statement = render(
-        db.dialect,
+    found = rows.source.db.query(
         "evaluate/measure",
         predictions=predictions,
         dealt=dealt,
@@ -127,7 +125,7 @@ def measure(
         blocks=request.blocks,
     )
     cells, ranks, bins, skipped = [], defaultdict(list), [], 0
-    for part, fold, block, actual, predicted, step, *sums in db.fetch(statement):
+    for part, fold, block, actual, predicted, step, *sums in found:
         if part == "invalid":
             raise bad_weights(rows.weight.name if rows.weight else None)
         if part == "skipped":
@@ -141,7 +139,7 @@ def measure(
     if not cells:
         raise nothing_to_measure(rows)
     if skipped:
-        warn(f"Skipped {skipped:,} row{'s' if skipped > 1 else ''} without a label.")
+        warn(f"Skipped {counted(skipped, 'row')} without a label.")
     falling = {k: sorted(ranks[k], key=lambda rank: -rank.p) for k in labels if k in ranks}
     return Sums(cells, falling, bins, skipped, positive)
 

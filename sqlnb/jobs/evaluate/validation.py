@@ -61,11 +61,8 @@ def validate(source: Source, options: Options, split: Split, request: Request) -
     options = replace(options, live=False)
     with ExitStack() as stack:
         # The folds' models are made in DuckDB, so that the rows' database is only read.
-        store = (
-            source.db
-            if source.db.dialect.local_tables
-            else stack.enter_context(connect(":memory:").session())
-        )
+        local = source.db.dialect.local_tables
+        store = source.db if local else stack.enter_context(connect(":memory:").session())
         design = _outline(source, options)
         check_size(design.spec, design.rows.count_classes() - 1)
         deal = stack.enter_context(dealt(design, split, blocks=request.blocks))

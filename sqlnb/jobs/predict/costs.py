@@ -9,7 +9,6 @@ from typing import Any
 
 from sqlnb.core.errors import SqlnbError, near_names
 from sqlnb.core.limits import LARGEST
-from sqlnb.core.render import select_sql
 from sqlnb.core.types import Reading
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.opening import open_source
@@ -62,4 +61,4 @@ def _rows(file: str | os.PathLike[str], reading: Reading) -> list[Any]:
     with connect(":memory:").session() as db, open_source(db, Input(file=file), wanted) as source:
         actual, predicted, cost = source.read(wanted).values()
         columns = [actual.text, predicted.text, cost.double]
-        return db.fetch(select_sql(db.dialect, columns, source.relation))
+        return db.select(columns, source.relation)

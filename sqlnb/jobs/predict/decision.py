@@ -30,21 +30,15 @@ class Decision:
         if self.threshold is not None:
             positive = positive_label(self.positive, revision.spec, revision.summary.classes)
             if positive is None:
-                raise SqlnbError(
-                    "A threshold is for one class, and there are several.", "Name it with --positive."
-                )
+                raise no_positive()
         elif self.positive is not None:
             raise SqlnbError("--positive names the class that a threshold is for.", "Give --threshold too.")
-        return Output(
-            self.proba,
-            self.scores,
-            self.prefix,
-            self.top,
-            self.min_probability,
-            costs,
-            positive,
-            self.threshold,
-        )
+        fields: dict[str, Any] = {**vars(self), "costs": costs, "positive": positive}
+        return Output(**fields)
+
+
+def no_positive() -> SqlnbError:
+    return SqlnbError("A threshold is for one class, and there are several.", "Name it with --positive.")
 
 
 def positive_label(given: Any, spec: Spec, trained: Mapping[str, float]) -> str | None:

@@ -19,7 +19,7 @@ from sqlnb.engines.session import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input
 from sqlnb.store.handle import Handle, Job
-from sqlnb.store.revision import retrying
+from sqlnb.store.revision import T
 
 if TYPE_CHECKING:
     import pandas
@@ -60,7 +60,7 @@ class Result:
             raise SqlnbError(
                 "A file or data frame is readable only while sqlnb runs.", "For SQL, use a table or query."
             )
-        return self._run(Use.TEXT, lambda job, statement: str(statement.sql))  # type: ignore[no-any-return]
+        return self._run(Use.TEXT, lambda job, statement: str(statement.sql))
 
     def to_arrow(self) -> "pyarrow.Table":
         _require("pyarrow")
@@ -103,7 +103,7 @@ class Result:
                         break
             return list(statement.columns), rows[:limit]
 
-        return self._run(Use.FETCH, first)  # type: ignore[no-any-return]
+        return self._run(Use.FETCH, first)
 
     def write(
         self, target: str | os.PathLike[str] | TextIO, format: str | None = None, *, replace: bool = False
@@ -127,7 +127,7 @@ class Result:
                     query=(db, statement.sql),
                 )
 
-        return int(self._run(Use.FETCH, write))
+        return self._run(Use.FETCH, write)
 
     def save(self, name: str, *, view: bool = False, replace: bool = False) -> "Result":
         """Keep the rows as a table, or the query as a view. Returns a result that reads it."""
@@ -159,26 +159,25 @@ class Result:
     ) -> "Result":
         """`write` is given the qualified name, and the prediction that has it now, if any."""
 
-        def attempt() -> None:
-            with self._handle.working(self._rows, write_table=True) as job:
-                db, target = job.source.db, job.source.db.qualify(Name.parse(name))
-                if not db.dialect.fits(target.name):
-                    raise SqlnbError(
-                        f"{db.dialect.engine} cannot keep the name {name!r}.", "Choose a shorter one."
-                    )
-                if lock:
-                    db.lock(target)
-                found = db.find(target)
-                if found and found.mark != PREDICTION_MARK:
-                    raise SqlnbError(
-                        f"{name!r} exists, and was not made by predict.",
-                        "Choose another name. If it was, and a restore lost its comment, set that to 'sqlnb:prediction'.",
-                    )
-                if found and found == job.source.table:
-                    raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
-                write(job, target, found)
+        def checked(job: Job) -> None:
+            db, target = job.source.db, job.source.db.qualify(Name.parse(name))
+            if not db.dialect.fits(target.name):
+                raise SqlnbError(
+                    f"{db.dialect.engine} cannot keep the name {name!r}.", "Choose a shorter one."
+                )
+            if lock:
+                db.lock(target)
+            found = db.find(target)
+            if found and found.mark != PREDICTION_MARK:
+                raise SqlnbError(
+                    f"{name!r} exists, and was not made by predict.",
+                    "Choose another name. If it was, and a restore lost its comment, set that to 'sqlnb:prediction'.",
+                )
+            if found and found == job.source.table:
+                raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
+            write(job, target, found)
 
-        retrying(attempt)
+        self._handle.run(self._rows, checked, write_table=True)
         return Result(self._handle, Input(table=name), _everything)
 
     def check(self) -> "Result":
@@ -187,12 +186,8 @@ class Result:
             self._run(Use.FETCH, lambda job, statement: None)
         return self
 
-    def _run(self, use: Use, then: Callable[[Job, Statement], Any]) -> Any:
-        def attempt() -> Any:
-            with self._handle.working(self._rows) as job:
-                return then(job, self._builder(job, use))
-
-        return retrying(attempt)
+    def _run(self, use: Use, then: Callable[[Job, Statement], T]) -> T:
+        return self._handle.run(self._rows, lambda job: then(job, self._builder(job, use)))
 
     def __repr__(self) -> str:
         return "<sqlnb.Result: call to_pandas(), to_polars(), to_arrow() or to_dicts(), or read .sql>"

@@ -5,11 +5,9 @@ import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sqlnb.choose.design import column_names
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
-from sqlnb.core.render import render
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.predict.prepare import prepared
 from sqlnb.jobs.predict.recipe import Recipe
@@ -37,7 +35,7 @@ class Predicting:
         model, rows = prepared(
             job, None if self.recipe else self._warned, _lasting(job, use, output, self.recipe)
         )
-        kept = _kept(job, list(source.types) if self.keep is None else column_names(source, self.keep))
+        kept = _kept(job, list(source.types) if self.keep is None else source.match_all(self.keep))
         order = source.position if _keeps_order(job, use, few=rows.size is not None) else None
         rows = replace(rows, kept=kept, order=order, in_view=use is Use.VIEW)
         columns, costs = [*kept, *output.names(model.dialect, model.labels).all], self.decision.costs
@@ -67,7 +65,7 @@ class Explaining:
             skipped = {name.lower() for name in (*spec.inputs, spec.target)}
             keep = [name for name in source.types if name.lower() not in skipped]
         else:
-            keep = column_names(source, self.keep)
+            keep = source.match_all(self.keep)
         kept = _kept(job, keep)
         if not kept and self.keep is None:
             kept = {"row": source.db.expand("row_number")}
@@ -105,4 +103,4 @@ def _lasting(
     )
     recipe = Recipe.of(job, job.view, output, explains=explains)
     recipe = replace(recipe, options=earlier.options) if earlier else recipe
-    return replace(model, guard=render(db.dialect, "rebuild/recipe", guard=model.guard, recipe=str(recipe)))
+    return replace(model, guard=db.render("rebuild/recipe", guard=model.guard, recipe=str(recipe)))
