@@ -42,7 +42,11 @@ def suited_option(column: Column, values: Sequence[Any]) -> str | None:
         return None
     if any(_mostly(values, partial(parse_time, notation=notation)) for notation in NOTATIONS):
         return TimePart.option
-    return JsonKey.option if _mostly(values, _is_object) else None
+    return JsonKey.option if are_objects(values) else None
+
+
+def are_objects(values: Sequence[str]) -> bool:
+    return _mostly(values, _is_object)
 
 
 def _mostly(values: Sequence[str], holds: Callable[[str], object]) -> bool:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlnb.choose.deriving import Deriver, suited_option
-from sqlnb.core.errors import SqlnbError
+from sqlnb.choose.deriving import Deriver, are_objects, suited_option
+from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.limits import MAX_COLUMNS
 from sqlnb.core.options import KIND_OPTIONS, Options, split_names
 from sqlnb.core.types import Family, Reading
@@ -136,6 +136,8 @@ class Features:
                 self.left_out[name] = "it holds keys and values; --json brings it in"
             elif column.type.family is Family.OTHER:
                 self.left_out[name] = "it holds no plain values; --categorical brings it in"
+            elif column.reading is Reading.TEXT and are_objects(self.rows.sample[name]):
+                warn(f"Column {name!r} holds JSON objects. They are read as strings unless --json names it.")
         self.others = [name for name in self.others if name not in self.left_out]
 
 

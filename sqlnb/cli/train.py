@@ -142,20 +142,18 @@ def _weighted(model: "Model") -> bool:
 
 
 def print_kinds(model: "Model", most_terms: int | None = None) -> None:
-    from sqlnb.method.rollup import SIGNS
+    from sqlnb.method.rollup import SIGNS, terms_in_words
 
     say()
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]
-    weights = model.weights
     if not _weighted(model):
         print_table(["column", "kind"], [*model.features.items(), *left_out])
         return
-    terms = [(name, kind, weights[name]) for name, kind in model.features.items()]
+    terms = terms_in_words(model._handle.revision.spec)
     print_table(["term", "kind", "weight"], terms[:most_terms])
     if most_terms and len(terms) > most_terms:
         say(f"`sqlnb show` lists all {len(terms)} terms, and `sqlnb importance` ranks your own columns.")
-    if any(" & " in name or " | " in name for name in weights):
-        say(SIGNS)
+    say(SIGNS)
     if left_out:
         say()
         print_table(["column", "kind"], left_out)

@@ -14,6 +14,9 @@ class SqlnbError(Exception):
         super().__init__(cause, remedy)
         self.cause = cause
         self.remedy = remedy
+        # Only a traceback shows a note, so the command line has none.
+        if flags := re.findall(r"(?<!\S)--([a-z][a-z-]*)", remedy):
+            self.add_note(f"In Python: {', '.join(flag.replace('-', '_') + '=' for flag in flags)}")
 
     def __str__(self) -> str:
         return f"{self.cause} {self.remedy}"

@@ -44,7 +44,7 @@ def _module_for(db: object) -> str:
         if package in packages:
             return module
     raise SqlnbError(
-        f"A {type(db).__name__} is not a database that sqlnb can use.",
+        f"A {type(db).__module__}.{type(db).__name__} is not a database that sqlnb can use.",
         "Pass a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, or a SparkSession.",
     )
 

@@ -7,9 +7,13 @@ from sqlnb.method.kinds import Binned, Combination, Counts, Term, Text
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.binned import bin_names
 from sqlnb.method.kinds.combination import parts_of
+from sqlnb.method.kinds.fallback import Fallback
 from sqlnb.method.spec import Spec
 
-SIGNS = "In a term's name, 'a & b' is two columns together, and 'a | b' is what a adds once b is known."
+SIGNS = (
+    "In a term's name, 'a & b' is two columns together, 'a | b' is what a adds once b is known, "
+    "and 'a #2' is a in a second form."
+)
 
 
 def column_shares(spec: Spec, term: Term) -> dict[str, float]:
@@ -39,6 +43,20 @@ def rolled_terms(spec: Spec) -> dict[int, dict[str, float]]:
 
 def free_axes(term: Combination) -> tuple[Axis, ...]:
     return term.axes[: len(term.axes) - term.given]
+
+
+def terms_in_words(spec: Spec) -> list[tuple[str, str, float]]:
+    """Each feature's name, its kind as a reader would put it, and its weight."""
+
+    def words(term: Term, kind: str) -> str:
+        if not (isinstance(term, Combination) and len(term.axes) == 1):
+            return kind
+        kind = "categorical" if (cuts := term.axes[0].cuts) is None else f"{len(cuts) + 1} bins"
+        return f"{kind}, in a partial row" if isinstance(term, Fallback) else kind
+
+    return [
+        (name, words(t, kind), round(t.weight, 4)) for t in spec.terms for name, kind in t.features.items()
+    ]
 
 
 def in_words(term: Term, value: str) -> str:

@@ -28,6 +28,13 @@ def test_the_keywords_are_the_options_and_the_rows():
         sqlnb.train(FRAME, targt="y")
 
 
+def test_a_traceback_gives_the_keywords_for_the_flags_of_a_remedy():
+    with pytest.raises(SqlnbError) as caught:
+        sqlnb.train(FRAME, min_count=2, auto=True)
+    assert caught.value.__notes__ == ["In Python: min_count=, auto="]
+    assert "In Python" not in str(caught.value)
+
+
 def test_the_calls_behind_the_commands_refuse_slips_by_name():
     model = sqlnb.train(FRAME)
     with pytest.raises(SqlnbError, match="Did you mean 'proba'"):

@@ -76,3 +76,11 @@ def test_looking_at_databases_keeps_their_locks_and_few_descriptors(tmp_path):
         for path in (lite, duck):
             tried = subprocess.run([sys.executable, "-S", "-c", take, path], capture_output=True, text=True)
             assert "BlockingIOError" in tried.stderr
+
+
+def test_a_drivers_own_connection_is_told_from_sqlalchemys():
+    with (
+        closing(sqlite3.connect(":memory:")) as db,
+        pytest.raises(SqlnbError, match=r"A sqlite3\.Connection is not"),
+    ):
+        sqlnb.models(db)

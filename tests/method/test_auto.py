@@ -4,6 +4,7 @@ import functools
 import json
 import math
 import random
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -305,4 +306,10 @@ def test_the_command_line_suggests_auto_and_shows_its_weights(cli):
     assert "train with --auto" not in summary
     assert "adds nothing" in summary
     assert all("weight" in text and "combination" in text for text in (summary, cli("show").output))
+    kinds = dict(re.findall(r"^(\w+(?: #\d| \(fallback\))?)  +(.+?)  +[\d.]+$", summary, re.M))
+    assert "combination" not in kinds.values()
+    assert kinds["town (fallback)"] == "categorical, in a partial row"
+    name = next(name for name, kind in kinds.items() if "bins" in kind)
+    bins = {row["value"] for row in sqlnb.load("sqlnb.duckdb").view("counts") if row["feature"] == name}
+    assert kinds[name].startswith(f"{len(bins - {'(missing)'})} bins")
     assert "prediction" in cli("predict", "town=a", "same=always").output

@@ -19,6 +19,16 @@ def predictions(model, cells, name="x"):
     return list(model.predict(data=pd.DataFrame({name: cells})).to_pandas().prediction)
 
 
+@pytest.mark.filterwarnings("error::sqlnb.SqlnbWarning")
+def test_strings_of_json_get_a_hint_unless_an_option_names_them():
+    cells, labels = [f'{{"unit": "u{i % 3}", "till": {i}}}' for i in range(30)], ["a", "b"] * 15
+    with pytest.warns(sqlnb.SqlnbWarning, match="'x' holds JSON objects.* --json"):
+        assert trained(cells, labels).features == {"x": "text"}
+    assert trained(cells, labels, text="x").features == {"x": "text"}
+    assert "x.unit" in trained(cells, labels, json="x").features
+    assert trained([f"{{name}} has paid {i} times" for i in range(30)], labels).features == {"x": "text"}
+
+
 def test_repeated_descriptions_are_text():
     shops = {"HILLTOP FUEL": "car", "GREEN GROCER": "food", "STREAM BOX": "fun"}
 
