@@ -36,6 +36,12 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 {% macro no_value() %}{{ d.null(Family.TEXT) }} AS value{% endmacro %}
 {% macro no_label() %}{{ d.null(Family.TEXT) }} AS label{% endmacro %}
 
+{# The row that each known value has, for a method of sql/smooth/ in which it adds nothing by itself. #}
+{% macro known_values() -%}
+SELECT v.term, v.value, {{ no_label() }}, 0 AS numerator, 0 AS denominator, 0 AS evidence, 0 AS zeros
+FROM sqlnb_vocabulary AS v
+{%- endmacro %}
+
 {# Class k's probability, times a number that all classes share. It is not kept as a column, which would halve the
    classes that an engine's limit on columns allows. #}
 {% macro unnormalised(k) %}{{ d.exp(("r.evidence" ~ k ~ " - r.best") | sql) }}{% endmacro %}

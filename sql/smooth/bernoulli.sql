@@ -1,7 +1,7 @@
 {# Returns: the Bernoulli model, in the parts that methods.sql describes.
    A token's evidence is what changes when it is present, ln p - ln(1 - p), where p is its smoothed share of the
    class's documents. The term's constant, whose denominator is NULL, is the score with every token absent. #}
-{% from "common/formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
+{% from "common/formulas.sql" import known_values, log_of, no_value, smoothed, zeros_of %}
 {% macro logit(of, n) %}({{ of(smoothed(n, "p.documents", "2", "p.alpha")) }} - {{ absent(of, n) }}){% endmacro %}
 {% macro absent(of, n) %}{{ of(smoothed("(p.documents - " ~ n ~ ")", "p.documents", "2", "p.alpha")) }}{% endmacro %}
 {% macro with_documents(relation) %}
@@ -19,8 +19,7 @@ SELECT
     {{ logit(log_of, "0") }} AS evidence, {{ logit(zeros_of, "0") }} AS zeros
 FROM sqlnb_unseen AS p
 UNION ALL
-SELECT v.term, v.value, {{ no_label() }}, 0 AS numerator, 0 AS denominator, 0 AS evidence, 0 AS zeros
-FROM sqlnb_vocabulary AS v
+{{ known_values() }}
 UNION ALL
 SELECT
     p.term, p.value, p.label, p.n AS numerator, 0 AS denominator,

@@ -5,7 +5,7 @@
      r      n / share: the count, were all labels equally wordy
    Each formula is 0 where n is, but for `complement`, which models of format 1 have. If a model is `dense` with it,
    every token gets a row for every label. #}
-{% from "common/formulas.sql" import no_label, no_value %}
+{% from "common/formulas.sql" import known_values, no_value %}
 {% set formulas = {
     "light": "LN(1 + g.r / 3)",
     "heavy": "LN(1 + g.r / 300)",
@@ -44,8 +44,7 @@ SELECT
     {{ 0 | double }} AS evidence, 0 AS zeros
 FROM sqlnb_classes AS k
 UNION ALL
-SELECT v.term, v.value, {{ no_label() }}, 0 AS numerator, 0 AS denominator, 0 AS evidence, 0 AS zeros
-FROM sqlnb_vocabulary AS v
+{{ known_values() }}
 UNION ALL
 SELECT
     g.term, g.value, g.label, g.n AS numerator, 0 AS denominator,

@@ -3,7 +3,7 @@
        ln((n + alpha) / (total + size * alpha))  =  ln(alpha / (total + size * alpha))  +  ln(1 + n / alpha)
 
    At alpha 0, the first part is a factor of 0, which the second takes back. 0/0 is 1/size. #}
-{% from "common/formulas.sql" import log_of, no_label, no_value, smoothed, zeros_of %}
+{% from "common/formulas.sql" import known_values, log_of, no_value, smoothed, zeros_of %}
 {% set unseen = smoothed("0", "k.total", "k.size", "k.alpha") %}
 {% include "smooth/seen.sql" %}
 
@@ -14,8 +14,7 @@ SELECT
     {{ log_of(unseen) }} AS evidence, {{ zeros_of(unseen) }} AS zeros
 FROM sqlnb_classes AS k
 UNION ALL
-SELECT v.term, v.value, {{ no_label() }}, 0 AS numerator, 0 AS denominator, 0 AS evidence, 0 AS zeros
-FROM sqlnb_vocabulary AS v
+{{ known_values() }}
 UNION ALL
 SELECT
     c.term, c.value, c.label, c.n AS numerator, 0 AS denominator,

@@ -6,9 +6,10 @@
      both                   what is added because the value was seen with that class
    The rows' numerators, and their denominators, add up likewise to those of the smoothed probability.
    A row with no denominator is a constant, which no value picks: the prior, as term 0, or a gaussian.
-   `zeros` counts factors of 0, which `evidence` leaves out. Evidence includes the term's weight. #}
+   `zeros` counts factors of 0, which `evidence` leaves out. Evidence includes the term's weight, if terms are `weighted`. #}
 {% from "common/formulas.sql" import log_of, no_density, no_value, zeros_of %}
 {% set no_number = d.null(Family.FLOAT) %}
+{% set weight = (" * t.weight" if weighted else "") | sql %}
 SELECT
     0 AS term, {{ no_value() }}, p.label, p.probability AS numerator, {{ no_number }} AS denominator,
     {{ log_of("p.probability") }} + COALESCE(o.weight, 0) AS evidence, {{ zeros_of("p.probability") }} AS zeros,
@@ -20,14 +21,16 @@ UNION ALL
 {% if method == "gaussian" %}
 SELECT
     m.term, {{ no_value() }}, m.label, {{ no_number }} AS numerator, {{ no_number }} AS denominator,
-    m.evidence * t.weight AS evidence, 0 AS zeros, m.mean, m.scale * t.weight AS scale
+    m.evidence{{ weight }} AS evidence, 0 AS zeros, m.mean, m.scale{{ weight }} AS scale
 {% else %}
 SELECT
-    m.term, m.value, m.label, m.numerator, m.denominator, m.evidence * t.weight AS evidence, m.zeros, {{ no_density() }}
+    m.term, m.value, m.label, m.numerator, m.denominator, m.evidence{{ weight }} AS evidence, m.zeros, {{ no_density() }}
 {% endif %}
 FROM (
 {% include "smooth/" ~ method ~ ".sql" %}
 
 ) AS m
+{% if weighted %}
 JOIN {{ state }} AS t ON t.part = 'term' AND t.term = m.term
+{% endif %}
 {% endfor %}

@@ -3,19 +3,18 @@
 {% from "common/formulas.sql" import smoothed %}
 SELECT
     k.label,
-    CASE p.kind
-        WHEN 'smoothed' THEN {{ smoothed("k.n", "a.total", "a.size", "p.alpha") }}
-        WHEN 'empirical' THEN k.n / a.total
-        WHEN 'uniform' THEN {{ 1 | double }} / a.size
-        ELSE COALESCE(g.weight / NULLIF(a.given, 0), 0)
+    CASE k.kind
+        WHEN 'smoothed' THEN {{ smoothed("k.n", "k.total", "k.size", "k.alpha") }}
+        WHEN 'empirical' THEN k.n / k.total
+        WHEN 'uniform' THEN {{ 1 | double }} / k.size
+        ELSE COALESCE(k.given, 0)
     END AS probability
-FROM {{ state }} AS k
-CROSS JOIN (SELECT p.kind, p.alpha FROM {{ state }} AS p WHERE p.part = 'priors') AS p
-CROSS JOIN (
-    SELECT SUM(k.n) AS total, COUNT(*) AS size, SUM(g.weight) AS given
+FROM (
+    SELECT
+        k.label, k.n, p.kind, p.alpha, SUM(k.n) OVER () AS total, COUNT(*) OVER () AS size,
+        g.weight / NULLIF(SUM(g.weight) OVER (), 0) AS given
     FROM {{ state }} AS k
+    JOIN {{ state }} AS p ON p.part = 'priors'
     LEFT JOIN {{ state }} AS g ON g.part = 'prior' AND g.label = k.label
     WHERE k.part = 'class'
-) AS a
-LEFT JOIN {{ state }} AS g ON g.part = 'prior' AND g.label = k.label
-WHERE k.part = 'class'
+) AS k

@@ -4,7 +4,7 @@
      sqlnb_classes     term, label, total, size, alpha: every class, the sum of its counts, and the number of values
    Reads:   counts, state.
    If the model is `pruned`, rare values and stop words are dropped here, so the stored counts stay whole.
-   With `unlisted`, a vocabulary also has some values that were never counted and have no rows. #}
+   With `listed`, the settings add values that may never have been counted, and say how many more are 'unlisted'. #}
 WITH sqlnb_seen AS (
 {% if pruned %}
     SELECT c.term, c.value, c.label, c.n, c.alpha
@@ -15,13 +15,18 @@ WITH sqlnb_seen AS (
 {% else %}
     SELECT c.term, c.value, c.label, c.n, t.alpha
 {% endif %}
+{% if pruned or listed %}
     FROM (
         SELECT c.part, c.term, c.value, c.label, c.n FROM {{ counts }} AS c WHERE c.part = 'count'
         UNION ALL
         SELECT s.part, s.term, s.value, s.label, s.n FROM {{ state }} AS s WHERE s.part IN ('value', 'stop')
     ) AS c
+{% else %}
+    FROM {{ counts }} AS c
+{% endif %}
     JOIN {{ state }} AS t ON t.part = 'term' AND t.term = c.term AND t.kind = {{ method | text }}
-    WHERE c.value IS NOT NULL
+    WHERE c.value IS NOT NULL{% if not (pruned or listed) %} AND c.part = 'count'{% endif %}
+
 {% if pruned %}
     WINDOW alike AS (PARTITION BY c.term, {{ d.text_key("c.value" | sql) }})
     ) AS c
@@ -36,10 +41,10 @@ sqlnb_classes AS (
     FROM (
         SELECT c.term, c.label, c.n, 0 AS size, c.alpha FROM sqlnb_seen AS c WHERE c.label IS NOT NULL
         UNION ALL
-        SELECT v.term, k.label, 0 AS n, v.size{% if unlisted %} + COALESCE(u.n, 0){% endif %} AS size, v.alpha
+        SELECT v.term, k.label, 0 AS n, v.size{% if listed %} + COALESCE(u.n, 0){% endif %} AS size, v.alpha
         FROM (SELECT v.term, COUNT(*) AS size, MAX(v.alpha) AS alpha FROM sqlnb_vocabulary AS v GROUP BY v.term) AS v
         CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
-{% if unlisted %}
+{% if listed %}
         LEFT JOIN {{ state }} AS u ON u.part = 'unlisted' AND u.term = v.term
 {% endif %}
     ) AS c

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render
 from sqlnb.core.types import Family
-from sqlnb.method.kinds import KINDS, BlendedText
+from sqlnb.method.kinds import KINDS, BlendedText, Counts
 from sqlnb.method.kinds.axis import MISSING, SPECIAL
 from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.matching import aliases, is_truth
@@ -21,7 +21,8 @@ class Smoothing(NamedTuple):
     zeros: bool
     pruned: bool
     dense: bool
-    unlisted: bool
+    listed: bool
+    weighted: bool
 
     @classmethod
     def of(cls, spec: Spec) -> "Smoothing":
@@ -30,13 +31,14 @@ class Smoothing(NamedTuple):
             spec.zeros,
             any(term.pruned for term in spec.terms),
             any(isinstance(term, BlendedText) and term.dense for term in spec.terms),
-            bool(spec.of_kind(Vector)),
+            bool(spec.of_kind(Vector) or spec.of_kind(Counts)),
+            any(term.weight != 1 for term in spec.terms),
         )
 
 
 #: Suits any model, at some cost in speed.
 ANY_SMOOTHING = Smoothing(
-    tuple(sorted({m for kind in KINDS.values() for m in kind.methods})), True, True, True, True
+    tuple(sorted({m for kind in KINDS.values() for m in kind.methods})), True, True, True, True, True
 )
 
 
