@@ -1,7 +1,6 @@
 """Writes one whole revision of a model, under a name that has been claimed."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from secrets import token_hex
@@ -9,6 +8,7 @@ from secrets import token_hex
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.render import expand
 from sqlnb.engines.base import Database
 from sqlnb.engines.publishing import Publication
 from sqlnb.method.schema import EVIDENCE, STATE
@@ -57,7 +57,8 @@ def publication(
     }
     header |= {"summary": json.dumps(summary.to_json())} if held else {}
     evidence = None if spec.live else smoother(db, spec, counts, summary)
-    rows = contents_sql(dialect, spec, header, counts, evidence if dialect.nested_with else None)
+    apart = not dialect.nested_with
+    rows = contents_sql(dialect, spec, header, counts, None if apart else evidence)
     complete = sum(found.kind in ("TABLE", "VIEW") for found in claim.existing) == len(views) + 2
     views_current = complete and claim.header.get("views") == header["views"]
     if dialect.fixed_view_types and complete and not views_current:
@@ -76,13 +77,16 @@ def publication(
         views_current=views_current,
         macro=None,
         existing=claim.existing,
-        derived=None if dialect.nested_with or not evidence else partial(_evidence_of, dialect, evidence),
+        derived=partial(_evidence_of, dialect, evidence, counts) if evidence and apart else None,
     )
     return ready, revision
 
 
-def _evidence_of(dialect: Dialect, evidence: Callable[..., Sql], table: Sql) -> Sql:
-    return as_state(dialect, Sql(f"({evidence(counts=table, state=table)})"), EVIDENCE)
+def _evidence_of(dialect: Dialect, evidence: Smoother, counts: Sql, table: Sql) -> Sql:
+    """The evidence of a table that holds `counts` and the settings."""
+    narrowed = partial(expand, dialect, "narrowed", table, STATE, counts)
+    select = evidence(counts=narrowed(["value", "label"]), state=narrowed(["label"]))
+    return as_state(dialect, Sql(f"({select})"), EVIDENCE)
 
 
 def _signature(claim: Claim, spec: Spec) -> str:

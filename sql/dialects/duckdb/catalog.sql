@@ -2,6 +2,16 @@
 {{ dialect.type(family) }}{% if family == Family.TEXT %} COLLATE "binary"{% endif %}
 {%- endmacro %}
 
+{# Compressing the values would take a third of the time of writing a large model. #}
+{% macro create_model_table(name, columns, mark) -%}
+CREATE TABLE {{ name }} (
+{% for column, family in columns.items() %}
+    {{ between(loop, ", ") }}{{ column | sql }} {{ d.column_type(family) }}
+    {%- if column in ("value", "known") %} USING COMPRESSION uncompressed{% endif %}
+
+{% endfor %})
+{%- endmacro %}
+
 {% macro _at(catalog, schema) -%}
 lower(database_name) = lower({{ catalog | text }}) AND lower(schema_name) = lower({{ schema | text }})
 {%- endmacro %}

@@ -37,6 +37,12 @@ _SETTINGS: Mapping[str, str | int] = {
 _AT_LEAST = {"group_concat_max_len": 2**26, "tmp_table_size": 2**27, "max_heap_table_size": 2**27}
 
 
+class _HeldRows(Sql):
+    """A relation that knows, for each of its text columns, a length that no string reaches."""
+
+    widths: Mapping[str, int]
+
+
 def name_digest(name: Name) -> str:
     return hashlib.sha256(repr(name).encode()).hexdigest()[:24]
 
@@ -196,7 +202,9 @@ class MySQLSession(AlchemyDatabase):
             for document in _documents(rows, self.packet // 4):
                 variables.append(Sql(f"@sqlnb_{token_hex(8)}"))
                 self.execute(Sql(f"SET {variables[-1]} = {self.dialect.string(document)}"))
-            yield self.expand("held_rows", variables, columns, widths)
+            held = _HeldRows(self.expand("held_rows", variables, columns, widths))
+            held.widths = widths
+            yield held
         finally:
             with suppress(SqlnbError):
                 self.run([Sql(f"SET {variable} = NULL") for variable in variables])
