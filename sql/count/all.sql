@@ -17,6 +17,6 @@ SELECT 'count' AS part, r.term, r.value, {{ label }} AS label, r.n, r.mean, r.m2
 FROM (
 {{ d.union(terms) }}
 ) AS r
-WHERE {{ label }} IS NOT NULL
 ) AS c
-WHERE c.n > 0
+{# As two conditions, an engine would test the text of the label in every row of the table. #}
+WHERE CASE WHEN c.label IS NOT NULL OR c.part = 'skipped' THEN c.n END > 0

@@ -1,5 +1,5 @@
 {# Returns: the counts of some sets of rows taken together, as all.sql gives them.
-   Reads:   `parts`: relations of counts, each with a sign. -1 takes its rows out.
+   Reads:   `parts`: relations of counts, each with a sign. -1 takes its rows out. They may have no `moments`.
    A count that reaches 0, to within rounding, is gone. One that falls below it comes back as part 'negative'.
    Means are averaged as offsets from the least, so equal ones stay exact; deviations add by the parallel-axis rule.
    `peak` remembers the largest m2 that a subtraction started from, which bounds the rounding error. #}
@@ -23,6 +23,7 @@ FROM (
     FROM sqlnb_parts AS c
     WHERE c.mean IS NULL
     GROUP BY c.part, c.term, c.value, c.label
+{% if moments | default(true) %}
     UNION ALL
     SELECT
         CASE WHEN c.m2 < -1000 * c.noise THEN {{ d.as_text("'negative'" | sql) }} ELSE c.part END,
@@ -49,5 +50,6 @@ FROM (
             GROUP BY c.part, c.term, c.value, c.label
         ) AS c
     ) AS c
+{% endif %}
 ) AS c
 WHERE ABS(c.n) > {{ 1e-11 | double }} * c.gross AND (c.n > 0 OR c.part <> 'skipped')

@@ -1,8 +1,12 @@
-{# Returns: the rows to count: label, w (the row's weight), and `cells`. A row of weight 0 is no row. #}
+{# Returns: the rows to count: label, w (the row's weight), and `cells`.
+   A row of weight 0 is no row. Nor is one in which `target`, if that is given, is NULL. #}
 {% from "common/formulas.sql" import valid_weight %}
 SELECT {{ label }} AS label, {{ weight or 1 }} AS w{% for name, x in cells.items() %}, {{ x }} AS {{ name }}{% endfor %}
 
 FROM {{ source }} AS src
+{% if target %}
+WHERE {{ target }} IS NOT NULL
+{% endif %}
 {% if weight %}
-WHERE {{ weight }} > 0 AND {{ valid_weight(weight) }}
+{{ ("AND" if target else "WHERE") | sql }} {{ weight }} > 0 AND {{ valid_weight(weight) }}
 {% endif %}

@@ -1,5 +1,6 @@
 {# Returns: how often each token of a column comes with each label.
-   `by_words` counts what lies between spaces first, so each distinct word is tokenised once. #}
+   What repeats is counted first, and so tokenised once: what lies between spaces with `by_words`, or else whole
+   documents if they are `repeated`. #}
 {% from "common/formulas.sql" import no_moments, token_amount %}
 {% set bracketed %}({{ rows }}){% endset %}
 {% set documents %}
@@ -9,12 +10,26 @@
     FROM ({{ d.explode(bracketed, ["r.label" | sql, "r.w" | sql], d.words(document)) }}) AS p
     GROUP BY p.label, p.token
 )
+{% elif repeated %}
+(
+    SELECT r.label, {{ document }}, {{ d.as_double("SUM(r.w)" | sql) }} AS w
+    FROM {{ bracketed }} AS r
+    GROUP BY r.label, {{ document }}
+)
 {% else %}
 {{ bracketed }}
 {% endif %}
 {% endset %}
 {% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }}){% endset %}
-{% set amount %}r.w * {{ token_amount(d.list_length("r.tokens" | sql), length_power) }} AS amount{% endset %}
-SELECT {{ term }} AS term, t.token AS value, t.label, {{ d.as_double("SUM(t.amount)" | sql) }} AS n, {{ no_moments() }}
-FROM ({{ d.explode(lists, ["r.label" | sql, amount], "r.tokens" | sql) }}) AS t
+{% if length_power %}
+{# The barrier keeps a document's length from being measured again for each of its tokens. #}
+{% set lists %}
+(
+    SELECT r.label, r.w * {{ token_amount(d.list_length("r.tokens" | sql), length_power) }} AS w, r.tokens
+    FROM {{ lists }} AS r{{ d.barrier() }}
+)
+{%- endset %}
+{% endif %}
+SELECT {{ term }} AS term, t.token AS value, t.label, {{ d.as_double("SUM(t.w)" | sql) }} AS n, {{ no_moments() }}
+FROM ({{ d.explode(lists, ["r.label" | sql, "r.w" | sql], "r.tokens" | sql) }}) AS t
 GROUP BY t.token, t.label

@@ -2,7 +2,7 @@
    One GROUP BY counts the combinations in each pack of columns; each column's counts are then summed out of those.
    There are several `packs` only where the dialect has `grouping_scans`. A group's cells of other packs are NULL.
    With `stacked_columns`, the last GROUP BY does all the counting. #}
-{% from "common/formulas.sql" import no_moments %}
+{% from "common/formulas.sql" import if_present, no_moments %}
 {% set n = ("SUM(r.w)" if weighted else "COUNT(*)") | sql %}
 {% set combinations -%}
 (
@@ -26,7 +26,8 @@ GROUP BY r.label, GROUPING SETS (
 {% if terms | length == 1 and not dialect.stacked_columns %}
 SELECT {{ terms[0] }} AS term, {{ texts[0] }} AS value, r.label, {{ d.as_double("r.n" | sql) }} AS n, {{ no_moments() }}
 FROM {{ combinations }} AS r
-WHERE {{ texts[0] }} IS NOT NULL
+{# Tied to the count, the condition is tested once a group. By itself it would be moved down to every row. #}
+WHERE {{ if_present(texts[0], "r.n" | sql) }} > 0
 {% else %}
 SELECT c.term, c.value, c.label, {{ d.as_double("SUM(c.n)" | sql) }} AS n, {{ no_moments() }}
 FROM ({{ d.unpivot(combinations, ["r.label" | sql, "r.n" | sql], terms, {"value": texts}) }}) AS c

@@ -164,11 +164,13 @@ class _Survey:
 
     def _is_text(self, name: str, distinct: int, rows: float) -> bool:
         """Judged on about SAMPLE_ROWS of the distinct values."""
-        varied = distinct > MOSTLY * rows
-        if not varied and (distinct <= FEW_VALUES or self.rows.columns[name].type.choices):
+        varied, column = distinct > MOSTLY * rows, self.rows.columns[name]
+        cells = {Sql("x"): column.text}
+        if not varied and (
+            distinct <= FEW_VALUES or column.type.choices or not self.rows.ask("words", cells)
+        ):
             return False
         below = f"{SAMPLE_ROWS * 16**12 // distinct:012x}" if distinct > SAMPLE_ROWS else "g"
-        cells = {Sql("x"): self.rows.columns[name].text}
         found = self.rows.ask("documents", cells, below=below, length=SAMPLE_CHARACTERS, repeated=not varied)
         values = [x for (x,) in found]
         if not varied:  # Repeated codes such as UUIDs have tokens too, but no words.

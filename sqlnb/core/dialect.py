@@ -92,7 +92,7 @@ class Dialect:
     #: Columns in one SELECT.
     max_columns = 100_000
     #: Small columns are counted in one GROUP BY while it has at most this many groups.
-    pack_groups = 20_000
+    pack_groups = 5_000
     #: If set, a pack has this many columns, however large, and is unpivoted without being grouped first.
     stacked_columns = 0
     #: The packs share this many scans, as GROUPING SETS. With none, each pack has a scan of its own.

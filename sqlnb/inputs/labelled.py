@@ -1,5 +1,6 @@
 """Rows with labels, ready to be counted, and a first look at them."""
 
+import math
 import statistics
 from collections.abc import Mapping
 from contextlib import suppress
@@ -20,10 +21,22 @@ from sqlnb.method.spec import Spec
 
 #: The sample has at most this many rows and about this many cells, each cut to this many characters.
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_CHARACTERS = 1_000, 40_000, 500
+_SLOW_TO_CAST = (Family.DECIMAL, Family.TEXT)
 
 
 def sample_size(columns: int) -> int:
     return max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(columns, 1)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Cast(Column):
+    """A column of numbers whose cast to a double is at hand."""
+
+    cast: Sql
+
+    @property
+    def unbounded(self) -> Sql:
+        return self.cast
 
 
 @dataclass(frozen=True)
@@ -50,30 +63,30 @@ class Labelled:
     def to_count(self, spec: Spec) -> TrainingRows:
         """Take from the sample what the statement that counts for this model needs to know."""
         columns = {name: self.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
-        # Terms that combine features scan the rows many times, so what is derived is worked out once beforehand.
-        combined = any(len(term.readings) > 1 for term in spec.terms)
-        ready = {
-            name: Sql(f"sqlnb_derived{i}")
-            for i, name in enumerate(columns)
-            if combined and name in spec.derived
-        }
-        read = [
-            *(c for name, c in columns.items() if name not in ready),
-            self.label,
-            *filter(None, [self.weight]),
-        ]
-        used = list(dict.fromkeys(self.source.kept(column.name) for column in read))
-        for name, alias in ready.items():
-            used.append(Sql(f"{columns[name].value} AS {alias}"))
-            columns[name] = replace(columns[name], value=Sql(f"src.{alias}"), derived=False)
+        # Terms that combine features scan the rows many times, so what is costly is worked out once beforehand.
+        combined, used = any(len(term.readings) > 1 for term in spec.terms), list[Sql]()
+        read = [self.label, *filter(None, [self.weight])]
+        for i, (name, column) in enumerate(columns.items()):
+            alias, cell = f"sqlnb_ready{i}", Sql(f"src.sqlnb_ready{i}")
+            if combined and name in spec.derived:
+                used.append(Sql(f"{column.value} AS {alias}"))
+                columns[name] = replace(column, value=cell, derived=False)
+                continue
+            read.append(column)
+            if combined and column.reading is Reading.NUMBER and column.type.family in _SLOW_TO_CAST:
+                used.append(Sql(f"{column.unbounded} AS {alias}"))
+                columns[name] = _Cast(
+                    column.dialect, column.name, column.type, column.value, Reading.NUMBER, cast=cell
+                )
+        kept = dict.fromkeys(self.source.kept(column.name) for column in read)
         return TrainingRows(
             self.source.db.dialect,
             self.source.relation,
-            self.source.volatile or bool(ready),
+            self.source.volatile or bool(used),
             self.label,
             self.weight,
             columns,
-            used=used,
+            used=[*kept, *used],
             classes=self.count_classes(),
             distinct={name: self.distinct(name) for name in columns},
             centres={t.column: self.centre(t.column) for t in spec.terms if isinstance(t, Gaussian)},
@@ -97,7 +110,7 @@ class Labelled:
         if column.type.family is Family.OTHER and not column.read_as:  # Bytes may be no text.
             column = column.as_reading(Reading.JSON)
         if column.reading is Reading.NUMBER and column.type.family is Family.FLOAT:
-            return column.double
+            return column.unbounded
         return self.source.db.expand("start_of", column.text, SAMPLE_CHARACTERS)
 
     @cached_property
@@ -108,9 +121,10 @@ class Labelled:
     @cached_property
     def sample(self) -> dict[str, list[Any]]:
         """The first rows' values, less the missing. The rows may be sorted: a hint, never a verdict."""
+        _, *cells = list(zip(*self._head, strict=True)) or [()] * (1 + len(self.columns))
         return {
-            name: [row[i] for row in self._head if row[i] is not None]
-            for i, name in enumerate(self.columns, 1)
+            name: [x for x in values if x is not None and (type(x) is not float or math.isfinite(x))]
+            for name, values in zip(self.columns, cells, strict=True)
         }
 
     @property

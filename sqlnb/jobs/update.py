@@ -39,10 +39,11 @@ Priors = str | Mapping[Any, float]
 
 
 def combined(
-    db: Database, parts: Sequence[tuple[Sql, int]], names: ModelNames
+    db: Database, parts: Sequence[tuple[Sql, int]], spec: Spec, names: ModelNames
 ) -> AbstractContextManager[Sql]:
     """The sum of some relations of counts, each with its sign."""
-    return db.scratch(render(db.dialect, "count/combine", parts=parts), names.table)
+    select = db.render("count/combine", parts=parts, moments=bool(spec.of_kind(Gaussian)))
+    return db.scratch(select, names.table)
 
 
 def change(
@@ -85,7 +86,7 @@ def change(
                 parts[-1] = stack.enter_context(counted(matched, spec, store, old.names)), sign
             if batch.n:
                 spec = replace(spec, history=history.adding(batch) if sign > 0 else history.forgetting(batch))
-        counts = stack.enter_context(combined(store, parts, old.names))
+        counts = stack.enter_context(combined(store, parts, spec, old.names))
         summary = summarise(store, counts)
         if sign < 0:
             _check_subtraction(store, counts, old, summarise(store, parts[-1][0], sizes=False))

@@ -41,11 +41,16 @@ class TrainingRows:
 
 
 def rows_sql(
-    dialect: Dialect, relation: Sql, label: Sql, weight: Column | None, cells: Mapping[Sql, Sql]
+    dialect: Dialect,
+    relation: Sql,
+    label: Sql,
+    weight: Column | None,
+    cells: Mapping[Sql, Sql],
+    target: Sql | None = None,
 ) -> Sql:
     """A SELECT of label, w and `cells`."""
-    weights = weight.double if weight else None
-    return render(dialect, "count/rows", source=relation, label=label, weight=weights, cells=cells)
+    context = {"label": label, "weight": weight.double if weight else None, "target": target}
+    return render(dialect, "count/rows", source=relation, cells=cells, **context)
 
 
 def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
@@ -59,7 +64,7 @@ def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
     counting = Counting(
         dialect,
         rows.columns,
-        partial(rows_sql, dialect, relation, group, rows.weight),
+        partial(rows_sql, dialect, relation, group, rows.weight, target=rows.label.value),
         weighted=rows.weight is not None,
         classes=rows.classes,
         distinct=rows.distinct,

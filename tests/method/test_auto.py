@@ -313,3 +313,14 @@ def test_the_command_line_suggests_auto_and_shows_its_weights(cli):
     bins = {row["value"] for row in sqlnb.load("sqlnb.duckdb").view("counts") if row["feature"] == name}
     assert kinds[name].startswith(f"{len(bins - {'(missing)'})} bins")
     assert "prediction" in cli("predict", "town=a", "same=always").output
+
+
+def test_decimals_are_binned_as_doubles_are(box):
+    rows = [(i % 20 / 4, i // 20 % 10 / 4, str((i % 20 < 8) ^ (i // 20 % 10 < 5))) for i in range(200)]
+    counts = []
+    for name, kind in (("a", "DECIMAL(6, 2)"), ("b", "DOUBLE")):
+        box.create(name, {"u": kind, "v": kind, "label": "VARCHAR"}, rows)
+        sqlnb.train(box.db, table=name, auto=True)
+        counts.append(sorted(box.sql(f"SELECT feature, value, label, n FROM {name}_nb_counts")))
+    assert counts[0] == counts[1]
+    assert any("u" in feature and "v" in feature for feature, *_ in counts[0])

@@ -99,6 +99,21 @@ def test_pruning_is_in_the_views(box, tmp_path):
     assert model.predict_one({"body": "the fig"}).probability == close(0.5)
 
 
+def test_long_documents_that_repeat_or_differ_only_at_the_end(box):
+    start = "a " * 1_500
+    rows = [
+        (start + "b", "x"),
+        (start + "c", "x"),
+        (start + "b", "x"),
+        (start + "B ", "x"),
+        ("d", "y"),
+        ("e", None),
+    ]
+    box.create("t", DOCUMENTS, [(i, *row) for i, row in enumerate(rows)])
+    sqlnb.train(box.db, table="t", model="m", target="y", text="body", exclude="id", text_model="binary")
+    assert sorted(box.sql("SELECT value, n FROM m_counts")) == [("a", 4), ("b", 3), ("c", 1), ("d", 1)]
+
+
 def test_each_column_has_its_own_vocabulary(box):
     columns = {"id": "INTEGER", "subject": "VARCHAR", "body": "VARCHAR", "y": "VARCHAR"}
     box.create("t", columns, [(0, "win", "a b c", "A"), (1, "hi hi", "win", "B")])

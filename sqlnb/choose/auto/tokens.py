@@ -130,7 +130,9 @@ class Corpus:
             )
             for name in formulas:
                 total = sums(FORMULAS[name]) * worth[rows.positions, None]
-                found[TokenFormula(settings, unit, name, run)] = (total[:, 1:] - total[:, :1]).T
+                found[TokenFormula(settings, unit, name, run)] = np.ascontiguousarray(
+                    (total[:, 1:] - total[:, :1]).T
+                )
         return found
 
 

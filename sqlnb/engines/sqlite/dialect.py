@@ -22,7 +22,6 @@ class SQLite(Dialect):
     stable_variance = False
     builtin_tokeniser = False
     max_columns = 2_000
-    pack_groups = 5_000
     groups_by_one_key = True
 
     def native_type(self, column: ColumnType) -> Sql:

@@ -15,6 +15,8 @@ from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Amount, Counting, Term, Values, cell_name, cell_of
 
 TEXT_MODELS = ("multinomial", "binary", "bernoulli", "complement")
+#: A column that seems to have fewer different documents than this is taken to repeat them.
+_FEW = 3_000
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ class Text(Term):
                 "tokens": term.tokens(counting.dialect, cell_of(number)),
                 "length_power": term.length_power,
                 "by_words": term.splits_at_spaces(counting.dialect),
+                "repeated": term.reading is Reading.TEXT and counting.distinct[term.column] < _FEW,
             }
             templates = ["count/tokens", "count/documents"] if term.model == "bernoulli" else ["count/tokens"]
             selects += [render(counting.dialect, template, rows=rows, **context) for template in templates]
