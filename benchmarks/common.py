@@ -54,11 +54,16 @@ def header(*packages):
     versions = ", ".join(f"{name} {version(name)}" for name in ("sqlnb", *packages))
     processor = names[0] if names else platform.machine()
     print(f"{os.cpu_count()} cores of {processor}; Python {platform.python_version()}, {versions}\n")
-    print("| job | beside | sqlnb, s | peer, s | ratio | target |\n|---|---|--:|--:|--:|--:|", flush=True)
+    print("| job | beside | sqlnb, s | floor, s | peer, s | ratio | target |")
+    print("|---|---|--:|--:|--:|--:|--:|", flush=True)
 
 
-def row(job, beside, ours, theirs, target=None):
-    """One comparison. The ratio is the peer's time over ours; `target` is the least that it should be."""
+def row(job, beside, ours, theirs, target=None, floor=None):
+    """One comparison. The ratio is the peer's time over ours; `target` is the least that it should be.
+
+    `floor` is the time of the least SQL that the job needs, from floors.py.
+    """
     ratio = theirs / ours
     goal = "" if target is None else f"{target:g}x" + ("" if ratio >= target else ", **missed**")
-    print(f"| {job} | {beside} | {ours:.3g} | {theirs:.3g} | {ratio:.2f}x | {goal} |", flush=True)
+    least = "" if floor is None else f"{floor:.3g}"
+    print(f"| {job} | {beside} | {ours:.3g} | {least} | {theirs:.3g} | {ratio:.2f}x | {goal} |", flush=True)

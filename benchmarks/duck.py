@@ -16,6 +16,7 @@ from pathlib import Path
 
 import duckdb
 from common import best, compile_package, header, median, python, row
+from floors import DuckDB
 from peer import Boosting, FastText, Peer
 from tables import generated
 
@@ -55,22 +56,23 @@ class Jobs:
     def theirs(self, peer):
         return self.time(peer.train), self.time(peer.score)
 
-    def compare(self, name, targets=(2, 2), peers=None, rows=None, **keywords):
-        """Print a row for each job and peer, and return the last peer's seconds to predict."""
+    def compare(self, name, targets=(2, 2), peers=None, rows=None, floor=None, **keywords):
+        """Print a row for each job and peer, and return the last peer's and the floor's seconds to predict."""
         ours = self.ours(rows, **keywords)
+        least = (None, None) if keywords.get("auto") else (floor or DuckDB(self.db)).seconds(self.time)
         for peer in peers or [Peer(self.db, "t")]:
             theirs = self.theirs(peer)
-            for job, *figures in zip(("train", "predict"), ours, theirs, targets, strict=True):
+            for job, *figures in zip(("train", "predict"), ours, theirs, targets, least, strict=True):
                 row(f"{job}, {name}", peer.name, *figures)
             targets = (2, 2)
-        return theirs[1]
+        return theirs[1], least[1]
 
     def strings(self):
         self.fill(generated(self.rows(5 * MILLION), STRINGS))
-        theirs = self.compare("5M x 20 strings", (20, 10))
+        theirs, least = self.compare("5M x 20 strings", (20, 10))
         macro = "CREATE OR REPLACE TABLE by_macro AS SELECT prediction, probability FROM m_predict('t')"
         seconds = self.time(lambda: self.db.execute(macro))
-        row("predict by the SQL macro, 5M x 20 strings", Peer.name, seconds, theirs, 2)
+        row("predict by the SQL macro, 5M x 20 strings", Peer.name, seconds, theirs, 2, least)
 
     def memory(self):
         self.db.close()
@@ -105,7 +107,8 @@ class Jobs:
         self.compare("500k x 19 of all kinds", peers=[Peer(self.db, "t", {})])
         path = self.folder / "rows.parquet"
         self.db.execute(f"COPY ({generated(n, STRINGS)}) TO '{path}'")
-        self.compare("2M x 20 strings in Parquet", peers=[Peer(self.db, f"'{path}'")], rows={"file": path})
+        peer, floor = Peer(self.db, f"'{path}'"), DuckDB(self.db, f"'{path}'")
+        self.compare("2M x 20 strings in Parquet", peers=[peer], rows={"file": path}, floor=floor)
 
     def text(self):
         sets = {
@@ -122,10 +125,12 @@ class Jobs:
             "300k short documents", (12, 5), [Peer(self.db, "t", {}), FastText(self.db, self.folder)]
         )
         for name in ("banking77", "sms-spam", "waimai-10k"):
-            peer = Peer(self.db, "t", {"analyzer": "char"} if name.startswith("waimai") else {})
+            characters = name.startswith("waimai")
+            peer = Peer(self.db, "t", {"analyzer": "char"} if characters else {})
             for copies, target in ((1, 1), (10, 2)):
                 self.fill(f"SELECT label, text FROM {read(sets[name])}, range({copies})")
-                self.compare(name + f" x {copies}" * (copies > 1), (target, target), [peer])
+                floor = DuckDB(self.db, characters=characters)
+                self.compare(name + f" x {copies}" * (copies > 1), (target, target), [peer], floor=floor)
 
     def auto(self):
         """The census set's rows, drawn again and again, with some noise on its one fine-grained number."""
@@ -143,7 +148,8 @@ class Jobs:
     def small(self):
         self.fill(generated(1_000, STRINGS))
         ours, theirs = sum(self.ours()), sum(self.theirs(Peer(self.db, "t")))
-        row("train and predict, 1,000 x 20 strings", Peer.name, ours, theirs, 0.25)
+        least = sum(DuckDB(self.db).seconds(self.time))
+        row("train and predict, 1,000 x 20 strings", Peer.name, ours, theirs, 0.25, least)
         model, peer = sqlnb.load(self.db, "m"), Peer(self.db, "t")
         arrays, labels = peer.fetch(training=True)
         peer.fit(arrays, labels)

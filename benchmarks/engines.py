@@ -9,6 +9,7 @@ a label and its probability for every row into a new table.
 import argparse
 import io
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -20,6 +21,7 @@ import pyarrow.csv
 import sqlalchemy
 from common import header, median, row
 from databases import database
+from floors import FLOORS
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import OrdinalEncoder
 from tables import generated
@@ -109,19 +111,14 @@ def compare(name, url, table, options):
     predict = median(
         lambda: sqlnb.load(url, "m").predict(table="t", keep=[], into="ours", replace=True), options.repeat
     )
+    floor = FLOORS[name](partial(run, engine), table.column_names[:-1])
+    least = floor.seconds(partial(median, repeat=options.repeat))
     for peer in [Copy(engine)] * (name == "postgresql") + [Usual(engine)]:
-        row(f"train, {title}", peer.name, train, median(peer.train, options.repeat), TARGET)
-        row(f"predict, {title}", peer.name, predict, median(peer.predict, options.repeat), TARGET)
+        row(f"train, {title}", peer.name, train, median(peer.train, options.repeat), TARGET, least[0])
+        row(f"predict, {title}", peer.name, predict, median(peer.predict, options.repeat), TARGET, least[1])
         # The priors are smoothed on one side only, so the probabilities are close and not equal.
         ours, theirs = (run(engine, f"SELECT AVG(probability) FROM {t}")[0][0] for t in ("ours", "theirs"))
         assert abs(ours - theirs) < 1e-3, (ours, theirs)
-    every = ", ".join(f"COUNT({column})" for column in table.column_names)
-    floors = {
-        "a bare scan of every cell": f"SELECT {every} FROM t",
-        "one column's GROUP BY": "SELECT c10, label, COUNT(*) FROM t GROUP BY c10, label",
-    }
-    for beside, statement in floors.items():
-        row(f"train, {title}", beside, train, median(lambda s=statement: run(engine, s), options.repeat))
     engine.dispose()
 
 

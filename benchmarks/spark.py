@@ -14,6 +14,7 @@ from pathlib import Path
 
 import duckdb
 from common import best, header, row
+from floors import Spark
 from pyspark.ml import Pipeline
 from pyspark.ml.classification import NaiveBayes
 from pyspark.ml.feature import OneHotEncoder, StringIndexer, VectorAssembler
@@ -60,8 +61,9 @@ def theirs(spark, table, repeat):
     return train, best(predict, repeat)[0]
 
 
-def scan(spark, table, repeat):
-    return best(lambda: spark.table(table).write.format("noop").mode("overwrite").save(), repeat)[0]
+def least(spark, table, repeat):
+    floor = Spark(lambda statement: spark.sql(statement).collect(), spark.table(table).columns[:-1], table)
+    return floor.seconds(lambda job: best(job, repeat)[0])
 
 
 def main():
@@ -78,13 +80,13 @@ def main():
     ):
         fill(spark, Path(folder), "warm_up", 20_000)
         fill(spark, Path(folder), "t", options.rows)
-        for side in (ours, theirs):
+        sides = ours, theirs, least
+        for side in sides:
             side(spark, "warm_up", 1)
         header("pyspark")
-        times = zip(ours(spark, "t", options.repeat), theirs(spark, "t", options.repeat), strict=True)
-        for job, target, pair in zip(("train", "predict into a table"), (4, 2), times, strict=True):
-            row(f"Spark, {options.rows:,} rows: {job}", "MLlib", *pair, target)
-        print(f"\nA bare scan of the table takes {scan(spark, 't', options.repeat):.3g} s.")
+        times = [side(spark, "t", options.repeat) for side in sides]
+        for job, target, *pair, floor in zip(("train", "predict into a table"), (4, 2), *times, strict=True):
+            row(f"Spark, {options.rows:,} rows: {job}", "MLlib", *pair, target, floor)
 
 
 if __name__ == "__main__":

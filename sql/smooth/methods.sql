@@ -6,7 +6,8 @@
      both                   what is added because the value was seen with that class
    The rows' numerators, and their denominators, add up likewise to those of the smoothed probability.
    A row with no denominator is a constant, which no value picks: the prior, as term 0, or a gaussian.
-   `zeros` counts factors of 0, which `evidence` leaves out. Evidence includes the term's weight, if terms are `weighted`. #}
+   `zeros` counts factors of 0, which `evidence` leaves out.
+   Evidence includes the term's weight, if the terms are `weighted`. #}
 {% from "common/formulas.sql" import log_of, no_density, no_value, zeros_of %}
 {% set no_number = d.null(Family.FLOAT) %}
 {% set weight = (" * t.weight" if weighted else "") | sql %}
@@ -24,7 +25,8 @@ SELECT
     m.evidence{{ weight }} AS evidence, 0 AS zeros, m.mean, m.scale{{ weight }} AS scale
 {% else %}
 SELECT
-    m.term, m.value, m.label, m.numerator, m.denominator, m.evidence{{ weight }} AS evidence, m.zeros, {{ no_density() }}
+    m.term, m.value, m.label, m.numerator, m.denominator, m.evidence{{ weight }} AS evidence, m.zeros,
+    {{ no_density() }}
 {% endif %}
 FROM (
 {% include "smooth/" ~ method ~ ".sql" %}
