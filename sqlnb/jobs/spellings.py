@@ -10,8 +10,7 @@ from sqlnb.core.tokens import loosely
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.matching import corrected, corrections, spellings_of
-from sqlnb.method.smoothing import categories
-from sqlnb.method.spec import Spec
+from sqlnb.method.smoothing import categories, terms_of_categories
 from sqlnb.store import fetching
 from sqlnb.store.handle import Job
 from sqlnb.store.summarise import summarise
@@ -23,7 +22,7 @@ _SHOWN = 5
 def matched_rows(job: Job, rows: Labelled, counts: Sql) -> Labelled | None:
     """The rows with each cell and label as the model knows it. None if their `counts` show that they all are."""
     db, revision, spec = job.store, job.revision, job.revision.spec
-    cells = categories(spec, fetching.counted_values(db, counts, _matched_terms(spec)))
+    cells = _categories(job, counts)
     found, labels = fetching.corrections(db, revision, cells), {}
     if spec.label_reading is Reading.TEXT:
         labels = corrections(summarise(db, counts, sizes=False).classes, spellings_of(revision.labels))
@@ -37,8 +36,7 @@ def warn_of_spellings(job: Job) -> None:
     """Name the labels and categories that a model trained on a file keeps apart, though they look alike."""
     if not job.source.is_file:
         return
-    spec, state = job.revision.spec, job.store.dialect.table(job.revision.names.state)
-    known = categories(spec, fetching.counted_values(job.store, state, _matched_terms(spec)))
+    spec, known = job.revision.spec, _categories(job, job.store.dialect.table(job.revision.names.state))
     for name, values in {spec.target: set(job.revision.labels), **known}.items():
         alike = [group for group in _groups(values, loosely).values() if len(group) > 1]
         if alike:
@@ -59,5 +57,6 @@ def _groups(values: Iterable[str], key: Callable[[str], str]) -> dict[str, list[
     return groups
 
 
-def _matched_terms(spec: Spec) -> list[int]:
-    return [number for number, term in spec.numbered.items() if term.matched_features]
+def _categories(job: Job, counts: Sql) -> dict[str, set[str]]:
+    terms = sorted(terms_of_categories(job.revision.spec, job.revision.summary))
+    return categories(job.revision.spec, fetching.counted_values(job.store, counts, terms))

@@ -12,6 +12,7 @@ from sqlnb.method.kinds.axis import MISSING, SPECIAL
 from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.matching import aliases, is_truth
 from sqlnb.method.spec import Spec
+from sqlnb.method.summary import Summary
 
 
 class Smoothing(NamedTuple):
@@ -49,6 +50,11 @@ def matched_features(spec: Spec) -> dict[str, list[int]]:
         for feature in term.matched_features:
             terms[feature].append(number)
     return dict(terms)
+
+
+def terms_of_categories(spec: Spec, summary: Summary) -> set[int]:
+    """Terms whose values hold every category. Each term counts every row, so a feature's smallest will do."""
+    return {min(terms, key=lambda n: summary.size(n).values) for terms in matched_features(spec).values()}
 
 
 def feature_numbers(spec: Spec) -> dict[str, int]:
