@@ -33,7 +33,8 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}
 
 {# Several axes' codes as one integer. #}
 {% macro code(parts) -%}
-{% for x, stride in parts %}{{ between(loop, " + ") }}{{ x }} * {{ stride }}{% endfor %}
+({% for x, stride in parts %}{{ x }}{% if stride > 1 %} * {{ stride }}{% endif %}
+    {%- if not loop.last %} + {% endif %}{% endfor %})
 {%- endmacro %}
 
 {# The code of a category, of `size` that are known. Any other has the code `size`, and a missing one perhaps its own.

@@ -72,6 +72,9 @@ FROM (
 ) AS r
 LEFT JOIN ({{ features }}) AS f ON f.term = r.term
 LEFT JOIN (SELECT r.k, {{ label }} AS label FROM ({{ labels }}) AS r) AS k ON k.k = r.k
+{% if guard %}
+WHERE {{ guard }}
+{% endif %}
 {% if ordered %}
 ORDER BY r.ordinal ASC, r.k ASC, r.term ASC, r.value ASC
 {% endif %}

@@ -53,11 +53,11 @@ FROM (
 {# The same for all rows at once. `values` is a relation `c` that also has each row's number. #}
 {% macro by_row_number(values, model, fields, classes, alias) %}
 {% set rows %}
-SELECT c.row_number, COALESCE(b.k, e.k) AS k
+SELECT c.row_id, COALESCE(b.k, e.k) AS k
     {%- for field in fields %}, {{ added(field) }} AS {{ field | sql }}{% endfor %}
 
 {{ matches(values, model) }}
 {% endset %}
-LEFT JOIN ({{ d.pivot(rows, ["row_number"], range(classes), fields) }}) AS {{ alias }}
-    ON {{ alias }}.row_number = r.row_number
+LEFT JOIN ({{ d.pivot(rows, ["row_id"], range(classes), fields) }}) AS {{ alias }}
+    ON {{ alias }}.row_id = r.row_id
 {% endmacro %}

@@ -33,8 +33,8 @@ SELECT
     , r.{{ ("score" if zeros else "evidence") | sql }}{{ loop.index0 }} AS {{ name | name }}
 {% endfor %}
 FROM sqlnb_rank{{ top }} AS r
-{% if last_guard %}
-WHERE {{ last_guard }}
+{% if guard %}
+WHERE {{ guard }}
 {% endif %}
 {% if ordered %}
 ORDER BY r.ordinal ASC

@@ -7,9 +7,6 @@
 
     {% endfor %}
     FROM {{ source }} AS src
-    {% if guard %}
-    WHERE {{ guard }}
-    {% endif %}
     {{ barrier }}
 {% endset %}
 {{ d.with_once() }}

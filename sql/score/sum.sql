@@ -10,7 +10,15 @@
         {{ d.sum_all(certain) }}{% if others %} + {{ d.sum_present(others, bulk) }}{% endif %} AS {{ name }}
     {%- endfor %}
 
+    {% if stage.computed %}
+    FROM (
+        SELECT r.*{% for name, x in stage.computed.items() %}, {{ x }} AS {{ name }}{% endfor %}
+
+        FROM {{ stage.reads }} AS r{{ barrier }}
+    ) AS r
+    {% else %}
     FROM {{ stage.reads }} AS r
+    {% endif %}
     {% for join in stage.joins %}
     {{ join }}
     {% endfor %}

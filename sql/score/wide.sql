@@ -76,7 +76,9 @@ CROSS JOIN (
 ) AS {{ alias }}
 {% endmacro %}
 
-{# The JOIN that brings each row the sum of its tokens' evidence. All documents are summed by their keys and
+{% macro parabola(x, a, b, c) %}(({{ a }} * {{ x }} + {{ b }}) * {{ x }} + {{ c }}){% endmacro %}
+
+{# The JOIN that brings each row the sum of its tokens' evidence. Each document's key is summed once, and
    joined back.
    With `words`, a document is first split at spaces, and each distinct word is tokenised only once.
    Unknown tokens add nothing, but are part of the document's length. #}
@@ -91,14 +93,16 @@ CROSS JOIN (
     LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS w ON {{ d.same_text("w.value", "t.token") }}
     GROUP BY t.{{ by }}
 {% endmacro %}
-{% set text, number = ("r." ~ document) | sql, ("r." ~ key) | sql %}
-{% set documents = d.documents("sqlnb_rows" | sql, number, text) %}
+{% set text = ("r." ~ document) | sql %}
+{% set documents -%}
+(SELECT {% if not words %}DISTINCT {% endif %}{{ key }} AS document, {{ text }} FROM sqlnb_rows AS r)
+{%- endset %}
 {% if words %}
     {% set distinct -%}
         (SELECT DISTINCT p.token AS {{ document }} FROM ({{ d.explode(documents, [], words) }}) AS p)
     {%- endset %}
     {% set relation = summed(document, d.explode(distinct, [text], tokens), relation) %}
 {% endif %}
-LEFT JOIN ({{ d.many(summed(key, d.explode(d.overrated(documents), [number], words or tokens), relation)) }})
-    AS {{ alias }} ON {{ alias }}.value = {{ number }}
+{% set exploded = d.explode(d.overrated(documents), ["r.document" | sql], words or tokens) %}
+LEFT JOIN ({{ d.many(summed("document" | sql, exploded, relation)) }}) AS {{ alias }} ON {{ alias }}.value = {{ key }}
 {% endmacro %}

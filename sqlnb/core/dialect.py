@@ -62,8 +62,8 @@ class Dialect:
     #: It runs a column at a time. Looking a string up among literals, and a join on a small range of integers, are
     #: then several times cheaper than a hash join; but each join copies every column that passes it.
     vectorised = False
-    #: A guard on the input would keep the joins above it from running in parallel, so it goes on the result.
-    guards_last = False
+    #: It has arrays, and can find a string's position in a long one without trying each item.
+    arrays = False
     #: A join can look a value up in the model table's index.
     indexed = True
     #: A WITH clause inside another can always read the outer one's relations.
@@ -172,8 +172,8 @@ class Dialect:
         return Sql(column.native) if column.engine == self.engine and plain else self.type(column.family)
 
     def array(self, items: Sequence[Any], family: Family) -> Sql:
-        """A list literal. Only a `vectorised` engine is asked for one."""
-        return Sql(f"ARRAY[{', '.join(self.literal(item, family) for item in items)}]")
+        """A literal, on an engine that has `arrays`."""
+        raise NotImplementedError
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
         """A SELECT of literal rows, perhaps none. The column names are ours and need no quotes."""

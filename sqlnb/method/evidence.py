@@ -50,24 +50,25 @@ class Evidence:
     @classmethod
     def of(cls, rows: Iterable[Any], terms: Iterable[int], vocabularies: Iterable[int]) -> "Evidence":
         """`terms` and `vocabularies` are those that were asked for, though they may have no row."""
-        found = {number: TermEvidence() for number in (*terms, *vocabularies)}
+        found, listed = {n: TermEvidence() for n in terms}, {n: dict[str, None]() for n in vocabularies}
         constants: dict[int, dict[int, Sequence[float]]] = defaultdict(dict)
         spellings: dict[int, dict[str, str]] = defaultdict(dict)
-        for part, term, value, known, k, *numbers in rows:
-            if part == "evidence":
-                found[term].values.setdefault(value, []).append((k, numbers[0], numbers[1]))
+        for part, term, value, known, k, evidence, zeros, mean, scale in rows:
+            if part == "evidence" and term in listed:
+                listed[term][value] = None
+            elif part == "evidence":
+                found[term].values.setdefault(value, []).append((k, evidence, zeros))
             elif part == "base":
-                found[term].base.append((k, numbers[0], numbers[1]))
+                found[term].base.append((k, evidence, zeros))
             elif part == "constant":
-                constants[term][k] = numbers
+                constants[term][k] = evidence, zeros, mean, scale
             elif part == "spelling":
                 spellings[term][value] = known
         entries: dict[int, Entry] = {
             term: dict(zip(FIELDS, zip(*map(classes.get, sorted(classes)), strict=True), strict=True))
             for term, classes in constants.items()
         }
-        known = {number: term.values.keys() for number, term in found.items()}
-        return cls(entries, {number: found[number] for number in terms}, dict(known), spellings)
+        return cls(entries, found, {**listed, **{n: term.values for n, term in found.items()}}, spellings)
 
     def update(self, other: "Evidence") -> None:
         self.terms.update(other.terms)

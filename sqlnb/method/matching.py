@@ -6,8 +6,10 @@ An exact match wins. Failing that, a cell is the one known value with the same n
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 from string import ascii_lowercase, ascii_uppercase
+from typing import Any
 
 from sqlnb.core.dialect import SPACES, Sql
 from sqlnb.core.render import macros
@@ -83,44 +85,42 @@ def corrections(cells: Iterable[str], spellings: Mapping[str, str]) -> dict[str,
     return {cell: known for cell in cells if (known := spellings.get(normalise(cell), cell)) != cell}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Matched(Column):
-    """A column whose cells are matched to values that are written into the statement."""
-
-    exact: Column
-    spellings: Mapping[str, str]
-    #: Some hundreds of its cells, if they were sampled.
-    sample: Collection[str] = ()
+    """A column whose cells stand for known values. `macro` is the way to those, in sql/match/normalise.sql."""
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
+    def __init__(self, exact: Column, macro: str, **arguments: Any) -> None:
+        vars(self).update(dialect=exact.dialect, name=exact.name, type=ColumnType(Family.TEXT))
+        self.exact, self._macro, self._arguments = exact, macro, arguments
+        #: Each normalised spelling's value, if those are written into the statement.
+        self.spellings: Mapping[str, str] | None = arguments.get("spellings")
+        #: Some hundreds of its cells, if they were sampled.
+        self.sample: Collection[str] = ()
+
+    @cached_property
+    def value(self) -> Sql:
+        """This is long, and a term that has codes never asks for it."""
+        macro = getattr(macros(self.dialect, "match/normalise"), self._macro)
+        return Sql(macro(self.exact.text, **self._arguments))
+
+    def grouped(self, value: Sql) -> Column:
+        return Column(self.dialect, self.name, self.type, value)
+
 
 def matched(column: Column, known: Collection[str], sample: Collection[str] = ()) -> Column:
-    spellings = {key: value for key, value in spellings_of(known).items() if column.dialect.holds(key)}
-    if not spellings:
+    """With the known values written into the statement."""
+    values, holds = sorted(known), column.dialect.holds
+    if not (spellings := {key: value for key, value in spellings_of(values).items() if holds(key)}):
         return column
-    value = macros(column.dialect, "match/normalise").written(column.text, sorted(known), spellings)
-    text = ColumnType(Family.TEXT)
-    return Matched(
-        column.dialect, column.name, text, Sql(value), exact=column, spellings=spellings, sample=sample
-    )
-
-
-def matched_in(column: Column, evidence: Sql, feature: int, *, indexed: bool, small: bool) -> Column:
-    """The same, with the spellings read from the model."""
-    return _as_text(
-        column, macros(column.dialect, "match/normalise").read(column.text, evidence, feature, indexed, small)
-    )
+    result = Matched(column, "written", known=values, spellings=spellings)
+    result.sample = sample
+    return result
 
 
 def corrected(column: Column, found: Mapping[str, str]) -> Column:
-    """The same, where all the cells that need it are known beforehand."""
-    return (
-        _as_text(column, macros(column.dialect, "match/normalise").corrected(column.text, found))
-        if found
-        else column
-    )
-
-
-def _as_text(column: Column, value: str) -> Column:
+    """Where all the cells that need it are known beforehand."""
+    if not found:
+        return column
+    value = macros(column.dialect, "match/normalise").corrected(column.text, found)
     return replace(column, value=Sql(value), type=ColumnType(Family.TEXT))

@@ -177,7 +177,7 @@ def test_a_wide_macro_is_parsed_when_it_is_called(db, tmp_path):
 @pytest.mark.parametrize("others", [0, 1, 20_000])
 def test_strings_are_cast_to_an_enum_only_where_few_are_unknown(db, statements, others):
     """Each string that such a cast lacks takes a hundred times as long."""
-    db.execute("CREATE TABLE t AS SELECT 'v' || i % 3 AS a, i % 3 = 0 AS y FROM range(9) AS t(i)")
+    db.execute("CREATE TABLE t AS SELECT 'v' || i % 40 AS a, i % 3 = 0 AS y FROM range(900) AS t(i)")
     cell = f"CASE WHEN i >= {others} THEN 'v0' WHEN i % 2 = 0 THEN ' V1' ELSE 'new' END"
     db.execute(f"CREATE TABLE ask AS SELECT {cell} AS a FROM range(200000) AS t(i)")
     model = sqlnb.train(db, table="t")

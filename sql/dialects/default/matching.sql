@@ -1,11 +1,15 @@
 {# Macros for sql/match/: normalising a value, and looking it up. #}
 
 {# A decimal loses its outer zeros, and is marked with a capital, which no other normalised text has. #}
-{% macro normalise(x) -%}
+{% macro normalise(x, decimals=true) -%}
 {% set trimmed = d.trim_spaces(x) %}
 {% set point %}CASE WHEN {{ x }} LIKE '%.%' THEN {{ "" | text }} ELSE {{ "." | text }} END{% endset %}
+{% if decimals %}
 CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros(d.concat([trimmed, point]))]) }}
     ELSE {{ d.casefold(trimmed) }} END
+{%- else %}
+{{ d.casefold(trimmed) }}
+{%- endif %}
 {%- endmacro %}
 
 {# A literal of characters that nobody could see in a statement, and that an editor might change. #}
@@ -34,9 +38,11 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
 {% macro is_listed(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
 {% macro is_among(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
 
-{# The value for the key `x` in a mapping of strings, or NULL. #}
-{% macro translate(x, mapping) -%}
-CASE {{ x }}{% for key, value in mapping.items() %} WHEN {{ key | text }} THEN {{ value | text }}{% endfor %} END
+{# The value for the key `x` in a mapping from strings to a `family`, or NULL. #}
+{% macro translate(x, mapping, family) -%}
+CASE {{ x }}
+    {%- for key, value in mapping.items() %} WHEN {{ key | text }} THEN {{ dialect.literal(value, family) }}{% endfor %}
+ END
 {%- endmacro %}
 
 {# The position of `x` among `values`, from 0, or NULL. #}
@@ -44,9 +50,7 @@ CASE {{ x }}{% for key, value in mapping.items() %} WHEN {{ key | text }} THEN {
 CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 
-{# The known value for a cell, or NULL. `spellings` is a FROM clause; `indexed` and `small` are hints. #}
-{% macro known_spelling(spellings, x, normalised, indexed, small) -%}
+{# The known value for a cell, or NULL. `spellings` is a FROM clause; `by_index` and `small` are hints. #}
+{% macro known_spelling(spellings, x, normalised, by_index, small) -%}
 (SELECT MAX(s.known) FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, normalised) }})
 {%- endmacro %}
-
-{% macro as_code(text) %}{{ d.as_integer(text) }}{% endmacro %}

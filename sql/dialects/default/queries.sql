@@ -33,15 +33,15 @@
 {# After the SELECT that joins the rows to these small relations. #}
 {% macro join_hints(aliases) %}{% endmacro %}
 
-{# Tells apart the rows of a materialised relation, or at least those with different `text`. #}
-{% macro document_key(text) %}{{ d.row_number() }}{% endmacro %}
+{# Tells apart the documents of the numbered rows `r`. Short ones often repeat, and may share a key if `alike`. #}
+{% macro document_key(text, alike) -%}
+{% if alike %}CASE WHEN LENGTH({{ text }}) <= 100 THEN '=' || {{ text }} ELSE {{ d.as_text("r.row_id" | sql) }} END
+{%- else %}r.row_id{% endif %}
+{%- endmacro %}
 {% macro row_number() %}ROW_NUMBER() OVER (){% endmacro %}
 
 {# A relation that the planner should take for far larger than it seems, and so stream past the other side of a join. #}
 {% macro overrated(relation) %}{{ relation }}{% endmacro %}
-
-{# The relation's rows `r` with one row for each document key. #}
-{% macro documents(relation, key, text) %}{{ relation }}{% endmacro %}
 
 {# One row for each row `r` of `relation` and each of `terms`: `carry`, term, and each column's expression for
    that term. #}

@@ -1,11 +1,14 @@
 {# In few steps, since a statement has this for every column, and each step takes time to plan. #}
-{% macro normalise(x) -%}
-regexp_replace(regexp_replace(
-    replace(
-        translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '),
-        'ß', 'ss'
-    ),
-    '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
+{% macro normalise(x, decimals=true) -%}
+{% set text -%}
+replace(translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '),
+    'ß', 'ss')
+{%- endset %}
+{% if decimals %}
+regexp_replace(regexp_replace({{ text }}, '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
+{%- else %}
+{{ text }}
+{%- endif %}
 {%- endmacro %}
 {# ASCII with a letter and no outer space needs only one of those steps. #}
 {% macro normalise_known(x) -%}
@@ -14,11 +17,11 @@ CASE WHEN regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?') THE
 {%- endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
 
-{# A cast to an enum looks the string up by hash. But for a string that it lacks, it words an error that lists the
-   whole enum, so it is used only where cells are `seldom_other`. A map is searched item by item. So is a list, which
-   is slower but `brief` to plan. Each is done only once for each entry of a stored dictionary. #}
+{# A list is searched item by item, and is `brief` to plan. A map is searched three times as fast. A cast to an enum
+   hashes, but for a string that it lacks it words an error that lists the whole enum, so it is used only where cells
+   are `seldom_other`. Each is done only once for each entry of a stored dictionary. #}
 {% macro position_among(x, values, brief=false, seldom_other=false) -%}
-{% if brief %}(list_position({{ dialect.array(values, Family.TEXT) }}, {{ x }}) - 1)
+{% if brief or values | length <= 32 %}(list_position({{ dialect.array(values, Family.TEXT) }}, {{ x }}) - 1)
 {%- elif seldom_other and "\0" not in "".join(values) -%}
 CAST(enum_code(TRY_CAST({{ x }} AS ENUM({{ dialect.texts(values) }}))) AS INTEGER)
 {%- else %}map({{ dialect.array(values, Family.TEXT) }}, range({{ values | length }})::INTEGER[])[{{ x }}]{% endif %}
@@ -33,13 +36,16 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
 {% macro is_listed(x, values) %}{{ x }} IN (SELECT unnest({{ dialect.array(values, Family.TEXT) }})){% endmacro %}
 {% macro is_among(x, values) %}{{ d.position_among(x, values) }} IS NOT NULL{% endmacro %}
 
-{% macro translate(x, mapping) -%}
-map({{ dialect.array(mapping | list, Family.TEXT) }},
-    {{ dialect.array(mapping.values() | list, Family.TEXT) }})[{{ x }}]
+{% macro translate(x, mapping, family) -%}
+{% set position %}list_position({{ dialect.array(mapping | list, Family.TEXT) }}, {{ x }}){% endset %}
+{% set values = mapping.values() | list %}
+{% if values == range(values | length) | list %}({{ position }} - 1)
+{%- elif family == Family.TEXT %}{{ dialect.array(values, family) }}[{{ position }}]
+{%- else %}CAST({{ dialect.array(values, family) }}[{{ position }}] AS INTEGER){% endif %}
 {%- endmacro %}
 
 {# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item. #}
-{% macro known_spelling(spellings, x, normalised, indexed, small) -%}
+{% macro known_spelling(spellings, x, normalised, by_index, small) -%}
 {% if small %}
 CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
     THEN (SELECT map(list(s.value), list(s.known)) FROM {{ spellings }})[{{ normalised }}] END
@@ -47,7 +53,5 @@ CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
 (SELECT MAX(s.known) FROM {{ spellings }} AND s.value = {{ normalised }})
 {%- endif %}
 {%- endmacro %}
-
-{% macro as_code(text) %}CAST({{ text }} AS INTEGER){% endmacro %}
 
 {% macro invisible(text) %}decode(unhex({{ text.encode().hex() | text }})){% endmacro %}

@@ -35,4 +35,3 @@ CROSS JOIN (
     FROM (SELECT list(w ORDER BY w.pack ASC, w.code ASC) AS rows FROM sqlnb_packs AS w)
 ) AS {{ alias }}
 {%- endmacro %}
-{% macro item(list, code) %}{{ list }}[{{ code }}]{% endmacro %}

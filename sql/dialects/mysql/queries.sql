@@ -42,6 +42,8 @@ FROM {{ d.values(columns | map("sql") | join, values) }}{% if empty %} WHERE 1 =
 {%- endmacro %}
 {% macro values(names, rows) %}(VALUES {{ rows }}) AS v ({{ names }}){% endmacro %}
 
+{% macro document_key(text, alike) %}{{ d.text_key(text) if alike else "r.row_id" | sql }}{% endmacro %}
+
 {% macro ordered_join() %}STRAIGHT_JOIN{% endmacro %}
 
 {# Strings that are known to be short are compared as bytes, which is nearly twice as fast as by key. #}

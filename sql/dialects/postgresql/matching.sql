@@ -11,15 +11,24 @@ lower({{ x }})
 {%- endif %}
 {%- endmacro %}
 
-{% macro translate(x, mapping) %}(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }}){% endmacro %}
+{% macro translate(x, mapping, family) -%}
+CAST(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }} AS {{ ("TEXT" if family == Family.TEXT else "INT") | sql }})
+{%- endmacro %}
 
-{# Without an index, each cell would scan the spellings. A jsonb object is built once, and searched by halves. #}
-{% macro known_spelling(spellings, x, normalised, indexed, small) -%}
-{% if indexed %}
+{% macro position_among(x, values, brief=false, seldom_other=false) -%}
+{% set positions = {} %}{% for value in values %}{% do positions.update({value: loop.index0}) %}{% endfor %}
+{{ d.translate(x, positions, Family.INTEGER) }}
+{%- endmacro %}
+
+{# For many cells, a jsonb object is built once, and searched by halves. That also lets workers share the rows. #}
+{% macro known_spelling(spellings, x, normalised, by_index, small) -%}
+{% if by_index %}
 {% set key %}(SELECT {{ normalised }} AS normalised OFFSET 0) AS f{% endset %}
 (SELECT s.known FROM {{ key }}, {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "f.normalised" | sql) }})
 {%- else %}
-((SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ normalised }})
+COALESCE(
+    (SELECT jsonb_object_agg(s.known, s.known) FROM {{ spellings }}) ->> {{ x }},
+    (SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ normalised }})
 {%- endif %}
 {%- endmacro %}
 

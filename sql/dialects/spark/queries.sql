@@ -12,8 +12,7 @@
 {%- endmacro %}
 
 {# A relation is computed anew wherever it is read, so a number given to a row would not hold. #}
-{% macro document_key(text) %}unhex(sha2(to_json(array({{ text }})), 256)){% endmacro %}
-{% macro documents(relation, key, text) %}(SELECT DISTINCT {{ key }}, {{ text }} FROM {{ relation }} AS r){% endmacro %}
+{% macro document_key(text, alike) %}unhex(sha2(to_json(array({{ text }})), 256)){% endmacro %}
 
 {# A window would move every row to one executor. These numbers jump between partitions. #}
 {% macro row_number() %}(monotonically_increasing_id() + 1){% endmacro %}

@@ -17,6 +17,7 @@ class DuckDB(Dialect):
     nul = "chr(0)"
     table_macros = True
     vectorised = True
+    arrays = True
     indexed = False
     reads_files = True
     local_tables = True

@@ -22,7 +22,7 @@ class PostgreSQL(Dialect):
         Family.BOOLEAN: "BOOLEAN",
     }
     public_definitions = True
-    guards_last = True
+    arrays = True
     fixed_view_types = True
     case_sensitive_names = True
     max_name_bytes = 63
@@ -53,20 +53,19 @@ class PostgreSQL(Dialect):
         """A bare literal would be NUMERIC, which is slow and rounds differently."""
         return Sql(f"{super().double(value)}::float8")
 
-    def array(self, values: Sequence[Any], element: str) -> Sql:
+    def array(self, items: Sequence[Any], family: Family) -> Sql:
         """One literal, which parses much faster than a list of them."""
-        items = ("NULL" if x is None else _element(x) if isinstance(x, str) else str(x) for x in values)
-        return Sql(f"{self.text('{' + ','.join(items) + '}')}::{element}[]")
+        exact = {Family.INTEGER: int, Family.FLOAT: float}.get(family)
+        listed = ",".join(
+            "NULL" if x is None else repr(exact(x)) if exact else _element(str(x)) for x in items
+        )
+        return Sql(f"{self.text('{' + listed + '}')}::{self.type(family)}[]")
 
     def json(self, value: object) -> Sql:
         return self.text(json.dumps(value, ensure_ascii=False))
 
     def rows(self, columns: Mapping[str, Family], rows: Sequence[Sequence[Any]]) -> Sql:
-        lists = []
-        for i, family in enumerate(columns.values()):
-            exact = {Family.INTEGER: int, Family.FLOAT: float}.get(family, str)
-            values = [None if row[i] is None else exact(row[i]) for row in rows]
-            lists.append(self.array(values, self.type(family)))
+        lists = (self.array([row[i] for row in rows], family) for i, family in enumerate(columns.values()))
         return Sql(f"SELECT * FROM unnest({', '.join(lists)}) AS v ({', '.join(columns)})")
 
     @cached_property

@@ -24,7 +24,7 @@ def matched_features_of(job: Job) -> dict[str, Column]:
     """Under the model's own names, for a statement that does not score."""
     revision = job.revision
     if job.together and revision.has_evidence:
-        return matched_to(parameters.current(job.store, revision, written=False), features_of(job))
+        return matched_to(parameters.current(job.store, revision, written=False), features_of(job), bulk=True)
     known = fetching.load(
         job.store, revision, vocabularies=[n for n, t in revision.spec.numbered.items() if t.matched_features]
     )
@@ -72,7 +72,7 @@ def prepared(
             rows,
             features=_corrected(features, sample.corrections)
             if sample.whole
-            else matched_to(model, features, sample.cells),
+            else matched_to(model, features, sample.cells, bulk=rows.size is None),
         )
     if warned is not None:
         sample.warn_of_unknown(warned)

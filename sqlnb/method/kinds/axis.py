@@ -13,7 +13,7 @@ from sqlnb.core.types import Reading, as_printed, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Values
 from sqlnb.method.kinds.binned import bin_names, bin_of, check_cuts
-from sqlnb.method.kinds.codes import Code, category_code
+from sqlnb.method.kinds.codes import Code, category_code, listed_code
 
 MISSING = "(missing)"
 #: A category has a backslash put before each of these, so that no two combinations are written alike.
@@ -75,17 +75,11 @@ class Axis:
     def code(self, columns: Mapping[str, Column], seen: Collection[str]) -> Code | None:
         """`seen` are the names that the model has counted."""
         if self.bins:
-            names = [(name, i) for i, name in enumerate(self.bins)]
-            return Code(
-                {alias_of(self, "code"): self.group(columns)},
-                Sql(f"r.{alias_of(self, 'code')}"),
-                len(names),
-                names,
-            )
+            return listed_code(self.alias, self.group(columns), self.bins, len(self.bins))
         known = sorted(category_text(name) for name in seen if name != MISSING)
         code = category_code(columns[self.column], known, alias_of(self, known), missing=True)
         return code and code._replace(
-            values=[*((_escaped(text), i) for text, i in code.values), (MISSING, code.size - 1)]
+            values={_escaped(text): i for text, i in code.values.items()} | {MISSING: code.size - 1}
         )
 
     def name_of_group(self, columns: Mapping[str, Column], group: Sql) -> Sql:

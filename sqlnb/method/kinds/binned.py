@@ -12,8 +12,8 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Float32, Reading, as_printed, number_text
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.base import Counting, Values, cell_name, cell_of
-from sqlnb.method.kinds.codes import Code
+from sqlnb.method.kinds.base import Counting, Values, cell_name
+from sqlnb.method.kinds.codes import Code, listed_code
 from sqlnb.method.kinds.lookup import ColumnLookup
 
 
@@ -83,12 +83,8 @@ class Binned(ColumnLookup):
 
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
         names = bin_names(self.cuts)
-        cells = {
-            cell_name(number, "code"): bin_of(columns[self.column], self.cuts, range(len(names)), len(names))
-        }
-        return Code(
-            cells, cell_of(number, "code"), len(names) + 1, [(name, i) for i, name in enumerate(names)]
-        )
+        position = bin_of(columns[self.column], self.cuts, range(len(names)), len(names))
+        return listed_code(cell_name(number, "code"), position, names, len(names) + 1)
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)

@@ -39,12 +39,8 @@ class Categorical(ColumnLookup):
         return {self.column: 0} if self.reading is Reading.TEXT else {}
 
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
-        column = columns[self.column]
-        return (
-            category_code(column, known, cell_name(number, "code"), brief=len(columns) > MOST_JOINS)
-            if column.dialect.vectorised
-            else None
-        )
+        brief = len(columns) > MOST_JOINS
+        return category_code(columns[self.column], known, cell_name(number, "code"), brief=brief)
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)

@@ -1,25 +1,24 @@
 """One to four columns together. A value reads like '[30, 45) & Sales | Male': the last part is given."""
 
 import math
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import repeat
 from typing import Any, Self
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import expand, macros, render
+from sqlnb.core.render import expand, render
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.base import Counting, Values
-from sqlnb.method.kinds.codes import Code
+from sqlnb.method.kinds.codes import Code, combined
 from sqlnb.method.kinds.lookup import JoinKey, Lookup
 
 
 def parts_of(value: str) -> list[str]:
     """What `joined` was given."""
-    return re.split(" [&|] ", value)
+    return value.replace(" | ", " & ").split(" & ")
 
 
 def joined(parts: Sequence[str], given: int) -> str:
@@ -91,11 +90,15 @@ class Combination(Lookup):
     def matched_features(self) -> Mapping[str, int]:
         return {axis.column: i for i, axis in enumerate(self.axes, 1) if axis.matched}
 
+    def _by_axis(self, values: Collection[str]) -> list[list[str]]:
+        """Each axis's part of all the values."""
+        parts, axes = parts_of(" & ".join(values)) if values else [], len(self.axes)
+        return [parts[i::axes] for i in range(axes)]
+
     def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
-        by_axis = zip(*map(parts_of, values if self.matched_features else ()), strict=True)
         return (
             (axis.column, category_text(name))
-            for axis, names in zip(self.axes, by_axis, strict=False)
+            for axis, names in zip(self.axes, self._by_axis(list(values)), strict=True)
             if axis.matched
             for name in set(names) - {MISSING}
         )
@@ -106,30 +109,19 @@ class Combination(Lookup):
         return JoinKey({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
 
     def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
-        parts = {value: parts_of(value) for value in known}
-        found = [
-            axis.code(columns, {names[i] for names in parts.values()}) for i, axis in enumerate(self.axes)
-        ]
+        by_axis = self._by_axis(known)
+        found = [axis.code(columns, set(names)) for axis, names in zip(self.axes, by_axis, strict=True)]
         codes = [code for code in found if code]
-        if len(codes) < len(found) or (size := math.prod(code.size for code in codes)) >= 2**31:
+        if len(codes) < len(found) or math.prod(code.size for code in codes) >= 2**31:
             return None
-        strides = [math.prod(code.size for code in codes[:i]) for i in range(len(codes))]
-        offsets: list[dict[str, list[int]]] = [{} for _ in codes]
-        for of_axis, code, stride in zip(offsets, codes, strides, strict=True):
-            for name, i in code.values:
-                of_axis.setdefault(name, []).append(i * stride)
-        values = [
-            (value, sum(chosen))
-            for value, names in parts.items()
-            for chosen in product(
-                *(of_axis.get(name, ()) for of_axis, name in zip(offsets, names, strict=True))
-            )
-        ]
-        dialect = columns[self.axes[0].column].dialect
-        sql = macros(dialect, "match/codes").code(zip((code.sql for code in codes), strides, strict=True))
-        return Code(
-            {name: cell for code in codes for name, cell in code.cells.items()}, Sql(f"({sql})"), size, values
+        whole, strides = combined(columns[self.axes[0].column].dialect, codes)
+        # A name that no cell of this column can have makes the sum negative.
+        digits = (
+            map({name: i * stride for name, i in code.values.items()}.get, names, repeat(-whole.size))
+            for code, names, stride in zip(codes, by_axis, strides, strict=True)
         )
+        numbered = zip(known, map(sum, zip(*digits, strict=True)), strict=True)
+        return whole._replace(values={value: number for value, number in numbered if number >= 0})
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         """A blank cell is a value of its own, but a column that is not given at all tells nothing."""
@@ -143,13 +135,13 @@ class Combination(Lookup):
 
 def _packs(terms: Mapping[int, Combination], counting: Counting) -> Iterator[tuple[list[int], list[Axis]]]:
     """Terms with few values between them share a GROUP BY, and so a pass over the table."""
-    waiting = dict(terms)
+    waiting = dict(sorted(terms.items(), key=lambda item: -len(item[1].axes)))
     while waiting:
         pack, axes = list[int](), list[Axis]()
         for number, term in list(waiting.items()):
             wider = list(dict.fromkeys([*axes, *term.axes]))
             groups = counting.classes * math.prod(axis.size(counting) for axis in wider)
-            if not pack or groups <= counting.dialect.pack_groups:
+            if not pack or wider == axes or groups <= counting.dialect.pack_groups:
                 pack.append(number)
                 axes = wider
                 del waiting[number]

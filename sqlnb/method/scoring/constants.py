@@ -13,11 +13,15 @@ def prior(model: Parameters) -> Addend:
     return Addend({}, join, fields, alias if join else None, certain=True)
 
 
-def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
+def addends(model: Parameters, rows: Unscored, *, relative: bool) -> Iterator[Addend]:
+    """If they may be `relative`, one amount may be taken from every class's score."""
     formulas = macros(model.dialect, "common/formulas")
     for number, term in model.spec.numbered.items():
         for name, cell, value, density in term.amounts(number, rows.features):
             alias, x = Sql(f"{name}_evidence"), Sql(f"r.{name}")
+            if density and relative and (addend := _parabolas(model, number, name, cell)):
+                yield addend
+                continue
             wanted = ("evidence", "mean", "scale") if density else model.fields
             join, fields = _constants(model, number, value, wanted, alias)
             if density:
@@ -30,6 +34,25 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
                 adds = {field: [formulas.times(x, y) for y in ys] for field, ys in fields.items()}
             if fields:
                 yield Addend({name: cell}, join, adds, alias if join else None)
+
+
+def _parabolas(model: Parameters, term: int, name: Sql, cell: Sql) -> Addend | None:
+    """Log densities less the widest one, multiplied out, which takes half the steps. None if that would round otherwise."""
+    if not (entry := model.fetched.entry(term, None)):
+        return None
+    densities, double = (
+        list(zip(entry["scale"], entry["mean"], entry["evidence"], strict=True)),
+        model.dialect.double,
+    )
+    least, centre, low = min(densities)
+    near = all(scale * (mean - centre) ** 2 <= 100 for scale, mean, _ in densities)
+    if not near or len({f"{scale:.9g}" for scale in entry["scale"]}) < len(densities):
+        return None
+    parabola, adds = macros(model.dialect, "score/wide").parabola, []
+    for scale, mean, peak in densities:
+        factors = least - scale, 2 * scale * (mean - centre), peak - low - scale * (mean - centre) ** 2
+        adds.append(parabola(Sql(f"r.{name}"), *map(double, factors)) if scale > least else None)
+    return Addend({name: Sql(f"{cell} - {double(centre)}")}, None, {"evidence": adds})
 
 
 def _constants(

@@ -4,15 +4,19 @@ from collections.abc import Collection, Mapping
 
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.codes import MOST_CODES
-from sqlnb.method.matching import matched, matched_in
+from sqlnb.method.matching import Matched, matched
 from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.smoothing import categories, feature_numbers, matched_features
 
 
 def matched_to(
-    model: Parameters, features: Mapping[str, Column], sample: Mapping[str, Collection[str]] | None = None
+    model: Parameters,
+    features: Mapping[str, Column],
+    sample: Mapping[str, Collection[str]] | None = None,
+    *,
+    bulk: bool = False,
 ) -> dict[str, Column]:
-    """Known values that have been fetched are written out. The statement reads the others."""
+    """Known values that have been fetched are written out. The statement reads the others, in `bulk` all at once."""
     spec, fetched, result = model.spec, model.fetched.vocabularies, dict(features)
     known, numbers = categories(spec, fetched), feature_numbers(spec)
     for name, terms in matched_features(spec).items():
@@ -20,7 +24,8 @@ def matched_to(
             result[name] = matched(features[name], known.get(name, ()), (sample or {}).get(name, ()))
         else:
             small = all(model.summary.size(number).values <= MOST_CODES for number in terms)
-            result[name] = matched_in(
-                features[name], model.relation, numbers[name], indexed=model.indexed, small=small
+            hints = {"by_index": model.indexed and not bulk, "small": small}
+            result[name] = Matched(
+                features[name], "read", evidence=model.relation, feature=numbers[name], **hints
             )
     return result

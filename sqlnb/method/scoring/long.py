@@ -10,7 +10,7 @@ from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.scoring import subqueries
 from sqlnb.method.scoring.parts import Addend, Parameters, Unscored
 
-_ROW_NUMBER = Sql("row_number")
+_ROW_NUMBER = Sql("row_id")
 #: SQLite joins at most 500 SELECTs by UNION.
 _MOST_CELLS = 400
 

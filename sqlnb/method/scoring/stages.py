@@ -1,10 +1,9 @@
 """Arranges the addends of a score into SELECTs that an engine can run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import macros
 from sqlnb.method.kinds.codes import MOST_JOINS
 from sqlnb.method.scoring.parts import Addend, Parameters
 
@@ -17,6 +16,7 @@ class Stage(NamedTuple):
 
     name: Sql
     reads: Sql
+    computed: Mapping[Sql, Sql]
     carry: Sequence[Sql]
     #: Each sum's name, its addends that are never NULL, and the others.
     sums: list[tuple[Sql, list[Sql], list[Sql]]]
@@ -39,9 +39,8 @@ def stages(model: Parameters, addends: Sequence[Addend], carry: Sequence[Sql]) -
         name = Sql(f"sqlnb_stage{first // size}" if later else "sqlnb_scores")
         cells = dict.fromkeys(cell for addend in later for cell in addend.cells)
         joins, aliases = [a.join for a in some if a.join], [a.alias for a in some if a.alias]
-        if computed := {column: x for addend in some for column, x in addend.computed.items()}:
-            reads = macros(model.dialect, "score/subqueries").extended(reads, computed)
-        yield Stage(name, reads, [*carry, *cells], sums, joins, aliases)
+        computed = {column: x for addend in some for column, x in addend.computed.items()}
+        yield Stage(name, reads, computed, [*carry, *cells], sums, joins, aliases)
         reads = name
 
 
@@ -54,6 +53,7 @@ def _size(model: Parameters, addends: Sequence[Addend]) -> int:
     dialect, classes, joins = model.dialect, len(model.labels), sum(bool(a.join) for a in addends)
     if dialect.vectorised:
         most = min(MOST_JOINS, max(2, _JOINED_COLUMNS // classes))
-        return most if joins > most else len(addends)
-    most = max(1, min(dialect.max_joins - 1, dialect.max_columns // (3 * classes) - 1))
-    return min(most, max(dialect.stage_joins, len(addends) // 10))
+    else:
+        most = min(dialect.max_joins - 1, dialect.max_columns // (3 * classes) - 1)
+        most = max(1, min(most, max(dialect.stage_joins, len(addends) // 10)))
+    return most if joins > most else len(addends) if dialect.arrays else most

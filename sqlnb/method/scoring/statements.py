@@ -1,7 +1,6 @@
 """The statement that scores rows, and the start that `explain` shares with it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import expand, render
@@ -23,15 +22,14 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     carried, kept = carried_cells(dialect, rows)
     wide = Wide(model, rows, relative=not output.scores)
     shaped = long.addends(model, rows) if shapes.choose(model, rows) is shapes.Shape.LONG else wide.addends()
-    addends = [constants.prior(model), *shaped, *constants.addends(model, rows)]
+    addends = [constants.prior(model), *shaped, *constants.addends(model, rows, relative=wide.relative)]
     cells = {**carried, **{name: cell for addend in addends for name, cell in addend.cells.items()}}
-    guards_last = dialect.guards_last and rows.size is None and not rows.in_view
     return statement(
         "score/predict",
-        replace(model, guard=None) if guards_last else model,
+        model,
         rows,
         cells=cells or {Sql("nothing"): Sql("1")},
-        relations=wide.relations(),
+        relations=wide.relations,
         reread=any(addend.rereads for addend in addends),
         stages=list(stages(model, addends, list(carried))),
         # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
@@ -49,7 +47,6 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         positive=None if output.threshold is None else labels.index(str(output.positive)),
         threshold=output.threshold,
         output=names,
-        last_guard=guards_last and model.guard,
     )
 
 

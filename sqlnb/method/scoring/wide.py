@@ -1,18 +1,22 @@
 """The addends of the wide shape, sql/score/wide.sql: one join for each feature, or for each pack of them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import add
 from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros
-from sqlnb.core.types import Family, number_text
+from sqlnb.core.types import Family, Reading, number_text
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.kinds.codes import MOST_CODES, Code
 from sqlnb.method.scoring import packs
 from sqlnb.method.scoring.parts import Addend, Parameters, PerClass, Unscored
+
+#: With more columns of evidence than this, one join costs less than an array for each.
+_MOST_ARRAYS = 6
 
 
 @dataclass
@@ -23,8 +27,9 @@ class Wide:
     rows: Unscored
     #: Whether evidence may be given less the first class's, which changes no probability and saves a column.
     relative: bool
-    _pivoted: list[int] = field(default_factory=list)
-    _coded: dict[int, Code] = field(default_factory=dict)
+    relations: dict[Sql, Sql] = field(default_factory=dict)
+    #: The terms that sqlnb_wide has to hold.
+    _shared: list[int] = field(default_factory=list)
 
     @cached_property
     def _columns(self) -> list[tuple[str, int, Sql]]:
@@ -42,103 +47,112 @@ class Wide:
             adds["evidence"][0] = None
         return adds
 
-    def addends(self) -> Iterator[Addend]:
-        spec = self.model.spec
-        yield from filter(None, (self._lookup(number, term) for number, term in spec.of_kind(Lookup).items()))
-        yield from packs.addends(self.model.dialect, self._packs, self._columns, self._adds)
-        yield from (self._document(number, term) for number, term in spec.of_kind(Text).items())
-
-    @cached_property
-    def _packs(self) -> list[packs.Pack]:
-        small = {number: code for number, code in self._coded.items() if code.size <= MOST_CODES + 2}
-        return packs.packed(small, len(self._columns), in_view=self.rows.in_view)
-
-    def _lookup(self, number: int, term: Lookup) -> Addend | None:
-        """None if the term goes into a pack."""
-        model, alias = self.model, cell_name(number, "t")
-        conditions = term.conditions(self.rows.features, self.rows.given)
-        known = model.fetched.vocabularies.get(number)
-        codable = known and (model.dialect.vectorised or number in model.fetched.terms)
-        code = term.code(number, self.rows.features, known) if known and codable else None
-        code = code and code.when(conditions)
-        if code is None:
-            cells, key, family = term.key(number, self.rows.features).when(conditions)
-            relation = self._evidence(number, family)
-        elif model.dialect.vectorised:
-            self._pivoted.append(number)
-            self._coded[number] = code
-            if code.size <= MOST_CODES + 2:
-                return None
-            cells, key, family = code.cells, code.sql, Family.INTEGER
-            relation = self._sql.of_term("sqlnb_coded", number, Sql("w.value"), self._columns)
-        else:
-            cells, key, family = code.cells, code.sql, Family.INTEGER
-            relation = self._written(number, family, code.values)
+    def _joined(
+        self, cells: Mapping[Sql, Sql], relation: Sql, key: Sql, family: Family, alias: Sql
+    ) -> Addend:
         return Addend(cells, Sql(self._sql.join(relation, alias, key, family)), self._adds(alias), alias)
 
+    def addends(self) -> Iterator[Addend]:
+        model, features, codes = self.model, self.rows.features, dict[int, Code]()
+        known = model.fetched.vocabularies if model.dialect.vectorised else model.fetched.terms
+        for number, term in model.spec.of_kind(Lookup).items():
+            conditions, values = (
+                term.conditions(features, self.rows.given),
+                model.fetched.vocabularies.get(number),
+            )
+            if number in known and values and (code := term.code(number, features, values)):
+                codes[number] = code.when(conditions)
+            else:
+                cells, key, family = term.key(number, features).when(conditions)
+                yield self._joined(cells, self._evidence(number, family), key, family, cell_name(number, "t"))
+        yield from (self._document(number, term) for number, term in model.spec.of_kind(Text).items())
+        yield from self._packs_in_sql(codes) if model.dialect.vectorised else self._written_packs(codes)
+        if self._shared:
+            self.relations = {Sql("sqlnb_wide"): self._pivoted(self._shared), **self.relations}
+
+    def _packs_in_sql(self, codes: Mapping[int, Code]) -> Iterator[Addend]:
+        dialect, small = self.model.dialect, {}
+        for number, code in codes.items():
+            if code.size <= MOST_CODES + 2:
+                small[number] = code
+            else:
+                relation = self._sql.of_term("sqlnb_coded", number, Sql("w.value"), self._columns)
+                yield self._joined(code.cells, relation, code.sql, Family.INTEGER, cell_name(number, "t"))
+        packed = packs.packed(dialect, small, len(self._columns), self.rows.in_view)
+        yield from packs.addends(dialect, packed, self._columns, self._adds)
+        self._shared += codes
+        self.relations |= packs.relations(dialect, codes, packed, self._columns)
+
+    def _written_packs(self, codes: Mapping[int, Code]) -> Iterator[Addend]:
+        dialect, nothing = self.model.dialect, [0.0] * len(self._columns)
+        for (cells, code, size, _), strides in packs.packed(dialect, codes, len(nothing), self.rows.in_view):
+            listed = dialect.arrays and size <= MOST_CODES and len(nothing) <= _MOST_ARRAYS
+            sums = {0: nothing}
+            for number, stride in strides.items():
+                # A code without a value needs a place in an array, and must not silence the rest of its pack.
+                own = dict.fromkeys(range(codes[number].size if listed or len(strides) > 1 else 0), nothing)
+                own |= self._numbers(number, codes[number].values)
+                sums = {i + j * stride: list(map(add, x, y)) for j, y in own.items() for i, x in sums.items()}
+            if listed:
+                arrays = (dialect.array(column, Family.FLOAT) for column in zip(*sums.values(), strict=True))
+                items = (Sql(f"({array})[{code} + 1]") for array in arrays)
+                adds = {name: [x and next(items) for x in xs] for name, xs in self._adds(code).items()}
+                yield Addend(cells, None, adds, certain=True)
+            else:
+                relation = self._written(Family.INTEGER, sums)
+                yield self._joined(cells, relation, code, Family.INTEGER, cell_name(number, "t"))
+
     def _document(self, number: int, term: Text) -> Addend:
-        dialect, alias = self.model.dialect, cell_name(number, "t")
+        dialect, alias, name = self.model.dialect, cell_name(number, "t"), cell_name(number, "document")
         relation, adds = self._evidence(number, Family.TEXT), self._adds(alias)
-        document, name, tokens = (
-            term.document(self.rows.features),
-            cell_name(number, "tokens"),
-            cell_of(number, "tokens"),
-        )
-        cells, words = {name: term.tokens(dialect, document)}, None
+        document, cell = term.document(self.rows.features), cell_of(number, "document")
         if self.rows.in_view and dialect.vectorised:
             lists = macros(dialect, "token_lists")
             sums = {
-                f: [x and lists.sum(tokens, alias, x, term.length_power) for x in xs]
-                for f, xs in adds.items()
+                f: [x and lists.sum(cell, alias, x, term.length_power) for x in xs] for f, xs in adds.items()
             }
-            return Addend(cells, Sql(lists.join(relation, alias, self._columns)), sums)
-        if term.splits_at_spaces(dialect):
-            cells, words, tokens = (
-                {name: document},
-                expand(dialect, "words", tokens),
-                term.tokens(dialect, tokens),
-            )
-        cells[key := cell_name(number, "document")] = expand(dialect, "document_key", document)
+            join = lists.join(relation, alias, self._columns)
+            return Addend({name: term.tokens(dialect, document)}, Sql(join), sums)
+        words = term.splits_at_spaces(dialect) and expand(dialect, "words", cell)
+        alike = term.reading is Reading.TEXT and not words
+        cells = {name: document, Sql("row_id"): expand(dialect, "row_number")}
+        key, tokens = expand(dialect, "document_key", cell, alike), term.tokens(dialect, cell)
         join = self._sql.tokens(relation, alias, self._columns, name, key, tokens, words, term.length_power)
         return Addend(cells, Sql(join), adds, rereads=True)
 
-    def _evidence(self, number: int, key: Family) -> Sql:
+    def _evidence(self, number: int, family: Family) -> Sql:
         """A SELECT with a row for each of a term's values, given in the family of the key to match."""
-        dialect = self.model.dialect
-        if number in self.model.fetched.terms and not dialect.vectorised:
-            known = self.model.fetched.vocabularies[number]
-            return self._written(number, key, ((value, _as_key(value, key)) for value in known))
-        self._pivoted.append(number)
-        value = self._sql.as_key(Sql("w.value"), key)
-        return Sql(self._sql.of_term("sqlnb_wide", number, value, self._columns))
+        model = self.model
+        if number in model.fetched.terms and not model.dialect.vectorised:
+            keys = {value: _as_key(value, family) for value in model.fetched.vocabularies[number]}
+            return self._written(family, self._numbers(number, keys))
+        if not model.indexed:
+            self._shared.append(number)
+        relation = f"({self._pivoted([number])})" if model.indexed else "sqlnb_wide"
+        return Sql(
+            self._sql.of_term(relation, number, self._sql.as_key(Sql("w.value"), family), self._columns)
+        )
 
-    def _written(self, number: int, family: Family, keys: Iterable[tuple[str, Any]]) -> Sql:
+    def _pivoted(self, terms: list[int]) -> Sql:
+        model = self.model
+        # A statement that is kept will meet more values than there are now.
+        fixed = model.dialect.vectorised and model.fetched.constants
+        size = fixed and sum(model.summary.size(number).values for number in terms)
+        arguments = model.fields, len(model.labels), self._columns, self.relative, size
+        return Sql(self._sql.pivoted(model.relation, terms, *arguments))
+
+    def _numbers(self, number: int, keys: Mapping[str, Any]) -> dict[Any, list[float]]:
+        """What a fetched term has in each column, by the keys of its values."""
         rows = {}
-        for value, key in keys:
+        for value, key in keys.items():
             if key is not None and (entry := self.model.fetched.entry(number, value)):
                 first = entry["evidence"][0] if self.relative else 0
-                rows[key] = [key, *(entry[f][k] - first * (f == "evidence") for f, k, _ in self._columns)]
-        types = {"value": family} | {str(name): Family.FLOAT for *_, name in self._columns}
-        return self.model.dialect.rows(types, list(rows.values()))
+                rows[key] = [entry[f][k] - first * (f == "evidence") for f, k, _ in self._columns]
+        return rows
 
-    def relations(self) -> Mapping[Sql, Sql]:
-        model = self.model
-        if not self._pivoted:
-            return {}
-        # A statement that is kept will meet more values than there are now.
-        size = model.fetched.constants and sum(model.summary.size(number).values for number in self._pivoted)
-        arguments = (
-            model.fields,
-            len(model.labels),
-            self._columns,
-            self.relative,
-            model.dialect.vectorised and size,
-        )
-        wide = Sql(self._sql.pivoted(model.relation, self._pivoted, *arguments))
-        return {
-            Sql("sqlnb_wide"): wide,
-            **packs.relations(model.dialect, self._coded, self._packs, self._columns),
-        }
+    def _written(self, family: Family, rows: Mapping[Any, list[float]]) -> Sql:
+        types = {"value": family} | {str(name): Family.FLOAT for *_, name in self._columns}
+        return self.model.dialect.rows(types, [[key, *numbers] for key, numbers in rows.items()])
 
 
 def _as_key(value: str, family: Family) -> Any:

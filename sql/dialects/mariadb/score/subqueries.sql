@@ -14,12 +14,6 @@
 
 {% macro sum(name, position) %}CAST(JSON_VALUE(r.{{ name }}, '$[{{ position }}]') AS DOUBLE){% endmacro %}
 
-{# The rows, with more columns. #}
-{% macro extended(relation, columns) -%}
-(SELECT r.*{% for name, x in columns.items() %}, {{ x }} AS {{ name }}{% endfor %}
- FROM {{ relation }} AS r HAVING 1 = 1)
-{%- endmacro %}
-
 {% macro _numbers(name, numbers) -%}
 (WITH sqlnb_numbers ({{ name | sql }}) AS (VALUES ({{ numbers | join("), (") }})) SELECT * FROM sqlnb_numbers)
 {%- endmacro %}
