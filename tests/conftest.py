@@ -49,6 +49,8 @@ def pytest_configure(config):
         config.addinivalue_line("markers", marker)
     # PyMySQL would read every trusted certificate for each connection, which takes longer than its statements.
     os.environ["SSL_CERT_FILE"] = os.devnull
+    # On small arrays, the threads of NumPy's linear algebra spin, and take the core of another worker.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The commands that tests start would each compile the package, if Python is told to write no bytecode.
     compileall.compile_dir(Path(sqlnb.__file__).parent, quiet=2)
 
@@ -86,6 +88,7 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.xdist_group("spark"))
     # The collector need not search the libraries' objects again and again.
     gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def _installed(engine):

@@ -1,17 +1,15 @@
 """Export, import, --store, and the stored format."""
 
 import json
-from pathlib import Path
 
-import duckdb
 import pytest
-from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
+from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities, textbook
+from released import FORMATS, restore
 
 import sqlnb
 from sqlnb import SqlnbError
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
-FORMATS = Path(__file__).parents[1] / "formats"
 ROWS, ASKED = mixed_rows(50), mixed_rows(10, seed=1)
 OPTIONS = {"stop_words": ["the"], "priors": "A=1,B=2,C=3", **KINDS}
 
@@ -126,15 +124,14 @@ def test_a_type_in_a_file_is_not_run(source, duck, tmp_path):
 
 
 @pytest.mark.parametrize("folder", sorted(FORMATS.glob("[0-9]*")), ids=lambda folder: f"format {folder.name}")
-def test_every_released_format_opens(folder, tmp_path):
-    expected = json.loads((folder / "expected.json").read_text())
-    with duckdb.connect() as db:
-        db.execute((folder / "duckdb.sql").read_text(encoding="utf-8"))
-        for name, answers in expected.items():
-            imported = sqlnb.import_model(db, folder / f"{name}.json", model=f"imported_{name}")
-            for model in (sqlnb.load(db, name), imported):
-                assert probabilities(model) == close(answers)
-                assert probabilities(model.update(table="ask").forget(table="ask")) == close(answers)
+def test_every_released_format_opens(duck, folder):
+    restore(duck, folder.name)
+    for name, answers in json.loads((folder / "expected.json").read_text()).items():
+        stored, imported = sqlnb.load(duck.db, name), sqlnb.load(folder / f"{name}.json")
+        assert probabilities(stored) == close(answers)
+        assert probabilities(stored.update(table="ask").forget(table="ask")) == close(answers)
+        scored = imported.predict(data=duck.db.table("ask").to_arrow_table(), keep="id", proba=True)
+        assert flat(scored.to_dicts()) == close(answers)
 
 
 def test_an_export_reads_a_column_of_doubles_as_the_strings_that_were_counted(box):

@@ -3,12 +3,11 @@
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 
-import duckdb
 import pandas as pd
 import pytest
 from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
+from released import restore
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -30,27 +29,26 @@ def total(model):
 
 
 @pytest.mark.parametrize("n", [30, 6_000])
-def test_rows_are_not_counted_twice_by_any_route(tmp_path, n):
+def test_rows_are_not_counted_twice_by_any_route(duck, tmp_path, n):
     first, second = frame(n), frame(n, seed=1)
     first.to_csv(tmp_path / "first.csv", index=False)
     second.to_parquet(tmp_path / "second.parquet")
-    with duckdb.connect() as db:
-        db.execute("CREATE TABLE t AS FROM first")
-        model = sqlnb.train(db, file=tmp_path / "first.csv", exclude="id").update(data=second)
-        for rows in (
-            {"file": tmp_path / "first.csv"},
-            {"table": "t"},
-            {"query": "FROM t ORDER BY x"},
-            {"data": second.sample(frac=1, random_state=0)},
-            {"file": tmp_path / "second.parquet"},
-        ):
-            with pytest.raises(SqlnbError, match=TWICE):
-                model.update(**rows)
-            assert model.evaluate(**rows).on_training_rows
-        assert not model.evaluate(data=frame(n, seed=2)).on_training_rows
-        assert total(model) == 2 * n
-        second.loc[3, "plan"] = "b" if second.loc[3, "plan"] == "a" else "a"
-        assert total(model.update(data=second)) == 3 * n
+    duck.db.execute("CREATE TABLE t AS FROM first")
+    model = sqlnb.train(duck.db, file=tmp_path / "first.csv", exclude="id").update(data=second)
+    for rows in (
+        {"file": tmp_path / "first.csv"},
+        {"table": "t"},
+        {"query": "FROM t ORDER BY x"},
+        {"data": second.sample(frac=1, random_state=0)},
+        {"file": tmp_path / "second.parquet"},
+    ):
+        with pytest.raises(SqlnbError, match=TWICE):
+            model.update(**rows)
+        assert model.evaluate(**rows).on_training_rows
+    assert not model.evaluate(data=frame(n, seed=2)).on_training_rows
+    assert total(model) == 2 * n
+    second.loc[3, "plan"] = "b" if second.loc[3, "plan"] == "a" else "a"
+    assert total(model.update(data=second)) == 3 * n
 
 
 def test_forgetting_rows_takes_them_off_the_record():
@@ -112,7 +110,7 @@ def test_the_record_is_bounded_and_keeps_the_training_rows():
 
 
 def test_a_model_of_format_1_knows_its_rows_by_its_counts(duck):
-    duck.sql((Path(__file__).parents[1] / "formats/1/duckdb.sql").read_text(encoding="utf-8"))
+    restore(duck, 1)
     model = sqlnb.load(duck.db, "learned")
     assert model.trained is None
     with pytest.raises(SqlnbError, match="both counted"):

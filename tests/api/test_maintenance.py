@@ -28,19 +28,26 @@ def counts(box, model):
     )
 
 
+@pytest.fixture(scope="module")
+def afresh(shared_duck):
+    """The probabilities and counts of a model of the first rows, and of one of all the rows."""
+    found = []
+    for name, rows in {"ask": FIRST + SECOND, "one": FIRST}.items():
+        shared_duck.create(name, MIXED, rows)
+        model = sqlnb.train(shared_duck.db, table=name, text_model="bernoulli", **KINDS)
+        found.insert(0, (close(probabilities(model)), counts(shared_duck, model.name)))
+    return found
+
+
 @pytest.mark.spark
-def test_update_then_forget(tables):
-    whole = sqlnb.train(tables.db, table="ask", text_model="bernoulli", **KINDS)
+def test_update_then_forget(tables, afresh):
+    first, whole = afresh
     model = sqlnb.train(tables.db, table="one", text_model="bernoulli", **KINDS)
-    before = probabilities(model), counts(tables, "one_nb")
     model.update(table="two")
     assert model.classes == ["A", "B", "C"]
-    assert (probabilities(model), counts(tables, "one_nb")) == (
-        close(probabilities(whole)),
-        counts(tables, "ask_nb"),
-    )
+    assert (probabilities(model), counts(tables, "one_nb")) == whole
     model.forget(table="two")
-    assert (probabilities(model), counts(tables, "one_nb")) == (close(before[0]), before[1])
+    assert (probabilities(model), counts(tables, "one_nb")) == first
     assert tables.sql("SELECT * FROM one_nb__state WHERE label = 'C' OR value = 'teal'") == []
 
 

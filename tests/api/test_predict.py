@@ -161,6 +161,7 @@ def test_unknown_values_warn(duck):
 
 
 def test_rows_keep_their_order(duck):
+    duck.sql("SET threads = 4")
     duck.sql(
         "CREATE TABLE t AS SELECT i AS id, nullif(i % 7, 3)::VARCHAR AS c, i % 2 AS y FROM range(300000) t(i)"
     )

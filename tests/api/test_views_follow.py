@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from oracle import close
 from production import User, meanwhile
+from released import restore
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -122,7 +123,7 @@ def test_each_view_follows_its_own_model(duck):
 @pytest.mark.parametrize("costs", [False, True])
 def test_a_view_of_the_first_release_follows_unless_it_had_costs(duck, costs):
     here, options = Path(__file__).parent, {"table": "ask", "keep": "id", "proba": True, "top": 2}
-    duck.sql((here.parent / "formats/1/duckdb.sql").read_text(encoding="utf-8"))
+    restore(duck, 1)
     view = (here / "old_view.sql").read_text(encoding="utf-8")
     duck.sql(view.replace("--top 2", "--top 2 --costs FILE") if costs else view)
     model = sqlnb.load(duck.db, "plain")

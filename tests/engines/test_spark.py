@@ -148,7 +148,12 @@ def test_a_prediction_that_fails_keeps_the_last(box):
     assert sorted(box.sql("SELECT prediction FROM scored")) == [(1,), (1,), (2,), (2,)]
 
 
-def test_a_server_that_is_down_is_refused_without_the_token(installed):
+def test_a_server_that_is_down_is_refused_without_the_token(installed, monkeypatch):
+    from pyspark.sql.connect.client.retries import RetryPolicyState
+
+    # As many attempts, without the waits between them.
+    wait = RetryPolicyState.next_attempt
+    monkeypatch.setattr(RetryPolicyState, "next_attempt", lambda *given: wait(*given) and 0)
     with socket.socket() as deaf:
         deaf.bind((LOOPBACK, 0))
         address = f"sc://{LOOPBACK}:{deaf.getsockname()[1]}"

@@ -170,6 +170,7 @@ def test_a_column_without_a_name_is_no_feature(duck, save):
 
 
 def test_rows_keep_their_order_across_files_and_row_groups(duck, save, tmp_path):
+    duck.sql("SET threads = 4")
     model = sqlnb.train(duck.db, file=save("w,label\nx,a\ny,b\n"))
     for part in range(2):
         save("n,w\n" + "".join(f"{part}-{n},{'xy'[n % 3 > 0]}\n" for n in range(130_000)), f"part{part}.csv")

@@ -7,6 +7,7 @@ import io
 import random
 import sys
 import tempfile
+from itertools import zip_longest
 
 import duckdb
 import openpyxl
@@ -30,7 +31,7 @@ SEMICOLONS = "city;income;code;label\nZürich;{};007;yes\nParis, TX;-15,25;010;n
 
 @pytest.fixture(scope="module")
 def con():
-    with duckdb.connect() as con:
+    with duckdb.connect(config={"threads": 1}) as con:
         yield con
 
 
@@ -212,50 +213,62 @@ def test_options(read):
     assert read(workbook(a=[["label"], ["x"]], b=[["label"], ["y"]]), sheet="B") == {"label": ["y"]}
 
 
-@pytest.mark.parametrize(
-    ("cells", "family", "expected"),
-    [
-        (["1", "NA", "n/a", "NULL", "NaN", "?", " ", "2"], None, [1, *[None] * 6, 2]),
-        (["NA", "US", "?", ""], None, ["NA", "US", "?", None]),
-        (["007", "7", "8"], None, ["007", "7", "8"]),
-        (["9007199254740993", "1"], None, [9007199254740993, 1]),
-        (["1" * 25, "1" * 24 + "2"], None, ["1" * 25, "1" * 24 + "2"]),
-        (["T", "F", "true"], None, ["T", "F", "true"]),
-        (["1,234", "12,345,678"], None, [1234.0, 12345678.0]),
-        (["1,234", "0,5"], None, [1.234, 0.5]),
-        (
-            ["$30.00", "($30.00)", "- $220.00", "$-1.5", "$(2.00)", "$1,200", "7", "NA"],
-            None,
-            [30.0, -30.0, -220.0, -1.5, -2.0, 1200.0, 7.0, None],
-        ),
-        (["-4.2 €", "1 000.5€", "−3\xa0€"], None, [-4.2, 1000.5, -3.0]),
-        (["1.234,50 €", "3,2 €"], None, [1234.5, 3.2]),
-        (["12%", "5 %", "0", "-3%"], None, [12, 5, 0, -3]),
-        (["3.5 kg", "4kg", ".5 kg"], None, [3.5, 4.0, 0.5]),
-        (["－４３．０４", "1.5"], None, [-43.04, 1.5]),
-        (["１", *"1122"], None, [1, 1, 1, 2, 2]),
-        (["EUR 3.50", "4.00 EUR"], None, [3.5, 4.0]),
-        (["(30.00)", "12.50", "7.25-", "1e-2"], None, [-30.0, 12.5, -7.25, 0.01]),
-        (["36 months", "60 months"] * 2, None, ["36 months", "60 months"] * 2),
-        (["36 months", "60 months"] * 2, "number", [36, 60] * 2),
-        (["12A", "14C", "SKU 12", "(555) 123"], None, ["12A", "14C", "SKU 12", "(555) 123"]),
-        (["5 stars", "awful", "fine"], None, ["5 stars", "awful", "fine"]),
-        (["$3", "$4"], "category", ["$3", "$4"]),
-        (["0", "1", "NA"], "label", [0, 1, None]),
-        (["1", "1.0", "0"], "label", [1, 1, 0]),
-        (["0.5", "1.0"], "label", [0.5, 1.0]),
-        (["1.1", "1.10"], "label", ["1.1", "1.10"]),
-        (["+1", "-1"], "label", ["+1", "-1"]),
-        (["0", "1", "1", "maybe"], "label", ["0", "1", "1", "maybe"]),
-        (["007", "7"], "category", ["007", "7"]),
-        (["7", "1.50"], "text", ["7", "1.50"]),
-        (["007", "1,5", "?"], "number", [7.0, 1.5, None]),
-        (["yes", "F", "TRUE", "0", "NA"], "boolean", [True, False, True, False, None]),
-        (["[a, b]", "c d", ""], "list", [["a", "b"], ["c", "d"], None]),
-    ],
-)
-def test_cells(column, cells, family, expected):
-    assert repr(column(cells, family)) == repr(expected)
+#: A column's cells, how it is wanted, and its values.
+CELLS = [
+    (["1", "NA", "n/a", "NULL", "NaN", "?", " ", "2"], None, [1, *[None] * 6, 2]),
+    (["NA", "US", "?", ""], None, ["NA", "US", "?", None]),
+    (["007", "7", "8"], None, ["007", "7", "8"]),
+    (["9007199254740993", "1"], None, [9007199254740993, 1]),
+    (["1" * 25, "1" * 24 + "2"], None, ["1" * 25, "1" * 24 + "2"]),
+    (["T", "F", "true"], None, ["T", "F", "true"]),
+    (["1,234", "12,345,678"], None, [1234.0, 12345678.0]),
+    (["1,234", "0,5"], None, [1.234, 0.5]),
+    (
+        ["$30.00", "($30.00)", "- $220.00", "$-1.5", "$(2.00)", "$1,200", "7", "NA"],
+        None,
+        [30.0, -30.0, -220.0, -1.5, -2.0, 1200.0, 7.0, None],
+    ),
+    (["-4.2 €", "1 000.5€", "−3\xa0€"], None, [-4.2, 1000.5, -3.0]),
+    (["1.234,50 €", "3,2 €"], None, [1234.5, 3.2]),
+    (["12%", "5 %", "0", "-3%"], None, [12, 5, 0, -3]),
+    (["3.5 kg", "4kg", ".5 kg"], None, [3.5, 4.0, 0.5]),
+    (["－４３．０４", "1.5"], None, [-43.04, 1.5]),
+    (["１", *"1122"], None, [1, 1, 1, 2, 2]),
+    (["EUR 3.50", "4.00 EUR"], None, [3.5, 4.0]),
+    (["(30.00)", "12.50", "7.25-", "1e-2"], None, [-30.0, 12.5, -7.25, 0.01]),
+    (["36 months", "60 months"] * 2, None, ["36 months", "60 months"] * 2),
+    (["36 months", "60 months"] * 2, "number", [36, 60] * 2),
+    (["12A", "14C", "SKU 12", "(555) 123"], None, ["12A", "14C", "SKU 12", "(555) 123"]),
+    (["5 stars", "awful", "fine"], None, ["5 stars", "awful", "fine"]),
+    (["$3", "$4"], "category", ["$3", "$4"]),
+    (["0", "1", "NA"], "label", [0, 1, None]),
+    (["1", "1.0", "0"], "label", [1, 1, 0]),
+    (["0.5", "1.0"], "label", [0.5, 1.0]),
+    (["1.1", "1.10"], "label", ["1.1", "1.10"]),
+    (["+1", "-1"], "label", ["+1", "-1"]),
+    (["0", "1", "1", "maybe"], "label", ["0", "1", "1", "maybe"]),
+    (["007", "7"], "category", ["007", "7"]),
+    (["7", "1.50"], "text", ["7", "1.50"]),
+    (["007", "1,5", "?"], "number", [7.0, 1.5, None]),
+    (["yes", "F", "TRUE", "0", "NA"], "boolean", [True, False, True, False, None]),
+    (["[a, b]", "c d", ""], "list", [["a", "b"], ["c", "d"], None]),
+]
+
+
+@pytest.fixture(scope="module")
+def cells_read(con, tmp_path_factory):
+    """All of CELLS, side by side in one file. The shorter columns end in blanks."""
+    path, wanted = tmp_path_factory.mktemp("cells") / "data.csv", {f"x{i}": c[1] for i, c in enumerate(CELLS)}
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        rows = zip_longest(*(cells for cells, _, _ in CELLS), fillvalue="")
+        csv.writer(stream, quoting=csv.QUOTE_ALL).writerows([wanted, *rows])
+    return list(values(con, path, wanted, expected=wanted).values())
+
+
+@pytest.mark.parametrize("i", range(len(CELLS)), ids=lambda i: f"{CELLS[i][0][0]} as {CELLS[i][1]}")
+def test_cells(cells_read, i):
+    found, expected = cells_read[i], CELLS[i][2]
+    assert repr(found) == repr(expected + [None] * (len(found) - len(expected)))
 
 
 @pytest.mark.parametrize(

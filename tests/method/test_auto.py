@@ -260,9 +260,9 @@ def test_binned_columns_are_categorical_naive_bayes_on_cuts_found_for_the_label(
 
 
 def test_models_with_different_terms_do_not_merge():
-    db = duckdb.connect()
-    halves = [pd.DataFrame(ROWS[:100]), pd.DataFrame(ROWS[100:200])]
-    models = [sqlnb.train(db, data=half, model=f"m{i}", auto=True) for i, half in enumerate(halves)]
+    models = [
+        sqlnb.train(pd.DataFrame(half), features="n", auto=True) for half in (ROWS[:100], ROWS[100:200])
+    ]
     with pytest.raises(sqlnb.SqlnbError, match="differ in"):
         sqlnb.merge(models, model="both")
 

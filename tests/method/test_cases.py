@@ -59,6 +59,14 @@ def test_batch_and_one_row(box, case):
         case,
         [(i, one.prediction, one.probability, *one.probabilities.values()) for i, one in enumerate(ones)],
     )
+    if box.engine == "duckdb":
+        answers = box.sql("SELECT prediction, probability FROM t_nb_predict('ask') ORDER BY i")
+        typed_in = [model.predict(row=row, keep=[]).fetch()[1][0] for row in asked]
+        expected = [
+            (e["prediction"], close(e["probabilities"][str(e["prediction"])])) for e in case["expect"]
+        ]
+        assert answers == expected
+        assert typed_in == expected
 
 
 @pytest.mark.slow(but="postgresql")
@@ -71,14 +79,3 @@ def test_live_model_through_a_view(box, case):
     model, _ = trained(box, case, live=True)
     model.predict(table="ask", keep=["i"], proba=True, view="scored")
     check(case, box.sql("SELECT * FROM scored"))
-
-
-@pytest.mark.engines("duckdb")
-@each_case
-def test_macro_and_typed_row(box, case):
-    model, asked = trained(box, case)
-    answers = box.sql("SELECT prediction, probability FROM t_nb_predict('ask') ORDER BY i")
-    typed_in = [model.predict(row=row, keep=[]).fetch()[1][0] for row in asked]
-    expected = [(e["prediction"], close(e["probabilities"][str(e["prediction"])])) for e in case["expect"]]
-    assert answers == expected
-    assert typed_in == expected

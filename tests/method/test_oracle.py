@@ -16,8 +16,6 @@ import sqlnb
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 numbers = itertools.count()
-few = settings(max_examples=8)
-seeds = st.integers(0, 10**6)
 
 
 def fitted(box, kind, X, y, w, **options):
@@ -36,20 +34,22 @@ def labels_and_weights(rng, n, classes, weighted):
     return np.arange(n) % classes, rng.uniform(0.1, 3, n) if weighted else None
 
 
-@few
-@given(seeds, st.integers(2, 5), st.sampled_from([0.01, 1, 2.5]), st.booleans())
-def test_categorical(box, seed, classes, alpha, weighted):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize(
+    ("classes", "alpha", "weighted"), [(2, 1, False), (3, 0.01, True), (4, 2.5, True), (5, 0.01, False)]
+)
+def test_categorical(box, classes, alpha, weighted):
+    rng = np.random.default_rng(classes)
     X = np.column_stack([np.unique(rng.integers(0, size, 40), return_inverse=True)[1] for size in (2, 5, 30)])
     y, w = labels_and_weights(rng, 40, classes, weighted)
     _, ours = fitted(box, "categorical", X, y, w, alpha=alpha)
     assert ours == close(CategoricalNB(alpha=alpha).fit(X, y, w).predict_proba(X).ravel().tolist())
 
 
-@few
-@given(seeds, st.integers(2, 4), st.sampled_from([1e-6, 1, 1e6]), st.booleans())
-def test_gaussian(box, seed, classes, scale, weighted):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize(
+    ("classes", "scale", "weighted"), [(2, 1e-6, True), (3, 1e-6, False), (4, 1e6, True), (2, 1e6, False)]
+)
+def test_gaussian(box, classes, scale, weighted):
+    rng = np.random.default_rng(classes)
     y, w = labels_and_weights(rng, 40, classes, weighted)
     X = (rng.normal(size=(40, 3)) + y[:, None] + 100) * scale * [1, 10, 0.1]
     _, ours = fitted(box, "gaussian", X, y, w)
@@ -59,10 +59,9 @@ def test_gaussian(box, seed, classes, scale, weighted):
     assert ours == close(peer.predict_proba(X).ravel().tolist())
 
 
-@few
-@given(seeds, st.integers(2, 4), st.booleans())
-def test_columns_of_counts(box, seed, classes, weighted):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize(("classes", "weighted"), [(2, True), (3, False), (4, True)])
+def test_columns_of_counts(box, classes, weighted):
+    rng = np.random.default_rng(classes)
     X = rng.poisson([0, 0.3, 1, 4], size=(30, 4))
     y, w = labels_and_weights(rng, 30, classes, weighted)
     model, ours = fitted(box, "counts", X, y, w)

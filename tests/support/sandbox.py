@@ -42,7 +42,8 @@ class DuckDB(Sandbox):
     engine = "duckdb"
 
     def __init__(self, server, folder):
-        self.db = duckdb.connect()
+        # On a few rows, more threads only wait for each other. A test of parallel work sets its own number.
+        self.db = duckdb.connect(config={"threads": 1})
 
     def __exit__(self, *_):
         self.db.close()
