@@ -20,7 +20,7 @@ FROM (
 {% include "smooth/methods.sql" %}
 
 ) AS m
-LEFT JOIN {{ d.keyed("(" ~ labels ~ ")", ["label"]) }} AS k ON {{ d.same_text("k.label", "m.label") }}
+{{ d.matched_left_join() }} {{ d.keyed("(" ~ labels ~ ")", ["label"]) }} AS k ON {{ d.same_text("k.label", "m.label") }}
 {% if categories or aliases %}
 UNION ALL
 SELECT

@@ -22,6 +22,9 @@
 {% macro keyed_join() %}JOIN{% endmacro %}
 {% macro same_text(column, x) %}{{ column | sql }} = {{ x | sql }}{% endmacro %}
 
+{# A LEFT JOIN to a relation whose every row has a match. #}
+{% macro matched_left_join() %}LEFT JOIN{% endmacro %}
+
 {# At the end of a SELECT: do not copy its expressions into each place that reads them. #}
 {% macro barrier() %}{% endmacro %}
 {# The same in a view that scores this many classes, where a filter on the rows has to reach the table. #}

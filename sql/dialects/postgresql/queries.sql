@@ -16,6 +16,9 @@ END
    until a reader's query of one row seemed worth seconds of JIT compilation. #}
 {% macro many(select) %}SELECT w.* FROM ({{ select }}) AS w, unnest(ARRAY(SELECT 1)) AS one{% endmacro %}
 
+{# This is never a nested loop, however few rows the planner expects on its left. #}
+{% macro matched_left_join() %}FULL JOIN{% endmacro %}
+
 {% macro unpivot(relation, carry, terms, columns) %}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest(ARRAY[{{ terms | join }}]) AS term
     {%- for name, xs in columns.items() %}, unnest(ARRAY[{{ xs | join }}]) AS {{ name | sql }}{% endfor %}
