@@ -78,8 +78,8 @@ def profile(
 
 def _looks_categorical(reading: Reading, values: Sequence[str], whole: bool, partial: bool) -> bool:
     distinct = len(set(values))
-    # Strings that repeat at all among so few rows nearly always repeat often in the whole table.
-    repeats = reading is Reading.TEXT and partial and distinct < 0.9 * len(values)
+    # So many repeats among so few rows suggest at most 5,000 values, which repeat often in the whole table.
+    repeats = reading is Reading.TEXT and partial and len(values) - distinct > len(values) ** 2 / (2 * 5_000)
     if reading is Reading.TEXT and _mean_tokens(values[:: 1 + len(values) // 50]) >= TEXT_TOKENS - 1:
         return False
     return is_categorical(reading, distinct, len(values), whole) or (repeats and _short(values))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypedDict
 
 from sqlnb.core.chunks import chunked
@@ -135,7 +136,7 @@ class Source:
         """How the columns that have been read as numbers are written, if that is known and not plain."""
         return {}
 
-    @property
+    @cached_property
     def left_out(self) -> dict[str, str]:
         """The columns that are features only if an option names them, each with the reason."""
         indexes = filter(_UNNAMED_INDEX.fullmatch, self.types)

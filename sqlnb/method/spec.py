@@ -137,7 +137,7 @@ class Spec:
         given = () if isinstance(self.priors, str) else self.priors.values()
         return 0 in (*given, *map(self.alpha_of, self.terms))
 
-    @property
+    @cached_property
     def signature(self) -> str:
         """Changes whenever a stored scoring statement would have to."""
         stored = self.to_json()

@@ -91,6 +91,8 @@ def _evidence_of(dialect: Dialect, evidence: Smoother, counts: Sql, table: Sql) 
 
 def _signature(claim: Claim, spec: Spec) -> str:
     """That of the last revision if statements that were written for it suit this one, whichever release wrote them."""
+    if claim.header.get(SIGNATURE) == spec.signature:
+        return spec.signature
     try:
         last = Spec.from_json(json.loads(claim.header["spec"]), "The last revision")
     except (KeyError, SqlnbError):

@@ -185,7 +185,8 @@ class PostgreSQLDatabase(AlchemyDatabase):
         statements = super().publish_statements(model)
         if all(found.name != model.table for found in model.existing):
             statements.append(self.expand("replicable", table))
-        return [*statements, self.expand("analyze", table)]
+        # A change to a few values leaves the statistics true enough.
+        return statements if model.changed else [*statements, self.expand("analyze", table)]
 
     def publish(self, model: Publication) -> None:
         views = {found.name: found for found in model.existing if found.name in model.views}
