@@ -53,6 +53,15 @@ class Rules(NamedTuple):
     #: Compose accents. A model that was trained on an engine which cannot do so does it on no route.
     compose: bool = True
 
+    @property
+    def emoji(self) -> str:
+        return EMOJI if self.casefold else ""
+
+    @property
+    def flag(self) -> str:
+        """The first alternative of a pattern for tokens."""
+        return f"[{REGIONAL}]{{2}}|" if self.casefold else ""
+
 
 RULES = Rules()
 
@@ -102,15 +111,14 @@ def loosely(text: str) -> str:
 
 def tokenise(text: str, rules: Rules = RULES) -> list[str]:
     """Runs of letters, marks and digits. A Han, Hiragana or Katakana character stands alone, as does an emoji."""
-    text, alone, flag = casefold(text, rules), ALONE, ""
+    text, alone = casefold(text, rules), ALONE + rules.emoji
     if text.isascii():
         return re.findall("[a-z0-9]+", text)
     if rules.casefold:
-        alone, flag = ALONE + EMOJI, f"[{REGIONAL}]{{2}}|"
         # Writing each letter twice, with a space between, leaves the overlapping pairs.
         text = _compiled(f"[{UNSPACED}]+").sub(r" \g<0> ", text)
         text = _compiled(f"[{UNSPACED}][{UNSPACED_MARKS}]*").sub(r"\g<0> \g<0>", text)
-    return list(_compiled(f"{flag}[{alone}]|[[{WORD}]--[{alone}]]+").findall(text))
+    return list(_compiled(f"{rules.flag}[{alone}]|[[{WORD}]--[{alone}]]+").findall(text))
 
 
 def grams(tokens: Sequence[str], longest: int) -> list[str]:

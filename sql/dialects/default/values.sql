@@ -163,5 +163,8 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND (
 {# Where `needle` first starts in `text`, from 1. #}
 {% macro find(needle, text) %}INSTR({{ text }}, {{ needle }}){% endmacro %}
 
+{# The nth of the parts of `text`, from 1. Past the last, it may be anything. #}
+{% macro split_part(text, separator, n) %}SPLIT_PART({{ text }}, {{ separator }}, {{ n }}){% endmacro %}
+
 {% macro start_of(x, length) %}SUBSTR({{ x }}, 1, {{ length }}){% endmacro %}
 {% macro trim_end(x, character) %}TRIM(TRAILING {{ character | text }} FROM {{ x }}){% endmacro %}

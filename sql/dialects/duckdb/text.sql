@@ -15,11 +15,10 @@ list_transform([{{ text }}], lambda t: CASE WHEN regexp_matches(t, {{ "|".join(p
 {%- endmacro %}
 
 {% macro tokens(text, rules) -%}
-{% set alone = unicode.ALONE ~ (unicode.EMOJI if rules.casefold else "") %}
-{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.casefold else "" %}
+{% set alone = unicode.ALONE ~ rules.emoji %}
 {% set word = "[^\\P{L}%s]|[^\\P{M}%s]|[^\\P{N}%s]".replace("%s", unicode.ALONE) %}
 regexp_extract_all({{ d.casefolded(text, rules, paired=true) }},
-    {{ (flag ~ "[" ~ alone ~ "]|(?:" ~ word ~ ")+") | text }})
+    {{ (rules.flag ~ "[" ~ alone ~ "]|(?:" ~ word ~ ")+") | text }})
 {%- endmacro %}
 
 {# Beyond ASCII each substr would scan the string from its start, so shifted copies of its characters are zipped. #}

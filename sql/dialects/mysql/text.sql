@@ -14,9 +14,8 @@ REGEXP_REPLACE({{ text }}, {{ pattern | text }}, {{ replacement | text }})
 {% macro substitute_ascii(text, pattern, replacement) %}{{ d.substitute(text, pattern, replacement) }}{% endmacro %}
 
 {% macro tokens(text, rules) -%}
-{% set alone = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}" ~ (unicode.EMOJI if rules.casefold else "") %}
-{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.casefold else "" %}
-{% set apart = "(" ~ flag ~ "[" ~ alone ~ "])|[^\\x00-\\x7f" ~ unicode.WORD ~ alone ~ "]+" %}
+{% set alone = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}" ~ rules.emoji %}
+{% set apart = "(" ~ rules.flag ~ "[" ~ alone ~ "])|[^\\x00-\\x7f" ~ unicode.WORD ~ alone ~ "]+" %}
 {% set spaced = d.substitute(d.casefolded(text, rules, paired=true), apart, " $1 ") %}
 {% set padded = d.concat(["' '" | sql, spaced, "' '" | sql]) %}
 CONCAT('["', {{ d.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')

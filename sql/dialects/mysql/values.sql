@@ -87,6 +87,10 @@ CASE WHEN {{ x }} REGEXP {{ d.regex(
 
 {% macro concat(parts) %}CONCAT({{ parts | join }}){% endmacro %}
 
+{% macro split_part(text, separator, n) -%}
+SUBSTRING_INDEX(SUBSTRING_INDEX({{ text }}, {{ separator }}, {{ n }}), {{ separator }}, -1)
+{%- endmacro %}
+
 {# MySQL 9.6 has no MD5. #}
 {% macro md5(x) %}SHA2({{ x }}, 256){% endmacro %}
 {% macro digest(x) %}UNHEX(SHA2({{ x }}, 256)){% endmacro %}

@@ -11,13 +11,12 @@ regexp_replace({{ text }}, {{ unicode.u_escaped(pattern) | text }}, {{ replaceme
 
 {% macro tokens(text, rules) -%}
 {% set within, alone = dialect.token_characters %}
-{% set emoji = unicode.EMOJI if rules.casefold else "" %}
-{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.casefold else "" %}
+{% set apart = "(" ~ rules.flag ~ "[" ~ alone ~ rules.emoji ~ "])" %}
 array_remove(CASE WHEN {{ d.is_ascii(text) }}
     THEN regexp_split_to_array({{ d.ascii_lower(text) }}, '[^a-z0-9]+')
     ELSE regexp_split_to_array(
-        {{ d.substitute(d.casefolded(text, rules, paired=true), "(" ~ flag ~ "[" ~ alone ~ emoji ~ "])", " $1 ") }},
-        {{ unicode.u_escaped("[^" ~ within ~ emoji ~ "]+") | text }})
+        {{ d.substitute(d.casefolded(text, rules, paired=true), apart, " $1 ") }},
+        {{ unicode.u_escaped("[^" ~ within ~ rules.emoji ~ "]+") | text }})
 END, '')
 {%- endmacro %}
 

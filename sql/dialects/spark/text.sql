@@ -6,10 +6,9 @@ regexp_replace({{ text }}, {{ d.pattern(pattern.replace("\\", "~")) }}, {{ repla
 {%- endmacro %}
 
 {% macro tokens(text, rules) -%}
-{% set alone = "~p{IsHan}~p{IsHiragana}~p{IsKatakana}" ~ (unicode.EMOJI if rules.casefold else "") %}
-{% set flag = "[" ~ unicode.REGIONAL ~ "]{2}|" if rules.casefold else "" %}
+{% set alone = "~p{IsHan}~p{IsHiragana}~p{IsKatakana}" ~ rules.emoji %}
 {% set word = "(?:[a-z0-9]++|(?=[^~x00-~x7f])[" ~ unicode.WORD ~ "&&[^" ~ alone ~ "]])++" %}
-{% set token = word ~ "|(?=[^~x00-~x7f])(?:" ~ flag ~ "[" ~ alone ~ "])" %}
+{% set token = word ~ "|(?=[^~x00-~x7f])(?:" ~ rules.flag ~ "[" ~ alone ~ "])" %}
 regexp_extract_all({{ d.casefolded(text, rules, paired=true) }}, {{ d.pattern(token.replace("\\", "~")) }}, 0)
 {%- endmacro %}
 

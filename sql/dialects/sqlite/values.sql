@@ -43,5 +43,6 @@ replace(printf('%!.*g', CASE {{ x }}
 {%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}
 {%- endmacro %}
 
+{% macro split_part(text, separator, n) %}sqlnb_split_part({{ text }}, {{ separator }}, {{ n }}){% endmacro %}
 {% macro md5(x) %}sqlnb_md5({{ x }}){% endmacro %}
 {% macro digest(x) %}{{ x }}{% endmacro %}

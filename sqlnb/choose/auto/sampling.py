@@ -82,7 +82,7 @@ def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] 
     # The limit is a safeguard, for a query whose rows differ from one run to the next.
     limit = int(2 * (size + floor * len(rates)))
     select = rows.rows(cells, relation, rows.label.text)
-    drawn = db.fetch(render(db.dialect, "inputs/sample/rows", rows=select, cells=list(cells), limit=limit))
+    drawn = db.query("inputs/profile/head", rows=select, cells=[Sql("w"), *cells], limit=limit)
     totals = {label: float(weight) for label, _, weight, _ in classes}
     columns = {
         name: (column.reading, name in numbers, name in texts) for name, column in rows.columns.items()
