@@ -4,7 +4,7 @@
 
 {# sqlnb_wide: term, value and `columns`, for all the values of `terms`.
    If the columns are `relative`, the first class's evidence is taken from the others. #}
-{% macro pivoted(model, terms, fields, classes, columns, relative, size) %}
+{% macro pivoted(model, terms, fields, classes, columns, relative) %}
 {% macro rows(part) %}
 SELECT e.* FROM {{ model }} AS e WHERE e.part = {{ part | text }} AND e.term IN ({{ terms | join }})
 {% endmacro %}
@@ -19,10 +19,6 @@ SELECT v.term, v.value
 
 FROM ({{ d.pivot(rows("evidence"), ["term", "value"], range(classes) | list + [-1], fields) }}) AS v
 JOIN ({{ d.pivot(rows("base"), ["term"], range(classes), fields) }}) AS b ON b.term = v.term
-{% if size %}
-{# This cuts nothing, but keeps the planner from taking the model for larger than the input. #}
-LIMIT {{ size }}
-{% endif %}
 {% endmacro %}
 
 {# A known value in the `family` of the key that it is joined to. The planner may convert every term's values before
@@ -37,12 +33,16 @@ CASE WHEN LENGTH({{ value }}) < 16 OR {{ d.number_text(number, family) }} = {{ v
 {%- endmacro %}
 
 {# One term's rows of such a relation, with `key` as their value. #}
-{% macro of_term(relation, term, key, columns) %}
+{% macro of_term(relation, term, key, columns, size) %}
 {% set select %}
 SELECT {{ key }} AS value{% for _, _, name in columns %}, w.{{ name }}{% endfor %}
 
 FROM {{ relation | sql }} AS w
 WHERE w.term = {{ term }}
+{% if size %}
+{# This cuts nothing, but keeps the planner from taking the model for larger than the input. #}
+LIMIT {{ size }}
+{% endif %}
 {% endset %}
 {{ d.many(select) }}
 {% endmacro %}

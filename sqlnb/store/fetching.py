@@ -13,7 +13,13 @@ from sqlnb.method import matching
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Categorical
 from sqlnb.method.scoring.parts import UNSTORED
-from sqlnb.method.smoothing import categories, evidence_sql, feature_numbers, matched_features
+from sqlnb.method.smoothing import (
+    categories,
+    evidence_sql,
+    feature_numbers,
+    matched_features,
+    terms_of_categories,
+)
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 from sqlnb.store.revision import Revision
@@ -38,7 +44,7 @@ def counted_values(
 
 def needing_aliases(db: Database, spec: Spec, summary: Summary, counts: Sql) -> dict[str, set[str]]:
     """By feature, the categories whose spellings SQL cannot work out alone."""
-    terms = {number: term for number, term in spec.numbered.items() if term.matched_features}
+    terms = {number: spec.numbered[number] for number in terms_of_categories(spec, summary)}
     many = [
         n
         for n, term in terms.items()
@@ -117,10 +123,11 @@ def corrections(
     db: Database, revision: Revision, cells: Mapping[str, Collection[str]]
 ) -> dict[str, dict[str, str]]:
     """By feature, the known value for each of these cells that is spelled another way."""
-    spec, vocabularies = revision.spec, revision.fetched.vocabularies
-    numbers, known = feature_numbers(spec), categories(spec, vocabularies)
-    asked = {name: terms for name, terms in matched_features(spec).items() if cells.get(name)}
-    far = [name for name, terms in asked.items() if not all(number in vocabularies for number in terms)]
+    spec, fetched = revision.spec, revision.fetched.vocabularies
+    listing = {n: fetched[n] for n in terms_of_categories(spec, revision.summary) if n in fetched}
+    numbers, known = feature_numbers(spec), categories(spec, listing)
+    asked = [name for name in matched_features(spec) if cells.get(name)]
+    far = [name for name in asked if name not in known]
     normalised = {matching.normalise(cell) for name in far for cell in cells[name]}
     found = (
         fetch(db, revision, features=[numbers[name] for name in far], among=normalised).spellings
@@ -131,8 +138,8 @@ def corrections(
     for name in asked:
         if name in far:
             result[name] = matching.corrections(cells[name], found.get(numbers[name], {}))
-        elif unknown := set(cells[name]) - known.get(name, set()):
-            result[name] = matching.corrections(unknown, matching.spellings_of(known.get(name, ())))
+        elif unknown := set(cells[name]) - known[name]:
+            result[name] = matching.corrections(unknown, matching.spellings_of(known[name]))
     return {name: pairs for name, pairs in result.items() if pairs}
 
 

@@ -10,9 +10,10 @@ from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
+from sqlnb.method.kinds import Lookup
 from sqlnb.method.output import Output
 from sqlnb.method.scoring.features import matched_to
-from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
+from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored, listing_terms
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
 from sqlnb.store.fetching import evidence_relation, load
@@ -52,13 +53,8 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
     if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:
         return model
     # The constants and the spellings are written out, so the statement reads only the evidence of values.
-    known = load(
-        db,
-        revision,
-        model.fetched.terms,
-        [n for n, term in revision.spec.numbered.items() if term.matched_features],
-    )
-    known.vocabularies.update(model.fetched.vocabularies)
+    listing = listing_terms(revision.spec.of_kind(Lookup), revision.summary)
+    known = load(db, revision, model.fetched.terms, listing)
     held, fields = macros(db.dialect, "held"), model.fields
     [(packed,)] = db.fetch(Sql(held.packed(model.relation, fields)))
     return replace(

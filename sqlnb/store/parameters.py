@@ -1,6 +1,8 @@
 """The three ways in which a scoring statement gets at a revision."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import ModelChanged, SqlnbError, raising
@@ -8,13 +10,16 @@ from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
 from sqlnb.engines.base import Database
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.kinds import Counts
-from sqlnb.method.kinds.codes import MOST_JOINS
-from sqlnb.method.scoring.parts import Parameters
-from sqlnb.method.scoring.shapes import small_terms
+from sqlnb.method.kinds import Categorical, Counts, Lookup
+from sqlnb.method.kinds.codes import MOST_CODES, MOST_JOINS
+from sqlnb.method.scoring.parts import Parameters, listing_terms
 from sqlnb.method.smoothing import matched_features
+from sqlnb.method.summary import Summary
 from sqlnb.store.fetching import evidence_relation, load
 from sqlnb.store.revision import SIGNATURE, Revision
+
+#: The most items that are written into a statement for one term, and for all.
+_WRITTEN_EACH, _WRITTEN = 100_000, 300_000
 
 
 def carried(db: Database, revision: Revision, dialect: Dialect) -> Parameters:
@@ -26,14 +31,35 @@ def current(
     db: Database, revision: Revision, *, written: bool = True, stale: SqlnbError | None = None
 ) -> Parameters:
     """The statement reads this very revision. What is small is fetched, and with `written` all of its evidence."""
-    dialect, spec = db.dialect, revision.spec
-    small = small_terms(dialect, spec, revision.summary)
-    whole = [*spec.of_kind(Counts), *(small if written and not dialect.vectorised else ())]
-    fetched = load(db, revision, whole, small)
-    unfetched = any(n not in fetched.vocabularies for terms in matched_features(spec).values() for n in terms)
+    dialect, spec, summary = db.dialect, revision.spec, revision.summary
+    whole = (
+        small_terms(spec.numbered, summary, len(revision.labels))
+        if written and not dialect.vectorised
+        else []
+    )
+    listing = [
+        number
+        for number in listing_terms(spec.of_kind(Lookup), summary)
+        if summary.size(number).values <= MOST_CODES or not isinstance(spec.numbered[number], Categorical)
+    ]
+    fetched = load(db, revision, [*spec.of_kind(Counts), *whole], small_terms(listing, summary, 1))
+    unfetched = any(
+        fetched.vocabularies.keys().isdisjoint(terms) for terms in matched_features(spec).values()
+    )
     relation, definition = evidence_relation(db, revision, spellings=unfetched)
     check = guard(dialect, revision, "revision", revision.id, stale or ModelChanged())
     return Parameters(dialect, spec, revision.summary, fetched, relation, definition, check)
+
+
+def small_terms(terms: Iterable[int], summary: Summary, each: int) -> list[int]:
+    """Those that may be written into a statement, with `each` items for a value."""
+    sizes = sorted((summary.size(number).values * each, number) for number in terms)
+    totals = accumulate(size for size, _ in sizes)
+    return [
+        n
+        for (size, n), total in zip(sizes, totals, strict=True)
+        if size <= _WRITTEN_EACH and total <= _WRITTEN
+    ]
 
 
 def following(db: Database, revision: Revision, rebuild: str, *, published: bool = True) -> Parameters:

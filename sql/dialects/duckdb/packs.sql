@@ -2,20 +2,36 @@
    The pack's evidence is summed beforehand for each such number, so one join, which indexes an array, serves
    them all. #}
 
-{# sqlnb_coded: sqlnb_wide with the code for the value. `codes` has the rows term, value, code. #}
-{% macro coded(codes) %}
+{# sqlnb_coded: sqlnb_wide with the code for the value. `codes` has the rows term, value, code.
+   The code of a combination is the sum of its parts' digits, which `parted` has by term. #}
+{% macro coded(codes, parted) %}
 SELECT w.* REPLACE (c.code AS value)
 FROM ({{ codes }}) AS c
 JOIN sqlnb_wide AS w ON w.term = c.term AND w.value = c.value
+{% for term, digits in parted.items() %}
+UNION ALL
+SELECT w.* EXCLUDE (parts) REPLACE (0
+    {%- for digit in digits %} + {{ d.translate(("w.parts[" ~ loop.index ~ "]") | sql, digit, Family.INTEGER) }}
+    {%- endfor %} AS value)
+FROM (
+    SELECT *, string_split(replace(value, ' | ', ' & '), ' & ') AS parts FROM sqlnb_wide WHERE term = {{ term }}
+) AS w
+{% endfor %}
 {% endmacro %}
 
-{# sqlnb_packs: pack, code and `columns`. `members` has the rows pack, total (its size), term, stride, size. #}
+{# sqlnb_packs: pack, code and `columns`. `members` has the rows pack, total (its size), term, stride, size.
+   Were they taken for one row, so would the rows be that are joined to them, and a later join would hold those all. #}
 {% macro summed(members, columns) %}
+{% set sums %}
+(
 SELECT m.pack, m.code{% for _, _, name in columns %}, COALESCE(SUM(w.{{ name }}), 0) AS {{ name }}{% endfor %}
 
 FROM (SELECT m.*, unnest(range(m.total)) AS code FROM ({{ members }}) AS m) AS m
 LEFT JOIN sqlnb_coded AS w ON w.term = m.term AND w.value = m.code // m.stride % m.size
 GROUP BY m.pack, m.code
+)
+{% endset %}
+FROM {{ d.overrated(d.overrated(d.overrated(sums))) }}
 {% endmacro %}
 
 {# The LIMIT, modulo and ABS change nothing, but show the planner the codes' number and range. #}

@@ -11,6 +11,7 @@ from sqlnb.method.columns import Column
 from sqlnb.method.scoring import shapes
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
+from sqlnb.method.smoothing import terms_of_categories
 from sqlnb.store import fetching, parameters
 from sqlnb.store.handle import Job
 
@@ -26,7 +27,7 @@ def matched_features_of(job: Job) -> dict[str, Column]:
     if job.together and revision.has_evidence:
         return matched_to(parameters.current(job.store, revision, written=False), features_of(job), bulk=True)
     known = fetching.load(
-        job.store, revision, vocabularies=[n for n, t in revision.spec.numbered.items() if t.matched_features]
+        job.store, revision, vocabularies=terms_of_categories(revision.spec, revision.summary)
     )
     return matched_to(
         Parameters(job.source.db.dialect, revision.spec, revision.summary, known), features_of(job)

@@ -72,15 +72,14 @@ class Axis:
     def matched(self) -> bool:
         return self.reading is Reading.TEXT and self.cuts is None
 
-    def code(self, columns: Mapping[str, Column], seen: Collection[str]) -> Code | None:
-        """`seen` are the names that the model has counted."""
+    def code(self, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]) -> Code | None:
         if self.bins:
             return listed_code(self.alias, self.group(columns), self.bins, len(self.bins))
-        known = sorted(category_text(name) for name in seen if name != MISSING)
-        code = category_code(columns[self.column], known, alias_of(self, known), missing=True)
-        return code and code._replace(
-            values={_escaped(text): i for text, i in code.values.items()} | {MISSING: code.size - 1}
-        )
+        name, values = alias_of(self, "code"), known.get(self.column, ())
+        if not (code := category_code(columns[self.column], values, name, missing=True)):
+            return None
+        names = {_escaped(text): i for text, i in code.digits[0].items()}
+        return code._replace(digits=[names | {MISSING: code.size - 1}])
 
     def name_of_group(self, columns: Mapping[str, Column], group: Sql) -> Sql:
         column = columns[self.column]

@@ -108,7 +108,7 @@ class Term(ABC):
 
     def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
         """Each of those features' strings in some of the term's values."""
-        return ((feature, value) for feature in self.matched_features for value in values)
+        return ()
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:
         """What it adds to a score beside the evidence of a `Lookup`'s value or a `Text`'s tokens."""

@@ -81,7 +81,9 @@ class Binned(ColumnLookup):
     def size(self, counting: Counting) -> int:
         return len(self.cuts) + 1
 
-    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
+    def code(
+        self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
+    ) -> Code | None:
         names = bin_names(self.cuts)
         position = bin_of(columns[self.column], self.cuts, range(len(names)), len(names))
         return listed_code(cell_name(number, "code"), position, names, len(names) + 1)

@@ -38,9 +38,16 @@ class Categorical(ColumnLookup):
     def matched_features(self) -> Mapping[str, int]:
         return {self.column: 0} if self.reading is Reading.TEXT else {}
 
-    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
+    def categories_of(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
+        return {self.column: values}
+
+    def code(
+        self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
+    ) -> Code | None:
         brief = len(columns) > MOST_JOINS
-        return category_code(columns[self.column], known, cell_name(number, "code"), brief=brief)
+        return category_code(
+            columns[self.column], known.get(self.column, ()), cell_name(number, "code"), brief=brief
+        )
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         value = row.get(self.column)

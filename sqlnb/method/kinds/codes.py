@@ -24,8 +24,8 @@ class Code(NamedTuple):
     cells: Mapping[Sql, Sql]
     sql: Sql
     size: int
-    #: Each value's code. A code without a value adds nothing.
-    values: Mapping[str, int]
+    #: What each part of a value adds to its code. Only a combination's has several. A code without a value adds nothing.
+    digits: Sequence[Mapping[str, int]]
 
     def when(self, conditions: Mapping[Sql, Sql]) -> "Code":
         """One more code, without a value, unless some conditions on the input hold."""
@@ -33,19 +33,19 @@ class Code(NamedTuple):
             return self
         all_hold = " AND ".join(f"r.{name}" for name in conditions)
         sql = Sql(f"CASE WHEN {all_hold} THEN {self.sql} ELSE {self.size} END")
-        return Code({**self.cells, **conditions}, sql, self.size + 1, self.values)
+        return Code({**self.cells, **conditions}, sql, self.size + 1, self.digits)
 
 
 def combined(dialect: Dialect, codes: Sequence[Code]) -> tuple[Code, list[int]]:
-    """Several codes as the digits of one, which has no values yet, and what each is multiplied by."""
+    """Several codes as one, which has no digits yet, and what each is multiplied by."""
     *strides, size = accumulate((code.size for code in codes), mul, initial=1)
     sql = macros(dialect, "match/codes").code(zip((code.sql for code in codes), strides, strict=True))
-    return Code({name: x for code in codes for name, x in code.cells.items()}, Sql(sql), size, {}), strides
+    return Code({name: x for code in codes for name, x in code.cells.items()}, Sql(sql), size, []), strides
 
 
 def listed_code(name: Sql, cell: Sql, values: Sequence[str], size: int) -> Code:
     """A cell that gives a position among `values`, or one past them."""
-    return Code({name: cell}, Sql(f"r.{name}"), size, dict(zip(values, count())))
+    return Code({name: cell}, Sql(f"r.{name}"), size, [dict(zip(values, count()))])
 
 
 def category_code(

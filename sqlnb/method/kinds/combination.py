@@ -1,9 +1,8 @@
 """One to four columns together. A value reads like '[30, 45) & Sales | Male': the last part is given."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Any, Self
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -90,38 +89,30 @@ class Combination(Lookup):
     def matched_features(self) -> Mapping[str, int]:
         return {axis.column: i for i, axis in enumerate(self.axes, 1) if axis.matched}
 
-    def _by_axis(self, values: Collection[str]) -> list[list[str]]:
-        """Each axis's part of all the values."""
-        parts, axes = parts_of(" & ".join(values)) if values else [], len(self.axes)
-        return [parts[i::axes] for i in range(axes)]
-
-    def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
-        return (
-            (axis.column, category_text(name))
-            for axis, names in zip(self.axes, self._by_axis(list(values)), strict=True)
-            if axis.matched
-            for name in set(names) - {MISSING}
-        )
+    def categories_of(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
+        parts = parts_of(" & ".join(values)) if values else []
+        return {
+            axis.column: set(map(category_text, set(parts[i :: len(self.axes)]) - {MISSING}))
+            for i, axis in enumerate(self.axes)
+            if not axis.bins
+        }
 
     def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
         names = [axis.name_of_key(columns, Sql(f"r.{axis.alias}")) for axis in self.axes]
         value = self._value(columns[self.axes[0].column].dialect, names)
         return JoinKey({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
 
-    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
-        by_axis = self._by_axis(known)
-        found = [axis.code(columns, set(names)) for axis, names in zip(self.axes, by_axis, strict=True)]
-        codes = [code for code in found if code]
-        if len(codes) < len(found) or math.prod(code.size for code in codes) >= 2**31:
+    def code(
+        self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
+    ) -> Code | None:
+        codes = [code for axis in self.axes if (code := axis.code(columns, known))]
+        if len(codes) < len(self.axes) or math.prod(code.size for code in codes) >= 2**31:
             return None
         whole, strides = combined(columns[self.axes[0].column].dialect, codes)
-        # A name that no cell of this column can have makes the sum negative.
-        digits = (
-            map({name: i * stride for name, i in code.values.items()}.get, names, repeat(-whole.size))
-            for code, names, stride in zip(codes, by_axis, strides, strict=True)
+        pairs = zip(codes, strides, strict=True)
+        return whole._replace(
+            digits=[{x: i * stride for x, i in code.digits[0].items()} for code, stride in pairs]
         )
-        numbered = zip(known, map(sum, zip(*digits, strict=True)), strict=True)
-        return whole._replace(values={value: number for value, number in numbered if number >= 0})
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         """A blank cell is a value of its own, but a column that is not given at all tells nothing."""

@@ -43,10 +43,13 @@ class Fallback(Combination):
             else key._replace(sql=Sql(macros(dialect, "match/codes").unless(key.sql, MISSING)))
         )
 
-    def code(self, number: int, columns: Mapping[str, Column], known: Collection[str]) -> Code | None:
-        return super().code(
-            number, columns, [value for value in known if value != MISSING or self.blank_tells]
-        )
+    def code(
+        self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
+    ) -> Code | None:
+        code = super().code(number, columns, known)
+        if code and not self.blank_tells:
+            return code._replace(digits=[{name: i for name, i in code.digits[0].items() if name != MISSING}])
+        return code
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         blanks = [(_cell(columns[name]), cost) for name, cost, blank in self.costs if blank]

@@ -6,7 +6,7 @@ from sqlnb.method.columns import Column
 from sqlnb.method.kinds.codes import MOST_CODES
 from sqlnb.method.matching import Matched, matched
 from sqlnb.method.scoring.parts import Parameters
-from sqlnb.method.smoothing import categories, feature_numbers, matched_features
+from sqlnb.method.smoothing import feature_numbers, matched_features
 
 
 def matched_to(
@@ -17,13 +17,12 @@ def matched_to(
     bulk: bool = False,
 ) -> dict[str, Column]:
     """Known values that have been fetched are written out. The statement reads the others, in `bulk` all at once."""
-    spec, fetched, result = model.spec, model.fetched.vocabularies, dict(features)
-    known, numbers = categories(spec, fetched), feature_numbers(spec)
-    for name, terms in matched_features(spec).items():
-        if all(number in fetched for number in terms):
-            result[name] = matched(features[name], known.get(name, ()), (sample or {}).get(name, ()))
+    result, numbers = dict(features), feature_numbers(model.spec)
+    for name, terms in matched_features(model.spec).items():
+        if name in model.categories:
+            result[name] = matched(features[name], model.categories[name], (sample or {}).get(name, ()))
         else:
-            small = all(model.summary.size(number).values <= MOST_CODES for number in terms)
+            small = any(model.summary.size(number).values <= MOST_CODES for number in terms)
             hints = {"by_index": model.indexed and not bulk, "small": small}
             result[name] = Matched(
                 features[name], "read", evidence=model.relation, feature=numbers[name], **hints

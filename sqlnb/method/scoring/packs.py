@@ -66,13 +66,14 @@ def relations(
     if not codes:
         return {}
     sql, whole = macros(dialect, "packs"), Family.INTEGER
-    values = [(number, *pair) for number, code in codes.items() for pair in code.values.items()]
+    parted = {number: code.digits for number, code in codes.items() if len(code.digits) > 1}
+    values = [(n, *pair) for n, code in codes.items() if n not in parted for pair in code.digits[0].items()]
     members = [
         (i, pack.code.size, number, stride, codes[number].size)
         for i, pack in enumerate(packs)
         for number, stride in pack.strides.items()
     ]
-    coded = sql.coded(dialect.rows({"term": whole, "value": Family.TEXT, "code": whole}, values))
+    coded = sql.coded(dialect.rows({"term": whole, "value": Family.TEXT, "code": whole}, values), parted)
     summed = sql.summed(
         dialect.rows(dict.fromkeys(("pack", "total", "term", "stride", "size"), whole), members), columns
     )

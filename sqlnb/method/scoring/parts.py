@@ -1,12 +1,13 @@
 """What a scoring statement is made from, and made of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
+from sqlnb.method.kinds import Lookup
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
@@ -15,6 +16,12 @@ PerClass = Mapping[str, Sequence[Sql | None]]
 
 #: What a statement calls evidence that is not stored.
 UNSTORED = Sql("sqlnb_evidence")
+
+
+def listing_terms(terms: Mapping[int, Lookup], summary: Summary) -> set[int]:
+    """Those whose values hold every category of them all. Each term counts every row, so a feature's smallest will do."""
+    by_size = sorted(terms, key=lambda number: (summary.size(number).values, number), reverse=True)
+    return set({name: number for number in by_size for name in terms[number].categories_of(())}.values())
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,13 @@ class Parameters:
     @cached_property
     def labels(self) -> list[str]:
         return self.spec.sort(self.summary.classes)
+
+    @cached_property
+    def categories(self) -> dict[str, Collection[str]]:
+        """By feature, all that the model knows, if they have been fetched."""
+        fetched, terms = self.fetched.vocabularies, self.spec.of_kind(Lookup)
+        numbers = listing_terms({n: terms[n] for n in terms if n in fetched}, self.summary)
+        return {name: known for n in numbers for name, known in terms[n].categories_of(fetched[n]).items()}
 
     @property
     def indexed(self) -> bool:

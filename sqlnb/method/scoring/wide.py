@@ -1,8 +1,8 @@
 """The addends of the wide shape, sql/score/wide.sql: one join for each feature, or for each pack of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from operator import add
 from typing import Any
 
@@ -12,6 +12,7 @@ from sqlnb.core.types import Family, Reading, number_text
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.kinds.codes import MOST_CODES, Code
+from sqlnb.method.kinds.combination import parts_of
 from sqlnb.method.scoring import packs
 from sqlnb.method.scoring.parts import Addend, Parameters, PerClass, Unscored
 
@@ -54,13 +55,10 @@ class Wide:
 
     def addends(self) -> Iterator[Addend]:
         model, features, codes = self.model, self.rows.features, dict[int, Code]()
-        known = model.fetched.vocabularies if model.dialect.vectorised else model.fetched.terms
         for number, term in model.spec.of_kind(Lookup).items():
-            conditions, values = (
-                term.conditions(features, self.rows.given),
-                model.fetched.vocabularies.get(number),
-            )
-            if number in known and values and (code := term.code(number, features, values)):
+            conditions = term.conditions(features, self.rows.given)
+            codable = model.fetched.constants if model.dialect.vectorised else number in model.fetched.terms
+            if codable and (code := term.code(number, features, model.categories)):
                 codes[number] = code.when(conditions)
             else:
                 cells, key, family = term.key(number, features).when(conditions)
@@ -76,7 +74,7 @@ class Wide:
             if code.size <= MOST_CODES + 2:
                 small[number] = code
             else:
-                relation = self._sql.of_term("sqlnb_coded", number, Sql("w.value"), self._columns)
+                relation = self._of_term("sqlnb_coded", number, Sql("w.value"))
                 yield self._joined(code.cells, relation, code.sql, Family.INTEGER, cell_name(number, "t"))
         packed = packs.packed(dialect, small, len(self._columns), self.rows.in_view)
         yield from packs.addends(dialect, packed, self._columns, self._adds)
@@ -91,7 +89,7 @@ class Wide:
             for number, stride in strides.items():
                 # A code without a value needs a place in an array, and must not silence the rest of its pack.
                 own = dict.fromkeys(range(codes[number].size if listed or len(strides) > 1 else 0), nothing)
-                own |= self._numbers(number, codes[number].values)
+                own |= self._numbers(number, partial(_code_of, codes[number].digits))
                 sums = {i + j * stride: list(map(add, x, y)) for j, y in own.items() for i, x in sums.items()}
             if listed:
                 arrays = (dialect.array(column, Family.FLOAT) for column in zip(*sums.values(), strict=True))
@@ -124,28 +122,31 @@ class Wide:
         """A SELECT with a row for each of a term's values, given in the family of the key to match."""
         model = self.model
         if number in model.fetched.terms and not model.dialect.vectorised:
-            keys = {value: _as_key(value, family) for value in model.fetched.vocabularies[number]}
-            return self._written(family, self._numbers(number, keys))
+            return self._written(family, self._numbers(number, partial(_as_key, family)))
         if not model.indexed:
             self._shared.append(number)
         relation = f"({self._pivoted([number])})" if model.indexed else "sqlnb_wide"
-        return Sql(
-            self._sql.of_term(relation, number, self._sql.as_key(Sql("w.value"), family), self._columns)
-        )
+        return self._of_term(relation, number, self._sql.as_key(Sql("w.value"), family))
+
+    def _of_term(self, relation: str, number: int, key: Sql) -> Sql:
+        # A statement that is kept will meet more values than there are now.
+        fixed = self.model.dialect.vectorised and self.model.fetched.constants
+        size = fixed and self.model.summary.size(number).values
+        return Sql(self._sql.of_term(relation, number, key, self._columns, size))
 
     def _pivoted(self, terms: list[int]) -> Sql:
         model = self.model
-        # A statement that is kept will meet more values than there are now.
-        fixed = model.dialect.vectorised and model.fetched.constants
-        size = fixed and sum(model.summary.size(number).values for number in terms)
-        arguments = model.fields, len(model.labels), self._columns, self.relative, size
-        return Sql(self._sql.pivoted(model.relation, terms, *arguments))
+        return Sql(
+            self._sql.pivoted(
+                model.relation, terms, model.fields, len(model.labels), self._columns, self.relative
+            )
+        )
 
-    def _numbers(self, number: int, keys: Mapping[str, Any]) -> dict[Any, list[float]]:
+    def _numbers(self, number: int, key_of: Callable[[str], Any]) -> dict[Any, list[float]]:
         """What a fetched term has in each column, by the keys of its values."""
         rows = {}
-        for value, key in keys.items():
-            if key is not None and (entry := self.model.fetched.entry(number, value)):
+        for value in self.model.fetched.vocabularies[number]:
+            if (key := key_of(value)) is not None and (entry := self.model.fetched.entry(number, value)):
                 first = entry["evidence"][0] if self.relative else 0
                 rows[key] = [entry[f][k] - first * (f == "evidence") for f, k, _ in self._columns]
         return rows
@@ -155,7 +156,13 @@ class Wide:
         return self.model.dialect.rows(types, [[key, *numbers] for key, numbers in rows.items()])
 
 
-def _as_key(value: str, family: Family) -> Any:
+def _code_of(digits: Sequence[Mapping[str, int]], value: str) -> int | None:
+    parts = parts_of(value) if len(digits) > 1 else [value]
+    found = [digit[part] for digit, part in zip(digits, parts, strict=True) if part in digit]
+    return sum(found) if len(found) == len(parts) else None
+
+
+def _as_key(family: Family, value: str) -> Any:
     if family is Family.TEXT:
         return value
     if family is Family.FLOAT:
