@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -157,14 +158,10 @@ class Labelled:
         return max(int(found), 1)
 
     def distinct(self, name: str) -> int:
-        """About how many values a column has. Many seen once mean that many more are unseen."""
-        values = self.sample[name]
-        seen = len(set(values))
-        return (
-            max(seen, 2)
-            if seen * 4 < len(values) or len(self._head) < sample_size(len(self.columns))
-            else seen * 4 + 50
-        )
+        """About how many values a column has. Many seen once mean that more are unseen, by Chao's estimate."""
+        times = Counter(Counter(self.sample[name]).values())
+        partial = len(self._head) == sample_size(len(self.columns))
+        return max(2, times.total() + partial * times[1] ** 2 // (2 * times[2] + 1))
 
     def centre(self, name: str) -> float:
         """A typical number in a column."""
