@@ -29,6 +29,14 @@ def test_strings_of_json_get_a_hint_unless_an_option_names_them():
     assert trained([f"{{name}} has paid {i} times" for i in range(30)], labels).features == {"x": "text"}
 
 
+def test_repeated_strings_are_text_only_if_they_have_words(box):
+    kinds = {"spaced": "paid at till {} today", "unspaced": "在收银台付款{}", "code": "a-b-c-d-{}"}
+    rows = [(*(x.format(i % 30) for x in kinds.values()), str(i % 7)) for i in range(90)]
+    box.create("t", dict.fromkeys([*kinds, "label"], "VARCHAR"), rows)
+    features = sqlnb.train(box.db, table="t").features
+    assert features == {"spaced": "text", "unspaced": "text", "code": "categorical"}
+
+
 def test_repeated_descriptions_are_text():
     shops = {"HILLTOP FUEL": "car", "GREEN GROCER": "food", "STREAM BOX": "fun"}
 
