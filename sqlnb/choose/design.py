@@ -10,7 +10,8 @@ from sqlnb.core.options import Options
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.derived import TimePart
-from sqlnb.method.spec import Spec, parse_priors
+from sqlnb.method.priors import parse_priors
+from sqlnb.method.spec import Spec
 
 TARGET_NAMES = ("label", "class", "target", "y")
 

@@ -21,9 +21,10 @@ from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, Name, Reading
 from sqlnb.jobs.write import write
 from sqlnb.method.kinds.vector import Vector
+from sqlnb.method.priors import parse_priors
 from sqlnb.method.schema import COUNTS
 from sqlnb.method.smoothing import evidence_sql
-from sqlnb.method.spec import Spec, parse_priors
+from sqlnb.method.spec import Spec
 from sqlnb.method.summary import check_size
 from sqlnb.method.views import contents_sql
 from sqlnb.store import catalog

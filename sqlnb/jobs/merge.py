@@ -11,7 +11,6 @@ from sqlnb.jobs.origin import now
 from sqlnb.jobs.update import combined, read_counts, with_room_for
 from sqlnb.jobs.write import write
 from sqlnb.method.history import History
-from sqlnb.method.kinds import Term, Text
 from sqlnb.method.schema import COUNTS
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
@@ -51,19 +50,13 @@ def merge(
 
 def _renumbering(revision: Revision, first: Revision) -> dict[int, int]:
     """The first model's number for each of this one's terms."""
-    numbers = {_comparable(term): number for number, term in first.spec.numbered.items()}
-    own = {number: _comparable(term) for number, term in revision.spec.numbered.items()}
+    numbers = {term: number for number, term in first.spec.numbered.items()}
     names = f"Models {first.names.model.name!r} and {revision.names.model.name!r}"
-    if differing := sorted({term.feature for term in set(numbers) ^ set(own.values())}):
+    if differing := sorted({term.feature for term in set(numbers) ^ set(revision.spec.terms)}):
         raise SqlnbError(
             f"{names} differ in the kinds or settings of {listing(differing)}.",
             "Train both with the same features and kinds, or add the rows to one with `sqlnb update`.",
         )
     if revision.spec.label_reading != first.spec.label_reading:
         raise SqlnbError(f"{names} have labels of different types.", "Convert one target in a --query.")
-    return {number: numbers[term] for number, term in own.items()}
-
-
-def _comparable(term: Term) -> Term:
-    """Whether accents are composed depends on the engine, and is no reason to refuse. The sum has the first's rule."""
-    return replace(term, compose=False) if isinstance(term, Text) else term
+    return {number: numbers[term] for number, term in revision.spec.numbered.items()}

@@ -13,7 +13,7 @@ from sqlnb.jobs.batches import batch_of
 from sqlnb.jobs.train import counted
 from sqlnb.jobs.update import Priors, rebuild_live, with_room_for, without_lost_classes
 from sqlnb.jobs.write import write
-from sqlnb.method.spec import parse_priors
+from sqlnb.method.priors import parse_priors
 from sqlnb.store import catalog
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision, usable

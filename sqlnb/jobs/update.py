@@ -24,9 +24,10 @@ from sqlnb.method.history import Batch, History
 from sqlnb.method.kinds import Gaussian, Text
 from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.lookup import Lookup
+from sqlnb.method.priors import parse_priors
 from sqlnb.method.python_values import read_row
 from sqlnb.method.schema import ModelNames
-from sqlnb.method.spec import Spec, parse_priors
+from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
 from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog

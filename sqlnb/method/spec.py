@@ -1,14 +1,13 @@
 """Everything about a model but its counts."""
 
 import json
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, TypeVar
 
-from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.limits import LARGEST, SMALLEST
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
@@ -17,12 +16,10 @@ from sqlnb.method.derived import Derived
 from sqlnb.method.history import History
 from sqlnb.method.kinds import KINDS, Fallback, Term
 from sqlnb.method.notation import Notation
-from sqlnb.method.python_values import value_text
+from sqlnb.method.priors import PRIOR_RULES, are_shares, is_amount
 from sqlnb.method.schema import FORMAT
 
 K = TypeVar("K", bound=Term)
-
-PRIOR_RULES = ("smoothed", "empirical", "uniform")
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class Spec:
     notations: Mapping[str, Notation] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not _is_amount(self.alpha):
+        if not is_amount(self.alpha):
             raise SqlnbError(
                 f"alpha cannot be {self.alpha!r}.",
                 f"Use 0 for maximum likelihood, or a number from {SMALLEST} to {LARGEST}; 1 is Laplace smoothing.",
@@ -209,7 +206,7 @@ class Spec:
             later.remove(name)
         if isinstance(self.priors, str) and self.priors not in PRIOR_RULES:
             raise ValueError(f"no priors are called {self.priors!r}")
-        if not isinstance(self.priors, str) and not _are_shares(self.priors):
+        if not isinstance(self.priors, str) and not are_shares(self.priors):
             raise ValueError("the priors are not shares")
 
     @classmethod
@@ -245,30 +242,3 @@ def check_format(stored: Mapping[str, Any], what: str) -> None:
             f"{what} has format version {stored['format']}, and this sqlnb reads up to version {FORMAT}.",
             "Upgrade sqlnb.",
         )
-
-
-def parse_priors(priors: str | Mapping[Any, float], reading: Reading) -> str | dict[str, float]:
-    """A rule's name, or shares by stored label, from `A=0.7,B=0.3` or a mapping."""
-    if isinstance(priors, str) and priors.lower() in PRIOR_RULES:
-        return priors.lower()
-    remedy = f"Use {listing(PRIOR_RULES)}, or give each class one share of 0 or more, as in A=0.7,B=0.3."
-    try:
-        pairs: list[Any] = (
-            [[side.strip() for side in pair.rsplit("=", 1)] for pair in priors.split(",")]
-            if isinstance(priors, str)
-            else list(priors.items())
-        )
-        shares = {str(value_text(label, reading)): float(share) for label, share in pairs}
-    except (AttributeError, TypeError, ValueError) as error:
-        raise SqlnbError(f"The priors {priors!r} cannot be read.", remedy) from error
-    if len(shares) < len(pairs) or not _are_shares(shares):
-        raise SqlnbError(f"The priors {priors!r} are not shares of the classes.", remedy)
-    return shares
-
-
-def _are_shares(shares: Mapping[str, float]) -> bool:
-    return all(map(_is_amount, shares.values())) and any(shares.values())
-
-
-def _is_amount(x: object) -> bool:
-    return isinstance(x, int | float) and math.isfinite(x) and (x == 0 or SMALLEST <= x <= LARGEST)

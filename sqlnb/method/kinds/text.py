@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -38,7 +38,8 @@ class Text(Term):
     characters: bool = False
     #: The `Rules` that it was trained by. Format 1 had neither.
     fold: bool = False
-    compose: bool = False
+    #: This one depends on the engine, so terms that differ only in it are equal, and merge.
+    compose: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
