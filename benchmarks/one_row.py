@@ -3,8 +3,9 @@
     python benchmarks/one_row.py [JOB ...] [--engines postgresql,mariadb] [--data FOLDER]
 
 `key` reads one row of a view by its key, and calls PostgreSQL's function. `growth` does so with ten times the
-vocabulary, and the rows. `typed` times the command line. `sweep` scores a fixed batch, and reads the public views, as
-the vocabulary grows. With --data, a folder that has text/banking77.csv.gz, `key` tries that too.
+vocabulary, and the rows. `mixed` reads a few rows of a wide view. `typed` times the command line. `sweep` scores a
+fixed batch, and reads the public views, as the vocabulary grows. With --data, a folder that has
+text/banking77.csv.gz, `key` tries that too.
 """
 
 import argparse
@@ -59,6 +60,18 @@ def key(box, data):
                 called = typical(box, "SELECT p.* FROM t, m_predict_row(to_jsonb(t)) AS p WHERE id = {key}")
                 row(f"`predict_row`, {job}", "40 SELECTs by key", called, 40 * plain, 1)
             box.sql("DROP VIEW scored")
+
+
+def mixed(box, data):
+    """Some optimisers search for minutes among the orders of so many joins."""
+    box.fill("t", generated(2_000, ["string", "double", "integer"] * 22))
+    box.fill("few", generated(14, ["string", "double", "integer"] * 22))
+    model = sqlnb.train(box.db, table="t", model="m", exclude="id", replace=True)
+    model.predict(table="few", keep="id", view="scored", replace=True)
+    view = median(lambda: box.sql("SELECT * FROM scored"))
+    batch = median(lambda: sqlnb.load(box.db, "m").predict(table="few").fetch())
+    row(f"14 rows of a view, {box.engine}, 66 mixed columns", "twice `predict`", view, 2 * batch, 1)
+    box.sql("DROP VIEW scored")
 
 
 def growth(box, data):
@@ -125,7 +138,7 @@ def sweep(box, data, most=1_000_000):
 
 
 def main():
-    jobs = {job.__name__: job for job in (key, growth, typed, sweep)}
+    jobs = {job.__name__: job for job in (key, mixed, growth, typed, sweep)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -9,6 +9,13 @@ FROM {{ relation }} AS r
 {% macro row_id() %}src.rowid{% endmacro %}
 {% macro position(is_table) %}{% if is_table %}{{ d.row_id() }}{% else %}row_number() OVER (){% endif %}{% endmacro %}
 
+{# About a `share` of a table's rows, whose cells alone are read. Of a large table, only some 200 vectors are. #}
+{% macro drawn_by_row_id(table, share, rows) -%}
+{% set read = 200 * 2048 / rows if rows > 2_000_000 else 1 %}
+(SELECT * FROM {{ table }} {% if read < 1 %}TABLESAMPLE SYSTEM ({{ (100 * read) | double }} PERCENT){% endif %}
+ WHERE hash(rowid) % 1000000 < {{ (1e6 * share / read) | round | int }})
+{%- endmacro %}
+
 {# This joins one row, which the planner takes for two hundred. #}
 {% macro overrated(relation) %}(SELECT r.* FROM {{ relation }} AS r, (FROM range(1000) WHERE range = 0)){% endmacro %}
 

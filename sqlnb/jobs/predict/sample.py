@@ -32,8 +32,12 @@ class ScoringSample:
         ]
         self._names = list(dict.fromkeys([*checked, *matched_features(spec)]))
 
-    def _fetch(self, limit: int, where: Sql | None = None) -> list[Any]:
-        db, relation = self._job.source.db, self._job.source.relation
+    def _fetch(self, limit: int, share: float | None = None) -> list[Any]:
+        db, relation, where = self._job.source.db, self._job.source.relation, None
+        if share and self._job.source.has_row_ids:
+            relation = db.expand("drawn_by_row_id", relation, share, self._count)
+        elif share:
+            where = db.expand("by_chance", share)
         cells = [db.expand("start_of", self._features[name].text, SAMPLE_CHARACTERS) for name in self._names]
         return db.fetch(select_sql(db.dialect, cells or [Sql("1")], relation, where=where, limit=limit))
 
@@ -52,10 +56,7 @@ class ScoringSample:
         if self._names and self.size is not None:
             rows = self._fetch(limit=self.size)
         elif self._names:
-            chance = self._job.source.db.expand(
-                "by_chance", min(_DRAWN, sample_size(len(self._names))) / self._count
-            )
-            rows = self._fetch(where=chance, limit=3 * _DRAWN)
+            rows = self._fetch(3 * _DRAWN, min(_DRAWN, sample_size(len(self._names))) / self._count)
         return {name: [row[i] for row in rows if row[i] is not None] for i, name in enumerate(self._names)}
 
     @cached_property
