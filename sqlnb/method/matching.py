@@ -13,7 +13,7 @@ from typing import Any
 
 from sqlnb.core.dialect import SPACES, Sql
 from sqlnb.core.render import macros
-from sqlnb.core.types import ColumnType, Family
+from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.method.columns import BOOLEAN_WORDS, Column
 
 #: A column with more values than this is not one of true and false.
@@ -103,6 +103,9 @@ class Matched(Column):
         """This is long, and a term that has codes never asks for it."""
         macro = getattr(macros(self.dialect, "match/normalise"), self._macro)
         return Sql(macro(self.exact.text, **self._arguments))
+
+    def as_reading(self, reading: Reading) -> Column:
+        return self if reading is self.reading else self.grouped(self.value).as_reading(reading)
 
     def grouped(self, value: Sql) -> Column:
         return Column(self.dialect, self.name, self.type, value)

@@ -109,13 +109,11 @@ LEFT JOIN LATERAL (
 {%- endmacro %}
 {% macro lateral_sum(alias, name, position) %}{{ alias }}.{{ name }}{% endmacro %}
 
-{# For such a FROM clause, a relation `c` of term and value: from a value for each term, or from a list of tokens. #}
-{% macro row_values(values) -%}
-(
-{% for term, x in values.items() %}
-    {{ between(loop, "UNION ALL ") }}SELECT {{ term }} AS term, {{ x }} AS value
-{% endfor %}
-) AS c
+{# For such a FROM clause, a relation `c` of term and value: from a value for each term, or from a list of tokens.
+   The `cells` that the values read are worked out once, though a view has no barrier. #}
+{% macro row_values(values, cells) -%}
+{% set row %}(SELECT r.{{ cells | join(", r.") }}{{ d.barrier() }}){% endset %}
+({{ d.unpivot(row, [], values | list, {"value": values.values() | list}) }}{{ d.barrier() }}) AS c
 {%- endmacro %}
 {% macro row_tokens(term, list) %}(SELECT {{ term }} AS term, unnest({{ list }}) AS value) AS c{% endmacro %}
 

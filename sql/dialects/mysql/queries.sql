@@ -62,7 +62,7 @@ JSON_TABLE({{ list }}, '$[*]' COLUMNS (
     value LONGTEXT CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} PATH '{{ path | sql }}'
 )) AS c
 {%- endmacro %}
-{% macro row_values(values) -%}
+{% macro row_values(values, cells) -%}
 {% set list -%}
 JSON_ARRAY({% for term, x in values.items() %}{{ between(loop, ", ") }}JSON_ARRAY({{ term }}, {{ x }}){% endfor %})
 {%- endset %}

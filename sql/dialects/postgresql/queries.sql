@@ -33,7 +33,7 @@ FROM {{ relation }} AS r
 {{ d.index_key(column) }} = {{ d.index_key(x) }} AND {{ column }} = {{ x }}
 {%- endmacro %}
 
-{% macro row_values(values) -%}
+{% macro row_values(values, cells) -%}
 unnest(ARRAY[{{ values.keys() | join }}], ARRAY[{{ values.values() | join }}]) AS c (term, value)
 {%- endmacro %}
 

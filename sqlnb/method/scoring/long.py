@@ -11,8 +11,8 @@ from sqlnb.method.scoring import subqueries
 from sqlnb.method.scoring.parts import Addend, Parameters, Unscored
 
 _ROW_NUMBER = Sql("row_id")
-#: SQLite joins at most 500 SELECTs by UNION.
-_MOST_CELLS = 400
+#: Picking each term's cell takes time that grows with the square of their number.
+_MOST_CELLS = 200
 
 
 def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
@@ -27,7 +27,7 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         }
         cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
         if model.indexed:
-            relation = expand(dialect, "row_values", {number: key.sql for number, key in keys.items()})
+            relation = expand(dialect, "row_values", {number: key.sql for number, key in keys.items()}, cells)
         else:
             select = values.of_cells([_ROW_NUMBER], [(number, key.sql, 1) for number, key in keys.items()])
             relation = Sql(f"({select}) AS c")
