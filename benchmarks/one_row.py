@@ -23,6 +23,8 @@ from tables import SIZES, generated
 import sqlnb
 
 STRINGS = ["string"] * 20
+#: A public view has a row for each value and class.
+MOST_VIEW_ROWS = 1_000_000
 
 
 def typical(box, statement, keys=60):
@@ -127,7 +129,7 @@ def sweep(box, data, most=1_000_000):
             times["a batch of 2,000"].append(
                 (size, median(lambda: sqlnb.load(box.db, "m").predict(table="batch").fetch()))
             )
-            for view in ("likelihoods", "evidence", "counts") if size * classes <= most else ():
+            for view in ("likelihoods", "evidence", "counts") if size * classes <= MOST_VIEW_ROWS else ():
                 times[f"`_{view}`"].append(
                     (size, median(lambda view=view: box.sql(f"SELECT COUNT(label) FROM m_{view}")))
                 )
