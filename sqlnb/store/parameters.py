@@ -32,16 +32,17 @@ def current(
 ) -> Parameters:
     """The statement reads this very revision. What is small is fetched, and with `written` all of its evidence."""
     dialect, spec, summary = db.dialect, revision.spec, revision.summary
-    whole = (
-        small_terms(spec.numbered, summary, len(revision.labels))
-        if written and not dialect.vectorised
-        else []
-    )
     listing = [
-        number
-        for number in listing_terms(spec.of_kind(Lookup), summary)
-        if summary.size(number).values <= MOST_CODES or not isinstance(spec.numbered[number], Categorical)
+        n
+        for n in listing_terms(spec.of_kind(Lookup), summary)
+        if summary.size(n).values <= MOST_CODES or not isinstance(spec.numbered[n], Categorical)
     ]
+    whole = [
+        n
+        for n in spec.numbered
+        if written and not dialect.vectorised and summary.size(n).values <= MOST_CODES
+    ]
+    whole = small_terms(whole, summary, len(revision.labels))
     fetched = load(db, revision, [*spec.of_kind(Counts), *whole], small_terms(listing, summary, 1))
     unfetched = any(
         fetched.vocabularies.keys().isdisjoint(terms) for terms in matched_features(spec).values()

@@ -186,3 +186,32 @@ def test_strings_are_cast_to_an_enum_only_where_few_are_unknown(db, statements, 
         assert ("ENUM(" in statements[-1]) == (others == 0)
     for a, probability in db.execute("SELECT DISTINCT a, probability FROM scored").fetchall():
         assert probability == close(model.predict_one({"a": a}).probability)
+
+
+def test_no_join_holds_the_rows_to_score(db, statements):
+    fill(
+        db,
+        "t",
+        60_000,
+        2,
+        columns={"word": COLUMNS["word"], "gaps": COLUMNS["gaps"], "many": "'v' || h % 6000"},
+    )
+    sqlnb.train(db, table="t", categorical="word,gaps,many", exclude="id").predict(table="t", into="scored")
+    [(_, plan)] = db.execute(f"EXPLAIN (FORMAT json) {statements[-1]}").fetchall()
+
+    def built(step):
+        """What each join puts in its hash table."""
+        own = step["children"][1:] if "JOIN" in step["name"] else []
+        return [*own, *(side for child in step["children"] for side in built(child))]
+
+    sides = built(json.loads(plan)[0])
+    assert sides and not [side for side in sides if '"word"' in json.dumps(side)]
+
+
+@pytest.mark.parametrize(("centres", "spreads"), [((0, 1), (1, 2)), ((0, 1), (1, 1)), ((0, 1e6), (1, 1e-3))])
+def test_densities_keep_their_precision_in_any_form(db, centres, spreads):
+    rows = [(1e9 + centres[k] + spreads[k] * x, k) for k in (0, 1) for x in (-1, 0, 1) * 9]
+    db.execute("CREATE TABLE t (x DOUBLE, y INTEGER)").executemany("INSERT INTO t VALUES (?, ?)", rows)
+    db.execute("CREATE TABLE ask AS SELECT x + 0.25 AS x FROM t UNION ALL VALUES (1e30), (-1e200), (NULL)")
+    model = sqlnb.train(db, table="t", gaussian="x")
+    check(model, model.predict(table="ask").to_dicts())

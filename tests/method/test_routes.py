@@ -2,6 +2,7 @@
 
 import csv
 import random
+from collections import Counter
 import unicodedata
 
 import pyarrow
@@ -184,6 +185,40 @@ def test_which_shape_is_chosen(box, monkeypatch):
     assert shape(table="t") == "wide"
     assert shape(query="SELECT * FROM t LIMIT 5") == "long"
     assert shape(table="t", view="v") == ("wide" if box.engine == "duckdb" else "long")
+
+
+def test_rows_that_are_few_beside_the_model_take_the_long_shape(box, monkeypatch):
+    chosen, choose = [], shapes.choose
+    monkeypatch.setattr(shapes, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
+    box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [(f"v{i}", i % 2) for i in range(1_100)])
+    box.create("ask", {"a": "VARCHAR"}, [(f"V{i}",) for i in range(1_101)])
+    model = sqlnb.train(box.db, table="t", categorical="a")
+    for rows, shape in (("ask", "wide"), ("t", "wide" if box.engine == "duckdb" else "long")):
+        found = Counter(round(p, 9) for _, p in model.predict(table=rows, keep=[]).fetch()[1])
+        assert (found[round(2 / 3, 9)], chosen[-1]) == (1_100, shape)
+
+
+def test_documents_share_a_sum_only_if_they_are_the_same(box, monkeypatch):
+    monkeypatch.setattr(shapes, "choose", lambda *_: shapes.Shape.WIDE)
+    box.create("t", {"body": "VARCHAR", "y": "VARCHAR"}, [("red fox", "a"), ("blue jay 1 2", "b")])
+    start = "fox jay " * 15
+    bodies = [
+        "fox",
+        "fox",
+        "fox ",
+        "1",
+        "2",
+        "",
+        None,
+        start + "red",
+        start + "red",
+        start + "blue",
+        "fox fox",
+    ]
+    box.create("ask", {"id": "INTEGER", "body": "VARCHAR"}, list(enumerate(bodies)))
+    model = sqlnb.train(box.db, table="t", text="body", ngrams=2)
+    scored = sorted(model.predict(table="ask", keep=["id"]).fetch()[1])
+    assert [row[2] for row in scored] == close([model.predict_one({"body": x}).probability for x in bodies])
 
 
 def test_booleans_are_the_models_own_words(duck, tmp_path):

@@ -38,11 +38,17 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
 {% macro is_listed(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
 {% macro is_among(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}
 
-{# The value for the key `x` in a mapping from strings to a `family`, or NULL. #}
+{# The value for the key `x` in a mapping from strings to a `family`, or NULL. A long CASE is slow to try, and on
+   SQLite takes quadratic time to compile. #}
 {% macro translate(x, mapping, family) -%}
+{% if mapping | length <= 100 %}
 CASE {{ x }}
     {%- for key, value in mapping.items() %} WHEN {{ key | text }} THEN {{ dialect.literal(value, family) }}{% endfor %}
  END
+{%- else %}
+{% set pairs = dialect.rows({"value": Family.TEXT, "result": family}, mapping.items() | list) %}
+(SELECT m.result FROM {{ d.keyed("(" ~ pairs ~ ")") }} AS m WHERE {{ d.same_text("m.value", x) }})
+{%- endif %}
 {%- endmacro %}
 
 {# The position of `x` among `values`, from 0, or NULL. #}

@@ -67,13 +67,15 @@ def prepared(
     elif job.row is not None:
         model, rows = _one_row(job, rows, job.revision.spec.derive_row(job.row))
     else:
-        model = parameters_for(job, rows := replace(rows, size=sample.size))
+        model = parameters_for(job, rows := replace(rows, size=sample.size, few=sample.few))
         # The few rows that were seen are all that will be scored, so most often no cell needs matching.
         rows = replace(
             rows,
             features=_corrected(features, sample.corrections)
             if sample.whole
-            else matched_to(model, features, sample.cells, bulk=rows.size is None),
+            else matched_to(
+                model, features, sample.cells, bulk=shapes.choose(model, rows) is shapes.Shape.WIDE
+            ),
         )
     if warned is not None:
         sample.warn_of_unknown(warned)
@@ -86,7 +88,7 @@ def _one_row(job: Job, rows: Unscored, row: Mapping[str, object]) -> tuple[Param
     evidence = fetching.for_row(store, revision, row, found)
     absent = {name: Sql("FALSE") for name in rows.features if name not in row}
     model = Parameters(job.source.db.dialect, revision.spec, revision.summary, evidence)
-    return model, replace(rows, features=_corrected(rows.features, found), size=1, given=absent)
+    return model, replace(rows, features=_corrected(rows.features, found), size=1, few=True, given=absent)
 
 
 def _corrected(features: Mapping[str, Column], found: Mapping[str, Mapping[str, str]]) -> dict[str, Column]:

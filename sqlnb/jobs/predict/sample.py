@@ -35,34 +35,33 @@ class ScoringSample:
     def _fetch(self, limit: int, share: float | None = None) -> list[Any]:
         db, relation, where = self._job.source.db, self._job.source.relation, None
         if share and self._job.source.has_row_ids:
-            relation = db.expand("drawn_by_row_id", relation, share, self._count)
+            relation = db.expand("drawn_by_row_id", relation, share, self.size)
         elif share:
             where = db.expand("by_chance", share)
         cells = [db.expand("start_of", self._features[name].text, SAMPLE_CHARACTERS) for name in self._names]
         return db.fetch(select_sql(db.dialect, cells or [Sql("1")], relation, where=where, limit=limit))
 
     @cached_property
-    def _count(self) -> int:
+    def size(self) -> int:
         return self._job.source.count_rows()
 
     @property
-    def size(self) -> int | None:
-        """The number of rows, if they are few."""
-        return self._count if self._count <= sample_size(len(self._features)) else None
+    def few(self) -> bool:
+        return self.size <= sample_size(len(self._features))
 
     @cached_property
     def cells(self) -> dict[str, list[str]]:
         rows: list[Any] = []
-        if self._names and self.size is not None:
+        if self._names and self.few:
             rows = self._fetch(limit=self.size)
         elif self._names:
-            rows = self._fetch(3 * _DRAWN, min(_DRAWN, sample_size(len(self._names))) / self._count)
+            rows = self._fetch(3 * _DRAWN, min(_DRAWN, sample_size(len(self._names))) / self.size)
         return {name: [row[i] for row in rows if row[i] is not None] for i, name in enumerate(self._names)}
 
     @cached_property
     def whole(self) -> bool:
         """Whether it has every cell that may need matching, uncut."""
-        if self.size is None or self._job.source.volatile:
+        if not self.few or self._job.source.volatile:
             return False
         names = matched_features(self._job.revision.spec)
         return all(len(cell) < SAMPLE_CHARACTERS for name in names for cell in self.cells[name])

@@ -36,7 +36,7 @@ class Predicting:
             job, None if self.recipe else self._warned, _lasting(job, use, output, self.recipe)
         )
         kept = _kept(job, list(source.types) if self.keep is None else source.match_all(self.keep))
-        order = source.position if _keeps_order(job, use, few=rows.size is not None) else None
+        order = source.position if _keeps_order(job, use, few=rows.few) else None
         rows = replace(rows, kept=kept, order=order, in_view=use is Use.VIEW)
         columns, costs = [*kept, *output.names(model.dialect, model.labels).all], self.decision.costs
         files = [Path(costs).expanduser()] if isinstance(costs, str | os.PathLike) else []

@@ -75,8 +75,9 @@ class Unscored:
     kept: Mapping[str, Sql] | None
     #: What to sort the result by, if anything.
     order: Sql | None = None
-    #: How many rows there are, if they are few.
+    #: How many rows there are, if that is known, and whether a sample would hold them all.
     size: int | None = None
+    few: bool = False
     #: Whether the statement becomes a view, which a reader may filter.
     in_view: bool = False
     #: For a feature that a row may not have at all, the condition that it does. Absent is not the same as blank.

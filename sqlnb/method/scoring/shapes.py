@@ -2,10 +2,13 @@
 
 from enum import StrEnum
 
+from sqlnb.method.kinds import Text
 from sqlnb.method.scoring.parts import Parameters, Unscored
 
 #: Without PIVOT, the long shape compares each class with every other, for each row. It does at most this often.
 _MOST_COMPARISONS = 30_000_000
+#: About how many tokens a document has.
+_TOKENS = 30
 
 
 class Shape(StrEnum):
@@ -14,8 +17,12 @@ class Shape(StrEnum):
 
 
 def choose(model: Parameters, rows: Unscored) -> Shape:
-    """Long for few rows and, with an index, for a view, whose reader may want only one. Wide for the rest."""
+    """Long for few rows. With an index, also for rows that are few beside the model, and for a view, whose reader may
+    want only one. Wide for the rest."""
     if model.dialect.vectorised:
-        return Shape.WIDE if rows.size is None else Shape.LONG
-    few = rows.size is not None and rows.size * len(model.labels) ** 2 <= _MOST_COMPARISONS
-    return Shape.LONG if model.indexed and (few or rows.in_view) else Shape.WIDE
+        return Shape.LONG if rows.few else Shape.WIDE
+    if not model.indexed or rows.size is None:
+        return Shape.LONG if model.indexed and rows.in_view else Shape.WIDE
+    lookups = rows.size * (len(model.spec.terms) + _TOKENS * len(model.spec.of_kind(Text)))
+    few = rows.few or lookups <= sum(size.values for size in model.summary.terms.values())
+    return Shape.LONG if few and rows.size * len(model.labels) ** 2 <= _MOST_COMPARISONS else Shape.WIDE

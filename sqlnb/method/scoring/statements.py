@@ -33,7 +33,7 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         reread=any(addend.rereads for addend in addends),
         stages=list(stages(model, addends, list(carried))),
         # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
-        bulk=rows.size is None and len(addends) * len(labels) <= 500,
+        bulk=not rows.few and len(addends) * len(labels) <= 500,
         carry=list(carried),
         kept=kept,
         labels=[
