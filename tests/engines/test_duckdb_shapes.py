@@ -194,7 +194,7 @@ def test_no_join_holds_the_rows_to_score(db, statements):
         "t",
         60_000,
         2,
-        columns={"word": COLUMNS["word"], "gaps": COLUMNS["gaps"], "many": "'v' || h % 6000"},
+        columns={"word": COLUMNS["word"], "gaps": COLUMNS["gaps"], "many": "'v' || h % 30000"},
     )
     sqlnb.train(db, table="t", categorical="word,gaps,many", exclude="id").predict(table="t", into="scored")
     [(_, plan)] = db.execute(f"EXPLAIN (FORMAT json) {statements[-1]}").fetchall()
