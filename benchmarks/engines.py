@@ -108,9 +108,12 @@ def compare(name, url, table, options):
     fill(name, engine, table)
     title = f"{name} {'.'.join(map(str, engine.dialect.server_version_info[:2]))}, {len(table):,} rows"
     train = median(lambda: sqlnb.train(url, table="t", model="m", replace=True), options.repeat)
-    predict = median(
-        lambda: sqlnb.load(url, "m").predict(table="t", keep=[], into="ours", replace=True), options.repeat
-    )
+
+    def score():
+        run(engine, "DROP TABLE IF EXISTS ours")
+        sqlnb.load(url, "m").predict(table="t", keep=[], into="ours")
+
+    predict = median(score, options.repeat)
     floor = FLOORS[name](partial(run, engine), table.column_names[:-1])
     least = floor.seconds(partial(median, repeat=options.repeat))
     for peer in [Copy(engine)] * (name == "postgresql") + [Usual(engine)]:

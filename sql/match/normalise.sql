@@ -11,9 +11,9 @@ CASE WHEN {{ d.is_among(x, known) }} THEN {{ x }} ELSE COALESCE({{ respelled(x, 
 {%- endmacro %}
 
 {# With the spellings read from the model. An exact value either stands for itself there, or has no row. #}
-{% macro read(x, evidence, feature, by_index, small) -%}
+{% macro read(x, evidence, feature, indexed, bulk, small) -%}
 {% set spellings %}{{ evidence }} AS s WHERE s.part = 'spelling' AND s.term = {{ feature }}{% endset %}
-COALESCE({{ d.known_spelling(spellings, x, d.as_text(d.normalise_known(x)), by_index, small) }}, {{ x }})
+COALESCE({{ d.known_spelling(spellings, x, d.as_text(d.normalise_known(x)), indexed, bulk, small) }}, {{ x }})
 {%- endmacro %}
 
 {# With just the cells that are known to need it. #}

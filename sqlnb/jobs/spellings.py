@@ -9,8 +9,8 @@ from sqlnb.core.errors import listing, warn
 from sqlnb.core.tokens import loosely
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
+from sqlnb.method.categories import categories, matched_features
 from sqlnb.method.matching import corrected, corrections, spellings_of
-from sqlnb.method.smoothing import categories, terms_of_categories
 from sqlnb.store import fetching
 from sqlnb.store.handle import Job
 from sqlnb.store.summarise import summarise
@@ -58,5 +58,5 @@ def _groups(values: Iterable[str], key: Callable[[str], str]) -> dict[str, list[
 
 
 def _categories(job: Job, counts: Sql) -> dict[str, set[str]]:
-    terms = sorted(terms_of_categories(job.revision.spec, job.revision.summary))
+    terms = sorted(set(matched_features(job.revision.spec, job.revision.summary).values()))
     return categories(job.revision.spec, fetching.counted_values(job.store, counts, terms))

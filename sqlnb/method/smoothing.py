@@ -1,18 +1,17 @@
 """The statements of sql/smooth/, which turn counts into evidence."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render
 from sqlnb.core.types import Family
+from sqlnb.method.categories import feature_numbers
 from sqlnb.method.kinds import KINDS, BlendedText, Counts
 from sqlnb.method.kinds.axis import MISSING, SPECIAL
 from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.matching import aliases, is_truth
 from sqlnb.method.spec import Spec
-from sqlnb.method.summary import Summary
 
 
 class Smoothing(NamedTuple):
@@ -39,36 +38,9 @@ class Smoothing(NamedTuple):
 
 #: Suits any model, at some cost in speed.
 ANY_SMOOTHING = Smoothing(
-    tuple(sorted({m for kind in KINDS.values() for m in kind.methods})), True, True, True, True, True
+    methods=tuple(sorted({m for kind in KINDS.values() for m in kind.methods})),
+    **dict.fromkeys(Smoothing._fields[1:], True),
 )
-
-
-def matched_features(spec: Spec) -> dict[str, list[int]]:
-    """The features whose cells are matched to known strings, and the terms that know those."""
-    terms = defaultdict(list)
-    for number, term in spec.numbered.items():
-        for feature in term.matched_features:
-            terms[feature].append(number)
-    return dict(terms)
-
-
-def terms_of_categories(spec: Spec, summary: Summary) -> set[int]:
-    """Terms whose values hold every category. Each term counts every row, so a feature's smallest will do."""
-    return {min(terms, key=lambda n: summary.size(n).values) for terms in matched_features(spec).values()}
-
-
-def feature_numbers(spec: Spec) -> dict[str, int]:
-    """What a feature is called in the rows of spellings."""
-    return {feature: number for number, feature in enumerate(spec.readings, 1)}
-
-
-def categories(spec: Spec, values: Mapping[int, Iterable[str]]) -> dict[str, set[str]]:
-    """The strings that some terms' values hold, by feature."""
-    found = defaultdict(set)
-    for number, some in values.items():
-        for feature, category in spec.numbered[number].categories(some):
-            found[feature].add(category)
-    return dict(found)
 
 
 def labels_sql(dialect: Dialect, labels: Sequence[str]) -> Sql:

@@ -3,8 +3,8 @@
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import render
 from sqlnb.engines.base import Database
+from sqlnb.method.categories import feature_numbers
 from sqlnb.method.matching import aliases
-from sqlnb.method.smoothing import feature_numbers
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 from sqlnb.store.fetching import MOST_NAMED, counted_values

@@ -10,16 +10,11 @@ from sqlnb.core.render import render
 from sqlnb.core.types import Float32, number_text
 from sqlnb.engines.base import Database
 from sqlnb.method import matching
+from sqlnb.method.categories import categories, feature_numbers, matched_features
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Categorical
 from sqlnb.method.scoring.parts import UNSTORED
-from sqlnb.method.smoothing import (
-    categories,
-    evidence_sql,
-    feature_numbers,
-    matched_features,
-    terms_of_categories,
-)
+from sqlnb.method.smoothing import evidence_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 from sqlnb.store.revision import Revision
@@ -44,7 +39,7 @@ def counted_values(
 
 def needing_aliases(db: Database, spec: Spec, summary: Summary, counts: Sql) -> dict[str, set[str]]:
     """By feature, the categories whose spellings SQL cannot work out alone."""
-    terms = {number: spec.numbered[number] for number in terms_of_categories(spec, summary)}
+    terms = {number: spec.numbered[number] for number in set(matched_features(spec, summary).values())}
     many = [
         n
         for n, term in terms.items()
@@ -124,9 +119,9 @@ def corrections(
 ) -> dict[str, dict[str, str]]:
     """By feature, the known value for each of these cells that is spelled another way."""
     spec, fetched = revision.spec, revision.fetched.vocabularies
-    listing = {n: fetched[n] for n in terms_of_categories(spec, revision.summary) if n in fetched}
-    numbers, known = feature_numbers(spec), categories(spec, listing)
-    asked = [name for name in matched_features(spec) if cells.get(name)]
+    features = matched_features(spec, revision.summary)
+    numbers, asked = feature_numbers(spec), [name for name in features if cells.get(name)]
+    known = categories(spec, {n: fetched[n] for n in fetched.keys() & features.values()})
     far = [name for name in asked if name not in known]
     normalised = {matching.normalise(cell) for name in far for cell in cells[name]}
     found = (

@@ -8,12 +8,12 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Database
+from sqlnb.method.categories import listing_terms
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.kinds import Lookup
 from sqlnb.method.output import Output
 from sqlnb.method.scoring.features import matched_to
-from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored, listing_terms
+from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
 from sqlnb.store.fetching import evidence_relation, load
@@ -53,10 +53,10 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
     if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:
         return model
     # The constants and the spellings are written out, so the statement reads only the evidence of values.
-    listing = listing_terms(revision.spec.of_kind(Lookup), revision.summary)
+    listing = set(listing_terms(revision.spec, revision.summary).values())
     known = load(db, revision, model.fetched.terms, listing)
     held, fields = macros(db.dialect, "held"), model.fields
-    [(packed,)] = db.fetch(Sql(held.packed(model.relation, fields)))
+    [(text,)] = db.fetch(Sql(held.as_json(model.relation, fields)))
     return replace(
-        model, fetched=known, relation=UNSTORED, definition=Sql(held.unpacked(packed, fields)), guard=None
+        model, fetched=known, relation=UNSTORED, definition=Sql(held.from_json(text, fields)), guard=None
     )

@@ -1,4 +1,4 @@
-"""The three ways in which a scoring statement gets at a revision."""
+"""How a scoring statement gets at a revision: `carried` or `current` if it runs now, `following` if it is kept."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,11 +9,11 @@ from sqlnb.core.errors import ModelChanged, SqlnbError, raising
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
 from sqlnb.engines.base import Database
+from sqlnb.method.categories import listing_terms, matched_features
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.kinds import Categorical, Counts, Lookup
+from sqlnb.method.kinds import Categorical, Counts
 from sqlnb.method.kinds.codes import MOST_CODES, MOST_JOINS
-from sqlnb.method.scoring.parts import Parameters, listing_terms
-from sqlnb.method.smoothing import matched_features
+from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.summary import Summary
 from sqlnb.store.fetching import evidence_relation, load
 from sqlnb.store.revision import SIGNATURE, Revision
@@ -34,7 +34,7 @@ def current(
     dialect, spec, summary = db.dialect, revision.spec, revision.summary
     listing = [
         n
-        for n in listing_terms(spec.of_kind(Lookup), summary)
+        for n in set(listing_terms(spec, summary).values())
         if summary.size(n).values <= MOST_CODES or not isinstance(spec.numbered[n], Categorical)
     ]
     whole = [
@@ -44,9 +44,7 @@ def current(
     ]
     whole = small_terms(whole, summary, len(revision.labels))
     fetched = load(db, revision, [*spec.of_kind(Counts), *whole], small_terms(listing, summary, 1))
-    unfetched = any(
-        fetched.vocabularies.keys().isdisjoint(terms) for terms in matched_features(spec).values()
-    )
+    unfetched = any(number not in fetched.vocabularies for number in matched_features(spec, summary).values())
     relation, definition = evidence_relation(db, revision, spellings=unfetched)
     check = guard(dialect, revision, "revision", revision.id, stale or ModelChanged())
     return Parameters(dialect, spec, revision.summary, fetched, relation, definition, check)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities, textbook
+from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
 from released import FORMATS, restore
 
 import sqlnb
@@ -127,11 +127,10 @@ def test_a_type_in_a_file_is_not_run(source, duck, tmp_path):
 def test_every_released_format_opens(duck, folder):
     restore(duck, folder.name)
     for name, answers in json.loads((folder / "expected.json").read_text()).items():
-        stored, imported = sqlnb.load(duck.db, name), sqlnb.load(folder / f"{name}.json")
-        assert probabilities(stored) == close(answers)
-        assert probabilities(stored.update(table="ask").forget(table="ask")) == close(answers)
-        scored = imported.predict(data=duck.db.table("ask").to_arrow_table(), keep="id", proba=True)
-        assert flat(scored.to_dicts()) == close(answers)
+        imported = sqlnb.import_model(duck.db, folder / f"{name}.json", model=f"imported_{name}")
+        for model in (sqlnb.load(duck.db, name), imported):
+            assert probabilities(model) == close(answers)
+            assert probabilities(model.update(table="ask").forget(table="ask")) == close(answers)
 
 
 def test_an_export_reads_a_column_of_doubles_as_the_strings_that_were_counted(box):

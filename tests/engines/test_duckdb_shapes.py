@@ -8,7 +8,7 @@ from oracle import close
 
 import sqlnb
 from sqlnb.jobs.predict import statements as predicting
-from sqlnb.method.scoring import packs
+from sqlnb.method.scoring import vectorised
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 
@@ -141,7 +141,7 @@ def test_ready_tokens_through_a_view_keep_their_case(db):
 
 @pytest.mark.parametrize(("classes", "alpha"), [(3, 1), (12, 0)])
 def test_a_wide_model_finds_its_evidence_in_lists(db, statements, monkeypatch, classes, alpha):
-    monkeypatch.setattr(packs, "MOST_JOINS", 8)
+    monkeypatch.setattr(vectorised, "MOST_JOINS", 8)
     columns = {
         f"{name}{j}": cell.replace("h ", f"(h >> {j}) ") for j in range(9) for name, cell in COLUMNS.items()
     }
@@ -215,3 +215,28 @@ def test_densities_keep_their_precision_in_any_form(db, centres, spreads):
     db.execute("CREATE TABLE ask AS SELECT x + 0.25 AS x FROM t UNION ALL VALUES (1e30), (-1e200), (NULL)")
     model = sqlnb.train(db, table="t", gaussian="x")
     check(model, model.predict(table="ask").to_dicts())
+
+
+def test_combinations_keep_their_case_under_any_collation(db):
+    letters = "['a', 'A', 'b', 'B'][1 + {}]".format
+    db.execute(
+        f"CREATE TABLE t AS SELECT {letters('i % 4')} AS a, {letters('i // 4 % 4')} AS b, (i + i // 4) % 2 AS y "
+        "FROM range(1200) AS t(i); SET default_collation = 'nocase'"
+    )
+    model = sqlnb.train(db, table="t", auto=True)
+    scored = model.predict(table="t").to_dicts()[:16]
+    assert [row["prediction"] for row in scored] == [row["y"] for row in scored]
+    assert [row["probability"] for row in scored] == close(
+        [model.predict_one({"a": row["a"], "b": row["b"]}).probability for row in scored]
+    )
+
+
+@pytest.mark.slow
+def test_two_documents_stay_with_their_row_on_several_threads(db):
+    db.execute("SET threads = 4")
+    fill(
+        db, "t", 260_000, 3, columns={"body": "concat_ws(' ', 'v' || h % 6, h % 7)", "code": "'c' || h % 30"}
+    )
+    model = sqlnb.train(db, table="t", text="body", chars="code", exclude="id")
+    model.predict(table="t", into="scored")
+    check(model, fetched(db, "SELECT DISTINCT * EXCLUDE (id, y) FROM scored"))

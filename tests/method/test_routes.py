@@ -2,8 +2,8 @@
 
 import csv
 import random
-from collections import Counter
 import unicodedata
+from collections import Counter
 
 import pyarrow
 import pytest

@@ -1,3 +1,6 @@
+{# Statements that make, change and list tables and views. An engine must also define
+     columns(table)   a SELECT of each column's name, its type and whether it is NOT NULL #}
+
 {% macro create_scratch(name, select) %}CREATE TEMPORARY TABLE {{ name }} AS {{ select }}{% endmacro %}
 {% macro create_table(name, select, mark) %}CREATE TABLE {{ name }} AS {{ select }}{% endmacro %}
 {% macro create_view(name, select, mark, invoker) %}CREATE OR REPLACE VIEW {{ name }} AS

@@ -56,7 +56,7 @@ CASE {{ x }}
 CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 
-{# The known value for a cell, or NULL. `spellings` is a FROM clause; `by_index` and `small` are hints. #}
-{% macro known_spelling(spellings, x, normalised, by_index, small) -%}
+{# The known value for a cell, or NULL. `spellings` is a FROM clause; the last three are hints. #}
+{% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
 (SELECT MAX(s.known) FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, normalised) }})
 {%- endmacro %}

@@ -1,3 +1,5 @@
+{# The parts of a SELECT that engines write or plan differently: arithmetic, joins, barriers and pivots. #}
+
 {% macro floor(x) %}FLOOR({{ x }}){% endmacro %}
 {% macro is_whole(x) %}{{ x }} = {{ d.floor(x) }}{% endmacro %}
 {% macro exp(x) %}EXP({{ x }}){% endmacro %}

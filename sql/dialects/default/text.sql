@@ -11,16 +11,12 @@
 
 {% macro lower(text) %}LOWER({{ text }}){% endmacro %}
 {% macro characters(text) %}CHAR_LENGTH({{ text }}){% endmacro %}
-{% macro is_ascii(text) %}OCTET_LENGTH({{ text }}) = {{ d.characters(text) }}{% endmacro %}
 {% macro ascii_lower(text) %}LOWER({{ text }}){% endmacro %}
 
 {# Text with its accents composed. An engine that has no function for it leaves the text as it is. #}
 {% macro composed(text) %}{{ text }}{% endmacro %}
 
-{% macro replace_each(text, pairs) -%}
-{% for _ in pairs %}REPLACE({% endfor %}{{ text }}{% for old, new in pairs.items() %}, {{ old | text }},
-    {{ new | text }}){% endfor %}
-{%- endmacro %}
+{% macro replace_each(text, pairs) %}{{ d.replace_all(text, pairs) }}{% endmacro %}
 
 {# Text in the one form that all its cases and accents share. With `paired`, the scripts without spaces are cut into
    overlapping pairs of letters, by writing each letter twice with a space between. #}

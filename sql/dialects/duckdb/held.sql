@@ -1,6 +1,6 @@
 {# A small model's evidence as one string, so that its macro can hold it. #}
 
-{% macro packed(state, fields) %}
+{% macro as_json(state, fields) %}
 SELECT to_json({
     term: list(term), value: list(value), k: list(k)
     {%- for name in fields %}, {{ name | sql }}: list({{ name | sql }}){% endfor %}
@@ -10,7 +10,7 @@ FROM {{ state }}
 WHERE part IN ('base', 'evidence')
 {% endmacro %}
 
-{% macro unpacked(text, fields) %}
+{% macro from_json(text, fields) %}
 SELECT CASE WHEN value IS NULL THEN 'base' ELSE 'evidence' END AS part, *
 FROM (
     SELECT unnest(j.term) AS term, unnest(j.value) COLLATE "binary" AS value, unnest(j.k) AS k

@@ -45,7 +45,7 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
 {%- endmacro %}
 
 {# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item. #}
-{% macro known_spelling(spellings, x, normalised, by_index, small) -%}
+{% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
 {% if small %}
 CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
     THEN (SELECT map(list(s.value), list(s.known)) FROM {{ spellings }})[{{ normalised }}] END

@@ -11,7 +11,8 @@ JOIN sqlnb_wide AS w ON w.term = c.term AND w.value = c.value
 {% for term, digits in parted.items() %}
 UNION ALL
 SELECT w.* EXCLUDE (parts) REPLACE (0
-    {%- for digit in digits %} + {{ d.translate(("w.parts[" ~ loop.index ~ "]") | sql, digit, Family.INTEGER) }}
+    {%- for digit in digits %}
+    + {{ d.translate(d.as_text(("w.parts[" ~ loop.index ~ "]") | sql), digit, Family.INTEGER) }}
     {%- endfor %} AS value)
 FROM (
     SELECT *, string_split(replace(value, ' | ', ' & '), ' & ') AS parts FROM sqlnb_wide WHERE term = {{ term }}

@@ -36,8 +36,8 @@ FROM query(CASE WHEN sqlnb_table IS NOT NULL THEN {{ select | text }} END)
 
 {# A row of any columns is carried through as one struct. A result with two columns of one name would rename the
    new one, so that an old prediction passed for it; struct_insert refuses such a row as the query is bound. #}
-{% macro packed_row() %}struct_pack(*COLUMNS(src.*)){% endmacro %}
-{% macro unpacked_row(x) -%}
+{% macro row_as_struct() %}struct_pack(*COLUMNS(src.*)){% endmacro %}
+{% macro struct_as_row(x) -%}
 unnest(CASE WHEN typeof(struct_insert({{ x }}, prediction := 0, probability := 0)) <> '' THEN {{ x }} END)
 {%- endmacro %}
 

@@ -1,4 +1,3 @@
-{% macro is_ascii(text) %}strlen({{ text }}) = length({{ text }}){% endmacro %}
 {% macro composed(text) %}nfc_normalize({{ text }}){% endmacro %}
 
 {% macro substitute(text, pattern, replacement) -%}

@@ -20,15 +20,18 @@ CAST(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }} AS {{ ("TEXT" if fam
 {{ d.translate(x, positions, Family.INTEGER) }}
 {%- endmacro %}
 
-{# For many cells, a jsonb object is built once, and searched by halves. That also lets workers share the rows. #}
-{% macro known_spelling(spellings, x, normalised, by_index, small) -%}
-{% if by_index %}
+{# Without an index, each cell would scan the spellings. A jsonb object is built once, and searched by halves.
+   In `bulk`, one that is bounded in size spares most exact cells the index. #}
+{% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
+{% if indexed %}
 {% set key %}(SELECT {{ normalised }} AS normalised OFFSET 0) AS f{% endset %}
-(SELECT s.known FROM {{ key }}, {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "f.normalised" | sql) }})
+COALESCE({% if bulk %}(
+    SELECT jsonb_object_agg(s.known, s.known)
+    FROM (SELECT s.known FROM {{ spellings }} AND OCTET_LENGTH(s.known) <= 200 LIMIT 100000) AS s
+) ->> {{ x }}, {% endif -%}
+(SELECT s.known FROM {{ key }}, {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "f.normalised" | sql) }}))
 {%- else %}
-COALESCE(
-    (SELECT jsonb_object_agg(s.known, s.known) FROM {{ spellings }}) ->> {{ x }},
-    (SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ normalised }})
+((SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ normalised }})
 {%- endif %}
 {%- endmacro %}
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlnb.inputs.cells import as_counted
+from sqlnb.method.categories import categories
 from sqlnb.method.evidence import Entry, Evidence
 from sqlnb.method.matching import normalise, spellings_of
 from sqlnb.method.python_values import label_value, read_row
 from sqlnb.method.schema import PRIOR
-from sqlnb.method.smoothing import categories
 from sqlnb.store import fetching
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision, retrying

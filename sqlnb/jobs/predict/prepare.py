@@ -7,11 +7,11 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Reading
 from sqlnb.jobs.predict.sample import ScoringSample
 from sqlnb.method import matching
+from sqlnb.method.categories import matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.scoring import shapes
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
-from sqlnb.method.smoothing import terms_of_categories
 from sqlnb.store import fetching, parameters
 from sqlnb.store.handle import Job
 
@@ -27,7 +27,7 @@ def matched_features_of(job: Job) -> dict[str, Column]:
     if job.together and revision.has_evidence:
         return matched_to(parameters.current(job.store, revision, written=False), features_of(job), bulk=True)
     known = fetching.load(
-        job.store, revision, vocabularies=terms_of_categories(revision.spec, revision.summary)
+        job.store, revision, vocabularies=set(matched_features(revision.spec, revision.summary).values())
     )
     return matched_to(
         Parameters(job.source.db.dialect, revision.spec, revision.summary, known), features_of(job)

@@ -9,10 +9,10 @@ from sqlnb.core.errors import listing, warn
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, sample_size
+from sqlnb.method.categories import matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds import Categorical, Term, Text
 from sqlnb.method.matching import normalise
-from sqlnb.method.smoothing import matched_features
 from sqlnb.store import fetching
 from sqlnb.store.handle import Job
 
@@ -30,7 +30,8 @@ class ScoringSample:
             for t in spec.terms
             if isinstance(t, Categorical | Text) and t.reading is not Reading.LIST
         ]
-        self._names = list(dict.fromkeys([*checked, *matched_features(spec)]))
+        self._matched = matched_features(spec, job.revision.summary)
+        self._names = list(dict.fromkeys([*checked, *self._matched]))
 
     def _fetch(self, limit: int, share: float | None = None) -> list[Any]:
         db, relation, where = self._job.source.db, self._job.source.relation, None
@@ -63,8 +64,7 @@ class ScoringSample:
         """Whether it has every cell that may need matching, uncut."""
         if not self.few or self._job.source.volatile:
             return False
-        names = matched_features(self._job.revision.spec)
-        return all(len(cell) < SAMPLE_CHARACTERS for name in names for cell in self.cells[name])
+        return all(len(cell) < SAMPLE_CHARACTERS for name in self._matched for cell in self.cells[name])
 
     @cached_property
     def corrections(self) -> dict[str, dict[str, str]]:

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -44,7 +44,7 @@ class Amount(NamedTuple):
 
 @dataclass(frozen=True)
 class Term(ABC):
-    """One addend of the score. Its fields are stored with the model, so they are plain data."""
+    """One part of the sum of logs. Its fields are stored with the model, so they are plain data."""
 
     #: The name in stored models and in <model>_features.
     kind: ClassVar[str]
@@ -106,9 +106,9 @@ class Term(ABC):
         """
         return {}
 
-    def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
-        """Each of those features' strings in some of the term's values."""
-        return ()
+    def categories(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
+        """For each feature that it takes as categories, those that some of its values hold."""
+        return {}
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:
         """What it adds to a score beside the evidence of a `Lookup`'s value or a `Text`'s tokens."""

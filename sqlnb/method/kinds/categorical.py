@@ -38,7 +38,7 @@ class Categorical(ColumnLookup):
     def matched_features(self) -> Mapping[str, int]:
         return {self.column: 0} if self.reading is Reading.TEXT else {}
 
-    def categories_of(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
+    def categories(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
         return {self.column: values}
 
     def code(

@@ -89,7 +89,7 @@ class Combination(Lookup):
     def matched_features(self) -> Mapping[str, int]:
         return {axis.column: i for i, axis in enumerate(self.axes, 1) if axis.matched}
 
-    def categories_of(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
+    def categories(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
         parts = parts_of(" & ".join(values)) if values else []
         return {
             axis.column: set(map(category_text, set(parts[i :: len(self.axes)]) - {MISSING}))

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, Self
 
 from sqlnb.core.chunks import chunked
@@ -48,14 +48,6 @@ class Lookup(Term):
         self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
     ) -> Code | None:
         """The value as a small number, if that is cheaper still. `known` has the `categories` of some features."""
-
-    def categories_of(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
-        """For each feature that it takes as categories, those that some of its values hold."""
-        return {}
-
-    def categories(self, values: Iterable[str]) -> Iterable[tuple[str, str]]:
-        found = self.categories_of(list(values))
-        return ((feature, category) for feature in self.matched_features for category in found[feature])
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         """What must hold for the term to apply, by a name for each. `given` says whether a row has a feature at all."""

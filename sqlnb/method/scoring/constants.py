@@ -59,7 +59,7 @@ def _constants(
     model: Parameters, term: int, value: str | None, fields: Sequence[str], alias: Sql
 ) -> tuple[Sql | None, Mapping[str, Sequence[Sql]]]:
     """The join that brings them, unless they can be written out, and their expressions. A term may have none."""
-    if model.fetched.constants and (value is None or term in model.fetched.terms):
+    if not model.follows and (value is None or term in model.fetched.terms):
         entry = model.fetched.entry(term, value)
         return None, {name: list(map(model.dialect.double, entry[name])) for name in fields} if entry else {}
     classes = len(model.labels)

@@ -13,13 +13,11 @@ from sqlnb.method.kinds.axis import MISSING
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.output import check_names
 from sqlnb.method.rollup import rolled_terms
-from sqlnb.method.scoring.parts import Parameters, Unscored
-from sqlnb.method.scoring.statements import carried_cells, statement
+from sqlnb.method.scoring.parts import ROW_ID, Parameters, Unscored
+from sqlnb.method.scoring.statements import carried_cells, statement, unstored
 from sqlnb.method.smoothing import labels_sql
 
 EXPLAIN_COLUMNS = ("label", "feature", "value", "contribution")
-
-_ROW_ID = Sql("row_id")
 
 
 class _Values(NamedTuple):
@@ -44,7 +42,7 @@ def explain_sql(
     listed = _values(
         dialect, {n: t for n, t in spec.numbered.items() if n not in shares}, rows, list(carried)
     )
-    rolled = _values(dialect, {number: spec.numbered[number] for number in shares}, rows, [_ROW_ID])
+    rolled = _values(dialect, {number: spec.numbered[number] for number in shares}, rows, [ROW_ID])
     cells = {**carried, **listed.cells, **rolled.cells}
     columns, shown = {}, {}
     for number, (name, column) in enumerate((inputs or {}).items(), len(spec.terms) + 1):
@@ -56,8 +54,8 @@ def explain_sql(
         "score/explain",
         model,
         rows,
-        cells=cells | ({_ROW_ID: expand(dialect, "row_number")} if shown else {}),
-        relations={},
+        cells=cells | ({ROW_ID: expand(dialect, "row_number")} if shown else {}),
+        relations=unstored(model),
         reread=True,
         kept=kept,
         listed=listed,
@@ -86,7 +84,7 @@ def _values(dialect: Dialect, terms: Mapping[int, Term], rows: Unscored, carry: 
     amounts: list[tuple[int, Sql, Sql]] = []
     for number, term in terms.items():
         if isinstance(term, Lookup):
-            key = term.text_key(number, rows.features).when(term.conditions(rows.features, rows.given))
+            key = rows.text_key(number, term)
             cells |= key.cells
             values.append((number, key.sql, dialect.double(1)))
         if isinstance(term, Text):

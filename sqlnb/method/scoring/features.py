@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
+from sqlnb.method.categories import feature_numbers, matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.codes import MOST_CODES
 from sqlnb.method.matching import Matched, matched
 from sqlnb.method.scoring.parts import Parameters
-from sqlnb.method.smoothing import feature_numbers, matched_features
 
 
 def matched_to(
@@ -16,14 +16,14 @@ def matched_to(
     *,
     bulk: bool = False,
 ) -> dict[str, Column]:
-    """Known values that have been fetched are written out. The statement reads the others, in `bulk` all at once."""
+    """Known values that have been fetched are written out. The statement reads the others."""
     result, numbers = dict(features), feature_numbers(model.spec)
-    for name, terms in matched_features(model.spec).items():
+    for name, number in matched_features(model.spec, model.summary).items():
         if name in model.categories:
             result[name] = matched(features[name], model.categories[name], (sample or {}).get(name, ()))
         else:
-            small = any(model.summary.size(number).values <= MOST_CODES for number in terms)
-            hints = {"by_index": model.indexed and not bulk, "small": small}
+            small = model.summary.size(number).values <= MOST_CODES
+            hints = {"indexed": model.indexed, "bulk": bulk, "small": small}
             result[name] = Matched(
                 features[name], "read", evidence=model.relation, feature=numbers[name], **hints
             )

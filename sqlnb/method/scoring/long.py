@@ -8,9 +8,8 @@ from sqlnb.core.render import expand, macros
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.scoring import subqueries
-from sqlnb.method.scoring.parts import Addend, Parameters, Unscored
+from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, Unscored
 
-_ROW_NUMBER = Sql("row_id")
 #: Picking each term's cell takes time that grows with the square of their number.
 _MOST_CELLS = 200
 
@@ -21,15 +20,12 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         return
     dialect, values = model.dialect, macros(model.dialect, "score/values")
     for i, terms in enumerate(chunked_items(model.spec.of_kind(Lookup), _MOST_CELLS)):
-        keys = {
-            number: term.text_key(number, rows.features).when(term.conditions(rows.features, rows.given))
-            for number, term in terms.items()
-        }
+        keys = {number: rows.text_key(number, term) for number, term in terms.items()}
         cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
         if model.indexed:
             relation = expand(dialect, "row_values", {number: key.sql for number, key in keys.items()}, cells)
         else:
-            select = values.of_cells([_ROW_NUMBER], [(number, key.sql, 1) for number, key in keys.items()])
+            select = values.of_cells([ROW_ID], [(number, key.sql, 1) for number, key in keys.items()])
             relation = Sql(f"({select}) AS c")
         yield _summed(model, cells, relation, cell_name(i, "cells"))
     for number, term in model.spec.of_kind(Text).items():
@@ -37,17 +33,13 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         if model.indexed:
             relation = expand(dialect, "row_tokens", number, tokens)
         else:
-            relation = Sql(f"({values.of_tokens([_ROW_NUMBER], number, tokens, 0)}) AS c")
-        amount = macros(dialect, "common/formulas").token_amount(
-            expand(dialect, "list_length", tokens), term.length_power
-        )
+            relation = Sql(f"({values.of_tokens([ROW_ID], number, tokens, 0)}) AS c")
         cells = {cell_name(number, "tokens"): term.tokens(dialect, term.document(rows.features))}
-        yield _summed(model, cells, relation, cell_name(number, "t"), amount if term.length_power else None)
+        addend = _summed(model, cells, relation, cell_name(number, "t"))
+        yield addend.for_length(dialect, expand(dialect, "list_length", tokens), term.length_power)
 
 
-def _summed(
-    model: Parameters, cells: Mapping[Sql, Sql], values: Sql, alias: Sql, amount: Sql | None = None
-) -> Addend:
+def _summed(model: Parameters, cells: Mapping[Sql, Sql], values: Sql, alias: Sql) -> Addend:
     dialect, shape, classes = model.dialect, macros(model.dialect, "score/long"), len(model.labels)
     arguments = values, model.relation, model.fields, classes, alias
     adds = model.columns_of(alias)
@@ -61,10 +53,5 @@ def _summed(
             for i, name in enumerate(model.fields)
         }
     else:
-        join, cells = shape.by_row_number(*arguments), {**cells, _ROW_NUMBER: expand(dialect, "row_number")}
-    if amount:
-        adds = {
-            name: [macros(dialect, "common/formulas").times(amount, x) for x in xs]
-            for name, xs in adds.items()
-        }
+        join, cells = shape.by_row_number(*arguments), {**cells, ROW_ID: expand(dialect, "row_number")}
     return Addend(cells, Sql(join), adds, rereads=not model.indexed)

@@ -1,21 +1,13 @@
-"""Packs of terms that share one join. A vectorised engine sums their evidence in sql/dialects/duckdb/packs.sql."""
+"""Packs of terms whose codes make one number, so that one lookup serves them all."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import expand, macros
-from sqlnb.core.types import Family
-from sqlnb.method.kinds.base import cell_name
-from sqlnb.method.kinds.codes import MOST_JOINS, Code, combined
-from sqlnb.method.scoring.parts import Addend, PerClass
+from sqlnb.core.dialect import Dialect
+from sqlnb.method.kinds.codes import Code, combined
 
-#: A pack has about this many numbers, so that it stays in the processor's cache. One that SQL sums may always have
-#: this many rows, and one that is written out has no more.
-_NUMBERS, _ROWS = 4_096, 256
-#: Summing large packs would delay a view's reader who wants one row, and cost more than it saves if they are many.
-_FEWER_ROWS = 64
+#: A pack with about this many numbers stays in the processor's cache.
+CACHED_NUMBERS = 4_096
 
 
 class Pack(NamedTuple):
@@ -24,10 +16,8 @@ class Pack(NamedTuple):
     strides: Mapping[int, int]
 
 
-def packed(dialect: Dialect, codes: Mapping[int, Code], columns: int, in_view: bool) -> list[Pack]:
-    """Each term, the largest first, goes into the first pack that has room."""
-    most = (max if dialect.vectorised else min)(_ROWS, _NUMBERS // max(columns, 1))
-    most = min(most, _FEWER_ROWS) if in_view or len(codes) > MOST_JOINS else most
+def packed(dialect: Dialect, codes: Mapping[int, Code], most: int) -> list[Pack]:
+    """Each term, the largest first, goes into the first pack that it leaves with at `most` so many codes."""
     members, sizes = list[list[int]](), list[int]()
     for number in sorted(codes, key=lambda number: -codes[number].size):
         room = most // codes[number].size
@@ -39,42 +29,3 @@ def packed(dialect: Dialect, codes: Mapping[int, Code], columns: int, in_view: b
         sizes[i] *= codes[number].size
     wholes = ((some, *combined(dialect, [codes[number] for number in some])) for some in members)
     return [Pack(code, dict(zip(some, strides, strict=True))) for some, code, strides in wholes]
-
-
-def addends(
-    dialect: Dialect, packs: Sequence[Pack], columns: Any, adds: Callable[[Sql], PerClass]
-) -> Iterator[Addend]:
-    sql = macros(dialect, "packs")
-    if len(packs) <= MOST_JOINS:
-        for i, (code, _) in enumerate(packs):
-            alias = cell_name(i, "pack")
-            yield Addend(code.cells, Sql(sql.join(i, code.size, alias, code.sql)), adds(alias), certain=True)
-        return
-    alias, starts = Sql("packs"), accumulate((pack.code.size for pack in packs), initial=1)
-    positions = [Sql(f"{pack.code.sql} + {start}") for pack, start in zip(packs, starts, strict=False)]
-    sums = {
-        name: [x and expand(dialect, "sum_all", [Sql(f"{x}[{at}]") for at in positions]) for x in lists]
-        for name, lists in adds(alias).items()
-    }
-    cells = {name: cell for pack in packs for name, cell in pack.code.cells.items()}
-    yield Addend(cells, Sql(sql.lists(columns, alias)), sums, certain=True)
-
-
-def relations(
-    dialect: Dialect, codes: Mapping[int, Code], packs: Sequence[Pack], columns: Any
-) -> dict[Sql, Sql]:
-    if not codes:
-        return {}
-    sql, whole = macros(dialect, "packs"), Family.INTEGER
-    parted = {number: code.digits for number, code in codes.items() if len(code.digits) > 1}
-    values = [(n, *pair) for n, code in codes.items() if n not in parted for pair in code.digits[0].items()]
-    members = [
-        (i, pack.code.size, number, stride, codes[number].size)
-        for i, pack in enumerate(packs)
-        for number, stride in pack.strides.items()
-    ]
-    coded = sql.coded(dialect.rows({"term": whole, "value": Family.TEXT, "code": whole}, values), parted)
-    summed = sql.summed(
-        dialect.rows(dict.fromkeys(("pack", "total", "term", "stride", "size"), whole), members), columns
-    )
-    return {Sql("sqlnb_coded"): Sql(coded), Sql("sqlnb_packs"): Sql(summed)}

@@ -1,13 +1,16 @@
 """What a scoring statement is made from, and made of."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.render import macros
+from sqlnb.method.categories import listing_terms
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Lookup
+from sqlnb.method.kinds.lookup import JoinKey
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
@@ -16,12 +19,8 @@ PerClass = Mapping[str, Sequence[Sql | None]]
 
 #: What a statement calls evidence that is not stored.
 UNSTORED = Sql("sqlnb_evidence")
-
-
-def listing_terms(terms: Mapping[int, Lookup], summary: Summary) -> set[int]:
-    """Those whose values hold every category of them all. Each term counts every row, so a feature's smallest will do."""
-    by_size = sorted(terms, key=lambda number: (summary.size(number).values, number), reverse=True)
-    return set({name: number for number in by_size for name in terms[number].categories_of(())}.values())
+#: The cell that numbers the rows.
+ROW_ID = Sql("row_id")
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,16 @@ class Parameters:
     @cached_property
     def categories(self) -> dict[str, Collection[str]]:
         """By feature, all that the model knows, if they have been fetched."""
-        fetched, terms = self.fetched.vocabularies, self.spec.of_kind(Lookup)
-        numbers = listing_terms({n: terms[n] for n in terms if n in fetched}, self.summary)
-        return {name: known for n in numbers for name, known in terms[n].categories_of(fetched[n]).items()}
+        fetched, terms = self.fetched.vocabularies, self.spec.numbered
+        numbers = fetched.keys() & listing_terms(self.spec, self.summary).values()
+        return {
+            name: known for n in sorted(numbers) for name, known in terms[n].categories(fetched[n]).items()
+        }
+
+    @property
+    def follows(self) -> bool:
+        """Whether nothing was fetched, so that the statement suits later revisions too."""
+        return not self.fetched.constants
 
     @property
     def indexed(self) -> bool:
@@ -83,6 +89,9 @@ class Unscored:
     #: For a feature that a row may not have at all, the condition that it does. Absent is not the same as blank.
     given: Mapping[str, Sql] = field(default_factory=dict)
 
+    def text_key(self, number: int, term: Lookup) -> JoinKey:
+        return term.text_key(number, self.features).when(term.conditions(self.features, self.given))
+
 
 @dataclass(frozen=True)
 class Addend:
@@ -102,3 +111,13 @@ class Addend:
     certain: bool = False
     #: Expressions over `r` that `adds` reads from it as columns, so that each is worked out once.
     computed: Mapping[Sql, Sql] = field(default_factory=dict)
+
+    def for_length(self, dialect: Dialect, length: Sql, power: float) -> "Addend":
+        """Scaled, where a token counts for less in a longer document."""
+        if not power:
+            return self
+        formulas = macros(dialect, "common/formulas")
+        amount = formulas.token_amount(length, power)
+        return replace(
+            self, adds={name: [formulas.times(amount, x) for x in xs] for name, xs in self.adds.items()}
+        )

@@ -32,7 +32,11 @@ def stages(model: Parameters, addends: Sequence[Addend], carry: Sequence[Sql]) -
         if first:
             some.insert(0, Addend({}, None, model.columns_of(Sql("r")), certain=True))
         sums = [
-            (Sql(f"{field}{k}"), _terms(some, field, k, certain=True), _terms(some, field, k, certain=False))
+            (
+                Sql(f"{field}{k}"),
+                _summands(some, field, k, certain=True),
+                _summands(some, field, k, certain=False),
+            )
             for field in model.fields
             for k in range(len(model.labels))
         ]
@@ -44,7 +48,7 @@ def stages(model: Parameters, addends: Sequence[Addend], carry: Sequence[Sql]) -
         reads = name
 
 
-def _terms(addends: Sequence[Addend], field: str, k: int, *, certain: bool) -> list[Sql]:
+def _summands(addends: Sequence[Addend], field: str, k: int, *, certain: bool) -> list[Sql]:
     return [x for a in addends if a.certain == certain and field in a.adds and (x := a.adds[field][k])]
 
 

@@ -11,7 +11,8 @@ from sqlnb.method.schema import EVIDENCE
 from sqlnb.method.scoring import constants, long, shapes
 from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.stages import stages
-from sqlnb.method.scoring.wide import Wide
+from sqlnb.method.scoring.vectorised import Vectorised
+from sqlnb.method.scoring.written import Written
 
 
 def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: bool = True) -> Sql:
@@ -20,16 +21,21 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     names = output.names(dialect, labels)
     check_names(dialect, rows.kept or (), names.all)
     carried, kept = carried_cells(dialect, rows)
-    wide = Wide(model, rows, relative=not output.scores)
-    shaped = long.addends(model, rows) if shapes.choose(model, rows) is shapes.Shape.LONG else wide.addends()
-    addends = [constants.prior(model), *shaped, *constants.addends(model, rows, relative=wide.relative)]
+    relative, relations, reads = not output.scores, dict[Sql, Sql](), True
+    if shapes.choose(model, rows) is shapes.Shape.LONG:
+        shaped = list(long.addends(model, rows))
+    else:
+        wide = (Vectorised if dialect.vectorised else Written)(model, rows, relative=relative)
+        # With all its evidence written out, it reads none.
+        shaped, relations, reads = wide.addends, wide.relations, bool(wide.relations or model.definition)
+    addends = [constants.prior(model), *shaped, *constants.addends(model, rows, relative=relative)]
     cells = {**carried, **{name: cell for addend in addends for name, cell in addend.cells.items()}}
     return statement(
         "score/predict",
         model,
         rows,
         cells=cells or {Sql("nothing"): Sql("1")},
-        relations=wide.relations,
+        relations={**unstored(model), **relations} if reads else {},
         reread=any(addend.rereads for addend in addends),
         stages=list(stages(model, addends, list(carried))),
         # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
@@ -59,24 +65,23 @@ def _extra_costs(costs: Mapping[tuple[str, str], float], labels: Sequence[str]) 
     return extra
 
 
-def statement(
-    template: str, model: Parameters, rows: Unscored, /, relations: Mapping[Sql, Sql], **context: object
-) -> Sql:
+def unstored(model: Parameters) -> dict[Sql, Sql]:
+    """The relation of the WITH clause that stands for the evidence, if that is not stored."""
+    if model.relation != UNSTORED:
+        return {}
+    return {UNSTORED: model.definition or model.dialect.rows(EVIDENCE, list(model.fetched.rows()))}
+
+
+def statement(template: str, model: Parameters, rows: Unscored, /, **context: object) -> Sql:
     """Render a template that starts with sql/score/rows.sql."""
     dialect = model.dialect
     barrier = (
         expand(dialect, "view_barrier", len(model.labels)) if rows.in_view else expand(dialect, "barrier")
     )
-    # With all its evidence written out, a statement of the wide shape reads none.
-    read = model.relation == UNSTORED and (relations or UNSTORED in str(context))
-    if read:
-        definition = model.definition or dialect.rows(EVIDENCE, list(model.fetched.rows()))
-        relations = {UNSTORED: definition, **relations}
     return render(
         dialect,
         template,
         source=rows.relation,
-        relations=relations,
         guard=model.guard,
         barrier=Sql(barrier and f" {barrier}"),
         ordered=bool(rows.order),
@@ -87,8 +92,8 @@ def statement(
 def carried_cells(dialect: Dialect, rows: Unscored) -> tuple[dict[Sql, Sql], list[tuple[Sql, Sql | None]]]:
     """What goes with each row, under names of our own, and how the result gives it back."""
     if rows.kept is None:
-        return {Sql("kept0"): expand(dialect, "packed_row")}, [
-            (expand(dialect, "unpacked_row", Sql("r.kept0")), None)
+        return {Sql("kept0"): expand(dialect, "row_as_struct")}, [
+            (expand(dialect, "struct_as_row", Sql("r.kept0")), None)
         ]
     carried = {cell_name(i, "kept"): value for i, value in enumerate(rows.kept.values())}
     kept: list[tuple[Sql, Sql | None]] = [

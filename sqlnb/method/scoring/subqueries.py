@@ -13,10 +13,7 @@ from sqlnb.method.scoring.parts import Addend, Parameters, Unscored
 def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
     dialect, sql = model.dialect, macros(model.dialect, "score/subqueries")
     if terms := model.spec.of_kind(Lookup):
-        keys = {
-            n: term.text_key(n, rows.features).when(term.conditions(rows.features, rows.given))
-            for n, term in terms.items()
-        }
+        keys = {number: rows.text_key(number, term) for number, term in terms.items()}
         cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
         value = sql.cell({number: key.sql for number, key in keys.items()})
         yield _summed(model, cells, sql.terms(list(keys)), value, cell_name(0, "sums"))
@@ -27,14 +24,10 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         cells = {cell_name(number, "tokens"): Sql(tokens)}
         addend = _summed(model, cells, sql.items(*items), sql.token(items[1]), cell_name(number, "sums"))
         if term.length_power:
-            formulas = macros(dialect, "common/formulas")
-            amount = formulas.token_amount(cell_of(number, "length"), term.length_power)
             addend = replace(
-                addend,
-                adds={name: [formulas.times(amount, x) for x in xs] for name, xs in addend.adds.items()},
-                computed={**addend.computed, cell_name(number, "length"): sql.length(*items)},
+                addend, computed={**addend.computed, cell_name(number, "length"): sql.length(*items)}
             )
-        yield addend
+        yield addend.for_length(dialect, cell_of(number, "length"), term.length_power)
 
 
 def _summed(model: Parameters, cells: Mapping[Sql, Sql], values: Sql, value: Sql, name: Sql) -> Addend:
