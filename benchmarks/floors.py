@@ -126,7 +126,7 @@ class SQLite(Floor):
     barrier = " LIMIT -1 OFFSET 0"
 
     def key(self, names):
-        return " || ',' || ".join(names)
+        return f"json_array({', '.join(names)})"
 
 
 class MariaDB(Floor):

@@ -24,7 +24,7 @@ import sqlnb
 
 STRINGS = ["string"] * 20
 #: A public view has a row for each value and class.
-MOST_VIEW_ROWS = 1_000_000
+MOST_VIEW_ROWS = 250_000
 
 
 def typical(box, statement, keys=60):
