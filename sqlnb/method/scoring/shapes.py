@@ -23,6 +23,9 @@ def choose(model: Parameters, rows: Unscored) -> Shape:
         return Shape.LONG if rows.few else Shape.WIDE
     if not model.indexed or rows.size is None:
         return Shape.LONG if model.indexed and rows.in_view else Shape.WIDE
-    lookups = rows.size * (len(model.spec.terms) + _TOKENS * len(model.spec.of_kind(Text)))
+    # In about the time of one row's lookups and its sums by class, the wide shape pivots this many values.
+    lookups = rows.size * (
+        len(model.spec.terms) + _TOKENS * len(model.spec.of_kind(Text)) + len(model.labels) // 8
+    )
     few = rows.few or lookups <= sum(size.values for size in model.summary.terms.values())
     return Shape.LONG if few and rows.size * len(model.labels) ** 2 <= _MOST_COMPARISONS else Shape.WIDE
