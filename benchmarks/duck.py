@@ -166,9 +166,11 @@ class Jobs:
             f"import duckdb, peer; p = peer.Peer(duckdb.connect({str(path)!r}), 't'); p.train(); p.score()"
         )
         theirs = self.time(lambda: _run("-c", script))
+        opening = f"import duckdb; duckdb.connect({str(path)!r}).execute('FROM t').fetchall()"
+        floor = self.time(lambda: _run("-c", opening))
         for command in (["train", "--replace"], ["predict", "--into", "scored", "--replace"]):
             ours = self.time(lambda c=command: _run("-m", "sqlnb", *c, "--table", "t", "--db", str(path)))
-            row(f"`sqlnb {command[0]}`, 1,000 x 20 strings", "a scikit-learn script", ours, theirs, 3)
+            row(f"`sqlnb {command[0]}`, 1,000 x 20 strings", "a scikit-learn script", ours, theirs, 3, floor)
 
     def scale(self):
         """One Parquet file, then ten copies of it. Each runs in a process of its own, for its peak memory."""

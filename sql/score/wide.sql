@@ -103,7 +103,9 @@ CROSS JOIN (
     {%- endset %}
     {% set relation = summed(document, d.explode(distinct, [text], tokens), relation) %}
 {% endif %}
-{% set lists %}(SELECT r.document, {{ words or tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }}){% endset %}
+{% set lists -%}
+(SELECT r.document, {{ words or tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }})
+{%- endset %}
 {% set exploded = d.explode(d.overrated(lists), ["r.document" | sql], "r.tokens" | sql) %}
 LEFT JOIN ({{ d.many(summed("document" | sql, exploded, relation)) }}) AS {{ alias }} ON {{ alias }}.value = {{ key }}
 {% endmacro %}
