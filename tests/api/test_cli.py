@@ -185,6 +185,9 @@ def test_train_and_predict_import_only_what_they_need(run):
         for name in ("choose.auto", "jobs.evaluate", "jobs.export", "jobs.update", "cli.manage")
     }
     assert all(map(find_spec, {*others, "sqlnb.inputs.files"}))
+    # The oldest Typer imports Rich by itself.
+    own = [sys.executable, "-c", "import sys, typer; print(*sys.modules)"]
+    others -= set(subprocess.run(own, capture_output=True, text=True, check=True).stdout.split())
     assert not imported("train", "--table", "t") & {*others, "sqlnb.inputs.files"}
     assert not imported("predict", "--table", "t") & others
 
