@@ -28,7 +28,7 @@ def categories(spec: Spec, values: Mapping[int, Collection[str]]) -> dict[str, s
     found: dict[str, set[str]] = {}
     for number, some in values.items():
         term = spec.numbered[number]
-        for feature, known in term.categories(some).items() if term.matched_features else ():
-            if feature in term.matched_features:
-                found.setdefault(feature, set()).update(known)
+        known = term.categories(some)
+        for feature in term.matched_features:
+            found.setdefault(feature, set()).update(known[feature])
     return found

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlnb.inputs.cells import as_counted
-from sqlnb.method.categories import categories
+from sqlnb.method.categories import categories, matched_features
 from sqlnb.method.evidence import Entry, Evidence
 from sqlnb.method.matching import normalise, spellings_of
 from sqlnb.method.python_values import label_value, read_row
@@ -86,7 +86,8 @@ class RowPredictor:
                     revision, labels, fetching.for_row(db, revision, features, found), found, {}, changes, 0
                 )
             evidence = fetching.load(db, revision, revision.spec.numbered)
-        known = categories(revision.spec, evidence.vocabularies)
+        listing = matched_features(revision.spec, revision.summary).values()
+        known = categories(revision.spec, {number: evidence.vocabularies[number] for number in listing})
         exact = {name: {value: value for value in values} for name, values in known.items()}
         normalised = {name: spellings_of(values) for name, values in known.items()}
         return _Loaded(revision, labels, evidence, exact, normalised, changes, until)

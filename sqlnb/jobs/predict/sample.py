@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import listing, warn
-from sqlnb.core.render import select_sql
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, sample_size
 from sqlnb.method.categories import matched_features
@@ -40,7 +39,7 @@ class ScoringSample:
         elif share:
             where = db.expand("by_chance", share)
         cells = [db.expand("start_of", self._features[name].text, SAMPLE_CHARACTERS) for name in self._names]
-        return db.fetch(select_sql(db.dialect, cells or [Sql("1")], relation, where=where, limit=limit))
+        return db.select(cells or [Sql("1")], relation, where=where, limit=limit)
 
     @cached_property
     def size(self) -> int:

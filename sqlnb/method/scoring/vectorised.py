@@ -23,10 +23,8 @@ class Vectorised(Wide):
     def may_code(self, number: int) -> bool:
         return not self.model.follows
 
-    def evidence(self, number: int, family: Family, size: int | None = None) -> Sql:
-        return super().evidence(
-            number, family, None if self.model.follows else self.model.summary.size(number).values
-        )
+    def size_hint(self, number: int) -> int | None:
+        return None if self.model.follows else self.model.summary.size(number).values
 
     def document(self, number: int, term: Text) -> Addend:
         if not self.rows.in_view:
@@ -46,8 +44,7 @@ class Vectorised(Wide):
     def coded(self, codes: Mapping[int, Code]) -> Iterator[Addend]:
         small = {number: code for number, code in codes.items() if code.size <= MOST_CODES + 2}
         for number in sorted(codes.keys() - small.keys()):
-            size = self.model.summary.size(number).values
-            relation = self.sql.of_term("sqlnb_coded", number, Sql("w.value"), self.columns, size)
+            relation = self.of_term("sqlnb_coded", number, Sql("w.value"))
             yield self.joined(number, codes[number].cells, relation, codes[number].sql, Family.INTEGER)
         most = max(_ROWS, CACHED_NUMBERS // max(len(self.columns), 1))
         packs = packed(

@@ -73,14 +73,19 @@ class Wide(ABC):
         cells = {name: term.document(self.rows.features), ROW_ID: expand(dialect, "row_number")}
         return Addend(cells, Sql(join), self.adds(alias), rereads=True)
 
-    def evidence(self, number: int, family: Family, size: int | None = None) -> Sql:
+    def evidence(self, number: int, family: Family) -> Sql:
         """A SELECT with a row for each of a term's values, given in the family of the key to match."""
         if not self.model.indexed:
             self.shared.append(number)
         relation = f"({self._pivoted([number])})" if self.model.indexed else "sqlnb_wide"
-        return Sql(
-            self.sql.of_term(relation, number, self.sql.as_key(Sql("w.value"), family), self.columns, size)
-        )
+        return self.of_term(relation, number, self.sql.as_key(Sql("w.value"), family))
+
+    def of_term(self, relation: str, number: int, key: Sql) -> Sql:
+        return Sql(self.sql.of_term(relation, number, key, self.columns, self.size_hint(number)))
+
+    def size_hint(self, number: int) -> int | None:
+        """How many values the planner is told that a term has, if it is told."""
+        return None
 
     def _pivoted(self, terms: list[int]) -> Sql:
         model, classes = self.model, len(self.model.labels)

@@ -23,7 +23,7 @@ class Written(Wide):
     def may_code(self, number: int) -> bool:
         return number in self.model.fetched.terms
 
-    def evidence(self, number: int, family: Family, size: int | None = None) -> Sql:
+    def evidence(self, number: int, family: Family) -> Sql:
         if number not in self.model.fetched.terms:
             return super().evidence(number, family)
         return self._rows(family, self._numbers(number, partial(_as_key, family)))
