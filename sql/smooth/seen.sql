@@ -4,7 +4,9 @@
      sqlnb_classes     term, label, total, size, alpha: every class, the sum of its counts, and the number of values
    Reads:   counts, state.
    If the model is `pruned`, rare values and stop words are dropped here, so the stored counts stay whole.
-   With `listed`, the settings add values that may never have been counted, and say how many more are 'unlisted'. #}
+   With `listed`, the settings add values that may never have been counted, and say how many more are 'unlisted'.
+   If the counts are `partial`, those of store/changing.sql, their 'rest' is added to the totals. #}
+{% set partial = partial is defined and partial and method == "frequency" %}
 WITH sqlnb_seen AS (
 {% if pruned %}
     SELECT c.term, c.value, c.label, c.n, c.alpha
@@ -41,11 +43,19 @@ sqlnb_classes AS (
     FROM (
         SELECT c.term, c.label, c.n, 0 AS size, c.alpha FROM sqlnb_seen AS c WHERE c.label IS NOT NULL
         UNION ALL
-        SELECT v.term, k.label, 0 AS n, v.size{% if listed %} + COALESCE(u.n, 0){% endif %} AS size, v.alpha
+{% if partial %}
+        SELECT r.term, r.label, r.n, 0, 0 FROM {{ counts }} AS r WHERE r.part = 'rest' AND r.label IS NOT NULL
+        UNION ALL
+{% endif %}
+        SELECT v.term, k.label, 0 AS n, v.size{% if listed %} + COALESCE(u.n, 0){% endif %}
+            {%- if partial %} + COALESCE(r.n, 0){% endif %} AS size, v.alpha
         FROM (SELECT v.term, COUNT(*) AS size, MAX(v.alpha) AS alpha FROM sqlnb_vocabulary AS v GROUP BY v.term) AS v
         CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
 {% if listed %}
         LEFT JOIN {{ state }} AS u ON u.part = 'unlisted' AND u.term = v.term
+{% endif %}
+{% if partial %}
+        LEFT JOIN {{ counts }} AS r ON r.part = 'rest' AND r.label IS NULL AND r.term = v.term
 {% endif %}
     ) AS c
     GROUP BY c.term, c.label

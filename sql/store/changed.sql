@@ -1,10 +1,8 @@
-{# Returns: a condition on a model table's rows. It leaves out the counts and evidence of `terms`, and the spellings of
-   `features`, but for those of some `values`. #}
-value IS NULL
-OR NOT (
-    (part IN ('count', 'evidence') AND term IN ({{ terms | join }}))
-    OR (part = 'spelling' AND term IN ({{ (features or [0]) | join }}))
-)
-{% if values %}
-OR {{ d.is_listed("value" | sql, values) }}
-{% endif %}
+{# Returns: a condition on a model table's rows. It leaves out the counts and evidence of `terms`, but for those of some
+   `values`, and the spellings of `features`, but for some normalised `spellings`. #}
+{% macro only(numbers, wanted) -%}
+(term NOT IN ({{ (numbers or [0]) | join }}){% if wanted %} OR {{ d.is_listed("value" | sql, wanted) }}{% endif %})
+{%- endmacro %}
+CASE WHEN part IN ('count', 'evidence') THEN value IS NULL OR {{ only(terms, values) }}
+    WHEN part = 'spelling' THEN {{ only(features, spellings) }}
+    ELSE part <> 'rest' END

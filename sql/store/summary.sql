@@ -2,7 +2,7 @@
    One row for each class and other part; with `sizes`, one for each term; with `revision`, that too, as its label. #}
 SELECT c.part, c.term, c.label, c.n, 0 AS size, 0 AS fractions
 FROM {{ counts }} AS c
-WHERE c.part IN ('class', 'skipped', 'invalid', 'negative') AND c.n > 0
+WHERE c.part IN ('class', 'skipped', 'invalid', 'negative', 'rest') AND c.n > 0
 {% if sizes %}
 UNION ALL
 SELECT 'count', c.term, NULL, SUM(c.n), COUNT(DISTINCT c.value),

@@ -30,7 +30,7 @@ class Publication:
     existing: Sequence[DbObject]
     #: Whether the old counts must go at once, as after `forget`, though readers may still be using them.
     erase: bool = False
-    #: A condition that every row of the model table meets which is to differ. An engine may leave the others in place.
+    #: A condition that every row of the model table meets which is to differ. The others stay in place.
     changed: Sql | None = None
     #: For an engine without `nested_with`: a SELECT of more rows, given the table that holds `contents`.
     derived: Callable[[Sql], Sql] | None = None
@@ -46,6 +46,9 @@ class Publication:
 
 class ModelWriter(Session):
     """The way of an engine that can roll DDL back. The others replace `publish` and `publish_statements`."""
+
+    #: Whether it can replace only the rows of a model table that have `changed`.
+    writes_in_part = True
 
     def publish(self, model: Publication) -> None:
         with self.restoring("view_additions", model.replaced_views):

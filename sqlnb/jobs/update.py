@@ -31,7 +31,7 @@ from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
 from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog
-from sqlnb.store.changes import changed_rows
+from sqlnb.store.changes import change_by
 from sqlnb.store.handle import Handle, Job
 from sqlnb.store.revision import Revision, usable
 from sqlnb.store.summarise import summarise
@@ -87,16 +87,20 @@ def change(
                 parts[-1] = stack.enter_context(counted(matched, spec, store, old.names)), sign
             if batch.n:
                 spec = replace(spec, history=history.adding(batch) if sign > 0 else history.forgetting(batch))
+        adding = rows.given and sign > 0
+        if some := change_by(claim, old, spec, parts[-1][0]) if adding else None:
+            parts[0] = some.counts, 1
         counts = stack.enter_context(combined(store, parts, spec, old.names))
         summary = summarise(store, counts)
+        summary = summary.with_fractions_of(old.summary) if some else summary
         if sign < 0:
             _check_subtraction(store, counts, old, summarise(store, parts[-1][0], sizes=False))
             _check_remainder(old, summary)
             spec = without_lost_classes(spec, summary)
         spec = with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
-        adding = rows.given and sign > 0
-        changed = changed_rows(store, old, spec, summary, parts[-1][0]) if adding else None
-        revision = write(claim, spec, counts, summary, erase=sign < 0, changed=changed)
+        revision = write(
+            claim, spec, counts, summary, erase=sign < 0, changed=some.condition if some else None
+        )
         if adding:
             warn_of_spellings(Job(store, revision, source))
     handle.revision = revision

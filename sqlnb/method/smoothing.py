@@ -56,11 +56,13 @@ def evidence_sql(
     state: Sql,
     with_aliases: Mapping[str, Collection[str]] | None,
     discreet: bool = False,
+    partial: bool = False,
 ) -> Sql:
     """A SELECT of `schema.EVIDENCE`.
 
     `with_aliases` are the categories whose spellings SQL cannot work out. With None there are no spellings at all.
     A `discreet` statement holds none of them but the words for true and false.
+    `partial` counts may have only totals for the values whose evidence is not wanted.
     """
     numbers, whole, text = feature_numbers(spec), Family.INTEGER, Family.TEXT
     # A combination's categories are among the aliases, unless those have to be kept out of the statement.
@@ -85,6 +87,7 @@ def evidence_sql(
         labels=labels_sql(dialect, labels),
         categories=columns and dialect.rows({"term": whole, "feature": whole, "axis": whole}, columns),
         split=discreet,
+        partial=partial,
         special=SPECIAL,
         missing=MISSING,
         aliases=rows and dialect.rows({"feature": whole, "normalised": text, "known": text}, rows),

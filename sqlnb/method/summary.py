@@ -1,7 +1,7 @@
 """A model's counts in brief, and whether they make a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlnb.core.errors import SqlnbError, listing
@@ -26,6 +26,11 @@ class Summary:
 
     def size(self, term: int) -> TermSize:
         return self.terms.get(term, TermSize())
+
+    def with_fractions_of(self, other: "Summary") -> "Summary":
+        """A term's values are whole numbers only if they are in both."""
+        terms = {n: size._replace(whole=size.whole and other.size(n).whole) for n, size in self.terms.items()}
+        return replace(self, terms=terms)
 
     def to_json(self) -> dict[str, Any]:
         terms = {term: [size.values, float(size.n), size.whole] for term, size in self.terms.items()}

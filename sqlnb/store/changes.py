@@ -1,42 +1,80 @@
-"""Which rows of a model table change when counts are added, so that the rest need not be written again."""
+"""Which rows of a model table change when counts are added, so that the rest are neither smoothed nor written again."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render
 from sqlnb.engines.base import Database
 from sqlnb.method.categories import feature_numbers
+from sqlnb.method.kinds import Counts
+from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.matching import aliases
+from sqlnb.method.schema import COUNTS
 from sqlnb.method.spec import Spec
-from sqlnb.method.summary import Summary
-from sqlnb.store.fetching import MOST_NAMED, counted_values
+from sqlnb.store.catalog import Claim
+from sqlnb.store.fetching import MOST_NAMED, MOST_UNUSUAL, counted_values
+from sqlnb.store.publish import views_current
 from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
 #: A term with fewer values is written whole.
-LARGE = 2_000
+LARGE = 500
 
 
-def changed_rows(db: Database, old: Revision, spec: Spec, summary: Summary, added: Sql) -> Sql | None:
-    """A condition that every changed row meets, once the counts `added` have led to `summary`. None for all rows."""
-    if not old.has_evidence or spec.alpha != old.spec.alpha or spec.sort(summary.classes) != old.labels:
-        return None
+class Change(NamedTuple):
+    #: A relation of the model's counts, in which those of the values that do not change are only totals.
+    counts: Sql
+    #: A condition that every row of the model table meets which is to differ.
+    condition: Sql
+
+
+def change_by(claim: Claim, old: Revision, spec: Spec, added: Sql) -> Change | None:
+    """What adding the counts `added` changes. None if that may be anything."""
+    db = claim.db
     # In a smoothed frequency, the rows of one value do not depend on the counts of any other.
     terms = {
         number: term
         for number, term in spec.numbered.items()
         if term.method == "frequency" and spec.alpha_of(term) and old.summary.size(number).values >= LARGE
     }
-    if not terms:
+    if not (terms and db.writes_in_part and old.has_evidence and spec.alpha == old.spec.alpha):
         return None
-    sizes = summarise(db, added)
-    if sum(sizes.size(number).values for number in terms) > MOST_NAMED:
+    batch = summarise(db, added)
+    too_many = sum(batch.size(number).values for number in terms) > MOST_NAMED
+    if too_many or batch.classes.keys() - old.labels or not views_current(claim, spec):
         return None
-    found = counted_values(db, added, terms)
+    found, state = counted_values(db, added, terms), db.dialect.table(old.names.state)
     values = {value for some in found.values() for value in some}
     if any("\0" in value for value in values):
         return None
-    numbers = feature_numbers(spec)
-    features = {numbers[name]: found[n] for n, term in terms.items() for name in term.matched_features}
-    values |= {key for some in features.values() for key, _ in aliases(some) if db.dialect.holds(key)}
-    return render(
-        db.dialect, "store/changed", terms=list(terms), features=list(features), values=sorted(values)
+    matched = {number: found[number] for number, term in terms.items() if term.matched_features}
+    spellings = {key for some in matched.values() for key, _ in aliases(some) if db.dialect.holds(key)}
+    if (rivals := _rivals(db, state, matched, spellings)) is None:
+        return None
+    # Totals cannot say which values are pruned, nor which of those in the settings were counted.
+    totalled = [
+        n for n, term in terms.items() if found[n] and not (term.pruned or isinstance(term, Counts | Vector))
+    ]
+    features = [feature_numbers(spec)[name] for term in terms.values() for name in term.matched_features]
+    counts = db.render(
+        "store/changing", state=state, columns=COUNTS, terms=totalled, values=sorted(values | rivals)
     )
+    context = {
+        "terms": list(terms),
+        "values": sorted(values),
+        "features": features,
+        "spellings": sorted(spellings),
+    }
+    return Change(Sql(f"({counts})"), db.render("store/changed", **context))
+
+
+def _rivals(
+    db: Database, state: Sql, terms: Mapping[int, object], spellings: Collection[str]
+) -> set[str] | None:
+    """The known values that have one of these normalised spellings too. None if they cannot all be named."""
+    if not spellings:
+        return set()
+    context = {"state": state, "terms": list(terms), "spellings": sorted(spellings), "limit": MOST_UNUSUAL}
+    candidates = [value for (value,) in db.query("match/rivals", **context)]
+    found = {value for key, value in aliases(set(candidates)) if key in spellings}
+    return None if len(candidates) == MOST_UNUSUAL or "\0" in "".join(found) else found

@@ -22,7 +22,7 @@ from sqlnb.store.revision import Revision
 #: The most values that a statement asks for by name. For more, it fetches all of their terms'.
 MOST_NAMED = 5_000
 #: The most values beyond ASCII, in columns of many values, that get aliases. The commonest do.
-_MOST_UNUSUAL = 50_000
+MOST_UNUSUAL = 50_000
 
 
 def counted_values(
@@ -31,7 +31,7 @@ def counted_values(
     """The values that `terms` have in a relation of counts, and those beyond ASCII that the `unusual` terms have."""
     found: dict[int, list[str]] = {number: [] for number in (*terms, *unusual)}
     if found:
-        context = {"terms": terms, "unusual": unusual, "limit": _MOST_UNUSUAL}
+        context = {"terms": terms, "unusual": unusual, "limit": MOST_UNUSUAL}
         for term, value in db.fetch(render(db.dialect, "match/values", counts=counts, **context)):
             found[term].append(value)
     return found

@@ -1,6 +1,7 @@
 """Writes one whole revision of a model, under a name that has been claimed."""
 
 import json
+from collections.abc import Sized
 from dataclasses import replace
 from functools import partial
 from secrets import token_hex
@@ -9,6 +10,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import expand
+from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.publishing import Publication
 from sqlnb.method.schema import EVIDENCE, STATE
@@ -35,33 +37,49 @@ def draft(claim: Claim, spec: Spec, summary: Summary) -> Revision:
     return Revision(claim.names, name, spec, summary, token_hex(8), signature, has_evidence=not spec.live)
 
 
+def _views(claim: Claim, spec: Spec) -> dict[Name, Sql]:
+    views, weights = (
+        views_sql(claim.db.dialect, claim.names, spec.label.family, Smoothing.of(spec)),
+        claim.names.weights,
+    )
+    # Where nobody else can read the public views, their SELECTs are run when asked for.
+    return {weights: views[weights]} if claim.db.private else views
+
+
+def _is_complete(claim: Claim, views: Sized) -> bool:
+    return sum(found.kind in ("TABLE", "VIEW") for found in claim.existing) == len(views) + 2
+
+
+def views_current(claim: Claim, spec: Spec) -> bool:
+    """Whether the views that exist are this model's. A live model's state view holds its settings, so it never is."""
+    views = _views(claim, spec)
+    same = claim.header.get("views") == fingerprint("".join(views.values()))
+    return same and _is_complete(claim, views) and not spec.live
+
+
 def publication(
-    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, held: bool
+    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, held: bool, changed: Sql | None = None
 ) -> tuple[Publication, Revision]:
     """A live model keeps `counts` as its definition.
 
     `held` says that they cannot change any more, so that their summary can be kept with them.
+    With a condition on the rows that have `changed`, they may be the partial counts of a `Change`.
     """
     db, dialect, names = claim.db, claim.db.dialect, claim.names
-    views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec))
-    # Where nobody else can read the public views, their SELECTs are run when asked for.
-    views = {names.weights: views[names.weights]} if db.private else views
+    views, current = _views(claim, spec), views_current(claim, spec)
     revision = draft(claim, spec, summary)
     header = {
         "spec": json.dumps(spec.to_json()),
         "revision": revision.id,
         SIGNATURE: revision.signature,
         "function": function_signature(dialect, revision),
-        # A live model's state view holds its settings, so it is never current.
         "views": revision.id if spec.live else fingerprint("".join(views.values())),
     }
     header |= {"summary": json.dumps(summary.to_json())} if held else {}
-    evidence = None if spec.live else smoother(db, spec, counts, summary)
+    evidence = None if spec.live else partial(smoother(db, spec, counts, summary), partial=bool(changed))
     apart = not dialect.nested_with
     rows = contents_sql(dialect, spec, header, counts, None if apart else evidence)
-    complete = sum(found.kind in ("TABLE", "VIEW") for found in claim.existing) == len(views) + 2
-    views_current = complete and claim.header.get("views") == header["views"]
-    if dialect.fixed_view_types and complete and not views_current:
+    if dialect.fixed_view_types and _is_complete(claim, views) and not current:
         # In format 1, the types of these two columns depended on the model.
         uncollated = bool(db.inspect("uncollated_value", names.weights))
         zeros = dict(db.describe(dialect.table(names.weights), names.weights))["zeros"]
@@ -74,18 +92,21 @@ def publication(
         state_select=(lambda _: rows) if spec.live else partial(state_sql, dialect),
         views=views,
         untyped_views=partial(untyped_views_sql, dialect, names),
-        views_current=views_current,
+        views_current=current,
         macro=None,
         existing=claim.existing,
-        derived=partial(_evidence_of, dialect, evidence, counts) if evidence and apart else None,
+        changed=changed,
+        derived=partial(_evidence_of, dialect, evidence, counts, bool(changed))
+        if evidence and apart
+        else None,
     )
     return ready, revision
 
 
-def _evidence_of(dialect: Dialect, evidence: Smoother, counts: Sql, table: Sql) -> Sql:
-    """The evidence of a table that holds `counts` and the settings."""
+def _evidence_of(dialect: Dialect, evidence: Smoother, counts: Sql, in_part: bool, table: Sql) -> Sql:
+    """The evidence of `counts`, once a table holds them and the settings. It is quicker to read, if it has no more."""
     narrowed = partial(expand, dialect, "narrowed", table, STATE, counts)
-    select = evidence(counts=narrowed(["value", "label"]), state=narrowed(["label"]))
+    select = evidence(counts=counts if in_part else narrowed(["value", "label"]), state=narrowed(["label"]))
     return as_state(dialect, Sql(f"({select})"), EVIDENCE)
 
 
@@ -109,9 +130,9 @@ def publish(
     erase: bool = False,
     changed: Sql | None = None,
 ) -> Revision:
-    ready, revision = publication(claim, spec, counts, summary, held=not spec.live)
+    ready, revision = publication(claim, spec, counts, summary, held=not spec.live, changed=changed)
     with claim.db.indivisible():
-        claim.db.publish(replace(ready, erase=erase, changed=changed if ready.views_current else None))
+        claim.db.publish(replace(ready, erase=erase))
         rebuild_routines(claim, revision)
     changes[claim.names.model.name.lower()] += 1
     return revision

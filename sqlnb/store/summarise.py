@@ -18,6 +18,11 @@ def summarise(db: Database, counts: Sql, *, sizes: bool = True, revision: bool =
             terms[int(term)] = TermSize(int(size), n, not fractions)
         elif part == "model":
             found = label
-        else:
+        elif part != "rest":
             parts[part] += n
+    for _, term, label, n, *_ in (row for row in rows if row[0] == "rest"):
+        values, total, whole = terms[term]
+        terms[term] = (
+            TermSize(values + int(n), total, whole) if label is None else TermSize(values, total + n, whole)
+        )
     return Summary(classes, terms, parts, found)

@@ -1,5 +1,10 @@
 """update, forget and merge equal training from scratch."""
 
+import json
+import random
+import unicodedata
+from functools import partial
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -53,8 +58,8 @@ def test_update_then_forget(tables, afresh):
 
 def test_a_large_model_rewrites_only_what_an_update_changes(box, monkeypatch):
     monkeypatch.setattr(changes, "LARGE", 25)
-    conditions, find = [], update.changed_rows
-    monkeypatch.setattr(update, "changed_rows", lambda *a: conditions.append(find(*a)) or conditions[-1])
+    conditions, find = [], update.change_by
+    monkeypatch.setattr(update, "change_by", lambda *a: conditions.append(find(*a)) or conditions[-1])
     old = [*(f"v{i}" for i in range(30)), "Ab", "aB", "Élan", "1.50", "Ss"]
     # Known values, new ones, and new ones that make a spelling ambiguous or share one that is.
     new = ["v1", "Ab", "AB", "it's", "Fresh", "Twin", "TWIN", "Öl", None]
@@ -79,6 +84,45 @@ def test_a_large_model_rewrites_only_what_an_update_changes(box, monkeypatch):
     # A new alpha changes every value's evidence.
     model.update(table="two", alpha=2, again=True)
     assert conditions[1] is None
+
+
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_an_update_in_part_leaves_the_rows_that_a_whole_one_does(box, monkeypatch, seed):
+    rng, stems = random.Random(seed), ["élan", "straße", "7", "1.5", "yes", *(f"v{i}" for i in range(40))]
+    styles = [str, str.upper, str.title, " {}".format, "{}0".format, partial(unicodedata.normalize, "NFD")]
+
+    def rows(size, gap):
+        words = [rng.choice(styles)(rng.choice(stems[: rng.choice([6, 45])])) for _ in range(size)]
+        return [
+            (x, gap or f"g{i}", i / 2 if gap else i, f"{x} w{i}", i % 3 + 0.5, i % 3)
+            for i, x in enumerate(words)
+        ]
+
+    columns = {
+        "x": "VARCHAR",
+        "gap": "VARCHAR",
+        "n": "DOUBLE",
+        "body": "VARCHAR",
+        "w": "DOUBLE",
+        "y": "INTEGER",
+    }
+    box.create("one", columns, rows(70, ""))
+    box.create("two", columns, [(row[0], None, *row[2:]) for row in rows(25, "none")])
+    options = {"categorical": "x,gap,n", "text": "body", "weight": "w", "min_count": 2 * seed}
+    states, conditions, find = [], [], update.change_by
+    monkeypatch.setattr(update, "change_by", lambda *a: conditions.append(find(*a)) or conditions[-1])
+    for name, large in (("part", 25), ("whole", 10**6)):
+        monkeypatch.setattr(changes, "LARGE", large)
+        sqlnb.train(box.db, table="one", model=name, **options).update(table="two")
+        found = box.sql(
+            f"SELECT part, term, value, label, known, k, n, evidence FROM {name}__state WHERE part <> 'model'"
+        )
+        [(summary,)] = box.sql(
+            f"SELECT value FROM {name}__state WHERE part = 'model' AND feature = 'summary'"
+        )
+        states.append((len(found), json.loads(summary), {tuple(row[:-1]): row[-1] or 0 for row in found}))
+    assert bool(conditions[0]) and not conditions[1]
+    assert states[0] == (*states[1][:2], close(states[1][2]))
 
 
 def test_merge_across_databases(tables, duck):

@@ -29,6 +29,8 @@ Present = Mapping[str, Listed]
 
 
 class SparkDatabase(SparkStatements):
+    writes_in_part = False
+
     def __init__(self, spark: Any) -> None:
         super().__init__(spark)
         self._locks: dict[Name, Lock] = {}
