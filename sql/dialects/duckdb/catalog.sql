@@ -56,6 +56,8 @@ SELECT CASE WHEN parameters = ['sqlnb_table'] THEN 'sqlnb:model' ELSE comment EN
 WHERE {{ _at(catalog, schema) }} AND function_type = 'table_macro' AND lower(function_name) = lower({{ name | text }})
 {% endmacro %}
 
+{% macro unfit_call(macro) %}FROM {{ macro }}(sqlnb_unknown := NULL){% endmacro %}
+
 {# A join never reads an index. #}
 {% macro index_model_table(table, name) %}{% endmacro %}
 

@@ -150,8 +150,18 @@ class DuckDatabase(Database):
         # refuses a clash just as well, unless its failure would abort the caller's transaction.
         if self.private or not (expected or self._callers_transaction):
             return None
+        if not self._callers_transaction and self._signature(name).endswith("(sqlnb_table)"):
+            return DbObject(name, "MACRO TABLE", MODEL_MARK)
         rows = self.fetch(self.expand("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
+
+    def _signature(self, macro: Name) -> str:
+        """A call that does not fit is refused at once, in words that end with the macro's parameters."""
+        try:
+            self.connection.sql(self.expand("unfit_call", self.dialect.table(macro)))
+        except (duckdb.BinderException, duckdb.CatalogException) as error:
+            return str(error)
+        return ""
 
     def run(self, statements: Sequence[Sql]) -> None:
         with self.indivisible():
@@ -207,9 +217,8 @@ class DuckDatabase(Database):
 
     def _check_unhidden(self, names: Sequence[Name]) -> None:
         """main.x means a temporary x if there is one, so a statement on ours would reach the user's."""
-        temporary = {found.name.name.lower() for found in self.objects(("temp", "main"))}
         for name in names:
-            if name.schema == ("main",) and name.name.lower() in temporary:
+            if name.schema == ("main",) and name.name.lower() in self._temporary:
                 raise SqlnbError(f"A temporary table or view hides {name.name!r}.", "Drop or rename it.")
 
     @contextmanager
@@ -227,6 +236,10 @@ class DuckDatabase(Database):
     def lock(self, table: Name) -> None:
         """Nothing to take: of two transactions that change one model, DuckDB fails the second."""
         self._check_unhidden([table])
+
+    @cached_property
+    def _temporary(self) -> set[str]:
+        return {found.name.name.lower() for found in self.objects(("temp", "main"))}
 
     @cached_property
     def _here(self) -> Row:
