@@ -20,6 +20,8 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 ({{ peak }} - ({{ x }} - {{ mean }}) * {{ scale }} * ({{ x }} - {{ mean }}))
 {%- endmacro %}
 
+{% macro parabola(x, a, b, c) %}(({{ a }} * {{ x }} + {{ b }}) * {{ x }} + {{ c }}){% endmacro %}
+
 {# What each token counts in a document of this length. #}
 {% macro token_amount(length, power) -%}
 {% if power %}POWER({{ d.as_double(d.greatest([length, 1])) }}, {{ (-power) | double }}){% else %}1{% endif %}
@@ -45,6 +47,11 @@ FROM sqlnb_vocabulary AS v
 {# Class k's probability, times a number that all classes share. It is not kept as a column, which would halve the
    classes that an engine's limit on columns allows. #}
 {% macro unnormalised(k) %}{{ d.exp(("r.evidence" ~ k ~ " - r.best") | sql) }}{% endmacro %}
+
+{# The least number that ties with `most`, to within rounding. #}
+{% macro tied_with(most) -%}
+{{ most | sql }} - {{ 1e-14 | double }} * ABS({{ most | sql }}) - {{ 1e-12 | double }}
+{%- endmacro %}
 
 {# A macro that takes a list, of the columns <prefix>0, <prefix>1 and so on. #}
 {% macro of_each(macro, prefix, classes) -%}

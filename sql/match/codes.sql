@@ -31,21 +31,16 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}
     {%- for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
 {%- endmacro %}
 
-{# Several axes' codes as one integer. #}
-{% macro code(parts) -%}
-({% for x, stride in parts %}{{ x }}{% if stride > 1 %} * {{ stride }}{% endif %}
-    {%- if not loop.last %} + {% endif %}{% endfor %})
-{%- endmacro %}
-
 {# The code of a category, of `size` that are known. Any other has the code `size`, and a missing one perhaps its own.
    Outside a CASE, DuckDB would work out parts of `respelled` for every row. #}
 {% macro category_code(x, exact, respelled, size, missing) -%}
+{% set code -%}
 {% if missing %}CASE WHEN {{ x }} IS NULL THEN {{ size + 1 }} ELSE {% endif -%}
 COALESCE({{ exact }}, {% if respelled %}CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled }} END, {% endif %}{{ size }})
 {%- if missing %} END{% endif %}
+{%- endset %}
+{{ d.compiled_apart(code) }}
 {%- endmacro %}
-
-{% macro unless(x, value) %}NULLIF({{ x }}, {{ value | text }}){% endmacro %}
 
 {# Whether the cells that are blank, and the features that are not given, cost `enough` between them. #}
 {% macro partial(blanks, absences, enough) -%}

@@ -7,7 +7,10 @@
 
 {# With the values and spellings written out. Most cells are spelled exactly, and are never normalised. #}
 {% macro written(x, known, spellings) -%}
+{% set value -%}
 CASE WHEN {{ d.is_among(x, known) }} THEN {{ x }} ELSE COALESCE({{ respelled(x, spellings, Family.TEXT) }}, {{ x }}) END
+{%- endset %}
+{{ d.compiled_apart(value) }}
 {%- endmacro %}
 
 {# With the spellings read from the model. An exact value either stands for itself there, or has no row. #}

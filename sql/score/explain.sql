@@ -4,11 +4,11 @@
             and amount. What the `rolled` terms add is split by `shares` and summed for each of the user's columns,
             which are numbered after the terms and show the cells in `shown`. #}
 {% from "common/formulas.sql" import impossible, log_density %}
-{% set model = model if indexed else d.keyed(model) %}
+{% set evidence = model.relation if model.indexed else d.keyed(model.relation) %}
 {% macro carried(names) %}{% for name in names %}c.{{ name }}, {% endfor %}{% endmacro %}
 {% macro same(alias) -%}
 {% set column = (alias ~ ".value") | sql %}
-{{ d.indexed_text(column, "c.value" | sql) if indexed else d.same_text(column, "c.value") }}
+{{ d.indexed_text(column, "c.value" | sql) if model.indexed else d.same_text(column, "c.value") }}
 {%- endmacro %}
 {% macro contributions(some) %}
 {% for select in some.constants %}
@@ -18,7 +18,7 @@
             AS contribution,
         e.zeros
     FROM ({{ select }}) AS c
-    {{ d.ordered_join() }} {{ model }} AS e ON e.part = 'constant' AND e.term = c.term
+    {{ d.ordered_join() }} {{ evidence }} AS e ON e.part = 'constant' AND e.term = c.term
     WHERE c.amount IS NOT NULL
 {% endfor %}
 {% for select in some.keyed %}
@@ -27,9 +27,10 @@
         c.amount * (v.evidence + b.evidence + COALESCE(e.evidence, 0)) AS contribution,
         c.amount * (b.zeros + COALESCE(e.zeros, 0)) AS zeros
     FROM ({{ select }}) AS c
-    {{ d.ordered_join() }} {{ model }} AS v ON v.part = 'evidence' AND v.k < 0 AND v.term = c.term AND {{ same("v") }}
-    {{ d.ordered_join() }} {{ model }} AS b ON b.part = 'base' AND b.term = c.term
-    LEFT JOIN {{ model }} AS e ON e.part = 'evidence' AND e.k = b.k AND e.term = c.term AND {{ same("e") }}
+    {{ d.ordered_join() }} {{ evidence }} AS v
+        ON v.part = 'evidence' AND v.k < 0 AND v.term = c.term AND {{ same("v") }}
+    {{ d.ordered_join() }} {{ evidence }} AS b ON b.part = 'base' AND b.term = c.term
+    LEFT JOIN {{ evidence }} AS e ON e.part = 'evidence' AND e.k = b.k AND e.term = c.term AND {{ same("e") }}
     WHERE c.amount IS NOT NULL
 {% endfor %}
 {% endmacro %}
@@ -46,7 +47,7 @@ sqlnb_rolled AS (
 )
 {% endif %}
 
-SELECT {% for x, name in kept %}{{ x }} AS {{ name }}, {% endfor %}
+SELECT {% for x in kept %}{{ x }}, {% endfor %}
 
     k.label AS {{ output[0] | name }}, f.feature AS {{ output[1] | name }}, r.value AS {{ output[2] | name }},
     CASE WHEN r.zeros = 0 THEN r.contribution ELSE r.zeros * {{ impossible() }} END AS {{ output[3] | name }}
@@ -54,7 +55,7 @@ FROM (
     SELECT
         {{ carried(listed.carry) }}e.term, e.k, {{ d.null(Family.TEXT) }} AS value, e.evidence AS contribution, e.zeros
     FROM sqlnb_rows AS c
-    JOIN {{ model }} AS e ON e.part = 'constant' AND e.term = 0
+    JOIN {{ evidence }} AS e ON e.part = 'constant' AND e.term = 0
 {% if listed.constants or listed.keyed %}
     UNION ALL
 {{ contributions(listed) }}
@@ -71,10 +72,11 @@ FROM (
 {% endif %}
 ) AS r
 LEFT JOIN ({{ features }}) AS f ON f.term = r.term
-LEFT JOIN (SELECT r.k, {{ label }} AS label FROM ({{ labels }}) AS r) AS k ON k.k = r.k
-{% if guard %}
-WHERE {{ guard }}
+LEFT JOIN (SELECT r.k, {{ d.label_as("r.label" | sql, model.spec.label) }} AS label FROM ({{ labels }}) AS r) AS k
+    ON k.k = r.k
+{% if model.guard %}
+WHERE {{ model.guard }}
 {% endif %}
-{% if ordered %}
+{% if rows.order %}
 ORDER BY r.ordinal ASC, r.k ASC, r.term ASC, r.value ASC
 {% endif %}

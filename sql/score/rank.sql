@@ -2,15 +2,10 @@
    Each choice is the class of most merit that has not been chosen yet. A tie, to within rounding, goes to the first.
    Merit is the score or, with `costs`, minus the expected cost. With a `threshold`, the `positive` class is the first
    choice from that probability up, and never below it. #}
-{% from "common/formulas.sql" import impossible, of_each, unnormalised %}
-{% macro first_with(merit, most) -%}
-CASE
-    {% for k in classes[:-1] %}
-        WHEN {{ merit | sql }}{{ k }} >= {{ most | sql }}
-            - {{ 1e-14 | double }} * ABS({{ most | sql }}) - {{ 1e-12 | double }}
-        THEN {{ k }}
-    {% endfor %}
-        ELSE {{ classes[-1] }} END
+{% from "common/formulas.sql" import impossible, of_each, tied_with, unnormalised %}
+{% macro first_with(merit, least) -%}
+CASE{% for k in classes[:-1] %} WHEN {{ merit | sql }}{{ k }} >= {{ least | sql }} THEN {{ k }}{% endfor %}
+ ELSE {{ classes[-1] }} END
 {%- endmacro %}
 {% macro merit(k, rank) -%}
 {% if costs -%}
@@ -18,7 +13,7 @@ CASE
 {%- for actual, extra in costs[k].items() %} - {{ extra | double }} * {{ unnormalised(actual) }}{% endfor %})
     / r.total
 {%- elif k == positive and rank == 1 -%}
-CASE WHEN {{ unnormalised(k) }} / r.total >= {{ (threshold * (1 - 1e-12)) | double }}
+CASE WHEN {{ unnormalised(k) }} / r.total >= {{ (decision.threshold * (1 - 1e-12)) | double }}
 THEN -2 ELSE 2 END * {{ impossible() }}
 {%- else -%}
 r.evidence{{ k }}
@@ -28,14 +23,15 @@ r.evidence{{ k }}
 {% set earlier = range(1, rank) %}
 {{ between(loop, ", ") }}sqlnb_rank{{ rank }} AS (
 {% if rank == 1 and not costs and positive is none %}
-    SELECT r.*, {{ first_with("r.evidence", "r.best") }} AS choice1
+    SELECT r.*, {{ first_with("r.evidence", "r.tied") }} AS choice1
     FROM sqlnb_softmax AS r
 {% else %}
     SELECT
         {% for name in carry %}r.{{ name }}, {% endfor %}r.best, r.total,
         {% for k in classes %}r.evidence{{ k }}, {% if zeros %}r.score{{ k }}, {% endif %}{% endfor %}
 
-        {% for i in earlier %}r.choice{{ i }}, {% endfor %}{{ first_with("r.merit", "r.most") }} AS choice{{ rank }}
+        {% for i in earlier %}r.choice{{ i }}, {% endfor %}
+        {{- first_with("r.merit", tied_with("r.most")) }} AS choice{{ rank }}
     FROM (
         SELECT r.*, {{ of_each(d.greatest, "r.merit", classes) }} AS most
         FROM (

@@ -1,20 +1,20 @@
 {# Returns: the start of a WITH clause: sqlnb_evidence if it is not stored, the `relations` that are made of it,
    and sqlnb_rows, the input's `cells` by name. If a later step will `reread` the rows, they are computed once. #}
-{% set rows %}
+{% set select %}
     SELECT
     {% for name, x in cells.items() %}
         {{ x }} AS {{ name }}{% if not loop.last %},{% endif %}
 
     {% endfor %}
-    FROM {{ source }} AS src
+    FROM {{ rows.relation }} AS src
     {{ barrier }}
 {% endset %}
 {{ d.with_once() }}
-{% for name, select in relations.items() %}
+{% for name, relation in relations.items() %}
 {{ name }} AS {{ d.materialized() }}(
-{{ d.once(select, name) }}
+{{ d.once(relation, name) }}
 ),
 {% endfor %}
 sqlnb_rows AS {% if reread %}{{ d.materialized() }}{% endif %}(
-{{ d.once(rows, "sqlnb_rows") if reread else rows }}
+{{ d.once(select, "sqlnb_rows") if reread else select }}
 )

@@ -1,4 +1,5 @@
-{# SELECTs that turn sqlnb_rows into one row for each value: the columns in `carry`, term, value, amount. #}
+{# SELECTs that turn sqlnb_rows into one row for each value: the columns in `carry`, term, value, amount.
+   Then the joins that bring such a value `c` its evidence. #}
 {% from "common/formulas.sql" import token_amount %}
 
 {# `cells` are triples of a term, a value and an amount. A term may have several. #}
@@ -19,3 +20,17 @@ FROM ({{ d.explode("sqlnb_rows" | sql, carry | map("each", in_row) | list + [amo
 {% endmacro %}
 
 {% macro in_row(name) %}r.{{ name }}{% endmacro %}
+
+{# The value's own rows `e`, and beside the one of them that all classes share, each class's base `b`. #}
+{% macro own_rows(model, value="c.value" | sql) %}
+{{ d.ordered_join() }} {{ model.relation }} AS e
+    ON e.part = 'evidence' AND e.term = c.term AND {{ d.indexed_text("e.value" | sql, value) }}
+{% endmacro %}
+{% macro bases(model) %}
+LEFT JOIN {{ model.relation }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.k < 0 THEN e.term END
+{% endmacro %}
+{% macro added(field) %}e.{{ field | sql }} + COALESCE(b.{{ field | sql }}, 0){% endmacro %}
+{% macro of_class(field, k, based=true) -%}
+SUM(CASE WHEN {% if based %}COALESCE(b.k, e.k) = {{ k }} THEN {{ added(field) }}
+    {%- else %}e.k = {{ k }} THEN e.{{ field | sql }}{% endif %} END)
+{%- endmacro %}

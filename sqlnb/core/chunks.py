@@ -1,5 +1,6 @@
 """Wide models are handled some columns at a time, as engines limit joins, columns and CASE branches."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TypeVar
@@ -16,3 +17,16 @@ def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 def chunked_items(items: Mapping[K, T], size: int) -> Iterator[dict[K, T]]:
     return map(dict, chunked(items.items(), size))
+
+
+def fitted(sizes: Mapping[T, int], most: int, longest: int = 64) -> Iterator[list[T]]:
+    """Packs of up to `longest` items, whose sizes multiply to at most `most` unless one item alone is larger."""
+    waiting = sorted(sizes, key=sizes.__getitem__)
+    while waiting:
+        # The largest that is left, and then each time the largest that still fits.
+        pack = [waiting.pop()]
+        room = most // sizes[pack[0]]
+        while len(pack) < longest and (fitting := bisect_right(waiting, room, key=sizes.__getitem__)):
+            pack.append(waiting.pop(fitting - 1))
+            room //= sizes[pack[-1]]
+        yield pack

@@ -68,10 +68,8 @@ class Dialect:
     indexed = True
     #: A WITH clause inside another can always read the outer one's relations.
     nested_with = True
-    #: A subquery in FROM may read the row of the query around it.
-    correlated_subqueries = True
     #: A view may join each row to a relation that reads it, and still be restored under another database's name.
-    lateral_in_views = True
+    lateral = True
     #: It reads files and data frames, and writes files, by itself.
     reads_files = False
     #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.

@@ -17,7 +17,7 @@ from sqlnb.jobs.origin import quoted, recorded_table
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.storable import check_storable
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.combination import parts_of
+from sqlnb.method.kinds.keys import parts_of
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql

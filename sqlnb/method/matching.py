@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
@@ -20,6 +21,7 @@ from sqlnb.method.columns import BOOLEAN_WORDS, Column
 FEW_VALUES = 20
 
 _DECIMAL = re.compile(r"-*[0-9]*\.?[0-9]+")
+_WORDS = re.compile(r"(?:[A-Za-z][ -~]*+(?<! )\n?)++")
 _EVEN_LETTERS = str.maketrans({"ß": "ss", "ς": "σ", "ı": "i", "\xa0": " "})
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
@@ -32,17 +34,24 @@ def normalise(text: str) -> str:
     return text.lower() if text.isascii() else _lower(unicodedata.normalize("NFC", text))
 
 
+def _all_normalised(values: Collection[str]) -> list[str]:
+    """Most vocabularies are words of ASCII, which need only one step, taken for all at once."""
+    lines = "\n".join(values)
+    if _WORDS.fullmatch(lines) and len(lowered := lines.lower().split("\n")) == len(values):
+        return lowered
+    return list(map(normalise, values))
+
+
 def _lower(text: str) -> str:
     return text.replace("İ", "i").lower().translate(_EVEN_LETTERS)
 
 
 def aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
     """Pairs of a normalised spelling and a value, of one column, that it may stand for."""
-    normalised = dict(zip(values, map(normalise, values), strict=True))
-    for value, key in normalised.items():
-        yield key, value
-        if not value.isascii():
-            yield from ((other, value) for other in _partly_normalised(value) - {key})
+    normalised = dict(zip(values, _all_normalised(values), strict=True))
+    yield from zip(normalised.values(), normalised, strict=True)
+    for value in filterfalse(str.isascii, values):
+        yield from ((other, value) for other in _partly_normalised(value) - {normalised[value]})
     if len(values) <= FEW_VALUES:
         yield from _truths(normalised)
 

@@ -10,7 +10,8 @@ from sqlnb.core.limits import LARGEST, SMALLEST
 from sqlnb.core.types import Reading
 from sqlnb.method.kinds import Binned, Categorical, Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING, Axis
-from sqlnb.method.kinds.combination import joined, parts_of
+from sqlnb.method.kinds.combination import joined
+from sqlnb.method.kinds.keys import parts_of
 from sqlnb.method.python_values import label_value, value_text
 from sqlnb.method.spec import Spec
 

@@ -8,7 +8,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Database
-from sqlnb.method.categories import listing_terms
+from sqlnb.method.categories import feature_numbers, matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.output import Output
@@ -16,7 +16,7 @@ from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
-from sqlnb.store.fetching import evidence_relation, load
+from sqlnb.store.fetching import evidence_relation
 from sqlnb.store.revision import Revision
 
 #: The most values times classes that a macro holds itself.
@@ -52,11 +52,9 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
     values = sum(size.values for size in revision.summary.terms.values())
     if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:
         return model
-    # The constants and the spellings are written out, so the statement reads only the evidence of values.
-    listing = set(listing_terms(revision.spec, revision.summary).values())
-    known = load(db, revision, model.fetched.terms, listing)
-    held, fields = macros(db.dialect, "held"), model.fields
-    [(text,)] = db.fetch(Sql(held.as_json(model.relation, fields)))
-    return replace(
-        model, fetched=known, relation=UNSTORED, definition=Sql(held.from_json(text, fields)), guard=None
-    )
+    # The constants are written out, and so are the spellings of the categories that have been fetched.
+    numbers, features = feature_numbers(revision.spec), matched_features(revision.spec, revision.summary)
+    spelled = [numbers[name] for name in features if name not in model.categories]
+    held = macros(db.dialect, "held")
+    [(text,)] = db.fetch(Sql(held.as_json(model, spelled)))
+    return replace(model, relation=UNSTORED, definition=Sql(held.from_json(model, spelled, text)), guard=None)

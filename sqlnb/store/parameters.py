@@ -12,7 +12,7 @@ from sqlnb.engines.base import Database
 from sqlnb.method.categories import listing_terms, matched_features
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Categorical, Counts
-from sqlnb.method.kinds.codes import MOST_CODES, MOST_JOINS
+from sqlnb.method.kinds.keys import MOST_CODES, MOST_JOINS
 from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.summary import Summary
 from sqlnb.store.fetching import evidence_relation, load

@@ -8,7 +8,7 @@ from oracle import close
 
 import sqlnb
 from sqlnb.jobs.predict import statements as predicting
-from sqlnb.method.scoring import vectorised
+from sqlnb.method.scoring import packs
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 
@@ -141,7 +141,7 @@ def test_ready_tokens_through_a_view_keep_their_case(db):
 
 @pytest.mark.parametrize(("classes", "alpha"), [(3, 1), (12, 0)])
 def test_a_wide_model_finds_its_evidence_in_lists(db, statements, monkeypatch, classes, alpha):
-    monkeypatch.setattr(vectorised, "MOST_JOINS", 8)
+    monkeypatch.setattr(packs, "MOST_JOINS", 8)
     columns = {
         f"{name}{j}": cell.replace("h ", f"(h >> {j}) ") for j in range(9) for name, cell in COLUMNS.items()
     }

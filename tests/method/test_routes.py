@@ -172,6 +172,16 @@ def test_a_view_without_text_matches_other_spellings(box, live):
     assert by_sql(box, model.export("sql", table="ask", keep=["id"], proba=True), 3) == expected
 
 
+def test_a_view_gives_the_scores_of_complemented_counts(box):
+    box.create("t", {"a": "INTEGER", "b": "INTEGER", "y": "VARCHAR"}, [(3, 0, "p"), (1, 2, "q"), (0, 5, "r")])
+    model = sqlnb.train(box.db, table="t", counts="a,b", text_model="complement")
+    model.predict(table="t", view="scored", keep=["y"], scores=True)
+    expected = [
+        x for a, b in ((3, 0), (1, 2), (0, 5)) for x in model.predict_one({"a": a, "b": b}).scores.values()
+    ]
+    assert by_sql(box, "SELECT * FROM scored", 3) == close(expected)
+
+
 def test_which_shape_is_chosen(box, monkeypatch):
     chosen, choose = [], shapes.choose
     monkeypatch.setattr(shapes, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])

@@ -31,8 +31,14 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
     {%- for old, new in pairs.items() %}, {{ old | text }}, {{ new | text }}){% endfor %}
 {%- endmacro %}
 
-{# `normalise` for the many values that a model knows. #}
-{% macro normalise_known(x) %}{{ d.normalise(x) }}{% endmacro %}
+{# `normalise` for many values. Most are ASCII, no number, and without outer space, and need only one of its steps. #}
+{% macro normalise_known(x) -%}
+CASE WHEN {{ d.is_word(x) }} THEN LOWER({{ x }}) ELSE {{ d.normalise(x) }} END
+{%- endmacro %}
+{% macro is_word(x) %}ASCII({{ x }}) > 64 AND ASCII(RIGHT({{ x }}, 1)) > 32 AND {{ d.is_ascii(x) }}{% endmacro %}
+
+{# A long expression, of which a SELECT may have many. #}
+{% macro compiled_apart(x) %}{{ x }}{% endmacro %}
 
 {# Whether a string is one of `values`: where most are not, and where most are. #}
 {% macro is_listed(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}

@@ -32,8 +32,8 @@
 {# The same in a view that scores this many classes, where a filter on the rows has to reach the table. #}
 {% macro view_barrier(classes) %}{{ d.barrier() }}{% endmacro %}
 
-{# A SELECT that may have many rows, whatever the planner guesses. #}
-{% macro many(select) %}{{ select }}{% endmacro %}
+{# A SELECT that may have many rows, whatever the planner guesses. It has no more than `most`, if that is known. #}
+{% macro many(select, most=none) %}{{ select }}{% endmacro %}
 
 {# After the SELECT that joins the rows to these small relations. #}
 {% macro join_hints(aliases) %}{% endmacro %}
@@ -113,9 +113,9 @@ LEFT JOIN LATERAL (
 
 {# For such a FROM clause, a relation `c` of term and value: from a value for each term, or from a list of tokens.
    The `cells` that the values read are worked out once, though a view has no barrier. #}
-{% macro row_values(values, cells) -%}
+{% macro row_values(terms, values, cells) -%}
 {% set row %}(SELECT r.{{ cells | join(", r.") }}{{ d.barrier() }}){% endset %}
-({{ d.unpivot(row, [], values | list, {"value": values.values() | list}) }}{{ d.barrier() }}) AS c
+({{ d.unpivot(row, [], terms, {"value": values}) }}{{ d.barrier() }}) AS c
 {%- endmacro %}
 {% macro row_tokens(term, list) %}(SELECT {{ term }} AS term, unnest({{ list }}) AS value) AS c{% endmacro %}
 

@@ -1,24 +1,25 @@
-{# A small model's evidence as one string, so that its macro can hold it. #}
+{# A small model's evidence, and the spellings of the features in `spelled`, as one string that its macro can hold. #}
 
-{% macro as_json(state, fields) %}
+{% macro as_json(model, spelled) %}
 SELECT to_json({
-    term: list(term), value: list(value), k: list(k)
-    {%- for name in fields %}, {{ name | sql }}: list({{ name | sql }}){% endfor %}
+    term: list(term), value: list(value), k: list(k){% if spelled %}, known: list(known){% endif %}
+    {%- for name in model.fields | map("sql") %}, {{ name }}: list({{ name }}){% endfor %}
 
 })
-FROM {{ state }}
-WHERE part IN ('base', 'evidence')
+FROM {{ model.relation }}
+WHERE part IN ('base', 'evidence'){% if spelled %} OR (part = 'spelling' AND term IN ({{ spelled | join }})){% endif %}
 {% endmacro %}
 
-{% macro from_json(text, fields) %}
-SELECT CASE WHEN value IS NULL THEN 'base' ELSE 'evidence' END AS part, *
+{% macro from_json(model, spelled, text) %}
+SELECT CASE WHEN value IS NULL THEN 'base' WHEN evidence IS NULL THEN 'spelling' ELSE 'evidence' END AS part, *
 FROM (
     SELECT unnest(j.term) AS term, unnest(j.value) COLLATE "binary" AS value, unnest(j.k) AS k
-        {%- for name in fields %}, unnest(j.{{ name | sql }}) AS {{ name | sql }}{% endfor %}
+        {%- if spelled %}, unnest(j.known) COLLATE "binary" AS known{% endif %}
+        {%- for name in model.fields | map("sql") %}, unnest(j.{{ name }}) AS {{ name }}{% endfor %}
 
     FROM (
-        SELECT from_json(text, '{"term": ["BIGINT"], "value": ["VARCHAR"], "k": ["BIGINT"]
-            {%- for name in fields %}, "{{ name | sql }}": ["DOUBLE"]{% endfor %}}') AS j
+        SELECT from_json(text, '{"term": ["BIGINT"], "value": ["VARCHAR"], "k": ["BIGINT"], "known": ["VARCHAR"]
+            {%- for name in model.fields | map("sql") %}, "{{ name }}": ["DOUBLE"]{% endfor %}}') AS j
         FROM (SELECT {{ text | text }} AS text)
     )
 )

@@ -10,11 +10,7 @@ regexp_replace(regexp_replace({{ text }}, '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$'
 {{ text }}
 {%- endif %}
 {%- endmacro %}
-{# ASCII with a letter and no outer space needs only one of those steps. #}
-{% macro normalise_known(x) -%}
-CASE WHEN regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?') THEN lower({{ x }})
-    ELSE {{ d.normalise(x) }} END
-{%- endmacro %}
+{% macro is_word(x) %}regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?'){% endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
 
 {# A list is searched item by item, and is `brief` to plan. A map is searched three times as fast. A cast to an enum

@@ -2,22 +2,17 @@
    The pack's evidence is summed beforehand for each such number, so one join, which indexes an array, serves
    them all. #}
 
-{# sqlnb_coded: sqlnb_wide with the code for the value. `codes` has the rows term, value, code.
-   The code of a combination is the sum of its parts' digits, which `parted` has by term. #}
-{% macro coded(codes, parted) %}
-SELECT w.* REPLACE (c.code AS value)
-FROM ({{ codes }}) AS c
-JOIN sqlnb_wide AS w ON w.term = c.term AND w.value = c.value
+{# `codes` has the rows term, value, code. A combination's code is the sum of its parts' digits, in `parted`. #}
+{% macro coded(wide, codes, parted) %}
+SELECT w.* EXCLUDE (parts), {% if parted %}CASE w.term
 {% for term, digits in parted.items() %}
-UNION ALL
-SELECT w.* EXCLUDE (parts) REPLACE (0
-    {%- for digit in digits %}
-    + {{ d.translate(d.as_text(("w.parts[" ~ loop.index ~ "]") | sql), digit, Family.INTEGER) }}
-    {%- endfor %} AS value)
-FROM (
-    SELECT *, string_split(replace(value, ' | ', ' & '), ' & ') AS parts FROM sqlnb_wide WHERE term = {{ term }}
-) AS w
+    WHEN {{ term }} THEN 0{% for digit in digits %}
+        + {{ d.translate(d.as_text(("w.parts[" ~ loop.index ~ "]") | sql), digit, Family.INTEGER) }}{% endfor %}
+
 {% endfor %}
+    ELSE c.code END{% else %}c.code{% endif %} AS code
+FROM (SELECT *, string_split(replace(value, ' | ', ' & '), ' & ') AS parts FROM ({{ wide }})) AS w
+LEFT JOIN ({{ codes }}) AS c ON c.term = w.term AND c.value = w.value
 {% endmacro %}
 
 {# sqlnb_packs: pack, code and `columns`. `members` has the rows pack, total (its size), term, stride, size.
@@ -25,30 +20,29 @@ FROM (
 {% macro summed(members, columns) %}
 {% set sums %}
 (
-SELECT m.pack, m.code{% for _, _, name in columns %}, COALESCE(SUM(w.{{ name }}), 0) AS {{ name }}{% endfor %}
+SELECT m.pack, m.code{% for name in columns %}, COALESCE(SUM(w.{{ name }}), 0) AS {{ name }}{% endfor %}
 
 FROM (SELECT m.*, unnest(range(m.total)) AS code FROM ({{ members }}) AS m) AS m
-LEFT JOIN sqlnb_coded AS w ON w.term = m.term AND w.value = m.code // m.stride % m.size
+LEFT JOIN sqlnb_wide AS w ON w.term = m.term AND w.code = m.code // m.stride % m.size
 GROUP BY m.pack, m.code
 )
 {% endset %}
-FROM {{ d.overrated(d.overrated(d.overrated(sums))) }}
+FROM {{ d.overrated(sums, times=3) }}
 {% endmacro %}
 
 {# The LIMIT, modulo and ABS change nothing, but show the planner the codes' number and range. #}
-{% macro join(pack, size, alias, code) -%}
+{% macro join(pack, code) -%}
 JOIN (
-    SELECT w.* EXCLUDE (pack, code), CAST(ABS(w.code % {{ size }}) AS INTEGER) AS code
-    FROM (SELECT * FROM sqlnb_packs WHERE pack = {{ pack }} LIMIT {{ size }}) AS w
-) AS {{ alias }} ON {{ alias }}.code = ABS({{ code }})
+    SELECT w.* EXCLUDE (pack, code), CAST(ABS(w.code % {{ code.size }}) AS INTEGER) AS code
+    FROM (SELECT * FROM sqlnb_packs WHERE pack = {{ pack }} LIMIT {{ code.size }}) AS w
+) AS pack{{ pack }} ON pack{{ pack }}.code = ABS({{ code.sql }})
 {%- endmacro %}
 
 {# Each join copies every column that passes it. So with very many packs, all of them make one row of lists. #}
-{% macro lists(columns, alias) -%}
+{% macro lists(columns) -%}
 CROSS JOIN (
-    SELECT
-        {% for _, _, name in columns %}{{ between(loop, ", ") }}[w.{{ name }} FOR w IN rows] AS {{ name }}{% endfor %}
+    SELECT {% for name in columns %}{{ between(loop, ", ") }}[w.{{ name }} FOR w IN rows] AS {{ name }}{% endfor %}
 
     FROM (SELECT list(w ORDER BY w.pack ASC, w.code ASC) AS rows FROM sqlnb_packs AS w)
-) AS {{ alias }}
+) AS packs
 {%- endmacro %}

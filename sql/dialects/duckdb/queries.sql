@@ -16,8 +16,13 @@ FROM {{ relation }} AS r
  WHERE hash(rowid) % 1000000 < {{ (1e6 * share / read) | round | int }})
 {%- endmacro %}
 
-{# This joins one row, which the planner takes for two hundred. #}
-{% macro overrated(relation) %}(SELECT r.* FROM {{ relation }} AS r, (FROM range(1000) WHERE range = 0)){% endmacro %}
+{# This cuts nothing, but keeps the planner from taking the model for larger than the input. #}
+{% macro many(select, most=none) %}{{ select }}{% if most %} LIMIT {{ most }}{% endif %}{% endmacro %}
+
+{# Each time, this joins one row, which the planner takes for two hundred. #}
+{% macro overrated(relation, times=1) -%}
+(SELECT r.* FROM {{ relation }} AS r{% for _ in range(times) %}, (FROM range(1000) WHERE range = 0){% endfor %})
+{%- endmacro %}
 
 {# Parsing a SELECT of very many expressions would slow each training, and each opening of the file. So it is kept as a
    string, which `query` parses when the macro is called: the CASE keeps it from doing so at once. #}

@@ -11,7 +11,7 @@ CAST(hash({{ key | sql }} COLLATE "binary") >> 1 AS BIGINT) % {{ size | sql }}
 {% macro join(relation, alias, columns) -%}
 CROSS JOIN (
     WITH sqlnb_lists AS MATERIALIZED (
-        SELECT list(value) AS keys{% for _, _, name in columns %}, list({{ name }}) AS {{ name }}{% endfor %}
+        SELECT list(value) AS keys{% for name in columns %}, list({{ name }}) AS {{ name }}{% endfor %}
 
         FROM ({{ relation }})
     )
@@ -27,9 +27,9 @@ CROSS JOIN (
 ) AS {{ alias }}
 {%- endmacro %}
 
-{% macro sum(tokens, alias, list, length_power) -%}
+{% macro sum(tokens, alias, column, length_power) -%}
 {% set bucket %}{{ alias }}.buckets[{{ _slot("t", "len(" ~ alias ~ ".buckets)") }} + 1]{% endset %}
-list_sum(list_select({{ list }}, list_filter(
+list_sum(list_select({{ alias }}.{{ column }}, list_filter(
     list_transform({{ tokens }}, lambda t: {{ bucket }}[t COLLATE "binary"]), lambda i: i IS NOT NULL
 ))) * {{ token_amount(d.list_length(tokens), length_power) }}
 {%- endmacro %}

@@ -12,10 +12,6 @@ SELECT * FROM ({{ select }}) AS r UNION ALL SELECT * FROM {{ name | sql }} WHERE
 {# With the keyed relation first, the join would have no index, and there are no hash joins by default. #}
 {% macro keyed_join() %}STRAIGHT_JOIN{% endmacro %}
 
-{# There is no LATERAL, but JSON_TABLE may read the row, and so unpack a subquery's sums. #}
-{% macro lateral(sums, rows, alias) -%}
-LEFT JOIN JSON_TABLE((SELECT JSON_ARRAY({{ sums.values() | join }}) {{ rows }}), '$' COLUMNS (
-    {% for name in sums %}{{ between(loop, ", ") }}{{ name }} DOUBLE PATH '$[{{ loop.index0 }}]'{% endfor %}
-
-)) AS {{ alias }} ON 1 = 1
-{%- endmacro %}
+{# There is no LATERAL. A row's sums are a JSON array in the row itself, after the amount that multiplies them. #}
+{% macro _item(alias, position) %}CAST(JSON_VALUE(r.{{ alias }}, '$[{{ position }}]') AS DOUBLE){% endmacro %}
+{% macro lateral_sum(alias, name, position) %}({{ _item(alias, 0) }} * {{ _item(alias, position + 1) }}){% endmacro %}

@@ -62,9 +62,9 @@ JSON_TABLE({{ list }}, '$[*]' COLUMNS (
     value LONGTEXT CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} PATH '{{ path | sql }}'
 )) AS c
 {%- endmacro %}
-{% macro row_values(values, cells) -%}
+{% macro row_values(terms, values, cells) -%}
 {% set list -%}
-JSON_ARRAY({% for term, x in values.items() %}{{ between(loop, ", ") }}JSON_ARRAY({{ term }}, {{ x }}){% endfor %})
+JSON_ARRAY({% for x in values %}{{ between(loop, ", ") }}JSON_ARRAY({{ terms[loop.index0] }}, {{ x }}){% endfor %})
 {%- endset %}
 {{ _json_values(list, "'$[0]'" | sql, "$[1]") }}
 {%- endmacro %}

@@ -14,7 +14,7 @@ END
 {# The planner can take a model's weights for a single row, and would then read them all for each row of the input.
    It takes an array of unknown length for 10 rows, so it hashes them. Many more would multiply with each join,
    until a reader's query of one row seemed worth seconds of JIT compilation. #}
-{% macro many(select) %}SELECT w.* FROM ({{ select }}) AS w, unnest(ARRAY(SELECT 1)) AS one{% endmacro %}
+{% macro many(select, most=none) %}SELECT w.* FROM ({{ select }}) AS w, unnest(ARRAY(SELECT 1)) AS one{% endmacro %}
 
 {# This is never a nested loop, however few rows the planner expects on its left. #}
 {% macro matched_left_join() %}FULL JOIN{% endmacro %}
@@ -33,8 +33,8 @@ FROM {{ relation }} AS r
 {{ d.index_key(column) }} = {{ d.index_key(x) }} AND {{ column }} = {{ x }}
 {%- endmacro %}
 
-{% macro row_values(values, cells) -%}
-unnest(ARRAY[{{ values.keys() | join }}], ARRAY[{{ values.values() | join }}]) AS c (term, value)
+{% macro row_values(terms, values, cells) -%}
+unnest(ARRAY[{{ terms | join }}], ARRAY[{{ values | join }}]) AS c (term, value)
 {%- endmacro %}
 
 {# A row if a view's column `value` has the database's own collation. #}

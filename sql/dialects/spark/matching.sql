@@ -1,5 +1,9 @@
 {% macro is_decimal(x) %}{{ x }} RLIKE '^-*[0-9]*[.]?[0-9]+$'{% endmacro %}
 
+{# Spark writes a SELECT as one Java method, and the JVM never compiles one of over 8,000 bytes.
+   An expression that is there twice is worked out once, in a method of its own. #}
+{% macro compiled_apart(x) %}GREATEST({{ x }}, {{ x }}){% endmacro %}
+
 {% macro translate(x, mapping, family) -%}
 try_element_at(map(
     {%- for key, value in mapping.items() %}{{ between(loop, ", ") }}

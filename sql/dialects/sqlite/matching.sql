@@ -5,7 +5,8 @@
 {{ x }} GLOB '*[0-9]' AND LTRIM({{ x }}, '-') NOT GLOB '*[^0-9.]*' AND {{ x }} NOT GLOB '*.*.*'
 {%- endmacro %}
 
-{# LOWER knows only ASCII. #}
+{# LOWER knows only ASCII, and leaves all else as it is. #}
+{% macro is_word(x) %}{{ x }} GLOB '[A-z]*[!-~]'{% endmacro %}
 {% macro casefold(x) %}LOWER({{ x }}){% endmacro %}
 
 {% macro invisible(text) %}char({{ text | map("each", ord) | join }}){% endmacro %}

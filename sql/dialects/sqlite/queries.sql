@@ -19,7 +19,7 @@
 
 {# The planner takes a grouped relation for 100 rows, and would scan so few for every row and not index them.
    It takes each json_each for 25. #}
-{% macro many(select) -%}
+{% macro many(select, most=none) -%}
 SELECT w.* FROM json_each('[0]') CROSS JOIN json_each('[0]') CROSS JOIN ({{ select }}) AS w LIMIT -1
 {%- endmacro %}
 {% macro same_text(column, x) %}likelihood({{ column | sql }} = {{ x | sql }}, 1.0){% endmacro %}

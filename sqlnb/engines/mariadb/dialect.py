@@ -10,8 +10,7 @@ class MariaDB(MySQL):
     nested_with = False
     collation = Sql("utf8mb4_nopad_bin")
     row_keyword = ""
-    lateral_in_views = False
-    correlated_subqueries = False
+    lateral = False
 
 
 DIALECT = MariaDB()

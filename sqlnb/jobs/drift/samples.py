@@ -25,7 +25,7 @@ from sqlnb.method.columns import Column
 from sqlnb.method.counting import count_sql
 from sqlnb.method.kinds import Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING
-from sqlnb.method.kinds.combination import parts_of
+from sqlnb.method.kinds.keys import parts_of
 from sqlnb.store.handle import Job
 
 #: The mix of predictions is taken from about this many rows.

@@ -11,13 +11,8 @@ from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.base import Counting, Values
-from sqlnb.method.kinds.codes import Code, combined
-from sqlnb.method.kinds.lookup import JoinKey, Lookup
-
-
-def parts_of(value: str) -> list[str]:
-    """What `joined` was given."""
-    return value.replace(" | ", " & ").split(" & ")
+from sqlnb.method.kinds.keys import Key, combined, parts_of
+from sqlnb.method.kinds.lookup import Lookup
 
 
 def joined(parts: Sequence[str], given: int) -> str:
@@ -97,22 +92,20 @@ class Combination(Lookup):
             if not axis.bins
         }
 
-    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> Key:
         names = [axis.name_of_key(columns, Sql(f"r.{axis.alias}")) for axis in self.axes]
         value = self._value(columns[self.axes[0].column].dialect, names)
-        return JoinKey({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
+        return Key({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
 
     def code(
         self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> Code | None:
+    ) -> Key | None:
         codes = [code for axis in self.axes if (code := axis.code(columns, known))]
         if len(codes) < len(self.axes) or math.prod(code.size for code in codes) >= 2**31:
             return None
-        whole, strides = combined(columns[self.axes[0].column].dialect, codes)
+        whole, strides = combined(codes)
         pairs = zip(codes, strides, strict=True)
-        return whole._replace(
-            digits=[{x: i * stride for x, i in code.digits[0].items()} for code, stride in pairs]
-        )
+        return whole._replace(digits=[{x: i * n for x, i in code.digits[0].items()} for code, n in pairs])
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         """A blank cell is a value of its own, but a column that is not given at all tells nothing."""

@@ -1,17 +1,15 @@
 """One column's own evidence, which stands in for the combinations that a row lacks the cells for."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
 from sqlnb.core.types import Reading
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.axis import MISSING, alias_of
+from sqlnb.method.kinds.axis import alias_of
 from sqlnb.method.kinds.base import Values
-from sqlnb.method.kinds.codes import Code
 from sqlnb.method.kinds.combination import Combination
-from sqlnb.method.kinds.lookup import JoinKey
 from sqlnb.method.matching import Matched
 
 #: A row is partial once the features that it lacks cost this much.
@@ -35,29 +33,15 @@ class Fallback(Combination):
         if len(self.axes) != 1 or not all(type(cost) is int for _, cost, _ in self.costs):
             raise ValueError("a fallback needs one axis, and whole costs")
 
-    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
-        key, dialect = super().text_key(number, columns), columns[self.axes[0].column].dialect
-        return (
-            key
-            if self.blank_tells
-            else key._replace(sql=Sql(macros(dialect, "match/codes").unless(key.sql, MISSING)))
-        )
-
-    def code(
-        self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> Code | None:
-        code = super().code(number, columns, known)
-        if code and not self.blank_tells:
-            return code._replace(digits=[{name: i for name, i in code.digits[0].items() if name != MISSING}])
-        return code
-
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         blanks = [(_cell(columns[name]), cost) for name, cost, blank in self.costs if blank]
         absences = [(given[name], cost) for name, cost, blank in self.costs if name in given and not blank]
-        partial = macros(columns[self.axes[0].column].dialect, "match/codes").partial(
-            blanks, absences, PARTIAL
+        own = self.axes[0].column
+        partial = macros(columns[own].dialect, "match/codes").partial(blanks, absences, PARTIAL)
+        filled = (
+            {} if self.blank_tells else {alias_of(own, "filled"): Sql(f"({_cell(columns[own])} IS NOT NULL)")}
         )
-        return {alias_of(self.costs): Sql(partial), **super().conditions(columns, given)}
+        return {alias_of(self.costs): Sql(partial), **filled, **super().conditions(columns, given)}
 
     def keys(self, row: Values) -> list[tuple[str | None, float]]:
         lost = sum(

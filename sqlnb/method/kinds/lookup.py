@@ -1,52 +1,33 @@
 """Terms that take one value from each row: counted by GROUP BY, scored by a join."""
 
 from abc import abstractmethod
-from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple, Self
+from collections.abc import Collection, Mapping
+from typing import Self
 
-from sqlnb.core.chunks import chunked
+from sqlnb.core.chunks import chunked, fitted
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render
 from sqlnb.core.types import Family
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Term, cell_name, cell_of
-from sqlnb.method.kinds.codes import Code
-
-
-class JoinKey(NamedTuple):
-    """A row's value for a term, as a join compares it."""
-
-    #: Expressions over the input, by name, which `sql` reads from the row `r`.
-    cells: Mapping[Sql, Sql]
-    sql: Sql
-    family: Family
-
-    def when(self, conditions: Mapping[Sql, Sql]) -> "JoinKey":
-        """NULL unless some conditions on the input hold, which are given by name."""
-        if not conditions:
-            return self
-        all_hold = " AND ".join(f"r.{name}" for name in conditions)
-        return JoinKey(
-            {**self.cells, **conditions}, Sql(f"CASE WHEN {all_hold} THEN {self.sql} END"), self.family
-        )
+from sqlnb.method.kinds.keys import Key
 
 
 class Lookup(Term):
     """A term that has one value in each row, whose evidence is looked up."""
 
     @abstractmethod
-    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> Key:
         """The value as the model stores it."""
 
-    def key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+    def key(self, number: int, columns: Mapping[str, Column]) -> Key:
         """The cheapest form that is equal exactly where that is."""
         return self.text_key(number, columns)
 
     @abstractmethod
     def code(
         self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> Code | None:
+    ) -> Key | None:
         """The value as a small number, if that is cheaper still. `known` has the `categories` of some features."""
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
@@ -70,7 +51,7 @@ class ColumnLookup(Lookup):
         cells = {number: term.cell(counting.columns) for number, term in terms.items()}
         sizes = {number: term.size(counting) for number, term in terms.items()}
         selects = []
-        for packs in _scans(list(_packs(sizes, counting)), counting.dialect):
+        for packs in _scans(_packs(sizes, counting), counting.dialect):
             some = {number: cells[number] for pack in packs for number in pack}
             context = {
                 "rows": counting.rows({cell_name(number): cell.group for number, cell in some.items()}),
@@ -82,30 +63,20 @@ class ColumnLookup(Lookup):
             selects.append(render(counting.dialect, "count/values", weighted=counting.weighted, **context))
         return selects
 
-    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
-        return JoinKey({cell_name(number): self.cell(columns).text}, cell_of(number), Family.TEXT)
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> Key:
+        return Key({cell_name(number): self.cell(columns).text}, cell_of(number), Family.TEXT)
 
-    def key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+    def key(self, number: int, columns: Mapping[str, Column]) -> Key:
         key = self.cell(columns).key
-        return JoinKey({cell_name(number): key.sql}, cell_of(number), key.family)
+        return Key({cell_name(number): key.sql}, cell_of(number), key.family)
 
 
-def _packs(sizes: Mapping[int, int], counting: Counting) -> Iterator[list[int]]:
+def _packs(sizes: Mapping[int, int], counting: Counting) -> list[list[int]]:
     """Small columns share a GROUP BY, and so a pass over the table. Each is summed out of it afterwards."""
-    if most := counting.dialect.stacked_columns:
-        yield from chunked(sizes, most)
-        return
-    waiting = sorted(sizes, key=sizes.__getitem__)
-    while waiting:
-        # The largest that is left, and then each time the largest that still fits.
-        pack = [waiting.pop()]
-        room = counting.dialect.pack_groups // counting.classes // sizes[pack[0]]
-        while len(pack) < counting.dialect.max_joins and (
-            fitting := bisect_right(waiting, room, key=sizes.__getitem__)
-        ):
-            pack.append(waiting.pop(fitting - 1))
-            room //= sizes[pack[-1]]
-        yield pack
+    dialect = counting.dialect
+    if dialect.stacked_columns:
+        return list(chunked(sizes, dialect.stacked_columns))
+    return list(fitted(sizes, dialect.pack_groups // counting.classes, dialect.max_joins))
 
 
 def _scans(packs: list[list[int]], dialect: Dialect) -> list[list[list[int]]]:

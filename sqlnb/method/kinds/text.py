@@ -84,7 +84,8 @@ class Text(Term):
         column = columns[self.column]
         return column.value if self.reading is Reading.LIST else column.text
 
-    def tokens(self, dialect: Dialect, document: Sql) -> Sql:
+    def tokens(self, dialect: Dialect, document: Sql, *, repeats: bool = False) -> Sql:
+        """With `repeats`, a token that counts only once is still listed each time."""
         if self.characters:
             tokens = expand(dialect, "character_runs", document, self.ngrams, self.rules)
         elif self.reading is Reading.LIST:
@@ -93,7 +94,7 @@ class Text(Term):
             tokens = expand(dialect, "tokens", document, self.rules)
         if self.ngrams > 1 and not self.characters:
             tokens = expand(dialect, "grams", tokens, self.ngrams)
-        return expand(dialect, "distinct_items", tokens) if self.distinct else tokens
+        return expand(dialect, "distinct_items", tokens) if self.distinct and not repeats else tokens
 
     def splits_at_spaces(self, dialect: Dialect) -> bool:
         """Whether to tokenise each distinct word once, and not each document."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from sqlnb.method.categories import feature_numbers, matched_features
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.codes import MOST_CODES
+from sqlnb.method.kinds.keys import MOST_CODES
 from sqlnb.method.matching import Matched, matched
 from sqlnb.method.scoring.parts import Parameters
 

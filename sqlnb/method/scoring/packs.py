@@ -1,31 +1,51 @@
-"""Packs of terms whose codes make one number, so that one lookup serves them all."""
+"""The addends of sql/dialects/duckdb/packs.sql, where the codes of several terms make one, and share a lookup."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from itertools import accumulate
 
-from sqlnb.core.dialect import Dialect
-from sqlnb.method.kinds.codes import Code, combined
+from sqlnb.core.chunks import fitted
+from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.render import expand, macros
+from sqlnb.core.types import Family
+from sqlnb.method.kinds.base import cell_name
+from sqlnb.method.kinds.keys import MOST_JOINS, Key, combined
+from sqlnb.method.scoring.parts import Addend, Columns, read_from
 
-#: A pack with about this many numbers stays in the processor's cache.
-CACHED_NUMBERS = 4_096
+#: A pack with about so many numbers stays in the processor's cache. It may always have so many rows.
+_NUMBERS, _ROWS = 4_096, 256
+#: Summing large packs would delay a view's reader who wants one row, and cost more than it saves if they are many.
+_FEWER_ROWS = 64
 
 
-class Pack(NamedTuple):
-    code: Code
-    #: What each term's code is multiplied by.
-    strides: Mapping[int, int]
+def coded(dialect: Dialect, wide: Sql, codes: Mapping[int, Key]) -> Sql:
+    """The SELECT `wide`, with the code of each value."""
+    parted = {number: code.digits for number, code in codes.items() if code.digits[1:]}
+    values = [(n, *pair) for n, code in codes.items() if n not in parted for pair in code.digits[0].items()]
+    types = {"term": Family.INTEGER, "value": Family.TEXT, "code": Family.INTEGER}
+    return Sql(macros(dialect, "packs").coded(wide, dialect.rows(types, values), parted))
 
 
-def packed(dialect: Dialect, codes: Mapping[int, Code], most: int) -> list[Pack]:
-    """Each term, the largest first, goes into the first pack that it leaves with at `most` so many codes."""
-    members, sizes = list[list[int]](), list[int]()
-    for number in sorted(codes, key=lambda number: -codes[number].size):
-        room = most // codes[number].size
-        i = next((i for i, size in enumerate(sizes) if size <= room), len(sizes))
-        if i == len(sizes):
-            members.append([])
-            sizes.append(1)
-        members[i].append(number)
-        sizes[i] *= codes[number].size
-    wholes = ((some, *combined(dialect, [codes[number] for number in some])) for some in members)
-    return [Pack(code, dict(zip(some, strides, strict=True))) for some, code, strides in wholes]
+def packed(
+    dialect: Dialect, codes: Mapping[int, Key], columns: Columns, in_view: bool
+) -> tuple[Sql, list[Addend]]:
+    """The SELECT that is sqlnb_packs, and the addends that read it."""
+    most = _FEWER_ROWS if in_view or len(codes) > MOST_JOINS else max(_ROWS, _NUMBERS // (len(columns) or 1))
+    sql, packs, members = macros(dialect, "packs"), list[Key](), list[tuple[int, ...]]()
+    for i, terms in enumerate(fitted({number: code.size for number, code in codes.items()}, most)):
+        pack, strides = combined([codes[number] for number in terms])
+        packs.append(pack)
+        members += [
+            (i, pack.size, n, stride, codes[n].size) for n, stride in zip(terms, strides, strict=True)
+        ]
+    types = dict.fromkeys(("pack", "total", "term", "stride", "size"), Family.INTEGER)
+    summed = sql.summed(dialect.rows(types, members), columns)
+    if len(packs) <= MOST_JOINS:
+        return summed, [
+            Addend(pack.cells, read_from(cell_name(i, "pack"), columns), sql.join(i, pack), certain=True)
+            for i, pack in enumerate(packs)
+        ]
+    starts = accumulate((pack.size for pack in packs), initial=1)
+    positions = [f"{pack.sql} + {start}" for pack, start in zip(packs, starts, strict=False)]
+    adds = {x: expand(dialect, "sum_all", [Sql(f"packs.{x}[{at}]") for at in positions]) for x in columns}
+    cells = {name: cell for pack in packs for name, cell in pack.cells.items()}
+    return summed, [Addend(cells, adds, sql.lists(columns), certain=True)]

@@ -1,25 +1,25 @@
 """What a scoring statement is made from, and made of."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import macros
 from sqlnb.method.categories import listing_terms
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.kinds import Lookup
-from sqlnb.method.kinds.lookup import JoinKey
+from sqlnb.method.kinds import Lookup, Term
+from sqlnb.method.kinds.keys import Key
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
-#: For "evidence" and "zeros", an expression for each class. None stands for 0.
-PerClass = Mapping[str, Sequence[Sql | None]]
+#: The field and the class of each column that is summed, by its name.
+Columns = Mapping[Sql, tuple[str, int]]
 
 #: What a statement calls evidence that is not stored.
 UNSTORED = Sql("sqlnb_evidence")
-#: The cell that numbers the rows.
+#: The cell that numbers the rows, for a join that reads them all again.
 ROW_ID = Sql("row_id")
 
 
@@ -65,9 +65,12 @@ class Parameters:
         """Factors of 0 are counted apart from the sum of logs, if there can be any."""
         return ("evidence", "zeros") if self.spec.zeros else ("evidence",)
 
-    def columns_of(self, alias: Sql) -> dict[str, list[Sql | None]]:
-        """The columns of a relation that has each field for each class."""
-        return {name: [Sql(f"{alias}.{name}{k}") for k in range(len(self.labels))] for name in self.fields}
+    @cached_property
+    def columns(self) -> Columns:
+        return self.columns_of(self.fields)
+
+    def columns_of(self, fields: Sequence[str]) -> Columns:
+        return {Sql(f"{name}{k}"): (name, k) for name in fields for k in range(len(self.labels))}
 
 
 @dataclass(frozen=True)
@@ -89,35 +92,29 @@ class Unscored:
     #: For a feature that a row may not have at all, the condition that it does. Absent is not the same as blank.
     given: Mapping[str, Sql] = field(default_factory=dict)
 
-    def text_key(self, number: int, term: Lookup) -> JoinKey:
-        return term.text_key(number, self.features).when(term.conditions(self.features, self.given))
+    def text_keys(self, terms: Mapping[int, Term]) -> dict[int, Key]:
+        return {
+            number: term.text_key(number, self.features).when(term.conditions(self.features, self.given))
+            for number, term in terms.items()
+            if isinstance(term, Lookup)
+        }
 
 
-@dataclass(frozen=True)
-class Addend:
+class Addend(NamedTuple):
     """One part of every class's score."""
 
     #: Expressions over the input, by name. The rest of the addend reads them from the row `r`.
     cells: Mapping[Sql, Sql]
-    #: The JOIN clause that brings in the evidence.
-    join: Sql | None
-    #: What to add. NULL adds nothing.
-    adds: PerClass
-    #: What `join` calls its relation, if that is a small one.
+    #: What to add to some of the columns. NULL adds nothing.
+    adds: Mapping[Sql, Sql]
+    #: The JOIN clause that brings in the evidence, and what it calls its relation, if that is a small one.
+    join: Sql | None = None
     alias: Sql | None = None
-    #: Whether `join` reads all the rows again, as sqlnb_rows, and needs them to be the same.
-    rereads: bool = False
     #: Whether `adds` are never NULL.
     certain: bool = False
     #: Expressions over `r` that `adds` reads from it as columns, so that each is worked out once.
-    computed: Mapping[Sql, Sql] = field(default_factory=dict)
+    computed: Mapping[Sql, Sql] = {}
 
-    def for_length(self, dialect: Dialect, length: Sql, power: float) -> "Addend":
-        """Scaled, where a token counts for less in a longer document."""
-        if not power:
-            return self
-        formulas = macros(dialect, "common/formulas")
-        amount = formulas.token_amount(length, power)
-        return replace(
-            self, adds={name: [formulas.times(amount, x) for x in xs] for name, xs in self.adds.items()}
-        )
+
+def read_from(alias: str, columns: Columns) -> dict[Sql, Sql]:
+    return {name: Sql(f"{alias}.{name}") for name in columns}

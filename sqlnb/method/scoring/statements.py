@@ -7,12 +7,11 @@ from sqlnb.core.render import expand, render
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.output import Output, check_names
-from sqlnb.method.schema import EVIDENCE
+from sqlnb.method.schema import EVIDENCE, PRIOR
 from sqlnb.method.scoring import constants, long, shapes
-from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
+from sqlnb.method.scoring.parts import ROW_ID, UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.stages import stages
-from sqlnb.method.scoring.vectorised import Vectorised
-from sqlnb.method.scoring.written import Written
+from sqlnb.method.scoring.wide import Wide
 
 
 def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: bool = True) -> Sql:
@@ -21,23 +20,26 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     names = output.names(dialect, labels)
     check_names(dialect, rows.kept or (), names.all)
     carried, kept = carried_cells(dialect, rows)
-    relative, relations, reads = not output.scores, dict[Sql, Sql](), True
+    relative = not output.scores
     if shapes.choose(model, rows) is shapes.Shape.LONG:
-        shaped = list(long.addends(model, rows))
+        shaped, relations = list(long.addends(model, rows)), unstored(model)
     else:
-        wide = (Vectorised if dialect.vectorised else Written)(model, rows, relative=relative)
+        # Taking the first class's evidence from the others changes no probability, and saves a column.
+        wide = Wide(model, rows, dict(list(model.columns.items())[relative:]))
         # With all its evidence written out, it reads none.
-        shaped, relations, reads = wide.addends, wide.relations, bool(wide.relations or model.definition)
-    addends = [constants.prior(model), *shaped, *constants.addends(model, rows, relative=relative)]
+        reads = wide.relations or model.definition
+        shaped, relations = wide.addends, unstored(model) | wide.relations if reads else {}
+    prior = constants.constants(model, PRIOR, Sql("prior"), model.fields)._replace(certain=True)
+    addends = [prior, *shaped, *constants.addends(model, rows, relative=relative)]
     cells = {**carried, **{name: cell for addend in addends for name, cell in addend.cells.items()}}
     return statement(
         "score/predict",
         model,
         rows,
         cells=cells or {Sql("nothing"): Sql("1")},
-        relations={**unstored(model), **relations} if reads else {},
-        reread=any(addend.rereads for addend in addends),
-        stages=list(stages(model, addends, list(carried))),
+        relations=relations,
+        reread=ROW_ID in cells,
+        stages=list(stages(model, addends)),
         # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
         bulk=not rows.few and len(addends) * len(labels) <= 500,
         carry=list(carried),
@@ -46,12 +48,8 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
             expand(dialect, "label_as", dialect.text(label), spec.label if typed else ColumnType(Family.TEXT))
             for label in labels
         ],
-        zeros=spec.zeros,
-        top=len(names.predictions),
-        min_probability=output.min_probability,
+        decision=output,
         costs=None if output.costs is None else _extra_costs(output.costs, labels),
-        positive=None if output.threshold is None else labels.index(str(output.positive)),
-        threshold=output.threshold,
         output=names,
     )
 
@@ -74,29 +72,17 @@ def unstored(model: Parameters) -> dict[Sql, Sql]:
 
 def statement(template: str, model: Parameters, rows: Unscored, /, **context: object) -> Sql:
     """Render a template that starts with sql/score/rows.sql."""
-    dialect = model.dialect
-    barrier = (
-        expand(dialect, "view_barrier", len(model.labels)) if rows.in_view else expand(dialect, "barrier")
-    )
+    barrier = expand(model.dialect, *(("view_barrier", len(model.labels)) if rows.in_view else ("barrier",)))
     return render(
-        dialect,
-        template,
-        source=rows.relation,
-        guard=model.guard,
-        barrier=Sql(barrier and f" {barrier}"),
-        ordered=bool(rows.order),
-        **context,
+        model.dialect, template, model=model, rows=rows, barrier=Sql(barrier and f" {barrier}"), **context
     )
 
 
-def carried_cells(dialect: Dialect, rows: Unscored) -> tuple[dict[Sql, Sql], list[tuple[Sql, Sql | None]]]:
+def carried_cells(dialect: Dialect, rows: Unscored) -> tuple[dict[Sql, Sql], list[Sql]]:
     """What goes with each row, under names of our own, and how the result gives it back."""
     if rows.kept is None:
-        return {Sql("kept0"): expand(dialect, "row_as_struct")}, [
-            (expand(dialect, "struct_as_row", Sql("r.kept0")), None)
-        ]
+        whole = expand(dialect, "struct_as_row", cell_of(0, "kept"))
+        return {cell_name(0, "kept"): expand(dialect, "row_as_struct")}, [whole]
     carried = {cell_name(i, "kept"): value for i, value in enumerate(rows.kept.values())}
-    kept: list[tuple[Sql, Sql | None]] = [
-        (cell_of(i, "kept"), dialect.name(name)) for i, name in enumerate(rows.kept)
-    ]
+    kept = [Sql(f"r.{cell} AS {dialect.name(name)}") for cell, name in zip(carried, rows.kept, strict=True)]
     return carried | ({Sql("ordinal"): rows.order} if rows.order else {}), kept

@@ -1,94 +1,73 @@
 """The addends of the wide shape, sql/score/wide.sql: one join for each feature, or for each pack of them."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
-from sqlnb.method.kinds.codes import Code
-from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, PerClass, Unscored
+from sqlnb.method.kinds.keys import MOST_CODES, Key
+from sqlnb.method.scoring import packs
+from sqlnb.method.scoring.parts import ROW_ID, Addend, Columns, Parameters, Unscored, read_from
 
 
-class Wide(ABC):
-    """Has the `addends`, and the `relations` of the WITH clause that they read.
+class Wide:
+    """Has the `addends`, which add to `columns`, and the `relations` of the WITH clause that they read."""
 
-    `relative` evidence is given less the first class's, which changes no probability and saves a column.
-    """
-
-    def __init__(self, model: Parameters, rows: Unscored, *, relative: bool) -> None:
-        self.model, self.rows, self.relative = model, rows, relative
+    def __init__(self, model: Parameters, rows: Unscored, columns: Columns) -> None:
+        self.model, self.rows, self.columns = model, rows, columns
         self.dialect, self.sql = model.dialect, macros(model.dialect, "score/wide")
-        every = [(name, k, Sql(f"{name}{k}")) for name in model.fields for k in range(len(model.labels))]
-        #: The field, class and name of each column of evidence.
-        self.columns = every[1:] if relative else every
-        #: The terms that sqlnb_wide has to hold.
-        self.shared: list[int] = []
-        self.relations: dict[Sql, Sql] = {}
-        self.addends = list(self._addends())
-        if self.shared:
-            self.relations = {Sql("sqlnb_wide"): self._pivoted(self.shared), **self.relations}
+        #: The terms whose evidence is written out. A vectorised engine pivots it in less time than it parses it.
+        self.written = {} if self.dialect.vectorised else model.fetched.terms
+        keys = {number: self._key(number, term) for number, term in model.spec.of_kind(Lookup).items()}
+        codes = {number: key for number, key in keys.items() if key.size and number not in self.written}
+        small = {number: code for number, code in codes.items() if code.size <= MOST_CODES + 2}
+        texts, self.relations = model.spec.of_kind(Text), dict[Sql, Sql]()
+        if not model.indexed and (terms := sorted({*keys, *texts} - self.written.keys())):
+            wide = self.sql.pivoted(model, terms, columns)
+            self.relations[Sql("sqlnb_wide")] = packs.coded(self.dialect, wide, codes) if codes else wide
+        self.addends = [self._joined(number, key) for number, key in keys.items() if number not in small]
+        self.addends += [self._document(number, term) for number, term in texts.items()]
+        if small:
+            summed, addends = packs.packed(self.dialect, small, columns, rows.in_view)
+            self.relations[Sql("sqlnb_packs")] = summed
+            self.addends += addends
 
-    @abstractmethod
-    def may_code(self, number: int) -> bool:
-        """Whether this term's values are fixed for as long as the statement is used."""
+    def _key(self, number: int, term: Lookup) -> Key:
+        """A code, if the term's values are at hand."""
+        features = self.rows.features
+        at_hand = not self.model.follows if self.dialect.vectorised else number in self.written
+        code = term.code(number, features, self.model.categories) if at_hand else None
+        return (code or term.key(number, features)).when(term.conditions(features, self.rows.given))
 
-    @abstractmethod
-    def coded(self, codes: Mapping[int, Code]) -> Iterator[Addend]:
-        """The addends of the terms that have codes."""
+    def _joined(self, number: int, key: Key) -> Addend:
+        join = self.sql.join(self._evidence(number, key), alias := cell_name(number, "t"), key)
+        return Addend(key.cells, read_from(alias, self.columns), join, alias)
 
-    def _addends(self) -> Iterator[Addend]:
-        model, features, codes = self.model, self.rows.features, dict[int, Code]()
-        for number, term in model.spec.of_kind(Lookup).items():
-            conditions = term.conditions(features, self.rows.given)
-            if self.may_code(number) and (code := term.code(number, features, model.categories)):
-                codes[number] = code.when(conditions)
-            else:
-                cells, key, family = term.key(number, features).when(conditions)
-                yield self.joined(number, cells, self.evidence(number, family), key, family)
-        yield from (self.document(number, term) for number, term in model.spec.of_kind(Text).items())
-        yield from self.coded(codes)
-
-    def adds(self, alias: Sql) -> PerClass:
-        adds = self.model.columns_of(alias)
-        if self.relative:
-            adds["evidence"][0] = None
-        return adds
-
-    def joined(
-        self, number: int, cells: Mapping[Sql, Sql], relation: Sql, key: Sql, family: Family
-    ) -> Addend:
-        alias = cell_name(number, "t")
-        return Addend(cells, Sql(self.sql.join(relation, alias, key, family)), self.adds(alias), alias)
-
-    def document(self, number: int, term: Text) -> Addend:
-        dialect, alias, name = self.dialect, cell_name(number, "t"), cell_name(number, "document")
-        relation, cell = self.evidence(number, Family.TEXT), cell_of(number, "document")
+    def _document(self, number: int, term: Text) -> Addend:
+        dialect, columns, alias = self.dialect, self.columns, cell_name(number, "t")
+        name, cell, document = cell_name(number), cell_of(number), term.document(self.rows.features)
+        evidence = self._evidence(number, Key({}, Sql("t.token"), Family.TEXT))
+        if self.rows.in_view and dialect.vectorised:
+            lists = macros(dialect, "token_lists")
+            adds = {column: lists.sum(cell, alias, column, term.length_power) for column in columns}
+            return Addend({name: term.tokens(dialect, document)}, adds, lists.join(evidence, alias, columns))
         words = term.splits_at_spaces(dialect) and expand(dialect, "words", cell)
         key = expand(dialect, "document_key", cell, term.reading is Reading.TEXT and not words)
-        tokens = term.tokens(dialect, cell)
-        join = self.sql.tokens(relation, alias, self.columns, name, key, tokens, words, term.length_power)
-        cells = {name: term.document(self.rows.features), ROW_ID: expand(dialect, "row_number")}
-        return Addend(cells, Sql(join), self.adds(alias), rereads=True)
-
-    def evidence(self, number: int, family: Family) -> Sql:
-        """A SELECT with a row for each of a term's values, given in the family of the key to match."""
-        if not self.model.indexed:
-            self.shared.append(number)
-        relation = f"({self._pivoted([number])})" if self.model.indexed else "sqlnb_wide"
-        return self.of_term(relation, number, self.sql.as_key(Sql("w.value"), family))
-
-    def of_term(self, relation: str, number: int, key: Sql) -> Sql:
-        return Sql(self.sql.of_term(relation, number, key, self.columns, self.size_hint(number)))
-
-    def size_hint(self, number: int) -> int | None:
-        """How many values the planner is told that a term has, if it is told."""
-        return None
-
-    def _pivoted(self, terms: list[int]) -> Sql:
-        model, classes = self.model, len(self.model.labels)
-        return Sql(
-            self.sql.pivoted(model.relation, terms, model.fields, classes, self.columns, self.relative)
+        join = self.sql.tokens(evidence, alias, columns, name, key, term, words)
+        return Addend(
+            {name: document, ROW_ID: expand(dialect, "row_number")}, read_from(alias, columns), join
         )
+
+    def _evidence(self, number: int, key: Key) -> Sql:
+        """A SELECT of `columns` for each of a term's values, with the key that a row has for it as `value`."""
+        if number not in self.written:
+            return Sql(self.sql.of_term(self.model, number, key, self.columns))
+        rows = []
+        for value in self.written[number].values:
+            if (found := key.of(value)) is not None and (entry := self.written[number].entry(value)):
+                first = 0 if "evidence0" in self.columns else entry["evidence"][0]
+                numbers = (
+                    entry[field][k] - first * (field == "evidence") for field, k in self.columns.values()
+                )
+                rows.append([found, *numbers])
+        return self.dialect.rows({"value": key.family} | dict.fromkeys(self.columns, Family.FLOAT), rows)

@@ -1,30 +1,29 @@
-{# The long shape for a view. MariaDB dumps a view that has JSON_TABLE with its database's name in every place,
-   so a copy restored under another name would read the original. Here each row's sums are one JSON array. #}
-{% from "score/long.sql" import matches, added %}
+{# The long shape within a row, as scalar subqueries. MariaDB dumps a view that has JSON_TABLE with its database's name
+   in every place, so a copy restored under another name would read the original. #}
+{% from "common/formulas.sql" import token_amount %}
+{% from "score/values.sql" import bases, of_class, own_rows %}
 
-{% macro sums(values, value, model, fields, classes) %}
-(SELECT JSON_ARRAY(
-{% for field in fields %}{{ between(loop, ",") }}
-    {% for k in range(classes) %}
-    {{ between(loop, ", ") }}SUM(CASE WHEN COALESCE(b.k, e.k) = {{ k }} THEN {{ added(field) }} END)
-    {% endfor %}
+{% macro _summed(model, values, value, amount=1, based=true) %}
+JSON_MERGE_PRESERVE(JSON_ARRAY({{ amount }}), (SELECT JSON_ARRAY(
+{% for field, k in model.columns.values() %}
+    {{ between(loop, ", ") }}{{ of_class(field, k, based) }}
 {% endfor %}
-) {{ matches(values, model, value) }})
+) FROM {{ values }} {{ own_rows(model, value) }}{% if based %}{{ bases(model) }}{% endif %}))
 {%- endmacro %}
-
-{% macro sum(name, position) %}CAST(JSON_VALUE(r.{{ name }}, '$[{{ position }}]') AS DOUBLE){% endmacro %}
 
 {% macro _numbers(name, numbers) -%}
 (WITH sqlnb_numbers ({{ name | sql }}) AS (VALUES ({{ numbers | join("), (") }})) SELECT * FROM sqlnb_numbers)
 {%- endmacro %}
 
-{% macro terms(numbers) %}{{ _numbers("term", numbers) }} AS c{% endmacro %}
-{% macro cell(values) -%}
-CASE c.term{% for term, x in values.items() %} WHEN {{ term }} THEN {{ x }}{% endfor %} END
+{% macro of_cells(model, alias, keys, cells) -%}
+{% set value %}CASE c.term{% for term, key in keys.items() %} WHEN {{ term }} THEN {{ key.sql }}{% endfor %} END
+{%- endset %}
+{{ _summed(model, _numbers("term", keys) ~ " AS c", value) }}
 {%- endmacro %}
 
 {# A list's bytes, with each item between the bytes 1 and 2, which JSON cannot hold. #}
-{% macro marked(list) -%}
+{% macro tokens(term, features) -%}
+{% set list = term.tokens(dialect, term.document(features), repeats=true) %}
 CAST({{ d.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1\x02") }} AS BINARY)
 {%- endmacro %}
 
@@ -35,8 +34,8 @@ CAST({{ d.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1
 {% macro _item(list) -%}
 SUBSTR({{ list }}, {{ _offset() }}, LOCATE(X'02', {{ list }}, {{ _offset() }}) - {{ _offset() }} + 1)
 {%- endmacro %}
-{% macro items(term, list, distinct) -%}
-{{ terms([term]) }}
+{% macro _items(term, list, distinct) -%}
+{{ _numbers("term", [term]) }} AS c
 {% for i in range(_DIGITS) %}
 {% set step = 16 ** (_DIGITS - 1 - i) %}
 STRAIGHT_JOIN {{ _numbers("n", range(0, 16 * step, step)) }} AS d{{ i }} ON
@@ -48,9 +47,12 @@ STRAIGHT_JOIN {{ _numbers("n", range(0, 16 * step, step)) }} AS d{{ i }} ON
     AND IF(SUBSTR({{ list }}, {{ _offset() }}, 1) = X'01', LOCATE({{ _item(list) }}, {{ list }}), 0) = {{ _offset() }}
 {% endif %}
 {%- endmacro %}
-{% macro token(list) -%}
+
+{# A blend has no bases. #}
+{% macro of_tokens(model, alias, number, term, list) -%}
+{% set items = _items(number, list, term.distinct) %}
 {% set json %}CONCAT('[', TRIM(X'01' FROM TRIM(X'02' FROM {{ _item(list) }})), ']'){% endset %}
-{% set value %}JSON_VALUE({{ d.as_text(json) }}, '$[0]'){% endset %}
-{{ d.as_text(value) }}
+{% set token %}JSON_VALUE({{ d.as_text(json) }}, '$[0]'){% endset %}
+{% set amount = token_amount("(SELECT COUNT(*) FROM " ~ items ~ ")", term.length_power) %}
+{{ _summed(model, items, d.as_text(token), amount, based=term.method != "blend") }}
 {%- endmacro %}
-{% macro length(term, list, distinct) %}(SELECT COUNT(*) FROM {{ items(term, list, distinct) }}){% endmacro %}

@@ -1,13 +1,13 @@
-"""Values as small numbers, which join several times faster than their text."""
+"""What a row's value is joined by. A small number, its code, joins several times faster than its text."""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, count
 from operator import mul
 from typing import NamedTuple
 
-from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros
-from sqlnb.core.types import Family, Reading
+from sqlnb.core.types import Family, Reading, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.matching import Matched, normalise
 
@@ -17,65 +17,82 @@ MOST_CODES, _MOST_CASES = 5_000, 20
 MOST_JOINS = 64
 
 
-class Code(NamedTuple):
-    """An expression from 0 to below `size`, never NULL."""
+class Key(NamedTuple):
+    """A row's value for a term, as a join compares it."""
 
     #: Expressions over the input, by name, which `sql` reads from the row `r`.
     cells: Mapping[Sql, Sql]
     sql: Sql
-    size: int
-    #: What each part of a value adds to its code. Only a combination's has several. A code without a value adds nothing.
-    digits: Sequence[Mapping[str, int]]
+    family: Family
+    #: A code runs from 0 to below its size, and is never NULL.
+    size: int = 0
+    #: What each part of a value adds to its code. Only a combination's values have several.
+    digits: Sequence[Mapping[str, int]] = ()
 
-    def when(self, conditions: Mapping[Sql, Sql]) -> "Code":
-        """One more code, without a value, unless some conditions on the input hold."""
+    def of(self, value: str) -> str | float | None:
+        """The key of the rows that have this known value, if any can."""
+        if self.size:
+            parts = zip(self.digits, parts_of(value) if self.digits[1:] else [value], strict=True)
+            found = [digit[part] for digit, part in parts if part in digit]
+            return sum(found) if len(found) == len(self.digits) else None
+        if self.family is Family.TEXT:
+            return value
+        if self.family is Family.FLOAT:
+            return float(value) if number_text(float(value)) == value else None
+        return int(value) if value.lstrip("-").isdigit() and -(2**63) <= int(value) < 2**63 else None
+
+    def when(self, conditions: Mapping[Sql, Sql]) -> "Key":
+        """It matches no value unless some conditions on the input hold, which are given by name."""
         if not conditions:
             return self
         all_hold = " AND ".join(f"r.{name}" for name in conditions)
-        sql = Sql(f"CASE WHEN {all_hold} THEN {self.sql} ELSE {self.size} END")
-        return Code({**self.cells, **conditions}, sql, self.size + 1, self.digits)
+        sql = Sql(f"CASE WHEN {all_hold} THEN {self.sql} ELSE {self.size or 'NULL'} END")
+        return self._replace(cells={**self.cells, **conditions}, sql=sql, size=self.size and self.size + 1)
 
 
-def combined(dialect: Dialect, codes: Sequence[Code]) -> tuple[Code, list[int]]:
-    """Several codes as one, which has no digits yet, and what each is multiplied by."""
+def parts_of(value: str) -> list[str]:
+    """A combination's value for each of its axes."""
+    return value.replace(" | ", " & ").split(" & ")
+
+
+def combined(codes: Sequence[Key]) -> tuple[Key, list[int]]:
+    """Several codes as one, and what each is multiplied by."""
     *strides, size = accumulate((code.size for code in codes), mul, initial=1)
-    sql = macros(dialect, "match/codes").code(zip((code.sql for code in codes), strides, strict=True))
-    return Code({name: x for code in codes for name, x in code.cells.items()}, Sql(sql), size, []), strides
+    sql = " + ".join(
+        f"{code.sql} * {x}" if x > 1 else code.sql for code, x in zip(codes, strides, strict=True)
+    )
+    cells = {name: cell for code in codes for name, cell in code.cells.items()}
+    return Key(cells, Sql(f"({sql})"), Family.INTEGER, size), strides
 
 
-def listed_code(name: Sql, cell: Sql, values: Sequence[str], size: int) -> Code:
+def listed_code(name: Sql, cell: Sql, values: Sequence[str], size: int) -> Key:
     """A cell that gives a position among `values`, or one past them."""
-    return Code({name: cell}, Sql(f"r.{name}"), size, [dict(zip(values, count()))])
+    return Key({name: cell}, Sql(f"r.{name}"), Family.INTEGER, size, [dict(zip(values, count()))])
 
 
 def category_code(
     column: Column, known: Collection[str], name: Sql, *, missing: bool = False, brief: bool = False
-) -> Code | None:
+) -> Key | None:
     """With `missing`, a NULL has the last code to itself. None if the categories are too many.
 
     `brief` says that the statement has so many columns that its length matters more than its speed for each row.
     """
     dialect, values, respelled = column.dialect, sorted(known), None
-    exact, spellings, sample = (
-        (column.exact, column.spellings, column.sample)
-        if isinstance(column, Matched) and column.spellings
-        else (column, {}, ())
-    )
+    exact, spellings, sample = column, dict[str, str](), set[str]()
+    if isinstance(column, Matched) and column.spellings:
+        exact, spellings, sample = column.exact, dict(column.spellings), set(column.sample)
     if not 0 < len(values) <= (MOST_CODES if dialect.arrays else _MOST_CASES):
         return None
     choices = [spellings.get(normalise(choice), choice) for choice in exact.type.choices]
-    if (
-        dialect.vectorised
-        and exact.reading is Reading.TEXT
-        and 0 < len(choices) == len(set(choices)) <= MOST_CODES
-    ):
+    choices = choices if exact.reading is Reading.TEXT else []
+    if dialect.vectorised and 0 < len(choices) == len(set(choices)) <= MOST_CODES:
         values, position = choices, expand(dialect, "position_in_enum", exact.value)
     elif dialect.vectorised and exact.key.family is Family.INTEGER and (span := _span(values)):
         values = list(map(str, span))
         position = expand(dialect, "position_in_range", exact.value, span.start, len(span))
     else:
         positions = dict(zip(values, count()))
-        seldom_other = bool(sample) and positions.keys() >= set(sample)
+        seldom_other = bool(sample) and positions.keys() >= sample
         position = expand(dialect, "position_among", exact.text, values, brief, seldom_other)
         if others := {key: positions[value] for key, value in spellings.items() if value in positions}:
             respelled = macros(dialect, "match/normalise").respelled(exact.text, others, Family.INTEGER)
