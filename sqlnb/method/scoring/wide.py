@@ -9,6 +9,9 @@ from sqlnb.method.kinds.keys import MOST_CODES, Key
 from sqlnb.method.scoring import packs
 from sqlnb.method.scoring.parts import ROW_ID, Addend, Columns, Parameters, Unscored, read_from
 
+#: With more columns of evidence than this, one join costs less than an array for each.
+_MOST_ARRAYS = 6
+
 
 class Wide:
     """Has the `addends`, which add to `columns`, and the `relations` of the WITH clause that they read."""
@@ -40,6 +43,12 @@ class Wide:
         return (code or term.key(number, features)).when(term.conditions(features, self.rows.given))
 
     def _joined(self, number: int, key: Key) -> Addend:
+        in_arrays = self.dialect.arrays and 0 < key.size <= MOST_CODES and len(self.columns) <= _MOST_ARRAYS
+        if number in self.written and in_arrays:
+            rows, nothing = self._numbers(number, key), [0.0] * len(self.columns)
+            lists = zip(*(rows.get(code, nothing) for code in range(key.size)), strict=True)
+            items = (Sql(f"({self.dialect.array(x, Family.FLOAT)})[{key.sql} + 1]") for x in lists)
+            return Addend(key.cells, dict(zip(self.columns, items, strict=True)), certain=True)
         join = self.sql.join(self._evidence(number, key), alias := cell_name(number, "t"), key)
         return Addend(key.cells, read_from(alias, self.columns), join, alias)
 
@@ -62,12 +71,14 @@ class Wide:
         """A SELECT of `columns` for each of a term's values, with the key that a row has for it as `value`."""
         if number not in self.written:
             return Sql(self.sql.of_term(self.model, number, key, self.columns))
-        rows = []
-        for value in self.written[number].values:
-            if (found := key.of(value)) is not None and (entry := self.written[number].entry(value)):
+        types = {"value": key.family} | dict.fromkeys(self.columns, Family.FLOAT)
+        return self.dialect.rows(types, [[x, *numbers] for x, numbers in self._numbers(number, key).items()])
+
+    def _numbers(self, number: int, key: Key) -> dict[object, list[float]]:
+        """The same for a term that is written out, by key."""
+        term, rows = self.written[number], dict[object, list[float]]()
+        for value in term.values:
+            if (found := key.of(value)) is not None and (entry := term.entry(value)):
                 first = 0 if "evidence0" in self.columns else entry["evidence"][0]
-                numbers = (
-                    entry[field][k] - first * (field == "evidence") for field, k in self.columns.values()
-                )
-                rows.append([found, *numbers])
-        return self.dialect.rows({"value": key.family} | dict.fromkeys(self.columns, Family.FLOAT), rows)
+                rows[found] = [entry[f][k] - first * (f == "evidence") for f, k in self.columns.values()]
+        return rows
