@@ -55,7 +55,7 @@ class Box:
                 cursor.execute("BEGIN")
                 cursor.executemany(f"INSERT INTO {name} VALUES ({marks})", rows.fetchall())
                 cursor.execute("COMMIT")
-        self.sql(f"ANALYZE {'TABLE ' * (self.engine == 'mariadb')}{name}")
+        self.sql(f"ANALYZE {'TABLE ' * (self.engine in ('mariadb', 'mysql'))}{name}")
 
 
 @contextmanager

@@ -9,11 +9,14 @@ text/banking77.csv.gz, `key` tries that too.
 """
 
 import argparse
+import math
 import statistics
 import tempfile
 import time
 import warnings
-from itertools import count, pairwise
+from collections import defaultdict
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from common import compile_package, header, median, python, row
@@ -23,8 +26,9 @@ from tables import SIZES, generated
 import sqlnb
 
 STRINGS = ["string"] * 20
-#: A public view has a row for each value and class.
-MOST_VIEW_ROWS = 250_000
+VIEWS = ("likelihoods", "evidence", "counts", "priors", "features", "class_counts", "gaussians")
+#: Two of those have a row for each value and class. A view is read at larger sizes until it takes so many seconds.
+MOST_SECONDS = 12
 
 
 def typical(box, statement, keys=60):
@@ -116,23 +120,27 @@ def typed(box, data):
         )
 
 
+def steady(job):
+    """The median seconds of some runs: more of them, the quicker it is."""
+    first = median(job, enough=0.7)
+    return first if first > 0.1 else median(job, repeat=min(25, int(0.3 / first)))
+
+
 def sweep(box, data, most=1_000_000):
     """Each row of the table has a value of its own. The worst step is shown."""
     box.fill("batch", "SELECT 'v' || i * 7 % 900 AS a FROM range(2000) AS t(i)")
+    sizes = [int(1_000 * (4 / 3) ** step) for step in range(round(math.log(most / 1_000, 4 / 3)))]
     for classes in (2, 77):
-        times = {"a batch of 2,000": [], "`_likelihoods`": [], "`_evidence`": [], "`_counts`": []}
-        for step in count():
-            if (size := int(1_000 * (4 / 3) ** step)) > most:
-                break
+        times = defaultdict(list)
+        for size in [*sizes, most]:
             box.fill("t", f"SELECT 'v' || i AS a, hash(i) % {classes} AS label FROM range({size}) AS t(i)")
             sqlnb.train(box.db, table="t", model="m", categorical="a", exclude="id", replace=True)
-            times["a batch of 2,000"].append(
-                (size, median(lambda: sqlnb.load(box.db, "m").predict(table="batch").fetch()))
-            )
-            for view in ("likelihoods", "evidence", "counts") if size * classes <= MOST_VIEW_ROWS else ():
-                times[f"`_{view}`"].append(
-                    (size, median(lambda view=view: box.sql(f"SELECT COUNT(label) FROM m_{view}")))
-                )
+            batch = steady(lambda: sqlnb.load(box.db, "m").predict(table="batch").fetch())
+            times["a batch of 2,000"].append((size, batch))
+            for view in VIEWS:
+                if all(seconds < MOST_SECONDS for _, seconds in times[f"`_{view}`"]):
+                    read = partial(box.sql, f"SELECT COUNT(*) FROM m_{view}")
+                    times[f"`_{view}`"].append((size, steady(read)))
         for name, steps in times.items():
             (_, before), (size, after) = max(pairwise(steps), key=lambda pair: pair[1][1] / pair[0][1])
             job = f"{name}, {box.engine}, {classes} classes, 1,000 to {steps[-1][0]:,} values: the step to {size:,}"

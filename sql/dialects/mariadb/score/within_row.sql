@@ -21,9 +21,10 @@ JSON_MERGE_PRESERVE(JSON_ARRAY({{ amount }}), (SELECT JSON_ARRAY(
 {{ _summed(model, _numbers("term", keys) ~ " AS c", value) }}
 {%- endmacro %}
 
-{# A list's bytes, with each item between the bytes 1 and 2, which JSON cannot hold. #}
-{% macro tokens(term, features) -%}
-{% set list = term.tokens(dialect, term.document(features), repeats=true) %}
+{# A list's bytes, with each item between the bytes 1 and 2, which JSON cannot hold.
+   Dropping repeats takes JSON_TABLE, so a view skips them later, at the cost of a search for each. #}
+{% macro tokens(rows, term) -%}
+{% set list = term.tokens(dialect, term.document(rows.features), repeats=rows.in_view) %}
 CAST({{ d.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1\x02") }} AS BINARY)
 {%- endmacro %}
 
@@ -49,8 +50,9 @@ STRAIGHT_JOIN {{ _numbers("n", range(0, 16 * step, step)) }} AS d{{ i }} ON
 {%- endmacro %}
 
 {# A blend has no bases. #}
-{% macro of_tokens(model, alias, number, term, list) -%}
-{% set items = _items(number, list, term.distinct) %}
+{% macro of_tokens(model, rows, alias, number, term) -%}
+{% set list = ("r.x" ~ number) | sql %}
+{% set items = _items(number, list, term.distinct and rows.in_view) %}
 {% set json %}CONCAT('[', TRIM(X'01' FROM TRIM(X'02' FROM {{ _item(list) }})), ']'){% endset %}
 {% set token %}JSON_VALUE({{ d.as_text(json) }}, '$[0]'){% endset %}
 {% set amount = token_amount("(SELECT COUNT(*) FROM " ~ items ~ ")", term.length_power) %}
