@@ -28,7 +28,7 @@ import sqlnb
 STRINGS = ["string"] * 20
 VIEWS = ("likelihoods", "evidence", "counts", "priors", "features", "class_counts", "gaussians")
 #: Two of those have a row for each value and class. A view is read at larger sizes until it takes so many seconds.
-MOST_SECONDS = 12
+MOST_SECONDS = 8
 
 
 def typical(box, statement, keys=60):

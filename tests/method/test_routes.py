@@ -206,6 +206,10 @@ def test_rows_that_are_few_beside_the_model_take_the_long_shape(box, monkeypatch
     for rows, shape in (("ask", "wide"), ("t", "wide" if box.engine == "duckdb" else "long")):
         found = Counter(round(p, 9) for _, p in model.predict(table=rows, keep=[]).fetch()[1])
         assert (found[round(2 / 3, 9)], chosen[-1]) == (1_100, shape)
+    if box.engine == "duckdb":  # which pivots ten times as fast
+        model.update(query="SELECT 'w' || i AS a, i % 2 AS y FROM range(11000) AS t(i)")
+        found = Counter(round(p, 9) for _, p in model.predict(table="ask", keep=[]).fetch()[1])
+        assert (found[round(2 / 3, 9)], chosen[-1]) == (1_100, "long")
 
 
 def test_documents_share_a_sum_only_if_they_are_the_same(box, monkeypatch):
