@@ -3,15 +3,15 @@
 {% from "common/formulas.sql" import token_amount %}
 
 {# sqlnb_wide: term, value and `columns`, for all the values of `terms`.
-   If the first class has no column, its evidence is taken from the others. #}
-{% macro pivoted(model, terms, columns) %}
+   If they are `relative`, the first class's evidence is taken from the others. #}
+{% macro pivoted(model, terms, columns, relative) %}
 {% set classes = range(model.labels | length) | list %}
 {% macro rows(part) %}
 SELECT e.* FROM {{ model.relation }} AS e WHERE e.part = {{ part | text }} AND e.term IN ({{ terms | join }})
 {% endmacro %}
 {% macro total(name) %}(COALESCE(v.{{ name | sql }}, 0) + b.{{ name | sql }}){% endmacro %}
 {% set shared %}
-{%- if "evidence0" in columns %} + v.evidence{{ classes | length }}{% else %} - {{ total("evidence0") }}{% endif %}
+{%- if relative %} - {{ total("evidence0") }}{% else %} + v.evidence{{ classes | length }}{% endif %}
 {%- endset %}
 SELECT v.term, v.value
 {%- for name, (field, _) in columns.items() %},
@@ -34,15 +34,16 @@ CASE WHEN LENGTH({{ value }}) < 16 OR {{ d.number_text(number, family) }} = {{ v
 {%- endmacro %}
 
 {# One term's rows of those, with the `key` that a row has for each as their value. #}
-{% macro of_term(model, term, key, columns) %}
+{% macro of_term(model, term, key, columns, relative) %}
 {% set select %}
-SELECT {{ "w.code" | sql if key.size else _as_key("w.value" | sql, key.family) }} AS value
+SELECT {{ "w.code" | sql if key.is_code else _as_key("w.value" | sql, key.family) }} AS value
     {%- for name in columns %}, w.{{ name }}{% endfor %}
 
-FROM {% if model.indexed %}({{ pivoted(model, [term], columns) }}){% else %}sqlnb_wide{% endif %} AS w
+FROM {% if model.indexed %}({{ pivoted(model, [term], columns, relative) }}){% else %}sqlnb_wide{% endif %} AS w
 WHERE w.term = {{ term }}
 {% endset %}
-{{ d.many(select, not model.follows and model.summary.size(term).values) }}
+{# A vector knows one value that it never counted. #}
+{{ d.many(select, not model.follows and model.summary.size(term).values + 1) }}
 {% endmacro %}
 
 {# The JOIN that brings each row the evidence for its `key`. #}

@@ -34,12 +34,12 @@ FROM {{ values }} {{ own_rows(model) }}{{ bases(model) }}
 {{ d.lateral(sums, rows, alias) }}
 {% endmacro %}
 
-{# For a key of each term, and for the cell that `tokens` makes of a document. #}
-{% macro of_cells(model, alias, keys, cells) -%}
+{# For a key of each term, and for the `list` that `tokens` makes of a document. #}
+{% macro sum_cells(model, alias, keys, cells) -%}
 {{ _summed(model, alias, d.row_values(keys | list, keys.values() | map(attribute="sql") | list, cells)) }}
 {%- endmacro %}
-{% macro of_tokens(model, rows, alias, number, term) -%}
-{% set list, power = ("r.x" ~ number) | sql, term.length_power %}
+{% macro sum_tokens(model, rows, alias, number, term, list) -%}
+{% set power = term.length_power %}
 {{ _summed(model, alias, d.row_tokens(number, list), power and token_amount(d.list_length(list), power)) }}
 {%- endmacro %}
 {% macro tokens(rows, term) %}{{ term.tokens(dialect, term.document(rows.features)) }}{% endmacro %}

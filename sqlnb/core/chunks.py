@@ -19,7 +19,7 @@ def chunked_items(items: Mapping[K, T], size: int) -> Iterator[dict[K, T]]:
     return map(dict, chunked(items.items(), size))
 
 
-def fitted(sizes: Mapping[T, int], most: int, longest: int = 64) -> Iterator[list[T]]:
+def fitted(sizes: Mapping[T, int], most: int, longest: int) -> Iterator[list[T]]:
     """Packs of up to `longest` items, whose sizes multiply to at most `most` unless one item alone is larger."""
     waiting = sorted(sizes, key=sizes.__getitem__)
     while waiting:

@@ -68,7 +68,7 @@ class Dialect:
     indexed = True
     #: A WITH clause inside another can always read the outer one's relations.
     nested_with = True
-    #: A view may join each row to a relation that reads it, and still be restored under another database's name.
+    #: A row can be joined to a relation that reads it. If not, the long shape's sums are scalar subqueries.
     lateral = True
     #: It reads files and data frames, and writes files, by itself.
     reads_files = False

@@ -21,7 +21,8 @@ from sqlnb.method.columns import BOOLEAN_WORDS, Column
 FEW_VALUES = 20
 
 _DECIMAL = re.compile(r"-*[0-9]*\.?[0-9]+")
-_WORDS = re.compile(r"(?:[A-Za-z][ -~]*+(?<! )\n?)++")
+#: In lines of ASCII, what shows that one may be a number or have outer space.
+_NOT_A_WORD = re.compile(r"^(?![A-Za-z])|[\0- ]$", re.MULTILINE)
 _EVEN_LETTERS = str.maketrans({"ß": "ss", "ς": "σ", "ı": "i", "\xa0": " "})
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
@@ -37,8 +38,8 @@ def normalise(text: str) -> str:
 def _all_normalised(values: Collection[str]) -> list[str]:
     """Most vocabularies are words of ASCII, which need only one step, taken for all at once."""
     lines = "\n".join(values)
-    if _WORDS.fullmatch(lines) and len(lowered := lines.lower().split("\n")) == len(values):
-        return lowered
+    if lines.isascii() and lines.count("\n") == len(values) - 1 and not _NOT_A_WORD.search(lines):
+        return lines.lower().split("\n")
     return list(map(normalise, values))
 
 
@@ -46,13 +47,16 @@ def _lower(text: str) -> str:
     return text.replace("İ", "i").lower().translate(_EVEN_LETTERS)
 
 
-def aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Pairs of a normalised spelling and a value, of one column, that it may stand for."""
+def aliases(values: Collection[str], *, complete: bool = True) -> Iterator[tuple[str, str]]:
+    """Pairs of a normalised spelling and a value, of one column, that it may stand for.
+
+    Unless the values are `complete`, the column has many more.
+    """
     normalised = dict(zip(values, _all_normalised(values), strict=True))
     yield from zip(normalised.values(), normalised, strict=True)
     for value in filterfalse(str.isascii, values):
         yield from ((other, value) for other in _partly_normalised(value) - {normalised[value]})
-    if len(values) <= FEW_VALUES:
+    if complete and len(values) <= FEW_VALUES:
         yield from _truths(normalised)
 
 
@@ -60,7 +64,7 @@ def _partly_normalised(value: str) -> set[str]:
     """What its usual spellings become on engines that compose no accents, or lower-case only ASCII."""
     text = value.strip(SPACES)
     cases = {text, text.lower(), text.upper(), text.title(), text.capitalize()}
-    spellings = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")}
+    spellings = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")} | {text}
     return {key for one in spellings for key in (_lower(one), one.translate(_ASCII_LOWER))}
 
 

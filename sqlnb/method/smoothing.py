@@ -1,6 +1,6 @@
 """The statements of sql/smooth/, which turn counts into evidence."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -10,8 +10,11 @@ from sqlnb.method.categories import feature_numbers
 from sqlnb.method.kinds import KINDS, BlendedText, Counts
 from sqlnb.method.kinds.axis import MISSING, SPECIAL
 from sqlnb.method.kinds.vector import Vector
-from sqlnb.method.matching import aliases, is_truth
+from sqlnb.method.matching import is_truth
 from sqlnb.method.spec import Spec
+
+#: By feature, pairs of a normalised spelling and a value that it may stand for.
+Aliases = Mapping[str, Sequence[tuple[str, str]]]
 
 
 class Smoothing(NamedTuple):
@@ -54,13 +57,13 @@ def evidence_sql(
     *,
     counts: Sql,
     state: Sql,
-    with_aliases: Mapping[str, Collection[str]] | None,
+    with_aliases: Aliases | None,
     discreet: bool = False,
     partial: bool = False,
 ) -> Sql:
     """A SELECT of `schema.EVIDENCE`.
 
-    `with_aliases` are the categories whose spellings SQL cannot work out. With None there are no spellings at all.
+    `with_aliases` are the spellings that SQL cannot work out. With None there are no spellings at all.
     A `discreet` statement holds none of them but the words for true and false.
     `partial` counts may have only totals for the values whose evidence is not wanted.
     """
@@ -74,8 +77,8 @@ def evidence_sql(
     ]
     rows = sorted(
         (numbers[name], *pair)
-        for name, known in (with_aliases or {}).items()
-        for pair in aliases(known)
+        for name, pairs in (with_aliases or {}).items()
+        for pair in pairs
         if dialect.holds(pair[0]) and (is_truth(pair[1]) or not discreet)
     )
     return render(

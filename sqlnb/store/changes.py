@@ -1,6 +1,6 @@
 """Which rows of a model table change when counts are added, so that the rest are neither smoothed nor written again."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
@@ -48,7 +48,9 @@ def change_by(claim: Claim, old: Revision, spec: Spec, added: Sql) -> Change | N
     if any("\0" in value for value in values):
         return None
     matched = {number: found[number] for number, term in terms.items() if term.matched_features}
-    spellings = {key for some in matched.values() for key, _ in aliases(some) if db.dialect.holds(key)}
+    spellings = {
+        key for some in matched.values() for key, _ in aliases(some, complete=False) if db.dialect.holds(key)
+    }
     if (rivals := _rivals(db, state, matched, spellings)) is None:
         return None
     # Totals cannot say which values are pruned, nor which of those in the settings were counted.
@@ -68,13 +70,11 @@ def change_by(claim: Claim, old: Revision, spec: Spec, added: Sql) -> Change | N
     return Change(Sql(f"({counts})"), db.render("store/changed", **context))
 
 
-def _rivals(
-    db: Database, state: Sql, terms: Mapping[int, object], spellings: Collection[str]
-) -> set[str] | None:
+def _rivals(db: Database, state: Sql, terms: Collection[int], spellings: Collection[str]) -> set[str] | None:
     """The known values that have one of these normalised spellings too. None if they cannot all be named."""
     if not spellings:
         return set()
     context = {"state": state, "terms": list(terms), "spellings": sorted(spellings), "limit": MOST_UNUSUAL}
     candidates = [value for (value,) in db.query("match/rivals", **context)]
-    found = {value for key, value in aliases(set(candidates)) if key in spellings}
+    found = {value for key, value in aliases(set(candidates), complete=False) if key in spellings}
     return None if len(candidates) == MOST_UNUSUAL or "\0" in "".join(found) else found

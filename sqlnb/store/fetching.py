@@ -14,7 +14,7 @@ from sqlnb.method.categories import categories, feature_numbers, matched_feature
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Categorical
 from sqlnb.method.scoring.parts import UNSTORED
-from sqlnb.method.smoothing import evidence_sql
+from sqlnb.method.smoothing import Aliases, evidence_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 from sqlnb.store.revision import Revision
@@ -37,15 +37,17 @@ def counted_values(
     return found
 
 
-def needing_aliases(db: Database, spec: Spec, summary: Summary, counts: Sql) -> dict[str, set[str]]:
-    """By feature, the categories whose spellings SQL cannot work out alone."""
+def aliases_of(db: Database, spec: Spec, summary: Summary, counts: Sql) -> Aliases:
+    """The aliases of the categories whose spellings SQL cannot work out alone."""
     terms = {number: spec.numbered[number] for number in set(matched_features(spec, summary).values())}
     many = [
         n
         for n, term in terms.items()
         if isinstance(term, Categorical) and summary.size(n).values > matching.FEW_VALUES
     ]
-    return categories(spec, counted_values(db, counts, sorted(terms.keys() - many), many))
+    found = categories(spec, counted_values(db, counts, sorted(terms.keys() - many), many))
+    partly = {name for number in many for name in terms[number].matched_features}
+    return {name: list(matching.aliases(known, complete=name not in partly)) for name, known in found.items()}
 
 
 def evidence_relation(
@@ -57,7 +59,7 @@ def evidence_relation(
         return state, None
     aliased = None
     if spellings:
-        aliased = needing_aliases(db, revision.spec, revision.summary, state) if aliases else {}
+        aliased = aliases_of(db, revision.spec, revision.summary, state) if aliases else {}
     return UNSTORED, evidence_sql(
         db.dialect,
         revision.spec,

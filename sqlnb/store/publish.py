@@ -19,7 +19,7 @@ from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 from sqlnb.method.views import Smoother, as_state, contents_sql, state_sql, untyped_views_sql, views_sql
 from sqlnb.store.catalog import Claim, changes
-from sqlnb.store.fetching import needing_aliases
+from sqlnb.store.fetching import aliases_of
 from sqlnb.store.function import function_signature, function_statements
 from sqlnb.store.macro import macro
 from sqlnb.store.revision import SIGNATURE, Revision, shown_name
@@ -27,7 +27,7 @@ from sqlnb.store.revision import SIGNATURE, Revision, shown_name
 
 def smoother(db: Database, spec: Spec, counts: Sql, summary: Summary) -> Smoother:
     """`counts` is a relation of schema.COUNTS."""
-    aliased = needing_aliases(db, spec, summary, counts)
+    aliased = aliases_of(db, spec, summary, counts)
     return partial(evidence_sql, db.dialect, spec, spec.sort(summary.classes), with_aliases=aliased)
 
 

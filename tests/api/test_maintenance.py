@@ -62,7 +62,7 @@ def test_a_large_model_rewrites_only_what_an_update_changes(box, monkeypatch):
     monkeypatch.setattr(update, "change_by", lambda *a: conditions.append(find(*a)) or conditions[-1])
     old = [*(f"v{i}" for i in range(30)), "Ab", "aB", "Élan", "1.50", "Ss"]
     # Known values, new ones, and new ones that make a spelling ambiguous or share one that is.
-    new = ["v1", "Ab", "AB", "it's", "Fresh", "Twin", "TWIN", "Öl", None]
+    new = ["v1", "Ab", "AB", "it's", "Fresh", "Twin", "TWIN", "Öl", None, "10 k\u2126", "yes\xa0"]
     columns = {"x": "VARCHAR", "few": "VARCHAR", "body": "VARCHAR", "y": "VARCHAR"}
     first, second = (
         [(x, f"f{i % 2}", f"w{i} {x}", "AB"[i % 2]) for i, x in enumerate(xs)] for xs in (old, new)

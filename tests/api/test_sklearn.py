@@ -222,3 +222,11 @@ def test_what_a_sparse_matrix_cannot_take_is_refused():
         NaiveBayesClassifier(auto=True).fit(X, [0, 0, 1, 1])
     with pytest.raises(ValueError, match="Negative values"):
         NaiveBayesClassifier().fit(-X, [0, 0, 1, 1])
+
+
+def test_a_column_of_zeros_leaves_every_token_known_in_a_large_table():
+    model = NaiveBayesClassifier().fit(sparse.csr_array([[9, 1, 0], [0, 2, 0], [3, 0, 0]]), [0, 1, 0]).model_
+    rows = [["x0"], ["x1"], ["x2"]]
+    scored = model.predict(data=pl.DataFrame({"x": rows * 2_000}), keep=[]).fetch()[1]
+    expected = [model.predict_one({"x": row}).probability for row in rows]
+    assert [probability for _, probability in scored[:3]] == pytest.approx(expected)

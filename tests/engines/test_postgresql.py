@@ -147,7 +147,7 @@ def test_every_character_is_tokenised_as_in_python(box):
         assert found == tokenise(document)
 
 
-@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
+@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII", "EUC_JP"])
 def test_a_database_that_is_not_in_utf8(box, encoding):
     name = f"{box.database}_old"
     box.sql(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
@@ -155,9 +155,9 @@ def test_a_database_that_is_not_in_utf8(box, encoding):
     engine = sqlalchemy.create_engine(url, client_encoding="utf8", poolclass=sqlalchemy.NullPool)
     with engine.begin() as connection:
         connection.exec_driver_sql(
-            "CREATE TABLE t AS SELECT * FROM (VALUES ('grün', 'Ä'), ('rot', 'B')) AS v (x, y)"
+            "CREATE TABLE t AS SELECT * FROM (VALUES ('übergrün', 'Ä'), ('rot', 'B')) AS v (x, y)"
         )
-        connection.exec_driver_sql("CREATE TABLE ask AS SELECT unnest(ARRAY['grün', ' ROT']) AS x")
+        connection.exec_driver_sql("CREATE TABLE ask AS SELECT unnest(ARRAY['übergrün', ' ROT']) AS x")
     model = sqlnb.train(url, table="t", categorical="x")
     expected = [("Ä", pytest.approx(2 / 3)), ("B", pytest.approx(2 / 3))]
     assert model.predict(table="ask", keep=[]).fetch()[1] == expected

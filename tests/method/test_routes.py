@@ -1,6 +1,7 @@
 """Random tables, with their values spelled in other ways, get one answer by every route, in both shapes."""
 
 import csv
+import itertools
 import random
 import unicodedata
 from collections import Counter
@@ -10,6 +11,10 @@ import pytest
 from oracle import close, flat
 
 import sqlnb
+from sqlnb.core.dialect import Sql
+from sqlnb.core.render import expand
+from sqlnb.engines.dialects import dialect_named
+from sqlnb.method import matching
 from sqlnb.method.scoring import shapes
 from sqlnb.store import parameters
 
@@ -170,6 +175,26 @@ def test_a_view_without_text_matches_other_spellings(box, live):
     model.predict(table="ask", view="scored", keep=["id"], proba=True)
     assert by_sql(box, "SELECT * FROM scored", 3) == expected
     assert by_sql(box, model.export("sql", table="ask", keep=["id"], proba=True), 3) == expected
+
+
+#: Plain words, and what is nearly one.
+NEARLY_WORDS = ["".join(x) for n in (1, 2, 3) for x in itertools.product("aZ 7.-_\t\nÉ\xa0", repeat=n)]
+
+
+def test_a_vocabulary_is_normalised_as_each_of_its_values_is():
+    for value in ["", *NEARLY_WORDS]:
+        for values in (["Basic", value], [value, "Basic"]):
+            assert {(matching.normalise(x), x) for x in values} <= set(matching.aliases(values))
+
+
+@pytest.mark.spark
+def test_a_plain_word_skips_no_step_of_normalising_that_matters(box):
+    box.create("t", {"x": "VARCHAR"}, [(x,) for x in NEARLY_WORDS])
+    dialect = dialect_named(box.engine)
+    cell = expand(dialect, "as_text", Sql("t.x"))
+    quick, full = (expand(dialect, macro, cell) for macro in ("normalise_known", "normalise"))
+    pairs = box.sql(f"SELECT {quick}, {full} FROM t")
+    assert len(pairs) == len(NEARLY_WORDS) and [pair for pair in pairs if pair[0] != pair[1]] == []
 
 
 def test_a_view_gives_the_scores_of_complemented_counts(box):

@@ -35,7 +35,9 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
 {% macro normalise_known(x) -%}
 CASE WHEN {{ d.is_word(x) }} THEN LOWER({{ x }}) ELSE {{ d.normalise(x) }} END
 {%- endmacro %}
-{% macro is_word(x) %}ASCII({{ x }}) > 64 AND ASCII(RIGHT({{ x }}, 1)) > 32 AND {{ d.is_ascii(x) }}{% endmacro %}
+{% macro is_word(x) -%}
+CASE WHEN {{ d.is_ascii(x) }} THEN ASCII({{ x }}) > 64 AND ASCII(RIGHT({{ x }}, 1)) > 32 END
+{%- endmacro %}
 
 {# A long expression, of which a SELECT may have many. #}
 {% macro compiled_apart(x) %}{{ x }}{% endmacro %}

@@ -13,7 +13,7 @@ from sqlnb.core.types import Reading, as_printed, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Values
 from sqlnb.method.kinds.binned import bin_names, bin_of, check_cuts
-from sqlnb.method.kinds.keys import Key, category_code, listed_code
+from sqlnb.method.kinds.keys import JoinKey, category_code, listed_code
 
 MISSING = "(missing)"
 #: A category has a backslash put before each of these, so that no two combinations are written alike.
@@ -72,7 +72,7 @@ class Axis:
     def matched(self) -> bool:
         return self.reading is Reading.TEXT and self.cuts is None
 
-    def code(self, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]) -> Key | None:
+    def code(self, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]) -> JoinKey | None:
         if self.bins:
             return listed_code(self.alias, self.group(columns), self.bins, len(self.bins))
         name, values = alias_of(self, "code"), known.get(self.column, ())

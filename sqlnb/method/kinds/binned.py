@@ -13,7 +13,7 @@ from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Float32, Reading, as_printed, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Values, cell_name
-from sqlnb.method.kinds.keys import Key, listed_code
+from sqlnb.method.kinds.keys import JoinKey, listed_code
 from sqlnb.method.kinds.lookup import ColumnLookup
 
 
@@ -83,7 +83,7 @@ class Binned(ColumnLookup):
 
     def code(
         self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> Key | None:
+    ) -> JoinKey | None:
         names = bin_names(self.cuts)
         position = bin_of(columns[self.column], self.cuts, range(len(names)), len(names))
         return listed_code(cell_name(number, "code"), position, names, len(names) + 1)

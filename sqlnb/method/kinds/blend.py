@@ -14,6 +14,7 @@ class BlendedText(Text):
 
     kind = "blended text"
     methods = ("blend",)
+    has_bases = False
 
     #: A formula in sql/smooth/blend.sql, the length of the runs of tokens that it weighs, and its share.
     formulas: tuple[tuple[str, int, float], ...] = ()

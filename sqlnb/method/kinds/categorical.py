@@ -8,7 +8,7 @@ from sqlnb.core.types import Float32, Reading, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Entry, Evidence
 from sqlnb.method.kinds.base import Counting, Values, cell_name
-from sqlnb.method.kinds.keys import MOST_JOINS, Key, category_code
+from sqlnb.method.kinds.keys import MOST_JOINS, JoinKey, category_code
 from sqlnb.method.kinds.lookup import ColumnLookup
 
 
@@ -43,7 +43,7 @@ class Categorical(ColumnLookup):
 
     def code(
         self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> Key | None:
+    ) -> JoinKey | None:
         brief = len(columns) > MOST_JOINS
         return category_code(
             columns[self.column], known.get(self.column, ()), cell_name(number, "code"), brief=brief

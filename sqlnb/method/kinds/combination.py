@@ -11,7 +11,7 @@ from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.base import Counting, Values
-from sqlnb.method.kinds.keys import Key, combined, parts_of
+from sqlnb.method.kinds.keys import JoinKey, combined, parts_of
 from sqlnb.method.kinds.lookup import Lookup
 
 
@@ -92,14 +92,14 @@ class Combination(Lookup):
             if not axis.bins
         }
 
-    def text_key(self, number: int, columns: Mapping[str, Column]) -> Key:
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
         names = [axis.name_of_key(columns, Sql(f"r.{axis.alias}")) for axis in self.axes]
         value = self._value(columns[self.axes[0].column].dialect, names)
-        return Key({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
+        return JoinKey({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
 
     def code(
         self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> Key | None:
+    ) -> JoinKey | None:
         codes = [code for axis in self.axes if (code := axis.code(columns, known))]
         if len(codes) < len(self.axes) or math.prod(code.size for code in codes) >= 2**31:
             return None

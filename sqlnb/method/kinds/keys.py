@@ -17,7 +17,7 @@ MOST_CODES, _MOST_CASES = 5_000, 20
 MOST_JOINS = 64
 
 
-class Key(NamedTuple):
+class JoinKey(NamedTuple):
     """A row's value for a term, as a join compares it."""
 
     #: Expressions over the input, by name, which `sql` reads from the row `r`.
@@ -29,10 +29,14 @@ class Key(NamedTuple):
     #: What each part of a value adds to its code. Only a combination's values have several.
     digits: Sequence[Mapping[str, int]] = ()
 
+    @property
+    def is_code(self) -> bool:
+        return self.size > 0
+
     def of(self, value: str) -> str | float | None:
         """The key of the rows that have this known value, if any can."""
-        if self.size:
-            parts = zip(self.digits, parts_of(value) if self.digits[1:] else [value], strict=True)
+        if self.is_code:
+            parts = zip(self.digits, parts_of(value) if len(self.digits) > 1 else [value], strict=True)
             found = [digit[part] for digit, part in parts if part in digit]
             return sum(found) if len(found) == len(self.digits) else None
         if self.family is Family.TEXT:
@@ -41,7 +45,7 @@ class Key(NamedTuple):
             return float(value) if number_text(float(value)) == value else None
         return int(value) if value.lstrip("-").isdigit() and -(2**63) <= int(value) < 2**63 else None
 
-    def when(self, conditions: Mapping[Sql, Sql]) -> "Key":
+    def when(self, conditions: Mapping[Sql, Sql]) -> "JoinKey":
         """It matches no value unless some conditions on the input hold, which are given by name."""
         if not conditions:
             return self
@@ -55,24 +59,24 @@ def parts_of(value: str) -> list[str]:
     return value.replace(" | ", " & ").split(" & ")
 
 
-def combined(codes: Sequence[Key]) -> tuple[Key, list[int]]:
+def combined(codes: Sequence[JoinKey]) -> tuple[JoinKey, list[int]]:
     """Several codes as one, and what each is multiplied by."""
     *strides, size = accumulate((code.size for code in codes), mul, initial=1)
     sql = " + ".join(
         f"{code.sql} * {x}" if x > 1 else code.sql for code, x in zip(codes, strides, strict=True)
     )
     cells = {name: cell for code in codes for name, cell in code.cells.items()}
-    return Key(cells, Sql(f"({sql})"), Family.INTEGER, size), strides
+    return JoinKey(cells, Sql(f"({sql})"), Family.INTEGER, size), strides
 
 
-def listed_code(name: Sql, cell: Sql, values: Sequence[str], size: int) -> Key:
+def listed_code(name: Sql, cell: Sql, values: Sequence[str], size: int) -> JoinKey:
     """A cell that gives a position among `values`, or one past them."""
-    return Key({name: cell}, Sql(f"r.{name}"), Family.INTEGER, size, [dict(zip(values, count()))])
+    return JoinKey({name: cell}, Sql(f"r.{name}"), Family.INTEGER, size, [dict(zip(values, count()))])
 
 
 def category_code(
     column: Column, known: Collection[str], name: Sql, *, missing: bool = False, brief: bool = False
-) -> Key | None:
+) -> JoinKey | None:
     """With `missing`, a NULL has the last code to itself. None if the categories are too many.
 
     `brief` says that the statement has so many columns that its length matters more than its speed for each row.

@@ -10,24 +10,24 @@ from sqlnb.core.render import render
 from sqlnb.core.types import Family
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Term, cell_name, cell_of
-from sqlnb.method.kinds.keys import Key
+from sqlnb.method.kinds.keys import JoinKey
 
 
 class Lookup(Term):
     """A term that has one value in each row, whose evidence is looked up."""
 
     @abstractmethod
-    def text_key(self, number: int, columns: Mapping[str, Column]) -> Key:
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
         """The value as the model stores it."""
 
-    def key(self, number: int, columns: Mapping[str, Column]) -> Key:
+    def key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
         """The cheapest form that is equal exactly where that is."""
         return self.text_key(number, columns)
 
     @abstractmethod
     def code(
         self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> Key | None:
+    ) -> JoinKey | None:
         """The value as a small number, if that is cheaper still. `known` has the `categories` of some features."""
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
@@ -63,12 +63,12 @@ class ColumnLookup(Lookup):
             selects.append(render(counting.dialect, "count/values", weighted=counting.weighted, **context))
         return selects
 
-    def text_key(self, number: int, columns: Mapping[str, Column]) -> Key:
-        return Key({cell_name(number): self.cell(columns).text}, cell_of(number), Family.TEXT)
+    def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
+        return JoinKey({cell_name(number): self.cell(columns).text}, cell_of(number), Family.TEXT)
 
-    def key(self, number: int, columns: Mapping[str, Column]) -> Key:
+    def key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
         key = self.cell(columns).key
-        return Key({cell_name(number): key.sql}, cell_of(number), key.family)
+        return JoinKey({cell_name(number): key.sql}, cell_of(number), key.family)
 
 
 def _packs(sizes: Mapping[int, int], counting: Counting) -> list[list[int]]:

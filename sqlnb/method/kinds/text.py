@@ -23,6 +23,8 @@ _FEW = 3_000
 class Text(Term):
     kind = "text"
     methods: ClassVar[tuple[str, ...]] = ("frequency", "bernoulli", "complement")
+    #: Whether a token adds anything to a class that it has no row of evidence for.
+    has_bases: ClassVar[bool] = True
 
     column: str
     reading: Reading = Reading.TEXT

@@ -6,7 +6,7 @@ from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros, render
 from sqlnb.method.kinds import Lookup, Text
-from sqlnb.method.kinds.base import cell_name
+from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, Unscored, read_from
 from sqlnb.method.scoring.values import values_of
 
@@ -21,10 +21,11 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
         for terms in chunked_items(lookups, _MOST_CELLS):
             keys, alias = rows.text_keys(terms), cell_name(min(terms), "t")
             cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
-            yield _within_row(model, cells, alias, sql.of_cells(model, alias, keys, cells))
+            yield _within_row(model, cells, alias, sql.sum_cells(model, alias, keys, cells))
         for number, term in texts.items():
             alias, cells = cell_name(number, "t"), {cell_name(number): sql.tokens(rows, term)}
-            yield _within_row(model, cells, alias, sql.of_tokens(model, rows, alias, number, term))
+            sums = sql.sum_tokens(model, rows, alias, number, term, cell_of(number))
+            yield _within_row(model, cells, alias, sums)
     elif lookups or texts:
         values = values_of(dialect, {**lookups, **texts}, rows, [ROW_ID])
         cells = {**values.cells, ROW_ID: expand(dialect, "row_number")}

@@ -8,7 +8,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family
 from sqlnb.method.kinds.base import cell_name
-from sqlnb.method.kinds.keys import MOST_JOINS, Key, combined
+from sqlnb.method.kinds.keys import MOST_JOINS, JoinKey, combined
 from sqlnb.method.scoring.parts import Addend, Columns, read_from
 
 #: A pack with about so many numbers stays in the processor's cache. It may always have so many rows.
@@ -17,21 +17,23 @@ _NUMBERS, _ROWS = 4_096, 256
 _FEWER_ROWS = 64
 
 
-def coded(dialect: Dialect, wide: Sql, codes: Mapping[int, Key]) -> Sql:
+def coded(dialect: Dialect, wide: Sql, codes: Mapping[int, JoinKey]) -> Sql:
     """The SELECT `wide`, with the code of each value."""
-    parted = {number: code.digits for number, code in codes.items() if code.digits[1:]}
+    parted = {number: code.digits for number, code in codes.items() if len(code.digits) > 1}
     values = [(n, *pair) for n, code in codes.items() if n not in parted for pair in code.digits[0].items()]
     types = {"term": Family.INTEGER, "value": Family.TEXT, "code": Family.INTEGER}
     return Sql(macros(dialect, "packs").coded(wide, dialect.rows(types, values), parted))
 
 
 def packed(
-    dialect: Dialect, codes: Mapping[int, Key], columns: Columns, in_view: bool
+    dialect: Dialect, codes: Mapping[int, JoinKey], columns: Columns, in_view: bool
 ) -> tuple[Sql, list[Addend]]:
     """The SELECT that is sqlnb_packs, and the addends that read it."""
     most = _FEWER_ROWS if in_view or len(codes) > MOST_JOINS else max(_ROWS, _NUMBERS // (len(columns) or 1))
-    sql, packs, members = macros(dialect, "packs"), list[Key](), list[tuple[int, ...]]()
-    for i, terms in enumerate(fitted({number: code.size for number, code in codes.items()}, most)):
+    sql, packs, members = macros(dialect, "packs"), list[JoinKey](), list[tuple[int, ...]]()
+    for i, terms in enumerate(
+        fitted({number: code.size for number, code in codes.items()}, most, MOST_JOINS)
+    ):
         pack, strides = combined([codes[number] for number in terms])
         packs.append(pack)
         members += [

@@ -10,7 +10,7 @@ from sqlnb.method.categories import listing_terms
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Lookup, Term
-from sqlnb.method.kinds.keys import Key
+from sqlnb.method.kinds.keys import JoinKey
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
@@ -92,7 +92,7 @@ class Unscored:
     #: For a feature that a row may not have at all, the condition that it does. Absent is not the same as blank.
     given: Mapping[str, Sql] = field(default_factory=dict)
 
-    def text_keys(self, terms: Mapping[int, Term]) -> dict[int, Key]:
+    def text_keys(self, terms: Mapping[int, Term]) -> dict[int, JoinKey]:
         return {
             number: term.text_key(number, self.features).when(term.conditions(self.features, self.given))
             for number, term in terms.items()

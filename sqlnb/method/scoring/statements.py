@@ -24,8 +24,7 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     if shapes.choose(model, rows) is shapes.Shape.LONG:
         shaped, relations = list(long.addends(model, rows)), unstored(model)
     else:
-        # Taking the first class's evidence from the others changes no probability, and saves a column.
-        wide = Wide(model, rows, dict(list(model.columns.items())[relative:]))
+        wide = Wide(model, rows, relative=relative)
         # With all its evidence written out, it reads none.
         reads = wide.relations or model.definition
         shaped, relations = wide.addends, unstored(model) | wide.relations if reads else {}

@@ -15,7 +15,7 @@ JSON_MERGE_PRESERVE(JSON_ARRAY({{ amount }}), (SELECT JSON_ARRAY(
 (WITH sqlnb_numbers ({{ name | sql }}) AS (VALUES ({{ numbers | join("), (") }})) SELECT * FROM sqlnb_numbers)
 {%- endmacro %}
 
-{% macro of_cells(model, alias, keys, cells) -%}
+{% macro sum_cells(model, alias, keys, cells) -%}
 {% set value %}CASE c.term{% for term, key in keys.items() %} WHEN {{ term }} THEN {{ key.sql }}{% endfor %} END
 {%- endset %}
 {{ _summed(model, _numbers("term", keys) ~ " AS c", value) }}
@@ -49,12 +49,10 @@ STRAIGHT_JOIN {{ _numbers("n", range(0, 16 * step, step)) }} AS d{{ i }} ON
 {% endif %}
 {%- endmacro %}
 
-{# A blend has no bases. #}
-{% macro of_tokens(model, rows, alias, number, term) -%}
-{% set list = ("r.x" ~ number) | sql %}
+{% macro sum_tokens(model, rows, alias, number, term, list) -%}
 {% set items = _items(number, list, term.distinct and rows.in_view) %}
 {% set json %}CONCAT('[', TRIM(X'01' FROM TRIM(X'02' FROM {{ _item(list) }})), ']'){% endset %}
 {% set token %}JSON_VALUE({{ d.as_text(json) }}, '$[0]'){% endset %}
 {% set amount = token_amount("(SELECT COUNT(*) FROM " ~ items ~ ")", term.length_power) %}
-{{ _summed(model, items, d.as_text(token), amount, based=term.method != "blend") }}
+{{ _summed(model, items, d.as_text(token), amount, based=term.has_bases) }}
 {%- endmacro %}
