@@ -134,13 +134,15 @@ def sweep(box, data, most=1_000_000):
         times = defaultdict(list)
         for size in [*sizes, most]:
             box.fill("t", f"SELECT 'v' || i AS a, hash(i) % {classes} AS label FROM range({size}) AS t(i)")
-            sqlnb.train(box.db, table="t", model="m", categorical="a", exclude="id", replace=True)
+            model = sqlnb.train(box.db, table="t", model="m", categorical="a", exclude="id", replace=True)
             batch = steady(lambda: sqlnb.load(box.db, "m").predict(table="batch").fetch())
             times["a batch of 2,000"].append((size, batch))
             for view in VIEWS:
                 if all(seconds < MOST_SECONDS for _, seconds in times[f"`_{view}`"]):
                     read = partial(box.sql, f"SELECT COUNT(*) FROM m_{view}")
                     times[f"`_{view}`"].append((size, steady(read)))
+            # A server clears a replaced model's rows away in the background, which would be timed too.
+            model.drop()
         for name, steps in times.items():
             (_, before), (size, after) = max(pairwise(steps), key=lambda pair: pair[1][1] / pair[0][1])
             job = f"{name}, {box.engine}, {classes} classes, 1,000 to {steps[-1][0]:,} values: the step to {size:,}"
