@@ -150,12 +150,12 @@ class DuckDatabase(Database):
         # refuses a clash just as well, unless its failure would abort the caller's transaction.
         if self.private or not (expected or self._callers_transaction):
             return None
-        if not self._callers_transaction and self._signature(name).endswith("(sqlnb_table)"):
+        if not self._callers_transaction and self._refusal_of_call(name).endswith("(sqlnb_table)"):
             return DbObject(name, "MACRO TABLE", MODEL_MARK)
         rows = self.fetch(self.expand("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 
-    def _signature(self, macro: Name) -> str:
+    def _refusal_of_call(self, macro: Name) -> str:
         """A call that does not fit is refused at once, in words that end with the macro's parameters."""
         try:
             self.connection.sql(self.expand("unfit_call", self.dialect.table(macro)))
