@@ -38,10 +38,8 @@ def draft(claim: Claim, spec: Spec, summary: Summary) -> Revision:
 
 
 def _views(claim: Claim, spec: Spec) -> dict[Name, Sql]:
-    views, weights = (
-        views_sql(claim.db.dialect, claim.names, spec.label.family, Smoothing.of(spec)),
-        claim.names.weights,
-    )
+    weights = claim.names.weights
+    views = views_sql(claim.db.dialect, claim.names, spec.label.family, Smoothing.of(spec))
     # Where nobody else can read the public views, their SELECTs are run when asked for.
     return {weights: views[weights]} if claim.db.private else views
 

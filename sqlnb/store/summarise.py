@@ -9,20 +9,23 @@ from sqlnb.method.summary import Summary, TermSize
 
 
 def summarise(db: Database, counts: Sql, *, sizes: bool = True, revision: bool = False) -> Summary:
-    classes, terms, parts, found = {}, {}, Counter[str](), None
+    classes, counted, parts, found = {}, {}, Counter[str](), None
+    # What the 'rest' of partial counts adds to each term.
+    more_values, more_n = Counter[int](), Counter[int]()
     rows = db.fetch(render(db.dialect, "store/summary", counts=counts, sizes=sizes, revision=revision))
     for part, term, label, n, size, fractions in rows:
         if part == "class":
             classes[label] = n
         elif part == "count":
-            terms[int(term)] = TermSize(int(size), n, not fractions)
+            counted[int(term)] = TermSize(int(size), n, not fractions)
+        elif part == "rest":
+            (more_values if label is None else more_n)[int(term)] += n
         elif part == "model":
             found = label
-        elif part != "rest":
+        else:
             parts[part] += n
-    for _, term, label, n, *_ in (row for row in rows if row[0] == "rest"):
-        values, total, whole = terms[term]
-        terms[term] = (
-            TermSize(values + int(n), total, whole) if label is None else TermSize(values, total + n, whole)
-        )
+    terms = {
+        term: TermSize(size.values + int(more_values[term]), size.n + more_n[term], size.whole)
+        for term, size in counted.items()
+    }
     return Summary(classes, terms, parts, found)

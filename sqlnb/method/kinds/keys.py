@@ -82,21 +82,23 @@ def category_code(
     `brief` says that the statement has so many columns that its length matters more than its speed for each row.
     """
     dialect, values, respelled = column.dialect, sorted(known), None
-    exact, spellings, sample = column, dict[str, str](), set[str]()
-    if isinstance(column, Matched) and column.spellings:
-        exact, spellings, sample = column.exact, dict(column.spellings), set(column.sample)
     if not 0 < len(values) <= (MOST_CODES if dialect.arrays else _MOST_CASES):
         return None
-    choices = [spellings.get(normalise(choice), choice) for choice in exact.type.choices]
-    choices = choices if exact.reading is Reading.TEXT else []
-    if dialect.vectorised and 0 < len(choices) == len(set(choices)) <= MOST_CODES:
-        values, position = choices, expand(dialect, "position_in_enum", exact.value)
+    exact, spellings, sample = (
+        (column.exact, column.spellings, column.sample)
+        if isinstance(column, Matched) and column.spellings
+        else (column, {}, ())
+    )
+    choices = exact.type.choices if exact.reading is Reading.TEXT else ()
+    in_enum = [spellings.get(normalise(choice), choice) for choice in choices]
+    if dialect.vectorised and 0 < len(in_enum) == len(set(in_enum)) <= MOST_CODES:
+        values, position = in_enum, expand(dialect, "position_in_enum", exact.value)
     elif dialect.vectorised and exact.key.family is Family.INTEGER and (span := _span(values)):
         values = list(map(str, span))
         position = expand(dialect, "position_in_range", exact.value, span.start, len(span))
     else:
         positions = dict(zip(values, count()))
-        seldom_other = bool(sample) and positions.keys() >= sample
+        seldom_other = bool(sample) and positions.keys() >= set(sample)
         position = expand(dialect, "position_among", exact.text, values, brief, seldom_other)
         if others := {key: positions[value] for key, value in spellings.items() if value in positions}:
             respelled = macros(dialect, "match/normalise").respelled(exact.text, others, Family.INTEGER)

@@ -31,14 +31,11 @@ def packed(
     """The SELECT that is sqlnb_packs, and the addends that read it."""
     most = _FEWER_ROWS if in_view or len(codes) > MOST_JOINS else max(_ROWS, _NUMBERS // (len(columns) or 1))
     sql, packs, members = macros(dialect, "packs"), list[JoinKey](), list[tuple[int, ...]]()
-    for i, terms in enumerate(
-        fitted({number: code.size for number, code in codes.items()}, most, MOST_JOINS)
-    ):
+    sizes = {number: code.size for number, code in codes.items()}
+    for i, terms in enumerate(fitted(sizes, most, MOST_JOINS)):
         pack, strides = combined([codes[number] for number in terms])
         packs.append(pack)
-        members += [
-            (i, pack.size, n, stride, codes[n].size) for n, stride in zip(terms, strides, strict=True)
-        ]
+        members += [(i, pack.size, n, stride, sizes[n]) for n, stride in zip(terms, strides, strict=True)]
     types = dict.fromkeys(("pack", "total", "term", "stride", "size"), Family.INTEGER)
     summed = sql.summed(dialect.rows(types, members), columns)
     if len(packs) <= MOST_JOINS:
