@@ -89,9 +89,7 @@ class Deriver:
         return names
 
     def _parts(self, name: str, column: Column) -> Iterator[tuple[str, Derived]]:
-        notations = (
-            ["iso"] if column.type.dated else _notations(self._spread(replace(column, read_as=Reading.TEXT)))
-        )
+        notations = find_notations(self.rows, column)
         if notations == ["dmy", "mdy"]:
             self.left_out[name] = "its dates could have the day or the month first"
             return iter(())
@@ -107,7 +105,7 @@ class Deriver:
 
     def _keys(self, name: str, column: Column) -> Iterator[tuple[str, Derived]]:
         sorts: dict[Path, Counter[Reading | None]] = defaultdict(Counter)
-        for document in filter(None, map(parse_object, self._spread(column))):
+        for document in filter(None, map(parse_object, _spread(self.rows, column))):
             for path, reading in _members(document):
                 sorts[path][reading] += 1
         commonest = sorted(sorts, key=lambda path: (-sorts[path].total(), path))
@@ -122,15 +120,6 @@ class Deriver:
             self.left_out[name] = "it has no JSON object with a value under a key"
         return ((".".join(path), JsonKey(name, path, _reading(sorts[path]))) for path in sorted(kept))
 
-    def _spread(self, column: Column) -> list[str]:
-        """Some values from all over the table."""
-        cells = {Sql("x"): column.text}
-        [(present,)] = self.rows.ask("present", cells)
-        for size, length in _DOCUMENTS:
-            if texts := self.rows.ask("spread", cells, rate=size / max(present, 1), length=length):
-                return [text for (text,) in texts]
-        return []
-
     def used_by(self, names: Iterable[str]) -> dict[str, Derived]:
         """What these features need, in the order of its making."""
         needed = set(names)
@@ -144,8 +133,28 @@ class Deriver:
         return self.rows if columns == self.rows.columns else replace(self.rows, columns=columns)
 
 
-def _notations(texts: Sequence[str]) -> list[str]:
-    """Those that read the most of these times. Dates with points have the day first."""
+def _spread(rows: Labelled, column: Column) -> list[str]:
+    """Some values from all over the table."""
+    cells = {Sql("x"): column.text}
+    [(present,)] = rows.ask("present", cells)
+    for size, length in _DOCUMENTS:
+        if texts := rows.ask("spread", cells, rate=size / max(present, 1), length=length):
+            return [text for (text,) in texts]
+    return []
+
+
+def find_notations(rows: Labelled, column: Column) -> list[str]:
+    """`best_notations` of a sample from all over a column."""
+    if column.type.dated:
+        return ["iso"]
+    return best_notations(_spread(rows, replace(column, read_as=Reading.TEXT)))
+
+
+def best_notations(texts: Iterable[str]) -> list[str]:
+    """The `NOTATIONS` that read the most of these times, simplest first. Dates with points have the day first.
+
+    31/05/2024 gives ["dmy"], and 01/05/2024 gives ["dmy", "mdy"]. If no time can be read, "iso" is first.
+    """
     distinct, read = set(texts), {}
     for notation in NOTATIONS:
         read[notation] = sum(bool(parse_time(text, notation)) for text in distinct)

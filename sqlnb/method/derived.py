@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
+from sqlnb.core.dialect import Sql
 from sqlnb.core.notations import NOTATIONS, in_iso
 from sqlnb.core.render import expand
 from sqlnb.core.types import ColumnType, Family, Reading
@@ -74,11 +75,7 @@ class TimePart(Derived):
             raise ValueError(f"a time has no {self.part!r} in {self.notation!r}")
 
     def sql(self, column: Column) -> Column:
-        written = column.value
-        if (steps := NOTATIONS[self.notation]) and not column.type.dated:
-            written = expand(column.dialect, "in_iso", written, self.notation, steps)
-        time = expand(column.dialect, "as_time", written, column.type)
-        value = expand(column.dialect, "time_part", time, self.part)
+        value = expand(column.dialect, "time_part", time_sql(column, self.notation), self.part)
         return Column(column.dialect, column.name, ColumnType(Family.INTEGER), value, derived=True)
 
     def value(self, cell: str | None) -> int | None:
@@ -135,6 +132,14 @@ class _Path(NamedTuple):
     @property
     def escaped(self) -> str:
         return "$" + "".join(f".{json.dumps(key)}" for key in self.keys)
+
+
+def time_sql(column: Column, notation: str) -> Sql:
+    """`parse_time` in SQL: a timestamp in UTC, or on SQLite a string that its date functions read."""
+    written = column.value
+    if (steps := NOTATIONS[notation]) and not column.type.dated:
+        written = expand(column.dialect, "in_iso", written, notation, steps)
+    return expand(column.dialect, "as_time", written, column.type)
 
 
 def fits_json_path(key: str) -> bool:
