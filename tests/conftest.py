@@ -11,13 +11,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 from sandbox import SANDBOXES
+from tier import SLOW
 from typer.testing import CliRunner
 
 import sqlnb
 from sqlnb.cli import app
 
 ALL = list(SANDBOXES)
-SLOW = os.environ.get("SQLNB_TEST_SLOW", "") not in ("", "0")
 #: The default tier leaves out the engines that take longest to start and to run a statement.
 QUICK = ["duckdb", "sqlite", "postgresql"]
 ENGINES = os.environ.get("SQLNB_TEST_ENGINES", ",".join(ALL if SLOW else QUICK)).split(",")

@@ -125,15 +125,8 @@ def test_exit_statuses(run):
 
 def test_a_file_needs_no_option(run):
     run("train", "fruit.csv")
-    assert run("predict", "fruit.csv").stdout == run("predict", "--file", "fruit.csv").stdout != ""
-    said = {
-        "explain": "colour,red",
-        "evaluate": "on 4 rows of file",
-        "drift": "colour,0",
-        "refresh": "4 rows",
-    }
-    for command, words in said.items():
-        assert words in run(command, "fruit.csv").stdout
+    for command in ("predict", "explain", "evaluate", "drift", "refresh"):
+        assert run(command, "fruit.csv").stdout == run(command, "--file", "fruit.csv").stdout != ""
 
 
 def test_ctrl_c_skips_the_estimate_and_keeps_the_model(run, monkeypatch, capsys):

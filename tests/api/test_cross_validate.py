@@ -43,8 +43,8 @@ def test_on_each_engine(box):
     ("k", "options"),
     [
         pytest.param(10, {}, marks=pytest.mark.slow),
-        (2, {"text_model": "bernoulli", "ngrams": 2, "min_count": 3, "stop_words": ["up"], "alpha": 0.3}),
-        (2, {"alpha": 0, "priors": {"no": 1, "yes": 3}, "gaussian": ["size"], "counts": ["w"]}),
+        (3, {"text_model": "bernoulli", "ngrams": 2, "min_count": 3, "stop_words": ["up"], "alpha": 0.3}),
+        (3, {"alpha": 0, "priors": {"no": 1, "yes": 3}, "gaussian": ["size"], "counts": ["w"]}),
         (3, {"gaussian": [], "binned": ["size"]}),
         pytest.param(2, {"auto": True}, marks=pytest.mark.slow),
     ],
@@ -57,7 +57,6 @@ def test_settings(k, options):
     assert stored.log_loss == pytest.approx(found.log_loss, rel=1e-9)
 
 
-@pytest.mark.engines("sqlite", "postgresql", "mariadb", "mysql")  # test_settings has DuckDB.
 def test_bins_are_chosen_in_each_fold(box):
     box.create("past", COLUMNS, labelled_rows(90, ["a", "b"]))
     # Without weights, unlike rows can have equal probabilities, and rounding then decides the ROC AUC.

@@ -103,10 +103,10 @@ def test_refusals(duck, query, message):
 
 
 def test_command(cli, tmp_path):
-    pd.DataFrame(labelled_rows(90, ["a", "b"]), columns=list(COLUMNS)).to_parquet("rows.parquet")
+    pd.DataFrame(labelled_rows(90, ["a", "b"]), columns=list(COLUMNS)).to_csv("rows.csv", index=False)
 
     def run(line, status=0):
-        return cli(*line.split(), "--file", "rows.parquet", status=status)
+        return cli(*line.split(), "--file", "rows.csv", status=status)
 
     run("report --group-by colour --folds 2 --priors uniform")
     assert "share a fold" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -124,5 +124,5 @@ def test_command(cli, tmp_path):
     ) == 90
     run("evaluate --model rows_nb --alpha 2", status=2)
     smoothed = json.loads(run("evaluate --alpha 50 --exclude note --format json").stdout)
-    own = sqlnb.cross_validate(file="rows.parquet", alpha=50, exclude="note")
+    own = sqlnb.cross_validate(file="rows.csv", alpha=50, exclude="note")
     assert len(smoothed["folds"]) == 5 and smoothed["log_loss"] == pytest.approx(own.log_loss)

@@ -12,6 +12,7 @@ from itertools import zip_longest
 import duckdb
 import openpyxl
 import pytest
+from tier import DUCKDB_CONFIG
 
 from sqlnb.core.errors import SqlnbError, SqlnbWarning
 from sqlnb.engines.duckdb.dialect import DUCKDB
@@ -31,7 +32,7 @@ SEMICOLONS = "city;income;code;label\nZürich;{};007;yes\nParis, TX;-15,25;010;n
 
 @pytest.fixture(scope="module")
 def con():
-    with duckdb.connect(config={"threads": 1}) as con:
+    with duckdb.connect(config=DUCKDB_CONFIG) as con:
         yield con
 
 

@@ -7,15 +7,19 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, example, given, settings
 from hypothesis import strategies as st
 from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities, textbook
 from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
+from tier import SLOW
 
 import sqlnb
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 numbers = itertools.count()
+#: The default tier runs the examples, and the full tier random cases too.
+cases = settings(max_examples=8, phases=list(Phase) if SLOW else [Phase.explicit])
+seeds = st.integers(0, 10**6)
 
 
 def fitted(box, kind, X, y, w, **options):
@@ -34,22 +38,28 @@ def labels_and_weights(rng, n, classes, weighted):
     return np.arange(n) % classes, rng.uniform(0.1, 3, n) if weighted else None
 
 
-@pytest.mark.parametrize(
-    ("classes", "alpha", "weighted"), [(2, 1, False), (3, 0.01, True), (4, 2.5, True), (5, 0.01, False)]
-)
-def test_categorical(box, classes, alpha, weighted):
-    rng = np.random.default_rng(classes)
+@cases
+@given(seeds, st.integers(2, 5), st.sampled_from([0.01, 1, 2.5]), st.booleans())
+@example(2, 2, 1, False)
+@example(3, 3, 0.01, True)
+@example(4, 4, 2.5, True)
+@example(5, 5, 0.01, False)
+def test_categorical(box, seed, classes, alpha, weighted):
+    rng = np.random.default_rng(seed)
     X = np.column_stack([np.unique(rng.integers(0, size, 40), return_inverse=True)[1] for size in (2, 5, 30)])
     y, w = labels_and_weights(rng, 40, classes, weighted)
     _, ours = fitted(box, "categorical", X, y, w, alpha=alpha)
     assert ours == close(CategoricalNB(alpha=alpha).fit(X, y, w).predict_proba(X).ravel().tolist())
 
 
-@pytest.mark.parametrize(
-    ("classes", "scale", "weighted"), [(2, 1e-6, True), (3, 1e-6, False), (4, 1e6, True), (2, 1e6, False)]
-)
-def test_gaussian(box, classes, scale, weighted):
-    rng = np.random.default_rng(classes)
+@cases
+@given(seeds, st.integers(2, 4), st.sampled_from([1e-6, 1, 1e6]), st.booleans())
+@example(2, 2, 1e-6, True)
+@example(3, 3, 1e-6, False)
+@example(4, 4, 1e6, True)
+@example(2, 2, 1e6, False)
+def test_gaussian(box, seed, classes, scale, weighted):
+    rng = np.random.default_rng(seed)
     y, w = labels_and_weights(rng, 40, classes, weighted)
     X = (rng.normal(size=(40, 3)) + y[:, None] + 100) * scale * [1, 10, 0.1]
     _, ours = fitted(box, "gaussian", X, y, w)
@@ -59,9 +69,13 @@ def test_gaussian(box, classes, scale, weighted):
     assert ours == close(peer.predict_proba(X).ravel().tolist())
 
 
-@pytest.mark.parametrize(("classes", "weighted"), [(2, True), (3, False), (4, True)])
-def test_columns_of_counts(box, classes, weighted):
-    rng = np.random.default_rng(classes)
+@cases
+@given(seeds, st.integers(2, 4), st.booleans())
+@example(2, 2, True)
+@example(3, 3, False)
+@example(4, 4, True)
+def test_columns_of_counts(box, seed, classes, weighted):
+    rng = np.random.default_rng(seed)
     X = rng.poisson([0, 0.3, 1, 4], size=(30, 4))
     y, w = labels_and_weights(rng, 30, classes, weighted)
     model, ours = fitted(box, "counts", X, y, w)

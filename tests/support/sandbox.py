@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import duckdb
 import sqlalchemy
+from tier import DUCKDB_CONFIG
 
 
 class Sandbox:
@@ -42,8 +43,7 @@ class DuckDB(Sandbox):
     engine = "duckdb"
 
     def __init__(self, server, folder):
-        # On a few rows, more threads only wait for each other. A test of parallel work sets its own number.
-        self.db = duckdb.connect(config={"threads": 1})
+        self.db = duckdb.connect(config=DUCKDB_CONFIG)
 
     def __exit__(self, *_):
         self.db.close()
