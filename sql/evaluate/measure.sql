@@ -6,13 +6,13 @@
      'bin'      with `blocks`, for each block and narrow `step` in the positive class's log odds: the weight `n` of
                 that class's rows and `a` of the others
    Reads:   `predictions`, SELECTs of fold, block, actual, w, prediction, probability, and p<k> for each of `labels`. #}
-{% from "common/formulas.sql" import valid_weight %}
+{% from "common/formulas.sql" import reaches, valid_weight %}
 {% set classes = range(labels | length) %}
 {% set epsilon = 2.220446049250313e-16 %}
 {% set zero, no_number = 0 | double, d.null(Family.FLOAT) %}
 {# How many of `levels` a probability reaches. #}
 {% macro band(p) -%}
-CASE{% for level in levels %} WHEN {{ p | sql }} < {{ level | double }} THEN {{ loop.index0 }}{% endfor %}
+CASE{% for level in levels %} WHEN NOT ({{ reaches(p, level) }}) THEN {{ loop.index0 }}{% endfor %}
  ELSE {{ levels | length }} END
 {%- endmacro %}
 {# PostgreSQL raises where a product underflows. #}

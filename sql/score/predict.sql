@@ -1,6 +1,6 @@
 {# Returns: one row for each input row: the `kept` columns, then what `output` names.
    The steps are sum.sql, softmax.sql and rank.sql. #}
-{% from "common/formulas.sql" import unnormalised %}
+{% from "common/formulas.sql" import reaches, unnormalised %}
 {% set classes, zeros, top = range(labels | length), model.spec.zeros, output.predictions | length %}
 {% set positive = none if decision.threshold is none else model.labels.index(decision.positive | string) %}
 {% macro chosen(rank, results) -%}
@@ -18,7 +18,7 @@ SELECT {% for x in kept %}{{ x }}, {% endfor %}
         {{ 1 if likeliest else chosen(rank, classes | map("each", unnormalised) | list) }} / r.total
     {%- endset %}
     {% if decision.min_probability %}
-    CASE WHEN {{ probability }} >= {{ decision.min_probability | double }} THEN {{ chosen(rank, labels) }} END
+    CASE WHEN {{ reaches(probability, decision.min_probability) }} THEN {{ chosen(rank, labels) }} END
     {%- else %}
     {{ chosen(rank, labels) }}
     {%- endif %} AS {{ output.predictions[rank - 1] | name }},

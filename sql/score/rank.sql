@@ -2,7 +2,7 @@
    Each choice is the class of most merit that has not been chosen yet. A tie, to within rounding, goes to the first.
    Merit is the score or, with `costs`, minus the expected cost. With a `threshold`, the `positive` class is the first
    choice from that probability up, and never below it. #}
-{% from "common/formulas.sql" import impossible, of_each, tied_with, unnormalised %}
+{% from "common/formulas.sql" import impossible, of_each, reaches, tied_with, unnormalised %}
 {% macro first_with(merit, least) -%}
 CASE{% for k in classes[:-1] %} WHEN {{ merit | sql }}{{ k }} >= {{ least | sql }} THEN {{ k }}{% endfor %}
  ELSE {{ classes[-1] }} END
@@ -13,7 +13,7 @@ CASE{% for k in classes[:-1] %} WHEN {{ merit | sql }}{{ k }} >= {{ least | sql 
 {%- for actual, extra in costs[k].items() %} - {{ extra | double }} * {{ unnormalised(actual) }}{% endfor %})
     / r.total
 {%- elif k == positive and rank == 1 -%}
-CASE WHEN {{ unnormalised(k) }} / r.total >= {{ (decision.threshold * (1 - 1e-12)) | double }}
+CASE WHEN {{ reaches(unnormalised(k) ~ " / r.total" | sql, decision.threshold) }}
 THEN -2 ELSE 2 END * {{ impossible() }}
 {%- else -%}
 r.evidence{{ k }}

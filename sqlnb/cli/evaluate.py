@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
@@ -90,9 +91,10 @@ def evaluate(
         say(f"{title}:")
         print_table(columns, lines)
     for name, threshold in chosen.items():
+        positive = shlex.quote(str(each[name].positive))
         say()
         say(
-            f"{name and f'{name}: '}--positive {each[name].positive} --threshold {threshold.threshold!r} gives "
+            f"{name and f'{name}: '}--positive {positive} --threshold {threshold.threshold!r} gives "
             f"precision {threshold.precision:.4f} and recall {threshold.recall:.4f}, "
             f"and flags {threshold.flagged:.2%} of the rows."
         )

@@ -10,6 +10,9 @@ from sqlnb.jobs.evaluate.sums import LEVELS, Cell, Rank
 
 T = TypeVar("T")
 
+#: In log odds. It is far more than `reaches` in sql/common/formulas.sql allows for rounding.
+_LEAST_GAP = 1e-9
+
 
 @dataclass(frozen=True)
 class Metrics:
@@ -129,10 +132,15 @@ def point(rank: Rank, last: Rank, threshold: float | None = None) -> Threshold:
     )
 
 
+def curve(ranks: Sequence[Rank]) -> list[Threshold]:
+    """From the highest threshold down. None parts two probabilities that only rounding may have told apart."""
+    return [point(r, ranks[-1]) for r in ranks if r.p - r.next_p > _LEAST_GAP * r.p * (1 - r.p)]
+
+
 def _just_under(rank: Rank) -> float:
     """A threshold that flags the same rows on an engine that rounds their probabilities a little otherwise."""
-    shorter = float(f"{rank.p * (1 - 1e-10):.11g}")
-    return shorter if shorter > rank.next_p else rank.p
+    under = max(float(f"{rank.p * (1 - 1e-10):.11g}"), (rank.p + rank.next_p) / 2)
+    return under if under > rank.next_p else rank.p
 
 
 def thresholds(ranks: Sequence[Rank]) -> list[Threshold]:

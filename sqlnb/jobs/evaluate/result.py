@@ -101,8 +101,7 @@ class Evaluation(Metrics):
 
     def _curve(self, label: Any) -> list[Threshold]:
         """From the highest threshold down. Any class but the positive one has enough of them only in a report."""
-        ranks = self._ranks.get(label, ())
-        return [metrics.point(rank, ranks[-1]) for rank in ranks]
+        return metrics.curve(self._ranks.get(label, ()))
 
     def fold_rows(self) -> Any:
         """The cross-validated rows, read again, as an Arrow table. Its last column is sqlnb_fold."""
