@@ -28,6 +28,8 @@ class DbObject(NamedTuple):
     name: Name
     kind: str  #: TABLE, VIEW or MACRO TABLE
     mark: str | None
+    #: Whether another system holds its rows, as when DuckDB has attached a PostgreSQL database.
+    foreign: bool = False
 
 
 class TableColumn(NamedTuple):

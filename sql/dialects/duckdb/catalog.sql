@@ -25,7 +25,7 @@ COALESCE(NULLIF(regexp_extract(right(sql, 40), '[)] AS "(sqlnb:[a-z]+)";$', 1), 
 {%- endmacro %}
 
 {% macro objects(schema, on_path) %}
-SELECT * FROM (
+SELECT *, database_name IN (SELECT database_name FROM duckdb_databases() WHERE type <> 'duckdb') FROM (
     SELECT database_name, schema_name, table_name, 'TABLE', comment FROM duckdb_tables()
     UNION ALL
     SELECT database_name, schema_name, view_name, 'VIEW', {{ d.view_mark() }} FROM duckdb_views() WHERE NOT internal
