@@ -28,6 +28,10 @@ class Counting:
     #: For a column, about how many distinct values it has, and a typical number in it. Only hints.
     distinct: Mapping[str, int]
     centres: Mapping[str, float]
+    #: If set, each scan of the rows is to count this many columns, because a scan costs more than its rows do.
+    scan_width: int = 0
+    #: Whether the statement is kept, as a live model's definition or in a script.
+    in_view: bool = False
 
 
 class Amount(NamedTuple):
