@@ -88,6 +88,26 @@ class InstantType(ColumnType):
         return ColumnType(self.family, self.engine, self.native)
 
 
+@dataclass(frozen=True)
+class CompoundType(ColumnType):
+    """That of PostgreSQL's arrays, ranges, composites, shapes and JSON, whose text is made of other types' text."""
+
+    #: The names of those other types, as deep as they go. One that has a cast to JSON is called `json`.
+    parts: tuple[str, ...] = ()
+
+    @property
+    def is_array(self) -> bool:
+        return self.native.endswith("[]")
+
+    @property
+    def item(self) -> ColumnType:
+        """The type of a built-in array's items. Any other type is its own."""
+        return ColumnType(self.family, self.engine, self.native.removesuffix("[]"))
+
+    def as_label(self) -> ColumnType:
+        return ColumnType(self.family, self.engine, self.native, defined_as=self.defined_as)
+
+
 class WrittenTimeType(ColumnType):
     """That of SQLite's timestamps. They are strings, which a prediction equals only if it keeps their spelling."""
 

@@ -81,6 +81,36 @@ JOIN pg_catalog.pg_namespace AS n ON n.oid = t.typnamespace
 LEFT JOIN pg_catalog.pg_type AS e ON e.oid = t.typelem
 {% endmacro %}
 
+{# For each of these types that is made of others: itself, and the names of those, as deep as they go.
+   Before version 14, pg_range has no column for multiranges. #}
+{% macro type_parts(oids) %}
+WITH RECURSIVE part (asked, oid) AS (
+    SELECT t.oid, t.oid FROM pg_catalog.pg_type AS t WHERE t.oid IN ({{ oids | join }})
+    UNION
+    SELECT p.asked, inner_type.oid
+    FROM part AS p
+    JOIN pg_catalog.pg_type AS t ON t.oid = p.oid,
+    LATERAL (
+        VALUES (t.typbasetype), (t.typelem)
+        UNION ALL
+        SELECT a.atttypid FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = t.typrelid AND a.attnum > 0
+        UNION ALL
+        SELECT r.rngsubtype FROM pg_catalog.pg_range AS r
+        WHERE t.oid IN (r.rngtypid, CAST(to_jsonb(r) ->> 'rngmultitypid' AS oid))
+    ) AS inner_type (oid)
+    WHERE inner_type.oid <> 0
+)
+SELECT CAST(p.asked AS BIGINT), array_agg(CASE WHEN j.oid IS NULL THEN format_type(p.oid, -1) ELSE 'json' END)
+FROM part AS p
+LEFT JOIN (
+    SELECT castsource AS oid FROM pg_catalog.pg_cast WHERE casttarget = CAST('pg_catalog.json' AS regtype)
+    UNION
+    SELECT CAST('pg_catalog.json' AS regtype)
+) AS j ON j.oid = p.oid
+WHERE p.oid <> p.asked OR j.oid IS NOT NULL
+GROUP BY p.asked
+{% endmacro %}
+
 {% macro keys(table) %}
 SELECT a.attname
 FROM pg_catalog.pg_index AS i

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.core.types import ColumnType, CompoundType, Family, Name
 from sqlnb.core.values import Chunk, with_times
 from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
 from sqlnb.engines.postgresql.dialect import DIALECT, ascii_dialect
@@ -138,6 +138,9 @@ class PostgreSQLDatabase(AlchemyDatabase):
             columns = [(column[0], int(column[1])) for column in cursor.description or ()]
         oids = sorted({oid for _, oid in columns}) or [0]
         types = {oid: self._type(*facts) for oid, *facts in self.fetch(self.expand("types", oids))}
+        if others := [oid for oid, kind in types.items() if kind.family in (Family.OTHER, Family.LIST)]:
+            for oid, parts in self.fetch(self.expand("type_parts", others)):
+                types[oid] = CompoundType(**vars(types[oid]), parts=tuple(sorted(parts)))
         return [(name, types[oid]) for name, oid in columns]
 
     def _type(self, native: str, category: str, schema: str, name: str, elements: str | None) -> ColumnType:
