@@ -1,6 +1,6 @@
-{# Returns: the `columns` of the rows that have a `moment`, with sqlnb_fold: 0 before the `boundary`, else 1. #}
+{# Returns: the `columns` of the rows that have a moment `written`, with sqlnb_fold: 0 before the `boundary`, else 1. #}
 SELECT
     {{ columns | join }},
     CASE WHEN {{ moment }} < ({{ boundary }}) THEN 0 ELSE 1 END AS sqlnb_fold
 FROM {{ source }} AS src
-WHERE {{ moment }} IS NOT NULL
+WHERE {{ written }} IS NOT NULL

@@ -1,10 +1,9 @@
-{# Returns: the `boundary` as text, how many labelled rows have no moment, and one moment that would not sort as a
-   time, if any: in a column of `text`, one that does not start with a year and a month. #}
+{# Returns: the `boundary`, as text unless it is for a `literal`; how many labelled rows have nothing `written`; and
+   one cell that gives no `moment`, or none before `end`. #}
 SELECT
-    (SELECT {{ d.as_text("b.moment" | sql) }} FROM ({{ boundary }}) AS b), COUNT(*) - COUNT(r.moment),
-{% if text %}
-    MIN(CASE WHEN r.moment NOT LIKE '____-__%' AND r.moment NOT LIKE '____/__%' THEN r.moment END)
-{% else %}
-    NULL
-{% endif %}
-FROM (SELECT {{ moment }} AS moment FROM {{ source }} AS src WHERE {{ label }} IS NOT NULL) AS r
+    (SELECT {{ "b.moment" | sql if literal else d.as_text("b.moment" | sql) }} FROM ({{ boundary }}) AS b),
+    COUNT(*) - COUNT(r.written),
+    MIN(CASE WHEN r.moment IS NULL{% if end %} OR r.moment >= {{ end | text }}{% endif %} THEN r.written END)
+FROM (
+    SELECT {{ moment }} AS moment, {{ written }} AS written FROM {{ source }} AS src WHERE {{ label }} IS NOT NULL
+) AS r

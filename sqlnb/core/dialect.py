@@ -74,6 +74,8 @@ class Dialect:
     reads_files = False
     #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.
     local_tables = False
+    #: It has types of its own for dates and times. If not, a column of times holds whatever strings were put in it.
+    native_times = True
     #: VAR_POP exists and does not subtract large sums of squares.
     stable_variance = True
     #: Tokenising needs only built-in functions, so a view or an export may do it.

@@ -19,6 +19,7 @@ class SQLite(Dialect):
     }
     quotations = ("'[^']*'", '"[^"]*"', "`[^`]*`", r"\[[^]]*]")
     nul = "char(0)"
+    native_times = False
     stable_variance = False
     builtin_tokeniser = False
     max_columns = 2_000

@@ -1,26 +1,23 @@
 """Parts rows into those to train on and those to test, the same way on every run."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlnb.choose.design import Design
-from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError, counted, warn
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import select_sql
-from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
+from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
+from sqlnb.jobs.evaluate.copies import copies, repeats
+from sqlnb.jobs.evaluate.periods import periods
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds import Text
 
 USUAL_FOLDS, MAX_FOLDS = 5, 100
 #: Up to this many rows or groups, each class is spread evenly over the folds. Beyond it chance does about as well.
 STRATIFIED_ROWS = 100_000
-#: So few different rows are taken to repeat by nature, whatever their columns.
-FEW_ROWS = 20
 #: Models are compared on this many blocks of rows.
 BLOCKS = 20
 
@@ -99,22 +96,22 @@ class _ByFold(Labelled):
 
 
 @contextmanager
-def dealt(design: Design, split: Split, *, blocks: bool = False) -> Iterator[Dealt]:
-    """With `blocks`, the rows also have BLOCK."""
+def dealt(design: Design, split: Split, *, auto: bool, blocks: bool = False) -> Iterator[Dealt]:
+    """`auto` says that each fold will search for its own terms. With `blocks`, the rows also have BLOCK."""
     source, label = design.rows.source, design.rows.label.text
     group = [] if split.group_by is None else [_column(source, split.group_by).group]
     marked = in_blocks(source, group) if blocks else source
     columns = [*map(source.kept, source.types), *([source.kept(BLOCK)] if blocks else [])]
     if split.split_by is not None:
-        select, how = _periods(source, marked, columns, label, _column(source, split.split_by))
+        select, how = periods(design.rows, marked, columns, _column(source, split.split_by))
         folds, cheap, labels = 1, False, []
     else:
         folds = split.folds or USUAL_FOLDS
         if group:
-            size, how = _repeats(source, group, label)[1], f"Rows of one {split.group_by!r} share a fold."
+            size, how = repeats(source, group, label)[1], f"Rows of one {split.group_by!r} share a fold."
         else:
-            size, group = _copies(design, folds)
-            how = "Identical rows share a fold." if group else ""
+            size, group = copies(design, folds, auto=auto)
+            how = "Identical rows share a fold, as do those that the model reads alike." if group else ""
         if size < folds:
             raise SqlnbError(
                 f"{size:,} {'groups' if group else 'rows'} cannot fill {folds} folds.",
@@ -125,7 +122,10 @@ def dealt(design: Design, split: Split, *, blocks: bool = False) -> Iterator[Dea
         shuffled = _shuffled(marked, [Sql("src.*")], group)
         select = source.db.render("evaluate/folds", shuffled=shuffled, labels=labels, **context)
         # A table is scanned again for less than it costs to copy it, and a copy's strings would be slower to score.
-        cheap = marked.has_row_ids and not context["stratified"]
+        # But tokenising or normalising the group's values in each scan would cost more.
+        as_stored = {column.group for column in design.rows.columns.values() if not column.derived}
+        plain_group = split.group_by is not None or as_stored.issuperset(group)
+        cheap = marked.has_row_ids and not context["stratified"] and plain_group
     if cheap:
         yield Dealt(replace(source, relation=Sql(f"({select})"), table=None), folds, None, how, labels)
     elif source.db.dialect.local_tables:
@@ -166,56 +166,3 @@ def _shuffled(source: Source, columns: Sequence[Sql], group: Sequence[Sql]) -> S
         position=source.position if source.db.dialect.local_tables and not source.volatile else None,
         contents=list(map(source.kept, source.types)),
     )
-
-
-def _repeats(source: Source, keys: Sequence[Sql], label: Sql) -> Sequence[int]:
-    return source.db.query("evaluate/repeats", source=source.relation, keys=keys, label=label)[0]
-
-
-def _copies(design: Design, folds: int) -> tuple[int, list[Sql]]:
-    """How many rows or groups there are to deal, and the values in which copies of a row are equal, if it has any.
-
-    A copy in another fold would give its label away. But where repeats are natural, new rows will repeat too, and
-    keeping them together would test the model only on what it cannot know. They are natural if they often differ
-    in their label, or if the rows cover half of the combinations that the columns' values allow.
-    """
-    source, spec = design.rows.source, design.spec
-    keys = [column.group for column in source.read(spec.inputs).values()]
-    rows, different, with_label = _repeats(source, keys, design.rows.label.text)
-    if different == rows or different < max(folds, FEW_ROWS) or with_label > 1.2 * different:
-        return rows, []
-    if any(isinstance(term, Text) for term in spec.terms):
-        return different, keys
-    allowed = 1
-    for some in chunked(keys, 8):
-        [sizes] = source.db.query("evaluate/variety", source=source.relation, keys=some)
-        if (allowed := allowed * math.prod(map(int, sizes))) > 2 * different:
-            return different, keys
-    return rows, []
-
-
-def _periods(
-    source: Source, marked: Source, columns: Sequence[Sql], label: Sql, column: Column
-) -> tuple[Sql, str]:
-    """The SELECT that parts the earlier of the `marked` rows from the later, and a sentence that says where."""
-    db, name, family = source.db, column.name, column.type.family
-    if family not in (*NUMERIC, Family.TIME, Family.TEXT):
-        raise SqlnbError(f"Column {name!r} cannot put rows in order.", "Give --split-by a time or a number.")
-    moment = column.text if family is Family.TEXT else column.value
-    context = {"source": source.relation, "moment": moment, "label": label}
-    boundary = db.render("evaluate/boundary", **context)
-    [(shown, missing, unordered)] = db.query(
-        "evaluate/times", boundary=boundary, text=family is Family.TEXT, **context
-    )
-    if unordered is not None:
-        raise SqlnbError(
-            f"Column {name!r} holds text such as {unordered[:40]!r}, which does not sort by time.",
-            "Write its dates as 2024-05-31, or convert them in a --query.",
-        )
-    if shown is None:
-        raise SqlnbError(f"Column {name!r} has fewer than two values.", "Choose another --split-by.")
-    if missing:
-        warn(f"Left out {counted(missing, 'row')} without {name!r}.")
-    context["source"] = marked.relation
-    select = db.render("evaluate/periods", columns=columns, boundary=boundary, **context)
-    return select, f"They are those whose {name!r} is {shown} or later, and the model saw only earlier ones."

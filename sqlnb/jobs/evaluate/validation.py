@@ -65,7 +65,7 @@ def validate(source: Source, options: Options, split: Split, request: Request) -
         store = source.db if local else stack.enter_context(connect(":memory:").session())
         design = _outline(source, options)
         check_size(design.spec, design.rows.count_classes() - 1)
-        deal = stack.enter_context(dealt(design, split, blocks=request.blocks))
+        deal = stack.enter_context(dealt(design, split, auto=options.auto, blocks=request.blocks))
         making = _Making(store, stack, deal)
         apart = options.learned or deal.folds == 1
         models = making.one_by_one(options) if apart else making.together(design, options)
@@ -165,7 +165,10 @@ def opened(databases: Databases, rows: Input, options: Options) -> Iterator[Sour
 
 
 def _fold_rows(databases: Databases, rows: Input, options: Options, split: Split) -> Any:
-    with opened(databases, rows, options) as source, dealt(_outline(source, options), split) as deal:
+    with (
+        opened(databases, rows, options) as source,
+        dealt(_outline(source, options), split, auto=options.auto) as deal,
+    ):
         db, names = source.db, [*source.types, FOLD]
         columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
         return db.arrow(select_sql(db.dialect, columns, deal.source.relation), names)
