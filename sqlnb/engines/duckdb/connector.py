@@ -1,12 +1,12 @@
 """Opens sessions on a DuckDB file or on a caller's connection."""
 
 import os
-import tempfile
 import threading
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -129,9 +129,14 @@ class _File(Connector):
     def _make(self) -> bool:
         """The file appears whole, since DuckDB refuses one that was cut short. False if another made it first."""
         path = self.path.resolve()
+        # Beside the file, where it gets the group and access list that the folder gives to any new file. On Windows,
+        # one that was made in a temporary folder would keep that folder's list, which admits only its owner.
+        draft = path.with_name(f".sqlnb-{token_hex(8)}.duckdb")
         try:
-            with tempfile.TemporaryDirectory(prefix=".sqlnb-", dir=path.parent) as folder, translated():
-                draft = Path(folder, "draft.duckdb")
+            with translated():
+                # DuckDB refuses an empty file, so this one only finds out whether the folder takes a file.
+                draft.touch(exist_ok=False)
+                draft.unlink()
                 duckdb.connect(draft, config={"storage_compatibility_version": STORAGE_VERSION}).close()
                 # A link never replaces a file, but not every file system has links.
                 with suppress(OSError):
@@ -145,6 +150,9 @@ class _File(Connector):
                 f"Cannot create {self}: {error.strerror}.",
                 "Check that its folder exists, may be written to and has room.",
             ) from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
     def _open(self, write: bool) -> duckdb.DuckDBPyConnection:
         deadline, read_only = time.monotonic() + FILE_WAIT, not write

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -58,7 +59,7 @@ def replacing(path: Path, replace: bool, protected: Sequence[Path]) -> Iterator[
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         _check(path, target, replace, protected)
-        draft.replace(target)
+        _put_in_place(draft, target)
     except OSError as error:
         raise SqlnbError(
             f"Cannot write {path}: {error.strerror}.",
@@ -67,6 +68,19 @@ def replacing(path: Path, replace: bool, protected: Sequence[Path]) -> Iterator[
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    if sys.platform == "win32" and target.exists():
+        import ctypes
+
+        # Unlike a rename, this keeps the old file's access list. It may fail after it has removed that file.
+        if ctypes.windll.kernel32.ReplaceFileW(str(target), str(draft), None, 0, None, None):
+            return
+        error = ctypes.WinError()
+        if target.exists():
+            raise error
+    draft.replace(target)
 
 
 def _copy_access(path: Path, target: Path, draft: Path) -> None:
