@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
@@ -23,10 +24,10 @@ class PredictionWriter(Session):
 
     def save_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         """Keep a query as a table or view, in one step for readers. What users added to the old one stays."""
-        added = [what for (what,) in self.inspect("additions", replacing.name)] if replacing else []
+        added = self.additions(replacing) if replacing else []
         if replacing and view != (replacing.kind == "VIEW"):
             # A view has its reader's rights and a table has none, so a grant on one means more on the other.
-            if added := added + [f"a grant to {who}" for (who,) in self.inspect("grantees", replacing.name)]:
+            if added := added + self.grants(replacing.name):
                 raise SqlnbError(
                     f"{name.name!r} is a {replacing.kind.lower()}, and has {listing(added, 3)}.",
                     "To put another kind of object in its place, drop it first.",
@@ -35,12 +36,21 @@ class PredictionWriter(Session):
             with self.staged(select, name) as rows:
                 old, new = self.columns(replacing.name), self.columns(rows)
                 if added or old == new[: len(old)]:
-                    self._refill(replacing.name, old, rows, new)
+                    self.refill(replacing.name, old, rows, new)
                 else:
                     everything = Sql(f"SELECT * FROM {self.dialect.table(rows)}")
                     self.create_prediction(name, everything, view=False, replacing=replacing)
             return
         self.create_prediction(name, select, view=view, replacing=replacing)
+
+    def additions(self, found: DbObject) -> list[str]:
+        """What users added to a table or view, in words."""
+        columns = _users_columns(self.columns(found.name)) if found.kind == "TABLE" else []
+        added = [what for (what,) in self.inspect("additions", found.name)]
+        return list(dict.fromkeys(added + [f"column {name}" for name in columns]))
+
+    def grants(self, name: Name) -> list[str]:
+        return [f"a grant to {who}" for (who,) in self.inspect("grantees", name)]
 
     def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         target = self.dialect.table(name)
@@ -72,7 +82,7 @@ class PredictionWriter(Session):
     def stage(self, name: Name, select: Sql) -> None:
         self.create_prediction(name, select, view=False, replacing=None)
 
-    def _refill(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> None:
+    def refill(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> None:
         """Replace a table's rows."""
         if obstacles := [what for (what,) in self.inspect("obstacles", name)]:
             raise SqlnbError(
@@ -88,15 +98,22 @@ class PredictionWriter(Session):
 
     def _copying(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> Sql:
         """Give a table the columns of `rows` that it lacks, and return the INSERT of those rows."""
-        table, changes = self.dialect.table(name), []
+        lacking, changes = [], []
         for column in new:
             present = next((other for other in old if self.same_name(other.name, column.name)), None)
             if present is None:
-                changes.append(self.expand("add_declared", table, column.name, Sql(column.type)))
+                lacking.append(column)
             elif present.type != column.type:
                 changes.append(self.widening(name, present, column))
+        if lacking:
+            self.add_columns(name, lacking)
         self.run(changes)
-        return self.expand("copy", table, [column.name for column in new], self.dialect.table(rows))
+        table, names = self.dialect.table(name), [column.name for column in new]
+        return self.expand("copy", table, names, self.dialect.table(rows))
+
+    def add_columns(self, table: Name, columns: Sequence[TableColumn]) -> None:
+        quoted = self.dialect.table(table)
+        self.run([self.expand("add_declared", quoted, column.name, Sql(column.type)) for column in columns])
 
     def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
         """The statement, if one is needed, that lets a column take values of another type unchanged."""
@@ -109,3 +126,26 @@ class PredictionWriter(Session):
 
     def replace_rows(self, table: Name, insert: Sql) -> None:
         self.run([self.expand("clear", self.dialect.table(table)), insert])
+
+
+def _users_columns(columns: Sequence[TableColumn]) -> list[str]:
+    """Those that were added to a table of predictions or explanations. A result has its own columns last."""
+    for i, (first, second) in enumerate(pairwise(columns)):
+        for start, end in (("prediction", "probability"), ("value", "contribution")):
+            prefix = first.name.removesuffix(start)
+            if (first.name, second.name) == (prefix + start, prefix + end):
+                ranked = re.escape(prefix) + r"(prediction|probability)_\d+"
+                return [
+                    column.name
+                    for column in columns[i + 2 :]
+                    if not re.fullmatch(ranked, column.name)
+                    and not (
+                        column.name.startswith((prefix + "p_", prefix + "score_")) and _is_double(column)
+                    )
+                ]
+    return []
+
+
+def _is_double(column: TableColumn) -> bool:
+    """SQLite declares no type for what a query works out."""
+    return not column.type or column.type.lower().startswith(("double", "real"))

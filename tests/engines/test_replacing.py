@@ -186,3 +186,43 @@ def test_a_table_keeps_its_properties_and_comments(box, model):
     model.predict(table="other", keep=[], into="scored", replace=True)
     assert box.sql("SHOW TBLPROPERTIES scored") == [("pii", "it's \\ so")]
     assert ("probability", "double", "how sure") in box.sql("DESCRIBE TABLE scored")
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("verb", ["predict", "explain"])
+def test_a_plain_column_of_the_users_stays(box, model, verb):
+    options = {"proba": True, "top": 2} if verb == "predict" else {}
+    getattr(model, verb)(table="t", keep=["colour"], prefix="nb_", **options).save("scored")
+    box.sql("ALTER TABLE scored ADD COLUMN nb_score_band INTEGER")
+    result = getattr(model, verb)(table="t", keep=["size"], prefix="nb_")
+    rows = result.save("scored", replace=True).to_dicts()
+    assert [row["nb_score_band"] for row in rows] == [None] * len(result.to_dicts())
+    with pytest.raises(SqlnbError, match="column nb_score_band"):
+        model.predict(table="t", view="scored", replace=True)
+
+
+def test_the_columns_of_an_earlier_result_are_not_the_users(box, model):
+    model.predict(table="t", into="scored", proba=True, scores=True, top=2, prefix="nb_")
+    columns, _ = model.predict(table="t", keep=[], into="scored", replace=True).fetch()
+    assert columns == ["prediction", "probability"]
+
+
+@pytest.mark.engines("mariadb", "mysql")
+def test_a_trigger_or_grant_that_the_user_may_not_see_is_not_lost(box, model):
+    writer, reader = User(box), User(box)
+    rights = "SELECT, CREATE, CREATE VIEW, SHOW VIEW, INSERT, DELETE, ALTER, DROP"
+    box.sql(f"GRANT {rights} ON {box.database}.* TO {writer.name}")
+    theirs = sqlnb.load(writer.db)
+    theirs.predict(table="t", view="shown")
+    reader.may_select("shown")
+    with pytest.raises(SqlnbError, match="grants"):
+        theirs.predict(table="t", into="shown", replace=True)
+    denied(reader, "shown")
+    theirs.predict(table="t", into="scored")
+    box.sql("CREATE TRIGGER doubt BEFORE INSERT ON scored FOR EACH ROW SET NEW.probability = 0")
+    theirs.predict(table="t", keep=[], into="scored", replace=True)
+    assert box.sql("SELECT DISTINCT probability FROM scored") == [(0,)]
+    box.sql("DROP TRIGGER doubt")
+    box.sql(f"GRANT TRIGGER ON {box.database}.* TO {writer.name}")
+    columns, _ = sqlnb.load(writer.db).predict(table="t", keep=[], into="scored", replace=True).fetch()
+    assert columns == ["prediction", "probability"]

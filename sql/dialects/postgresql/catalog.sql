@@ -19,7 +19,7 @@ FROM ({{ select }}) AS s
 {% macro replicable(name) %}ALTER TABLE {{ name }} REPLICA IDENTITY FULL{% endmacro %}
 {% macro analyze(name) %}ANALYZE {{ name }}{% endmacro %}
 {% macro create_unlogged(name, select) %}CREATE UNLOGGED TABLE {{ name }} AS {{ select }}{% endmacro %}
-{% macro clear(name) %}DELETE FROM ONLY {{ name }}{% endmacro %}
+{% macro truncate(name) %}TRUNCATE {{ name }}{% endmacro %}
 {% macro lock(name) %}SELECT pg_advisory_xact_lock(hashtextextended('sqlnb:' || {{ name | text }}, 0)){% endmacro %}
 
 {% macro settings(names) -%}
@@ -34,7 +34,16 @@ SELECT {% for name, value in settings.items() %}
 current_setting('server_encoding'), EXISTS (SELECT FROM pg_catalog.pg_collation WHERE collname = 'und-x-icu')
 {%- endmacro %}
 
-{% macro _oid(table) %}CAST({{ dialect.table(table) | text }} AS regclass){% endmacro %}
+{% macro oid(table) %}CAST({{ dialect.table(table) | text }} AS regclass){% endmacro %}
+{# A table, and its partitions if it has any. #}
+{% macro partition_tree(table) -%}
+SELECT {{ d.oid(table) }} AS relid UNION SELECT relid FROM pg_partition_tree({{ d.oid(table) }})
+{%- endmacro %}
+{# The tables that inherit from it. Their rows are among its own, and its indexes do not cover them. #}
+{% macro _heirs(table) -%}
+SELECT c.oid FROM pg_catalog.pg_inherits AS i JOIN pg_catalog.pg_class AS c ON c.oid = i.inhrelid
+WHERE i.inhparent = {{ d.oid(table) }} AND NOT c.relispartition
+{%- endmacro %}
 
 {% macro may_scratch() -%}
 SELECT has_database_privilege(current_database(), 'TEMPORARY') AND current_setting('transaction_read_only') = 'off'
@@ -115,7 +124,8 @@ GROUP BY p.asked
 SELECT a.attname
 FROM pg_catalog.pg_index AS i
 JOIN pg_catalog.pg_attribute AS a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
-WHERE i.indrelid = {{ _oid(table) }} AND i.indisunique AND i.indnkeyatts = 1 AND i.indpred IS NULL
+WHERE i.indrelid = {{ d.oid(table) }} AND i.indisunique AND i.indnkeyatts = 1 AND i.indpred IS NULL
+    AND i.indisvalid AND NOT EXISTS ({{ _heirs(table) }})
 {% endmacro %}
 
 {% macro columns(table) %}
@@ -131,39 +141,32 @@ ORDER BY a.attnum
 {# Indexes, constraints, defaults, triggers, policies, statistics and others' views all depend on their table. #}
 {% macro additions(table) %}
 SELECT pg_describe_object(d.classid, d.objid, 0) FROM pg_catalog.pg_depend AS d
-WHERE d.refclassid = CAST('pg_catalog.pg_class' AS regclass) AND d.refobjid = {{ _oid(table) }}
+WHERE d.refclassid = CAST('pg_catalog.pg_class' AS regclass) AND d.refobjid = {{ d.oid(table) }}
     AND d.deptype IN ('a', 'n')
     AND d.objid NOT IN (SELECT oid FROM pg_catalog.pg_rewrite WHERE ev_class = d.refobjid AND rulename = '_RETURN')
 UNION
 SELECT CASE WHEN c.relrowsecurity THEN 'row security' ELSE 'settings of its own' END
 FROM pg_catalog.pg_class AS c
-WHERE c.oid = {{ _oid(table) }} AND (
+WHERE c.oid = {{ d.oid(table) }} AND (
     c.relrowsecurity OR c.reltablespace <> 0 OR c.reloptions <> '{security_invoker=true}' OR c.relpersistence = 'u'
+    OR c.relkind = 'p'
     OR c.oid IN (SELECT inhrelid FROM pg_catalog.pg_inherits)
     OR c.oid IN (SELECT objoid FROM pg_catalog.pg_seclabel)
 )
 UNION
 SELECT 'settings of column ' || a.attname FROM pg_catalog.pg_attribute AS a
-WHERE a.attrelid = {{ _oid(table) }} AND a.attnum > 0
+WHERE a.attrelid = {{ d.oid(table) }} AND a.attnum > 0
     AND (a.attnotnull OR col_description(a.attrelid, a.attnum) IS NOT NULL)
 {% endmacro %}
 
 {% macro obstacles(table) %}
 SELECT 'a foreign key of ' || CAST(conrelid AS regclass) || ' would pass the deletion on'
-FROM pg_catalog.pg_constraint WHERE confrelid = {{ _oid(table) }} AND confdeltype IN ('c', 'n', 'd')
+FROM pg_catalog.pg_constraint WHERE confrelid IN ({{ d.partition_tree(table) }}) AND confdeltype IN ('c', 'n', 'd')
 UNION ALL
-SELECT 'row security hides some of them from this user' WHERE row_security_active({{ _oid(table) }})
-{% endmacro %}
-
-{# A row if the table is in a publication, and nothing identifies its rows. #}
-{% macro unreplicable(table) %}
-SELECT 1 FROM pg_catalog.pg_class AS c
-WHERE c.oid = {{ _oid(table) }} AND c.relreplident = 'd'
-    AND NOT EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = c.oid AND indisprimary)
-    AND EXISTS (
-        SELECT FROM pg_catalog.pg_publication_tables
-        WHERE schemaname = {{ table.schema[-1] | text }} AND tablename = c.relname
-    )
+SELECT 'row security hides some of them from this user' WHERE row_security_active({{ d.oid(table) }})
+UNION ALL
+SELECT 'table ' || CAST(h.oid AS regclass) || ' inherits from it, and its rows would go too'
+FROM ({{ _heirs(table) }}) AS h
 {% endmacro %}
 
 {# The privileges on a relation and on its columns. #}
@@ -172,10 +175,10 @@ SELECT l.attname, p.privilege_type, p.is_grantable, p.grantee = l.relowner AS is
     CASE p.grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(p.grantee AS regrole) AS TEXT) END AS who
 FROM (
     SELECT NULL AS attname, c.relowner, COALESCE(c.relacl, acldefault('r', c.relowner)) AS acl
-    FROM pg_catalog.pg_class AS c WHERE c.oid = {{ _oid(table) }}
+    FROM pg_catalog.pg_class AS c WHERE c.oid = {{ d.oid(table) }}
     UNION ALL
     SELECT a.attname, 0, a.attacl
-    FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = {{ _oid(table) }} AND NOT a.attisdropped
+    FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = {{ d.oid(table) }} AND NOT a.attisdropped
 ) AS l, aclexplode(l.acl) AS p
 {% endmacro %}
 {% macro grantees(table) %}SELECT DISTINCT who FROM ({{ _granted(table) }}) AS g WHERE NOT is_owner{% endmacro %}
@@ -183,21 +186,21 @@ FROM (
 
 {% macro view_additions(table) %}
 SELECT NULL, format('ALTER VIEW %s SET (%s)', {{ dialect.table(table) | text }}, array_to_string(reloptions, ', '))
-FROM pg_catalog.pg_class WHERE oid = {{ _oid(table) }} AND reloptions IS NOT NULL
+FROM pg_catalog.pg_class WHERE oid = {{ d.oid(table) }} AND reloptions IS NOT NULL
 {% endmacro %}
 
 {# Statements that give a new relation all that outlives CREATE OR REPLACE, each after the column that it needs. #}
 {% macro inheritance(table) %}
 {% set name %}{{ dialect.table(table) | text }}{% endset %}
-SELECT CAST(NULL AS name), pg_get_triggerdef(oid) FROM pg_catalog.pg_trigger WHERE tgrelid = {{ _oid(table) }}
+SELECT CAST(NULL AS name), pg_get_triggerdef(oid) FROM pg_catalog.pg_trigger WHERE tgrelid = {{ d.oid(table) }}
 UNION ALL
-SELECT NULL, pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite WHERE ev_class = {{ _oid(table) }} AND rulename <> '_RETURN'
+SELECT NULL, pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite WHERE ev_class = {{ d.oid(table) }} AND rulename <> '_RETURN'
 UNION ALL
 SELECT attname, format('COMMENT ON COLUMN %s.%I IS %L', {{ name }}, attname, col_description(attrelid, attnum))
-FROM pg_catalog.pg_attribute WHERE attrelid = {{ _oid(table) }} AND col_description(attrelid, NULLIF(attnum, 0)) <> ''
+FROM pg_catalog.pg_attribute WHERE attrelid = {{ d.oid(table) }} AND col_description(attrelid, NULLIF(attnum, 0)) <> ''
 UNION ALL
 SELECT NULL, format('ALTER TABLE %s OWNER TO %s', {{ name }}, CAST(relowner AS regrole))
-FROM pg_catalog.pg_class WHERE oid = {{ _oid(table) }} AND pg_get_userbyid(relowner) <> current_user
+FROM pg_catalog.pg_class WHERE oid = {{ d.oid(table) }} AND pg_get_userbyid(relowner) <> current_user
 UNION ALL
 SELECT attname, format(
     'GRANT %s %s ON %s TO %s %s', privilege_type, '(' || quote_ident(attname) || ')', {{ name }}, who,

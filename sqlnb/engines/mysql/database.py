@@ -18,6 +18,7 @@ from sqlnb.engines.publishing import Publication
 from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, TableColumn
 
 _BEGIN = Sql("START TRANSACTION")
+_GRANT = re.compile(r'GRANT (?P<privileges>.+?) ON [`"]?(?P<database>.+?)[`"]?\.[`"]?(?P<table>.+?)[`"]? TO ')
 
 
 class _Part(NamedTuple):
@@ -32,8 +33,16 @@ def _spare(name: Name, role: str) -> Name:
     return Name(name.schema, f"sqlnb_{role}_{name_digest(name)}")
 
 
+def _covers(pattern: str, database: str) -> bool:
+    """Whether a grant on `pattern`, which is * or as for LIKE, holds for a database."""
+    wild = {"*": ".*", "%": ".*", "_": "."}
+    return bool(
+        re.fullmatch(re.sub(r"\\?.", lambda c: wild.get(c[0]) or re.escape(c[0][-1]), pattern), database)
+    )
+
+
 class MySQLDatabase(MySQLSession):
-    # Only a user with the TRIGGER privilege can see whether a table has triggers.
+    # A new table would be missing from every snapshot that was taken before it.
     prefers_refill = True
     alike_types = (r"((var)?char|\w*text)\b.*", r"(tiny|small|medium|big)?int\b.*")
 
@@ -193,6 +202,27 @@ class MySQLDatabase(MySQLSession):
         with self._dates_as_they_are():
             super().save_prediction(name, select, view=view, replacing=replacing)
         self.receipt = Sql("SELECT 1")
+
+    def additions(self, found: DbObject) -> list[str]:
+        # MariaDB lists a table's triggers to all who may write to it.
+        unseen = (
+            found.kind == "TABLE" and self.dialect.engine == "mysql" and not self._may("TRIGGER", found.name)
+        )
+        return super().additions(found) + ["perhaps triggers, which this user may not see"] * unseen
+
+    def grants(self, name: Name) -> list[str]:
+        unseen = not self._may("SELECT", Name(("mysql",), "*"))
+        return super().grants(name) + ["perhaps grants, which this user may not see"] * unseen
+
+    def _may(self, privilege: str, table: Name) -> bool:
+        """Only SHOW GRANTS tells what the user's roles give."""
+        grants = (_GRANT.match(line) for (line,) in self.fetch(Sql("SHOW GRANTS")))
+        return any(
+            {privilege, "ALL PRIVILEGES"} & {*grant["privileges"].split(", ")}
+            and _covers(grant["database"], table.schema[0])
+            and grant["table"] in ("*", table.name)
+            for grant in filter(None, grants)
+        )
 
     def append_prediction(self, table: Name, select: Sql) -> None:
         with self._modes("STRICT_ALL_TABLES"):

@@ -10,11 +10,12 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, CompoundType, Family, Name
 from sqlnb.core.values import Chunk, with_times
 from sqlnb.engines.alchemy import CHUNK_ROWS, AlchemyDatabase
+from sqlnb.engines.postgresql import replication
 from sqlnb.engines.postgresql.dialect import DIALECT, ascii_dialect
 from sqlnb.engines.postgresql.errors import OtherColumns, refusal
 from sqlnb.engines.postgresql.types import PLAIN, result_type
 from sqlnb.engines.publishing import Publication
-from sqlnb.engines.session import LOCK_WAIT, PREDICTION_MARK, DbObject, Stream, scratch_name
+from sqlnb.engines.session import LOCK_WAIT, PREDICTION_MARK, DbObject, Stream, TableColumn, scratch_name
 
 #: These last for our own statements only.
 SETTINGS = {
@@ -199,6 +200,8 @@ class PostgreSQLDatabase(AlchemyDatabase):
             "view_additions", [v for v in model.replaced_views if v in views or not was_live]
         ):
             if self._in_place(self.publish_statements(model)):
+                if not model.live and not self.among(model.table, model.existing):
+                    replication.warn_of_new_table(self, model.table)
                 return
             # The labels have another type, which a view's column cannot take on.
             retyped = [
@@ -224,6 +227,8 @@ class PostgreSQLDatabase(AlchemyDatabase):
         # Of two refills at once, neither would delete the other's rows.
         self.lock(name)
         super().save_prediction(name, select, view=view, replacing=replacing)
+        if not view and not (replacing and replacing.kind == "TABLE"):
+            replication.warn_of_new_table(self, name)
 
     def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         views = [name] if view and replacing and replacing.kind == "VIEW" else []
@@ -238,10 +243,20 @@ class PostgreSQLDatabase(AlchemyDatabase):
         """Unlike an INSERT, this can use parallel workers. Nothing of it reaches a replica."""
         self.execute(self.expand("create_unlogged", self.dialect.table(name), select))
 
+    def additions(self, found: DbObject) -> list[str]:
+        # Subscribers would keep the rows of a table that was dropped and made anew.
+        published = replication.publications(self, found.name) if found.kind == "TABLE" else []
+        return super().additions(found) + [f"a place in publication {p.publication}" for p in published]
+
+    def add_columns(self, table: Name, columns: Sequence[TableColumn]) -> None:
+        replication.check_new_columns(self, table, [f"{column.name} {column.type}" for column in columns])
+        super().add_columns(table, columns)
+
     def replace_rows(self, table: Name, insert: Sql) -> None:
-        if self.inspect("unreplicable", table):
-            self.execute(self.expand("replicable", self.dialect.table(table)))
-        super().replace_rows(table, insert)
+        if replication.must_truncate(self, table):
+            self.run([self.expand("truncate", self.dialect.table(table)), insert])
+        else:
+            super().replace_rows(table, insert)
 
     def _in_place(self, statements: Sequence[Sql]) -> bool:
         """Run statements that replace views. False, with nothing changed, if one has other columns now."""

@@ -14,9 +14,10 @@ from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
 from sqlnb.engines.publishing import Publication
-from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, scratch_name
+from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, TableColumn, scratch_name
 from sqlnb.engines.spark.dialect import plain_literal
 from sqlnb.engines.spark.lock import Lock
 from sqlnb.engines.spark.session import Listed, SparkStatements
@@ -150,6 +151,16 @@ class SparkDatabase(SparkStatements):
                 self.execute(self.dropping(staged.name, staged.kind))
             raise
         self.execute(self.dropping(aside.name, aside.kind))
+
+    def refill(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> None:
+        """There is no DELETE, so the table is made anew, with NULL in the columns that `rows` lack."""
+        given = {column.name.lower() for column in new}
+        lacking = [column for column in old if column.name.lower() not in given]
+        nulls = [
+            Sql(f"CAST(NULL AS {column.type}) AS {self.dialect.name(column.name)}") for column in lacking
+        ]
+        select = select_sql(self.dialect, [Sql("src.*"), *nulls], self.dialect.table(rows))
+        self.create_prediction(name, select, view=False, replacing=DbObject(name, "TABLE", PREDICTION_MARK))
 
     def _copy_additions(self, old: Name, new: Name) -> None:
         """A table's properties and its columns' comments, which are all that a user can add to it."""

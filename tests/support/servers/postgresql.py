@@ -46,7 +46,8 @@ def serve(folder: Path) -> Iterator[str]:
         data = Path(home, "data")
         run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
         (data / "pg_hba.conf").write_text(ACCESS)
-        run("pg_ctl", "start", "--wait", "-o", f"-k {home} -c listen_addresses= -c fsync=off")
+        settings = "-c listen_addresses= -c fsync=off -c wal_level=logical -c wal_retrieve_retry_interval=50"
+        run("pg_ctl", "start", "--wait", "-o", f"-k {home} {settings}")
         try:
             yield f"postgresql+psycopg://postgres@/postgres?host={home}"
         finally:
