@@ -253,11 +253,14 @@ class Model:
         change(self._handle, named_rows(rows, self.update), 1, alpha, priors, again=again)
         return self
 
-    def forget(self, **rows: Unpack[InputKeywords]) -> "Model":
-        """Take rows that were counted out of the counts."""
+    def forget(self, *, again: bool = False, **rows: Unpack[InputKeywords]) -> "Model":
+        """Take rows that were counted out of the counts.
+
+        Rows that the model has forgotten already are refused, unless they are to be taken out `again`.
+        """
         from sqlnb.jobs.update import change
 
-        change(self._handle, named_rows(rows, self.forget).check(), -1)
+        change(self._handle, named_rows(rows, self.forget).check(), -1, again=again)
         return self
 
     def refresh(

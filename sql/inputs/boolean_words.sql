@@ -1,6 +1,6 @@
 {# Returns: an expression: 'true' or 'false' for the usual ways to write them in `text`, else NULL. #}
 CASE
 {% for truth, spellings in words.items() %}
-    WHEN LOWER(TRIM({{ text }})) IN ({{ spellings | map("text") | join }}) THEN {{ truth | text }}
+    WHEN LOWER({{ d.trim_spaces(text) }}) IN ({{ spellings | map("text") | join }}) THEN {{ truth | text }}
 {% endfor %}
 END

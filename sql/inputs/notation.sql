@@ -1,19 +1,13 @@
-{# An expression: the number that `text` stands for with a `unit`, an accountant's sign or separators, else NULL.
-   sqlnb/method/notation.py does the same in Python. The `group` mark is dropped only before three digits. #}
-{% set nothing = "" | text %}
-{% set bare -%}
-{% for _ in pairs %}REPLACE({% endfor %}{{ text }}
-{%- for old, new in pairs %}, {{ old | text }}, {{ new | text }}){% endfor %}
+{# An expression that writes a number plainly, without an accountant's sign or the marks between thousands.
+   `thousands` has, for each mark in turn, the patterns that show it to be between thousands.
+   sqlnb/method/notation.py does the same in Python. #}
+{% macro plain(bare, thousands) -%}
+{% set padded = d.concat([" " | text, bare, " " | text]) %}
+{% set mark -%}
+CASE {% for mark, patterns in thousands.items() %}WHEN {{ d.has_pattern(padded, patterns) }} THEN {{ mark | text }} {% endfor -%}
+    ELSE {{ " " | text }} END
 {%- endset %}
-{% set bare = d.trim_end(bare, "-") %}
-{% set grouped = d.concat([bare, decimal | text]) ~ " LIKE " | sql ~ ("%" ~ group ~ "___" ~ decimal ~ "%") | text %}
-{% set digits -%}
-REPLACE(
-    REPLACE({{ bare }}, CASE WHEN {{ grouped }} THEN {{ group | text }} ELSE {{ " " | text }} END, {{ nothing }}),
-    {{ "," | text }}, {{ "." | text }}
-)
-{%- endset %}
-COALESCE(
-    {{ plain }},
-    CASE WHEN {{ text }} LIKE {{ "%-" | text }} THEN -1 ELSE 1 END * {{ d.text_as_double(d.as_text(digits)) }}
-)
+{% set digits %}REPLACE(REPLACE({{ bare }}, {{ mark }}, {{ "" | text }}), {{ "," | text }}, {{ "." | text }}){% endset %}
+{% set sign %}CASE WHEN {{ bare }} LIKE '%-' THEN {{ "-" | text }} ELSE {{ "" | text }} END{% endset %}
+{{ d.concat([sign, d.trim_end(digits, "-")]) }}
+{%- endmacro %}

@@ -1,22 +1,40 @@
-{# Expressions that find the known value that a cell stands for. sqlnb/method/matching.py has the rule. #}
+{# Expressions that find the known value that a `column`'s cell stands for. sqlnb/method/matching.py has the rule. #}
+
+{# The cell's normalised spelling. `strings_by_value` is a condition, or true or false where that is known. #}
+{% macro _normalised(normalise, column, strings_by_value) -%}
+{% set is_string = column.is_string %}
+{% if is_string is false or strings_by_value is true %}{% set by_value = true %}
+{% elif is_string is true %}{% set by_value = strings_by_value %}
+{% else %}{% set by_value %}(NOT {{ is_string }}{% if strings_by_value %} OR {{ strings_by_value }}{% endif %}){% endset %}
+{% endif %}
+{{ d.as_text(normalise(column.text, by_value)) }}
+{%- endmacro %}
 
 {# What `spellings` has for the normalised cell, or NULL. Decimals are left as they are if none is known. #}
-{% macro respelled(x, spellings, family) -%}
-{{ d.translate(d.as_text(d.normalise(x, "N" in "".join(spellings))), spellings, family) }}
+{% macro respelled(column, spellings, family, strings_by_value) -%}
+{% if "N" in "".join(spellings) %}{% set key = _normalised(d.normalise, column, strings_by_value) %}
+{% else %}{% set key = d.as_text(d.normalise(column.text, false)) %}{% endif %}
+{{ d.translate(key, spellings, family) }}
 {%- endmacro %}
 
 {# With the values and spellings written out. Most cells are spelled exactly, and are never normalised. #}
-{% macro written(x, known, spellings) -%}
+{% macro written(column, known, spellings) -%}
+{% set x = column.text %}
 {% set value -%}
-CASE WHEN {{ d.is_among(x, known) }} THEN {{ x }} ELSE COALESCE({{ respelled(x, spellings, Family.TEXT) }}, {{ x }}) END
+CASE WHEN {{ d.is_among(x, known) }} THEN {{ x }}
+    ELSE COALESCE({{ respelled(column, spellings, Family.TEXT, "N" in spellings) }}, {{ x }}) END
 {%- endset %}
 {{ d.compiled_apart(value) }}
 {%- endmacro %}
 
 {# With the spellings read from the model. An exact value either stands for itself there, or has no row. #}
-{% macro read(x, evidence, feature, indexed, bulk, small) -%}
+{% macro read(column, evidence, feature, indexed, bulk, small) -%}
 {% set spellings %}{{ evidence }} AS s WHERE s.part = 'spelling' AND s.term = {{ feature }}{% endset %}
-COALESCE({{ d.known_spelling(spellings, x, d.as_text(d.normalise_known(x)), indexed, bulk, small) }}, {{ x }})
+{% set strings_by_value -%}
+EXISTS (SELECT 1 FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "N" | text) }})
+{%- endset %}
+{% set key = _normalised(d.normalise_known, column, strings_by_value) %}
+COALESCE({{ d.known_spelling(spellings, column.text, key, indexed, bulk, small) }}, {{ column.text }})
 {%- endmacro %}
 
 {# With just the cells that are known to need it. #}

@@ -106,10 +106,16 @@ def update(
     say(f"Updated {headline(loaded.update(alpha=alpha, priors=priors, again=again, **named))}")
 
 
-def forget(*, values: o.Values = None, rows: o.InputOptions, address: o.Address) -> None:
+def forget(
+    *,
+    values: o.Values = None,
+    rows: o.InputOptions,
+    again: Annotated[bool, Option("--again", help="Take out rows that have been forgotten already.")] = False,
+    address: o.Address,
+) -> None:
     """Take rows that were counted out of a model."""
     loaded, named = o.load_with_rows(values, rows, address)
-    say(f"Updated {headline(loaded.forget(**named))}")
+    say(f"Updated {headline(loaded.forget(again=again, **named))}")
 
 
 def refresh(

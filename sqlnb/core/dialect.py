@@ -55,6 +55,8 @@ class Dialect:
     transactional_ddl = True
     #: A view that is replaced has to keep its columns' types.
     fixed_view_types = False
+    #: A column's values all have its type. If not, the macro `read` has to take any value.
+    typed_columns = True
     #: Any user can read a view's or function's definition, so none may hold a model's values.
     public_definitions = False
     #: A macro can take a table's name, so each model gets <model>_predict.

@@ -25,22 +25,26 @@ class FileSource(Source):
         spec, classes = self.spec, {}
         if spec and spec.target.lower() in map(str.lower, wanted):
             classes[self.match(spec.target)] = self.classes
+        self.file.columns.expected = {name.lower(): x for name, x in spec.notations.items()} if spec else {}
         found = self.file.columns.read(wanted, classes)
         self._check_units()
         return {name: (column_type(native), value) for name, (value, native) in found.items()}
 
     def _check_units(self) -> None:
-        units = {name.lower(): notation.unit for name, notation in self.notations.items()}
-        for name, trained in self.spec.notations.items() if self.spec else ():
-            if trained.unit and (unit := units.get(name.lower())) and unit.lower() != trained.unit.lower():
+        for name, found in self.notations.items():
+            if (expected := self.file.columns.expected.get(name.lower())) and found.conflicts_with(expected):
                 raise SqlnbError(
-                    f"Column {name!r} of {self.description} is in {unit!r}, but the model's is in {trained.unit!r}.",
+                    f"Column {name!r} of {self.description} is in {found.unit!r}, but the model's is in {expected.unit!r}.",
                     "Convert the amounts, or train a model on this unit.",
                 )
 
     @property
     def notations(self) -> Mapping[str, Notation]:
         return self.file.columns.notations
+
+    @property
+    def respelled(self) -> Mapping[str, tuple[str, float]]:
+        return self.file.columns.respelled
 
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
         """The file has checked every cell, and can name its line."""

@@ -14,7 +14,7 @@ from sqlnb.engines.base import Database
 from sqlnb.engines.session import DbObject, scratch_name
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input, Source, find_table, look_up
-from sqlnb.method.python_values import read_row, value_text
+from sqlnb.method.python_values import NumberText, read_row, value_text
 from sqlnb.method.spec import Spec
 
 
@@ -84,7 +84,14 @@ def row_source(
         db.render("inputs/one_row", values=values),
         dict.fromkeys(values, ColumnType(Family.ANY)),
     )
-    return Source(db=db, relation=relation, types=types, description="the row", position=Sql("1"))
+    numbers = [
+        name
+        for name, cell in given.items()
+        if readings[name] is Reading.NUMBER or isinstance(cell, NumberText)
+    ]
+    return Source(
+        db=db, relation=relation, types=types, description="the row", position=Sql("1"), numbers=numbers
+    )
 
 
 def _described(db: Database, relation: Sql, table: DbObject | None = None, **fields: Any) -> Source:

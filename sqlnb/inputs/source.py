@@ -17,16 +17,10 @@ from sqlnb.engines.session import MODEL_MARK, DbObject
 from sqlnb.inputs import frames
 from sqlnb.method.columns import Column, match_column
 from sqlnb.method.notation import Notation
+from sqlnb.method.numbers import or_strings
+from sqlnb.method.python_values import NO_VALUE
 from sqlnb.method.spec import Spec
 
-#: What people write where a number is missing or not finite, in lower case. sql/inputs/files/cells.sql has the same.
-_NO_VALUE = (
-    "na",
-    "n/a",
-    "null",
-    "?",
-    *(sign + word for word in ("nan", "inf", "infinity") for sign in ("", "+", "-")),
-)
 _MOST_WORDS = 1_000
 #: What an index without a name is called once Arrow, pandas, Dask or R's readr has saved or read it.
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0(\.\d+)?|__null_dask_index__|\.\.\.1")
@@ -130,10 +124,19 @@ class Source:
     #: The model that the rows are for, if it exists already, and its labels.
     spec: Spec | None = None
     classes: Collection[str] = ()
+    #: Whether the statement that reads the rows is kept, so that their columns' types may change under it.
+    retypable: bool = False
+    #: For a row that was typed, the columns whose cells were given as numbers, or have been read as such.
+    numbers: Collection[str] = ()
 
     @property
     def notations(self) -> Mapping[str, Notation]:
         """How the columns that have been read as numbers are written, if that is known and not plain."""
+        return {}
+
+    @property
+    def respelled(self) -> Mapping[str, tuple[str, float]]:
+        """For each label that has been read as one of `classes` in another spelling: that class, and its rows."""
         return {}
 
     @cached_property
@@ -145,7 +148,7 @@ class Source:
     @property
     def has_row_ids(self) -> bool:
         """Whether the dialect's `row_id` tells its rows apart."""
-        is_table = self.table is not None and self.table.kind == "TABLE"
+        is_table = self.table is not None and self.table.kind == "TABLE" and not self.table.foreign
         return self.db.dialect.local_tables and is_table and "rowid" not in map(str.lower, self.types)
 
     def count_rows(self) -> int:
@@ -173,13 +176,15 @@ class Source:
         """
         names = {name: self.match(name) for name in wanted}
         found = self._values({names[name]: how for name, how in wanted.items()})
-        columns = {name: Column(self.db.dialect, actual, *found[actual]) for name, actual in names.items()}
-        columns = {
-            name: columns[name].as_reading(how) if isinstance(how, Reading) else columns[name]
-            for name, how in wanted.items()
-        }
+        columns = {name: self._column(actual, *found[actual], wanted[name]) for name, actual in names.items()}
         self._check_words(columns.values(), counted=self.counted or "label" in wanted.values())
         return columns
+
+    def _column(self, name: str, kind: ColumnType, value: Sql, how: Reading | str | None) -> Column:
+        column = Column(self.db.dialect, name, kind, value, string_if=False if name in self.numbers else None)
+        column = column.as_reading(how) if isinstance(how, Reading) else column
+        may_be_strings = self.retypable or (self.spec is not None and isinstance(kind, MixedType))
+        return or_strings(column, self.kept(name)) if may_be_strings else column
 
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
         """A word would count as missing. It keeps rows out of a model; scoring warns."""
@@ -198,7 +203,7 @@ class Source:
         for name, notation in self.spec.notations.items() if self.spec else ():
             column = notation.sql(column) if name.lower() == column.name.lower() else column
         value = column.unbounded if column.reading is Reading.NUMBER else column.text
-        return self.db.expand("unread", self.db.expand("as_text", self.kept(column.name)), value, _NO_VALUE)
+        return self.db.expand("unread", self.db.expand("as_text", self.kept(column.name)), value, NO_VALUE)
 
     def _object_to(self, words: Sequence[str], column: Column, counted: bool) -> None:
         wanted = "numbers" if column.reading is Reading.NUMBER else "true or false"

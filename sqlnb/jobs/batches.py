@@ -7,6 +7,7 @@ import zlib
 from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Family
 from sqlnb.engines.base import Database
@@ -14,6 +15,7 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.counting import count_sql
 from sqlnb.method.history import Batch, History
+from sqlnb.method.kinds import Gaussian, Lookup
 from sqlnb.method.spec import Spec
 from sqlnb.store.handle import Job
 from sqlnb.store.revision import Revision
@@ -35,6 +37,57 @@ def history_of(db: Database, revision: Revision) -> History:
         return history
     whole = _of_counts(spec.source, spec, db, db.dialect.table(revision.names.state))
     return history.adding(whole) if history.unlisted else replace(history, trained=whole)
+
+
+def check_new(job: Job, history: History, batch: Batch, counts: Sql) -> None:
+    """Refuse to add the job's rows if the model has counted them, or if they are its own table's with some more."""
+    name = job.revision.name
+    if earlier := history.find(batch):
+        raise SqlnbError(
+            f"Model {name!r} has counted the rows of {batch.source} already"
+            f"{'' if earlier.source == batch.source else f', from {earlier.source}'}.",
+            "Pass --again to count them twice. `sqlnb refresh` counts a model's own table afresh.",
+        )
+    if _is_own_source(job) and _has_all_counted(job, history, counts):
+        raise SqlnbError(
+            f"Model {name!r} was trained on {batch.source}, which still has the rows that it counted. "
+            "Adding it would count those twice.",
+            "Run `sqlnb refresh` to count it afresh. If it was loaded anew with other rows, pass --again.",
+        )
+
+
+def check_not_forgotten(revision: Revision, history: History, batch: Batch) -> None:
+    if earlier := history.find_forgotten(batch):
+        raise SqlnbError(
+            f"Model {revision.name!r} has forgotten the rows of {batch.source} already"
+            f"{'' if earlier.source == batch.source else f', from {earlier.source}'}.",
+            "Pass --again if it counted them twice, and both are to go.",
+        )
+
+
+def _is_own_source(job: Job) -> bool:
+    """A file's identity changes with its contents, so it is known by its name."""
+    source, spec = job.source, job.revision.spec
+    if source.is_file:
+        return bool(source.identity) and source.description == spec.source
+    return bool(source.identity) and source.identity == spec.source_id
+
+
+def _has_all_counted(job: Job, history: History, counts: Sql) -> bool:
+    """Whether `counts` contain all of the model's, but for as many rows as came from other sources."""
+    spec, classes = job.revision.spec, job.revision.summary.classes
+    own = (spec.source, job.source.description)
+    others = math.fsum(batch.n for batch in history.added if batch.source not in own)
+    rounding = 1e-9 * math.fsum(classes.values())
+    if math.fsum(classes.values()) <= others + rounding:
+        return False
+    state = job.store.dialect.table(job.revision.names.state)
+    return all(
+        n <= others + rounding
+        for term, n in job.store.query("update/lacking", model=state, batch=counts)
+        # A row has any number of tokens, so other sources may account for any of those.
+        if not others or term is None or isinstance(spec.numbered[term], Lookup | Gaussian)
+    )
 
 
 def was_counted(job: Job, n: float | None) -> bool:

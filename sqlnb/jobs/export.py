@@ -18,6 +18,7 @@ from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.storable import check_storable
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.keys import parts_of
+from sqlnb.method.numbers import or_strings
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
@@ -96,22 +97,21 @@ def _scored_table(handle: Handle, typed: str | None) -> tuple[Name, dict[str, Co
 
 def _assumed(name: str, reading: Reading, model: Parameters, own: ColumnType | None) -> Column:
     """A column read in the way that suits every type it is likely to have, and above all its `own`."""
-    dialect, kind = model.dialect, ColumnType(Family.LIST if reading is Reading.LIST else Family.TEXT)
-    if name in model.spec.notations and own and own.family is Family.TEXT:
-        kind = own
-    elif reading is Reading.NUMBER:
+    dialect, cell = model.dialect, model.dialect.name("src", name)
+    if reading is Reading.NUMBER:
         terms = [number for number, term in model.spec.numbered.items() if name in term.readings]
         parts = {part for n in terms for value in model.fetched.vocabularies[n] for part in parts_of(value)}
-        kind = _number_type(
-            dialect, [part for part in parts if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", part)]
-        )
-    elif own and own.family in (Family.FLOAT, Family.DECIMAL):
-        kind = own
-    elif own and own.family in (Family.TIME, Family.OTHER) and reading is not Reading.LIST:
-        return Column(dialect, name, own, expand(dialect, "read", dialect.name("src", name), own), reading)
-    elif reading is Reading.TIME:
-        kind = ColumnType(Family.TIME)
-    return Column(dialect, name, kind, dialect.name("src", name), reading)
+        categories = [part for part in parts if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", part)]
+        return or_strings(Column(dialect, name, _number_type(dialect, categories), cell, reading))
+    if reading is Reading.LIST:
+        return Column(dialect, name, ColumnType(Family.LIST), cell, reading)
+    if own and own.family in (Family.FLOAT, Family.DECIMAL, Family.TIME, Family.OTHER):
+        return Column(dialect, name, own, expand(dialect, "read", cell, own), reading)
+    if reading is Reading.TIME and not own:
+        return Column(dialect, name, ColumnType(Family.TIME), cell, reading)
+    return Column(
+        dialect, name, ColumnType(Family.TEXT), cell, reading, string_if=expand(dialect, "is_string", cell)
+    )
 
 
 def _number_type(dialect: Dialect, categories: Sequence[str]) -> ColumnType:

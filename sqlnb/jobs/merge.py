@@ -10,6 +10,7 @@ from sqlnb.jobs.batches import history_of
 from sqlnb.jobs.origin import now
 from sqlnb.jobs.update import combined, read_counts, with_room_for
 from sqlnb.jobs.write import write
+from sqlnb.method.derived import TimePart
 from sqlnb.method.history import History
 from sqlnb.method.schema import COUNTS
 from sqlnb.store import catalog
@@ -29,7 +30,8 @@ def merge(
             store = handle.databases.store
             with nullcontext(db) if store is databases.store else store.session() as home:
                 revision, rows = read_counts(home, handle)
-                batches = history_of(home, revision).batches
+                own = history_of(home, revision)
+                batches = own.batches
             models.append(revision)
             numbers = _renumbering(revision, models[0])
             if not again and (twice := next(filter(None, map(history.find, batches)), None)):
@@ -37,15 +39,40 @@ def merge(
                     f"Model {revision.name!r} and one named before it have both counted the rows of {twice.source}.",
                     "Merge models of different rows, or pass --again to count them twice.",
                 )
-            history = history.adding(*batches)
+            for earlier in models[:-1]:
+                _check_reads_alike(earlier, revision)
+            history = history.adding(*batches).remembering(*own.forgotten)
             rows = [(part, numbers.get(term), *rest) for part, term, *rest in rows]
             parts.append((stack.enter_context(db.scratch_rows(COUNTS, rows, claim.names.table)), 1))
         counts = stack.enter_context(combined(db, parts, models[0].spec, claim.names))
         summary, first = summarise(db, counts), models[0]
         source = f"models {listing(revision.names.model.name for revision in models)}"
         spec = replace(first.spec, live=False, source=source, source_id="", history=history)
+        for other in models:
+            spec = spec.with_units(other.spec.notations)
         spec = with_room_for(spec, first.labels, summary, [m.spec.label for m in models], db.dialect.engine)
         return write(claim, spec, counts, summary)
+
+
+def _check_reads_alike(first: Revision, second: Revision) -> None:
+    """Refuse models of which one would refuse the other's rows."""
+    names = f"Models {first.names.model.name!r} and {second.names.model.name!r}"
+    for column, one in first.spec.notations.items():
+        if (other := second.spec.notations.get(column)) and one.conflicts_with(other):
+            raise SqlnbError(
+                f"{names} have {column!r} in different units, {one.unit!r} and {other.unit!r}.",
+                "Convert the amounts to one unit, and train that model again.",
+            )
+    orders = [
+        {x.column: x.notation for x in model.spec.derived.values() if isinstance(x, TimePart)}
+        for model in (first, second)
+    ]
+    for column, order in orders[0].items():
+        if {order, orders[1].get(column)} == {"dmy", "mdy"}:
+            raise SqlnbError(
+                f"{names} read the day and the month of {column!r} in different orders, and their sum could have only one.",
+                "Write the dates of both as 2024-05-31, and train them again.",
+            )
 
 
 def _renumbering(revision: Revision, first: Revision) -> dict[int, int]:

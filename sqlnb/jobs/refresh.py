@@ -38,6 +38,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
             labelled = Labelled.for_model(replace(source, counted=True), spec)
             with counted(labelled, spec, store, old.names) as counts:
                 summary, batch = summarise(store, counts), batch_of(source, spec, store, counts)
+                spec = spec.with_units(source.notations)
                 spec = origin.trained_on(spec, named, source, batch, store, old.names)
                 if Reading.of(labelled.label.type.family) is spec.label_reading:
                     spec = replace(spec, label=labelled.label.type)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.render import render
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.engines.base import Database
@@ -16,11 +16,10 @@ from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_for_model, row_source
 from sqlnb.inputs.source import Input, Source
-from sqlnb.jobs.batches import batch_of, history_of
-from sqlnb.jobs.spellings import matched_rows, warn_of_spellings
+from sqlnb.jobs.batches import batch_of, check_new, check_not_forgotten, history_of
+from sqlnb.jobs.spellings import Respelling, warn_of_spellings
 from sqlnb.jobs.train import counted
 from sqlnb.jobs.write import rebuild, write
-from sqlnb.method.history import Batch, History
 from sqlnb.method.kinds import Gaussian, Text
 from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.lookup import Lookup
@@ -73,20 +72,31 @@ def change(
             handle.revision = rebuild_live(claim, usable(old), changed=bool(rows.given) or spec != old.spec)
             return
         parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
-        label = spec.label
+        label, notice = spec.label, ""
         if rows.given:
             source = stack.enter_context(_opened(db, rows, spec, old.labels))
             labelled = Labelled.for_model(replace(source, counted=True), spec)
-            parts.append((stack.enter_context(counted(labelled, spec, store, old.names)), sign))
-            label = labelled.label.type
-            batch, history = batch_of(source, spec, store, parts[-1][0]), history_of(store, old)
+            batch_counts = stack.enter_context(counted(labelled, spec, store, old.names))
+            job, label = Job(store, old, source), labelled.label.type
+            batch, history = batch_of(source, spec, store, batch_counts), history_of(store, old)
+            respelling = Respelling.of(job, labelled, batch_counts)
+            notice = respelling.notice(job, batch_counts)
+            if any(respelling):
+                batch_counts = stack.enter_context(
+                    counted(respelling.applied(labelled), spec, store, old.names)
+                )
+            parts.append((batch_counts, sign))
             # One row often equals another, so it is never taken for the same.
-            if sign > 0 and not again and rows.row is None:
-                _check_new(old, history, batch)
-            if matched := matched_rows(Job(store, old, source), labelled, parts[-1][0]):
-                parts[-1] = stack.enter_context(counted(matched, spec, store, old.names)), sign
+            typed = rows.row is not None
+            if sign > 0 and not (again or typed):
+                check_new(job, history, batch, batch_counts)
+            elif not (again or typed):
+                check_not_forgotten(old, history, batch)
             if batch.n:
-                spec = replace(spec, history=history.adding(batch) if sign > 0 else history.forgetting(batch))
+                history = history.adding(batch) if sign > 0 else history.forgetting(batch)
+                spec = replace(spec, history=history if sign > 0 or typed else history.remembering(batch))
+            if sign > 0:
+                spec = spec.with_units(source.notations)
         adding = rows.given and sign > 0
         if some := change_by(claim, old, spec, parts[-1][0]) if adding else None:
             parts[0] = some.counts, 1
@@ -101,6 +111,8 @@ def change(
         revision = write(
             claim, spec, counts, summary, erase=sign < 0, changed=some.condition if some else None
         )
+        if notice:
+            warn(notice)
         if adding:
             warn_of_spellings(Job(store, revision, source))
     handle.revision = revision
@@ -117,18 +129,10 @@ def _opened(
         readings[spec.weight] = Reading.NUMBER
         row = {spec.weight: 1} | row
     row = dict(as_counted(spec.row_as_written(row), spec.label.engine))
-    if read_row(row, readings, [*spec.left_out]).get(spec.target) is None:
+    others = [name for name in spec.others if name not in readings]
+    if read_row(row, readings, others).get(spec.target) is None:
         raise SqlnbError("The row has no label.", f"Give its {spec.target!r} too.")
-    return nullcontext(row_source(db, row, readings, [*spec.left_out]))
-
-
-def _check_new(revision: Revision, history: History, batch: Batch) -> None:
-    if earlier := history.find(batch):
-        raise SqlnbError(
-            f"Model {revision.name!r} has counted the rows of {batch.source} already"
-            f"{'' if earlier.source == batch.source else f', from {earlier.source}'}.",
-            "Pass --again to count them twice. `sqlnb refresh` counts a model's own table afresh.",
-        )
+    return nullcontext(row_source(db, row, readings, others))
 
 
 def rebuild_live(claim: catalog.Claim, revision: Revision, *, changed: bool) -> Revision:

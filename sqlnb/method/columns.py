@@ -1,8 +1,8 @@
 """A column of an input, and the SQL that gives its values in the forms that a model needs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -12,6 +12,8 @@ from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 
 #: In pairs.
 BOOLEAN_WORDS = {"true": ("true", "t", "yes", "y", "1"), "false": ("false", "f", "no", "n", "0")}
+
+_DOUBLE = ColumnType(Family.FLOAT, native="DOUBLE")
 
 
 class Key(NamedTuple):
@@ -32,6 +34,25 @@ class Column:
     read_as: Reading | None = None
     #: Whether `value` is worked out from the column, and so is better not repeated.
     derived: bool = False
+    #: Whether the cell is a string, where the type does not tell: the answer, or a condition on the row.
+    string_if: Sql | bool | None = None
+    #: The steps that make a plain number of a string, such as taking off its unit.
+    cleaning: tuple[Callable[[Sql], Sql], ...] = ()
+    #: `unbounded`, where that has been worked out beforehand.
+    cast: Sql | None = None
+
+    @property
+    def is_string(self) -> Sql | bool:
+        """A string may be another spelling of a number. A cell that is a number is never read again."""
+        if self.string_if is not None:
+            return self.string_if
+        if self.type.family is Family.ANY:
+            return self._expand("is_string", self.value)
+        return self.type.family not in NUMERIC
+
+    def either(self, read: Callable[["Column"], Sql]) -> Sql:
+        """The expression that `read` gives for this column, whichever of its possible types it has."""
+        return read(self)
 
     @property
     def reading(self) -> Reading:
@@ -57,8 +78,8 @@ class Column:
         if self.reading is Reading.NUMBER and family is Family.ANY:
             return self._expand("any_number_text", self.value)
         if self.reading is Reading.NUMBER and family not in NUMERIC:
-            text = self._number().text
-            return text if family is Family.BOOLEAN else self._expand("digits_or", self.group, text)
+            text = self._of_number(lambda number: number.text)
+            return text if family is Family.BOOLEAN else self._expand("digits_or", self._printed, text)
         if self.type.single:
             text = self._expand("number_text", self._expand("as_printed", self.value), family)
         elif family in NUMERIC:
@@ -69,7 +90,13 @@ class Column:
             text = self._expand("boolean_text", self.value) if family is Family.BOOLEAN else self._printed
         if self.reading is Reading.BOOLEAN and family is not Family.BOOLEAN:
             return render(self.dialect, "inputs/boolean_words", text=text, words=BOOLEAN_WORDS)
-        return self._expand("time_text", text) if self.reading is Reading.TIME else text
+        if self.reading is not Reading.TIME:
+            return text
+        if family is Family.TIME:
+            return self._expand("time_text", text)
+        return self._expand(
+            "in_steps", self._expand("trim_spaces", text), [partial(self._expand, "time_text")]
+        )
 
     @property
     def key(self) -> Key:
@@ -88,6 +115,11 @@ class Column:
         return self.value if native else self._printed
 
     @property
+    def groups_are_values(self) -> bool:
+        """Whether no two groups have one `text`, as the strings 7 and 7.0 do if they are read as numbers."""
+        return self.reading is Reading.TEXT or self.type.family in (*NUMERIC, Family.BOOLEAN)
+
+    @property
     def _printed(self) -> Sql:
         return self._expand("printed", self.value, self.type)
 
@@ -100,24 +132,39 @@ class Column:
     @property
     def double(self) -> Sql:
         """The value as a double that is safe to square. NULL if it is missing, NaN or infinite."""
-        whole = self._number().type.family is Family.INTEGER
-        return self.unbounded if whole else self._expand("bounded", self.unbounded)
+        if self.type.family in (Family.INTEGER, Family.BOOLEAN):
+            return self.unbounded
+        if self.cast:
+            return self._expand("bounded", self.cast)
+        return self._of_number(lambda number: self._expand("bounded", number.unbounded))
 
     @property
     def unbounded(self) -> Sql:
         """The value as a double, cheaper than `double` as it may be NaN, infinite or huge."""
-        number = self._number()
-        return number.value if number.type.native == "DOUBLE" else self._expand("as_double", number.value)
-
-    def _number(self) -> "Column":
+        if self.cast:
+            return self.cast
         if self.type.family in NUMERIC:
-            return self
-        if self.type.family is Family.BOOLEAN:
-            value, family = self._expand("boolean_number", self.value), Family.INTEGER
-        else:
-            text = self.value if self.type.family is Family.ANY else self._expand("as_text", self.value)
-            value, family = self._expand("text_as_double", text), Family.FLOAT
-        return Column(self.dialect, self.name, ColumnType(family), value)
+            return self.value if self.type.native == "DOUBLE" else self._expand("as_double", self.value)
+        return self._of_number(lambda number: number.unbounded)
+
+    def _of_number(self, read: Callable[["Column"], Sql]) -> Sql:
+        """What `read` makes of the number that the cell is or stands for."""
+        family = self.type.family
+
+        def as_number(value: Sql, kind: ColumnType = _DOUBLE) -> Sql:
+            return read(Column(self.dialect, self.name, kind, value))
+
+        if family in NUMERIC:
+            return read(self)
+        if family is Family.BOOLEAN:
+            return as_number(self._expand("boolean_number", self.value), ColumnType(Family.INTEGER))
+        if family is Family.ANY:
+            return as_number(self._expand("any_as_double", self.value))
+        text, steps = (
+            self._expand("as_text", self.value),
+            [*self.cleaning, partial(self._expand, "text_as_double")],
+        )
+        return self._expand("in_steps", text, [*steps, as_number])
 
     def _expand(self, macro: str, *args: object) -> Sql:
         return expand(self.dialect, macro, *args)

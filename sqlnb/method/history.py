@@ -49,6 +49,8 @@ class History:
     added: tuple[Batch, ...] = ()
     #: Whether rows from elsewhere may have been counted that `added` does not list.
     unlisted: bool = True
+    #: The rows that have been taken out, and not added since, oldest first.
+    forgotten: tuple[Batch, ...] = ()
 
     @property
     def batches(self) -> tuple[Batch, ...]:
@@ -64,7 +66,15 @@ class History:
         excess = max(len(added) - MAX_BATCHES, 0)
         dropped = set(sorted(range(len(added)), key=lambda i: added[i].n > 1)[:excess])
         kept = tuple(batch for i, batch in enumerate(added) if i not in dropped)
-        return replace(self, added=kept, unlisted=self.unlisted or bool(dropped))
+        forgotten = tuple(gone for gone in self.forgotten if not any(map(gone.same_rows, batches)))
+        return replace(self, added=kept, unlisted=self.unlisted or bool(dropped), forgotten=forgotten)
+
+    def find_forgotten(self, batch: Batch) -> Batch | None:
+        """The latest batch of the same rows that was taken out, unless the model counts them still."""
+        return None if self.find(batch) else next(filter(batch.same_rows, reversed(self.forgotten)), None)
+
+    def remembering(self, *forgotten: Batch) -> "History":
+        return replace(self, forgotten=(*self.forgotten, *forgotten)[-MAX_BATCHES:])
 
     def forgetting(self, batch: Batch) -> "History":
         for i in reversed(range(len(self.added))):
@@ -74,7 +84,7 @@ class History:
 
     def moved(self) -> "History":
         """For a file: in another database every count has come from elsewhere, and no query is to be run."""
-        return replace(self, query="", trained=None, added=(), unlisted=True).adding(*self.batches)
+        return History(self.time, self.table).adding(*self.batches).remembering(*self.forgotten)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "History":
@@ -89,4 +99,5 @@ class History:
             table=tuple(given.table),
             trained=None if given.trained is None else Batch(**stored["trained"]),
             added=tuple(Batch(**fields) for fields in stored.get("added", ())),
+            forgotten=tuple(Batch(**fields) for fields in stored.get("forgotten", ())),
         )

@@ -1,6 +1,8 @@
 """The known value that a cell stands for. It is the same by every route, in SQL and in Python.
 
-An exact match wins. Failing that, a cell is the one known value with the same normal form.
+An exact match wins. Failing that, a cell is the one known value with the same normalised spelling.
+A cell that is a number is normalised by its value. A string is too, but only among whole numbers or booleans,
+since `3.10` and `3.1` may be two versions.
 """
 
 import re
@@ -16,74 +18,91 @@ from sqlnb.core.dialect import SPACES, Sql
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.method.columns import BOOLEAN_WORDS, Column
+from sqlnb.method.python_values import NumberText
 
 #: A column with more values than this is not one of true and false.
 FEW_VALUES = 20
+#: What starts a number that is normalised by its value. No other normalised spelling has a capital.
+#: By itself it is among a column's spellings if that column's strings are normalised by value.
+BY_VALUE = "N"
 
-_DECIMAL = re.compile(r"-*[0-9]*\.?[0-9]+")
+_DECIMAL = re.compile(r"(-?)([0-9]*\.?[0-9]+)")
 #: In lines of ASCII, what shows that one may be a number or have outer space.
 _NOT_A_WORD = re.compile(r"^(?![A-Za-z])|[\0- ]$", re.MULTILINE)
 _EVEN_LETTERS = str.maketrans({"ß": "ss", "ς": "σ", "ı": "i", "\xa0": " "})
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 
-def normalise(text: str) -> str:
-    """What all spellings of a value share: `normalise` of sql/match/normalise.sql."""
+def normalise(text: str, by_value: bool = False) -> str:
+    """What all spellings of a value share: ` PARIS` gives `paris`, and `by_value`, `-007.0` gives `N-7.`."""
     text = text.strip(SPACES)
-    if _DECIMAL.fullmatch(text):
-        return "N" + (text if "." in text else text + ".").strip("0")
+    if by_value and (number := _DECIMAL.fullmatch(text)):
+        sign, digits = number.groups()
+        return BY_VALUE + sign + (digits if "." in digits else digits + ".").strip("0")
     return text.lower() if text.isascii() else _lower(unicodedata.normalize("NFC", text))
 
 
-def _all_normalised(values: Collection[str]) -> list[str]:
-    """Most vocabularies are words of ASCII, which need only one step, taken for all at once."""
-    lines = "\n".join(values)
-    if lines.isascii() and lines.count("\n") == len(values) - 1 and not _NOT_A_WORD.search(lines):
-        return lines.lower().split("\n")
-    return list(map(normalise, values))
+def is_whole(text: str) -> bool:
+    """Whether a string is a whole number, as `7`, `007` and `7.0` are."""
+    key = normalise(text, by_value=True)
+    return key.startswith(BY_VALUE) and key.endswith(".")
 
 
 def _lower(text: str) -> str:
     return text.replace("İ", "i").lower().translate(_EVEN_LETTERS)
 
 
-def aliases(values: Collection[str], *, complete: bool = True) -> Iterator[tuple[str, str]]:
-    """Pairs of a normalised spelling and a value, of one column, that it may stand for.
+def aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of a normalised spelling and a value that it may stand for, given all of one column's values."""
+    lines = "\n".join(values)
+    # Most vocabularies are words of ASCII, which need only one step, taken for all at once.
+    if lines.isascii() and lines.count("\n") == len(values) - 1 and not _NOT_A_WORD.search(lines):
+        yield from zip(lines.lower().split("\n"), values, strict=True)
+    elif values and all(map(is_whole, values)):
+        yield BY_VALUE, ""
+        yield from ((normalise(value, by_value=True), value) for value in values)
+    else:
+        yield from possible_aliases(values)
+    if len(values) <= FEW_VALUES:
+        yield from _truths(values)
 
-    Unless the values are `complete`, the column has many more.
-    """
-    normalised = dict(zip(values, _all_normalised(values), strict=True))
-    yield from zip(normalised.values(), normalised, strict=True)
+
+def possible_aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Every normalised spelling of each value, whatever else its column holds."""
+    for value in values:
+        yield from ((key, value) for key in {normalise(value), normalise(value, by_value=True)})
+    yield from partial_aliases(values)
+
+
+def partial_aliases(values: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """What the usual spellings become on engines that compose no accents, or lower-case only ASCII."""
     for value in filterfalse(str.isascii, values):
-        yield from ((other, value) for other in _partly_normalised(value) - {normalised[value]})
-    if complete and len(values) <= FEW_VALUES:
-        yield from _truths(normalised)
+        text = value.strip(SPACES)
+        cases = {text, text.lower(), text.upper(), text.title(), text.capitalize()}
+        spellings = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")} | {text}
+        keys = {key for one in spellings for key in (_lower(one), one.translate(_ASCII_LOWER))}
+        yield from ((key, value) for key in keys)
 
 
-def _partly_normalised(value: str) -> set[str]:
-    """What its usual spellings become on engines that compose no accents, or lower-case only ASCII."""
-    text = value.strip(SPACES)
-    cases = {text, text.lower(), text.upper(), text.title(), text.capitalize()}
-    spellings = {unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")} | {text}
-    return {key for one in spellings for key in (_lower(one), one.translate(_ASCII_LOWER))}
+_TRUTHS = [[normalise(word, by_value=True) for word in words] for words in BOOLEAN_WORDS.values()]
 
 
-def _truths(normalised: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """In a column that has one pair of words for true and false, each of the others stands for them."""
-    words = [list(map(normalise, words)) for words in BOOLEAN_WORDS.values()]
-    present = set(normalised.values())
-    for pair in zip(*words, strict=True):
-        if present.issuperset(pair) or present.issubset(pair):
-            for value, key in normalised.items():
-                yield from (
-                    (word, value)
-                    for word in (words[pair.index(key)] if key in pair else ())
-                    if word not in present
-                )
+def _truths(values: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Where a pair of words for true and false is all that a column holds, each other pair stands for it.
+
+    Half a pair will do if it is a whole word: `No` is false, but `F` may be a grade.
+    """
+    keys = {value: normalise(value, by_value=True) for value in values}
+    present = set(keys.values())
+    for pair in zip(*_TRUTHS, strict=True):
+        if present == set(pair) or (present and present < set(pair) and pair[0] in ("true", "yes")):
+            yield BY_VALUE, ""
+            for value, key in keys.items():
+                yield from ((word, value) for word in _TRUTHS[pair.index(key)] if word != key)
 
 
 def is_truth(value: str) -> bool:
-    return any(value.strip(SPACES).lower() in words for words in BOOLEAN_WORDS.values())
+    return any(normalise(value, by_value=True) in words for words in _TRUTHS)
 
 
 def spellings_of(values: Collection[str]) -> dict[str, str]:
@@ -93,9 +112,19 @@ def spellings_of(values: Collection[str]) -> dict[str, str]:
     return {key: value for key, value in meanings.items() if key not in ambiguous}
 
 
+def known_value(cell: str, spellings: Mapping[str, str]) -> str:
+    """The value that a cell stands for, or else the cell itself."""
+    return spellings.get(normalise(cell, isinstance(cell, NumberText) or BY_VALUE in spellings), cell)
+
+
 def corrections(cells: Iterable[str], spellings: Mapping[str, str]) -> dict[str, str]:
     """The known value for each cell that is spelled another way."""
-    return {cell: known for cell in cells if (known := spellings.get(normalise(cell), cell)) != cell}
+    return {cell: known for cell in cells if (known := known_value(cell, spellings)) != cell}
+
+
+def cells_of(column: Column, texts: Collection[str]) -> Collection[str]:
+    """Some values of a column's `text`, as `known_value` takes them."""
+    return list(map(NumberText, texts)) if column.is_string is False else texts
 
 
 class Matched(Column):
@@ -115,7 +144,7 @@ class Matched(Column):
     def value(self) -> Sql:
         """This is long, and a term that has codes never asks for it."""
         macro = getattr(macros(self.dialect, "match/normalise"), self._macro)
-        return Sql(macro(self.exact.text, **self._arguments))
+        return Sql(macro(self.exact, **self._arguments))
 
     def as_reading(self, reading: Reading) -> Column:
         return self if reading is self.reading else self.grouped(self.value).as_reading(reading)

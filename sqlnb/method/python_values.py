@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -10,9 +11,27 @@ from numbers import Integral, Real
 from typing import Any
 from uuid import UUID
 
+from sqlnb.core.dialect import SPACES
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Float32, Reading, is_finite, number_text, time_text
 from sqlnb.method.columns import BOOLEAN_WORDS, match_column
+
+#: What people write where a number is missing or not finite, in lower case. sql/inputs/files/cells.sql has the same.
+NO_VALUE = (
+    "",
+    "na",
+    "n/a",
+    "null",
+    "?",
+    *(sign + word for word in ("nan", "inf", "infinity") for sign in ("", "+", "-")),
+)
+_NUMBER = re.compile(
+    r"[-+]?([0-9]+(?P<point>\.[0-9]*)?|(?P<fraction>\.[0-9]+))(?P<exponent>[eE][-+]?[0-9]+)?"
+)
+
+
+class NumberText(str):
+    """The text of a cell that is a number. It has no spelling of its own, so it is matched by its value."""
 
 
 def read_row(
@@ -63,12 +82,11 @@ def read_value(value: Any, reading: Reading) -> Any:
         return _as_number(value)
     if isinstance(value, bool):
         return str(value).lower()
-    text = number_text(_as_number(value)) if isinstance(value, Real | Decimal) else str(value)
+    text = NumberText(number_text(_as_number(value))) if isinstance(value, Real | Decimal) else str(value)
     if reading is Reading.BOOLEAN:
-        return next(
-            (truth for truth, words in BOOLEAN_WORDS.items() if str(text).strip(" ").lower() in words), None
-        )
-    return time_text(text) if reading is Reading.TIME and text else text
+        word = text.strip(SPACES).lower()
+        return next((truth for truth, words in BOOLEAN_WORDS.items() if word in words), None)
+    return time_text(text.strip(SPACES)) if reading is Reading.TIME else text
 
 
 def _as_json(value: Any) -> str:
@@ -100,12 +118,23 @@ def _as_number(value: Any) -> Any:
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, str):
-        with suppress(ValueError):
-            return int(value)
-    elif not isinstance(value, Real):
+        return parse_number(value)
+    if not isinstance(value, Real):
         raise ValueError(value)
     number = float(value)
     return number if math.isfinite(number) else None
+
+
+def parse_number(text: str) -> int | float | None:
+    """The dialects' `text_as_double`. None if the string says that it is missing, and ValueError if it is a word."""
+    text = text.strip(SPACES)
+    if text.lower() in NO_VALUE:
+        return None
+    if not (found := _NUMBER.fullmatch(text)):
+        raise ValueError(text)
+    if not any(found.groupdict().values()):
+        return int(text)
+    return number if math.isfinite(number := float(text)) else None
 
 
 def value_text(value: Any, reading: Reading) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlnb.core.types import Family, Name
 
 #: The version of everything in this file and in `Spec.to_json`. Changing either needs a migration.
-FORMAT = 2
+FORMAT = 3
 
 #: Rows of counts. `part` is 'class', 'count', 'skipped' (rows without a label) or 'invalid' (bad weights).
 #: `m2` is the sum of squared deviations from `mean`, and `peak` the largest it was before a `forget`.

@@ -10,7 +10,7 @@ from sqlnb.method.categories import feature_numbers
 from sqlnb.method.kinds import KINDS, BlendedText, Counts
 from sqlnb.method.kinds.axis import MISSING, SPECIAL
 from sqlnb.method.kinds.vector import Vector
-from sqlnb.method.matching import is_truth
+from sqlnb.method.matching import BY_VALUE, is_truth
 from sqlnb.method.spec import Spec
 
 #: By feature, pairs of a normalised spelling and a value that it may stand for.
@@ -76,11 +76,14 @@ def evidence_sql(
         if with_aliases is not None and (discreet or not position)
     ]
     rows = sorted(
-        (numbers[name], *pair)
-        for name, pairs in (with_aliases or {}).items()
-        for pair in pairs
-        if dialect.holds(pair[0]) and (is_truth(pair[1]) or not discreet)
+        {
+            (numbers[name], key, known, int(truth))
+            for name, pairs in (with_aliases or {}).items()
+            for key, known in pairs
+            if ((truth := key == BY_VALUE or is_truth(known)) or not discreet) and dialect.holds(key)
+        }
     )
+    alias_columns = {"feature": whole, "normalised": text, "known": text, "truth": whole}
     return render(
         dialect,
         "smooth/evidence",
@@ -93,6 +96,7 @@ def evidence_sql(
         partial=partial,
         special=SPECIAL,
         missing=MISSING,
-        aliases=rows and dialect.rows({"feature": whole, "normalised": text, "known": text}, rows),
+        aliases=rows and dialect.rows(alias_columns, rows),
+        may_change=spec.live and any(truth for *_, truth in rows),
         **Smoothing.of(spec)._asdict(),
     )

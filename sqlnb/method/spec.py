@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from sqlnb.method.derived import Derived
 from sqlnb.method.history import History
 from sqlnb.method.kinds import KINDS, Fallback, Term
 from sqlnb.method.notation import Notation
+from sqlnb.method.own_types import OwnType
 from sqlnb.method.priors import PRIOR_RULES, are_shares, is_amount
 from sqlnb.method.schema import FORMAT
 
@@ -49,8 +50,10 @@ class Spec:
     named: Mapping[str, str] = field(default_factory=dict)
     #: The features that are worked out from columns, each after any that it reads.
     derived: Mapping[str, Derived] = field(default_factory=dict)
-    #: How the training file wrote each column of numbers that it did not write plainly.
+    #: How the files that were counted wrote each column of numbers that they did not write plainly.
     notations: Mapping[str, Notation] = field(default_factory=dict)
+    #: The type of each column of PostgreSQL that JSON or Python spells otherwise than its table does.
+    own_types: Mapping[str, OwnType] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not is_amount(self.alpha):
@@ -98,17 +101,30 @@ class Spec:
             known[name] = feature.sql(known[feature.column])
         return {name: known[name] for name in self.readings}
 
+    @cached_property
+    def _readers(self) -> dict[str, Notation | OwnType]:
+        return {**self.own_types, **self.notations}
+
     def as_written(self, name: str, column: Column) -> Column:
-        """One of `inputs`, with strings in the training file's notation read as numbers."""
-        return self.notations[name].sql(column) if name in self.notations else column
+        """One of `inputs`, read by the training file's notation or the training table's type."""
+        return self._readers[name].sql(column) if name in self._readers else column
+
+    def with_units(self, found: Mapping[str, Notation]) -> "Spec":
+        """With the unit that more rows show for each column that had none, so that no other can be added later."""
+        units, notations = {name.lower(): x.unit for name, x in found.items()}, dict(self.notations)
+        for name, reading in self.inputs.items():
+            old = notations.get(name, Notation())
+            if reading is Reading.NUMBER and not old.unit and (unit := units.get(name.lower())):
+                notations[name] = replace(old, unit=unit)
+        return replace(self, notations=notations)
 
     def row_as_written(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         """`as_written` for one row, as the user gave it."""
-        if not self.notations:
+        if not self._readers:
             return row
-        notations = {name.lower(): notation for name, notation in self.notations.items()}
+        readers = {name.lower(): reader for name, reader in self._readers.items()}
         return {
-            name: notation.value(cell) if (notation := notations.get(str(name).lower())) else cell
+            name: reader.value(cell) if (reader := readers.get(str(name).lower())) else cell
             for name, cell in row.items()
         }
 
@@ -147,6 +163,7 @@ class Spec:
                     self.zeros,
                     self.live,
                     *stored["notations"].items(),
+                    *stored["own_types"].items(),
                 ]
             )
         )
@@ -183,6 +200,7 @@ class Spec:
         plain = {name: getattr(self, name) for name in self.__dataclass_fields__}
         plain["derived"] = {name: {"option": x.option, **asdict(x)} for name, x in self.derived.items()}
         plain["notations"] = {name: asdict(x) for name, x in self.notations.items()}
+        plain["own_types"] = {name: asdict(x) for name, x in self.own_types.items()}
         return {
             "format": FORMAT,
             **plain,
@@ -229,6 +247,9 @@ class Spec:
             fields["history"] = History.from_json(fields.get("history", {}))
             fields["derived"] = {name: Derived.from_json(x) for name, x in fields.get("derived", {}).items()}
             fields["notations"] = {name: Notation(**x) for name, x in fields.get("notations", {}).items()}
+            fields["own_types"] = {
+                name: OwnType.from_json(x) for name, x in fields.get("own_types", {}).items()
+            }
             spec = cls(**fields)
             spec._check_stored()
             return spec

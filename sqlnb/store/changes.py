@@ -1,6 +1,6 @@
 """Which rows of a model table change when counts are added, so that the rest are neither smoothed nor written again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
@@ -8,7 +8,7 @@ from sqlnb.engines.base import Database
 from sqlnb.method.categories import feature_numbers
 from sqlnb.method.kinds import Counts
 from sqlnb.method.kinds.vector import Vector
-from sqlnb.method.matching import aliases
+from sqlnb.method.matching import is_whole, possible_aliases
 from sqlnb.method.schema import COUNTS
 from sqlnb.method.spec import Spec
 from sqlnb.store.catalog import Claim
@@ -49,7 +49,7 @@ def change_by(claim: Claim, old: Revision, spec: Spec, added: Sql) -> Change | N
         return None
     matched = {number: found[number] for number, term in terms.items() if term.matched_features}
     spellings = {
-        key for some in matched.values() for key, _ in aliases(some, complete=False) if db.dialect.holds(key)
+        key for some in matched.values() for key, _ in possible_aliases(some) if db.dialect.holds(key)
     }
     if (rivals := _rivals(db, state, matched, spellings)) is None:
         return None
@@ -70,11 +70,21 @@ def change_by(claim: Claim, old: Revision, spec: Spec, added: Sql) -> Change | N
     return Change(Sql(f"({counts})"), db.render("store/changed", **context))
 
 
-def _rivals(db: Database, state: Sql, terms: Collection[int], spellings: Collection[str]) -> set[str] | None:
-    """The known values that have one of these normalised spellings too. None if they cannot all be named."""
+def _rivals(
+    db: Database, state: Sql, added: Mapping[int, Collection[str]], spellings: Collection[str]
+) -> set[str] | None:
+    """The known values on which the spellings of the `added` ones depend. None if that may be any of them.
+
+    Those are the ones with one of these normalised spellings, and for each term one that is no whole number.
+    """
     if not spellings:
         return set()
-    context = {"state": state, "terms": list(terms), "spellings": sorted(spellings), "limit": MOST_UNUSUAL}
-    candidates = [value for (value,) in db.query("match/rivals", **context)]
-    found = {value for key, value in aliases(set(candidates), complete=False) if key in spellings}
+    context = {"state": state, "terms": list(added), "spellings": sorted(spellings), "limit": MOST_UNUSUAL}
+    rows = db.query("match/rivals", **context)
+    not_whole = {term: value for term, value in rows if term is not None}
+    # A column of whole numbers that gains another value is no longer matched by value.
+    if any(term not in not_whole and not all(map(is_whole, some)) for term, some in added.items()):
+        return None
+    candidates = [value for term, value in rows if term is None]
+    found = {value for key, value in possible_aliases(candidates) if key in spellings} | {*not_whole.values()}
     return None if len(candidates) == MOST_UNUSUAL or "\0" in "".join(found) else found

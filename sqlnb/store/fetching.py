@@ -47,7 +47,10 @@ def aliases_of(db: Database, spec: Spec, summary: Summary, counts: Sql) -> Alias
     ]
     found = categories(spec, counted_values(db, counts, sorted(terms.keys() - many), many))
     partly = {name for number in many for name in terms[number].matched_features}
-    return {name: list(matching.aliases(known, complete=name not in partly)) for name, known in found.items()}
+    return {
+        name: list(matching.partial_aliases(known) if name in partly else matching.aliases(known))
+        for name, known in found.items()
+    }
 
 
 def evidence_relation(
@@ -125,7 +128,12 @@ def corrections(
     numbers, asked = feature_numbers(spec), [name for name in features if cells.get(name)]
     known = categories(spec, {n: fetched[n] for n in fetched.keys() & features.values()})
     far = [name for name in asked if name not in known]
-    normalised = {matching.normalise(cell) for name in far for cell in cells[name]}
+    normalised = {
+        matching.normalise(cell, by_value)
+        for name in far
+        for cell in cells[name]
+        for by_value in (False, True)
+    } | {matching.BY_VALUE}
     found = (
         fetch(db, revision, features=[numbers[name] for name in far], among=normalised).spellings
         if far

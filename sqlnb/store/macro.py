@@ -11,6 +11,7 @@ from sqlnb.engines.base import Database
 from sqlnb.method.categories import feature_numbers, matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
+from sqlnb.method.numbers import or_strings
 from sqlnb.method.output import Output
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
@@ -30,7 +31,7 @@ def macro(db: Database, revision: Revision, *, published: bool = True) -> tuple[
     model = _parameters(db, revision, published)
     dialect, unknown = db.dialect, ColumnType(Family.ANY)
     inputs = {
-        name: Column(dialect, name, unknown, dialect.name("src", name), reading)
+        name: or_strings(Column(dialect, name, unknown, dialect.name("src", name), reading))
         for name, reading in revision.spec.inputs.items()
     }
     rows = Unscored(db.expand("macro_source"), matched_to(model, revision.spec.derive(inputs)), None)

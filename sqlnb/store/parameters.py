@@ -13,6 +13,7 @@ from sqlnb.method.categories import listing_terms, matched_features
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Categorical, Counts
 from sqlnb.method.kinds.keys import MOST_CODES, MOST_JOINS
+from sqlnb.method.schema import FORMAT
 from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.summary import Summary
 from sqlnb.store.fetching import evidence_relation, load
@@ -79,7 +80,7 @@ def following(db: Database, revision: Revision, rebuild: str, *, published: bool
 def kept_signature(dialect: Dialect, revision: Revision) -> str:
     """Changes exactly when a statement from `following` has to be made again."""
     wide = _too_wide_to_follow(dialect, revision)
-    return fingerprint(repr((revision.id if wide else revision.signature, revision.labels)))
+    return fingerprint(repr((revision.id if wide else revision.signature, revision.labels, FORMAT)))
 
 
 def _too_wide_to_follow(dialect: Dialect, revision: Revision) -> bool:

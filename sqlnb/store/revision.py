@@ -41,7 +41,7 @@ class Revision:
     id: str
     #: The same from one revision to the next for as long as a stored scoring statement suits them, classes aside.
     signature: str = ""
-    #: Whether the state has the rows of evidence. Those of a live model, and of format 1, are worked out when read.
+    #: Whether the state has rows of evidence to use. If not, they are worked out when read.
     has_evidence: bool = True
     #: What has been fetched of it.
     fetched: Evidence = field(default_factory=Evidence)
@@ -79,10 +79,20 @@ def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revis
             summary = summarise(db, db.dialect.table(names.state), sizes=not spec.live, revision=True)
         if summary.revision_id != header["revision"]:
             raise ModelChanged
-        name, has_evidence = shown_name(db, names.model), fields["format"] > 1 and not spec.live
+        name, has_evidence = shown_name(db, names.model), _has_evidence(db, names, spec, fields["format"])
         return Revision(names, name, spec, summary, header["revision"], header[SIGNATURE], has_evidence)
 
     return retrying(attempt)
+
+
+def _has_evidence(db: Database, names: ModelNames, spec: Spec, version: int) -> bool:
+    """Format 1 stored none. Format 2 matched numbers and booleans too eagerly, and its spellings of those are no use."""
+    if spec.live or version < 2:
+        return False
+    if version > 2 or not any(term.matched_features for term in spec.terms):
+        return True
+    by_value = Sql("src.part = 'spelling' AND SUBSTR(src.value, 1, 1) = 'N'")
+    return not db.select([Sql("1")], db.dialect.table(names.state), where=by_value, limit=1)
 
 
 def usable(revision: Revision) -> Revision:

@@ -74,7 +74,8 @@ def test_later_files_spell_a_class_as_the_model_does(tmp_path):
         )
     later = saved(tmp_path / "later.csv", ["x", "Y"], "ppq", ["ｋｅｅｐ", "Keep.", "drop"])
     assert model.evaluate(file=later).accuracy == 1
-    assert model.update(file=later).class_counts == {"drop": 3, "keep": 4}
+    with pytest.warns(SqlnbWarning, match="'Keep.' as 'keep' in 1 row"):
+        assert model.update(file=later).class_counts == {"drop": 3, "keep": 4}
     with pytest.warns(SqlnbWarning, match="'ASK' as 'ask'"):
         model.update(file=saved(tmp_path / "new.csv", ["x", "y"], "rrr", ["ASK", "ask", "ask"]))
     assert model.class_counts["ask"] == 3

@@ -21,15 +21,15 @@ from sqlnb.store import parameters
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 
 COLUMNS = {"id": "INTEGER", "shop": "VARCHAR", "paid": "VARCHAR", "twin": "VARCHAR", "size": "INTEGER"}
-COLUMNS |= {"x": "DOUBLE", "body": "VARCHAR", "y": "VARCHAR"}
+COLUMNS |= {"code": "VARCHAR", "x": "DOUBLE", "body": "VARCHAR", "y": "VARCHAR"}
 SHOPS = ["hilltop fuel", "Café Zoë", "Straße", "Москва", "9.90", "007", "a & b", "it's"]
 WORDS = ["plum", "pear", "fig", "nail", "bolt", "x1", "the"]
 OTHER_WAYS = {
     "Yes": ["true", "T", "y", "1"],
     "No": ["false", "f", "N", "0"],
-    "9.90": ["9.9", "09.900"],
-    "007": ["7"],
 }
+#: Whole numbers, which match by value where they are all that a column holds.
+CODES = {"007": ["7", " 7.0"], "-7": ["-007", "-7.00"], "0": ["00", "0.0"], "70": ["070", "70 "]}
 
 MODELS = {
     "plain": {},
@@ -48,6 +48,7 @@ def table(rng, n, classes):
             rng.choice(["Yes", "No", ["Yes", "No"][k % 2]]),
             rng.choice(["rome", "Rome", "Oslo", ["rome", "Rome"][k % 2]]),
             rng.randint(0, 2 + k % 3),
+            rng.choice(list(CODES)[k % 3 :]),
             round(rng.gauss(k % 4, 1.5), 3),
             " ".join(rng.choices(WORDS[k % 3 :], k=rng.randint(1, 5))),
         ]
@@ -76,13 +77,15 @@ def setup(box, seed, classes, options):
             respelled(rng, shop),
             respelled(rng, paid),
             {"Oslo": "OSLO ", None: "ROME"}.get(twin, twin),
+            size,
+            code and rng.choice(CODES[code]),
             *rest,
         )
-        for i, shop, paid, twin, *rest in clean
+        for i, shop, paid, twin, size, code, *rest in clean
     ]
     clean = [(*row[:3], row[3] or "never seen", *row[4:]) for row in clean]
     box.create("ask", COLUMNS, typed)
-    kinds = {"categorical": "shop,paid,twin,size", "gaussian": "x", "text": "body", "exclude": "id"}
+    kinds = {"categorical": "shop,paid,twin,size,code", "gaussian": "x", "text": "body", "exclude": "id"}
     model = sqlnb.train(box.db, table="t", model="m", **kinds | options)
     answers = [
         model.predict_one({name: cell for name, cell in named(row).items() if name in model.columns})
@@ -192,7 +195,7 @@ def test_a_plain_word_skips_no_step_of_normalising_that_matters(box):
     box.create("t", {"x": "VARCHAR"}, [(x,) for x in NEARLY_WORDS])
     dialect = dialect_named(box.engine)
     cell = expand(dialect, "as_text", Sql("t.x"))
-    quick, full = (expand(dialect, macro, cell) for macro in ("normalise_known", "normalise"))
+    quick, full = (expand(dialect, macro, cell, True) for macro in ("normalise_known", "normalise"))
     pairs = box.sql(f"SELECT {quick}, {full} FROM t")
     assert len(pairs) == len(NEARLY_WORDS) and [pair for pair in pairs if pair[0] != pair[1]] == []
 

@@ -1,15 +1,22 @@
 {# Macros for sql/match/: normalising a value, and looking it up. #}
 
-{# A decimal loses its outer zeros, and is marked with a capital, which no other normalised text has. #}
-{% macro normalise(x, decimals=true) -%}
+{# `by_value` is a condition, or true or false. Where it holds, a decimal is its `number_key`. #}
+{% macro normalise(x, by_value) -%}
 {% set trimmed = d.trim_spaces(x) %}
-{% set point %}CASE WHEN {{ x }} LIKE '%.%' THEN {{ "" | text }} ELSE {{ "." | text }} END{% endset %}
-{% if decimals %}
-CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros(d.concat([trimmed, point]))]) }}
-    ELSE {{ d.casefold(trimmed) }} END
+{% if by_value %}
+CASE WHEN {{ d.is_decimal(trimmed) }}{% if by_value is not true %} AND {{ by_value }}{% endif %}
+
+    THEN {{ d.number_key(trimmed) }} ELSE {{ d.casefold(trimmed) }} END
 {%- else %}
 {{ d.casefold(trimmed) }}
 {%- endif %}
+{%- endmacro %}
+
+{# A decimal with a point and without its outer zeros, after a capital, which no other normalised text has. #}
+{% macro number_key(x) -%}
+{% set point %}CASE WHEN {{ x }} LIKE '%.%' THEN {{ "" | text }} ELSE {{ "." | text }} END{% endset %}
+{% set start %}CASE WHEN {{ x }} LIKE '-%' THEN {{ "N-" | text }} ELSE {{ "N" | text }} END{% endset %}
+{{ d.concat([start, d.trim_zeros(d.concat([d.replace_all(x, {"-": ""}), point]))]) }}
 {%- endmacro %}
 
 {# A literal of characters that nobody could see in a statement, and that an editor might change. #}
@@ -17,7 +24,7 @@ CASE WHEN {{ d.is_decimal(trimmed) }} THEN {{ d.concat(["N" | text, d.trim_zeros
 
 {% macro trim_spaces(x) %}TRIM(BOTH {{ d.invisible(dialect.spaces) }} FROM {{ x }}){% endmacro %}
 {% macro trim_zeros(x) %}TRIM(BOTH '0' FROM {{ x }}){% endmacro %}
-{% macro is_decimal(x) %}{{ x }} ~ '^-*[0-9]*[.]?[0-9]+$'{% endmacro %}
+{% macro is_decimal(x) %}{{ x }} ~ '^-?[0-9]*[.]?[0-9]+$'{% endmacro %}
 {% macro is_ascii(x) %}(OCTET_LENGTH({{ x }}) = CHAR_LENGTH({{ x }})){% endmacro %}
 
 {# As much of `normalise` in sqlnb/method/matching.py as the engine can do. Aliases make up for the rest. #}
@@ -32,8 +39,17 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
 {%- endmacro %}
 
 {# `normalise` for many values. Most are ASCII, no number, and without outer space, and need only one of its steps. #}
-{% macro normalise_known(x) -%}
-CASE WHEN {{ d.is_word(x) }} THEN LOWER({{ x }}) ELSE {{ d.normalise(x) }} END
+{% macro normalise_known(x, by_value) -%}
+CASE WHEN {{ d.is_word(x) }} THEN LOWER({{ x }}) ELSE {{ d.normalise(x, by_value) }} END
+{%- endmacro %}
+{# Such a value less its outer space if it is a decimal, and else NULL. #}
+{% macro known_decimal(x) -%}
+{% set trimmed = d.trim_spaces(x) %}
+CASE WHEN {{ d.is_word(x) }} THEN NULL WHEN {{ d.is_decimal(trimmed) }} THEN {{ trimmed }} END
+{%- endmacro %}
+{# 1 for such a decimal that is a whole number, and else 0. #}
+{% macro whole_or_zero(x) -%}
+CASE WHEN {{ x }} NOT LIKE '%.%' OR {{ d.trim_zeros(x) }} LIKE '%.' THEN 1 ELSE 0 END
 {%- endmacro %}
 {% macro is_word(x) -%}
 CASE WHEN {{ d.is_ascii(x) }} THEN ASCII({{ x }}) > 64 AND ASCII(RIGHT({{ x }}, 1)) > 32 END

@@ -3,7 +3,7 @@
 
    An engine must also define these, for which there is no shared SQL:
      fail(message)                    an integer expression that raises `message` if it is evaluated
-     text_as_double(x)                the number that a string stands for, else NULL #}
+     text_as_double(x)                the number that a string stands for, less `dialect.spaces` round it, else NULL #}
 
 {% macro as_double(x) %}CAST({{ x }} AS {{ dialect.type(Family.FLOAT) }}){% endmacro %}
 {% macro as_integer(x) %}CAST({{ x }} AS {{ dialect.type(Family.INTEGER) }}){% endmacro %}
@@ -17,6 +17,19 @@
 
 {# A column's value, before anything else is done with it. #}
 {% macro read(x, type) %}{{ x }}{% endmacro %}
+
+{# Whether a cell of any type is a string, as against a number. #}
+{% macro is_string(x) -%}
+(pg_typeof({{ x }}) <> ALL(CAST('{float8,int4,int8,numeric,float4,int2}' AS regtype[])))
+{%- endmacro %}
+
+{# `read` for a cell that is not a string, in SQL that is valid even if the column has become one of strings. #}
+{% macro read_number(x, type) %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endmacro %}
+
+{# What some `steps` make of `x` in turn. Each is a function from an expression to another, and may use it many times.
+   An engine that can gives each result a name, so that the statement grows neither long nor deep. #}
+{% macro in_steps(x, steps) %}{{ d.nested(x, steps) }}{% endmacro %}
+{% macro nested(x, steps) %}{{ d.nested(steps[0](x), steps[1:]) if steps else x }}{% endmacro %}
 
 {# What a join compares in place of a string, for an engine that cannot index long ones. #}
 {% macro text_key(x) %}{{ x }}{% endmacro %}
@@ -133,8 +146,7 @@ CASE WHEN {{ x }} THEN {{ "true" | text }} WHEN NOT {{ x }} THEN {{ "false" | te
 
 {# The start of `text` if it gave no `value`, though it is neither blank nor one of `words`. #}
 {% macro unread(text, value, words) -%}
-CASE WHEN ({{ value }}) IS NULL AND LENGTH(TRIM({{ text }})) > 0
-    AND LOWER(TRIM({{ text }})) NOT IN ({{ words | map("text") | join }})
+CASE WHEN ({{ value }}) IS NULL AND LOWER({{ d.trim_spaces(text) }}) NOT IN ({{ dialect.texts(words) }})
     THEN {{ d.start_of(text, 40) }} END
 {%- endmacro %}
 {% macro any_present(xs) %}{% for x in xs %}{{ between(loop, " OR ") }}{{ x }} IS NOT NULL{% endfor %}{% endmacro %}
@@ -159,6 +171,9 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND (
 
 {# A short stand-in for a long string, when only equality matters. #}
 {% macro digest(x) %}{{ d.md5(x) }}{% endmacro %}
+
+{# Whether `text` has one of some `patterns` in it, each of characters and of classes such as [^0-9]. #}
+{% macro has_pattern(text, patterns) %}{{ d.matches(text, "|".join(patterns)) }}{% endmacro %}
 
 {# Where `needle` first starts in `text`, from 1. #}
 {% macro find(needle, text) %}INSTR({{ text }}, {{ needle }}){% endmacro %}

@@ -1,14 +1,17 @@
 {# In few steps, since a statement has this for every column, and each step takes time to plan. #}
-{% macro normalise(x, decimals=true) -%}
+{% macro normalise(x, by_value) -%}
 {% set text -%}
-replace(translate(lower(nfc_normalize(trim({{ x }}, {{ d.invisible(dialect.spaces) }}))), 'ςı' || chr(160), 'σi '),
-    'ß', 'ss')
+replace(translate(lower(nfc_normalize({{ d.trim_spaces(x) }})), 'ςı' || chr(160), 'σi '), 'ß', 'ss')
 {%- endset %}
-{% if decimals %}
-regexp_replace(regexp_replace({{ text }}, '^(-*[0-9]+)$|^(-*[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N0*(.*?)0*$', 'N\1')
-{%- else %}
-{{ text }}
-{%- endif %}
+{% if by_value is true %}{{ d.number_key(text) }}
+{%- elif by_value %}CASE WHEN {{ by_value }} THEN {{ d.number_key(text) }} ELSE {{ text }} END
+{%- else %}{{ text }}{% endif %}
+{%- endmacro %}
+{% macro trim_spaces(x) %}trim({{ x }}, {{ d.invisible(dialect.spaces) }}){% endmacro %}
+{# This leaves what is no decimal as it is. #}
+{% macro number_key(x) -%}
+regexp_replace(
+    regexp_replace({{ x }}, '^(-?[0-9]+)$|^(-?[0-9]*)[.]([0-9]+)$', 'N\1\2.\3'), '^N(-?)0*(.*?)0*$', 'N\1\2')
 {%- endmacro %}
 {% macro is_word(x) %}regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?'){% endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}

@@ -78,12 +78,18 @@ CASE WHEN ABS({{ x }}) >= 1e16 THEN REPLACE({{ printed }}, 'e', 'e+')
 
 {# A cast of anything else is 0, or under a strict sql_mode an error. So is one beyond 1e308. #}
 {% macro text_as_double(x) -%}
+{% set space = "[" ~ dialect.spaces ~ "]*" %}
 CASE WHEN {{ x }} REGEXP {{ d.regex(
-    "^[ ]*[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](-[0-9]+|[+]?0*[0-9]{1,2}))?"
-    "|[0-9]([.][0-9]*)?[eE][+]?([12][0-9][0-9]|30[0-7]))[ ]*$"
+    "^" ~ space ~ "[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](-[0-9]+|[+]?0*[0-9]{1,2}))?"
+    "|[0-9]([.][0-9]*)?[eE][+]?([12][0-9][0-9]|30[0-7]))" ~ space ~ "$"
 ) }}
-    THEN {{ d.as_double("TRIM(%s)" | safe | format(x)) }} END
+    THEN {{ d.as_double("IF(ORD(%s) BETWEEN 43 AND 57 AND ORD(RIGHT(%s, 1)) BETWEEN 43 AND 57, %s, %s)"
+        | safe | format(x, x, x, d.trim_spaces(x))) }} END
 {%- endmacro %}
+
+{# Numbers and times have the character set of bytes. #}
+{% macro is_string(x) %}(CHARSET({{ x }}) <> 'binary'){% endmacro %}
+{% macro read_number(x, type) %}{{ d.read(x, type) }}{% endmacro %}
 
 {% macro concat(parts) %}CONCAT({{ parts | join }}){% endmacro %}
 

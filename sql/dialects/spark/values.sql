@@ -9,7 +9,11 @@
 {% macro read(x, type) %}{% if type.native.startswith("CHAR") %}rtrim({{ x }}){% else %}{{ x }}{% endif %}{% endmacro %}
 
 {# Java would also read 1d, 2f and 0x1p3 as numbers. #}
-{% macro text_as_double(x) %}CASE WHEN {{ x }} NOT RLIKE '[dDfF]' THEN TRY_CAST({{ x }} AS DOUBLE) END{% endmacro %}
+{% macro text_as_double(x) -%}
+CASE WHEN {{ x }} NOT RLIKE '[dDfFxX]'
+    THEN COALESCE(TRY_CAST({{ x }} AS DOUBLE), TRY_CAST({{ d.trim_spaces(x) }} AS DOUBLE)) END
+{%- endmacro %}
+{% macro is_string(x) %}(typeof({{ x }}) RLIKE '^(string|varchar|char)'){% endmacro %}
 
 {% macro is_digits(text) %}{{ text }} RLIKE {{ d.pattern("^-?[1-9][0-9]*~z") }}{% endmacro %}
 

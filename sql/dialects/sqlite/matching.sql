@@ -2,7 +2,7 @@
 {% macro trim_zeros(x) %}TRIM({{ x }}, '0'){% endmacro %}
 {% macro is_ascii(x) %}({{ x }} NOT GLOB '*[^ -~]*'){% endmacro %}
 {% macro is_decimal(x) -%}
-{{ x }} GLOB '*[0-9]' AND LTRIM({{ x }}, '-') NOT GLOB '*[^0-9.]*' AND {{ x }} NOT GLOB '*.*.*'
+{{ x }} GLOB '*[0-9]' AND {{ x }} GLOB '[-0-9.]*' AND {{ x }} NOT GLOB '?*[^0-9.]*' AND {{ x }} NOT GLOB '*.*.*'
 {%- endmacro %}
 
 {# LOWER knows only ASCII, and leaves all else as it is. #}

@@ -5,16 +5,32 @@
 
 {% macro as_text(x) %}(CAST({{ x }} AS TEXT) COLLATE BINARY){% endmacro %}
 
-{# Any column may hold any value. What is not a number in a column of numbers is missing. Numbers sort before
-   strings. #}
+{# Any column may hold any value. In a column of numbers, a string is the number that it stands for, or is missing.
+   Numbers sort before strings. #}
 {% macro read(x, type) -%}
-{% if type.family in (Family.INTEGER, Family.FLOAT) %}CASE WHEN {{ x }} < '' THEN {{ x }} END
+{% if type.family in (Family.INTEGER, Family.FLOAT) -%}
+CASE WHEN {{ x }} < '' THEN {{ x }} WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS NUMERIC) END
 {%- elif type.family == Family.BOOLEAN %}CASE WHEN {{ x }} < '' THEN {{ x }} <> 0 END
 {%- else %}{{ x }}{% endif %}
 {%- endmacro %}
 
 {# Comparing with a number converts a string only if all of it is one. #}
-{% macro text_as_double(x) %}CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS REAL) END{% endmacro %}
+{% macro text_as_double(x) -%}
+{% set trimmed = d.trim_spaces(x) %}
+CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS REAL)
+    WHEN CAST({{ trimmed }} AS NUMERIC) = {{ trimmed }} THEN CAST({{ trimmed }} AS REAL) END
+{%- endmacro %}
+{% macro is_string(x) %}({{ x }} >= ''){% endmacro %}
+{# Before version 3.46, the parser's stack holds only about 30 nested calls, and a WITH takes the room of three. #}
+{% macro in_steps(x, steps) -%}
+{% if steps | length > 2 %}
+(WITH step0 AS (SELECT {{ x }} AS v)
+{%- for step in steps[:-1] %}, step{{ loop.index }} AS (SELECT {{ step("v" | sql) }} AS v FROM step{{ loop.index0 }}){% endfor %}
+
+SELECT {{ steps[-1]("v" | sql) }} FROM step{{ (steps | length) - 1 }})
+{%- else %}{{ d.nested(x, steps) }}{% endif %}
+{%- endmacro %}
+{% macro read_number(x, type) %}{{ x }}{% endmacro %}
 {% macro finite(x) %}ABS({{ x }}) < 9e999{% endmacro %}
 {% macro is_digits(text) -%}
 ({{ text }} GLOB '[1-9]*' OR {{ text }} GLOB '-[1-9]*') AND SUBSTR({{ text }}, 2) NOT GLOB '*[^0-9]*'
@@ -43,6 +59,9 @@ replace(printf('%!.*g', CASE {{ x }}
 {%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}
 {%- endmacro %}
 
+{% macro has_pattern(text, patterns) -%}
+({% for pattern in patterns %}{{ between(loop, " OR ") }}{{ text }} GLOB {{ ("*" ~ pattern ~ "*") | text }}{% endfor %})
+{%- endmacro %}
 {% macro split_part(text, separator, n) %}sqlnb_split_part({{ text }}, {{ separator }}, {{ n }}){% endmacro %}
 {% macro md5(x) %}sqlnb_md5({{ x }}){% endmacro %}
 {% macro digest(x) %}{{ x }}{% endmacro %}

@@ -22,6 +22,7 @@ class SQLite(Dialect):
     native_times = False
     stable_variance = False
     builtin_tokeniser = False
+    typed_columns = False
     max_columns = 2_000
     groups_by_one_key = True
 

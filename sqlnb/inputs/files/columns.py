@@ -41,6 +41,10 @@ class ColumnReader:
     delimiter: str | None
     #: How each column that has been read as numbers is written, unless it is written plainly.
     notations: dict[str, Notation] = field(default_factory=dict)
+    #: By a column's name in lower case, how a model's own file wrote it.
+    expected: Mapping[str, Notation] = field(default_factory=dict)
+    #: For each label that was read as a model's class of another spelling: that class, and the label's rows.
+    respelled: dict[str, tuple[str, int]] = field(default_factory=dict)
     #: Kept so that a warning is given once.
     _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
 
@@ -73,6 +77,7 @@ class ColumnReader:
         """The labels, with one spelling for each class."""
         labels = self.cells.run("labels", cell=raw(name), label=label, limit=_MOST_LABELS)
         pairs = unify(name, [Label(*row) for row in labels], known, partial(self.cells.cite, name))
+        self.respelled = {text: (pairs[text], rows) for text, rows, _ in labels if pairs.get(text) in known}
         return expand("respelled", label, pairs) if pairs else label
 
     def _warn_of_serial_dates(self, names: list[str]) -> None:
@@ -186,16 +191,23 @@ class ColumnReader:
         return expand("as_number", self.cells.number(name), Sql(type), comma), type
 
     def _decimal_comma(self, name: str, tally: Tally) -> bool:
-        """Whether 1,234 is a little over one: the column's other cells decide, or else the file's."""
+        """Whether 1,234 is a little over one: the column's other cells decide, or else the file's, or else the model's."""
+        expected = self.expected.get(name.lower())
         if tally.count(*POINT, *COMMA) or not tally.count("either point", "either comma"):
             return tally.count(*COMMA) > 0
-        if not tally.count("either comma") and self.delimiter != ";":
+        if (
+            not tally.count("either comma")
+            and self.delimiter != ";"
+            and not (expected and expected.decimal_comma)
+        ):
             return False
         self.cells.tally({other: None for other, type in self.types.items() if type == "VARCHAR"})
         numeric = [other for other in self.cells.tallies.values() if not other.count(*WORDS)]
         points, commas = (any(other.count(*patterns) for other in numeric) for patterns in (POINT, COMMA))
         if points != commas:
             return commas
+        if expected:
+            return expected.decimal_comma
         doubt = (
             f"In column {name!r}, {self.cells.cite(name, tally.first('either comma', 'either point'))}, "
             "where the mark could start the decimals or separate the thousands."

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlnb.inputs.cells import as_counted
 from sqlnb.method.categories import categories, matched_features
 from sqlnb.method.evidence import Entry, Evidence
-from sqlnb.method.matching import normalise, spellings_of
+from sqlnb.method.matching import known_value, spellings_of
 from sqlnb.method.python_values import label_value, read_row
 from sqlnb.method.schema import PRIOR
 from sqlnb.store import fetching
@@ -62,7 +62,9 @@ class RowPredictor:
         features = _features(loaded.revision, row)
         for name, exact in loaded.exact.items():
             if (cell := features.get(name)) is not None:
-                features[name] = exact.get(cell) or loaded.normalised.get(name, {}).get(normalise(cell), cell)
+                features[name] = (
+                    exact[cell] if cell in exact else known_value(cell, loaded.normalised.get(name, {}))
+                )
         entries: list[tuple[Entry, float]] = [(evidence.constants[PRIOR], 1)]
         for number, term in spec.numbered.items():
             entries += term.entries(number, features, evidence)

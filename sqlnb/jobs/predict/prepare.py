@@ -59,6 +59,8 @@ def prepared(
 
     `model` is given for a statement that is kept.
     """
+    if model is not None and not (job.view and job.source.db.dialect.fixed_view_types):
+        job = replace(job, source=replace(job.source, retypable=True))
     features = features_of(job)
     rows = Unscored(job.source.relation, features, {})
     sample = ScoringSample(job, features)

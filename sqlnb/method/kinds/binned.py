@@ -34,6 +34,10 @@ def bin_names(cuts: tuple[float, ...]) -> list[str]:
 @lru_cache(maxsize=512)
 def bin_of(column: Column, cuts: tuple[float, ...], results: Sequence[object], missing: object) -> Sql:
     """An expression that gives each row the result for its bin."""
+    return column.either(lambda typed: _bin_of(typed, cuts, results, missing))
+
+
+def _bin_of(column: Column, cuts: tuple[float, ...], results: Sequence[object], missing: object) -> Sql:
     if column.type.single:
         cuts = tuple(map(_for_singles, cuts))
     if column.derived and cuts:

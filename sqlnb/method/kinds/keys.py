@@ -9,7 +9,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family, Reading, number_text
 from sqlnb.method.columns import Column
-from sqlnb.method.matching import Matched, normalise
+from sqlnb.method.matching import BY_VALUE, Matched, known_value
 
 #: The most categories that get codes: on an engine that has `arrays`, and on one that tries them in turn.
 MOST_CODES, _MOST_CASES = 5_000, 20
@@ -90,18 +90,19 @@ def category_code(
         else (column, {}, ())
     )
     choices = exact.type.choices if exact.reading is Reading.TEXT else ()
-    in_enum = [spellings.get(normalise(choice), choice) for choice in choices]
+    in_enum = [known_value(choice, spellings) for choice in choices]
     if dialect.vectorised and 0 < len(in_enum) == len(set(in_enum)) <= MOST_CODES:
         values, position = in_enum, expand(dialect, "position_in_enum", exact.value)
     elif dialect.vectorised and exact.key.family is Family.INTEGER and (span := _span(values)):
         values = list(map(str, span))
-        position = expand(dialect, "position_in_range", exact.value, span.start, len(span))
+        position = expand(dialect, "position_in_range", exact.key.sql, span.start, len(span))
     else:
         positions = dict(zip(values, count()))
         seldom_other = bool(sample) and positions.keys() >= set(sample)
         position = expand(dialect, "position_among", exact.text, values, brief, seldom_other)
         if others := {key: positions[value] for key, value in spellings.items() if value in positions}:
-            respelled = macros(dialect, "match/normalise").respelled(exact.text, others, Family.INTEGER)
+            by_value = BY_VALUE in spellings
+            respelled = macros(dialect, "match/normalise").respelled(exact, others, Family.INTEGER, by_value)
     code = macros(dialect, "match/codes").category_code(exact.text, position, respelled, len(values), missing)
     return listed_code(name, Sql(code), values, len(values) + 1 + missing)
 
