@@ -2,7 +2,7 @@
    one for each label, with their total, and one without a label, with their number. #}
 SELECT c.{{ columns | map("sql") | join(", c.") }}
 FROM {{ state }} AS c
-WHERE c.part IN ('class', 'count', 'skipped')
+WHERE c.part IN ('class', 'count', 'skipped', 'shortfall')
 {% if terms %}
     AND (c.part <> 'count' OR c.term NOT IN ({{ terms | join }}) OR {{ d.is_listed("c.value" | sql, values) }})
 UNION ALL

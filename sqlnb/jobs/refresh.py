@@ -1,5 +1,6 @@
 """Counts a model's table or query again, with the terms and weights that the model has."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 
 from sqlnb.core.errors import SqlnbError
@@ -11,7 +12,7 @@ from sqlnb.inputs.source import Input, Source, look_up
 from sqlnb.jobs import origin
 from sqlnb.jobs.batches import batch_of
 from sqlnb.jobs.train import counted
-from sqlnb.jobs.update import Priors, rebuild_live, with_room_for, without_lost_classes
+from sqlnb.jobs.update import Priors, combined, rebuild_live, with_room_for, without_lost_classes
 from sqlnb.jobs.write import write
 from sqlnb.method.priors import parse_priors
 from sqlnb.store import catalog
@@ -36,7 +37,10 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
             if not replace_counts:
                 _check_nothing_is_lost(old, source if rows.given else None)
             labelled = Labelled.for_model(replace(source, counted=True), spec)
-            with counted(labelled, spec, store, old.names) as counts:
+            with ExitStack() as scratch:
+                counts = scratch.enter_context(counted(labelled, spec, store, old.names))
+                if not labelled.label.groups_are_values:
+                    counts = scratch.enter_context(combined(store, [(counts, 1)], spec, old.names))
                 summary, batch = summarise(store, counts), batch_of(source, spec, store, counts)
                 spec = spec.with_units(source.notations)
                 spec = origin.trained_on(spec, named, source, batch, store, old.names)

@@ -7,7 +7,8 @@ from sqlnb.core.types import Family, Name
 #: The version of everything in this file and in `Spec.to_json`. Changing either needs a migration.
 FORMAT = 3
 
-#: Rows of counts. `part` is 'class', 'count', 'skipped' (rows without a label) or 'invalid' (bad weights).
+#: Rows of counts. `part` is 'class', 'count', 'skipped' (rows without a label), 'invalid' (bad weights)
+#: or 'shortfall' (what a class's weights under 1 lack of 1, in all).
 #: `m2` is the sum of squared deviations from `mean`, and `peak` the largest it was before a `forget`.
 COUNTS = {
     "part": Family.TEXT,
