@@ -43,8 +43,8 @@ def compile_package():
     compileall.compile_dir(find_spec("sqlnb").submodule_search_locations[0], quiet=1)
 
 
-def header(*packages):
-    """Name the machine and the versions, and start a Markdown table."""
+def machine(*packages):
+    """The machine and the versions, in a line."""
     info = Path("/proc/cpuinfo")
     names = (
         [line.split(":")[1].strip() for line in info.read_text().splitlines() if "model name" in line]
@@ -53,7 +53,12 @@ def header(*packages):
     )
     versions = ", ".join(f"{name} {version(name)}" for name in ("sqlnb", *packages))
     processor = names[0] if names else platform.machine()
-    print(f"{os.cpu_count()} cores of {processor}; Python {platform.python_version()}, {versions}\n")
+    return f"{os.cpu_count()} cores of {processor}; Python {platform.python_version()}, {versions}"
+
+
+def header(*packages):
+    """Name the machine and the versions, and start a Markdown table."""
+    print(machine(*packages), end="\n\n")
     print("| job | beside | sqlnb, s | floor, s | peer, s | ratio | target |")
     print("|---|---|--:|--:|--:|--:|--:|", flush=True)
 
