@@ -52,4 +52,4 @@ FROM (
     ) AS c
 {% endif %}
 ) AS c
-WHERE ABS(c.n) > {{ 1e-11 | double }} * c.gross AND (c.n > 0 OR c.part <> 'skipped')
+WHERE ABS(c.n) > {{ 1e-11 | double }} * c.gross AND (c.n > 0 OR c.part NOT IN ('skipped', 'shortfall'))

@@ -1,9 +1,11 @@
 {# Returns: every gaussian term with every label: term, label, n, mean, variance, and the column's overall variance.
    Reads:   state, which is only counts if it is `bare`.
    With smoothing, a class's variance is at least the overall one over the square of its count, unless the term is of
-   format 1, whose row has no `n`. Then the floor is added. A class with no value takes the overall mean and variance.
+   format 1, whose row has no `n`. In that count a row is at least 1, however small its weight, so the class's
+   'shortfall' is made up. Then the floor is added. A class with no value takes the overall mean and variance.
    Means are averaged as offsets from the least, so that equal ones give a variance of exactly 0. #}
-{% set least %}a.variance / CASE WHEN c.n > 1 THEN c.n * c.n ELSE 1 END{% endset %}
+{% set rows %}(c.n + c.n / k.n * COALESCE(s.n, 0)){% endset %}
+{% set least %}a.variance / CASE WHEN {{ rows }} > 1 THEN {{ rows }} * {{ rows }} ELSE 1 END{% endset %}
 WITH sqlnb_moments AS (
     SELECT c.term, c.label, c.n, c.mean, c.m2, MIN(c.mean) OVER (PARTITION BY c.term) AS anchor
     FROM {{ state }} AS c
@@ -29,5 +31,6 @@ FROM (
     GROUP BY c.term
 ) AS a
 LEFT JOIN {{ state }} AS t ON t.part = 'term' AND t.term = a.term
-CROSS JOIN (SELECT k.label FROM {{ state }} AS k WHERE k.part = 'class') AS k
+CROSS JOIN (SELECT k.label, k.n FROM {{ state }} AS k WHERE k.part = 'class') AS k
+LEFT JOIN {{ state }} AS s ON s.part = 'shortfall' AND s.label = k.label
 LEFT JOIN sqlnb_moments AS c ON c.term = a.term AND c.label = k.label

@@ -70,7 +70,7 @@ def _is_count(row: Any) -> bool:
     if part == "count":
         placed = type(term) is int and (value is None or type(value) is str)
     else:
-        placed = part in ("class", "skipped") and term is None and value is None and mean is None
+        placed = part in ("class", "skipped", "shortfall") and term is None and value is None and mean is None
     moments = (mean, m2) == (None, None) or (
         _within(mean, -2 * LARGEST, 2 * LARGEST) and _within(m2, 0, 1e290)
     )

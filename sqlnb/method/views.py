@@ -46,7 +46,7 @@ def state_sql(dialect: Dialect, table: Name) -> Sql:
 def counts_sql(dialect: Dialect, state: Sql) -> Sql:
     """A SELECT of the counts in a state, without the settings."""
     columns = [Sql(f"src.{name}") for name in COUNTS]
-    where = Sql("src.part IN ('class', 'count', 'skipped')")
+    where = Sql("src.part IN ('class', 'count', 'skipped', 'shortfall')")
     return select_sql(dialect, columns, state, where=where)
 
 

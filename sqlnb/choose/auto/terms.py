@@ -58,11 +58,9 @@ class TermMaker:
         return Axis(self.sample.features[partition.column], self.readings[partition.column], partition.cuts)
 
     def _gaussians(self) -> Iterator[kinds.Term]:
-        # The least variance takes sample weights for numbers of rows. Much smaller ones would flatten the densities.
-        rows = bool(self.sample.sample_weight.mean() >= 1)
         for term, weight in self.found.weights.items():
             if isinstance(term, candidates.GaussianCandidate):
-                yield kinds.Gaussian(self.sample.features[term.column], least_variance=rows, weight=weight)
+                yield kinds.Gaussian(self.sample.features[term.column], least_variance=True, weight=weight)
 
     def _blends(self) -> Iterator[kinds.Term]:
         """A column's formulas for words read the same counts, so they make one term. So do those for characters."""
