@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from numbers import Integral
+from itertools import count
+from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.special import logsumexp, softmax
 
 from sqlnb.api import train
 from sqlnb.core.errors import LeakWarning, SqlnbError, listing, needs
-from sqlnb.core.options import COLUMN_OPTIONS, Hyperparameters
+from sqlnb.core.options import COLUMN_OPTIONS, Hyperparameters, split_names
 from sqlnb.inputs import frames
 from sqlnb.jobs.predict.one import IMPOSSIBLE
 from sqlnb.model import Model
@@ -187,7 +188,7 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         numbers = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf"
         if isinstance(X, pd.DataFrame) or arrow or numbers:
             validate_data(self, X, reset=reset, skip_check_array=True)
-            return X if isinstance(X, pd.DataFrame | np.ndarray) else pa.table(X)
+            return X if isinstance(X, pd.DataFrame | np.ndarray) else pa.table(frames.readable(X))
         # NumPy would turn a list's numbers into strings if it also held one string.
         dtype = object if isinstance(X, list) else None
         X = validate_data(self, X, reset=reset, dtype=dtype, accept_sparse="csr", ensure_all_finite=False)
@@ -195,8 +196,13 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         return X.toarray() if wanted_dense and sparse.issparse(X) else X
 
     @property
-    def _names(self) -> list[str]:
+    def _given_names(self) -> list[str]:
         return list(getattr(self, "feature_names_in_", (f"x{i}" for i in range(self.n_features_in_))))
+
+    @property
+    def _names(self) -> list[str]:
+        """What the model calls the columns."""
+        return _distinct_names(self._given_names)
 
     def _table(self, X: Any, codes: Any = None, weights: Any = None) -> Any:
         added = {} if codes is None else {_LABEL: codes, _WEIGHT: weights}
@@ -226,9 +232,11 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         """The parameters as `train` takes them."""
         # A search over a NumPy grid sets NumPy's own numbers.
         options = {key: x.item() if isinstance(x, np.generic) else x for key, x in self.get_params().items()}
+        renamed = dict(zip(self._given_names, self._names, strict=True))
         for key in COLUMN_OPTIONS:
-            if options[key] is not None and not isinstance(options[key], str):
-                options[key] = _column_names(key, list(options[key]), self._names)
+            if (given := options[key]) is not None:
+                listed = split_names(given, renamed) if isinstance(given, str) else list(given)
+                options[key] = [renamed.get(x, x) for x in _column_names(key, listed, self._given_names)]
         return options | {"priors": self._priors(classes, class_count)}
 
     def _priors(self, classes: Any, class_count: Any) -> str | dict[int, float]:
@@ -263,11 +271,27 @@ def _labels(y: Any) -> Any:
 def _weights(sample_weight: Any, y: Any) -> Any:
     if sample_weight is None:
         return np.ones(len(y))
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(len(y), sample_weight)
     weights = column_or_1d(check_array(sample_weight, ensure_2d=False, dtype=float))
     check_consistent_length(y, weights)
     if (weights < 0).any():
         raise Refusal("A sample weight is negative.", "Give each row a weight of 0 or more.")
     return weights
+
+
+def _distinct_names(names: Sequence[str]) -> list[str]:
+    """DuckDB ignores the case of ASCII letters, so ["a", "A"] gives ["a", "A_1"]."""
+    given = {name.encode().lower() for name in names}
+    if len(given) == len(names):
+        return list(names)
+    found: dict[bytes, str] = {}
+    for name in names:
+        others = (f"{name}_{n}" for n in count(1))
+        if name.encode().lower() in found:
+            name = next(x for x in others if x.encode().lower() not in given | found.keys())
+        found[name.encode().lower()] = name
+    return list(found.values())
 
 
 def _column_names(option: str, given: Sequence[Any], names: Sequence[str]) -> list[str]:
@@ -299,6 +323,8 @@ def _stacked(tables: Sequence[Any]) -> Any:
 
 def _rows(X: Any) -> Any:
     """Each row's values, with the types that their columns have."""
+    if isinstance(X, np.ndarray) and X.dtype.kind == "m":
+        X = pd.DataFrame(X)
     if isinstance(X, np.ndarray):
         # Python's own values are read faster, but it has no 32-bit floats and no nanoseconds.
         return X.tolist() if X.dtype == float or X.dtype.kind in "biuU" else X
@@ -307,7 +333,7 @@ def _rows(X: Any) -> Any:
         return zip(*columns, strict=True)
     rows = X.to_numpy(dtype=object, copy=True)
     for i, dtype in enumerate(X.dtypes):
-        if dtype.kind == "f" and dtype.itemsize < 8:
+        if dtype.kind == "f" and getattr(dtype, "subtype", dtype).itemsize < 8:
             rows[:, i] = list(X.iloc[:, i].to_numpy("float32", na_value=np.nan))
     return rows
 
