@@ -75,7 +75,9 @@ class Quadratic:
         self._shift = 1 / (1 + np.sqrt(probabilities[0]))
         self._residuals = rows.truth[1:] * rows.sample_weight - self._weighted
         exact = self._weighted.astype(float)
-        curvature = np.diag(exact.sum(axis=1) * (1 + 1e-6) + OFFSET_RIDGE) - exact @ self._p.T
+        ridges = 1e-6 * exact.sum(axis=1) + OFFSET_RIDGE
+        curvature = np.diag(exact.sum(axis=1) + ridges) - exact @ self._p.T
+        self._ridge_roots = np.sqrt(ridges)
         self._unmix = np.linalg.inv(np.linalg.cholesky(curvature))
         self._offset_slope = self._unmix @ (self._residuals.sum(axis=1, dtype=float) - OFFSET_RIDGE * offsets)
 
@@ -83,12 +85,17 @@ class Quadratic:
         mean = np.einsum("tkn,kn->tn", evidence, self._p)
         with_offsets = np.einsum("tkn,kn->tk", evidence, self._weighted) - mean @ self._weighted.T
         with_offsets = with_offsets @ self._unmix.T
+        # What the offsets can take over is subtracted from the evidence itself. Subtracting it from the inner products
+        # would leave only their rounding errors for a term that is nearly the same in every row.
+        taken = (with_offsets @ self._unmix).astype(np.float32)
+        mean -= np.dot(taken, self._p)
         mean *= self._shift
         spread = evidence - mean[:, None, :]
+        spread -= taken[:, :, None]
         spread *= self._root
         flat = (len(evidence), self._p.size)
         slope = evidence.reshape(flat) @ self._residuals.ravel() - with_offsets @ self._offset_slope
-        return Directions(spread.reshape(flat), with_offsets, slope)
+        return Directions(spread.reshape(flat), taken * self._ridge_roots, with_offsets, slope)
 
     def offset_step(self, directions: "Directions", step: Array) -> Array:
         return np.asarray(self._unmix.T @ (self._offset_slope - step @ directions.with_offsets))
@@ -99,20 +106,22 @@ class Directions:
     """Terms as vectors whose inner products are the loss's second derivatives."""
 
     spread: Array
+    penalised: Array  # the rest of each vector, from the ridge on the offsets that follow it
     with_offsets: Array
     slope: Array  # how fast the loss falls as each weight grows
 
     def curvature(self, other: "Directions") -> Array:
-        return np.asarray(self.spread @ other.spread.T - self.with_offsets @ other.with_offsets.T)
+        return np.asarray(self.spread @ other.spread.T + self.penalised @ other.penalised.T)
 
     def diagonal(self, ridge: float) -> Array:
-        # The small excess covers single-precision rounding, so that the Hessian stays positive definite.
-        lengths = np.einsum("tn,tn->t", self.spread, self.spread).astype(float) * (1 + 5e-5)
-        return np.asarray(lengths - (self.with_offsets**2).sum(axis=1) + ridge)
+        """Enough to rank terms by. Over many rows and classes it is less exact than the Hessian's own."""
+        lengths = np.einsum("tn,tn->t", self.spread, self.spread)
+        return np.asarray(lengths + (self.penalised**2).sum(axis=1) + ridge)
 
     def hessian(self, ridge: float) -> Array:
         hessian = self.curvature(self)
-        np.fill_diagonal(hessian, self.diagonal(ridge))
+        # The small excess covers single-precision rounding, so that the Hessian stays positive definite.
+        np.fill_diagonal(hessian, hessian.diagonal() * (1 + 5e-5) + ridge)
         return hessian
 
 
