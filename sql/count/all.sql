@@ -11,8 +11,10 @@ SELECT
     {{ d.as_text("c.part" | sql) }} AS part, {{ d.as_integer("c.term" | sql) }} AS term, c.value, c.label,
     {{ d.as_double("c.n" | sql) }} AS n, c.mean, c.m2, {{ d.null(Family.FLOAT) }} AS peak
 FROM (
+{% if classes %}
 {{ classes }}
 UNION ALL
+{% endif %}
 SELECT 'count' AS part, r.term, r.value, {{ label }} AS label, r.n, r.mean, r.m2
 FROM (
 {{ d.union(terms) }}

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Mapping
 
 from sqlnb.choose.deriving import Deriver, are_objects, suited_option
-from sqlnb.core.errors import SqlnbError, warn
-from sqlnb.core.limits import MAX_COLUMNS
+from sqlnb.choose.predictions import named_like_predictions, predicted_columns
+from sqlnb.choose.size import refuse_too_large
+from sqlnb.core.errors import SqlnbError, listing, warn
+from sqlnb.core.limits import MAX_ADDENDS, MAX_CLASSES, MAX_COLUMNS, too_many_columns
 from sqlnb.core.options import KIND_OPTIONS, Options, split_names
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import Labelled
@@ -22,10 +24,12 @@ class Features:
             raise SqlnbError(f"Column {target!r} is named as both --target and --weight.", "Choose one.")
         self.left_out: dict[str, str] = {}
         self._claim(None)
+        if predictions := named_like_predictions(source):
+            self._leave_out_predictions(_read(source, target, weight, {}), predictions)
+        if (len(self.named) + len(self.others)) * MAX_CLASSES > MAX_ADDENDS:
+            refuse_too_large(_read(source, target, weight, {}), self.named, self.others)
         wanted = {name: KIND_OPTIONS[kind].reading for name, kind in self.named.items()}
-        weights = {weight: Reading.NUMBER} if weight else {}
-        columns = source.read({**wanted, **dict.fromkeys(self.others), target: "label", **weights})
-        rows = Labelled(source, _label(columns.pop(target)), columns.pop(weight) if weight else None, columns)
+        rows = _read(source, target, weight, {**wanted, **dict.fromkeys(self.others)})
         if rows.empty:
             raise SqlnbError(
                 f"There is no row with a label{' and a weight above 0' if weight else ''} in {source.description}.",
@@ -91,11 +95,10 @@ class Features:
         self.named |= {
             name: source.kinds[name] for name in listed if name in source.kinds and name not in roles
         }
-        self.others = [name for name in listed if name not in roles and name not in self.named]
+        taken = {*roles, *self.named, *self.left_out}
+        self.others = [name for name in listed if name not in taken]
         if len(self.named) + len(self.others) > MAX_COLUMNS:
-            raise SqlnbError(
-                f"A model takes at most {MAX_COLUMNS:,} columns.", "Choose some with --features."
-            )
+            raise too_many_columns()
 
     def _implied(self, derived: Collection[str]) -> list[str]:
         """All of a column's derived features, unless --features picks among them."""
@@ -123,6 +126,16 @@ class Features:
         options = {name: suited_option(self.rows.columns[name], self.rows.sample[name]) for name in names}
         return {name: option for name, option in options.items() if option}
 
+    def _leave_out_predictions(self, rows: Labelled, predictions: Mapping[str, str]) -> None:
+        written = predicted_columns(rows, predictions)
+        if names := [name for name in written if name in self.others and name not in self.insisted]:
+            self.left_out |= dict.fromkeys(names, "it is what predict wrote; --features brings it in")
+            self.others = [name for name in self.others if name not in self.left_out]
+            warn(
+                f"Left out {listing(names, 6)} as an earlier prediction of {rows.label.name!r}, which would make "
+                "the model look better than it is. To use such columns, list them in --features."
+            )
+
     def _leave_out_unfit(self) -> None:
         for name in [name for name in self.others if name not in self.insisted]:
             column = self.rows.columns[name]
@@ -139,6 +152,11 @@ class Features:
             elif column.reading is Reading.TEXT and are_objects(self.rows.sample[name]):
                 warn(f"Column {name!r} holds JSON objects. They are read as strings unless --json names it.")
         self.others = [name for name in self.others if name not in self.left_out]
+
+
+def _read(source: Source, target: str, weight: str | None, wanted: Mapping[str, str | None]) -> Labelled:
+    columns = source.read({**wanted, target: "label", **({weight: Reading.NUMBER} if weight else {})})
+    return Labelled(source, _label(columns.pop(target)), columns.pop(weight) if weight else None, columns)
 
 
 def _label(column: Column) -> Column:

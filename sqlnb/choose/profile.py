@@ -181,7 +181,9 @@ class _Survey:
     def _ask(self, template: str, cells: Mapping[str, Sql]) -> dict[str, Any]:
         """Each column's share of the one row that a template returns."""
         facts: dict[str, Any] = {}
-        for some in chunked_items(dict(enumerate(cells)), self.rows.source.db.dialect.max_joins):
+        for some in chunked_items(
+            dict(enumerate(cells)), self.rows.scan_width or self.rows.source.db.dialect.max_joins
+        ):
             [row] = self.rows.ask(template, {Sql(f"x{i}"): cells[name] for i, name in some.items()})
             width = len(row) // len(some)
             facts |= {name: row[i * width : (i + 1) * width] for i, name in enumerate(some.values())}

@@ -1,5 +1,7 @@
 """The largest model that sqlnb takes on. docs/limits.md states these."""
 
+from sqlnb.core.errors import SqlnbError
+
 MAX_CLASSES = 2_000
 MAX_COLUMNS = 5_000
 #: Feature columns times classes: the addends in a scoring statement.
@@ -11,3 +13,7 @@ MAX_NGRAMS = 8
 MAX_JSON_KEYS, MAX_JSON_DEPTH = 50, 3
 #: No sum or product overflows or underflows on any engine while amounts lie between these.
 SMALLEST, LARGEST = 1e-100, 1e100
+
+
+def too_many_columns() -> SqlnbError:
+    return SqlnbError(f"A model takes at most {MAX_COLUMNS:,} columns.", "Choose some with --features.")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.limits import LARGEST, MAX_CLASSES
@@ -22,6 +23,12 @@ from sqlnb.method.spec import Spec
 
 #: The sample has at most this many rows and about this many cells, each cut to this many characters.
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_CHARACTERS = 1_000, 40_000, 500
+#: DuckDB's time to plan a SELECT grows with the square of its columns, so the sample takes this many at once.
+_SAMPLED_TOGETHER = 500
+#: A bound on a statement's scans times the width of what they scan.
+_SCANNED_COLUMNS = 50_000
+#: Wide rows are few below this many, plus this many for each column if they are not in a table.
+_FEW_ROWS, _ROWS_PER_COLUMN = 10_000, 100
 _SLOW_TO_CAST = (Family.DECIMAL, Family.TEXT)
 
 
@@ -91,7 +98,26 @@ class Labelled:
             classes=self.count_classes(),
             distinct={name: self.distinct(name) for name in columns},
             centres={t.column: self.centre(t.column) for t in spec.terms if isinstance(t, Gaussian)},
+            scan_width=self.scan_width if self.scan_width and self._are_few else 0,
         )
+
+    @property
+    def scan_width(self) -> int:
+        """How many columns to read in one scan, if the rows are so wide that scans are costly. Otherwise 0.
+
+        DuckDB takes time and memory for every scan, and for every column of a file, frame or query in each of them.
+        """
+        source, columns = self.source, len(self.columns)
+        width = columns if source.has_row_ids else len(source.types)
+        if not source.db.dialect.reads_files or columns * width <= _SCANNED_COLUMNS:
+            return 0
+        return max(source.db.dialect.max_joins, columns * width // _SCANNED_COLUMNS)
+
+    @cached_property
+    def _are_few(self) -> bool:
+        """Whether the rows take less time than the usual scans for a few columns each, which are quicker by the row."""
+        rows_per_column = 0 if self.source.has_row_ids else _ROWS_PER_COLUMN
+        return self.source.count_rows() < _FEW_ROWS + rows_per_column * len(self.columns)
 
     def ask(self, template: str, cells: Mapping[Sql, Sql], **context: object) -> list[Any]:
         """Run a template of sql/inputs/profile/ on the rows that have a label."""
@@ -115,17 +141,23 @@ class Labelled:
         return self.source.db.expand("start_of", column.text, SAMPLE_CHARACTERS)
 
     @cached_property
-    def _head(self) -> list[Any]:
+    def _heads(self) -> list[list[Any]]:
+        """The first rows, as a label and cells, for each chunk of the columns."""
         cells = {Sql(f"x{i}"): self._sampled(column) for i, column in enumerate(self.columns.values())}
-        return self.ask("head", cells, limit=sample_size(len(cells)))
+        chunks = list(chunked_items(cells, _SAMPLED_TOGETHER)) or [{}]
+        return [self.ask("head", some, limit=sample_size(len(cells))) for some in chunks]
+
+    @property
+    def _head(self) -> list[Any]:
+        return self._heads[0]
 
     @cached_property
     def sample(self) -> dict[str, list[Any]]:
         """The first rows' values, less the missing. The rows may be sorted: a hint, never a verdict."""
-        _, *cells = list(zip(*self._head, strict=True)) or [()] * (1 + len(self.columns))
+        cells = [values for head in self._heads for values in list(zip(*head, strict=True))[1:]]
         return {
             name: [x for x in values if x is not None and (type(x) is not float or math.isfinite(x))]
-            for name, values in zip(self.columns, cells, strict=True)
+            for name, values in zip(self.columns, cells or [()] * len(self.columns), strict=True)
         }
 
     @property
@@ -144,12 +176,11 @@ class Labelled:
         continuous = fractional and len(distinct) > max(20, len(labels) / 2)
         found = len(distinct)
         if len(labels) == sample_size(len(self.columns)) and not continuous:
-            db = self.source.db
-            [(found,)] = db.fetch(
-                render(db.dialect, "inputs/profile/classes", rows=self.rows({}), limit=MAX_CLASSES + 2)
-            )
-        # One of the groups may be that of the rows without a label.
-        if continuous or found > MAX_CLASSES + 1:
+            db, text = self.source.db, self.label.grouped(Sql("r.label")).text
+            # Some of the groups are no class: NULL, NaN and the infinities.
+            context = {"rows": self.rows({}), "label": text, "limit": MAX_CLASSES + 5}
+            [(found,)] = db.fetch(render(db.dialect, "inputs/profile/classes", **context))
+        if continuous or found > MAX_CLASSES:
             cause = "continuous numbers" if continuous else f"more than {MAX_CLASSES:,} different values"
             raise SqlnbError(
                 f"The target {self.label.name!r} holds {cause}, and a classifier needs classes.",

@@ -1,7 +1,8 @@
 """Training: design a model, count its rows, check the counts, and only then put it in place."""
 
 from collections import Counter
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design_model
@@ -9,6 +10,7 @@ from sqlnb.choose.profile import is_categorical
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Options
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name, Reading
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
@@ -20,7 +22,7 @@ from sqlnb.jobs.origin import trained_on
 from sqlnb.jobs.spellings import warn_of_spellings
 from sqlnb.jobs.storable import check_storable
 from sqlnb.jobs.write import write
-from sqlnb.method.counting import count_sql
+from sqlnb.method.counting import count_parts, count_sql
 from sqlnb.method.kinds import Categorical
 from sqlnb.method.schema import COUNTS, ModelNames
 from sqlnb.method.spec import Spec
@@ -32,6 +34,8 @@ from sqlnb.store.publish import publish_sql
 from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
+_SCANS_OF_A_PART = 2
+
 
 def train(
     databases: Databases, rows: Input, options: Options, model: str | None, *, replace: bool
@@ -39,7 +43,7 @@ def train(
     create = rows.outside or databases.store is not databases.tables
     with (
         databases.sessions(rows, write_model=True, create=create) as (store, db),
-        open_source(db, rows, _expected(options)) as source,
+        open_for_training(db, rows, options) as source,
         ExitStack() as scratch,
     ):
         claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
@@ -84,12 +88,24 @@ def train_sql(
         return "\n\n".join(f"{statement};" for statement in statements if statement)
 
 
-def counted(rows: Labelled, spec: Spec, store: Database, names: ModelNames) -> AbstractContextManager[Sql]:
+@contextmanager
+def counted(rows: Labelled, spec: Spec, store: Database, names: ModelNames) -> Iterator[Sql]:
     """Count where the rows are, and hold the counts where the model is."""
-    db, select = rows.source.db, count_sql(rows.to_count(spec), spec)
-    if db is store:
-        return store.scratch(select, names.table)
-    return store.scratch_rows(COUNTS, db.fetch(select), names.table)
+    db, to_count = rows.source.db, rows.to_count(spec)
+    # A statement takes memory for each column that it reads. A file or frame has the same rows for every statement.
+    in_parts = to_count.scan_width and not (rows.source.table or to_count.volatile)
+    selects = count_parts(to_count, spec, scans=_SCANS_OF_A_PART if in_parts else 0)
+    with ExitStack() as stack:
+        if db is store:
+            parts = [stack.enter_context(store.scratch(select, names.table)) for select in selects]
+        else:
+            counts = [row for select in selects for row in db.fetch(select)]
+            parts = [stack.enter_context(store.scratch_rows(COUNTS, counts, names.table))]
+        yield parts[0] if len(parts) == 1 else _union(store, parts)
+
+
+def _union(db: Database, relations: Sequence[Sql]) -> Sql:
+    return Sql(f"({db.expand('union', [select_sql(db.dialect, [Sql('*')], each) for each in relations])})")
 
 
 def _design(source: Source, rows: Input, options: Options, store: Database, *, guess: bool) -> Design:
@@ -104,7 +120,7 @@ def _design(source: Source, rows: Input, options: Options, store: Database, *, g
 
 def _checked(design: Design, store: Database) -> Design:
     _check_names(design.spec)
-    check_size(design.spec, design.rows.count_classes() - 1)
+    check_size(design.spec, design.rows.count_classes())
     if design.spec.live:
         check_storable(store.dialect, design.spec, "--live")
     return design
@@ -139,8 +155,9 @@ def unconfirmed(design: Design, summary: Summary) -> frozenset[str]:
     )
 
 
-def _expected(options: Options) -> tuple[str, ...]:
-    return TARGET_NAMES if options.target is None else (options.target,)
+def open_for_training(db: Database, rows: Input, options: Options) -> AbstractContextManager[Source]:
+    expected = TARGET_NAMES if options.target is None else (options.target,)
+    return open_source(db, rows, expected)
 
 
 def _model_name(model: str | None, rows: Input, source: Source, store: Database) -> Name:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.render import render
@@ -38,6 +39,8 @@ class TrainingRows:
     #: For each feature, about how many distinct values it has; for each gaussian, a typical number.
     distinct: Mapping[str, int]
     centres: Mapping[str, float]
+    #: As in `Counting`.
+    scan_width: int
 
 
 def rows_sql(
@@ -55,6 +58,12 @@ def rows_sql(
 
 def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
     """A SELECT of `schema.COUNTS`."""
+    [select] = count_parts(rows, spec, in_view=in_view)
+    return select
+
+
+def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans: int = 0) -> list[Sql]:
+    """SELECTs whose rows together are those of `count_sql`. Each has at most this many `scans` for terms, if set."""
     dialect = rows.dialect
     once = {"relation": rows.relation, "columns": rows.used}
     relation = Sql("sqlnb_source") if rows.volatile else rows.relation
@@ -69,6 +78,7 @@ def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
         classes=rows.classes,
         distinct=rows.distinct,
         centres=rows.centres,
+        scan_width=rows.scan_width,
     )
     classes = render(
         dialect,
@@ -80,6 +90,8 @@ def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
         failure=raising(bad_weights(spec.weight)) if in_view and rows.weight else None,
     )
     terms = [select for kind, terms in spec.by_kind() for select in kind.count(terms, counting)]
-    return render(
-        dialect, "count/all", once=once if rows.volatile else None, classes=classes, terms=terms, label=label
-    )
+    context = {"once": once if rows.volatile else None, "label": label}
+    return [
+        render(dialect, "count/all", classes=None if i else classes, terms=some, **context)
+        for i, some in enumerate(chunked(terms, scans) if scans else [terms])
+    ]

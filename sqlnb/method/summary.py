@@ -60,8 +60,7 @@ def check(spec: Spec, summary: Summary) -> None:
     check_size(spec, len(labels), sum(size.values for size in summary.terms.values()))
 
 
-def check_size(spec: Spec, classes: int, values: int = 0) -> None:
-    columns = max(len(spec.readings), len(spec.terms))
+def check_addends(columns: int, classes: int) -> None:
     if classes > MAX_CLASSES:
         raise SqlnbError(f"A model has at most {MAX_CLASSES:,} classes.", "Join the rare ones in a --query.")
     if columns * classes > MAX_ADDENDS:
@@ -69,6 +68,10 @@ def check_size(spec: Spec, classes: int, values: int = 0) -> None:
             f"{columns:,} features times {classes:,} classes is over the limit of {MAX_ADDENDS:,}.",
             "Choose fewer with --features, or join the rare classes in a --query.",
         )
+
+
+def check_size(spec: Spec, classes: int, values: int = 0) -> None:
+    check_addends(max(len(spec.readings), len(spec.terms)), classes)
     if values * classes > MAX_WEIGHTS:
         raise SqlnbError(
             f"{values:,} values and tokens times {classes:,} classes is over the limit of {MAX_WEIGHTS:,}.",

@@ -22,6 +22,10 @@
 
 {% macro as_text(cell) %}CAST({{ cell }} AS VARCHAR){% endmacro %}
 
+{# A list of the cells in these columns of a working copy. DuckDB compiles a pattern for each place where it is written,
+   so a wide file's cells are put in a list first. #}
+{% macro texts(indexes) %}[{% for index in indexes %}{{ as_text(("c" ~ index) | sql) }}, {% endfor %}]{% endmacro %}
+
 {% macro is_filled(cell) %}NOT regexp_full_match({{ as_text(cell) }}, {{ (space ~ "*") | text }}){% endmacro %}
 
 {# NULL if blank. An accent is the same whether it was saved with its letter or after it.

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 
 from sqlnb.choose.auto.candidates import Array, Categories, CombinationCandidate, Numbers, Partition, Sample
@@ -80,8 +81,12 @@ class Proposer:
             min(partitions, key=lambda a: abs(self._counter.sizes[a] - 4.4))
             for partitions in self._ladders.values()
         ]
-        pairs = list(itertools.combinations(plain, 2))
-        chosen = self._random.sample(pairs, min(most, len(pairs)))
+        # Thousands of columns have too many pairs to list, so they are numbered. Each column's start at its `first`.
+        *firsts, pairs = itertools.accumulate(reversed(range(len(plain))), initial=0)
+        chosen = []
+        for number in self._random.sample(range(pairs), min(most, pairs)):
+            i = bisect_right(firsts, number) - 1
+            chosen.append((plain[i], plain[i + 1 + number - firsts[i]]))
         return list(filter(self._fits, (CombinationCandidate(pair, 0, self._smoothing) for pair in chosen)))
 
     def propose(self, used: Sequence[CombinationCandidate], count: int) -> list[CombinationCandidate]:

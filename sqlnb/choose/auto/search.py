@@ -29,6 +29,7 @@ from sqlnb.choose.auto.fitting import Targets
 from sqlnb.choose.auto.growing import RIDGE, Effort, Growth
 from sqlnb.choose.auto.proposals import Proposer, ladders, usual_smoothing
 from sqlnb.choose.auto.tokens import grams_per_row
+from sqlnb.core.limits import MAX_ADDENDS
 
 FOLDS = 8
 # Bounds on the rows that weights are fitted on. The rest of the sample still adds to the counts.
@@ -36,6 +37,8 @@ MOST_SCORES = 400_000
 MOST_GRAM_SCORES = 20_000_000
 MOST_TERMS = 200
 MOST_FALLBACKS = 40
+# Plain naive Bayes is tried for up to this many columns, as pruning its terms takes the cube of their number.
+MOST_PLAIN = 1_000
 MOST_WEIGHTS = 40_000  # in one combination
 # In nats: what a term must add to the average of the folds' models to stay in it.
 LEAST_DIFFERENCE = 0.05
@@ -51,8 +54,10 @@ class _Search:
         self._sample, self._counter = sample, Counter(sample)
         self._calendar = {i for i, name in enumerate(sample.features) if name in sample.calendar}
         # Each term costs a pass over the table to count and a join to predict, so big tables get fewer.
-        self._most_terms = int(np.clip(2e7 / sample.table_rows, 24, MOST_TERMS))
         classes = self._counter.classes
+        # Half as many again may be fallbacks, and all must stay within the limit on terms times classes.
+        allowed = min(MOST_TERMS, MAX_ADDENDS // classes * 2 // 3)
+        self._most_terms = int(np.clip(2e7 / sample.table_rows, 24, allowed))
         texts = {i: column for i, column in enumerate(sample.columns) if isinstance(column, Documents)}
         grams = 1 + sum(map(grams_per_row, texts.values()))
         most_rows = max(1000, int(min(MOST_SCORES, MOST_GRAM_SCORES / grams) / classes))
@@ -116,7 +121,7 @@ class _Search:
             for term, weight in zip(growth.terms, growth.fit.weights, strict=True):
                 average[term] += weight / folds
 
-        plain = self._plain()
+        plain = self._plain() if len(self._sample.columns) <= MOST_PLAIN else []
         parts = np.stack([held_out, self._evidence(plain, rows).sum(axis=0)])
         alone, blend = fitting.fit(rows, parts[:1], RIDGE), fitting.fit(rows, parts, RIDGE)
         # Plain naive Bayes brings a term for every column, so it has to make a clear difference.

@@ -15,6 +15,7 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.method import kinds
 from sqlnb.method.derived import TimePart
 from sqlnb.method.spec import Spec
+from sqlnb.method.summary import check_size
 
 UNUSED = "--auto found that it adds nothing"
 #: Where this share of a feature's cells are blank, a blank is a value like any other.
@@ -23,6 +24,7 @@ COMMON_BLANKS = 0.05
 
 def tune(spec: Spec, rows: Labelled, named: Mapping[str, str]) -> Spec:
     """`named` are the kinds that the user gave. Any other feature is tried in each form that suits it."""
+    check_size(spec, rows.count_classes())
     columns = {name: rows.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
     texts = {term.column for term in spec.terms if isinstance(term, kinds.Text)}
     codes = {name for name, kind in named.items() if kind == "categorical"}

@@ -92,6 +92,7 @@ def read_delimited(scratch: Scratch, file: File, options: FileOptions, expected:
         text = replace(text, quoted=False)
         head = head_of(text.split(lines, strict=False))
     header = find_header(file.name, head, expected, options.no_header)
+    options.check_width(header.names)
     if hint and not header.line:
         header = replace(header, line=1)
     parquet = scratch.new_path()

@@ -6,13 +6,14 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.limits import too_many_columns
 from sqlnb.engines.header import file_engine
 from sqlnb.inputs.files.scratch import Scratch
 
@@ -29,6 +30,12 @@ class FileOptions:
     delimiter: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    #: A header that names more columns is refused, before the rows are read.
+    most_columns: int | None = None
+
+    def check_width(self, names: Iterable[str]) -> None:
+        if self.most_columns is not None and sum(map(bool, names)) > self.most_columns:
+            raise too_many_columns()
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from sqlnb.core.errors import SqlnbError, listing, warn
 #: How many rows are looked at, and how many of them may be above the header.
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50
+#: Fewer rows of a very wide file are looked at.
+_HEAD_CELLS = 100_000
 
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
 
@@ -40,7 +42,13 @@ def filled_rows(rows: Iterable[Record]) -> Iterator[Record]:
 
 
 def head_of(rows: Iterable[Record]) -> list[Record]:
-    return [Record(line, [*map(clean, cells)]) for line, cells in islice(filled_rows(rows), HEAD_ROWS)]
+    head, size = list[Record](), 0
+    for line, cells in islice(filled_rows(rows), HEAD_ROWS):
+        head.append(Record(line, [*map(clean, cells)]))
+        size += len(cells)
+        if size > _HEAD_CELLS:
+            break
+    return head
 
 
 def known_names(cells: Iterable[str], expected: Collection[str]) -> set[str]:

@@ -35,6 +35,7 @@ def read_json(scratch: Scratch, file: File, options: FileOptions) -> Part:
         if not isinstance(structure, dict):
             raise UnreadableError("it holds values other than objects with keys.")
         types = {key: _type_of(inferred) for key, inferred in structure.items() if key}
+        options.check_width(types)
         try:
             scratch.run("parse_json", **source, types=types, parquet=str(parquet))
         except UnreadableError:

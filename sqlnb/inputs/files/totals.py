@@ -22,14 +22,14 @@ def ends_in_totals(scratch: Scratch, part: Part, last: int) -> bool:
     and a gap in a column that has none above.
     """
     source = {"path": literal_path(part.parquet), "row": last}
-    [cells] = scratch.run("row", **source)
+    [(cells,)] = scratch.run("row", **source, width=len(part.names))
     words = [cell for cell in cells if cell and _WORD.match(cell)]
     if not any(map(_TOTAL.fullmatch, words)):
         return False
-    [facts] = scratch.run("sums", **source, width=len(cells))
-    gap = any(filled and cell is None for filled, cell in zip(facts[::2], cells, strict=True))
+    facts = scratch.run("sums", **source, columns=range(len(cells)))
+    gap = any(filled and cells[index] is None for index, filled, _ in facts)
     where = f"{part.locate(last)} of {part.file.name}"
-    if any(facts[1::2]) or (gap and len(words) == 1):
+    if any(is_sum for *_, is_sum in facts) or (gap and len(words) == 1):
         warn(f"The row of totals on {where} is left out.")
         return True
     if len(words) == 1 and any(re.search(r"\d", cell or "") for cell in cells):

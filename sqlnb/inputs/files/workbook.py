@@ -26,6 +26,7 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
             raise _damaged(file, error) from None
         sheet, head = _choose_sheet(book, file, options.sheet, expected)
         header = find_header(file.name, head, expected, options.no_header)
+        options.check_width(header.names)
         lines = array("q")
 
         def data() -> Iterator[list[object]]:

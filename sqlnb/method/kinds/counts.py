@@ -65,7 +65,9 @@ class Counts(Term):
                 names={i: term.columns[i] for i in some},
             )
             for number, term in terms.items()
-            for some in chunked_items(term._amounts(counting.columns), counting.dialect.max_joins)
+            for some in chunked_items(
+                term._amounts(counting.columns), counting.scan_width or counting.dialect.max_joins
+            )
         ]
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:

@@ -46,7 +46,7 @@ class Gaussian(Term):
                 two_passes=counting.weighted or not counting.dialect.stable_variance,
                 centres={number: counting.centres[term.column] for number, term in some.items()},
             )
-            for some in chunked_items(terms, counting.dialect.max_joins)
+            for some in chunked_items(terms, counting.scan_width or counting.dialect.max_joins)
         ]
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:

@@ -50,11 +50,12 @@ class ColumnLookup(Lookup):
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
         cells = {number: term.cell(counting.columns) for number, term in terms.items()}
         sizes = {number: term.size(counting) for number, term in terms.items()}
-        selects = []
-        for packs in _scans(_packs(sizes, counting), counting.dialect):
+        stacked, selects = counting.dialect.stacked_columns or counting.scan_width, []
+        for packs in _scans(_packs(sizes, counting, stacked), counting.dialect):
             some = {number: cells[number] for pack in packs for number in pack}
             context = {
                 "rows": counting.rows({cell_name(number): cell.group for number, cell in some.items()}),
+                "stacked": stacked,
                 "terms": list(some),
                 "packs": [list(map(cell_name, pack)) for pack in packs],
                 "texts": [cell.grouped(cell_of(number)).text for number, cell in some.items()],
@@ -71,11 +72,11 @@ class ColumnLookup(Lookup):
         return JoinKey({cell_name(number): key.sql}, cell_of(number), key.family)
 
 
-def _packs(sizes: Mapping[int, int], counting: Counting) -> list[list[int]]:
+def _packs(sizes: Mapping[int, int], counting: Counting, stacked: int) -> list[list[int]]:
     """Small columns share a GROUP BY, and so a pass over the table. Each is summed out of it afterwards."""
     dialect = counting.dialect
-    if dialect.stacked_columns:
-        return list(chunked(sizes, dialect.stacked_columns))
+    if stacked:
+        return list(chunked(sizes, stacked))
     return list(fitted(sizes, dialect.pack_groups // counting.classes, dialect.max_joins))
 
 
