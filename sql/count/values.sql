@@ -23,7 +23,7 @@ GROUP BY r.label, GROUPING SETS (
 {% endif %}
 )
 {%- endset %}
-{% if terms | length == 1 and not stacked %}
+{% if terms | length == 1 and groups_are_values and not stacked %}
 SELECT {{ terms[0] }} AS term, {{ texts[0] }} AS value, r.label, {{ d.as_double("r.n" | sql) }} AS n, {{ no_moments() }}
 FROM {{ combinations }} AS r
 {# Tied to the count, the condition is tested once a group. By itself it would be moved down to every row. #}

@@ -36,17 +36,6 @@ def sample_size(columns: int) -> int:
     return max(50, min(SAMPLE_ROWS, SAMPLE_CELLS // max(columns, 1)))
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Cast(Column):
-    """A column of numbers whose cast to a double is at hand."""
-
-    cast: Sql
-
-    @property
-    def unbounded(self) -> Sql:
-        return self.cast
-
-
 @dataclass(frozen=True)
 class Labelled:
     source: Source
@@ -83,9 +72,7 @@ class Labelled:
             read.append(column)
             if combined and column.reading is Reading.NUMBER and column.type.family in _SLOW_TO_CAST:
                 used.append(Sql(f"{column.unbounded} AS {alias}"))
-                columns[name] = _Cast(
-                    column.dialect, column.name, column.type, column.value, Reading.NUMBER, cast=cell
-                )
+                columns[name] = replace(column, cast=cell)
         kept = dict.fromkeys(self.source.kept(column.name) for column in read)
         return TrainingRows(
             self.source.db.dialect,

@@ -142,7 +142,12 @@ def _with_notations(spec: Spec, source: Source) -> Spec:
 
 
 def _definition(design: Design) -> Sql:
-    return Sql(f"({count_sql(design.rows.to_count(design.spec), design.spec, in_view=True)})")
+    """The counts as a query that is kept, and so may come to read a table whose columns have other types."""
+    rows, spec = design.rows, design.spec
+    dialect = rows.source.db.dialect
+    if dialect.typed_columns and not (spec.live and dialect.fixed_view_types):
+        rows = Labelled.for_model(replace(rows.source, retypable=True), spec)
+    return Sql(f"({count_sql(rows.to_count(spec), spec, in_view=True)})")
 
 
 def unconfirmed(design: Design, summary: Summary) -> frozenset[str]:

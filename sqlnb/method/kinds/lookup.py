@@ -59,6 +59,7 @@ class ColumnLookup(Lookup):
                 "terms": list(some),
                 "packs": [list(map(cell_name, pack)) for pack in packs],
                 "texts": [cell.grouped(cell_of(number)).text for number, cell in some.items()],
+                "groups_are_values": all(cell.groups_are_values for cell in some.values()),
                 "floats": [cell_name(n) for n, cell in some.items() if cell.type.family is Family.FLOAT],
             }
             selects.append(render(counting.dialect, "count/values", weighted=counting.weighted, **context))
