@@ -56,9 +56,11 @@ class FileSource(Source):
 
 
 @contextmanager
-def open_file_source(db: Database, rows: Input, expected: Collection[str]) -> Iterator[FileSource]:
+def open_file_source(
+    db: Database, rows: Input, expected: Collection[str], most_columns: int | None
+) -> Iterator[FileSource]:
     assert isinstance(db, DuckDatabase) and rows.file is not None
-    options = FileOptions(rows.no_header, rows.delimiter, rows.encoding, rows.sheet)
+    options = FileOptions(rows.no_header, rows.delimiter, rows.encoding, rows.sheet, most_columns)
     with open_file(db.connection, rows.file, options, expected) as file:
         # A pipe gives other rows each time.
         versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths if path.is_file()]

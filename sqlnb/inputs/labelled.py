@@ -168,9 +168,13 @@ class Labelled:
             context = {"rows": self.rows({}), "label": text, "limit": MAX_CLASSES + 5}
             [(found,)] = db.fetch(render(db.dialect, "inputs/profile/classes", **context))
         if continuous or found > MAX_CLASSES:
-            cause = "continuous numbers" if continuous else f"more than {MAX_CLASSES:,} different values"
+            cause = (
+                "continuous numbers, and a classifier needs classes"
+                if continuous
+                else f"too many different values, as a model has at most {MAX_CLASSES:,} classes"
+            )
             raise SqlnbError(
-                f"The target {self.label.name!r} holds {cause}, and a classifier needs classes.",
+                f"The target {self.label.name!r} holds {cause}.",
                 "Choose another --target, or cut this one into ranges with CASE in a --query.",
             )
         return max(int(found), 1)

@@ -19,13 +19,15 @@ from sqlnb.method.spec import Spec
 
 
 @contextmanager
-def open_source(db: Database, rows: Input, expected: Collection[str] = ()) -> Iterator[Source]:
-    """`expected` are column names that help to find a file's header."""
+def open_source(
+    db: Database, rows: Input, expected: Collection[str] = (), most_columns: int | None = None
+) -> Iterator[Source]:
+    """`expected` are column names that help to find a file's header, which may name `most_columns`."""
     rows.refuse_row("A single row can only be scored or explained.")
     if rows.file is not None:
         from sqlnb.inputs.file_source import open_file_source
 
-        with open_file_source(db, rows, expected) as source:
+        with open_file_source(db, rows, expected, most_columns) as source:
             yield source
     elif rows.data is not None:
         with _frame(db, rows.data) as relation:

@@ -9,7 +9,8 @@ from sqlnb.choose.design import TARGET_NAMES, Design, design_model
 from sqlnb.choose.profile import is_categorical
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.options import Options
+from sqlnb.core.limits import MAX_COLUMNS
+from sqlnb.core.options import Options, split_names
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name, Reading
 from sqlnb.engines.base import Database
@@ -162,7 +163,9 @@ def unconfirmed(design: Design, summary: Summary) -> frozenset[str]:
 
 def open_for_training(db: Database, rows: Input, options: Options) -> AbstractContextManager[Source]:
     expected = TARGET_NAMES if options.target is None else (options.target,)
-    return open_source(db, rows, expected)
+    # Beside the features there are the target, the weight, and columns that are excluded or stand for others.
+    others = 2 + sum(len(split_names(names, ())) for names in (options.exclude, options.json, options.dates))
+    return open_source(db, rows, expected, MAX_COLUMNS + others if options.features is None else None)
 
 
 def _model_name(model: str | None, rows: Input, source: Source, store: Database) -> Name:
