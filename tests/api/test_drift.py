@@ -108,6 +108,7 @@ def test_auto_is_compared_column_by_column():
     assert {name: row["drifted"] for name, row in found.items()} == {
         "amount": True,
         "plan": False,
+        "label": False,
         "(predictions)": True,
     }
     assert found["plan"]["missing"] == pytest.approx(rows.plan.isna().mean())
@@ -160,3 +161,73 @@ def test_the_exit_status_can_fail_a_job(cli, tmp_path):
     cli("train", "--file", "past.csv")
     assert cli("drift", "--file", "past.csv").stdout.startswith("column,shift,unknown,missing,drifted\n")
     assert "Drift in 'amount'" in cli("drift", "--file", "cents.csv", "--format", "table", status=3).stderr
+
+
+def spending(n, seed):
+    """Amounts whose few outliers make the deviation far larger than the mean."""
+    rng = np.random.default_rng(seed)
+    label = rng.integers(4, size=n)
+    amount = rng.lognormal(2 + label, 0.7) * np.where((label == 3) & (rng.random(n) < 0.005), 300, 1)
+    return pd.DataFrame({"amount": amount, "age": rng.normal(40, 10, n), "label": [f"k{k}" for k in label]})
+
+
+NARROWED = {
+    "all 0": ("amount", lambda x: 0 * x),
+    "in hundreds": ("amount", lambda x: x / 100),
+    "at its mean": ("amount", lambda x: 0 * x + x.mean()),
+    "at a mean that all classes share": ("age", lambda x: 0 * x + x.mean()),
+}
+
+
+@pytest.mark.spark
+@pytest.mark.slow(but="duckdb")
+def test_narrowed_numbers_and_a_renamed_class_on_each_engine(box):
+    types = {"amount": "DOUBLE", "age": "DOUBLE", "label": "VARCHAR"}
+    rows = spending(400, 1)
+    broken = rows.assign(amount=rows.amount / 100, age=40.0, label=rows.label.replace("k0", "fuel"))
+    respelled = rows.assign(label=rows.label.str.upper().where(rows.index % 4 > 0, ""))
+    for name, some in {"past": spending(2000, 0), "broken": broken, "respelled": respelled}.items():
+        box.create(name, types, some.values.tolist())
+    model = sqlnb.train(box.db, table="past")
+    found = lines(model.drift(table="broken"))
+    assert all(found[name]["drifted"] for name in types)
+    assert found["label"]["unknown"] == pytest.approx((rows.label == "k0").mean())
+    found = lines(model.drift(table="respelled"))
+    assert not any(row["drifted"] for row in found.values())
+    assert (found["label"]["unknown"], found["label"]["missing"]) == (0, 0.25)
+
+
+@pytest.mark.parametrize("auto", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_numbers_that_have_narrowed_are_named(auto):
+    model, rows = sqlnb.train(spending(2000, 0), auto=auto), spending(500, 1)
+    assert not alarms(model.drift(data=rows[rows.amount < 1000]))  # Only the outliers are gone.
+    for column, change in list(NARROWED.values())[: 3 if auto else None]:
+        found = alarms(model.drift(data=rows.assign(**{column: change(rows[column])})))
+        assert found - {"(predictions)"} == {column}
+
+
+def test_a_rare_class_that_was_a_number_is_now_a_word(tmp_path):
+    rows = spending(3000, 0).assign(label=lambda rows: (rows.index % 100 == 0).astype(int))
+    model = sqlnb.train(rows)
+    rows.assign(label=rows.label.map({0: "0.0", 1: "fraud"})).to_csv(tmp_path / "renamed.csv", index=False)
+    found = lines(model.drift(file=tmp_path / "renamed.csv"))["label"]
+    assert found["drifted"] and found["unknown"] == pytest.approx(0.01)
+    assert alarms(model.drift(data=rows.assign(label=1 - rows.label))) == {"label"}
+    assert "label" not in lines(model.drift(data=rows.assign(label=None)))
+
+
+def test_merchants_come_and_go_but_a_broken_column_of_them_is_named():
+    def purchases(seed):
+        ranks = np.random.default_rng(seed).zipf(1.15, 6000) % 400
+        return pd.DataFrame({"merchant": [f"m{rank}" for rank in ranks], "label": ranks % 2})
+
+    model, rows = sqlnb.train(purchases(0)), purchases(1)
+    renamed = rows.merchant.replace({f"m{rank}": f"new{rank}" for rank in (2, 5, 9, 20)})
+    found = lines(model.drift(data=rows.assign(merchant=renamed)))["merchant"]
+    assert found["shift"] > shifts.LARGE and not found["drifted"]
+    for broken in (
+        rows.merchant.where(rows.index % 2 == 0, rows.merchant + " ltd"),
+        rows.merchant.where(rows.index % 5 > 0, "other"),
+        rows.merchant.where(rows.index % 10 > 0),
+    ):
+        assert "merchant" in alarms(model.drift(data=rows.assign(merchant=broken)))

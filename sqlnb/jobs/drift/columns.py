@@ -8,6 +8,7 @@ from sqlnb.inputs.source import Input
 from sqlnb.jobs.drift import shifts
 from sqlnb.jobs.drift.samples import Samples, Values
 from sqlnb.jobs.drift.shifts import Shift
+from sqlnb.jobs.drift.spread import narrowed
 from sqlnb.jobs.predict.fixed import fixed_result
 from sqlnb.jobs.predict.result import Result
 from sqlnb.method.derived import TimePart
@@ -49,27 +50,51 @@ def _lines(samples: Samples) -> list[tuple[object, ...]]:
     # A model may favour a class on its own training rows too, so its mix means a change only if a column has moved.
     moved = any(one.exceeds(shifts.MODERATE) for some in found.values() for one in some)
     mix = samples.mix()
+    lines += _target(samples)
     lines.sort(key=lambda line: (not line[4], -line[1]))
     return [*lines, (PREDICTIONS, mix.psi, None, None, moved and mix.exceeds(shifts.LARGE))]
 
 
+def _target(samples: Samples) -> Iterator[tuple[str, float, float, float, bool]]:
+    """Its line, if some of the rows have labels."""
+    spec, classes, new = samples.job.revision.spec, samples.job.revision.summary.classes, samples.labels()
+    missing = new.pop(None, 0.0) / samples.totals.weight
+    if new:
+        sizes = samples.old_size, samples.totals.size * (1 - missing)
+        shift, renamed = shifts.of_labels(classes, new, *sizes, samples.unit)
+        # A model that was given its priors does not expect the shares that it counted.
+        expects_shares = isinstance(spec.priors, str) and spec.priors != "uniform"
+        reshuffled = expects_shares and shift.exceeds(shifts.LARGE) and shift.moved > shifts.TURNOVER
+        yield spec.target, shift.psi, shift.unknown, missing, renamed or reshuffled
+
+
 def _shifts(samples: Samples) -> Iterator[tuple[str, Shift]]:
     """For each feature, once for each way in which it is read."""
-    totals = samples.totals
+    narrow = set(narrowed(samples))
     for term in samples.job.revision.spec.terms:
         if isinstance(term, Gaussian):
-            yield from _numbers(samples, term.column)
+            yield from _numbers(samples, term.column, term.column in narrow)
     for term, old, new in samples.counts():
         if isinstance(term, Counts):
             yield from _multinomial(samples, term, old, new)
         elif isinstance(term, Text):
             yield term.column, _tokens(samples, term.column, old, new)
         else:
-            if _is_time(samples, name := next(iter(term.readings))):
-                old, new = {"any": sum(old.values())}, {"any": sum(new.values())}
-            old[None] = _rest(samples.counted, sum(old.values()))
-            new[None] = _rest(totals.weight, sum(new.values()))
-            yield name, shifts.of_values(old, new, samples.old_size, totals.size, samples.unit)
+            yield from _categories(samples, next(iter(term.readings)), old, new)
+
+
+def _categories(samples: Samples, name: str, old: Values, new: Values) -> Iterator[tuple[str, Shift]]:
+    totals, sizes = samples.totals, (samples.old_size, samples.totals.size)
+    if _is_time(samples, name):
+        old, new = {"any": sum(old.values())}, {"any": sum(new.values())}
+    old[None] = _rest(samples.counted, sum(old.values()))
+    new[None] = _rest(totals.weight, sum(new.values()))
+    shift = shifts.of_values(old, new, *sizes, samples.unit)
+    if len(old) > shifts.MANY_VALUES and shifts.is_turnover(shift, old, new):
+        shift = shift._replace(certain=False)
+        blanks = shifts.of_one_share(old[None] / samples.counted, shift.missing, *sizes)
+        yield name, blanks._replace(missing=shift.missing)
+    yield name, shift
 
 
 def _is_time(samples: Samples, feature: str) -> bool:
@@ -81,14 +106,13 @@ def _missing(samples: Samples, name: str) -> float:
     return _rest(samples.totals.weight, samples.totals.cells[name].present) / samples.totals.weight
 
 
-def _numbers(samples: Samples, name: str) -> Iterator[tuple[str, Shift]]:
+def _numbers(samples: Samples, name: str, narrow: bool) -> Iterator[tuple[str, Shift]]:
     (present, total, squares), missing = samples.totals.cells[name], _missing(samples, name)
     had = samples.normals[name].n if name in samples.normals else 0.0
-    old, new = {True: had, False: _rest(samples.counted, had)}, {True: 1 - missing, False: missing}
-    found = [shifts.of_shares(old, new, samples.old_size, samples.totals.size)]
+    lacked = _rest(samples.counted, had) / samples.counted
+    found = [shifts.of_one_share(lacked, missing, samples.old_size, samples.totals.size)]
     if had and present and not _is_time(samples, name):
-        sizes = had / samples.unit, samples.totals.size * (1 - missing)
-        found.append(shifts.of_numbers(total / present, squares / present, *sizes))
+        found.append(shifts.of_numbers(total / present, squares / present, *samples.sizes(name), narrow))
     return ((name, shift._replace(missing=missing)) for shift in found)
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.base import Database
@@ -26,6 +27,7 @@ from sqlnb.method.counting import count_sql
 from sqlnb.method.kinds import Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING
 from sqlnb.method.kinds.keys import parts_of
+from sqlnb.method.matching import matched
 from sqlnb.store.handle import Job
 
 #: The mix of predictions is taken from about this many rows.
@@ -77,13 +79,23 @@ class Samples:
         return self.job.store.dialect.table(self.job.revision.names.state)
 
     @cached_property
-    def normals(self) -> dict[str, Moments]:
+    def class_normals(self) -> dict[str, list[Moments]]:
+        """Of each gaussian feature, in each class that has a value of it."""
         terms = self.job.revision.spec.numbered
         if not any(isinstance(term, Gaussian) for term in terms.values()):
             return {}
         return {
-            terms[n].feature: pooled(some.values()) for n, some in moments(self.job.store, self.state).items()
+            terms[n].feature: list(some.values()) for n, some in moments(self.job.store, self.state).items()
         }
+
+    @cached_property
+    def normals(self) -> dict[str, Moments]:
+        return {name: pooled(classes) for name, classes in self.class_normals.items()}
+
+    def sizes(self, gaussian: str) -> tuple[float, float]:
+        """How many of the counted rows have a value of it, and how many of the new."""
+        share = self.totals.cells[gaussian].present / self.totals.weight
+        return self.normals[gaussian].n / self.unit, self.totals.size * share
 
     @cached_property
     def totals(self) -> _Totals:
@@ -154,6 +166,23 @@ class Samples:
                 yield term, old[number], new[own]
             else:
                 yield term, _of_axis(old[number], axis_number), _of_axis(new[own], 0)
+
+    def labels(self) -> Values:
+        """The new rows' labels, as the model's classes where they are those. Empty if they have no target."""
+        source, spec = self.job.source, self.job.revision.spec
+        if spec.target.lower() not in map(str.lower, source.types):
+            return {}
+        # As typed, since a class that was a number may now be a word.
+        label = source.read({spec.target: "category"})[spec.target]
+        written = label.grouped(Sql("r.label"))
+        known = written.as_reading(spec.label_reading)
+        if spec.label_reading is Reading.TEXT:
+            known = matched(known, self.job.revision.labels)
+        context = {"known": known.text, "written": written.text, "limit": 5 * MAX_CLASSES}
+        found: Values = defaultdict(float)
+        for text, n in source.db.query("drift/labels", rows=self.rows.rows({}, label=label.group), **context):
+            found[text if text and text.strip() else None] += float(n)
+        return found
 
     def mix(self) -> Shift:
         """Each class's mean probability, beside its share of the counted rows."""
