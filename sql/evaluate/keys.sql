@@ -2,7 +2,7 @@
 
 {# A category in any spelling. An engine with no tokeniser of its own folds only ASCII, so sqlnb's folds the rest. #}
 {% macro any_spelling(x) -%}
-{{ d.normalise(x) if dialect.builtin_tokeniser else d.character_runs(d.normalise(x), 1, unicode.RULES) }}
+{{ d.normalise(x, true) if dialect.builtin_tokeniser else d.character_runs(d.normalise(x, true), 1, unicode.RULES) }}
 {%- endmacro %}
 
 {# A string's tokens in their order. One that has none stands for itself. #}
