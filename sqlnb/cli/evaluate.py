@@ -154,6 +154,7 @@ def drift(
         print_rows(columns, lines, format)
     if drifted := [name for name, *_, alarm in lines if alarm]:
         note(
-            f"Drift in {listing(drifted, 10)}. Check the rows; if they are right, add them with `sqlnb update` or train again."
+            f"Drift in {listing(drifted, 10)}. Check the rows; if they are right, "
+            "add them with `sqlnb update` or train again."
         )
         raise typer.Exit(DRIFTED)
