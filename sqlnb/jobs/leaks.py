@@ -1,6 +1,6 @@
 """Finds a column that predicts the target so well by itself that it was probably filled in afterwards.
 
-Every training does this, so it reads only the counts and, to settle a doubt, the first rows.
+Every training does this, so it reads only the counts and, to settle a doubt, some thousands of rows.
 """
 
 import math
@@ -14,29 +14,27 @@ from sqlnb.core.render import render
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.importance import Moments, moments
-from sqlnb.method.kinds import Gaussian, Lookup
+from sqlnb.method.kinds import BlendedText, Gaussian, Lookup, Text
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
 #: Such a column makes at most this share of the errors of always predicting the largest class.
 _ERRORS = 0.03
-#: Fewer rows can be told apart by chance. A column of more values is not worth the time.
-_FEWEST_ROWS, _MOST_VALUES = 100, 10_000
-#: For up to this many gaussians, this many first rows are read. So many must be outside their largest class.
+#: Fewer rows can be told apart by chance.
+_FEWEST_ROWS = 100
+#: For up to this many gaussians, this many first rows are read, and as many are drawn for a text.
+#: So many must be outside their largest class.
 _SUSPECTS, _FIRST_ROWS, _WITNESSES = 5, 5_000, 10
+#: A marker is a token that this share of a class's rows have, and whose count is almost all that class's.
+_MARKED, _PURITY, _MOST_MARKERS = 0.2, 0.98, 1_000
 
 
 def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, rows: Labelled) -> None:
     total = sum(summary.classes.values())
     if total < _FEWEST_ROWS:
         return
-    enough, found = total - _ERRORS * (total - max(summary.classes.values())), []
-    alone = [
-        number
-        for number, term in spec.of_kind(Lookup).items()
-        if len(term.readings) == 1 and summary.size(number).values <= _MOST_VALUES
-    ]
-    if alone:
+    enough, found = total - _ERRORS * _errors(summary.classes), []
+    if alone := [number for number, term in spec.of_kind(Lookup).items() if len(term.readings) == 1]:
         hits = store.fetch(render(store.dialect, "evaluate/hits", counts=counts, terms=alone))
         found += [number for number, n in hits if n >= enough]
     if gaussians := spec.of_kind(Gaussian):
@@ -46,6 +44,11 @@ def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, ro
             n for n, classes in by_term.items() if n not in found and _may_not_overlap(classes.values())
         ]
         found += [n for n in suspects[:_SUSPECTS] if _sorts_first_rows(rows, gaussians[n].column, by_term[n])]
+    if texts := spec.of_kind(Text):
+        size = rows.source.count_rows() if rows.weight else total
+        for number, term in texts.items():
+            markers = _markers(store, counts, number, term, summary.classes, total / size)
+            found += [number] if markers and _marks_rows(rows, term, markers, size) else []
     if names := list(
         dict.fromkeys(spec.input_of(name) for n in sorted(found) for name in spec.numbered[n].readings)
     ):
@@ -54,6 +57,47 @@ def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, ro
             "perfectly. If it is filled in only once the outcome is known, leave it out with --exclude.",
             LeakWarning,
         )
+
+
+def _markers(
+    store: Database, counts: Sql, number: int, term: Text, classes: Mapping[str, float], mean_weight: float
+) -> dict[str, str]:
+    """The class of each marker. Empty if they were counted too seldom to be in the rows of all classes but one."""
+    # A blend counts a token as a fraction of its row.
+    scale = term.alpha / mean_weight if isinstance(term, BlendedText) and term.alpha else 1.0
+    least = {label: scale * max(_MARKED * n, _WITNESSES * mean_weight) for label, n in classes.items()}
+    context = {"term": number, "least": min(least.values()), "purity": _PURITY, "limit": _MOST_MARKERS}
+    markers, unmarked = {}, dict(classes)
+    for token, label, n in store.query("evaluate/markers", counts=counts, **context):
+        if n >= least[label]:
+            markers[token] = label
+            # Twice, since that fraction varies with the length of the row's text.
+            unmarked[label] = max(0.0, unmarked[label] - 2 * n / scale)
+    return markers if _errors(unmarked) <= _ERRORS * _errors(classes) else {}
+
+
+def _marks_rows(rows: Labelled, term: Text, markers: Mapping[str, str], size: float) -> bool:
+    """Whether, in rows from all over the table, a marker tells a row's class, and the lack of one does too."""
+    db, labels = rows.source.db, sorted(set(markers.values()))
+    found = db.query(
+        "evaluate/marked",
+        rows=rows.rows({Sql("x"): term.document(rows.columns)}, label=rows.label.text),
+        tokens=term.tokens(db.dialect, Sql("r.x"), repeats=True),
+        markers={token: labels.index(label) for token, label in markers.items()},
+        rate=_FIRST_ROWS / size,
+    )
+    drawn = {label: n for label, marked, n in found if marked < 0}
+    unmarked, wrong = dict(drawn), 0
+    for label, marked, n in found:
+        if marked >= 0:
+            unmarked[label] -= n
+            wrong += n * (labels[marked] != label)
+    return _errors(drawn) >= _WITNESSES and wrong + _errors(unmarked) <= _ERRORS * _errors(drawn)
+
+
+def _errors(classes: Mapping[str, float]) -> float:
+    """Those of always predicting the largest."""
+    return sum(classes.values()) - max(classes.values(), default=0)
 
 
 def _neighbours(classes: Collection[Moments]) -> Iterator[tuple[Moments, Moments, float]]:

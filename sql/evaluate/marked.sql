@@ -1,0 +1,23 @@
+{# Returns: label, marked, n: for a share `rate` of the labelled `rows`, how many of each label hold one of `markers`
+   among their `tokens`. `markers` has each token's class, as a number, and `marked` is the least that a row holds.
+   Where `marked` is -1, n is the number of all that label's rows. #}
+{% from "inputs/sample/spread.sql" import is_drawn %}
+{% set drawn %}
+SELECT r.sqlnb_row, r.label, r.x
+FROM (SELECT r.label, r.x, {{ d.row_number() }} AS sqlnb_row FROM ({{ rows }}) AS r WHERE r.label IS NOT NULL) AS r
+WHERE {{ is_drawn("r.sqlnb_row" | sql, rate | double) }}
+{% endset %}
+{% set lists %}(SELECT r.sqlnb_row, r.label, {{ tokens }} AS tokens FROM sqlnb_drawn AS r{{ d.barrier() }}){% endset %}
+{{ d.with_once() }} sqlnb_drawn AS {{ d.materialized() }}(
+{{ d.once(drawn, "sqlnb_drawn") }}
+)
+SELECT r.label, -1, COUNT(*) FROM sqlnb_drawn AS r GROUP BY r.label
+UNION ALL
+SELECT r.label, r.marked, COUNT(*)
+FROM (
+    SELECT t.label, MIN({{ d.translate("t.token" | sql, markers, Family.INTEGER) }}) AS marked
+    FROM ({{ d.explode(lists, ["r.sqlnb_row" | sql, "r.label" | sql], "r.tokens" | sql) }}) AS t
+    WHERE t.token IN ({{ dialect.texts(markers | list) }})
+    GROUP BY t.sqlnb_row, t.label
+) AS r
+GROUP BY r.label, r.marked
