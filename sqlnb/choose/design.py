@@ -10,6 +10,7 @@ from sqlnb.core.options import Options
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.derived import TimePart
+from sqlnb.method.own_types import own_types_of
 from sqlnb.method.priors import parse_priors
 from sqlnb.method.spec import Spec
 
@@ -71,12 +72,19 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
         passed_over=tuple(features.passed_over),
         left_out={name: left_out[name] for name in (*source.types, *left_out) if name in left_out},
     )
+    if own_types := own_types_of(spec.terms, rows.columns):
+        spec = replace(spec, own_types=own_types)
+        rows = replace(rows, columns={name: spec.as_written(name, x) for name, x in rows.columns.items()})
     if not (options.auto and search):
         return Design(spec, rows, frozenset(found.guessed), features)
     from sqlnb.choose.auto.tuning import tune
 
     tuned = tune(spec, rows, named)
-    tuned = replace(tuned, derived=features.deriver.used_by(tuned.readings))
+    tuned = replace(
+        tuned,
+        derived=features.deriver.used_by(tuned.readings),
+        own_types=own_types_of(tuned.terms, features.rows.columns),
+    )
     return Design(tuned, rows, frozenset(), features)
 
 

@@ -54,7 +54,7 @@ class OwnType(CompoundType):
         else:
             text = expand(dialect, "without_bounds", column.text) if self.is_array else column.text
         text = expand(dialect, "instants_in_utc", text, _INSTANT) if self.has_instants else text
-        return replace(column, type=ColumnType(Family.TEXT), value=text)
+        return replace(column, type=ColumnType(Family.TEXT), value=text, string_if=None)
 
     def value(self, cell: Any) -> Any:
         """`sql` for a Python value, as a driver gives it or as text."""

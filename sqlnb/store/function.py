@@ -4,7 +4,7 @@ import shlex
 from dataclasses import replace
 
 from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.errors import warn
+from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.core.version import __version__
@@ -12,6 +12,7 @@ from sqlnb.engines.base import Database
 from sqlnb.engines.session import MODEL_MARK
 from sqlnb.method.columns import Column
 from sqlnb.method.output import Output
+from sqlnb.method.own_types import OwnType
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Unscored
@@ -46,9 +47,18 @@ def function_statements(db: Database, revision: Revision, *, published: bool = T
     model = parameters.following(db, revision, rebuild, published=published)
     # The function compares signatures itself. Only a live model's classes can change without one.
     model = model if spec.live else replace(model, guard=None)
-    inputs = {column: _input(db, column, reading) for column, reading in spec.inputs.items()}
+    # A model may have been copied to a database that lacks one of the user's types.
+    typed = {
+        column: own
+        for column, own in spec.own_types.items()
+        if column in spec.inputs and not own.as_json and (not own.defined_as or _has_type(db, own))
+    }
+    inputs = {
+        column: _input(db, column, reading, position, typed.get(column))
+        for position, (column, reading) in enumerate(spec.inputs.items())
+    }
     rows = Unscored(
-        db.expand("function_source", list(inputs)),
+        db.expand("function_source", list(inputs), typed),
         matched_to(model, spec.derive(inputs)),
         {},
         in_view=True,
@@ -57,17 +67,35 @@ def function_statements(db: Database, revision: Revision, *, published: bool = T
     output = Output(proba=True)
     select, columns = predict_sql(model, rows, output, typed=False), output.names(dialect, model.labels).proba
     state = dialect.table(revision.names.state)
-    return [db.expand("create_function", name, MODEL_MARK, signature, state, select, model.labels, columns)]
+    return [
+        db.expand("note_alterations", name),
+        db.expand("create_function", name, MODEL_MARK, signature, state, select, model.labels, columns),
+        db.expand("restore_alterations"),
+    ]
 
 
-def _input(db: Database, name: str, reading: Reading) -> Column:
-    family, macro = (
-        (Family.LIST, "function_list") if reading is Reading.LIST else (Family.TEXT, "function_text")
-    )
-    return Column(db.dialect, name, ColumnType(family), db.expand(macro, name), reading)
+def _has_type(db: Database, own: OwnType) -> bool:
+    return db.fetch(db.expand("has_type", own)) == [(True,)]
+
+
+def _input(db: Database, name: str, reading: Reading, position: int, own: OwnType | None) -> Column:
+    if own:
+        return Column(db.dialect, name, own, Sql(f"src.{db.expand('function_column', position)}"), reading)
+    if reading is Reading.LIST:
+        return Column(db.dialect, name, ColumnType(Family.LIST), db.expand("function_list", name), reading)
+    text, is_string = db.expand("function_text", name), db.expand("function_is_string", name)
+    return Column(db.dialect, name, ColumnType(Family.TEXT), text, reading, string_if=is_string)
 
 
 def drop_function(db: Database, names: ModelNames) -> None:
     find = db.expand("find_function", names.function)
     if find and any(source.startswith(_START) for (source,) in db.fetch(find)):
+        if callers := [
+            what for (what,) in db.fetch(db.expand("function_callers", names.function, MODEL_MARK))
+        ]:
+            raise SqlnbError(
+                f"The model's function {names.function.name!r} is called by {listing(callers, 5)}, "
+                "which would fail without it. Nothing was dropped.",
+                "Drop or change what calls it first.",
+            )
         db.execute(db.expand("drop_function", names.function))

@@ -6,7 +6,9 @@ import json
 import random
 
 import pytest
+from dumps import restore
 from pages import run_page
+from sandbox import SANDBOXES
 
 MERCHANTS = {
     "Computing Other": ["adobe creative cloud", "itunes.com/bill", "dell computers"],
@@ -29,7 +31,7 @@ def transaction(rng, i):
 
 @pytest.mark.slow
 @pytest.mark.engines("postgresql")
-def test_a_model_is_trained_corrected_promoted_and_rolled_back(box, tmp_path):
+def test_a_model_is_trained_corrected_promoted_and_rolled_back(box, server, tmp_path):
     rng = random.Random(0)
     with gzip.open(tmp_path / "card-spending.csv.gz", "wt", newline="") as file:
         header = ["id", "day", "merchant", "amount", "details", "label"]
@@ -47,3 +49,13 @@ def test_a_model_is_trained_corrected_promoted_and_rolled_back(box, tmp_path):
     box.sql("INSERT INTO spend (id, merchant) VALUES (9000002, 'itunes.com/bill')")
     latest = "SELECT suggested, prediction FROM spend JOIN spend_now USING (id) WHERE id = 9000002"
     assert box.sql(latest) == [("Software", "Software")]
+
+    # The trigger fires as the rows are restored, before the model's own rows are.
+    rows = "SELECT id, suggested FROM spend WHERE suggested IS NOT NULL ORDER BY id"
+    with SANDBOXES["postgresql"](server("postgresql"), tmp_path) as copy:
+        restore(box, copy, tmp_path, "--schema-only")
+        restore(box, copy, tmp_path, "--data-only")
+        assert copy.sql(rows) == box.sql(rows) == [(9000001, "Computing Other"), (9000002, "Software")]
+        assert copy.sql(
+            "INSERT INTO spend (id, merchant) VALUES (9000003, 'itunes') RETURNING suggested"
+        ) == [("Software",)]

@@ -6,6 +6,7 @@ import secrets
 import pytest
 import sqlalchemy
 from oracle import KINDS, MIXED, close, mixed_rows
+from production import ROWS, User, filled, retrain
 
 import sqlnb
 
@@ -114,3 +115,59 @@ def test_no_definition_holds_a_models_values(box):
         assert call(box, {"shop": "SECRET & CO ", "paid": True}) == answer(
             model, {"shop": "Secret & Co", "paid": "Yes"}
         )
+
+
+CALL = "(m_predict_row(to_jsonb(t))).prediction"
+#: By what the refusal names.
+CALLERS = {
+    "trigger suggest on table t": """
+        CREATE FUNCTION suggest() RETURNS trigger LANGUAGE plpgsql AS $$
+            BEGIN NEW.y := '--' || (M_Predict_Row (to_jsonb(NEW))).prediction; RETURN NEW; END $$;
+        CREATE TRIGGER suggest BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION suggest()""",
+    "function other.guess": """CREATE SCHEMA other; CREATE FUNCTION other.guess() RETURNS text LANGUAGE sql
+        AS $$ SELECT prediction FROM public . "m_predict_row"('{}') $$""",
+    "view guessed": f"CREATE VIEW guessed AS SELECT {CALL} FROM t",
+    "column y of table t": "ALTER TABLE t ALTER y SET DEFAULT (m_predict_row('{}')).prediction",
+    "policy only_a": f"CREATE POLICY only_a ON t USING ({CALL} = 'A')",
+}
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_a_model_whose_function_is_called_is_not_dropped(box, caller):
+    model = filled(box)
+    box.sql(CALLERS[caller])
+    with pytest.raises(sqlnb.SqlnbError, match=f"is called by .*{caller}.* Drop or change"):
+        model.drop()
+    box.insert("t", ROWS[:1])
+    assert call(box, {"colour": "red"}) == answer(model, {"colour": "red"})
+
+
+def test_a_mention_that_is_no_call_of_it_does_not_keep_a_model(box):
+    model = filled(box)
+    box.sql("CREATE SCHEMA other")
+    for name in ("other.m", "mm"):
+        sqlnb.train(box.db, table="t", model=name)
+    box.sql("""
+        CREATE FUNCTION a() RETURNS text LANGUAGE plpgsql AS $$ BEGIN -- it's no longer m_predict_row('{}')
+            RETURN /* m_predict_row() */ (other.m_predict_row('{}')).prediction || (mm_predict_row('{}')).prediction;
+        END $$;
+        CREATE FUNCTION other.b() RETURNS record LANGUAGE plpgsql AS $$ BEGIN RETURN m_predict_row('{}'); END $$""")
+    model.drop()
+    assert sqlnb.models(box.db) == ["other.m", "mm"]
+
+
+@pytest.mark.parametrize("scripted", [False, True])
+def test_what_the_user_set_on_it_survives_but_for_the_search_path(box, scripted):
+    filled(box)
+    script, user = sqlnb.train(box.db, table="other", model="m", replace=True, sql=True), User(box)
+    box.sql(f"""
+        ALTER FUNCTION m_predict_row SECURITY DEFINER STRICT COST 5000 PARALLEL UNSAFE
+            SET work_mem = '9MB' SET jit = on SET search_path = public;
+        REVOKE ALL ON FUNCTION m_predict_row FROM PUBLIC; GRANT EXECUTE ON FUNCTION m_predict_row TO {user.name}""")
+    facts = "SELECT prosecdef, proisstrict, procost, proparallel, proacl::text FROM pg_proc WHERE proname = 'm_predict_row'"
+    before = box.sql(facts)
+    box.sql(script) if scripted else retrain(box)
+    assert call(user, {"colour": "pink"})[0] == "D"
+    assert box.sql(facts) == before
+    [(settings,)] = box.sql("SELECT proconfig FROM pg_proc WHERE proname = 'm_predict_row'")
+    assert {"work_mem=9MB", "jit=on", "search_path=pg_catalog, pg_temp"} <= set(settings)

@@ -6,10 +6,13 @@
 {% macro as_text(x) %}(CAST({{ x }} AS TEXT) COLLATE "C"){% endmacro %}
 {% macro find(needle, text) %}STRPOS({{ text }}, {{ needle }}){% endmacro %}
 
-{# A failed cast raises, so only what is sure to fit is cast. #}
+{# A failed cast raises, so only what is sure to fit is cast. The usual number needs no trimming. #}
 {% macro text_as_double(x) -%}
-CASE WHEN {{ x }} ~ '^ *[-+]?([0-9]{1,100}([.][0-9]{0,100})?|[.][0-9]{1,100})([eE][-+]?[01]?[0-9]{1,2})? *$'
-    OR {{ x }} ~ '^ *[-+]?[1-9]([.][0-9]{0,100})?[eE][-+]?(2[0-9][0-9]|30[0-7]) *$' THEN {{ d.as_double(x) }} END
+{% set usual = "[-+]?([0-9]{1,100}([.][0-9]{0,100})?|[.][0-9]{1,100})([eE][-+]?[01]?[0-9]{1,2})?" %}
+{% set extreme = "[-+]?[1-9]([.][0-9]{0,100})?[eE][-+]?(2[0-9][0-9]|30[0-7])" %}
+CASE WHEN {{ x }} ~ {{ ("^" ~ usual ~ "$") | text }} THEN {{ d.as_double(x) }}
+    WHEN {{ d.trim_spaces(x) }} ~ {{ ("^(" ~ usual ~ "|" ~ extreme ~ ")$") | text }}
+    THEN {{ d.as_double(d.trim_spaces(x)) }} END
 {%- endmacro %}
 
 {# A cast to text follows DateStyle, IntervalStyle, TimeZone and bytea_output, and a view's reader may have any.
