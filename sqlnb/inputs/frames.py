@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError
@@ -28,9 +30,28 @@ def prepared(data: Any) -> Any:
     if not is_pandas(data):
         return _with_days(readable(data))
     data = data.copy(deep=False)
-    for i in range(data.shape[1]):
-        data.isetitem(i, _settled(data.iloc[:, i]))
+    for i, name in enumerate(list(data.columns)):
+        column = data.iloc[:, i]
+        data.isetitem(i, _settled(column))
+        if (real := _real_among_strings(column)) is not None:
+            data[real_mark(str(name))] = real
     return data
+
+
+def real_mark(name: str) -> str:
+    """The name of a column that is added beside one of both strings and real numbers, to say which are the numbers."""
+    return f"sqlnb:real {name}"
+
+
+def _real_among_strings(column: Any) -> Any:
+    import pandas as pd
+
+    if column.dtype != object or pd.api.types.infer_dtype(column) not in ("mixed", "mixed-integer"):
+        return None
+    real = (
+        column.map(lambda cell: isinstance(cell, Real | Decimal)).to_numpy(bool) & column.notna().to_numpy()
+    )
+    return real if real.any() else None
 
 
 def _names(data: Any) -> list[Any]:

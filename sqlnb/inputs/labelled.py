@@ -171,7 +171,7 @@ class Labelled:
             cause = (
                 "continuous numbers, and a classifier needs classes"
                 if continuous
-                else f"too many different values, as a model has at most {MAX_CLASSES:,} classes"
+                else f"more than {MAX_CLASSES:,} different values, and a model has at most {MAX_CLASSES:,} classes"
             )
             raise SqlnbError(
                 f"The target {self.label.name!r} holds {cause}.",

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import DbObject, scratch_name
@@ -16,6 +17,22 @@ from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input, Source, find_table, look_up
 from sqlnb.method.python_values import NumberText, read_row, value_text
 from sqlnb.method.spec import Spec
+
+
+@dataclass(frozen=True, kw_only=True)
+class _FrameSource(Source):
+    #: The columns that hold both real numbers and strings, which DuckDB gives as strings.
+    mixed: Collection[str]
+
+    def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
+        """A model's notation is for the strings, so the numbers lose their marks."""
+        found = super()._values(wanted)
+        for name in self.mixed if self.spec and self.spec.notations else ():
+            if wanted.get(name) == Reading.NUMBER:
+                kind, cell = found[name]
+                cells = macros(self.db.dialect, "inputs/files/cells")
+                found[name] = kind, Sql(cells.markless(cell, self.kept(frames.real_mark(name))))
+        return found
 
 
 @contextmanager
@@ -31,11 +48,20 @@ def open_source(
             yield source
     elif rows.data is not None:
         with _frame(db, rows.data) as relation:
-            frame = _described(db, relation, description="the data frame", volatile=not rows.outside)
-            yield replace(
-                frame,
+            types = dict(db.describe(relation))
+            mixed = [name for name in types if frames.real_mark(name) in types]
+            for name in mixed:
+                del types[frames.real_mark(name)]
+            yield _FrameSource(
+                db=db,
+                relation=relation,
+                types=types,
+                description="the data frame",
+                position=db.expand("position", False),
+                volatile=not rows.outside,
                 kinds=frames.declared_kinds(rows.data),
-                not_features=frames.unnamed(rows.data, frame.types),
+                not_features=frames.unnamed(rows.data, types),
+                mixed=mixed,
             )
     elif rows.query is not None:
         query = _statement(rows.query, db.dialect)

@@ -97,6 +97,20 @@ COALESCE(
 )
 {%- endmacro %}
 
+{# A cell, or NULL if it is one of `texts` once it is cleaned. #}
+{% macro without(cell, texts) -%}
+CASE WHEN {{ cleaned(cell) }} NOT IN ({{ texts | map("text") | join }}) THEN {{ cell }} END
+{%- endmacro %}
+
+{# A cell's text, but a real number's as 1234e-3, which has no mark to be read as one between thousands. #}
+{% macro markless(cell, is_real) -%}
+{% set digits %}split(printf('%.16e', TRY_CAST({{ cell }} AS DOUBLE)), 'e'){% endset %}
+CASE WHEN {{ is_real }} AND contains({{ as_text(cell) }}, '.')
+    THEN replace({{ digits }}[1], '.', '') || 'e' || (CAST({{ digits }}[2] AS INTEGER) - 16)
+    ELSE {{ as_text(cell) }}
+END
+{%- endmacro %}
+
 {# For a column whose every cell DuckDB reads as it stands. #}
 {% macro as_plain_number(cell, type) -%}
 TRY_CAST({{ cell }} AS {{ type }})

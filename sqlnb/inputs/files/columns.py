@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.limits import MAX_CLASSES
-from sqlnb.inputs.files.labels import Label, unify
+from sqlnb.inputs.files.labels import Label, placeholders, unify
 from sqlnb.inputs.files.patterns import COMMA, NUMBERS, POINT, WHOLE, WORDS, Cells, Tally, expand, raw
 from sqlnb.method.notation import Notation
 
@@ -64,21 +64,40 @@ class ColumnReader:
         )
         for name, reading in wanted.items():
             if (name, reading) not in self._decided:
-                value, type = self._parsed(name, reading) if name in texts else (raw(name), self.types[name])
-                if self.loose and (reading == "label" or (reading == "text" and name in classes)):
-                    value = self._unified(name, value, classes.get(name, ()))
-                self._decided[name, reading] = value, type
+                if self.loose and (reading == "label" or name in classes):
+                    self._decided[name, reading] = self._labels(name, reading, classes.get(name, ()))
+                else:
+                    self._decided[name, reading] = self._value(name, reading)
         found = {name: self._decided[name, reading] for name, reading in wanted.items()}
         guessed = [name for name, reading in wanted.items() if reading is None and self.loose]
         self._warn_of_serial_dates([name for name in guessed if found[name][1] == "BIGINT"])
         return found
 
-    def _unified(self, name: str, label: Sql, known: Collection[str]) -> Sql:
-        """The labels, with one spelling for each class."""
-        labels = self.cells.run("labels", cell=raw(name), label=label, limit=_MOST_LABELS)
-        pairs = unify(name, [Label(*row) for row in labels], known, partial(self.cells.cite, name))
+    def _value(self, name: str, reading: str | None) -> tuple[Sql, str]:
+        return self._parsed(name, reading) if self._parses(name, reading) else (raw(name), self.types[name])
+
+    def _labels(self, name: str, reading: str | None, known: Collection[str]) -> tuple[Sql, str]:
+        """The target, with no label for a placeholder, and one spelling for each class."""
+        typed, blank = None, list[Label]()
+        tally = self.cells.tallies.get(name)
+        if self.types[name] == "VARCHAR" and (tally is None or tally.count(*WORDS, "missing")):
+            typed = self._listed(name, self.cells.cleaned(name))
+            blank = placeholders(name, typed, known)
+            if blank:
+                self.cells.blank(name, [label.text for label in blank])
+        value, type = self._value(name, reading)
+        if reading not in ("label", "text"):
+            return value, type
+        listed = typed if typed is not None and type == "VARCHAR" else self._listed(name, value)
+        labels = [label for label in listed if label not in blank]
+        pairs = unify(name, labels, known, partial(self.cells.cite, name))
         self.respelled = {text: (pairs[text], rows) for text, rows, _ in labels if pairs.get(text) in known}
-        return expand("respelled", label, pairs) if pairs else label
+        return expand("respelled", value, pairs) if pairs else value, type
+
+    def _listed(self, name: str, label: Sql) -> list[Label]:
+        return [
+            Label(*row) for row in self.cells.run("labels", cell=raw(name), label=label, limit=_MOST_LABELS)
+        ]
 
     def _warn_of_serial_dates(self, names: list[str]) -> None:
         if names and (likely := list(compress(names, self.cells.run("serial_dates", names=names)[0]))):
@@ -107,18 +126,18 @@ class ColumnReader:
             if tally.count(*WORDS):
                 raise self._stray(name, tally.first(*WORDS), "Correct that cell, or empty it.")
             if tally.count("huge") and tally.only("whole", "huge"):
-                return _cleaned(name), "VARCHAR"  # No type of number keeps all their digits.
+                return self.cells.cleaned(name), "VARCHAR"  # No type of number keeps all their digits.
             return self._numbers(name, tally)
         if reading == "category" and tally.only("date") and not tally.count("missing"):
-            return _cleaned(name), "DATE"
+            return self.cells.cleaned(name), "DATE"
         if reading in ("label", "category") and name not in self.cells.units:
             return self._as_typed(name, tally)
         if reading is None:
             if 2 * tally.count("date") > tally.count(*WORDS, *NUMBERS):
-                return _cleaned(name), "DATE"
+                return self.cells.cleaned(name), "DATE"
             if self._holds_numbers(name, tally):
                 return self._numbers(name, tally)
-        return _cleaned(name), "VARCHAR"
+        return self.cells.cleaned(name), "VARCHAR"
 
     def _find_unit(self, name: str, *, needed: bool) -> None:
         """If a column's numbers all have one unit, go on without it. `needed` says that they must be numbers."""
@@ -222,16 +241,16 @@ class ColumnReader:
         """Labels are numbers only where that changes none, except that 1.0 among 1s is 1."""
         if tally.only("whole"):
             return self._numbers(name, tally)
-        if tally.only("whole", "point", "either point"):
+        if tally.only("whole", "point", "either point", *["exponent"] * (name in self.cells.is_real)):
             [(unchanged, all_whole)] = self.cells.run("round_trip", cell=raw(name))
             if unchanged or (all_whole and tally.count("whole")):
                 type = "DOUBLE" if unchanged else "BIGINT"
                 return expand("as_number", self.cells.number(name), Sql(type), False), type
-        return _cleaned(name), "VARCHAR"
+        return self.cells.cleaned(name), "VARCHAR"
 
     def _truths(self, name: str, tally: Tally) -> tuple[Sql, str]:
         if not tally.patterns.keys() <= {"truth", "missing"} and (
-            odd := self.cells.run("untruth", cell=raw(name))
+            odd := self.cells.run("untruth", cell=self.cells.cell(name))
         ):
             [(position,)] = odd
             raise SqlnbError(
@@ -242,10 +261,6 @@ class ColumnReader:
 
     def _stray(self, name: str, position: int, remedy: str) -> SqlnbError:
         return SqlnbError(f"Column {name!r} holds numbers, but {self.cells.cite(name, position)}.", remedy)
-
-
-def _cleaned(name: str) -> Sql:
-    return expand("cleaned", raw(name))
 
 
 def _is_number(type: str) -> bool:

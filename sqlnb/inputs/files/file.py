@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -119,6 +119,10 @@ class Part:
     delimiter: str | None = None
     #: Whether people lay out such a file, as they do a sheet.
     by_hand: bool = False
+    #: The indexes of the columns of real numbers, and of those that hold strings too. Beside such a `c3`, `real3` says
+    #: which cells are numbers.
+    real: Collection[int] = ()
+    mixed: Collection[int] = ()
 
 
 def find_paths(pattern: str) -> list[Path]:

@@ -34,7 +34,11 @@ def read_json(scratch: Scratch, file: File, options: FileOptions) -> Part:
         structure = json.loads(described or "null")
         if not isinstance(structure, dict):
             raise UnreadableError("it holds values other than objects with keys.")
-        types = {key: _type_of(inferred) for key, inferred in structure.items() if key}
+        types = {
+            key: "JSON" if inferred == "JSON" else _type_of(inferred)
+            for key, inferred in structure.items()
+            if key
+        }
         options.check_width(types)
         try:
             scratch.run("parse_json", **source, types=types, parquet=str(parquet))
@@ -59,7 +63,10 @@ def read_json(scratch: Scratch, file: File, options: FileOptions) -> Part:
             numbers = (number for number, line in enumerate(stream, 1) if line.strip())
             return f"line {next(islice(numbers, index, None))}"
 
-    return Part(file, parquet, [*map(clean, types)], locate)
+    real, mixed = (
+        [i for i, type in enumerate(types.values()) if type == wanted] for wanted in ("DOUBLE", "JSON")
+    )
+    return Part(file, parquet, [*map(clean, types)], locate, real=real, mixed=mixed)
 
 
 def _first_bad_line(file: File, encoding: str | None) -> int | None:

@@ -63,6 +63,20 @@ class Cells:
     #: The unit of each column whose cells are read without it. It is "" if they only have an accountant's sign.
     units: dict[str, str] = field(default_factory=dict)
     tallies: dict[str, Tally] = field(default_factory=dict)
+    #: For each column that holds both real numbers and strings, a condition that tells the numbers.
+    is_real: Mapping[str, Sql] = field(default_factory=dict)
+    #: The texts that are read as blank cells in a column.
+    _blanks: dict[str, list[str]] = field(default_factory=dict)
+
+    def blank(self, name: str, texts: list[str]) -> None:
+        self._blanks[name] = texts
+        self.tallies.update(self._patterns([name]))
+
+    def cell(self, name: str) -> Sql:
+        return expand("without", raw(name), self._blanks[name]) if name in self._blanks else raw(name)
+
+    def cleaned(self, name: str) -> Sql:
+        return expand("cleaned", self.cell(name))
 
     def drop_unit(self, name: str, unit: str) -> None:
         self.units[name] = unit
@@ -70,7 +84,12 @@ class Cells:
 
     def number(self, name: str) -> Sql:
         """The text in which to look for a number."""
-        return expand("without_unit", raw(name)) if name in self.units else raw(name)
+        cell = (
+            expand("markless", self.cell(name), self.is_real[name])
+            if name in self.is_real
+            else self.cell(name)
+        )
+        return expand("without_unit", cell) if name in self.units else cell
 
     def tally(self, wanted: Mapping[str, str | None]) -> None:
         names = [name for name in wanted if name not in self.tallies]
@@ -95,7 +114,7 @@ class Cells:
             ):
                 plain[name] = True
         if plain:
-            [agrees] = self.run("all_plain", columns=[(raw(name), plain[name]) for name in plain])
+            [agrees] = self.run("all_plain", columns=[(self.number(name), plain[name]) for name in plain])
             settled += compress(plain, agrees)
         return {name: sample[name] for name in settled}
 

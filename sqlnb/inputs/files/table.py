@@ -21,6 +21,7 @@ from sqlnb.inputs.files.patterns import Cells
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path, no_room, open_scratch
 from sqlnb.inputs.files.totals import ends_in_totals
 from sqlnb.inputs.files.workbook import read_workbook
+from sqlnb.inputs.frames import real_mark
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -63,9 +64,12 @@ def open_file(
         else:
             files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
             parts = _parts(scratch, files, pattern, options, expected)
-        relation = _stack(scratch, parts, expected) if parts else _parquet(scratch, files, pattern)
+        relation, marks = (
+            _stack(scratch, parts, expected) if parts else (_parquet(scratch, files, pattern), {})
+        )
         columns = {name: type for name, type, *_ in scratch.run("describe", relation=relation)}
-        del columns[_POSITION]
+        for own in (_POSITION, *marks.values()):
+            del columns[own]
 
         def locate(position: int) -> str:
             index, row = divmod(position, _ROWS_PER_FILE)
@@ -77,7 +81,11 @@ def open_file(
         delimiter = parts[0].delimiter if parts else None
         named = {name for part in parts for name in part.names if name}
         unnamed = dict.fromkeys(columns.keys() - named if named else (), "the header gives it no name")
-        reader = ColumnReader(Cells(scratch, relation, position, locate), columns, bool(parts), delimiter)
+        is_real = {
+            name: DUCKDB.name("src", mark) for name, mark in marks.items() if columns[name] == "VARCHAR"
+        }
+        cells = Cells(scratch, relation, position, locate, is_real=is_real)
+        reader = ColumnReader(cells, columns, bool(parts), delimiter)
         if folder:
             yield FileTable(reader, paths, folder.resolve().name or "model", DOCUMENT_KINDS, NOT_FEATURES)
         else:
@@ -146,8 +154,11 @@ def _parquet(scratch: Scratch, files: list[File], pattern: str) -> Sql:
     )
 
 
-def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sql:
-    """The parts' rows one after another, with columns matched by name."""
+def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> tuple[Sql, dict[str, str]]:
+    """The parts' rows one after another, with columns matched by name.
+
+    A column that holds real numbers and other values gets a second one, which tells the numbers. Those are named too.
+    """
     layouts, ends = zip(*(_layout(scratch, part, expected) for part in parts), strict=True)
     headings: dict[str, str] = {}
     for layout in layouts:
@@ -161,11 +172,18 @@ def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> Sq
                 f"{listing(sorted(names ^ named[0]), 6)}.",
                 "Use a pattern that matches only files of one table.",
             )
+    columns = [{i: headings[name.lower()] for name, i in layout.items()} for layout in layouts]
+    real, others, mixed = set[str](), set[str](), set[str]()
+    for part, own in zip(parts, columns, strict=True):
+        for i, name in own.items():
+            (mixed if i in part.mixed else real if i in part.real else others).add(name)
+    marks = {name: real_mark(name) for name in mixed | (real & others)}
     selections = [
-        (literal_path(part.parquet), [(i, headings[name.lower()]) for name, i in layout.items()], end)
-        for part, layout, end in zip(parts, layouts, ends, strict=True)
+        (literal_path(part.parquet), own, part.real, part.mixed, end)
+        for part, own, end in zip(parts, columns, ends, strict=True)
     ]
-    return render(DUCKDB, "inputs/files/stack", parts=selections, step=_ROWS_PER_FILE, position=_POSITION)
+    context = {"parts": selections, "marks": marks, "step": _ROWS_PER_FILE, "position": _POSITION}
+    return render(DUCKDB, "inputs/files/stack", **context), marks
 
 
 def _layout(scratch: Scratch, part: Part, expected: Collection[str]) -> tuple[dict[str, int], int | None]:

@@ -1,13 +1,22 @@
 """Python values on their way into a file."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlnb.core.chunks import chunked
 from sqlnb.core.values import Survey, as_text
 from sqlnb.inputs.files.scratch import Scratch, literal_path
+
+
+class Written(NamedTuple):
+    rows: int
+    columns: int
+    #: As in `Part`.
+    real: Collection[int]
+    mixed: Collection[int]
 
 
 def rows_to_parquet(
@@ -17,13 +26,13 @@ def rows_to_parquet(
     parquet: Path,
     named: bool = False,
     declared: Sequence[str | None] = (),
-) -> tuple[int, int]:
+) -> Written:
     """Write rows with their `declared` types, or else those of their values. Rows may be longer than `names`.
 
-    The columns are called c0, c1, ... unless `named`. Returns how many rows and columns there are.
+    The columns are called c0, c1, ... unless `named`. Beside a c3 that mixes floats with strings, real3 tells the floats.
     """
     surveys = [Survey(kind) for kind in declared or [None] * len(names)]
-    longest = 0
+    longest, with_floats = 0, set[int]()
     spool = scratch.new_path()
     with spool.open("w", encoding="ascii") as stream:
         for chunk in chunked(rows, 1_000):
@@ -32,18 +41,23 @@ def rows_to_parquet(
             for survey, column in zip(surveys, columns, strict=False):
                 survey.add(column)
             for row in chunk:
-                longest = max(longest, stream.write(json.dumps({"cells": [*map(_castable, row)]}) + "\n"))
+                floats = [] if named else [i for i, cell in enumerate(row) if type(cell) is float]
+                with_floats.update(floats)
+                line = json.dumps({"cells": [*map(_castable, row)], "floats": floats})
+                longest = max(longest, stream.write(line + "\n"))
     # Parquet's intervals have no sign, and end at milliseconds.
     types = [survey.type.replace("INTERVAL", "VARCHAR") for survey in surveys]
+    mixed = sorted(index for index in with_floats if types[index] == "VARCHAR")
     [(written,)] = scratch.run(
         "parse_values",
         path=literal_path(spool),
         columns=[(names[index] if named else f"c{index}", type) for index, type in enumerate(types)],
+        mixed=mixed,
         longest=max(longest, 2**24),
         parquet=str(parquet),
     )
     spool.unlink()
-    return written, len(types)
+    return Written(written, len(types), with_floats - set(mixed), mixed)
 
 
 def _castable(value: object) -> str | None:

@@ -36,11 +36,13 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
                     yield values
 
         parquet = scratch.new_path()
-        _, width = rows_to_parquet(scratch, data(), header.names, parquet)
-    names = header.names + [""] * (width - len(header.names))
-    return Part(
-        file, parquet, names, lambda index: f"row {lines[index]} of sheet {sheet.title!r}", by_hand=True
-    )
+        written = rows_to_parquet(scratch, data(), header.names, parquet)
+
+    def locate(index: int) -> str:
+        return f"row {lines[index]} of sheet {sheet.title!r}"
+
+    names = header.names + [""] * (written.columns - len(header.names))
+    return Part(file, parquet, names, locate, by_hand=True, real=written.real, mixed=written.mixed)
 
 
 def _choose_sheet(

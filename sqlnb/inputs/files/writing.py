@@ -59,7 +59,7 @@ def write_rows(
             first = next(chunks := iter(chunks), Chunk([]))
             rows, types = chain(first, chain.from_iterable(chunks)), getattr(first, "types", ())
             with open_scratch() as scratch:
-                return rows_to_parquet(scratch, rows, columns, draft, named=True, declared=types)[0]
+                return rows_to_parquet(scratch, rows, columns, draft, named=True, declared=types).rows
         with (gzip.open if gzipped else open)(draft, "wt", encoding="utf-8", newline="") as stream:
             return _write_text(columns, chunks, stream, format)
 

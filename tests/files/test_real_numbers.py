@@ -1,0 +1,50 @@
+"""A real number among strings is never read by a decimal mark."""
+
+import json
+
+import pandas as pd
+import pytest
+
+import sqlnb
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """It has decimal commas, and gives each of the numbers below another answer."""
+    path = tmp_path_factory.mktemp("commas") / "t.csv"
+    path.write_text("x;y\n1.234,56;p\n-900,5;p\n400,25;p\n3,5;q\n-7.000,75;q\n2.000,5;q\n")
+    return sqlnb.train(file=path)
+
+
+def rows(route, folder, **columns):
+    frame = pd.DataFrame(columns, dtype=object)
+    if route == "frame":
+        return {"data": frame}
+    if route == "xlsx":
+        frame.to_excel(folder / "0.xlsx", index=False)
+    else:
+        for i, record in enumerate(frame.to_dict("records")):
+            with (folder / f"{i if route == 'several files' else 0}.jsonl").open("a") as file:
+                print(json.dumps(record), file=file)
+    return {"file": folder / "*"}
+
+
+@pytest.mark.parametrize("route", ["jsonl", "several files", "xlsx", "frame"])
+@pytest.mark.parametrize(
+    ("cells", "numbers"), [([1.234, "17,50", 2], [1.234, 17.5, 2]), ([-17.5, "1.234"], [-17.5, 1234])]
+)
+def test_scoring(model, tmp_path, route, cells, numbers):
+    scored = model.predict(**rows(route, tmp_path, x=cells), keep="x", proba=True).to_dicts()
+    assert [row["x"] for row in scored] == list(map(str, cells))
+    expected = [model.predict_one({"x": x}).probabilities["p"] for x in numbers]
+    assert [row["p_p"] for row in scored] == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("route", ["jsonl", "xlsx"])
+def test_training(duck, tmp_path, route):
+    given = rows(route, tmp_path, x=[1.234, "17,50", 0.5, "1.000"], y=list("ppqq"))
+    assert list(sqlnb.train(duck.db, **given, model="m").features) == ["x"]
+    means = duck.sql("SELECT mean FROM m_gaussians ORDER BY label")
+    assert [mean for (mean,) in means] == pytest.approx([9.367, 500.25])
