@@ -65,6 +65,8 @@ def train(
             f"On {counted(round(found.rows), 'held-out row')}, accuracy is {found.accuracy:.2%}. "
             f"Always predicting {found.majority} gives {found.baseline:.2%}."
         )
+        if found.new_groups:
+            say(found.new_groups.caution)
     # A model is poor if it makes over half as many errors as the baseline.
     if not options.auto and not (found and 1 - found.accuracy <= (1 - found.baseline) / 2):
         if not found:

@@ -10,7 +10,7 @@ from sqlnb.jobs.evaluate.folds import Split, in_blocks
 from sqlnb.jobs.evaluate.result import Evaluation, evaluation
 from sqlnb.jobs.evaluate.settings import options_of
 from sqlnb.jobs.evaluate.sums import Request, measure, nothing_to_measure, predictions_sql
-from sqlnb.jobs.evaluate.validation import cross_validate
+from sqlnb.jobs.evaluate.validation import cross_validate, with_new_groups
 from sqlnb.jobs.predict.decision import positive_label
 from sqlnb.jobs.predict.prepare import label_of, prepared
 from sqlnb.method.columns import Column
@@ -38,7 +38,9 @@ def _evaluate(job: Job, weight: str | None, request: Request) -> Evaluation:
     predictions = predictions_sql(*prepared(job, set()), marked, revision.labels, blocks=request.blocks)
     sums = measure(rows, [predictions], revision.labels, positive, request)
     seen = was_counted(job, None if rows.weight else sum(cell.n for cell in sums.cells))
-    return evaluation(sums, spec, revision.summary.classes, rows, on_training_rows=seen)
+    found = evaluation(sums, spec, revision.summary.classes, rows, on_training_rows=seen)
+    options = replace(options_of(spec), weight=rows.weight.name if rows.weight else None)
+    return found if seen else with_new_groups(found, rows, options, Split())
 
 
 def weight_column(job: Job, weight: str | None) -> Column | None:

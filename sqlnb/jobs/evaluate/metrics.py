@@ -1,5 +1,6 @@
 """From sums to metrics. Each is defined as in scikit-learn."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -63,6 +64,22 @@ class Coverage(NamedTuple):
     #: The share of the rows that keep a prediction, and the accuracy of those.
     labelled: float
     accuracy: float
+
+
+class NewGroups(NamedTuple):
+    """The metrics of rows whose value of `column` the model has never seen, as --group-by measures them."""
+
+    column: str
+    accuracy: float
+    roc_auc: float
+
+    @property
+    def caution(self) -> str:
+        return (
+            f"Rows of one {self.column!r} nearly always share their label, and the model has seen others of those "
+            f"rows. On a new {self.column!r}, ROC AUC is {self.roc_auc:.2f} and accuracy {self.accuracy:.2f}. "
+            f"If the model is meant for new ones, evaluate with --group-by {shlex.quote(self.column)}."
+        )
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:

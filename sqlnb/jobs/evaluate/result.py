@@ -13,7 +13,7 @@ from sqlnb.core.types import ColumnType, Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.html import Table, notebook
-from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Coverage, Metrics, Threshold
+from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Coverage, Metrics, NewGroups, Threshold
 from sqlnb.jobs.evaluate.sums import Rank, Sums
 from sqlnb.jobs.predict.decision import no_positive
 from sqlnb.method.python_values import label_value
@@ -69,6 +69,8 @@ class Evaluation(Metrics):
     folds: Sequence[Metrics] = ()
     #: How the held-out rows were chosen, as a sentence, unless that was one by one.
     split: str = ""
+    #: Given if the model does much worse on new customers, or other such groups of rows, than on those it has seen.
+    new_groups: NewGroups | None = None
     _sums: Sums = field(kw_only=True, compare=False)
     #: The same ranks by the labels' values.
     _ranks: Mapping[Any, Sequence[Rank]] = field(kw_only=True, compare=False)
@@ -118,6 +120,7 @@ class Evaluation(Metrics):
             "confusion": [list(row.values()) for row in self.confusion.values()],
             **{name: [one._asdict() for one in plain[name]] for name in listed},
             "folds": [asdict(fold) for fold in self.folds],
+            "new_groups": self.new_groups and self.new_groups._asdict(),
         }
 
     @property
@@ -141,6 +144,8 @@ class Evaluation(Metrics):
                 f"The model never saw the label{'s' if len(self.unseen) > 1 else ''} {listing(map(str, self.unseen), 10)}. "
                 "Those rows count as errors."
             )
+        if self.new_groups:
+            found.append(self.new_groups.caution)
         return found
 
     def tables(self) -> list[Table]:

@@ -1,5 +1,6 @@
 """Cross-validation: count once by fold, add up each fold's model from the others, and score in one statement."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -9,16 +10,19 @@ from typing import Any
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design_model
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError, SqlnbWarning, warn
 from sqlnb.core.options import Options
 from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.connect import connect
 from sqlnb.engines.duckdb.dialect import DUCKDB
+from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
-from sqlnb.jobs.evaluate.folds import FOLD, NEAR, Dealt, Split, dealt
+from sqlnb.jobs.evaluate.folds import FOLD, NEAR, USUAL_FOLDS, Dealt, Split, dealt
+from sqlnb.jobs.evaluate.groups import pure_group
+from sqlnb.jobs.evaluate.metrics import NewGroups
 from sqlnb.jobs.evaluate.result import Evaluation, evaluation
 from sqlnb.jobs.evaluate.sums import Request, measure, predictions_sql
 from sqlnb.jobs.predict.decision import positive_label
@@ -39,6 +43,8 @@ from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
 _NAMES, _REVISION = ModelNames(NEAR), "fold"
+#: A fall of this much in ROC AUC is worth a warning.
+_WORSE = 0.03
 
 
 class _Passing(ModelNames):
@@ -59,11 +65,42 @@ def cross_validate(
 
 def validate(source: Source, options: Options, split: Split, request: Request) -> Evaluation:
     options = replace(options, live=False)
+    design = _outline(source, options)
+    found = _held_out(design, options, split, request)
+    return found if split.group_by is not None else with_new_groups(found, design.rows, options, split)
+
+
+def with_new_groups(found: Evaluation, rows: Labelled, options: Options, split: Split) -> Evaluation:
+    """Add what the model is worth on new groups, such as customers, if it owes `found` to remembering them."""
+    if found.roc_auc is None or found.roc_auc < 0.5 + _WORSE:
+        return found
+    if (column := pure_group(rows, [one.rows for one in found.classes.values()])) is None:
+        return found
+    try:
+        # The rows' warnings have been given.
+        with warnings.catch_warnings(action="ignore", category=SqlnbWarning):
+            design = _outline(rows.source, options)
+            new = _held_out(design, options, Split(split.folds, group_by=column), Request())
+            if new.roc_auc is None or new.roc_auc > found.roc_auc - _WORSE:
+                return found
+            if not split:
+                # A stored model may have seen none of these groups, and do better only for having had more rows.
+                seen = _held_out(design, options, Split(USUAL_FOLDS), Request()).roc_auc or 0
+                if not _WORSE < seen - new.roc_auc < 2 * (found.roc_auc - new.roc_auc):
+                    return found
+    except SqlnbError:  # Too few groups have some class, or the rows lack a column that --auto would try.
+        return found
+    new_groups = NewGroups(column, new.accuracy, new.roc_auc)
+    warn(new_groups.caution)
+    return replace(found, new_groups=new_groups)
+
+
+def _held_out(design: Design, options: Options, split: Split, request: Request) -> Evaluation:
+    source = design.rows.source
     with ExitStack() as stack:
         # The folds' models are made in DuckDB, so that the rows' database is only read.
         local = source.db.dialect.local_tables
         store = source.db if local else stack.enter_context(connect(":memory:").session())
-        design = _outline(source, options)
         check_size(design.spec, design.rows.count_classes() - 1)
         deal = stack.enter_context(dealt(design, split, auto=options.auto, blocks=request.blocks))
         making = _Making(store, stack, deal)
