@@ -102,7 +102,8 @@ def _assumed(name: str, reading: Reading, model: Parameters, own: ColumnType | N
         terms = [number for number, term in model.spec.numbered.items() if name in term.readings]
         parts = {part for n in terms for value in model.fetched.vocabularies[n] for part in parts_of(value)}
         categories = [part for part in parts if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", part)]
-        return or_strings(Column(dialect, name, _number_type(dialect, categories), cell, reading))
+        kind = own if own and own.family is Family.FLOAT else _number_type(dialect, categories)
+        return or_strings(Column(dialect, name, kind, cell, reading))
     if reading is Reading.LIST:
         return Column(dialect, name, ColumnType(Family.LIST), cell, reading)
     if own and own.family in (Family.FLOAT, Family.DECIMAL, Family.TIME, Family.OTHER):

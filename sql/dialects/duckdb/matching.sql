@@ -43,13 +43,14 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
 {%- else %}CAST({{ dialect.array(values, family) }}[{{ position }}] AS INTEGER){% endif %}
 {%- endmacro %}
 
-{# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item. #}
+{# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item.
+   With `normalised` in its condition, the subquery would compare every cell with every spelling. #}
 {% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
 {% if small %}
 CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
     THEN (SELECT map(list(s.value), list(s.known)) FROM {{ spellings }})[{{ normalised }}] END
 {%- else %}
-(SELECT MAX(s.known) FROM {{ spellings }} AND s.value = {{ normalised }})
+(SELECT MAX(s.known) FROM (SELECT {{ normalised }} AS normalised) AS f, {{ spellings }} AND s.value = f.normalised)
 {%- endif %}
 {%- endmacro %}
 

@@ -9,7 +9,7 @@
    Numbers sort before strings. #}
 {% macro read(x, type) -%}
 {% if type.family in (Family.INTEGER, Family.FLOAT) -%}
-CASE WHEN {{ x }} < '' THEN {{ x }} WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS NUMERIC) END
+CASE WHEN {{ x }} < '' THEN {{ x }} WHEN CAST({{ x }} AS NUMERIC) <> {{ x }} THEN NULL ELSE CAST({{ x }} AS NUMERIC) END
 {%- elif type.family == Family.BOOLEAN %}CASE WHEN {{ x }} < '' THEN {{ x }} <> 0 END
 {%- else %}{{ x }}{% endif %}
 {%- endmacro %}
@@ -32,6 +32,10 @@ SELECT {{ steps[-1]("v" | sql) }} FROM step{{ (steps | length) - 1 }})
 {%- endmacro %}
 {% macro read_number(x, type) %}{{ x }}{% endmacro %}
 {% macro finite(x) %}ABS({{ x }}) < 9e999{% endmacro %}
+{% macro bounded(x) -%}
+CASE WHEN {{ x }} BETWEEN -1e100 AND 1e100 THEN {{ x }} WHEN {{ x }} IN (-9e999, 9e999) THEN NULL
+    WHEN {{ x }} > 0 THEN 1e100 WHEN {{ x }} < 0 THEN -1e100 END
+{%- endmacro %}
 {% macro is_digits(text) -%}
 ({{ text }} GLOB '[1-9]*' OR {{ text }} GLOB '-[1-9]*') AND SUBSTR({{ text }}, 2) NOT GLOB '*[^0-9]*'
 {%- endmacro %}
