@@ -32,7 +32,9 @@
    Web pages leave no-break spaces, and fixed-width exports pad with NUL. #}
 {% macro cleaned(cell) -%}
 {% set padding = "^" ~ space ~ "+|(?:" ~ space ~ "|\\x00)+$" %}
-NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ padding | text }}, '', 'g'), chr(160), ' ')), '')
+{# Without the cell in `blank`, DuckDB gives this one hash for every column, and compares each with every other. #}
+{% set blank %}constant_or_null('', {{ cell }}){% endset %}
+NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ padding | text }}, '', 'g'), chr(160), ' ')), {{ blank }})
 {%- endmacro %}
 
 {# What a cleaned cell looks like. "either point" is 1.234 and "either comma" 1,234, where the mark

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import compress
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
@@ -100,7 +99,7 @@ class ColumnReader:
         ]
 
     def _warn_of_serial_dates(self, names: list[str]) -> None:
-        if names and (likely := list(compress(names, self.cells.run("serial_dates", names=names)[0]))):
+        if names and (likely := [names[i] for (i,) in self.cells.run("serial_dates", names=names)]):
             warn(
                 f"The numbers in {listing(likely)} could be a spreadsheet's dates, as 45306 is 2024-01-15. "
                 "If they are, leave them out with --exclude."

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -14,8 +15,8 @@ from sqlnb.inputs.files.scratch import Scratch
 
 #: About this many rows show what a long file's columns probably hold.
 _SAMPLE_ROWS = 20_000
-#: The memory for a tally grows with the columns that it takes at once.
-_STACKED_COLUMNS = 200
+#: The memory for a tally grows with the columns that it takes at once. It takes more of a short file.
+_STACKED_COLUMNS, _STACKED_SHORT, _SHORT_ROWS = 200, 1_000, 500
 
 # Groups of the patterns that sql/inputs/files/cells.sql gives to cells.
 POINT = ("point", "grouped point", "spaced point")
@@ -95,14 +96,17 @@ class Cells:
         names = [name for name in wanted if name not in self.tallies]
         if not names:
             return
-        [(rows,)] = self.run("count")
-        if rows > 2 * _SAMPLE_ROWS:
-            self.tallies.update(self._settled_by_sample({name: wanted[name] for name in names}, rows))
+        if self._rows > 2 * _SAMPLE_ROWS:
+            self.tallies.update(self._settled_by_sample({name: wanted[name] for name in names}))
         self.tallies.update(self._patterns([name for name in names if name not in self.tallies]))
 
-    def _settled_by_sample(self, wanted: Mapping[str, str | None], rows: int) -> dict[str, Tally]:
+    @cached_property
+    def _rows(self) -> int:
+        return int(self.run("count")[0][0])
+
+    def _settled_by_sample(self, wanted: Mapping[str, str | None]) -> dict[str, Tally]:
         """A sample's tally stands for a column of words, and for plain numbers if a quick pass agrees."""
-        sample = self._patterns(list(wanted), one_in=rows // _SAMPLE_ROWS)
+        sample = self._patterns(list(wanted), one_in=self._rows // _SAMPLE_ROWS)
         settled, plain = [], {}
         for name, tally in sample.items():
             if tally.only(*WORDS) and wanted[name] != "boolean":
@@ -120,7 +124,7 @@ class Cells:
 
     def _patterns(self, names: list[str], one_in: int = 1) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
-        for some in chunked(names, _STACKED_COLUMNS):
+        for some in chunked(names, _STACKED_SHORT if self._rows <= _SHORT_ROWS else _STACKED_COLUMNS):
             for index, pattern, *seen in self.run(
                 "patterns", columns=list(map(self.number, some)), one_in=one_in
             ):
