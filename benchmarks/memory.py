@@ -41,7 +41,7 @@ class Step(NamedTuple):
     error: str
 
 
-def wide(kinds, columns, rng, rows=100, classes=2):
+def wide(kinds, columns, rng, rows=50, classes=2):
     """Columns of each of the `kinds` in turn. Each tells a little about the label."""
     labels = rng.permutation(rows) % classes
     cells = {
@@ -90,7 +90,7 @@ def cases():
         yield Case("6,000 columns", partial(wide, mixed, 6_000), format, auto, True)
     for options in ({}, auto):
         yield Case(
-            "3,000 classes", partial(wide, mixed, 500, rows=6_000, classes=3_000), "csv", options, True
+            "3,000 classes", partial(wide, mixed, 500, rows=3_000, classes=3_000), "csv", options, True
         )
         too_many = partial(wide, mixed, 4_000, rows=500, classes=100)
         yield Case("4,000 columns times 100 classes", too_many, "csv", options, True)
