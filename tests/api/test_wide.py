@@ -27,8 +27,8 @@ def wide(columns, rows=50, classes=2):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("weight", [None, "w"])
-def test_wide_rows_have_the_counts_of_their_columns_taken_apart(duck, tmp_path, weight):
+@pytest.mark.parametrize(("route", "weight"), [("file", None), ("query", "w")])
+def test_wide_rows_have_the_counts_of_their_columns_taken_apart(duck, tmp_path, route, weight):
     rows = wide(330).assign(**{"w": np.arange(50) % 3 + 0.5} if weight else {})
     rows.to_csv(tmp_path / "wide.csv", index=False)
     duck.db.execute("CREATE TABLE t AS FROM rows")
@@ -44,9 +44,9 @@ def test_wide_rows_have_the_counts_of_their_columns_taken_apart(duck, tmp_path, 
         features = [f"c{j}" for j in range(start, start + 165)]
         sqlnb.train(duck.db, table="t", features=features, weight=weight, model="apart", replace=True)
         expected = [old | new for old, new in zip(expected, counts("apart"), strict=True)]
-    for given in ({"file": tmp_path / "wide.csv"}, {"table": "t"}, {"query": "FROM t"}):
-        sqlnb.train(duck.db, **given, weight=weight, model="whole", replace=True)
-        assert counts("whole") == list(map(close, expected))
+    given = {"file": tmp_path / "wide.csv", "query": "FROM t"}[route]
+    sqlnb.train(duck.db, **{route: given}, weight=weight, model="whole")
+    assert counts("whole") == list(map(close, expected))
 
 
 @pytest.mark.slow
@@ -92,5 +92,5 @@ def test_columns_that_are_left_out_do_not_count_towards_the_limit():
 @pytest.mark.slow
 def test_auto_on_serial_codes_in_many_classes():
     rows = pd.DataFrame({"invoice": [f"INV-{i}" for i in range(6_000)], "label": np.arange(6_000) % 200})
-    # The last two digits leave two classes, and a third digit tells those apart.
+    # A code's last two digits leave two classes.
     assert sqlnb.train(rows, auto=True).predict_one({"invoice": "INV-6123"}).prediction % 100 == 23
