@@ -6,7 +6,7 @@
 {% set documents %}
 {% if by_words %}
 (
-    SELECT p.label, p.token AS x{{ term }}, SUM(p.w) AS w
+    SELECT p.label, p.token AS x{{ number }}, SUM(p.w) AS w
     FROM ({{ d.explode(bracketed, ["r.label" | sql, "r.w" | sql], d.words(document)) }}) AS p
     GROUP BY p.label, p.token
 )
@@ -20,16 +20,18 @@
 {{ bracketed }}
 {% endif %}
 {% endset %}
+{% set tokens = d.term_list(term, document, in_view) %}
 {% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }}){% endset %}
-{% if length_power %}
+{% if term.length_power %}
+{% set length = d.term_length(term, "r.tokens" | sql, in_view) %}
 {# The barrier keeps a document's length from being measured again for each of its tokens. #}
 {% set lists %}
 (
-    SELECT r.label, r.w * {{ token_amount(d.list_length("r.tokens" | sql), length_power) }} AS w, r.tokens
+    SELECT r.label, r.w * {{ token_amount(length, term.length_power) }} AS w, r.tokens
     FROM {{ lists }} AS r{{ d.barrier() }}
 )
 {%- endset %}
 {% endif %}
-SELECT {{ term }} AS term, t.token AS value, t.label, {{ d.as_double("SUM(t.w)" | sql) }} AS n, {{ no_moments() }}
-FROM ({{ d.explode(lists, ["r.label" | sql, "r.w" | sql], "r.tokens" | sql) }}) AS t
+SELECT {{ number }} AS term, t.token AS value, t.label, {{ d.as_double("SUM(t.w)" | sql) }} AS n, {{ no_moments() }}
+FROM ({{ d.term_rows(term, lists, ["r.label" | sql, "r.w" | sql], "r.tokens" | sql, in_view) }}) AS t
 GROUP BY t.token, t.label

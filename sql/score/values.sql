@@ -13,10 +13,16 @@ FROM (
 ) AS c
 {% endmacro %}
 
-{% macro of_tokens(carry, term, tokens, length_power) %}
-{% set amount %}{{ token_amount(d.list_length(tokens), length_power) }} AS amount{% endset %}
-SELECT {% for name in carry %}t.{{ name }}, {% endfor %}{{ term }} AS term, t.token AS value, t.amount
-FROM ({{ d.explode("sqlnb_rows" | sql, carry | map("each", in_row) | list + [amount], tokens) }}) AS t
+{# The barrier keeps a view from measuring a document's length again for each of its tokens. #}
+{% macro of_tokens(carry, number, term, tokens, in_view) %}
+{% set rows = "sqlnb_rows" | sql %}
+{% set amount %}{{ token_amount(d.term_length(term, tokens, in_view), term.length_power) }} AS amount{% endset %}
+{% if in_view and term.length_power %}
+    {% set rows %}(SELECT r.*, {{ amount }} FROM sqlnb_rows AS r{{ d.barrier() }}){% endset %}
+    {% set amount = "r.amount" | sql %}
+{% endif %}
+SELECT {% for name in carry %}t.{{ name }}, {% endfor %}{{ number }} AS term, t.token AS value, t.amount
+FROM ({{ d.term_rows(term, rows, carry | map("each", in_row) | list + [amount], tokens, in_view) }}) AS t
 {% endmacro %}
 
 {% macro in_row(name) %}r.{{ name }}{% endmacro %}

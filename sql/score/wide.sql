@@ -69,7 +69,7 @@ CROSS JOIN (
    joined back.
    With `words`, a document is first split at spaces, and each distinct word is tokenised only once.
    Unknown tokens add nothing, but are part of the document's length. #}
-{% macro tokens(relation, alias, columns, document, key, term, words) %}
+{% macro tokens(relation, alias, columns, document, key, term, words, in_view) %}
 {% macro summed(by, exploded, relation) %}
     SELECT t.{{ by }} AS value
     {%- for name in columns %},
@@ -81,7 +81,7 @@ CROSS JOIN (
     GROUP BY t.{{ by }}
 {% endmacro %}
 {% set text = ("r." ~ document) | sql %}
-{% set tokens = term.tokens(dialect, text) %}
+{% set tokens = d.term_list(term, text, in_view) %}
 {% set documents -%}
 (SELECT {% if not words %}DISTINCT {% endif %}{{ key }} AS document, {{ text }} FROM sqlnb_rows AS r)
 {%- endset %}
@@ -94,6 +94,6 @@ CROSS JOIN (
 {% set lists -%}
 (SELECT r.document, {{ words or tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }})
 {%- endset %}
-{% set exploded = d.explode(d.overrated(lists), ["r.document" | sql], "r.tokens" | sql) %}
+{% set exploded = d.term_rows(term, d.overrated(lists), ["r.document" | sql], "r.tokens" | sql, in_view) %}
 LEFT JOIN ({{ d.many(summed("document" | sql, exploded, relation)) }}) AS {{ alias }} ON {{ alias }}.value = {{ key }}
 {% endmacro %}

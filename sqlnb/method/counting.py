@@ -79,7 +79,7 @@ def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans:
         distinct=rows.distinct,
         centres=rows.centres,
         scan_width=rows.scan_width,
-        in_view=in_view,
+        in_view=in_view and spec.live,
     )
     classes = render(
         dialect,

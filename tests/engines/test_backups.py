@@ -1,13 +1,9 @@
 """Each engine's own tools restore a database with every kind of model in it, also under another name."""
 
-import os
-import shutil
-import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
-import sqlalchemy
+from dumps import restore
 from oracle import close
 from sandbox import SANDBOXES
 
@@ -38,49 +34,6 @@ MODELS = {
     "complement": {"text": "body", "text_model": "complement", "features": "body"},
     "Tuned": {"auto": True, "features": "colour,x,n"},
 }
-
-
-def run(*command, given=b""):
-    done = subprocess.run(list(map(str, command)), input=given, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    return done.stdout
-
-
-def mysql_client(box, program):
-    socket = sqlalchemy.make_url(box.db).query["unix_socket"]
-    folder = os.environ.get("SQLNB_TEST_MYSQL_BIN") if box.engine == "mysql" else None
-    name = program if box.engine == "mysql" else program.replace("mysqldump", "mariadb-dump")
-    return shutil.which(name, path=folder), "--no-defaults", f"--socket={socket}", "--user=root"
-
-
-def postgresql_client(box, program):
-    folder = run("pg_config", "--bindir").decode().strip()
-    return (
-        Path(folder, program),
-        "-h",
-        sqlalchemy.make_url(box.db).query["host"],
-        "-U",
-        "postgres",
-        box.database,
-    )
-
-
-def restore(box, copy, folder, *options):
-    if box.engine == "duckdb":
-        box.sql(f"EXPORT DATABASE '{folder}' (FORMAT parquet)")
-        copy.sql(f"IMPORT DATABASE '{folder}'")
-    elif box.engine == "sqlite":
-        run("sqlite3", "-bail", copy.path, given=run("sqlite3", box.path, ".dump"))
-    elif box.engine == "postgresql":
-        dump = run(*postgresql_client(box, "pg_dump"), *options)
-        run(*postgresql_client(copy, "psql"), "-X", "-v", "ON_ERROR_STOP=1", given=dump)
-    else:
-        gtids = ["--set-gtid-purged=OFF"] * (box.engine == "mysql")
-        run(
-            *mysql_client(copy, "mysql"),
-            copy.database,
-            given=run(*mysql_client(box, "mysqldump"), *gtids, box.database),
-        )
 
 
 @pytest.fixture
@@ -164,3 +117,32 @@ def test_a_dump_without_comments(box, restored):
             sqlnb.drop(copy.db, name)
         assert copy.names() == {"t", "live_notes"}
         assert copy.sql("SELECT proname FROM pg_proc WHERE pronamespace = 'public'::regnamespace") == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "options",
+    [
+        pytest.param({"ngrams": 2}, id="pairs", marks=pytest.mark.engines("mariadb", "mysql")),
+        pytest.param({"text_model": "bernoulli"}, id="bernoulli", marks=pytest.mark.engines("mariadb")),
+        pytest.param({"auto": True}, id="auto", marks=pytest.mark.engines("mariadb")),
+    ],
+)
+def test_a_live_text_model_and_an_explaining_view_read_their_own_copy(box, restored, options):
+    odd = [(40, None, None, None, "plum plum ripe", "A"), (41, None, None, None, "", "É")]
+    box.create("t", COLUMNS, ROWS + odd)
+    options = {"table": "t", "target": "y", "text": "body", "features": "body", **options}
+    stored = sqlnb.train(box.db, model="stored", **options)
+    sqlnb.train(box.db, model="live", live=True, **options).predict(table="t", keep="id", view="scored")
+    explained = stored.explain(table="t", keep="id")
+    explained.save("why", view=True)
+    expected = {
+        "SELECT value, label, n FROM live_counts": box.sql("SELECT value, label, n FROM stored_counts"),
+        "SELECT * FROM scored": stored.predict(table="t", keep="id").fetch()[1],
+        "SELECT * FROM why": explained.fetch()[1],
+    }
+    with restored() as copy:
+        for query, rows in expected.items():
+            found, wanted = sorted(copy.sql(query), key=str), sorted(rows, key=str)
+            assert [row[:-1] for row in found] == [row[:-1] for row in wanted]
+            assert [row[-1] for row in found] == pytest.approx([row[-1] for row in wanted])

@@ -176,6 +176,23 @@ def test_every_route_knows_every_value(box, types, live):
     assert all(len(answers) == len(cells) for route, answers in found.items() if not live)
 
 
+@pytest.mark.slow
+def test_later_rows_are_counted_and_measured_as_the_first_were(box):
+    kinds = ("inet", "json", "float8", "int[]", "tstzrange")
+    fill(box, {kind: (SCALARS | COMPOUNDS)[kind] for kind in kinds})
+    options = {"table": "t", "exclude": "id", "categorical": [f"c{i}" for i in range(len(kinds))]}
+    model, counts = sqlnb.train(box.db, model="m", **options), "SELECT feature, value, label, n FROM m_counts"
+    once = box.sql(counts)
+    model.update(table="t", again=True)
+    assert sorted(box.sql(counts)) == sorted((*key, 2 * n) for *key, n in once)
+    model.refresh(replace=True)
+    assert sorted(box.sql(counts)) == sorted(once)
+    tuned = sqlnb.train(box.db, model="tuned", auto=True, **options)
+    rows = tuned.predict(table="t", keep="id").to_dicts()
+    by_function = box.sql("SELECT DISTINCT id, p.probability FROM t, tuned_predict_row(to_jsonb(t)) AS p")
+    assert dict(by_function) == pytest.approx({row["id"]: row["probability"] for row in rows})
+
+
 def test_json_is_one_category_however_it_is_spelled_and_null_is_missing(box):
     box.sql("CREATE TABLE t (j json, y text)")
     box.sql("""INSERT INTO t VALUES ('{"a":1,"b":2}', 'A'), ('{"b": 2, "a": 1}', 'A'), ('[]', 'B'), ('[ ]', 'B'),

@@ -41,3 +41,8 @@ CASE WHEN {{ d.is_ascii(text) }} THEN {{ d.ascii_lower(text) }} ELSE {{ full }} 
 {% set trimmed %}TRIM({{ spaced }}){% endset %}
 NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})
 {%- endmacro %}
+
+{# A text term's list for a document, its length and its rows, in a statement that may be kept as a view. #}
+{% macro term_list(term, document, in_view) %}{{ term.tokens(dialect, document) }}{% endmacro %}
+{% macro term_length(term, list, in_view) %}{{ d.list_length(list) }}{% endmacro %}
+{% macro term_rows(term, relation, carry, list, in_view) %}{{ d.explode(relation, carry, list) }}{% endmacro %}

@@ -194,7 +194,8 @@ FROM pg_catalog.pg_class WHERE oid = {{ d.oid(table) }} AND reloptions IS NOT NU
 {% set name %}{{ dialect.table(table) | text }}{% endset %}
 SELECT CAST(NULL AS name), pg_get_triggerdef(oid) FROM pg_catalog.pg_trigger WHERE tgrelid = {{ d.oid(table) }}
 UNION ALL
-SELECT NULL, pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite WHERE ev_class = {{ d.oid(table) }} AND rulename <> '_RETURN'
+SELECT NULL, pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite
+WHERE ev_class = {{ d.oid(table) }} AND rulename <> '_RETURN'
 UNION ALL
 SELECT attname, format('COMMENT ON COLUMN %s.%I IS %L', {{ name }}, attname, col_description(attrelid, attnum))
 FROM pg_catalog.pg_attribute WHERE attrelid = {{ d.oid(table) }} AND col_description(attrelid, NULLIF(attnum, 0)) <> ''

@@ -30,7 +30,7 @@ class Counting:
     centres: Mapping[str, float]
     #: If set, each scan of the rows is to count this many columns, because a scan costs more than its rows do.
     scan_width: int = 0
-    #: Whether the statement is kept, as a live model's definition or in a script.
+    #: Whether the statement is kept as a live model's view.
     in_view: bool = False
 
 

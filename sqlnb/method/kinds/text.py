@@ -114,10 +114,10 @@ class Text(Term):
         for number, term in terms.items():
             rows = counting.rows({cell_name(number): term.document(counting.columns)})
             context = {
-                "term": number,
+                "number": number,
+                "term": term,
                 "document": cell_of(number),
-                "tokens": term.tokens(counting.dialect, cell_of(number)),
-                "length_power": term.length_power,
+                "in_view": counting.in_view,
                 "by_words": term.splits_at_spaces(counting.dialect),
                 "repeated": term.reading is Reading.TEXT and counting.distinct[term.column] < _FEW,
             }

@@ -28,8 +28,9 @@ def values_of(dialect: Dialect, terms: Mapping[int, Term], rows: Unscored, carry
     values = [(number, key.sql, dialect.double(1)) for number, key in keys.items()]
     for number, term in terms.items():
         if isinstance(term, Text):
-            cells[cell_name(number, "tokens")] = term.tokens(dialect, term.document(rows.features))
-            documents.append(sql.of_tokens(carry, number, cell_of(number, "tokens"), term.length_power))
+            document = term.document(rows.features)
+            cells[cell_name(number, "tokens")] = expand(dialect, "term_list", term, document, rows.in_view)
+            documents.append(sql.of_tokens(carry, number, term, cell_of(number, "tokens"), rows.in_view))
         for name, cell, value, density in term.amounts(number, rows.features):
             cells[name], x = cell, Sql(f"r.{name}")
             if value is not None:

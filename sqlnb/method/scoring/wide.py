@@ -67,7 +67,7 @@ class Wide:
             return Addend({name: term.tokens(dialect, document)}, adds, lists.join(evidence, alias, columns))
         words = term.splits_at_spaces(dialect) and expand(dialect, "words", cell)
         key = expand(dialect, "document_key", cell, term.reading is Reading.TEXT and not words)
-        join = self.sql.tokens(evidence, alias, columns, name, key, term, words)
+        join = self.sql.tokens(evidence, alias, columns, name, key, term, words, self.rows.in_view)
         return Addend(
             {name: document, ROW_ID: expand(dialect, "row_number")}, read_from(alias, columns), join
         )
