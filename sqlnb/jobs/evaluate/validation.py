@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlnb.choose.design import TARGET_NAMES, Design, design_model
+from sqlnb.choose.design import Design, design_model
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, SqlnbWarning, warn
 from sqlnb.core.options import Options
@@ -18,7 +18,6 @@ from sqlnb.engines.base import Database
 from sqlnb.engines.connect import connect
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.labelled import Labelled
-from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs.evaluate.folds import FOLD, NEAR, USUAL_FOLDS, Dealt, Split, dealt
 from sqlnb.jobs.evaluate.groups import pure_group
@@ -27,7 +26,7 @@ from sqlnb.jobs.evaluate.result import Evaluation, evaluation
 from sqlnb.jobs.evaluate.sums import Request, measure, predictions_sql
 from sqlnb.jobs.predict.decision import positive_label
 from sqlnb.jobs.predict.prepare import parameters_for
-from sqlnb.jobs.train import counted, unconfirmed
+from sqlnb.jobs.train import counted, open_for_training, unconfirmed
 from sqlnb.method.counting import bad_weights
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.scoring.features import matched_to
@@ -101,7 +100,7 @@ def _held_out(design: Design, options: Options, split: Split, request: Request) 
         # The folds' models are made in DuckDB, so that the rows' database is only read.
         local = source.db.dialect.local_tables
         store = source.db if local else stack.enter_context(connect(":memory:").session())
-        check_size(design.spec, design.rows.count_classes() - 1)
+        check_size(design.spec, design.rows.count_classes())
         deal = stack.enter_context(dealt(design, split, auto=options.auto, blocks=request.blocks))
         making = _Making(store, stack, deal)
         apart = options.learned or deal.folds == 1
@@ -196,8 +195,7 @@ def check_rereadable(rows: Input, purpose: str) -> None:
 @contextmanager
 def opened(databases: Databases, rows: Input, options: Options) -> Iterator[Source]:
     reader = connect(":memory:") if rows.outside else databases.tables
-    expected = TARGET_NAMES if options.target is None else (options.target,)
-    with reader.session() as db, open_source(db, rows, expected) as source:
+    with reader.session() as db, open_for_training(db, rows, options) as source:
         yield source
 
 
