@@ -179,7 +179,6 @@ NARROWED = {
 }
 
 
-@pytest.mark.spark
 @pytest.mark.slow(but="duckdb")
 def test_narrowed_numbers_and_a_renamed_class_on_each_engine(box):
     types = {"amount": "DOUBLE", "age": "DOUBLE", "label": "VARCHAR"}

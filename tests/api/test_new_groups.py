@@ -35,7 +35,6 @@ def orders(customers=100, each=4, *, signal=0.0, pure=True):
     return pd.DataFrame(rows, columns=list(COLUMNS))
 
 
-@pytest.mark.spark
 @pytest.mark.slow(but="duckdb")
 def test_on_each_engine(box):
     box.create("orders", COLUMNS, orders().values.tolist())

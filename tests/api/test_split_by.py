@@ -53,9 +53,7 @@ def held_out(*db, **rows):
 
 
 @pytest.mark.slow(but="sqlite")
-@pytest.mark.parametrize(
-    "way", [pytest.param(way, marks=[pytest.mark.spark] * (way == "month first")) for way in WRITTEN]
-)
+@pytest.mark.parametrize("way", WRITTEN)
 def test_a_table_of_strings(box, way):
     box.create("sales", COLUMNS, [*sales(WRITTEN[way]), (40, "u", "a", " "), (41, "u", "a", None)])
     with pytest.warns(sqlnb.SqlnbWarning, match="Left out 2 rows without 'sold'"):
