@@ -5,7 +5,7 @@ A view or an export outlives the table that it was made for, a macro takes any t
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
@@ -46,8 +46,9 @@ class NumbersOrStrings(Column):
         key = self._numbers.key
         if key.family is Family.TEXT:
             return Key(self.text, key.family)
-        whole = key.family is Family.INTEGER
-        strings = self._expand("text_as_integer", self._strings.text) if whole else self._strings.unbounded
+        strings = self._strings.unbounded
+        if key.family is Family.INTEGER:
+            strings = self._expand("in_steps", self._strings.text, [partial(self._expand, "text_as_integer")])
         return Key(self._choose(strings, key.sql), key.family)
 
     @property

@@ -45,7 +45,8 @@ CASE WHEN {{ d.is_word(x) }} THEN LOWER({{ x }}) ELSE {{ d.normalise(x, by_value
 {# Such a value less its outer space if it is a decimal, and else NULL. #}
 {% macro known_decimal(x) -%}
 {% set trimmed = d.trim_spaces(x) %}
-CASE WHEN {{ d.is_word(x) }} THEN NULL WHEN {{ d.is_decimal(trimmed) }} THEN {{ trimmed }} END
+CASE WHEN {{ d.is_word(x) }} THEN NULL WHEN {{ d.is_decimal(x) }} THEN {{ x }}
+    WHEN {{ d.is_decimal(trimmed) }} THEN {{ trimmed }} END
 {%- endmacro %}
 {# 1 for such a decimal that is a whole number, and else 0. #}
 {% macro whole_or_zero(x) -%}

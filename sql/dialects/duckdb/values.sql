@@ -47,3 +47,11 @@ CASE WHEN regexp_full_match(CAST({{ x }} AS VARCHAR), '0|-?[1-9][0-9]*') THEN CA
 
 {# AT TIME ZONE would count years by the session's Calendar. #}
 {% macro in_utc(text) %}CAST(make_timestamp(epoch_us(CAST({{ text }} AS TIMESTAMPTZ))) AS VARCHAR){% endmacro %}
+
+{# As the default, but `x` comes an odd number of times. Otherwise DuckDB gives this one hash for every column, and
+   compares each with every other. #}
+{% macro bounded(x) -%}
+CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }}
+    WHEN isfinite({{ x }}) THEN {{ x }} / ABS({{ x }}) * {{ 1e100 | double }}
+END
+{%- endmacro %}

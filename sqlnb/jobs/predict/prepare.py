@@ -59,7 +59,7 @@ def prepared(
 
     `model` is given for a statement that is kept.
     """
-    if model is not None and not (job.view and job.source.db.dialect.fixed_view_types):
+    if model is not None and _outlasts_types(job, model):
         job = replace(job, source=replace(job.source, retypable=True))
     features = features_of(job)
     rows = Unscored(job.source.relation, features, {})
@@ -82,6 +82,14 @@ def prepared(
     if warned is not None:
         sample.warn_of_unknown(warned)
     return model, rows
+
+
+def _outlasts_types(job: Job, model: Parameters) -> bool:
+    """Whether a kept statement has to read its table even if that is made again with strings for numbers.
+
+    PostgreSQL lets nobody do that under a view. A view of DuckDB's that is too wide to follow its model fails then.
+    """
+    return not job.view or (model.follows and not model.dialect.fixed_view_types)
 
 
 def _one_row(job: Job, rows: Unscored, row: Mapping[str, object]) -> tuple[Parameters, Unscored]:

@@ -1,0 +1,153 @@
+"""Models, views and macros that each released format's commit really wrote, on each engine."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import duckdb
+import pytest
+from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities
+
+import sqlnb
+from sqlnb.method.schema import FORMAT
+
+#: By format.
+RELEASES = {1: "b94593e", 2: "49688bf"}
+
+MODELS = {
+    "plain": {**KINDS, "text": None, "exclude": ["id", "body"]},
+    "numbers": {"features": ["x"]},
+    "absent": {**KINDS, "text_model": "bernoulli", "stop_words": ["the"]},
+    "learned": {"auto": True, "text": "body"},
+    "following": {**KINDS, "text": None, "exclude": ["id", "body"], "live": True},
+}
+
+SCRIPT = """
+import json, os, sys, warnings
+import sqlnb
+
+assert sqlnb.__file__.startswith(os.getcwd())
+warnings.simplefilter("ignore")
+db, found = sys.argv[1], {}
+for name, options in json.loads(sys.argv[2]).items():
+    model = sqlnb.train(db, table="t", model=name, **options)
+    found[name] = model.predict(table="ask", keep=["id"], proba=True).to_dicts()
+    if "body" not in model.columns:
+        model.predict(table="ask", keep=["id"], proba=True, view=f"scored_{name}")
+print(json.dumps(found))
+"""
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """A function that gives a folder with the package as it was released, by its format."""
+
+    @cache
+    def unpacked(format):
+        folder, repository, commit = (
+            tmp_path_factory.mktemp("release"),
+            Path(__file__).parents[2],
+            RELEASES[format],
+        )
+        archive = subprocess.run(
+            ["git", "archive", commit, "sqlnb", "sql"], cwd=repository, capture_output=True
+        )
+        if archive.returncode:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this clone lacks commit {commit}")
+        subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
+        shutil.move(folder / "sql", folder / "sqlnb")
+        return folder
+
+    return unpacked
+
+
+def trained_by(package, models, box, tmp_path):
+    """The database, a function that runs SQL in it, and what the release predicted for each model."""
+    db = box.db
+    if box.engine == "duckdb":
+        db = str(tmp_path / "old.duckdb")
+        box.sql(f"ATTACH '{db}' AS old; COPY FROM DATABASE memory TO old; DETACH old")
+
+    def sql(statement):
+        if box.engine != "duckdb":
+            return box.sql(statement)
+        with duckdb.connect(db, read_only=True) as connection:
+            return connection.execute(statement).fetchall()
+
+    written = subprocess.run(
+        [sys.executable, "-c", SCRIPT, db, json.dumps(models)], cwd=package, capture_output=True
+    )
+    assert not written.returncode, written.stderr.decode()
+    return db, sql, json.loads(written.stdout)
+
+
+@pytest.mark.slow(but="duckdb")
+@pytest.mark.parametrize("format", RELEASES)
+def test_it_opens_answers_as_it_did_and_is_migrated_by_its_next_write(box, release, tmp_path, format):
+    box.create("t", MIXED, mixed_rows(240))
+    box.create("ask", MIXED, mixed_rows(9, seed=1))
+    box.create("later", MIXED, mixed_rows(12, seed=2, labels="ABD"))
+    db, sql, predicted = trained_by(release(format), MODELS, box, tmp_path)
+
+    def viewed(name):
+        return [p for row in sorted(sql(f"SELECT * FROM scored_{name}")) for p in row[3:]]
+
+    def stored_format(name):
+        [(spec,)] = sql(f"SELECT value FROM {name}__state WHERE part = 'model' AND feature = 'spec'")
+        return json.loads(spec)["format"]
+
+    for name, rows in predicted.items():
+        model, expected, has_view = (
+            sqlnb.load(db, name),
+            close(flat(rows)),
+            name in ("plain", "numbers", "following"),
+        )
+        assert probabilities(model) == expected
+        row = dict(zip(MIXED, mixed_rows(9, seed=1)[0], strict=True))
+        one = model.predict_one({column: row[column] for column in model.columns})
+        assert list(one.probabilities.values()) == close(flat(rows[:1]))
+        assert stored_format(name) == format
+        assert not has_view or viewed(name) == expected
+        if name == "following":
+            continue
+        model.update(priors="smoothed")
+        assert sql(f"SELECT part FROM {name}__store WHERE part = 'constant'")
+        assert stored_format(name) == FORMAT
+        assert probabilities(model) == expected
+        if has_view:
+            assert viewed(name) == expected
+            model.update(table="later")
+            assert viewed(name) == close(probabilities(model))
+
+
+@pytest.mark.slow(but="duckdb")
+@pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+def test_the_spellings_that_format_2_stored_wrongly_are_not_used(box, release, tmp_path):
+    columns = {"id": "INTEGER", "a": "VARCHAR", "y": "VARCHAR"}
+    box.create("t", columns, [(0, "F", "p"), (1, "T", "q"), (2, "3.1", "p"), (3, "3.9", "q")])
+    box.create("ask", columns, [(0, "N", "p"), (1, "3.10", "p"), (2, " 3.1", "p")])
+    models = {
+        name: {"categorical": "a", "exclude": "id", "live": name == "live"} for name in ("kept", "live")
+    }
+    db, sql, predicted = trained_by(release(2), models, box, tmp_path)
+    expected = close([1 / 2, 1 / 2, 2 / 3])
+    for name, rows in predicted.items():
+        assert [row["p_p"] for row in rows] == close([2 / 3] * 3)
+        model = sqlnb.load(db, name)
+        assert probabilities(model)[::2] == expected
+        assert flat(model.predict(query="SELECT * FROM ask", proba=True).to_dicts())[::2] == expected
+        assert [model.predict_one({"a": x}).probability for x in ("N", "3.10", " 3.1")] == expected
+        model.update()
+        assert [p for (p,) in sql(f"SELECT p_p FROM scored_{name} ORDER BY id")] == expected
+        routines = {
+            "duckdb": f"{name}_predict('ask')",
+            "postgresql": f"ask, {name}_predict_row(to_jsonb(ask))",
+        }
+        if box.engine in routines:
+            assert [
+                p for (p,) in sql(f"SELECT probability FROM {routines[box.engine]} ORDER BY id")
+            ] == expected
