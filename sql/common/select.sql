@@ -1,4 +1,5 @@
 {# Returns: `columns` of `relation`, which is called src, with an optional condition and limit. #}
+{% call(relation) scan(relation, d.barrier()) %}
 SELECT {{ columns | join }}
 FROM {{ relation }} AS src
 {% if where %}
@@ -7,3 +8,4 @@ WHERE {{ where }}
 {% if limit is not none %}
 LIMIT {{ limit }}
 {% endif %}
+{% endcall %}

@@ -2,7 +2,11 @@
    Reads:   `classes` and `terms`, SELECTs from count/. Their labels are turned into text only here, once a group.
    It is one statement, so every count comes from one snapshot. #}
 {% if once %}
-{% set source %}SELECT {{ once.columns | join }} FROM {{ once.relation }} AS src{% endset %}
+{% set source %}
+{% call(relation) scan(once.relation, d.barrier()) %}
+SELECT {{ once.columns | join }} FROM {{ relation }} AS src
+{% endcall %}
+{% endset %}
 {{ d.with_once() }} sqlnb_source AS {{ d.materialized() }}(
 {{ d.once(source, "sqlnb_source") }}
 )

@@ -4,7 +4,11 @@
 {{ between(loop, "UNION ALL ") }}SELECT {{ loop.index0 }}
 FROM (
     SELECT COUNT(r.x) AS spellings, COUNT(DISTINCT {{ d.text_key(d.as_text(any_spelling("r.x" | sql))) }}) AS meanings
-    FROM (SELECT DISTINCT {{ x }} AS x FROM {{ source }} AS src) AS r
+    FROM (
+        {% call(source) scan(source, d.barrier()) %}
+        SELECT DISTINCT {{ x }} AS x FROM {{ source }} AS src
+        {% endcall %}
+    ) AS r
 ) AS r
 WHERE r.meanings < r.spellings
 {% endfor %}

@@ -12,6 +12,8 @@ SELECT
     {{ columns | join }},
     src.sqlnb_serial * src.sqlnb_serial % {{ prime }} * src.sqlnb_serial % {{ prime }} AS sqlnb_number
 FROM (
+    {% call(source) scan(source, d.barrier()) %}
     SELECT src.*, ({{ d.as_integer(serial) }} % {{ prime }} * 1103515245 + 12345) % {{ prime }} AS sqlnb_serial
     FROM {{ source }} AS src{{ d.barrier() }}
+    {% endcall %}
 ) AS src{{ d.barrier() }}

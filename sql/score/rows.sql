@@ -1,13 +1,15 @@
 {# Returns: the start of a WITH clause: sqlnb_evidence if it is not stored, the `relations` that are made of it,
    and sqlnb_rows, the input's `cells` by name. If a later step will `reread` the rows, they are computed once. #}
 {% set select %}
+{% call(relation) scan(rows.relation, barrier) %}
     SELECT
     {% for name, x in cells.items() %}
         {{ x }} AS {{ name }}{% if not loop.last %},{% endif %}
 
     {% endfor %}
-    FROM {{ rows.relation }} AS src
+    FROM {{ relation }} AS src
     {{ barrier }}
+{% endcall %}
 {% endset %}
 {{ d.with_once() }}
 {% for name, relation in relations.items() %}

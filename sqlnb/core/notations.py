@@ -2,6 +2,8 @@
 
 import re
 
+from sqlnb.core.dialect import SPACES
+
 _CLOCK = (
     # A # stands for a zero that a month or a day may lack.
     ("#([0-9][0-9])", "$1"),
@@ -27,6 +29,8 @@ NOTATIONS: dict[str, tuple[tuple[str, str], ...]] = {
 
 
 def in_iso(text: str, notation: str) -> str:
+    """Less any space round it. A space that does not break, as some programs put before PM, is a plain one."""
+    text = text.strip(SPACES).replace("\xa0", " ").replace("\u202f", " ")
     for pattern, replacement in NOTATIONS[notation]:
         text = re.sub(pattern, replacement.replace("$", "\\"), text)
     return text

@@ -1,7 +1,7 @@
 """Turns the templates in sql/ into statements for one engine."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from types import SimpleNamespace
 from typing import Any
@@ -10,6 +10,7 @@ import jinja2
 
 from sqlnb.core import tokens
 from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.sharing import shared, split_shared
 from sqlnb.core.types import Family
 from sqlnb.core.version import __version__
 
@@ -50,6 +51,19 @@ def macros(dialect: Dialect, template: str) -> Any:
 def expand(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
     """One of the engine's macros from sql/dialects/, which templates know as `d`."""
     return Sql(getattr(_environment(dialect).globals["d"], macro)(*args, **keywords).strip())
+
+
+def _scan(dialect: Dialect, source: Sql, barrier: Sql, caller: Callable[[Sql], str]) -> Sql:
+    """For Jinja's `call`, whose body is a SELECT from the relation that it is given, `AS src`.
+
+    What is `shared` in it is worked out first. The `barrier` keeps the engine from copying that back.
+    """
+    slot = Sql("\0")  # No literal or name can hold this.
+    select, steps = split_shared(dialect, str(caller(slot)))
+    if not steps:
+        return Sql(select.replace(slot, source))
+    start = render(dialect, "common/steps", source=source, steps=steps, barrier=barrier)
+    return Sql(f"{start}\n{select.replace(slot, 'sqlnb_step0')}")
 
 
 def _marked(value: object) -> object:
@@ -100,6 +114,7 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
     environment.globals.update(
         d=engine_macros, dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens
     )
+    environment.globals.update(shared=shared, scan=partial(_scan, dialect))
     for layer in ("default", *dialect.folders):
         for file in _MACRO_FILES:
             if (root / "dialects" / layer / file).is_file():

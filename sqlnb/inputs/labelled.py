@@ -61,13 +61,16 @@ class Labelled:
         """Take from the sample what the statement that counts for this model needs to know."""
         columns = {name: self.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
         # Terms that combine features scan the rows many times, so what is costly is worked out once beforehand.
+        # So is what is derived, if each scan would parse JSON again, or if the rows are copied anyway.
         combined, used = any(len(term.readings) > 1 for term in spec.terms), list[Sql]()
         read = [self.label, *filter(None, [self.weight])]
         for i, (name, column) in enumerate(columns.items()):
             alias, cell = f"sqlnb_ready{i}", Sql(f"src.sqlnb_ready{i}")
-            if combined and name in spec.derived:
+            if name in spec.derived and (
+                combined or self.source.volatile or Reading.JSON in spec.inputs.values()
+            ):
                 used.append(Sql(f"{column.value} AS {alias}"))
-                columns[name] = replace(column, value=cell, derived=False)
+                columns[name] = replace(column.grouped(cell), derived=False)
                 continue
             read.append(column)
             if combined and column.reading is Reading.NUMBER and column.type.family in _SLOW_TO_CAST:

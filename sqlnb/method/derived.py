@@ -11,12 +11,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.notations import NOTATIONS, in_iso
 from sqlnb.core.render import expand
-from sqlnb.core.types import ColumnType, Family, Reading
+from sqlnb.core.sharing import abridged, shared
+from sqlnb.core.types import ColumnType, Family, Reading, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.python_values import read_value
 
@@ -25,9 +26,11 @@ TIME_PARTS = ("hour", "weekday", "day", "month")
 #: ISO 8601, as sql/dialects/default/derived.sql reads it: a day, a clock and an offset.
 _TIME = re.compile(
     r"(?:([1-9]\d{3}-\d\d-\d\d)(?:[ T](?=\d)|$))?"
-    r"(?:(\d\d:\d\d)(?::[0-5]\d(?:\.\d+)?)?(?: ?(Z|[-+][01]\d(?::?[0-5]\d)?))?)?",
+    r"(?:((?:[01]\d|2[0-3]):\d\d)(?::[0-5]\d(?:\.\d+)?)?(?: ?(Z|[-+][01]\d(?::?[0-5]\d)?))?)?",
     re.ASCII,
 )
+#: Both halves of a character beyond U+FFFF, as JSON escapes them, or else one half alone.
+_SURROGATE = re.compile(r"\\ud(?:[89ab]..\\ud[c-f]|(?P<lone>[89a-f]))", re.IGNORECASE)
 #: What no engine's JSON path can be trusted to hold.
 _UNFIT_FOR_PATH = re.compile(r"""["'\\\x00-\x1f]|\$\{|^\*?$""")
 
@@ -100,12 +103,14 @@ class JsonKey(Derived):
 
     def sql(self, column: Column) -> Column:
         dialect = column.dialect
-        document = expand(dialect, "json_document", column.value, column.type)
+        parent = expand(dialect, "json_document", column.value, column.type)
+        for key in self.path[:-1]:
+            parent = abridged(dialect, expand(dialect, "json_member", parent, key))
         family, macro = {
             Reading.LIST: (Family.LIST, "json_list"),
             Reading.NUMBER: (Family.FLOAT, "json_number"),
         }.get(self.reading, (Family.TEXT, "json_scalar"))
-        value = expand(dialect, macro, document, _Path(self.path))
+        value = shared(abridged(dialect, expand(dialect, macro, parent, self.path[-1])))
         return Column(dialect, column.name, ColumnType(family), value, self.reading, derived=True)
 
     def value(self, cell: str | None) -> Any:
@@ -120,26 +125,9 @@ class JsonKey(Derived):
         return None
 
 
-class _Path(NamedTuple):
-    """Keys as the dialects take them."""
-
-    keys: tuple[str, ...]
-
-    @property
-    def plain(self) -> str:
-        return "$" + "".join(f'."{key}"' for key in self.keys)
-
-    @property
-    def escaped(self) -> str:
-        return "$" + "".join(f".{json.dumps(key)}" for key in self.keys)
-
-
 def time_sql(column: Column, notation: str) -> Sql:
     """`parse_time` in SQL: a timestamp in UTC, or on SQLite a string that its date functions read."""
-    written = column.value
-    if (steps := NOTATIONS[notation]) and not column.type.dated:
-        written = expand(column.dialect, "in_iso", written, notation, steps)
-    return expand(column.dialect, "as_time", written, column.type)
+    return expand(column.dialect, "as_time", column.value, column.type, notation, NOTATIONS[notation])
 
 
 def fits_json_path(key: str) -> bool:
@@ -149,7 +137,7 @@ def fits_json_path(key: str) -> bool:
 @lru_cache(maxsize=8)
 def parse_time(text: str, notation: str) -> datetime | None:
     """To the minute. A time of day alone is given an arbitrary date."""
-    if text and (found := _TIME.fullmatch(in_iso(text, notation))):
+    if (iso := in_iso(text, notation)) and (found := _TIME.fullmatch(iso)):
         day, clock, zone = found.groups()
         with suppress(ValueError, OverflowError):
             time = datetime.fromisoformat(f"{day or '2001-01-02'} {clock or '00:00'}{zone or 'Z'}")
@@ -159,8 +147,13 @@ def parse_time(text: str, notation: str) -> datetime | None:
 
 @lru_cache(maxsize=8)
 def parse_object(text: str) -> dict[str, Any] | None:
+    """The dialects' `json_document`, if that is an object."""
+    # With each escaped backslash spelled another way, every backslash starts an escape.
+    text = text.replace("\\\\", "\\u005c").replace("\\u0000", "\\u0020")
     with suppress(ValueError, RecursionError):
-        return found if isinstance(found := json.loads(text), dict) else None
+        found = json.loads(text.encode().decode(), parse_constant=lambda _: None)
+        if isinstance(found, dict) and not any(escape["lone"] for escape in _SURROGATE.finditer(text)):
+            return found
     return None
 
 
@@ -169,6 +162,13 @@ def scalar_texts(items: list[Any]) -> list[str]:
 
 
 def _scalar_text(member: Any) -> str | None:
+    """The dialects' `json_scalar`. 2.50 is "2.5", and 1e2 is "100"."""
     if member is None or isinstance(member, str):
         return member
-    return None if isinstance(member, list | dict) else json.dumps(member)
+    if isinstance(member, bool):
+        return str(member).lower()
+    if isinstance(member, list | dict):
+        return None
+    text = str(member)
+    exact = isinstance(member, int) and (len(text) < 19 or len(text.rstrip("0")) > 15)
+    return text if exact else number_text(float(text))

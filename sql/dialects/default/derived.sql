@@ -1,24 +1,40 @@
 {# Features that are derived from a column: the parts of a time, and the members of a JSON object.
-   sqlnb/method/derived.py says the same in Python.
+   sqlnb/method/derived.py says the same in Python. What is `shared` is worked out once a row: see core/sharing.py.
 
    An engine must also define:
      matches(text, pattern), match_of(text, pattern)   whether a pattern is found; the text that it finds
      timestamp(day, clock, shift)     2024-05-01 at 10:30, less `shift` minutes. NULL if there is no such day
      bucket(x, cuts)                  how many cuts are at most `x`, which it reads once; else NULL or -1
-     json_document(x, type)           a column as the engine's JSON. NULL if it is not JSON
-     json_scalar(document, path)      a string's characters, a number's digits, true or false. NULL for anything else
-     json_list(document, path)        a list of an array's scalars, less the empty ones. Never NULL #}
+     json_document(x, type)           a column as the engine's JSON, after `json_mended`. NULL if that is not JSON by
+                                      RFC 8259, or has a lone surrogate
+     json_member(parent, key)         the last value under a key, however the key is escaped
+     json_scalar(parent, key)         that as a string's characters, `json_number_text`, true or false. Else NULL
+     json_list(parent, key)           a list of an array's scalars, less the empty ones. Never NULL #}
 
-{# A column as a timestamp in UTC. NULL if it is a string in another notation than ISO 8601's. #}
-{% macro as_time(x, type) %}{{ x if type.dated and not type.zoned else d.text_as_time(d.as_text(x)) }}{% endmacro %}
+{# A column as a timestamp in UTC. NULL if it is a string that the notation does not read. #}
+{% macro as_time(x, type, notation, steps) -%}
+{{ d.typed_time(x, type) if type.dated else d.written_time(x, notation, steps) }}
+{%- endmacro %}
+{% macro typed_time(x, type) %}{{ d.written_time(x, "iso", ()) if type.zoned else x }}{% endmacro %}
+{% macro written_time(x, notation, steps) -%}
+{{ shared(d.text_as_time(shared(d.in_iso(x, notation, steps)))) }}
+{%- endmacro %}
 
 {# A string in one of sqlnb/core/notations.py, whose `steps` these are, in ISO 8601. #}
 {% macro in_iso(x, notation, steps) -%}
 {% if steps %}{{ d.substitute(d.in_iso(x, notation, steps[:-1]), *steps[-1]) }}
-{%- else %}{{ d.time_string(x) }}{% endif %}
+{%- else %}{{ d.plainly_spaced(d.time_string(x)) }}{% endif %}
 {%- endmacro %}
 {% macro time_string(x) %}{{ d.as_text(x) }}{% endmacro %}
 
+{# Less any space round it, and with plain spaces for those that do not break. #}
+{% macro plainly_spaced(text) -%}
+{% set unbreaking = "\xa0\u202f" | select("in", dialect.spaces) | list %}
+{% for _ in unbreaking %}REPLACE({% endfor %}{{ d.trim_spaces(text) }}
+    {%- for space in unbreaking %}, {{ d.invisible(space) }}, {{ " " | text }}){% endfor %}
+{%- endmacro %}
+
+{# A timestamp in UTC. NULL if the text is not ISO 8601. #}
 {% macro text_as_time(text) -%}
 {% set clock = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?" %}
 {% set zone = " ?(Z|[-+][01][0-9](:?[0-5][0-9])?)" %}
@@ -48,13 +64,40 @@ COALESCE(({{ zone }} - {{ zone }} % 100) * 3 / 5 + {{ zone }} % 100, 0)
 
 {% macro json_text(document) %}{{ d.as_text(document) }}{% endmacro %}
 
-{# A number, or a string that holds one, as a double. #}
-{% macro json_number(document, path) %}{{ d.text_as_double(d.as_text(d.json_scalar(document, path))) }}{% endmacro %}
+{# The text of JSON, less what only some parsers take: NaN and Infinity become null, and \u0000 a space. #}
+{% macro json_mended(text) -%}
+CASE WHEN {% for odd in ("NaN", "Infinity", "u0000") %}{{ between(loop, " OR ") }}{{ d.holds(text, odd) }}{% endfor %}
 
-{# A function of a document and a path. SQLite and MariaDB find a key only as it is written, so "café" is also sought
-   as "caf\u00e9". #}
-{% macro json_call(function, document, path) -%}
-{% if path.escaped != path.plain %}COALESCE({{ function | sql }}({{ document }},
-    {{ path.escaped | text }}), {% endif -%}
-{{ function | sql }}({{ document }}, {{ path.plain | text }}){% if path.escaped != path.plain %}){% endif %}
+    THEN {{ d.json_finite(d.json_escaped(text)) }}
+    ELSE {{ text }} END
+{%- endmacro %}
+{% macro holds(text, part) %}{{ d.find(part | text, text) }} > 0{% endmacro %}
+
+{# The same JSON, in which every quote starts or ends a string, and every backslash starts an escape. #}
+{% macro json_escaped(text) -%}
+{{ d.replace_all(text, {"\\\\": "\\u005c", '\\"': "\\u0022", "\\u0000": "\\u0020"}) }}
+{%- endmacro %}
+
+{# A tab, which no string can hold, marks the words that lie between the strings. #}
+{% macro json_finite(text) -%}
+{{ d.substitute(d.substitute(text, '("[^"]*")|(NaN|-?Infinity)', "$1\t$2"), "\t(NaN|-?Infinity)", "\tnull") }}
+{%- endmacro %}
+
+{# Whether JSON escapes one half of a character beyond U+FFFF without the other. #}
+{% macro has_lone_surrogate(text) -%}
+{% set high, low = "[\\\\]u[dD][89abAB]..", "[\\\\]u[dD][c-fC-F].." %}
+{% set lone = high ~ "(?!" ~ low ~ ")|(?<!" ~ high ~ ")" ~ low %}
+CASE WHEN {{ d.holds(text, "\\u") }} THEN {{ d.matches(d.replace_all(text, {"\\\\": "/"}), lone) }} ELSE FALSE END
+{%- endmacro %}
+
+{# One text for all the ways to write a number: 2.5 for 2.50, and 100 for 1e2. Whole numbers keep their digits, but
+   for a round one beyond 1e18, since PostgreSQL writes 1e20 out in full. #}
+{% macro json_number_text(text, double) -%}
+CASE WHEN {{ d.is_digits(text) }} AND (LENGTH({{ text }}) < 19 OR LENGTH({{ d.trim_end(text, "0") }}) > 15)
+    THEN {{ text }} ELSE {{ d.number_text(double, Family.FLOAT) }} END
+{%- endmacro %}
+
+{# A number, or a string that holds one, as a double. #}
+{% macro json_number(parent, key) -%}
+{{ d.text_as_double(d.as_text(d.json_written(d.json_member(parent, key)))) }}
 {%- endmacro %}

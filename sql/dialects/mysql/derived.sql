@@ -15,19 +15,32 @@ CASE WHEN DAYOFMONTH({{ time }}) = {{ number }} THEN {{ time }} - INTERVAL ({{ s
 {%- else %}EXTRACT({{ part | upper | sql }} FROM {{ time }} + INTERVAL 0 SECOND){% endif %}
 {%- endmacro %}
 
-{% macro json_document(x, type) %}CASE WHEN JSON_VALID({{ d.as_text(x) }}) THEN {{ d.as_text(x) }} END{% endmacro %}
-
-{% macro _member(document, path) %}{{ d.json_call("JSON_EXTRACT", document, path) }}{% endmacro %}
-
-{% macro json_scalar(document, path) -%}
-CASE WHEN JSON_TYPE({{ _member(document, path) }}) NOT IN ('OBJECT', 'ARRAY', 'NULL')
-    THEN JSON_UNQUOTE({{ _member(document, path) }}) END
+{% macro json_document(x, type) -%}
+{% set text = d.json_mended(d.as_text(x)) %}
+{{ shared("CASE WHEN JSON_VALID(%s) THEN CAST(%s AS JSON) END" | safe | format(text, text)) }}
 {%- endmacro %}
 
+{% macro json_path(key) %}{{ ('$."' ~ key ~ '"') | text }}{% endmacro %}
+{% macro json_member(parent, key) %}JSON_EXTRACT({{ parent }}, {{ d.json_path(key) }}){% endmacro %}
+{% macro json_written(member) %}JSON_UNQUOTE({{ member }}){% endmacro %}
+
+{# MariaDB's parser takes a number beyond 1e308, whose cast is an error under a strict sql_mode. #}
+{% macro _scalar(member) -%}
+{% set text = d.as_text(member) %}
+CASE WHEN JSON_TYPE({{ member }}) IN ('STRING', 'BOOLEAN') THEN {{ d.as_text(d.json_written(member)) }}
+    WHEN ({{ d.text_as_double(text) }}) IS NOT NULL THEN {{ d.json_number_text(text, d.as_double(text)) }} END
+{%- endmacro %}
+
+{% macro json_scalar(parent, key) %}{{ _scalar(d.json_member(parent, key)) }}{% endmacro %}
+
 {# With the two empty strings that every list has. #}
-{% macro json_list(document, path) -%}
-CASE WHEN JSON_TYPE({{ _member(document, path) }}) = 'ARRAY'
-    THEN JSON_MERGE_PRESERVE({{ _member(document, path) }}, '["", ""]') ELSE '["", ""]' END
+{% macro json_list(parent, key) -%}
+{% set scalar = _scalar("j.item" | sql) %}
+(
+    SELECT JSON_MERGE_PRESERVE(COALESCE(JSON_ARRAYAGG({{ scalar }}), JSON_ARRAY()), '["", ""]')
+    FROM JSON_TABLE({{ d.json_member(parent, key) }}, '$[*]' COLUMNS (item JSON PATH '$')) AS j
+    WHERE LENGTH({{ scalar }}) > 0
+)
 {%- endmacro %}
 
 {% macro bucket(x, cuts) %}INTERVAL({{ x }}, {{ cuts | map("double") | join }}){% endmacro %}

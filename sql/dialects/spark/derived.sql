@@ -11,25 +11,31 @@ EXTRACT({{ ("DAYOFWEEK_ISO" if part == "weekday" else part | upper) | sql }} FRO
 
 {# A variant. #}
 {% macro json_document(x, type) -%}
-{% set nested = type.native.startswith(("STRUCT", "MAP")) %}
-try_parse_json({% if nested %}to_json({{ x }}){% else %}{{ d.as_text(x) }}{% endif %})
+{% set written = "to_json(%s)" | safe | format(x) if type.native.startswith(("STRUCT", "MAP")) else d.as_text(x) %}
+{% set text = shared(d.json_mended(written)) %}
+{% set document %}CASE WHEN NOT {{ d.has_lone_surrogate(text) }} THEN try_parse_json({{ text }}) END{% endset %}
+{{ shared(document) }}
 {%- endmacro %}
 {% macro json_text(document) %}to_json({{ document }}){% endmacro %}
 
-{% macro _member(document, path, type) -%}
-try_variant_get({{ document }}, {{ ('$["' ~ '"]["'.join(path.keys) ~ '"]') | text }}, {{ type | text }})
+{% macro json_member(parent, key, type="variant") -%}
+try_variant_get({{ parent }}, {{ ('$["' ~ key ~ '"]') | text }}, {{ type | text }})
 {%- endmacro %}
-{% macro _text(variant) -%}
-CASE WHEN LEFT(to_json({{ variant }}), 1) NOT IN ('{', '[') THEN TRY_CAST({{ variant }} AS STRING) END
+{% macro json_written(member) %}TRY_CAST({{ member }} AS STRING){% endmacro %}
+
+{# The scalars of an array of variants, with NULL for what is none. #}
+{% macro _scalars(items) -%}
+{% set text = "to_json(item)" | sql %}
+transform({{ items }}, item -> CASE WHEN LEFT({{ text }}, 1) IN ('"', 't', 'f') THEN {{ d.json_written("item" | sql) }}
+    ELSE {{ d.json_number_text(text, d.text_as_double(text)) }} END)
 {%- endmacro %}
 
-{% macro json_scalar(document, path) %}{{ _text(_member(document, path, "variant")) }}{% endmacro %}
+{% macro json_scalar(parent, key) -%}
+{{ _scalars("array(%s)" | safe | format(d.json_member(parent, key))) }}[0]
+{%- endmacro %}
 
-{% macro json_list(document, path) -%}
-COALESCE(
-    filter(transform({{ _member(document, path, "array<variant>") }}, item -> {{ _text("item" | sql) }}),
-        item -> item <> ''),
-    array())
+{% macro json_list(parent, key) -%}
+COALESCE(filter({{ _scalars(d.json_member(parent, key, "array<variant>")) }}, item -> item <> ''), array())
 {%- endmacro %}
 
 {% macro bucket(x, cuts) -%}

@@ -1,5 +1,6 @@
 """SQLite."""
 
+import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -25,6 +26,8 @@ class SQLite(Dialect):
     typed_columns = False
     max_columns = 2_000
     groups_by_one_key = True
+    #: Whether this process's SQLite can read JSONB, its binary form of JSON.
+    reads_jsonb = sqlite3.sqlite_version_info >= (3, 45)
 
     def native_type(self, column: ColumnType) -> Sql:
         """A declared type is only a name here: CAST('2024-05-01' AS DATE) is 2024."""

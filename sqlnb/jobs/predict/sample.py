@@ -11,7 +11,7 @@ from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, sample_size
 from sqlnb.method.categories import matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds import Categorical, Term, Text
-from sqlnb.method.matching import normalise
+from sqlnb.method.matching import cells_of, normalise
 from sqlnb.store import fetching
 from sqlnb.store.handle import Job
 
@@ -67,7 +67,8 @@ class ScoringSample:
 
     @cached_property
     def corrections(self) -> dict[str, dict[str, str]]:
-        return fetching.corrections(self._job.store, self._job.revision, self.cells)
+        cells = {name: cells_of(self._features[name], some) for name, some in self.cells.items()}
+        return fetching.corrections(self._job.store, self._job.revision, cells)
 
     def warn_of_unknown(self, warned: set[str]) -> None:
         """Warn once of each feature that is not in `warned`, and add it."""

@@ -25,7 +25,7 @@ def explain_sql(
     dialect, spec, whole = model.dialect, model.spec, Family.INTEGER
     names = [prefix + name for name in EXPLAIN_COLUMNS]
     check_names(dialect, rows.kept or (), names)
-    carried, kept = carried_cells(dialect, rows)
+    carried, kept = carried_cells(model, rows)
     shares = rolled_terms(spec) if inputs else {}
     unrolled = {number: term for number, term in spec.numbered.items() if number not in shares}
     listed = values_of(dialect, unrolled, rows, list(carried))

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, render
+from sqlnb.core.sharing import shared
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.output import Output, check_names
@@ -19,7 +20,7 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     dialect, spec, labels = model.dialect, model.spec, model.labels
     names = output.names(dialect, labels)
     check_names(dialect, rows.kept or (), names.all)
-    carried, kept = carried_cells(dialect, rows)
+    carried, kept = carried_cells(model, rows)
     relative = not output.scores
     if shapes.choose(model, rows) is shapes.Shape.LONG:
         shaped, relations = list(long.addends(model, rows)), unstored(model)
@@ -77,11 +78,13 @@ def statement(template: str, model: Parameters, rows: Unscored, /, **context: ob
     )
 
 
-def carried_cells(dialect: Dialect, rows: Unscored) -> tuple[dict[Sql, Sql], list[Sql]]:
+def carried_cells(model: Parameters, rows: Unscored) -> tuple[dict[Sql, Sql], list[Sql]]:
     """What goes with each row, under names of our own, and how the result gives it back."""
+    dialect = model.dialect
     if rows.kept is None:
-        whole = expand(dialect, "struct_as_row", cell_of(0, "kept"))
-        return {cell_name(0, "kept"): expand(dialect, "row_as_struct")}, [whole]
+        row, whole = expand(dialect, "row_as_struct"), expand(dialect, "struct_as_row", cell_of(0, "kept"))
+        # Packed after the steps that derive features, the row would have their columns too.
+        return {cell_name(0, "kept"): shared(row) if model.spec.derived else row}, [whole]
     carried = {cell_name(i, "kept"): value for i, value in enumerate(rows.kept.values())}
     kept = [Sql(f"r.{cell} AS {dialect.name(name)}") for cell, name in zip(carried, rows.kept, strict=True)]
     return carried | ({Sql("ordinal"): rows.order} if rows.order else {}), kept
