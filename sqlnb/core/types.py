@@ -104,9 +104,6 @@ class CompoundType(ColumnType):
         """The type of a built-in array's items. Any other type is its own."""
         return ColumnType(self.family, self.engine, self.native.removesuffix("[]"))
 
-    def as_label(self) -> ColumnType:
-        return ColumnType(self.family, self.engine, self.native, defined_as=self.defined_as)
-
 
 class WrittenTimeType(ColumnType):
     """That of SQLite's timestamps. They are strings, which a prediction equals only if it keeps their spelling."""

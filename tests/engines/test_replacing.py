@@ -188,8 +188,7 @@ def test_a_table_keeps_its_properties_and_comments(box, model):
     assert ("probability", "double", "how sure") in box.sql("DESCRIBE TABLE scored")
 
 
-@pytest.mark.spark
-@pytest.mark.parametrize("verb", ["predict", "explain"])
+@pytest.mark.parametrize("verb", [pytest.param("predict", marks=pytest.mark.spark), "explain"])
 def test_a_plain_column_of_the_users_stays(box, model, verb):
     options = {"proba": True, "top": 2} if verb == "predict" else {}
     getattr(model, verb)(table="t", keep=["colour"], prefix="nb_", **options).save("scored")
