@@ -9,7 +9,7 @@ from sqlnb.core.types import Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.summary import check_addends
 
-_FIRST_ROWS = 100
+_FIRST_ROWS = 50
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 _MAY_BE_TIME = re.compile(r"\d[-/.:]\d+[-/.:]\d")
 
