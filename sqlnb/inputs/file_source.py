@@ -12,13 +12,14 @@ from sqlnb.core.types import ColumnType
 from sqlnb.engines.base import Database
 from sqlnb.engines.duckdb.database import DuckDatabase, column_type
 from sqlnb.inputs.files import FileOptions, FileTable, open_file
-from sqlnb.inputs.source import Input, Source
+from sqlnb.inputs.mixed import MixedSource
+from sqlnb.inputs.source import Input
 from sqlnb.method.columns import Column
 from sqlnb.method.notation import Notation
 
 
 @dataclass(frozen=True, kw_only=True)
-class FileSource(Source):
+class FileSource(MixedSource):
     file: FileTable
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
@@ -76,5 +77,6 @@ def open_file_source(
             is_file=True,
             kinds=file.kinds,
             not_features=file.not_features,
+            mixed=file.columns.cells.mixed,
             file=file,
         )

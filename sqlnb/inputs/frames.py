@@ -34,11 +34,11 @@ def prepared(data: Any) -> Any:
         column = data.iloc[:, i]
         data.isetitem(i, _settled(column))
         if (real := _real_among_strings(column)) is not None:
-            data[real_mark(str(name))] = real
+            data[real_flag(str(name))] = real
     return data
 
 
-def real_mark(name: str) -> str:
+def real_flag(name: str) -> str:
     """The name of a column that is added beside one of both strings and real numbers, to say which are the numbers."""
     return f"sqlnb:real {name}"
 
@@ -51,7 +51,7 @@ def _real_among_strings(column: Any) -> Any:
     real = (
         column.map(lambda cell: isinstance(cell, Real | Decimal)).to_numpy(bool) & column.notna().to_numpy()
     )
-    return real if real.any() else None
+    return real if real.any() and any(isinstance(cell, str) for cell in column) else None
 
 
 def _names(data: Any) -> list[Any]:

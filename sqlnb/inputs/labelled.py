@@ -24,7 +24,7 @@ from sqlnb.method.spec import Spec
 #: The sample has at most this many rows and about this many cells, each cut to this many characters.
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_CHARACTERS = 1_000, 40_000, 500
 #: DuckDB's time to plan a SELECT grows with the square of its columns, so the sample takes this many at once.
-_SAMPLED_TOGETHER = 500
+SAMPLED_TOGETHER = 500
 #: A bound on a statement's scans times the width of what they scan.
 _SCANNED_COLUMNS = 50_000
 #: Wide rows are few below this many, plus this many for each column if they are not in a table.
@@ -134,7 +134,7 @@ class Labelled:
     def _heads(self) -> list[list[Any]]:
         """The first rows, as a label and cells, for each chunk of the columns."""
         cells = {Sql(f"x{i}"): self._sampled(column) for i, column in enumerate(self.columns.values())}
-        chunks = list(chunked_items(cells, _SAMPLED_TOGETHER)) or [{}]
+        chunks = list(chunked_items(cells, SAMPLED_TOGETHER)) or [{}]
         return [self.ask("head", some, limit=sample_size(len(cells))) for some in chunks]
 
     @property

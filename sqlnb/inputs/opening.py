@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -14,24 +14,20 @@ from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import DbObject, scratch_name
 from sqlnb.inputs import frames
+from sqlnb.inputs.mixed import MixedSource
 from sqlnb.inputs.source import Input, Source, find_table, look_up
 from sqlnb.method.python_values import NumberText, read_row, value_text
 from sqlnb.method.spec import Spec
 
 
-@dataclass(frozen=True, kw_only=True)
-class _FrameSource(Source):
-    #: The columns that hold both real numbers and strings, which DuckDB gives as strings.
-    mixed: Collection[str]
-
+class _FrameSource(MixedSource):
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
-        """A model's notation is for the strings, so the numbers lose their marks."""
-        found = super()._values(wanted)
-        for name in self.mixed if self.spec and self.spec.notations else ():
-            if wanted.get(name) == Reading.NUMBER:
-                kind, cell = found[name]
-                cells = macros(self.db.dialect, "inputs/files/cells")
-                found[name] = kind, Sql(cells.markless(cell, self.kept(frames.real_mark(name))))
+        """A model's notation is for the strings, so where it has one the real numbers lose their points."""
+        found, cells = super()._values(wanted), macros(self.db.dialect, "inputs/files/cells")
+        for name in found.keys() & self.mixed:
+            (kind, cell), noted = found[name], self.spec and self.spec.notations
+            plain = cells.markless if noted and wanted[name] == Reading.NUMBER else cells.untagged
+            found[name] = kind, Sql(plain(cell))
         return found
 
 
@@ -49,9 +45,10 @@ def open_source(
     elif rows.data is not None:
         with _frame(db, rows.data) as relation:
             types = dict(db.describe(relation))
-            mixed = [name for name in types if frames.real_mark(name) in types]
-            for name in mixed:
-                del types[frames.real_mark(name)]
+            flags = {name: flag for name in types if (flag := frames.real_flag(name)) in types}
+            if flags:
+                relation = db.render("inputs/tagged_frame", frame=relation, flags=flags)
+                types = dict(db.describe(relation))
             yield _FrameSource(
                 db=db,
                 relation=relation,
@@ -61,7 +58,7 @@ def open_source(
                 volatile=not rows.outside,
                 kinds=frames.declared_kinds(rows.data),
                 not_features=frames.unnamed(rows.data, types),
-                mixed=mixed,
+                mixed=list(flags),
             )
     elif rows.query is not None:
         query = _statement(rows.query, db.dialect)

@@ -33,7 +33,8 @@ def rows(route, folder, **columns):
 
 @pytest.mark.parametrize("route", ["jsonl", "several files", "xlsx", "frame"])
 @pytest.mark.parametrize(
-    ("cells", "numbers"), [([1.234, "17,50", 2], [1.234, 17.5, 2]), ([-17.5, "1.234"], [-17.5, 1234])]
+    ("cells", "numbers"),
+    [([1.234, "17,50", 2], [1.234, 17.5, 2]), ([-17.5, "1.234", 1.234], [-17.5, 1234, 1.234])],
 )
 def test_scoring(model, tmp_path, route, cells, numbers):
     scored = model.predict(**rows(route, tmp_path, x=cells), keep="x", proba=True).to_dicts()
@@ -48,3 +49,10 @@ def test_training(duck, tmp_path, route):
     assert list(sqlnb.train(duck.db, **given, model="m").features) == ["x"]
     means = duck.sql("SELECT mean FROM m_gaussians ORDER BY label")
     assert [mean for (mean,) in means] == pytest.approx([9.367, 500.25])
+
+
+def test_they_stay_real_in_the_copy_that_cross_validation_makes(tmp_path):
+    # The classes lie apart only if 1.234 is a little over one, and the string 1.500 is not.
+    small, large = [1.234, 1.567, 1.891, "2,5"] * 3, ["1.500", 1400.5, "1.600", 1550.25] * 3
+    given = rows("jsonl", tmp_path, x=small + large, y=["small"] * 12 + ["large"] * 12)
+    assert sqlnb.cross_validate(**given, folds=2, gaussian="x").accuracy == 1

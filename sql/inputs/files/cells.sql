@@ -104,12 +104,19 @@ COALESCE(
 CASE WHEN {{ cleaned(cell) }} NOT IN ({{ texts | map("text") | join }}) THEN {{ cell }} END
 {%- endmacro %}
 
-{# A cell's text, but a real number's as 1234e-3, which has no mark to be read as one between thousands. #}
-{% macro markless(cell, is_real) -%}
-{% set digits %}split(printf('%.16e', TRY_CAST({{ cell }} AS DOUBLE)), 'e'){% endset %}
-CASE WHEN {{ is_real }} AND contains({{ as_text(cell) }}, '.')
-    THEN replace({{ digits }}[1], '.', '') || 'e' || (CAST({{ digits }}[2] AS INTEGER) - 16)
-    ELSE {{ as_text(cell) }}
+{# In a column of both real numbers and strings, a real number with a point ends in this. Cleaning takes it for spaces. #}
+{% set tag = "\u200b\ufeff\u200b" %}
+{% macro tagged(cell, is_real) -%}
+{{ as_text(cell) }} || if({{ is_real }} AND contains({{ as_text(cell) }}, '.'), {{ tag | text }}, '')
+{%- endmacro %}
+{% macro untagged(cell) %}replace({{ cell }}, {{ tag | text }}, ''){% endmacro %}
+
+{# Such a cell, with a real number as 1234e-3, which has no mark to be taken for one between thousands. #}
+{% macro markless(cell) -%}
+{% set parts %}split(printf('%.16e', TRY_CAST({{ untagged(cell) }} AS DOUBLE)), 'e'){% endset %}
+CASE WHEN ends_with({{ cell }}, {{ tag | text }})
+    THEN replace({{ parts }}[1], '.', '') || 'e' || (CAST({{ parts }}[2] AS INTEGER) - 16)
+    ELSE {{ cell }}
 END
 {%- endmacro %}
 

@@ -1,5 +1,6 @@
 {# A relation: the rows of the parsed files under their columns' names, with their position and without their totals.
-   `marks` names the columns that say which cells of another are real numbers. #}
+   The real numbers of the `tagged` columns get their tag. #}
+{% import "inputs/files/cells.sql" as cells %}
 (
 {% for path, columns, real, mixed, totals in parts %}
     {% if not loop.first %}
@@ -7,10 +8,12 @@
     {% endif %}
     SELECT
         {% for index, name in columns.items() %}
-        part.c{{ index }} AS {{ name | name }},
-        {% if name in marks %}
-        {% if index in mixed %}part.real{{ index }}{% elif index in real %}true{% else %}false{% endif %} AS {{ marks[name] | name }},
+        {% set cell %}part.c{{ index }}{% endset %}
+        {% if name in tagged and (index in mixed or index in real) %}
+        {% set is_real %}{% if index in mixed %}part.real{{ index }}{% else %}true{% endif %}{% endset %}
+        {% set cell = cells.tagged(cell, is_real) %}
         {% endif %}
+        {{ cell }} AS {{ name | name }},
         {% endfor %}
         {{ loop.index0 * step }} + part.file_row_number AS {{ position | name }}
     FROM read_parquet({{ path }}, hive_partitioning = false) AS part

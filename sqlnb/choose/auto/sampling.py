@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sqlnb.choose.auto.candidates import Array, Form, Sample
+from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import expand, render
-from sqlnb.core.types import Reading
-from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, Labelled
+from sqlnb.core.render import expand, render, select_sql
+from sqlnb.core.types import Name, Reading
+from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, SAMPLED_TOGETHER, Labelled
 from sqlnb.method.columns import Column
 from sqlnb.method.derived import scalar_texts
 
@@ -78,16 +79,34 @@ def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] 
     # Rare classes are drawn at higher rates, up to a tenth of the sample between them.
     rate, floor = size / max(table_rows, 1), max(size / 10 / max(len(classes), 1), 20)
     rates = {label: floor / int(n) for label, n, *_ in classes if floor / int(n) > rate}
-    relation = _share(rows, rows.columns, rate, rates) if rate < 1 else None
-    # The limit is a safeguard, for a query whose rows differ from one run to the next.
-    limit = int(2 * (size + floor * len(rates)))
-    select = rows.rows(cells, relation, rows.label.text)
-    drawn = db.query("inputs/profile/head", rows=select, cells=[Sql("w"), *cells], limit=limit)
+    if rows.scan_width:
+        drawn = _in_chunks(rows, cells, _share(rows, rows.columns, rate, rates))
+    else:
+        relation = _share(rows, rows.columns, rate, rates) if rate < 1 else None
+        # The limit is a safeguard, for a query whose rows differ from one run to the next.
+        drawn = _fetch(rows, cells, relation, limit=int(2 * (size + floor * len(rates))))
     totals = {label: float(weight) for label, _, weight, _ in classes}
     columns = {
         name: (column.reading, name in numbers, name in texts) for name, column in rows.columns.items()
     }
     return _shuffled([row for row in drawn if row[0] in totals], columns, totals, table_rows)
+
+
+def _fetch(rows: Labelled, cells: Mapping[Sql, Sql], relation: Sql | None, limit: int) -> list[Any]:
+    """Each row's label, weight and cells."""
+    select = rows.rows(cells, relation, rows.label.text)
+    return rows.source.db.query("inputs/profile/head", rows=select, cells=[Sql("w"), *cells], limit=limit)
+
+
+def _in_chunks(rows: Labelled, cells: Mapping[Sql, Sql], share: Sql) -> list[Any]:
+    """The same for more columns than one statement should take. They are read from one copy of the `share`."""
+    db, found = rows.source.db, dict[int, list[Any]]()
+    with db.scratch(select_sql(db.dialect, [Sql("*")], share), Name((), rows.source.stem)) as copy:
+        for some in chunked_items(cells, SAMPLED_TOGETHER):
+            numbered = {Sql("number"): Sql("src.sqlnb_row"), **some}
+            for label, weight, number, *values in _fetch(rows, numbered, copy, MOST_CELLS):
+                found.setdefault(number, [label, weight]).extend(values)
+    return [found[number] for number in sorted(found)]
 
 
 def _share(rows: Labelled, names: Iterable[str], rate: float, rates: Mapping[str, float]) -> Sql:

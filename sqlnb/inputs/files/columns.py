@@ -240,7 +240,7 @@ class ColumnReader:
         """Labels are numbers only where that changes none, except that 1.0 among 1s is 1."""
         if tally.only("whole"):
             return self._numbers(name, tally)
-        if tally.only("whole", "point", "either point", *["exponent"] * (name in self.cells.is_real)):
+        if tally.only("whole", "point", "either point", *["exponent"] * (name in self.cells.mixed)):
             [(unchanged, all_whole)] = self.cells.run("round_trip", cell=raw(name))
             if unchanged or (all_whole and tally.count("whole")):
                 type = "DOUBLE" if unchanged else "BIGINT"

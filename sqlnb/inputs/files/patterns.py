@@ -1,7 +1,7 @@
 """Looks over the cells of a file's columns: how many there are of each pattern, and where."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -64,8 +64,8 @@ class Cells:
     #: The unit of each column whose cells are read without it. It is "" if they only have an accountant's sign.
     units: dict[str, str] = field(default_factory=dict)
     tallies: dict[str, Tally] = field(default_factory=dict)
-    #: For each column that holds both real numbers and strings, a condition that tells the numbers.
-    is_real: Mapping[str, Sql] = field(default_factory=dict)
+    #: The columns that hold both real numbers and strings.
+    mixed: Collection[str] = ()
     #: The texts that are read as blank cells in a column.
     _blanks: dict[str, list[str]] = field(default_factory=dict)
 
@@ -85,11 +85,7 @@ class Cells:
 
     def number(self, name: str) -> Sql:
         """The text in which to look for a number."""
-        cell = (
-            expand("markless", self.cell(name), self.is_real[name])
-            if name in self.is_real
-            else self.cell(name)
-        )
+        cell = expand("markless", self.cell(name)) if name in self.mixed else self.cell(name)
         return expand("without_unit", cell) if name in self.units else cell
 
     def tally(self, wanted: Mapping[str, str | None]) -> None:

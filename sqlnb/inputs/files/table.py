@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,7 +22,6 @@ from sqlnb.inputs.files.patterns import Cells
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path, no_room, open_scratch
 from sqlnb.inputs.files.totals import ends_in_totals
 from sqlnb.inputs.files.workbook import read_workbook
-from sqlnb.inputs.frames import real_mark
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -64,12 +64,11 @@ def open_file(
         else:
             files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
             parts = _parts(scratch, files, pattern, options, expected)
-        relation, marks = (
-            _stack(scratch, parts, expected) if parts else (_parquet(scratch, files, pattern), {})
+        relation, mixed = (
+            _stack(scratch, parts, expected) if parts else (_parquet(scratch, files, pattern), ())
         )
-        columns = {name: type for name, type, *_ in scratch.run("describe", relation=relation)}
-        for own in (_POSITION, *marks.values()):
-            del columns[own]
+        columns = _types(scratch, relation)
+        del columns[_POSITION]
 
         def locate(position: int) -> str:
             index, row = divmod(position, _ROWS_PER_FILE)
@@ -81,10 +80,7 @@ def open_file(
         delimiter = parts[0].delimiter if parts else None
         named = {name for part in parts for name in part.names if name}
         unnamed = dict.fromkeys(columns.keys() - named if named else (), "the header gives it no name")
-        is_real = {
-            name: DUCKDB.name("src", mark) for name, mark in marks.items() if columns[name] == "VARCHAR"
-        }
-        cells = Cells(scratch, relation, position, locate, is_real=is_real)
+        cells = Cells(scratch, relation, position, locate, mixed=mixed)
         reader = ColumnReader(cells, columns, bool(parts), delimiter)
         if folder:
             yield FileTable(reader, paths, folder.resolve().name or "model", DOCUMENT_KINDS, NOT_FEATURES)
@@ -154,10 +150,10 @@ def _parquet(scratch: Scratch, files: list[File], pattern: str) -> Sql:
     )
 
 
-def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> tuple[Sql, dict[str, str]]:
+def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> tuple[Sql, Collection[str]]:
     """The parts' rows one after another, with columns matched by name.
 
-    A column that holds real numbers and other values gets a second one, which tells the numbers. Those are named too.
+    Also gives the columns that hold both real numbers and strings, as inputs/mixed.py has them.
     """
     layouts, ends = zip(*(_layout(scratch, part, expected) for part in parts), strict=True)
     headings: dict[str, str] = {}
@@ -173,17 +169,26 @@ def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> tu
                 "Use a pattern that matches only files of one table.",
             )
     columns = [{i: headings[name.lower()] for name, i in layout.items()} for layout in layouts]
-    real, others, mixed = set[str](), set[str](), set[str]()
-    for part, own in zip(parts, columns, strict=True):
-        for i, name in own.items():
-            (mixed if i in part.mixed else real if i in part.real else others).add(name)
-    marks = {name: real_mark(name) for name in mixed | (real & others)}
+    real = {own[i] for part, own in zip(parts, columns, strict=True) for i in part.real if i in own}
+    mixed = {own[i] for part, own in zip(parts, columns, strict=True) for i in part.mixed if i in own}
     selections = [
         (literal_path(part.parquet), own, part.real, part.mixed, end)
         for part, own, end in zip(parts, columns, ends, strict=True)
     ]
-    context = {"parts": selections, "marks": marks, "step": _ROWS_PER_FILE, "position": _POSITION}
-    return render(DUCKDB, "inputs/files/stack", **context), marks
+    stacked = partial(
+        render, DUCKDB, "inputs/files/stack", parts=selections, step=_ROWS_PER_FILE, position=_POSITION
+    )
+    if real and len(parts) > 1:  # Another file may have strings there.
+        mixed |= {
+            name
+            for name, type in _types(scratch, stacked(tagged=())).items()
+            if name in real and type == "VARCHAR"
+        }
+    return stacked(tagged=mixed), mixed
+
+
+def _types(scratch: Scratch, relation: Sql) -> dict[str, str]:
+    return {name: type for name, type, *_ in scratch.run("describe", relation=relation)}
 
 
 def _layout(scratch: Scratch, part: Part, expected: Collection[str]) -> tuple[dict[str, int], int | None]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
+from sqlnb.inputs.mixed import shown
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.jobs.predict.prepare import prepared
 from sqlnb.jobs.predict.recipe import Recipe
@@ -81,7 +82,7 @@ class Explaining:
 
 
 def _kept(job: Job, names: list[str]) -> dict[str, Sql]:
-    return {name: job.source.kept(name) for name in names}
+    return {name: shown(job.source, name) for name in names}
 
 
 def _lasting(
