@@ -53,7 +53,7 @@ FROM sqlnb_vocabulary AS v
 {{ most | sql }} - {{ 1e-14 | double }} * ABS({{ most | sql }}) - {{ 1e-12 | double }}
 {%- endmacro %}
 
-{# Whether the probability `p` is at least `level`. Rounding errs in the odds, so the allowance for it shrinks near 1. #}
+{# Whether the probability `p` is at least `level`. Rounding errs in the odds, so less is allowed for near 1. #}
 {% macro reaches(p, level) %}{{ p | sql }} >= {{ (level - 1e-12 * level * (1 - level)) | double }}{% endmacro %}
 
 {# A macro that takes a list, of the columns <prefix>0, <prefix>1 and so on. #}
