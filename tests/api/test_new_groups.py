@@ -90,3 +90,13 @@ def test_a_stored_model_that_has_seen_the_customers_or_has_not(cli, tmp_path):
 def test_nothing_is_said_if_labels_vary_or_customers_do_not_return_or_the_model_is_good(rows):
     with warnings.catch_warnings(action="error"):
         assert sqlnb.cross_validate(orders(**rows), folds=2).new_groups is None
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+def test_an_id_of_bytes_that_are_no_text(box):
+    kind = {"postgresql": "BYTEA", "mysql": "BINARY(3)", "mariadb": "BINARY(3)"}.get(box.engine, "BLOB")
+    rows = orders().assign(customer_id=lambda rows: [bytes([255, 0, 128 + i]) for i in rows.customer_id])
+    box.create("orders", COLUMNS | {"customer_id": kind}, rows.values.tolist())
+    found = sqlnb.cross_validate(box.db, table="orders", folds=2, features="town,job,amount")
+    assert found.new_groups.column == "customer_id" and found.new_groups.roc_auc < 0.65

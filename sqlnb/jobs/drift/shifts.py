@@ -102,9 +102,8 @@ def of_labels(
     """The shift of the classes' shares, and whether more labels are unknown than chance would give."""
     shift = of_values(old, new, old_size, new_size, unit)
     expected = sum(n for n in old.values() if n <= unit) / sum(old.values())
-    return shift, shift.unknown > expected and of_one_share(
-        expected, shift.unknown, old_size, new_size
-    ).certain
+    unknown = of_one_share(expected, shift.unknown, old_size, new_size)
+    return shift, shift.unknown > expected and unknown.certain
 
 
 def of_numbers(mean: float, square: float, old_size: float, new_size: float, narrowed: bool = False) -> Shift:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sqlnb.choose.design import Design
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import select_sql
+from sqlnb.core.render import macros, select_sql
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
@@ -154,7 +154,12 @@ def _labels(rows: Labelled) -> list[str]:
 
 
 def _column(source: Source, name: str) -> Column:
-    return source.read({name: None})[name]
+    column = source.read({name: None})[name]
+    return replace(column, value=printable(source, column.value))
+
+
+def printable(source: Source, cell: Sql) -> Sql:
+    return Sql(macros(source.db.dialect, "evaluate/printable").printable(cell))
 
 
 def _shuffled(source: Source, columns: Sequence[Sql], group: Sequence[Sql]) -> Sql:
@@ -164,5 +169,5 @@ def _shuffled(source: Source, columns: Sequence[Sql], group: Sequence[Sql]) -> S
         columns=columns,
         group=group,
         position=source.position if source.db.dialect.local_tables and not source.volatile else None,
-        contents=list(map(source.kept, source.types)),
+        contents=[printable(source, source.kept(name)) for name in source.types],
     )

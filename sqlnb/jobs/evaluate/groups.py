@@ -5,7 +5,6 @@ one, so the first rows rule out most columns.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
@@ -14,6 +13,7 @@ from sqlnb.choose.profile import FEW_VALUES, _is_code
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Family
 from sqlnb.inputs.labelled import Labelled, sample_size
+from sqlnb.jobs.evaluate.folds import printable
 from sqlnb.method.columns import Column
 
 #: Rows of one group differ in their label at most this share as often as any two rows do.
@@ -21,7 +21,7 @@ _IMPURITY = 0.2
 #: This share of the rows are in groups of two or more, and by chance so many of those would differ.
 _GROUPED, _WITNESSES = 0.2, 10
 #: The first rows of this many columns are read, and this many are then looked into. Those named like codes come first.
-_MOST_COLUMNS, _MOST_SUSPECTS = 200, 5
+_MOST_COLUMNS, _MOST_SUSPECTS = 200, 8
 #: Of each of those, this many values are sought first, in up to this many rows.
 _PROBED_VALUES, _PROBED_ROWS = 200, 5_000
 #: A group's name has fewer characters than this, and is no number with a fraction.
@@ -30,10 +30,11 @@ _LONG, _FRACTION = 100, re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
 
 def pure_group(rows: Labelled, class_sizes: Collection[float]) -> str | None:
     """The name of such a column, if there is one. Of several, that with the largest groups."""
+    # How often any two rows differ in their label.
     by_chance = 1 - sum(n * n for n in class_sizes) / sum(class_sizes) ** 2
     found = {}
-    for column, some in islice(_suspects(rows), _MOST_SUSPECTS):
-        if not _may_be_pure(rows, column, some):
+    for column, some in islice(_suspects(rows, by_chance), _MOST_SUSPECTS):
+        if not _may_be_pure(rows, column, some, by_chance):
             continue
         select = rows.rows({Sql("x"): column.group}, label=rows.label.text)
         [sums] = rows.source.db.query("evaluate/purity", rows=select)
@@ -45,7 +46,7 @@ def pure_group(rows: Labelled, class_sizes: Collection[float]) -> str | None:
     return next((name for name, values in found.items() if values <= 2 * min(found.values())), None)
 
 
-def _suspects(rows: Labelled) -> Iterator[tuple[Column, list[str]]]:
+def _suspects(rows: Labelled, by_chance: float) -> Iterator[tuple[Column, list[str]]]:
     """The columns that the first rows do not rule out, each with some of its values."""
     db, columns = rows.source.db, _candidates(rows)
     cells = {Sql(f"x{i}"): db.expand("start_of", column.text, _LONG) for i, column in enumerate(columns)}
@@ -53,7 +54,7 @@ def _suspects(rows: Labelled) -> Iterator[tuple[Column, list[str]]]:
     for i, column in enumerate(columns, 1):
         pairs = [(row[i], row[0]) for row in first if row[i]]
         values = list(dict.fromkeys(value for value, _ in pairs))
-        if not values or max(map(len, values)) == _LONG or _mixes_labels(pairs):
+        if not values or max(map(len, values)) == _LONG or _mixes_labels(pairs, by_chance):
             continue
         measured = not _is_code(column.name) and any(map(_FRACTION.fullmatch, values))
         # A few values are a category's if they take turns, but may be the first groups if each comes in one run.
@@ -68,7 +69,7 @@ def _candidates(rows: Labelled) -> list[Column]:
     keys = db.keys(table.name) if table and table.kind == "TABLE" else set()
     others = {*keys, rows.label.name, *([rows.weight.name] if rows.weight else [])}
     columns = [
-        Column(db.dialect, name, kind, db.expand("read", source.kept(name), kind))
+        Column(db.dialect, name, kind, db.expand("read", printable(source, source.kept(name)), kind))
         for name, kind in source.types.items()
         if name not in others and kind.family is not Family.LIST
         if kind.family in (Family.TEXT, Family.INTEGER, Family.ANY) or _is_code(name)
@@ -77,18 +78,17 @@ def _candidates(rows: Labelled) -> list[Column]:
     return columns[:_MOST_COLUMNS]
 
 
-def _mixes_labels(pairs: Sequence[tuple[str, Any]]) -> bool:
+def _mixes_labels(pairs: Sequence[tuple[str, Any]], by_chance: float) -> bool:
     """Whether, in these pairs of a value and a label, a value's label changes far more often than in a pure group."""
     latest: dict[str, Any] = {}
     changes = 0
     for value, label in pairs:
         changes += latest.get(value, label) != label
         latest[value] = label
-    by_chance = 1 - sum((n / len(pairs)) ** 2 for n in Counter(label for _, label in pairs).values())
     return changes > 3 + 1.5 * _IMPURITY * by_chance * (len(pairs) - len(latest))
 
 
-def _may_be_pure(rows: Labelled, column: Column, values: Sequence[str]) -> bool:
+def _may_be_pure(rows: Labelled, column: Column, values: Sequence[str], by_chance: float) -> bool:
     """Whether some of its values recur, and keep their labels. That is far cheaper than to count every value."""
     db, key = rows.source.db, column.key
     if key.family is Family.INTEGER and all(value.lstrip("-").isdigit() for value in values):
@@ -97,4 +97,4 @@ def _may_be_pure(rows: Labelled, column: Column, values: Sequence[str]) -> bool:
         where = db.expand("is_listed", column.text, values)
     found = db.select([column.text, rows.label.text], rows.source.relation, where=where, limit=_PROBED_ROWS)
     pairs = [(value, label) for value, label in found if label is not None]
-    return len(pairs) > len(dict(pairs)) and not _mixes_labels(pairs)
+    return len(pairs) > len(dict(pairs)) and not _mixes_labels(pairs, by_chance)
