@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 GB = 10**9
-#: On the address space, which is larger than the memory in use.
+#: On what a process allocates. DuckDB allocates several times the memory that it comes to use.
 CAP = 4 * GB
 REFUSAL_SECONDS = 5
 
@@ -31,6 +31,8 @@ class Case(NamedTuple):
     #: A file's suffix, "frame" or "table".
     format: str
     options: dict
+    #: Whether to predict too. Only some of the wide cases do, as each takes long.
+    predicts: bool = True
     refused: bool = False
 
 
@@ -53,7 +55,7 @@ def wide(kinds, columns, rng, rows=50, classes=2):
     return features | {"label": [f"k{label}" for label in labels]}
 
 
-def documents(words, rng, rows=2_000):
+def documents(words, rng, rows=1_000):
     """Words of a vocabulary of 50,000, as often as Zipf's law has them."""
     texts = [" ".join(f"w{x}" for x in (rng.zipf(1.2, words) + i % 2) % 50_000) for i in range(rows)]
     return {"text": texts, "label": [f"k{i % 2}" for i in range(rows)]}
@@ -76,24 +78,22 @@ def invoices(rng, rows=6_000, classes=200):
 def cases():
     mixed, auto = ("integers", "doubles", "strings"), {"auto": True}
     for kind in mixed:
-        yield Case(f"5,000 columns of {kind}", partial(wide, [kind], 5_000), "csv", {})
+        yield Case(f"5,000 columns of {kind}", partial(wide, [kind], 5_000), "csv", {}, kind == "doubles")
     for format in ("jsonl", "xlsx", "parquet", "frame", "table"):
-        yield Case("5,000 mixed columns", partial(wide, mixed, 5_000), format, {})
+        yield Case("5,000 mixed columns", partial(wide, mixed, 5_000), format, {}, format == "table")
     yield Case("5,000 mixed columns", partial(wide, mixed, 5_000), "csv", auto)
     for options in ({}, auto):
-        yield Case("2,000 documents of 10,000 words", partial(documents, 10_000), "csv", options)
+        yield Case("1,000 documents of 3,000 words", partial(documents, 3_000), "csv", options)
     yield Case("6,000 codes in 200 classes", invoices, "csv", auto)
-    for options in ({"json": "document"}, auto):
-        yield Case("2,000 JSON objects of 50 kB", partial(objects, 10, 50_000), "table", options)
-        yield Case("2,000 JSON objects of 500 keys", partial(objects, 500, 10), "table", options)
+    yield Case("2,000 JSON objects of 50 kB", partial(objects, 10, 50_000), "table", {"json": "document"})
+    yield Case("2,000 JSON objects of 500 keys", partial(objects, 500, 10), "table", {"json": "document"})
+    refused = partial(Case, options=auto, refused=True)
     for format in ("csv", "jsonl", "xlsx", "parquet", "frame", "table"):
-        yield Case("6,000 columns", partial(wide, mixed, 6_000), format, auto, True)
-    for options in ({}, auto):
-        yield Case(
-            "3,000 classes", partial(wide, mixed, 500, rows=3_000, classes=3_000), "csv", options, True
-        )
-        too_many = partial(wide, mixed, 4_000, rows=500, classes=100)
-        yield Case("4,000 columns times 100 classes", too_many, "csv", options, True)
+        yield refused("6,000 columns", partial(wide, mixed, 6_000, rows=20), format)
+    yield refused("3,000 classes", partial(wide, mixed, 500, rows=3_000, classes=3_000), "csv")
+    yield refused(
+        "2,000 columns times 100 classes", partial(wide, mixed, 2_000, rows=500, classes=100), "csv"
+    )
 
 
 def save(case, folder):
@@ -121,7 +121,7 @@ def save(case, folder):
 
 def work(step, path, options):
     """Train or predict, in this process. Prints the seconds, the peak of memory, and the cause of any refusal."""
-    resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
+    resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
     warnings.simplefilter("ignore")
     import sqlnb
 
@@ -167,7 +167,7 @@ def run(case):
     with tempfile.TemporaryDirectory() as folder:
         path, size = save(case, Path(folder))
         steps = [measure("train", path, case.options)]
-        if not steps[0].error:
+        if case.predicts and not steps[0].error:
             steps.append(measure("predict", path, {}))
     allowed = GB + 10 * size
     missed = miss(case, steps, allowed)

@@ -2,12 +2,13 @@
    What repeats is counted first, and so tokenised once: what lies between spaces with `by_words`, or else whole
    documents if they are `repeated`. #}
 {% from "common/formulas.sql" import no_moments, token_amount %}
+{% macro sliced(relation) %}{{ d.in_slices(relation, ("x" ~ number) | sql) if long else relation }}{% endmacro %}
 {% set bracketed %}({{ rows }}){% endset %}
 {% set documents %}
 {% if by_words %}
 (
     SELECT p.label, p.token AS x{{ number }}, SUM(p.w) AS w
-    FROM ({{ d.explode(bracketed, ["r.label" | sql, "r.w" | sql], d.words(document)) }}) AS p
+    FROM ({{ d.explode(sliced(bracketed), ["r.label" | sql, "r.w" | sql], d.words(document)) }}) AS p
     GROUP BY p.label, p.token
 )
 {% elif repeated %}
@@ -21,7 +22,7 @@
 {% endif %}
 {% endset %}
 {% set tokens = d.term_list(term, document, in_view) %}
-{% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }}){% endset %}
+{% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents if by_words else sliced(documents) }} AS r{{ d.barrier() }}){% endset %}
 {% if term.length_power %}
 {% set length = d.term_length(term, "r.tokens" | sql, in_view) %}
 {# The barrier keeps a document's length from being measured again for each of its tokens. #}

@@ -18,7 +18,7 @@ from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import Column
 from sqlnb.method.counting import TrainingRows, rows_sql
-from sqlnb.method.kinds import Gaussian
+from sqlnb.method.kinds import Gaussian, Text
 from sqlnb.method.spec import Spec
 
 #: The sample has at most this many rows and about this many cells, each cut to this many characters.
@@ -89,6 +89,7 @@ class Labelled:
             distinct={name: self.distinct(name) for name in columns},
             centres={t.column: self.centre(t.column) for t in spec.terms if isinstance(t, Gaussian)},
             scan_width=self.scan_width if self.scan_width and self._are_few else 0,
+            long=[t.column for t in spec.terms if isinstance(t, Text) and self._is_long(t.column)],
         )
 
     @property
@@ -187,6 +188,11 @@ class Labelled:
         times = Counter(Counter(self.sample[name]).values())
         partial = len(self._head) == sample_size(len(self.columns))
         return max(2, times.total() + partial * times[1] ** 2 // (2 * times[2] + 1))
+
+    def _is_long(self, name: str) -> bool:
+        """Whether a tenth of a column's strings were cut for the sample."""
+        cut = sum(isinstance(x, str) and len(x) == SAMPLE_CHARACTERS for x in self.sample[name])
+        return 10 * cut > len(self.sample[name])
 
     def centre(self, name: str) -> float:
         """A typical number in a column."""

@@ -1,6 +1,6 @@
 """The statement that counts a model's rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -41,6 +41,7 @@ class TrainingRows:
     centres: Mapping[str, float]
     #: As in `Counting`.
     scan_width: int
+    long: Collection[str]
 
 
 def rows_sql(
@@ -79,6 +80,7 @@ def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans:
         distinct=rows.distinct,
         centres=rows.centres,
         scan_width=rows.scan_width,
+        long=rows.long,
         in_view=in_view and spec.live,
     )
     classes = render(

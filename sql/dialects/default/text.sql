@@ -46,3 +46,6 @@ NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})
 {% macro term_list(term, document, in_view) %}{{ term.tokens(dialect, document) }}{% endmacro %}
 {% macro term_length(term, list, in_view) %}{{ d.list_length(list) }}{% endmacro %}
 {% macro term_rows(term, relation, carry, list, in_view) %}{{ d.explode(relation, carry, list) }}{% endmacro %}
+
+{# A relation of long documents in its column `name`, which may gain rows in which that is NULL. #}
+{% macro in_slices(relation, name) %}{{ relation }}{% endmacro %}

@@ -49,3 +49,12 @@ list_transform([{{ list }}], lambda t: list_concat(t
 {% macro explode(relation, carry, list) -%}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) COLLATE "binary" AS token FROM {{ relation }} AS r
 {%- endmacro %}
+
+{# DuckDB holds the tokens of 2,048 rows at once. Each such chunk comes 32 times here, with a 32nd of its documents.
+   A condition in place of the CASE would not do, since the few rows that pass it are gathered into full chunks again. #}
+{% macro in_slices(relation, name) -%}
+(
+    SELECT r.* EXCLUDE (slice) REPLACE (CASE WHEN r.slice = s.slice THEN r.{{ name }} END AS {{ name }})
+    FROM (SELECT r.*, hash(r.{{ name }}) % 32 AS slice FROM {{ relation }} AS r) AS r, range(32) AS s(slice)
+)
+{%- endmacro %}

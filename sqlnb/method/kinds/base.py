@@ -30,6 +30,8 @@ class Counting:
     centres: Mapping[str, float]
     #: If set, each scan of the rows is to count this many columns, because a scan costs more than its rows do.
     scan_width: int = 0
+    #: The columns whose values are long. Only a hint.
+    long: Collection[str] = ()
     #: Whether the statement is kept as a live model's view.
     in_view: bool = False
 

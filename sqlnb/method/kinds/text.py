@@ -119,6 +119,7 @@ class Text(Term):
                 "document": cell_of(number),
                 "in_view": counting.in_view,
                 "by_words": term.splits_at_spaces(counting.dialect),
+                "long": term.column in counting.long,
                 "repeated": term.reading is Reading.TEXT and counting.distinct[term.column] < _FEW,
             }
             templates = ["count/tokens", "count/documents"] if term.model == "bernoulli" else ["count/tokens"]
