@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracle import close
+from sklearn.feature_extraction.text import CountVectorizer
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -94,3 +95,18 @@ def test_auto_on_serial_codes_in_many_classes():
     rows = pd.DataFrame({"invoice": [f"INV-{i}" for i in range(6_000)], "label": np.arange(6_000) % 200})
     # A code's last two digits leave two classes.
     assert sqlnb.train(rows, auto=True).predict_one({"invoice": "INV-6123"}).prediction % 100 == 23
+
+
+@pytest.mark.parametrize("ngrams", [1, 2])
+def test_long_documents_are_each_counted_once(duck, ngrams):
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"w{x}" for x in rng.integers(0, 9, 300)) for _ in range(40)]
+    duck.create(
+        "t", {"x": "VARCHAR", "y": "INTEGER"}, [(x, i % 2) for i, x in enumerate([*texts, *texts, None])]
+    )
+    sqlnb.train(duck.db, table="t", text="x", ngrams=ngrams)
+    peer = CountVectorizer(ngram_range=(1, ngrams)).fit(texts)
+    expected = dict(
+        zip(peer.get_feature_names_out(), 2 * peer.transform(texts).toarray().sum(axis=0), strict=True)
+    )
+    assert dict(duck.sql("SELECT value, sum(n) FROM t_nb_counts GROUP BY value")) == expected
