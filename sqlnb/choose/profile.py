@@ -97,7 +97,7 @@ def _are_phrases(values: Sequence[str]) -> bool:
     return sum(not shared.isdisjoint(words) for words in phrases) > MOSTLY * len(values)
 
 
-def _is_code(name: str) -> bool:
+def is_code(name: str) -> bool:
     return bool(_NAMED_LIKE_ID.search(name) or _NAMED_LIKE_CODE.search(name))
 
 
@@ -123,7 +123,7 @@ class _Survey:
         spacings = {name: _spacing(*facts) for name, facts in numbers.items()}
         for name, (whole, run) in spacings.items():
             few = whole and len(set(self.rows.sample[name])) <= FEW_VALUES
-            if numbers[name][0] and not (few or run or name in self.suspects or (whole and _is_code(name))):
+            if numbers[name][0] and not (few or run or name in self.suspects or (whole and is_code(name))):
                 self.result.kinds[name] = "gaussian"
         open_cells = {name: self._comparable(name) for name in names if name not in self.result.kinds}
         for name, (count, weight, distinct) in self._ask("distinct", open_cells).items():
@@ -149,7 +149,7 @@ class _Survey:
         elif serial:
             options = "--chars, --text or --categorical" if strings else f"--{usual}"
             left_out[name] = f"it looks like an identifier; {options} brings it in"
-        elif whole and _is_code(name) and distinct < NEARLY_ALL * rows:
+        elif whole and is_code(name) and distinct < NEARLY_ALL * rows:
             kinds[name] = "categorical"
         else:
             kinds[name] = "categorical" if is_categorical(column.reading, distinct, rows, whole) else usual

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from sqlnb.choose.profile import FEW_VALUES, _is_code
+from sqlnb.choose.profile import FEW_VALUES, is_code
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Family
 from sqlnb.inputs.labelled import Labelled, sample_size
@@ -56,7 +56,7 @@ def _suspects(rows: Labelled, by_chance: float) -> Iterator[tuple[Column, list[s
         values = list(dict.fromkeys(value for value, _ in pairs))
         if not values or max(map(len, values)) == _LONG or _mixes_labels(pairs, by_chance):
             continue
-        measured = not _is_code(column.name) and any(map(_FRACTION.fullmatch, values))
+        measured = not is_code(column.name) and any(map(_FRACTION.fullmatch, values))
         # A few values are a category's if they take turns, but may be the first groups if each comes in one run.
         runs = len(list(groupby(value for value, _ in pairs)))
         if not measured and (len(values) >= FEW_VALUES or runs == len(values)):
@@ -72,9 +72,9 @@ def _candidates(rows: Labelled) -> list[Column]:
         Column(db.dialect, name, kind, db.expand("read", printable(source, source.kept(name)), kind))
         for name, kind in source.types.items()
         if name not in others and kind.family is not Family.LIST
-        if kind.family in (Family.TEXT, Family.INTEGER, Family.ANY) or _is_code(name)
+        if kind.family in (Family.TEXT, Family.INTEGER, Family.ANY) or is_code(name)
     ]
-    columns.sort(key=lambda column: (not _is_code(column.name), column.type.family is not Family.TEXT))
+    columns.sort(key=lambda column: (not is_code(column.name), column.type.family is not Family.TEXT))
     return columns[:_MOST_COLUMNS]
 
 
