@@ -5,10 +5,12 @@ FROM (
         r.moment, SUM(r.n) OVER (ORDER BY r.moment ROWS UNBOUNDED PRECEDING) - r.n AS earlier,
         SUM(r.n) OVER () AS total
     FROM (
+        {% call(source) scan(source, d.barrier()) %}
         SELECT {{ moment }} AS moment, COUNT(*) AS n
         FROM {{ source }} AS src
         WHERE {{ label }} IS NOT NULL AND {{ moment }} IS NOT NULL
         GROUP BY 1
+        {% endcall %}
     ) AS r
 ) AS r
 WHERE r.earlier > 0

@@ -5,5 +5,7 @@ SELECT
     COUNT(*) - COUNT(r.written),
     MIN(CASE WHEN r.moment IS NULL{% if end %} OR r.moment >= {{ end | text }}{% endif %} THEN r.written END)
 FROM (
+    {% call(source) scan(source, d.barrier()) %}
     SELECT {{ moment }} AS moment, {{ written }} AS written FROM {{ source }} AS src WHERE {{ label }} IS NOT NULL
+    {% endcall %}
 ) AS r
