@@ -7,7 +7,10 @@ SELECT r.sqlnb_row, r.label, r.x
 FROM (SELECT r.label, r.x, {{ d.row_number() }} AS sqlnb_row FROM ({{ rows }}) AS r WHERE r.label IS NOT NULL) AS r
 WHERE {{ is_drawn("r.sqlnb_row" | sql, rate | double) }}
 {% endset %}
-{% set lists %}(SELECT r.sqlnb_row, r.label, {{ tokens }} AS tokens FROM sqlnb_drawn AS r{{ d.barrier() }}){% endset %}
+{% set lists %}(
+    SELECT r.sqlnb_row, r.label, {{ tokens }} AS tokens
+    FROM {{ d.in_slices("sqlnb_drawn" | sql, "x" | sql) }} AS r{{ d.barrier() }}
+){% endset %}
 {{ d.with_once() }} sqlnb_drawn AS {{ d.materialized() }}(
 {{ d.once(drawn, "sqlnb_drawn") }}
 )
