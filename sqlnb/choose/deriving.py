@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from sqlnb.core.dialect import Sql
+from sqlnb.core.dialect import SPACES, Sql
 from sqlnb.core.errors import listing
 from sqlnb.core.limits import MAX_JSON_DEPTH, MAX_JSON_KEYS
 from sqlnb.core.notations import NOTATIONS
@@ -22,6 +22,7 @@ from sqlnb.method.derived import (
     fits_json_path,
     parse_object,
     parse_time,
+    shows_other_order,
 )
 
 #: Keys are sought in so many documents of up to so many characters: many short ones, or else a few long ones.
@@ -89,9 +90,15 @@ class Deriver:
         return names
 
     def _parts(self, name: str, column: Column) -> Iterator[tuple[str, Derived]]:
-        notations = find_notations(self.rows, column)
+        texts = _written_times(self.rows, column)
+        notations = best_notations(texts)
         if notations == ["dmy", "mdy"]:
             self.left_out[name] = "its dates could have the day or the month first"
+            return iter(())
+        if swapped := shows_other_order(Counter(texts), notations[0]):
+            self.left_out[name] = (
+                f"its dates do not agree on the order of day and month, as {swapped!r} shows"
+            )
             return iter(())
         parts = [TimePart(name, part, notations[0]) for part in TIME_PARTS]
         cells = {Sql(f"x{i}"): part.sql(column).value for i, part in enumerate(parts)}
@@ -145,9 +152,11 @@ def _spread(rows: Labelled, column: Column) -> list[str]:
 
 def find_notations(rows: Labelled, column: Column) -> list[str]:
     """`best_notations` of a sample from all over a column."""
-    if column.type.dated:
-        return ["iso"]
-    return best_notations(_spread(rows, replace(column, read_as=Reading.TEXT)))
+    return best_notations(_written_times(rows, column))
+
+
+def _written_times(rows: Labelled, column: Column) -> list[str]:
+    return [] if column.type.dated else _spread(rows, replace(column, read_as=Reading.TEXT))
 
 
 def best_notations(texts: Iterable[str]) -> list[str]:
@@ -161,7 +170,7 @@ def best_notations(texts: Iterable[str]) -> list[str]:
         if notation == "iso" and read[notation] == len(distinct):
             break
     best = [notation for notation, n in read.items() if n == max(read.values())]
-    return best[:1] if all("." in text[:3] for text in distinct) else best
+    return best[:1] if all("." in text.strip(SPACES)[:3] for text in distinct) else best
 
 
 def _members(document: Mapping[str, Any], outer: Path = ()) -> Iterator[tuple[Path, Reading | None]]:

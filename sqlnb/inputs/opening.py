@@ -16,6 +16,7 @@ from sqlnb.engines.session import DbObject, scratch_name
 from sqlnb.inputs import frames
 from sqlnb.inputs.mixed import MixedSource
 from sqlnb.inputs.source import Input, Source, find_table, look_up
+from sqlnb.inputs.unread import check_derived
 from sqlnb.method.python_values import NumberText, read_row, value_text
 from sqlnb.method.spec import Spec
 
@@ -93,10 +94,16 @@ def _statement(query: str, dialect: Dialect) -> str:
 
 
 @contextmanager
-def open_for_model(db: Database, rows: Input, spec: Spec, classes: Collection[str]) -> Iterator[Source]:
-    """Rows to score or to count for a model that exists, so that they are read as its own were."""
+def open_for_model(
+    db: Database, rows: Input, spec: Spec, classes: Collection[str], *, read_now: bool = True
+) -> Iterator[Source]:
+    """Rows to score or to count for a model that exists, so that they are read as its own were.
+
+    Unless they are to be `read_now`, their cells are not checked.
+    """
     with open_source(db, rows, [*spec.inputs, spec.target]) as source:
-        yield replace(source, spec=spec, classes=classes)
+        source = replace(source, spec=spec, classes=classes)
+        yield check_derived(source, spec) if read_now else source
 
 
 def row_source(

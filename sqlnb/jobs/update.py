@@ -16,6 +16,7 @@ from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_for_model, row_source
 from sqlnb.inputs.source import Input, Source
+from sqlnb.inputs.unread import check_derived
 from sqlnb.jobs.batches import batch_of, check_new, check_not_forgotten, history_of
 from sqlnb.jobs.spellings import Respelling, warn_of_spellings
 from sqlnb.jobs.train import counted
@@ -132,7 +133,7 @@ def _opened(
     others = [name for name in spec.others if name not in readings]
     if read_row(row, readings, others).get(spec.target) is None:
         raise SqlnbError("The row has no label.", f"Give its {spec.target!r} too.")
-    return nullcontext(row_source(db, row, readings, others))
+    return nullcontext(check_derived(row_source(db, row, readings, others), spec))
 
 
 def rebuild_live(claim: catalog.Claim, revision: Revision, *, changed: bool) -> Revision:

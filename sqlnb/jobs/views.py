@@ -100,7 +100,7 @@ def _stale(db: Database, view: Name, recipe: Recipe, revision: Revision) -> _Sta
         keep = columns[: columns.index(decision.prefix + ("label" if recipe.explains else "prediction"))]
     except (TypeError, ValueError):
         raise SqlnbError("It has been changed since predict made it.", "") from None
-    with open_for_model(db, rows, revision.spec, revision.labels) as opened:
+    with open_for_model(db, rows, revision.spec, revision.labels, read_now=False) as opened:
         source = replace(opened, description=f"table {opened.stem!r}") if opened.table else opened
         revision.spec.derive(source.read(revision.spec.inputs))
         if recipe.explains:

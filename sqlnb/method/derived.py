@@ -14,6 +14,7 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.notations import NOTATIONS, in_iso
 from sqlnb.core.render import expand
 from sqlnb.core.sharing import abridged, shared
@@ -29,6 +30,7 @@ _TIME = re.compile(
     r"(?:((?:[01]\d|2[0-3]):\d\d)(?::[0-5]\d(?:\.\d+)?)?(?: ?(Z|[-+][01]\d(?::?[0-5]\d)?))?)?",
     re.ASCII,
 )
+_OTHER_ORDER = {"dmy": "mdy", "mdy": "dmy"}
 #: Both halves of a character beyond U+FFFF, as JSON escapes them, or else one half alone.
 _SURROGATE = re.compile(r"\\ud(?:[89ab]..\\ud[c-f]|(?P<lone>[89a-f]))", re.IGNORECASE)
 #: What no engine's JSON path can be trusted to hold.
@@ -83,6 +85,8 @@ class TimePart(Derived):
 
     def value(self, cell: str | None) -> int | None:
         if (time := parse_time(cell or "", self.notation)) is None:
+            if cell and in_other_order(cell, self.notation):
+                raise other_order_error(self.column, cell, self.notation)
             return None
         return time.isoweekday() if self.part == "weekday" else int(getattr(time, self.part))
 
@@ -128,6 +132,31 @@ class JsonKey(Derived):
 def time_sql(column: Column, notation: str) -> Sql:
     """`parse_time` in SQL: a timestamp in UTC, or on SQLite a string that its date functions read."""
     return expand(column.dialect, "as_time", column.value, column.type, notation, NOTATIONS[notation])
+
+
+def in_other_order(text: str, notation: str) -> bool:
+    """Whether this is a time only with its day and month exchanged, as 05/31/2024 is in "dmy"."""
+    other = _OTHER_ORDER.get(notation)
+    return bool(other and not parse_time(text, notation) and parse_time(text, other))
+
+
+def shows_other_order(cells: Mapping[str, int], notation: str) -> str | None:
+    """One of these counted cells that is `in_other_order`, if those are too many to be slips.
+
+    They are if they make a tenth of the cells that fit only one order. Cells such as 01/05/2024 would then be misread.
+    """
+    if not (against := [text for text in cells if in_other_order(text, notation)]):
+        return None
+    agreeing = sum(n for text, n in cells.items() if in_other_order(text, _OTHER_ORDER[notation]))
+    return min(against) if 9 * sum(cells[text] for text in against) >= agreeing else None
+
+
+def other_order_error(column: str, cell: str, notation: str) -> SqlnbError:
+    found, known = ("month", "day") if notation == "dmy" else ("day", "month")
+    return SqlnbError(
+        f"Column {column!r} has the {found} first, as in {cell!r}, but the model's dates have the {known} first.",
+        f"Write them with the {known} first, or as 2024-05-31, or train a model on these rows.",
+    )
 
 
 def fits_json_path(key: str) -> bool:

@@ -12,6 +12,7 @@ from sqlnb.engines.errors import MissingObject
 from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.opening import open_for_model, row_source
 from sqlnb.inputs.source import Input, Source
+from sqlnb.inputs.unread import check_derived
 from sqlnb.method.python_values import read_row
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
@@ -69,7 +70,8 @@ class Handle:
                         return work(Job(store, revision, source))
                 given = as_counted(spec.row_as_written(rows.row), spec.label.engine)
                 row = read_row(given, spec.inputs, spec.others)
-                return work(Job(store, revision, row_source(db, given, spec.inputs, spec.others), row))
+                source = check_derived(row_source(db, given, spec.inputs, spec.others), spec)
+                return work(Job(store, revision, source, row))
 
         return retrying(attempt)
 

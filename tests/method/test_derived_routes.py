@@ -122,7 +122,10 @@ def spelled(rng, value, *, listed=False):
     "lists",
     [pytest.param(True, marks=pytest.mark.spark), pytest.param(False, marks=pytest.mark.engines("sqlite"))],
 )
-def test_json_in_other_spellings(box, tmp_path, lists):
+def test_json_in_other_spellings(box, tmp_path, lists, request):
+    if box.engine == "spark":
+        box.sql("SET spark.sql.variant.allowDuplicateKeys = true")
+        request.addfinalizer(lambda: box.sql("RESET spark.sql.variant.allowDuplicateKeys"))
     rng = random.Random(1)
     values = [*STRINGS, True, False, *NUMBERS, *EXPONENTS]
     documents = [{"k": value} for value in values] + [document(rng, lists) for _ in range(40)]
@@ -160,6 +163,7 @@ NO_TIMES = [
 ]
 
 
+@pytest.mark.slow(but="sqlite")
 @pytest.mark.parametrize("notation", [pytest.param("iso", marks=pytest.mark.spark), "dmy"])
 def test_dates_in_other_spellings(box, tmp_path, notation):
     rng, forms = random.Random(2), NOTATIONS[notation]

@@ -1,0 +1,12 @@
+{# Returns: for the commonest starts of a column of written times: how many cells have it, and the first and last of them.
+   Six characters hold a day and a month, so there are few starts, and no cell has to be parsed. #}
+SELECT COUNT(*) AS n, MIN(r.x), MAX(r.x)
+FROM (
+    {% call(source) scan(source, d.barrier()) %}
+    SELECT {{ d.as_text(d.start_of(d.as_text(d.trim_spaces(d.time_string(cell))), 60)) }} AS x FROM {{ source }} AS src
+    {% endcall %}
+) AS r
+WHERE r.x IS NOT NULL
+GROUP BY {{ d.start_of("r.x" | sql, 6) }}
+ORDER BY n DESC
+LIMIT 5000
