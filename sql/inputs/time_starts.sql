@@ -1,4 +1,4 @@
-{# Returns: for the commonest starts of a column of written times: how many cells have it, and the first and last of them.
+{# Returns: for the commonest starts of some written times: how many cells have each, and the first and last of them.
    Six characters hold a day and a month, so there are few starts, and no cell has to be parsed. #}
 SELECT COUNT(*) AS n, MIN(r.x), MAX(r.x)
 FROM (
