@@ -134,8 +134,6 @@ class Column:
         """The value as a double that is safe to square. NULL if it is missing, NaN or infinite."""
         if self.type.family in (Family.INTEGER, Family.BOOLEAN):
             return self.unbounded
-        if self.cast:
-            return self._expand("bounded", self.cast)
         return self._of_number(lambda number: self._expand("bounded", number.unbounded))
 
     @property
@@ -156,15 +154,14 @@ class Column:
 
         if family in NUMERIC:
             return read(self)
+        if self.cast:
+            return as_number(self.cast)
         if family is Family.BOOLEAN:
             return as_number(self._expand("boolean_number", self.value), ColumnType(Family.INTEGER))
         if family is Family.ANY:
             return as_number(self._expand("any_as_double", self.value))
-        text, steps = (
-            self._expand("as_text", self.value),
-            [*self.cleaning, partial(self._expand, "text_as_double")],
-        )
-        return self._expand("in_steps", text, [*steps, as_number])
+        steps = [*self.cleaning, partial(self._expand, "text_as_double"), as_number]
+        return self._expand("in_steps", self._expand("as_text", self.value), steps)
 
     def _expand(self, macro: str, *args: object) -> Sql:
         return expand(self.dialect, macro, *args)

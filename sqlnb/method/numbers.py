@@ -18,9 +18,14 @@ class NumbersOrStrings(Column):
 
     @cached_property
     def _numbers(self) -> Column:
-        known = self.type.family in NUMERIC
-        value = self._expand("read_number", self.value, self.type) if known else self.value
-        return Column(self.dialect, self.name, self.type, value, Reading.NUMBER)
+        kind = self.type
+        if (
+            kind.family is Family.DECIMAL and self.dialect.table_macros
+        ):  # DuckDB has no decimal that holds every one.
+            kind = ColumnType(Family.ANY)
+        value = self._expand("read_number", self.value, kind.family) if kind.family in NUMERIC else self.value
+        cast = self._expand("as_double", self.value) if kind.family is Family.INTEGER else None
+        return Column(self.dialect, self.name, kind, value, Reading.NUMBER, cast=cast)
 
     @cached_property
     def _strings(self) -> Column:

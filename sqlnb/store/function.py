@@ -1,6 +1,7 @@
 """The function <model>_predict_row(jsonb), on an engine that has such functions."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -57,9 +58,12 @@ def function_statements(db: Database, revision: Revision, *, published: bool = T
         column: _input(db, column, reading, position, typed.get(column))
         for position, (column, reading) in enumerate(spec.inputs.items())
     }
+    source, features = _with_numbers(
+        db, db.expand("function_source", list(inputs), typed), spec.derive(inputs)
+    )
     rows = Unscored(
-        db.expand("function_source", list(inputs), typed),
-        matched_to(model, spec.derive(inputs)),
+        source,
+        matched_to(model, features),
         {},
         in_view=True,
         given={feature: db.expand("function_has", spec.input_of(feature)) for feature in spec.readings},
@@ -72,6 +76,18 @@ def function_statements(db: Database, revision: Revision, *, published: bool = T
         db.expand("create_function", name, MODEL_MARK, signature, state, select, model.labels, columns),
         db.expand("restore_alterations"),
     ]
+
+
+def _with_numbers(db: Database, source: Sql, features: Mapping[str, Column]) -> tuple[Sql, dict[str, Column]]:
+    """Each number is parsed in a column of its own, since every call sets up each expression that is written."""
+    parsed = {
+        name: Sql(f"number_{position}")
+        for position, (name, column) in enumerate(features.items())
+        if column.reading is Reading.NUMBER and column.type.family is Family.TEXT
+    }
+    numbers = {alias: features[name].unbounded for name, alias in parsed.items()}
+    cast = {name: replace(features[name], cast=Sql(f"src.{alias}")) for name, alias in parsed.items()}
+    return db.expand("function_numbers", source, numbers) if numbers else source, {**features, **cast}
 
 
 def _has_type(db: Database, own: OwnType) -> bool:

@@ -187,3 +187,17 @@ def test_strings_that_are_one_number_are_counted_as_one(box):
     box.create("t", {"c": "VARCHAR", "y": "VARCHAR"}, [("7", "1"), ("7.0", "1"), ("7", "1.0"), ("8", "2")])
     counts = [(row["value"], row["label"], row["n"]) for row in model.refresh().view("counts")]
     assert (sorted(counts), model.class_counts) == ([("7", 1, 3), ("8", 2, 1)], {1: 3, 2: 1})
+
+
+@pytest.mark.engines("duckdb", "sqlite", "mariadb", "mysql")
+def test_a_view_of_whole_numbers_rounds_no_fraction_that_comes_later(box):
+    model, rows = (
+        trained(box, random.Random(7)),
+        [{"x": 0.5, "b": 2.5, "c": 1.5}, {"x": 1.0, "b": 2.0, "c": 1.0}],
+    )
+    create(box, "ask", "INTEGER", [])
+    model.predict(table="ask", view="scored", keep=["id"], proba=True)
+    box.sql("DROP TABLE ask")
+    create(box, "ask", "DOUBLE", rows)
+    expected = [model.predict_one(row).probabilities["p"] for row in rows]
+    assert first_class(box.sql("SELECT * FROM scored")) == close(expected)

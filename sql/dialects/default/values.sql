@@ -23,8 +23,11 @@
 (pg_typeof({{ x }}) <> ALL(CAST('{float8,int4,int8,numeric,float4,int2}' AS regtype[])))
 {%- endmacro %}
 
-{# `read` for a cell that is not a string, in SQL that is valid even if the column has become one of strings. #}
-{% macro read_number(x, type) %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endmacro %}
+{# A cell that is no string as a number of this family, in SQL that is valid even for a column of strings. #}
+{% macro read_number(x, family) -%}
+{% if family == Family.INTEGER %}CASE WHEN {{ d.is_whole(d.as_double(x)) }} THEN {{ d.as_integer(x) }} END
+{%- else %}CAST({{ x }} AS {{ dialect.type(family) }}){% endif %}
+{%- endmacro %}
 
 {# What some `steps` make of `x` in turn. Each is a function from an expression to another, and may use it many times.
    An engine that can gives each result a name, so that the statement grows neither long nor deep. #}

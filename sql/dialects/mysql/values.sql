@@ -89,7 +89,9 @@ CASE WHEN {{ x }} REGEXP {{ d.regex(
 
 {# Numbers and times have the character set of bytes. #}
 {% macro is_string(x) %}(CHARSET({{ x }}) <> 'binary'){% endmacro %}
-{% macro read_number(x, type) %}{{ d.read(x, type) }}{% endmacro %}
+{% macro read_number(x, family) -%}
+{% if family == Family.INTEGER %}CASE WHEN {{ d.is_whole(x) }} THEN {{ x }} + 0 END{% else %}{{ x }}{% endif %}
+{%- endmacro %}
 
 {% macro concat(parts) %}CONCAT({{ parts | join }}){% endmacro %}
 

@@ -13,6 +13,7 @@
 CASE WHEN {{ x }} NOT RLIKE '[dDfFxX]'
     THEN COALESCE(TRY_CAST({{ x }} AS DOUBLE), TRY_CAST({{ d.trim_spaces(x) }} AS DOUBLE)) END
 {%- endmacro %}
+{% macro read_number(x, family) %}{{ x }}{% endmacro %}
 {% macro is_string(x) %}(typeof({{ x }}) RLIKE '^(string|varchar|char)'){% endmacro %}
 
 {% macro is_digits(text) %}{{ text }} RLIKE {{ d.pattern("^-?[1-9][0-9]*~z") }}{% endmacro %}

@@ -30,7 +30,10 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS REAL)
 SELECT {{ steps[-1]("v" | sql) }} FROM step{{ (steps | length) - 1 }})
 {%- else %}{{ d.nested(x, steps) }}{% endif %}
 {%- endmacro %}
-{% macro read_number(x, type) %}{{ x }}{% endmacro %}
+{% macro read_number(x, family) -%}
+{% if family == Family.INTEGER %}CASE CAST({{ x }} AS INTEGER) WHEN {{ x }} THEN CAST({{ x }} AS INTEGER) END
+{%- else %}{{ x }}{% endif %}
+{%- endmacro %}
 {% macro finite(x) %}ABS({{ x }}) < 9e999{% endmacro %}
 {% macro bounded(x) -%}
 CASE WHEN {{ x }} BETWEEN -1e100 AND 1e100 THEN {{ x }} WHEN {{ x }} IN (-9e999, 9e999) THEN NULL
