@@ -3,11 +3,15 @@
    sqlnb/method/notation.py does the same in Python. #}
 {% macro plain(bare, thousands) -%}
 {% set padded = d.concat([" " | text, bare, " " | text]) %}
-{% set mark -%}
-CASE {% for mark, patterns in thousands.items() %}WHEN {{ d.has_pattern(padded, patterns) }} THEN {{ mark | text }} {% endfor -%}
+{% set mark %}
+CASE
+{% for mark, patterns in thousands.items() %}
+    WHEN {{ d.has_pattern(padded, patterns) }} THEN {{ mark | text }}
+{% endfor %}
     ELSE {{ " " | text }} END
 {%- endset %}
-{% set digits %}REPLACE(REPLACE({{ bare }}, {{ mark }}, {{ "" | text }}), {{ "," | text }}, {{ "." | text }}){% endset %}
+{% set ungrouped %}REPLACE({{ bare }}, {{ mark }}, {{ "" | text }}){% endset %}
+{% set digits = d.replace_all(ungrouped, {",": "."}) %}
 {% set sign %}CASE WHEN {{ bare }} LIKE '%-' THEN {{ "-" | text }} ELSE {{ "" | text }} END{% endset %}
 {{ d.concat([sign, d.trim_end(digits, "-")]) }}
 {%- endmacro %}

@@ -5,7 +5,8 @@
 {% set is_string = column.is_string %}
 {% if is_string is false or strings_by_value is true %}{% set by_value = true %}
 {% elif is_string is true %}{% set by_value = strings_by_value %}
-{% else %}{% set by_value %}(NOT {{ is_string }}{% if strings_by_value %} OR {{ strings_by_value }}{% endif %}){% endset %}
+{% else %}
+    {% set by_value %}(NOT {{ is_string }}{% if strings_by_value %} OR {{ strings_by_value }}{% endif %}){% endset %}
 {% endif %}
 {{ d.as_text(normalise(column.text, by_value)) }}
 {%- endmacro %}

@@ -32,7 +32,8 @@ FROM (
         SELECT c.*, MIN({{ d.whole_or_zero("c.digits" | sql) }}) OVER (PARTITION BY c.feature) AS all_whole
         FROM (
             {% set known = category if split else "c.value" | sql %}
-            SELECT {% if split %}DISTINCT {% endif %}t.feature, {{ known }} AS known, {{ d.known_decimal(known) }} AS digits
+            SELECT {% if split %}DISTINCT {% endif %}t.feature, {{ known }} AS known,
+                {{ d.known_decimal(known) }} AS digits
             FROM {{ counts }} AS c
             JOIN ({{ categories }}) AS t ON t.term = c.term
             WHERE c.part = 'count'

@@ -80,7 +80,12 @@ SELECT set_config('sqlnb.alterations', COALESCE((
 {%- else %}{{ argument }}{% endif %}
 {%- endmacro %}
 {% macro function_numbers(source, numbers) -%}
-(SELECT src.*{% for alias, x in numbers.items() %}, {{ x }} AS {{ alias }}{% endfor %} FROM {{ source }} AS src OFFSET 0)
+(
+    SELECT src.*{% for alias, x in numbers.items() %}, {{ x }} AS {{ alias }}{% endfor %}
+
+    FROM {{ source }} AS src
+    OFFSET 0
+)
 {%- endmacro %}
 {% macro function_column(position) %}typed_{{ position }}{% endmacro %}
 {% macro _cell(name) -%}

@@ -25,8 +25,9 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS REAL)
 {% macro in_steps(x, steps) -%}
 {% if steps | length > 2 %}
 (WITH step0 AS (SELECT {{ x }} AS v)
-{%- for step in steps[:-1] %}, step{{ loop.index }} AS (SELECT {{ step("v" | sql) }} AS v FROM step{{ loop.index0 }}){% endfor %}
-
+{% for step in steps[:-1] %}
+    , step{{ loop.index }} AS (SELECT {{ step("v" | sql) }} AS v FROM step{{ loop.index0 }})
+{% endfor %}
 SELECT {{ steps[-1]("v" | sql) }} FROM step{{ (steps | length) - 1 }})
 {%- else %}{{ d.nested(x, steps) }}{% endif %}
 {%- endmacro %}
