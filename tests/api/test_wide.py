@@ -110,3 +110,10 @@ def test_long_documents_are_each_counted_once(duck, ngrams):
         zip(peer.get_feature_names_out(), 2 * peer.transform(texts).toarray().sum(axis=0), strict=True)
     )
     assert dict(duck.sql("SELECT value, sum(n) FROM t_nb_counts GROUP BY value")) == expected
+
+
+@pytest.mark.slow
+def test_auto_on_many_copies_of_a_column_that_decides_the_class():
+    i = np.arange(400)
+    rows = pd.DataFrame({f"c{j}": i % 7 / 3 if j % 2 else i % 2 for j in range(50)}).assign(label=i % 2)
+    assert sqlnb.train(rows, auto=True).evaluate(data=rows).accuracy == 1

@@ -185,12 +185,21 @@ def imitate(
     rows: Targets, evidence: Array, model: Fit, ridge: float, price: float, most: int
 ) -> tuple[Array, Fit]:
     """Fewer terms that give nearly the same probabilities as `model`. The labels play no part."""
-    quadratic = Quadratic(replace(rows, truth=model.probabilities), model.probabilities, 0 * model.offsets)
+    imitated = replace(rows, truth=model.probabilities)
+    quadratic = Quadratic(imitated, model.probabilities, 0 * model.offsets)
     directions = quadratic.measure(evidence)
-    kept, weights = prune(directions.hessian(ridge), model.weights, price, most)
-    step = -model.weights
-    step[kept] += weights
-    offsets = model.offsets + quadratic.offset_step(directions, step)
+    hessian, before = directions.hessian(ridge), evaluate(imitated, evidence, model.weights, model.offsets, 0)
+    # Where the model is sure of every row, the quadratic is flat, and finds each of many copies of a term worthless.
+    # So if the terms that it drops cost more than their price, the price is lowered.
+    for least in (price, price / 10, price / 100, 0):
+        kept, weights = prune(hessian, model.weights, least, most)
+        step = -model.weights
+        step[kept] += weights
+        offsets = model.offsets + quadratic.offset_step(directions, step)
+        if evaluate(imitated, evidence[kept], weights, offsets, 0).loss <= before.loss + price * len(
+            evidence
+        ):
+            break
     return kept, evaluate(rows, evidence[kept], weights, offsets, ridge)
 
 
