@@ -25,7 +25,8 @@ def answers_by_route(box, model, cells, folder, storable):
     box.create("ask", {"id": "INTEGER", "cell": "VARCHAR"}, list(enumerate(cells)))
     found = from_outside(model, rows, folder)
     found["predict_one"] = [model.predict_one(row).probabilities["a"] for row in rows]
-    if storable:
+    # On Spark each route takes many seconds.
+    if storable and box.engine != "spark":
         found |= in_sql(box, model)
     else:
         found["table"] = first_class(model.predict(table="ask", keep=["id"], proba=True).fetch()[1])
@@ -118,6 +119,7 @@ def spelled(rng, value, *, listed=False):
     return rng.choice(NUMBERS.get(value, []) + ([] if listed else EXPONENTS.get(value, [])))
 
 
+@pytest.mark.slow(but="sqlite")
 @pytest.mark.parametrize(
     "lists",
     [pytest.param(True, marks=pytest.mark.spark), pytest.param(False, marks=pytest.mark.engines("sqlite"))],

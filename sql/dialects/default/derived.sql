@@ -8,6 +8,7 @@
      json_document(x, type)           a column as the engine's JSON, after `json_mended`. NULL if that is not JSON by
                                       RFC 8259, or has a lone surrogate
      json_member(parent, key)         the last value under a key, however the key is escaped
+     json_written(member)             such a value as text, less any quotes, unless it defines `json_number`
      json_scalar(parent, key)         that as a string's characters, `json_number_text`, true or false. Else NULL
      json_list(parent, key)           a list of an array's scalars, less the empty ones. Never NULL #}
 

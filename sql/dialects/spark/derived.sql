@@ -9,11 +9,13 @@ TRY_CAST({{ day }} || ' ' || {{ clock }} AS TIMESTAMP_NTZ) - make_dt_interval(0,
 EXTRACT({{ ("DAYOFWEEK_ISO" if part == "weekday" else part | upper) | sql }} FROM {{ time }})
 {%- endmacro %}
 
-{# A variant. #}
+{# A variant. The parser ignores what follows a whole value, so the text is parsed as the first of two items. #}
 {% macro json_document(x, type) -%}
 {% set written = "to_json(%s)" | safe | format(x) if type.native.startswith(("STRUCT", "MAP")) else d.as_text(x) %}
 {% set text = shared(d.json_mended(written)) %}
-{% set document %}CASE WHEN NOT {{ d.has_lone_surrogate(text) }} THEN try_parse_json({{ text }}) END{% endset %}
+{% set pair = shared("try_parse_json('[' || %s || ',\"sqlnb\"]')" | safe | format(text)) %}
+{% set document %}CASE WHEN try_variant_get({{ pair }}, '$[1]', 'string') = 'sqlnb'
+    AND NOT {{ d.has_lone_surrogate(text) }} THEN try_variant_get({{ pair }}, '$[0]', 'variant') END{% endset %}
 {{ shared(document) }}
 {%- endmacro %}
 {% macro json_text(document) %}to_json({{ document }}){% endmacro %}
