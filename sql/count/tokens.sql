@@ -22,7 +22,8 @@
 {% endif %}
 {% endset %}
 {% set tokens = d.term_list(term, document, in_view) %}
-{% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents if by_words else sliced(documents) }} AS r{{ d.barrier() }}){% endset %}
+{% set documents = documents if by_words else sliced(documents) %}
+{% set lists %}(SELECT r.label, r.w, {{ tokens }} AS tokens FROM {{ documents }} AS r{{ d.barrier() }}){% endset %}
 {% if term.length_power %}
 {% set length = d.term_length(term, "r.tokens" | sql, in_view) %}
 {# The barrier keeps a document's length from being measured again for each of its tokens. #}

@@ -51,7 +51,7 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) COLLATE "bina
 {%- endmacro %}
 
 {# DuckDB holds the tokens of 2,048 rows at once. Each such chunk comes 32 times here, with a 32nd of its documents.
-   A condition in place of the CASE would not do, since the few rows that pass it are gathered into full chunks again. #}
+   A WHERE in place of the CASE would not do, since the rows that pass it are gathered into full chunks again. #}
 {% macro in_slices(relation, name) -%}
 (
     SELECT r.* EXCLUDE (slice) REPLACE (CASE WHEN r.slice = s.slice THEN r.{{ name }} END AS {{ name }})

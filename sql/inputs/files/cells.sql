@@ -34,7 +34,8 @@
 {% set padding = "^" ~ space ~ "+|(?:" ~ space ~ "|\\x00)+$" %}
 {# Without the cell in `blank`, DuckDB gives this one hash for every column, and compares each with every other. #}
 {% set blank %}constant_or_null('', {{ cell }}){% endset %}
-NULLIF(nfc_normalize(replace(regexp_replace({{ as_text(cell) }}, {{ padding | text }}, '', 'g'), chr(160), ' ')), {{ blank }})
+{% set trimmed %}regexp_replace({{ as_text(cell) }}, {{ padding | text }}, '', 'g'){% endset %}
+NULLIF(nfc_normalize(replace({{ trimmed }}, chr(160), ' ')), {{ blank }})
 {%- endmacro %}
 
 {# What a cleaned cell looks like. "either point" is 1.234 and "either comma" 1,234, where the mark
@@ -104,7 +105,7 @@ COALESCE(
 CASE WHEN {{ cleaned(cell) }} NOT IN ({{ texts | map("text") | join }}) THEN {{ cell }} END
 {%- endmacro %}
 
-{# In a column of both real numbers and strings, a real number with a point ends in this. Cleaning takes it for spaces. #}
+{# Among strings, a real number with a point ends in this. Cleaning takes it for spaces. #}
 {% set tag = "\u200b\ufeff\u200b" %}
 {% macro tagged(cell, is_real) -%}
 {{ as_text(cell) }} || if({{ is_real }} AND contains({{ as_text(cell) }}, '.'), {{ tag | text }}, '')

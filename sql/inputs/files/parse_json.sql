@@ -5,7 +5,8 @@ COPY (
     SELECT
     {% for key, type in types.items() %}
         {% if type == "JSON" %}
-        src.{{ key | name }} ->> '$' AS c{{ loop.index0 }}, json_type(src.{{ key | name }}) = 'DOUBLE' AS real{{ loop.index0 }},
+        src.{{ key | name }} ->> '$' AS c{{ loop.index0 }},
+        json_type(src.{{ key | name }}) = 'DOUBLE' AS real{{ loop.index0 }},
         {% else %}
         src.{{ key | name }} AS c{{ loop.index0 }},
         {% endif %}

@@ -1,5 +1,5 @@
-{# Returns: for each of the `columns`, over the rows above `row`: its index, whether all are filled, and whether the cell
-            in `row` is their sum, but for rounding. Both decimal marks are tried. #}
+{# Returns: for each of the `columns`, over the rows above `row`: its index, whether all are filled, and whether the
+            cell in `row` is their sum, but for rounding. Both decimal marks are tried. #}
 {% import "inputs/files/cells.sql" as cells %}
 SELECT
     index,
