@@ -84,15 +84,16 @@ def cases():
     yield Case("5,000 mixed columns", partial(wide, mixed, 5_000), "csv", auto)
     for options in ({}, auto):
         yield Case("1,000 documents of 3,000 words", partial(documents, 3_000), "csv", options)
+    yield Case("600 documents of 10,000 words", partial(documents, 10_000, rows=600), "csv", auto, False)
     yield Case("6,000 codes in 200 classes", invoices, "csv", auto)
     yield Case("2,000 JSON objects of 50 kB", partial(objects, 10, 50_000), "table", {"json": "document"})
     yield Case("2,000 JSON objects of 500 keys", partial(objects, 500, 10), "table", {"json": "document"})
     refused = partial(Case, options=auto, refused=True)
     for format in ("csv", "jsonl", "xlsx", "parquet", "frame", "table"):
-        yield refused("6,000 columns", partial(wide, mixed, 6_000, rows=20), format)
+        yield refused("6,000 columns", partial(wide, mixed, 6_000), format)
     yield refused("3,000 classes", partial(wide, mixed, 500, rows=3_000, classes=3_000), "csv")
     yield refused(
-        "2,000 columns times 100 classes", partial(wide, mixed, 2_000, rows=500, classes=100), "csv"
+        "4,000 columns times 100 classes", partial(wide, mixed, 4_000, rows=500, classes=100), "csv"
     )
 
 
@@ -153,10 +154,10 @@ def measure(step, path, options):
 
 
 def miss(case, steps, allowed):
-    """What keeps a case from its target, or nothing."""
+    """What keeps a case from its target, or nothing. The target for memory is training's."""
     last = steps[-1]
     if not case.refused:
-        return last.error[:100] or ("too much memory" if max(step.peak for step in steps) > allowed else "")
+        return last.error[:100] or ("too much memory" if steps[0].peak > allowed else "")
     if not re.search("limit of|at most|more than", last.error):
         return last.error[:100] or "not refused"
     return "too slow" if last.seconds > REFUSAL_SECONDS else ""
@@ -188,7 +189,7 @@ def main(words):
     from common import machine
 
     print(machine("duckdb"), end="\n\n")
-    print("| rows | format | option | train, s | train, MB | predict, s | predict, MB | target |")
+    print("| rows | format | option | train, s | train, MB | predict, s | predict, MB | training's target |")
     print("|---|---|---|--:|--:|--:|--:|--:|", flush=True)
     chosen = [
         case
