@@ -10,7 +10,7 @@ from typing import Any
 from sqlnb.core.dialect import SPACES, Sql
 from sqlnb.core.errors import listing
 from sqlnb.core.limits import MAX_JSON_DEPTH, MAX_JSON_KEYS
-from sqlnb.core.notations import NOTATIONS
+from sqlnb.core.notations import NOTATIONS, may_start_with_year
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, Labelled
 from sqlnb.method.columns import Column
@@ -90,7 +90,7 @@ class Deriver:
         return names
 
     def _parts(self, name: str, column: Column) -> Iterator[tuple[str, Derived]]:
-        texts = _written_times(self.rows, column)
+        texts = written_times(self.rows, column)
         notations = best_notations(texts)
         if notations == ["dmy", "mdy"]:
             self.left_out[name] = "its dates could have the day or the month first"
@@ -99,6 +99,9 @@ class Deriver:
             self.left_out[name] = (
                 f"its dates do not agree on the order of day and month, as {swapped!r} shows"
             )
+            return iter(())
+        if may_start_with_year(texts):
+            self.left_out[name] = "its dates seem to start with a year of two digits"
             return iter(())
         parts = [TimePart(name, part, notations[0]) for part in TIME_PARTS]
         cells = {Sql(f"x{i}"): part.sql(column).value for i, part in enumerate(parts)}
@@ -150,12 +153,8 @@ def _spread(rows: Labelled, column: Column) -> list[str]:
     return []
 
 
-def find_notations(rows: Labelled, column: Column) -> list[str]:
-    """`best_notations` of a sample from all over a column."""
-    return best_notations(_written_times(rows, column))
-
-
-def _written_times(rows: Labelled, column: Column) -> list[str]:
+def written_times(rows: Labelled, column: Column) -> list[str]:
+    """A sample from all over a column, unless it has the engine's own type for dates."""
     return [] if column.type.dated else _spread(rows, replace(column, read_as=Reading.TEXT))
 
 

@@ -24,6 +24,8 @@ TEXT_TOKENS = 4
 IDENTIFIER_ROWS = 50
 
 _NO_VALUE = "it has no value; --categorical brings it in"
+#: A number that is not whole, with either decimal mark. It measures something, and names nothing.
+FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 _NAMED_LIKE_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z0-9](ID|Id)$")
 _NAMED_LIKE_CODE = re.compile(
     r"(?i:(^|[\W_])((zip|post(al)?)?code|zip\d?|mcc|sku|fips)$)|[a-z0-9](Code|Zip)$"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from sqlnb.choose.profile import FRACTION
 from sqlnb.core.limits import MAX_ADDENDS
 from sqlnb.core.types import Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.summary import check_addends
 
 _FIRST_ROWS = 50
-_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 _MAY_BE_TIME = re.compile(r"\d[-/.:]\d+[-/.:]\d")
 
 
@@ -35,4 +35,4 @@ def _is_feature(cells: Sequence[Any]) -> bool:
     texts = [text for cell in cells if cell is not None and (text := str(cell).strip())]
     if not texts or _MAY_BE_TIME.search(texts[0]):
         return False
-    return len(set(texts)) < 0.9 * len(texts) or any(map(_FRACTION.fullmatch, texts))
+    return len(set(texts)) < 0.9 * len(texts) or any(map(FRACTION.fullmatch, texts))

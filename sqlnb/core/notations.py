@@ -1,6 +1,7 @@
 """Other ways to write a time than ISO 8601's, each as the substitutions that turn it into that."""
 
 import re
+from collections.abc import Iterable
 
 from sqlnb.core.dialect import SPACES
 
@@ -16,6 +17,7 @@ _CLOCK = (
     (" ?[Pp][Mm]$", "-12"),
 )
 _CENTURY = ("^([0-9][0-9]?[/.][0-9][0-9]?[/.])([0-9][0-9])( |,|$)", "$1#20$2$3")
+_THREE_SHORT_PARTS = re.compile(r"\s*([0-9]{2})[/.]([0-9][0-9]?)[/.]([0-9][0-9]?)(?![0-9])")
 _YEAR_LAST = "^([0-9][0-9]?)[-/.]([0-9][0-9]?)[-/.]#?([0-9]{4})"
 
 #: By the order of year, month and day: patterns, and their replacements, in which $1 is the first group.
@@ -34,3 +36,10 @@ def in_iso(text: str, notation: str) -> str:
     for pattern, replacement in NOTATIONS[notation]:
         text = re.sub(pattern, replacement.replace("$", "\\"), text)
     return text
+
+
+def may_start_with_year(texts: Iterable[str]) -> bool:
+    """Whether dates such as 24/05/31, which would be read as 2031, vary in their last part as days do."""
+    parts = [found.groups() for text in texts if (found := _THREE_SHORT_PARTS.match(text))]
+    firsts, middles, lasts = ({int(part[i]) for part in parts} for i in range(3))
+    return len(lasts) > max(len(firsts), 12) and max(middles) <= 12 and max(lasts) <= 31

@@ -130,7 +130,7 @@ class PredictionWriter(Session):
 
 def _users_columns(columns: Sequence[TableColumn]) -> list[str]:
     """Those that were added to a table of predictions or explanations. A result has its own columns last."""
-    for i, (first, second) in enumerate(pairwise(columns)):
+    for i, (first, second) in reversed(list(enumerate(pairwise(columns)))):
         for start, end in (("prediction", "probability"), ("value", "contribution")):
             prefix = first.name.removesuffix(start)
             if (first.name, second.name) == (prefix + start, prefix + end):

@@ -5,16 +5,25 @@ stays with them when the rows are copied. See `tagged` in sql/inputs/files/cells
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
+from sqlnb.core.types import ColumnType, Reading
 from sqlnb.inputs.source import Source
+from sqlnb.method.columns import Column
 
 
 @dataclass(frozen=True, kw_only=True)
 class MixedSource(Source):
     mixed: Collection[str] = ()
+
+    def _column(self, name: str, kind: ColumnType, value: Sql, how: Reading | str | None) -> Column:
+        column = super()._column(name, kind, value, how)
+        if name not in self.mixed or how is not Reading.TEXT:
+            return column
+        is_string = macros(self.db.dialect, "inputs/files/cells").has_no_tag(self.kept(name))
+        return replace(column, string_if=Sql(is_string))
 
 
 def shown(source: Source, name: str) -> Sql:

@@ -26,7 +26,10 @@ class _FrameSource(MixedSource):
         """A model's notation is for the strings, so where it has one the real numbers lose their points."""
         found, cells = super()._values(wanted), macros(self.db.dialect, "inputs/files/cells")
         for name in found.keys() & self.mixed:
-            (kind, cell), noted = found[name], self.spec and self.spec.notations
+            (kind, cell), noted = (
+                found[name],
+                self.spec and any(x.decimal_comma is not None for x in self.spec.notations.values()),
+            )
             plain = cells.markless if noted and wanted[name] == Reading.NUMBER else cells.untagged
             found[name] = kind, Sql(plain(cell))
         return found

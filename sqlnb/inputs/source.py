@@ -200,8 +200,9 @@ class Source:
 
     def _word(self, column: Column) -> Sql:
         """The start of a cell that cannot be read, though it does not say that it is missing."""
-        for name, notation in self.spec.notations.items() if self.spec else ():
-            column = notation.sql(column) if name.lower() == column.name.lower() else column
+        if self.spec:
+            names = (name for name in self.spec.notations if name.lower() == column.name.lower())
+            column = self.spec.as_written(next(names, ""), column)
         value = column.unbounded if column.reading is Reading.NUMBER else column.text
         return self.db.expand("unread", self.db.expand("as_text", self.kept(column.name)), value, NO_VALUE)
 

@@ -42,7 +42,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
                 if not labelled.label.groups_are_values:
                     counts = scratch.enter_context(combined(store, [(counts, 1)], spec, old.names))
                 summary, batch = summarise(store, counts), batch_of(source, spec, store, counts)
-                spec = spec.with_units(source.notations)
+                spec = spec.with_units(source.notations).with_marks(source.notations)
                 spec = origin.trained_on(spec, named, source, batch, store, old.names)
                 if Reading.of(labelled.label.type.family) is spec.label_reading:
                     spec = replace(spec, label=labelled.label.type)

@@ -26,7 +26,8 @@ _NESTED = 4
 @dataclass(frozen=True)
 class Notation:
     unit: str = ""
-    decimal_comma: bool = False
+    #: None if only the unit is known, as when it came with later rows. Such a notation reads no string.
+    decimal_comma: bool | None = False
 
     @cached_property
     def _pairs(self) -> dict[str, str]:

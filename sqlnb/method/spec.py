@@ -103,17 +103,28 @@ class Spec:
 
     @cached_property
     def _readers(self) -> dict[str, Notation | OwnType]:
-        return {**self.own_types, **self.notations}
+        return {
+            **self.own_types,
+            **{name: x for name, x in self.notations.items() if x.decimal_comma is not None},
+        }
 
     def as_written(self, name: str, column: Column) -> Column:
         """One of `inputs`, read by the training file's notation or the training table's type."""
         return self._readers[name].sql(column) if name in self._readers else column
 
+    def with_marks(self, found: Mapping[str, Notation]) -> "Spec":
+        """With the decimal marks of rows that take the place of all those that were counted."""
+        shown, notations = {name.lower(): x.decimal_comma for name, x in found.items()}, dict(self.notations)
+        for name, reading in self.inputs.items():
+            if reading is Reading.NUMBER and name.lower() in shown:
+                notations[name] = replace(notations.get(name, Notation()), decimal_comma=shown[name.lower()])
+        return replace(self, notations=notations)
+
     def with_units(self, found: Mapping[str, Notation]) -> "Spec":
         """With the unit that more rows show for each column that had none, so that no other can be added later."""
         units, notations = {name.lower(): x.unit for name, x in found.items()}, dict(self.notations)
         for name, reading in self.inputs.items():
-            old = notations.get(name, Notation())
+            old = notations.get(name, Notation(decimal_comma=None))
             if reading is Reading.NUMBER and not old.unit and (unit := units.get(name.lower())):
                 notations[name] = replace(old, unit=unit)
         return replace(self, notations=notations)

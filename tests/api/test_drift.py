@@ -230,3 +230,11 @@ def test_merchants_come_and_go_but_a_broken_column_of_them_is_named():
         rows.merchant.where(rows.index % 10 > 0),
     ):
         assert "merchant" in alarms(model.drift(data=rows.assign(merchant=broken)))
+
+
+@pytest.mark.parametrize("label", ["?", ["a"]], ids=["placeholder", "list"])
+def test_what_stands_in_for_a_label_is_no_renamed_class(label):
+    rows = pd.DataFrame({"x": list("uvw") * 100, "y": list("ab") * 150})
+    assert [
+        row["drifted"] for row in sqlnb.train(data=rows).drift(data=rows.assign(y=[label] * 300)).to_dicts()
+    ] == [False] * 2

@@ -8,6 +8,7 @@ from released import FORMATS, restore
 
 import sqlnb
 from sqlnb import SqlnbError
+from sqlnb.method.schema import FORMAT
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 ROWS, ASKED = mixed_rows(50), mixed_rows(10, seed=1)
@@ -83,7 +84,7 @@ def test_a_newer_format_is_refused_by_name(source, duck, tmp_path):
         sqlnb.import_model(duck.db, tmp_path / "m.json", model="other")
     source[0].export(output=tmp_path / "sound.json")
     sqlnb.import_model(duck.db, tmp_path / "sound.json")
-    duck.sql("""UPDATE t_nb__store SET value = replace(value, '"format": 2', '"format": 99')""")
+    duck.sql(f"""UPDATE t_nb__store SET value = replace(value, '"format": {FORMAT}', '"format": 99')""")
     with pytest.raises(SqlnbError, match="'t_nb' has format version 99"):
         sqlnb.load(duck.db)
 

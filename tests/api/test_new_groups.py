@@ -100,3 +100,23 @@ def test_an_id_of_bytes_that_are_no_text(box):
     box.create("orders", COLUMNS | {"customer_id": kind}, rows.values.tolist())
     found = sqlnb.cross_validate(box.db, table="orders", folds=2, features="town,job,amount")
     assert found.new_groups.column == "customer_id" and found.new_groups.roc_auc < 0.65
+
+
+@pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
+def test_a_model_is_no_better_for_noise_that_hides_the_copies(duck):
+    duck.create("t", COLUMNS, orders().values.tolist())
+    kinds = {"table": "t", "categorical": "town,job"}
+    models = [sqlnb.train(duck.db, model=name, features=name, **kinds) for name in ("amount", "town")]
+    noisy, plain = sqlnb.compare(models, table="t", folds=5).evaluations.values()
+    assert noisy.split == plain.split != ""
+    assert abs(noisy.roc_auc - plain.roc_auc) < 0.05
+
+
+@pytest.mark.engines("duckdb", "postgresql")
+def test_a_column_that_no_model_reads_may_fail(box):
+    box.create("t", COLUMNS, orders(signal=3, pure=False).values.tolist())
+    box.sql(
+        "CREATE VIEW v AS SELECT amount, label, CAST(town AS INTEGER) AS broken FROM t WHERE order_id > 0"
+    )
+    model = sqlnb.train(box.db, table="t", features="amount")
+    assert model.evaluate(table="v").roc_auc > 0.9

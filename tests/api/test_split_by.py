@@ -101,3 +101,21 @@ def test_it_is_refused_in_a_file_too(tmp_path, message):
     pd.DataFrame(sales(UNORDERED[message]), columns=list(COLUMNS)).to_csv(tmp_path / "sales.csv", index=False)
     with pytest.raises(SqlnbError, match=message):
         held_out(file=tmp_path / "sales.csv")
+
+
+@pytest.mark.parametrize(
+    ("layout", "cause"), [("%m.%Y", "seem to be months"), ("%y/%m/%d", "day or the year first")]
+)
+def test_dates_that_would_be_put_in_a_false_order_are_refused(box, tmp_path, layout, cause):
+    rows = sales(lambda i: f"{day(i):{layout}}")
+    box.create("t", COLUMNS, rows)
+    pd.DataFrame(rows, columns=list(COLUMNS)).to_csv(tmp_path / "t.csv", index=False)
+    for given in ({"table": "t"}, {"file": tmp_path / "t.csv"}):
+        with pytest.raises(SqlnbError, match=cause):
+            sqlnb.cross_validate(box.db, **given, features="x", split_by="sold")
+
+
+def test_nor_does_training_take_a_short_year_for_the_day():
+    rows = pd.DataFrame(sales(lambda i: f"{day(i):%y/%m/%d}"), columns=list(COLUMNS))
+    with pytest.raises(SqlnbError, match="start with a year of two digits"):
+        sqlnb.train(data=rows, dates="sold")

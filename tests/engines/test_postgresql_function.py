@@ -162,7 +162,7 @@ def test_what_the_user_set_on_it_survives_but_for_the_search_path(box, scripted)
     script, user = sqlnb.train(box.db, table="other", model="m", replace=True, sql=True), User(box)
     box.sql(f"""
         ALTER FUNCTION m_predict_row SECURITY DEFINER STRICT COST 5000 PARALLEL UNSAFE
-            SET work_mem = '9MB' SET jit = on SET search_path = public;
+            SET work_mem = '9MB' SET jit = on SET temp_tablespaces = '' SET search_path = public;
         REVOKE ALL ON FUNCTION m_predict_row FROM PUBLIC; GRANT EXECUTE ON FUNCTION m_predict_row TO {user.name}""")
     facts = "SELECT prosecdef, proisstrict, procost, proparallel, proacl::text FROM pg_proc WHERE proname = 'm_predict_row'"
     before = box.sql(facts)
@@ -171,3 +171,15 @@ def test_what_the_user_set_on_it_survives_but_for_the_search_path(box, scripted)
     assert box.sql(facts) == before
     [(settings,)] = box.sql("SELECT proconfig FROM pg_proc WHERE proname = 'm_predict_row'")
     assert {"work_mem=9MB", "jit=on", "search_path=pg_catalog, pg_temp"} <= set(settings)
+    assert 'temp_tablespaces=""' in settings
+
+
+def test_its_owner_retrains_though_a_superuser_has_set_something_on_it(box):
+    filled(box)
+    user = User(box)
+    box.sql(f"GRANT CREATE ON SCHEMA public TO {user.name}; GRANT SELECT ON other TO {user.name}")
+    sqlnb.train(user.db, table="other", model="own")
+    box.sql("ALTER FUNCTION own_predict_row SET log_min_messages = warning SET work_mem = '9MB'")
+    sqlnb.train(user.db, table="other", model="own", alpha=0, replace=True)
+    [(settings,)] = box.sql("SELECT proconfig FROM pg_proc WHERE proname = 'own_predict_row'")
+    assert "work_mem=9MB" in settings

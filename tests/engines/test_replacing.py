@@ -225,3 +225,12 @@ def test_a_trigger_or_grant_that_the_user_may_not_see_is_not_lost(box, model):
     box.sql(f"GRANT TRIGGER ON {box.database}.* TO {writer.name}")
     columns, _ = sqlnb.load(writer.db).predict(table="t", keep=[], into="scored", replace=True).fetch()
     assert columns == ["prediction", "probability"]
+
+
+def test_of_two_results_in_one_table_neither_is_the_users(box):
+    box.create("t", {"x": "VARCHAR", "y": "VARCHAR"}, [("u", "a"), ("v", "b")])
+    model = sqlnb.train(box.db, table="t", categorical="x")
+    model.predict(table="t", into="once")
+    model.predict(table="once", prefix="new_", into="twice")
+    model.predict(table="t", keep=["x"], into="twice", replace=True)
+    assert {len(row) for row in box.sql("SELECT * FROM twice")} == {3}

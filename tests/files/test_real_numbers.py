@@ -56,3 +56,10 @@ def test_they_stay_real_in_the_copy_that_cross_validation_makes(tmp_path):
     small, large = [1.234, 1.567, 1.891, "2,5"] * 3, ["1.500", 1400.5, "1.600", 1550.25] * 3
     given = rows("jsonl", tmp_path, x=small + large, y=["small"] * 12 + ["large"] * 12)
     assert sqlnb.cross_validate(**given, folds=2, gaussian="x").accuracy == 1
+
+
+@pytest.mark.parametrize("route", ["frame", "jsonl"])
+def test_one_among_strings_matches_a_category_by_its_value(tmp_path, route):
+    model = sqlnb.train(data=pd.DataFrame({"x": ["2", "2", "3+", "3+"], "y": list("aabb")}))
+    scored = model.predict(**rows(route, tmp_path, x=[2.0, "2.0", "3+"]), proba=True).to_dicts()
+    assert [row["p_a"] for row in scored] == pytest.approx([3 / 4, 1 / 2, 1 / 4])

@@ -201,3 +201,28 @@ def test_a_view_of_whole_numbers_rounds_no_fraction_that_comes_later(box):
     create(box, "ask", "DOUBLE", rows)
     expected = [model.predict_one(row).probabilities["p"] for row in rows]
     assert first_class(box.sql("SELECT * FROM scored")) == close(expected)
+
+
+def test_a_unit_that_comes_with_later_rows_brings_no_mark(tmp_path):
+    for name, text in {
+        "t": "x;y\n1;p\n2;p\n900;q\n1500;q",
+        "more": "x;y\n1,25 kg;p",
+        "ask": "x;z\n1,250 kg;a",
+    }.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    model = sqlnb.train(file=tmp_path / "t.csv").update(file=tmp_path / "more.csv")
+    with pytest.warns(sqlnb.SqlnbWarning, match="taken to start the decimals"):
+        assert [model.predict(file=tmp_path / "ask.csv", proba=True).to_dicts()[0]["p_p"]] == answers(
+            model, [1.25]
+        )
+    with pytest.raises(sqlnb.SqlnbError, match="takes number values"):
+        model.predict_one({"x": "1,250 kg"})
+
+
+@pytest.mark.parametrize(
+    ("comma", "cell", "number"), [(True, "1.2005", 1.234), (False, "1,2005", 1234), (True, "1", 1234)]
+)
+def test_a_model_takes_the_mark_of_the_file_that_it_is_refreshed_from(tmp_path, comma, cell, number):
+    (tmp_path / "new.csv").write_text(f"x;y\n{cell};p\n9;p\n900;q\n1500;q")
+    model = marked_model(None, tmp_path, comma).refresh(file=tmp_path / "new.csv", replace=True)
+    assert [model.predict_one({"x": "1.234"}).probabilities["p"]] == answers(model, [number])

@@ -141,3 +141,10 @@ def test_a_blank_value_is_found_before_the_whole_model_is_fetched(duck):
     model = sqlnb.train(duck.db, table="t", categorical="a", priors="uniform")
     odds = (100 / (6099 + 12001)) / (1 / (6000 + 12001))
     assert [model.predict_one({"a": " "}).probability for _ in range(4)] == close([odds / (odds + 1)] * 4)
+
+
+def test_so_it_does_where_a_files_classes_are_numbers(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("a,y\np,3.1\nq,3.9\n")
+    (tmp_path / "more.csv").write_text("a,y\np,3.10\np,3.10\nq,3.9\n")
+    cli("train", "t.csv")
+    assert "classes: '3.10' as '3.1' in 2 rows." in " ".join(cli("update", "more.csv").stderr.split())

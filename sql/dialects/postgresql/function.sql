@@ -51,12 +51,21 @@ SELECT set_config('sqlnb.alterations', COALESCE((
         CASE WHEN p.proisstrict THEN 'STRICT' END,
         CASE p.provolatile WHEN 'i' THEN 'IMMUTABLE' WHEN 'v' THEN 'VOLATILE' END,
         CASE p.proparallel WHEN 'r' THEN 'PARALLEL RESTRICTED' WHEN 'u' THEN 'PARALLEL UNSAFE' END,
-        (SELECT string_agg(format('SET %I = %L', s.option_name, s.option_value), ' ')
+        (SELECT string_agg(format('SET %I = %s', s.option_name, {{ _setting("s" | sql) }}), ' ')
             FROM pg_options_to_table(p.proconfig) AS s
-            WHERE lower(s.option_name) NOT IN ('search_path', 'extra_float_digits', 'datestyle')))
+            WHERE lower(s.option_name) NOT IN ('search_path', 'extra_float_digits', 'datestyle')
+                AND (current_setting('is_superuser') = 'on' OR NOT EXISTS (
+                    SELECT FROM pg_catalog.pg_settings WHERE name = s.option_name AND context <> 'user'))))
     FROM pg_catalog.pg_proc AS p WHERE p.oid = to_regprocedure({{ _signature(name) | text }})
 ), ''), true)
 {% endmacro %}
+{# A list of names is stored with each name in quotes, and has to be set as several strings. #}
+{% macro _setting(s) -%}
+CASE WHEN {{ s }}.option_name = 'temp_tablespaces' THEN COALESCE((
+    SELECT string_agg(quote_literal(replace(COALESCE(m[1], m[2]), '""', '"')), ', ')
+    FROM regexp_matches({{ s }}.option_value, '"((?:[^"]|"")*)"|([^", ]+)', 'g') AS m
+), quote_literal('')) ELSE quote_literal({{ s }}.option_value) END
+{%- endmacro %}
 {% macro restore_alterations() %}DO 'BEGIN EXECUTE current_setting(''sqlnb.alterations''); END'{% endmacro %}
 
 {# The argument as a relation of one row. If it lacks one of `names`, its keys may be in another letter case.

@@ -110,6 +110,7 @@ CASE WHEN {{ cleaned(cell) }} NOT IN ({{ texts | map("text") | join }}) THEN {{ 
 {% macro tagged(cell, is_real) -%}
 {{ as_text(cell) }} || if({{ is_real }} AND contains({{ as_text(cell) }}, '.'), {{ tag | text }}, '')
 {%- endmacro %}
+{% macro has_no_tag(cell) %}(NOT ends_with({{ cell }}, {{ tag | text }})){% endmacro %}
 {% macro untagged(cell) %}replace({{ cell }}, {{ tag | text }}, ''){% endmacro %}
 
 {# Such a cell, with a real number as 1234e-3, which has no mark to be taken for one between thousands. #}

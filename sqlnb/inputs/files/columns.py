@@ -1,7 +1,7 @@
 """Decides how the text in each column is read: as numbers in some notation, as dates, or as it is."""
 
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -85,6 +85,8 @@ class ColumnReader:
             if blank:
                 self.cells.blank(name, [label.text for label in blank])
         value, type = self._value(name, reading)
+        if reading == "number" and tally and not tally.only(*WHOLE):
+            self.respelled = _padded_fractions(self._listed(name, self.cells.cleaned(name)), known)
         if reading not in ("label", "text"):
             return value, type
         listed = typed if typed is not None and type == "VARCHAR" else self._listed(name, value)
@@ -202,7 +204,8 @@ class ColumnReader:
         whole = tally.patterns.keys() <= {*WHOLE, grouping, "missing"}
         type = "BIGINT" if whole else "DOUBLE"
         plain = all(seen.castable for pattern, seen in tally.patterns.items() if pattern != "missing")
-        if comma or not plain or name in self.cells.units:
+        against_model = name.lower() in self.expected and tally.count(*POINT)
+        if comma or not plain or name in self.cells.units or against_model:
             self.notations[name] = Notation(self.cells.units.get(name, ""), comma)
         if plain and not comma:
             return expand("as_plain_number", self.cells.number(name), Sql(type)), type
@@ -210,22 +213,20 @@ class ColumnReader:
 
     def _decimal_comma(self, name: str, tally: Tally) -> bool:
         """Whether 1,234 is a little over one: the column's other cells decide, or else the file's, or else the model's."""
-        expected = self.expected.get(name.lower())
-        if tally.count(*POINT, *COMMA) or not tally.count("either point", "either comma"):
+        expected = self.expected.get(name.lower(), Notation(decimal_comma=None)).decimal_comma
+        if tally.count(*POINT, *COMMA):
             return tally.count(*COMMA) > 0
-        if (
-            not tally.count("either comma")
-            and self.delimiter != ";"
-            and not (expected and expected.decimal_comma)
-        ):
+        if not tally.count("either point", "either comma"):
+            return bool(expected)
+        if not (tally.count("either comma") or self.delimiter == ";" or expected):
             return False
         self.cells.tally({other: None for other, type in self.types.items() if type == "VARCHAR"})
         numeric = [other for other in self.cells.tallies.values() if not other.count(*WORDS)]
         points, commas = (any(other.count(*patterns) for other in numeric) for patterns in (POINT, COMMA))
         if points != commas:
             return commas
-        if expected:
-            return expected.decimal_comma
+        if expected is not None:
+            return expected
         doubt = (
             f"In column {name!r}, {self.cells.cite(name, tally.first('either comma', 'either point'))}, "
             "where the mark could start the decimals or separate the thousands."
@@ -260,6 +261,12 @@ class ColumnReader:
 
     def _stray(self, name: str, position: int, remedy: str) -> SqlnbError:
         return SqlnbError(f"Column {name!r} holds numbers, but {self.cells.cite(name, position)}.", remedy)
+
+
+def _padded_fractions(labels: Iterable[Label], known: Collection[str]) -> dict[str, tuple[str, int]]:
+    """Where the classes are numbers, 3.10 is the class 3.1, though it may have been meant as another."""
+    padded = (label for label in labels if "." in label.text and label.text not in known)
+    return {text: (text.rstrip("0"), rows) for text, rows, _ in padded if text.rstrip("0") in known}
 
 
 def _is_number(type: str) -> bool:

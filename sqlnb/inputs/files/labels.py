@@ -27,6 +27,10 @@ class Label(NamedTuple):
     first: int
 
 
+def is_placeholder(text: str) -> bool:
+    return loosely(text) in _PLACEHOLDERS
+
+
 def placeholders(name: str, labels: Sequence[Label], known: Collection[str]) -> list[Label]:
     """The labels that stand for no label: rare ones such as `?` and `TBC`, unless a model has them as `known` classes."""
     found = _rare(_PLACEHOLDERS, labels, known)

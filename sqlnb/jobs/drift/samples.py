@@ -14,6 +14,7 @@ from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.base import Database
+from sqlnb.inputs.files.labels import is_placeholder
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.drift import shifts
 from sqlnb.jobs.drift.shifts import Shift
@@ -170,7 +171,8 @@ class Samples:
     def labels(self) -> Values:
         """The new rows' labels, as the model's classes where they are those. Empty if they have no target."""
         source, spec = self.job.source, self.job.revision.spec
-        if spec.target.lower() not in map(str.lower, source.types):
+        kinds = {name.lower(): kind.family for name, kind in source.types.items()}
+        if kinds.get(spec.target.lower()) in (None, Family.LIST):
             return {}
         # As typed, since a class that was a number may now be a word.
         label = source.read({spec.target: "category"})[spec.target]
@@ -181,7 +183,10 @@ class Samples:
         context = {"known": known.text, "written": written.text, "limit": 5 * MAX_CLASSES}
         found: Values = defaultdict(float)
         for text, n in source.db.query("drift/labels", rows=self.rows.rows({}, label=label.group), **context):
-            found[text if text and text.strip() else None] += float(n)
+            blank = not (text and text.strip()) or (
+                is_placeholder(text) and text not in self.job.revision.labels
+            )
+            found[None if blank else text] += float(n)
         return found
 
     def mix(self) -> Shift:

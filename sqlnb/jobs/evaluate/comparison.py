@@ -16,6 +16,7 @@ from sqlnb.jobs.evaluate.folds import BLOCKS, Split
 from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.judging import judge
 from sqlnb.jobs.evaluate.result import TITLES, Evaluation
+from sqlnb.jobs.evaluate.settings import options_of
 from sqlnb.jobs.evaluate.sums import Bin, Request
 from sqlnb.jobs.evaluate.validation import check_rereadable
 from sqlnb.store.handle import Handle
@@ -95,6 +96,12 @@ def compare(
             name += f" ({number})"
         found[name] = judge(handle, rows, split, weight, request)
         request = replace(request, positive=found[name].positive)
+    # A model whose copies of a row were dealt apart would look better for that alone.
+    judged = dict(zip(found, handles, strict=True))
+    if grouping := next((judged[name] for name, one in found.items() if one.split), None):
+        alike = replace(split, copies_of=options_of(grouping.revision.spec))
+        for name in [name for name, one in found.items() if not one.split]:
+            found[name] = judge(judged[name], rows, alike, weight, request)
     if len(weights := {one.weight for one in found.values()}) > 1:
         raise SqlnbError(
             f"The models do not weigh the rows alike: one uses {next(filter(None, weights))!r}.",

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from sqlnb.choose.design import Design
+from sqlnb.choose.design import Design, design_model
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.options import Options
 from sqlnb.core.render import macros, select_sql
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.inputs.labelled import Labelled
@@ -33,6 +34,8 @@ class Split:
     folds: int | None = None
     split_by: str | None = None
     group_by: str | None = None
+    #: In a comparison, the options of another model, whose copies of a row are to share a fold for this one too.
+    copies_of: Options | None = None
 
     def __post_init__(self) -> None:
         if self.folds is not None and (type(self.folds) is not int or not 2 <= self.folds <= MAX_FOLDS):
@@ -110,7 +113,9 @@ def dealt(design: Design, split: Split, *, auto: bool, blocks: bool = False) -> 
         if group:
             size, how = repeats(source, group, label)[1], f"Rows of one {split.group_by!r} share a fold."
         else:
-            size, group = copies(design, folds, auto=auto)
+            other = split.copies_of
+            reader = design_model(source, other, guess=True, search=False) if other else design
+            size, group = copies(reader, folds, auto=other.auto if other else auto)
             how = "Identical rows share a fold, as do those that the model reads alike." if group else ""
         if size < folds:
             raise SqlnbError(

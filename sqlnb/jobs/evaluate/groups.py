@@ -4,12 +4,11 @@ A model can remember such a group by that column, or by any others that its rows
 one, so the first rows rule out most columns.
 """
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from sqlnb.choose.profile import FEW_VALUES, is_code
+from sqlnb.choose.profile import FEW_VALUES, FRACTION, is_code
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Family
 from sqlnb.inputs.labelled import Labelled, sample_size
@@ -24,8 +23,8 @@ _GROUPED, _WITNESSES = 0.2, 10
 _MOST_COLUMNS, _MOST_SUSPECTS = 200, 8
 #: Of each of those, this many values are sought first, in up to this many rows.
 _PROBED_VALUES, _PROBED_ROWS = 200, 5_000
-#: A group's name has fewer characters than this, and is no number with a fraction.
-_LONG, _FRACTION = 100, re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
+#: A group's name has fewer characters than this.
+_LONG = 100
 
 
 def pure_group(rows: Labelled, class_sizes: Collection[float]) -> str | None:
@@ -56,7 +55,7 @@ def _suspects(rows: Labelled, by_chance: float) -> Iterator[tuple[Column, list[s
         values = list(dict.fromkeys(value for value, _ in pairs))
         if not values or max(map(len, values)) == _LONG or _mixes_labels(pairs, by_chance):
             continue
-        measured = not is_code(column.name) and any(map(_FRACTION.fullmatch, values))
+        measured = not is_code(column.name) and any(map(FRACTION.fullmatch, values))
         # A few values are a category's if they take turns, but may be the first groups if each comes in one run.
         runs = len(list(groupby(value for value, _ in pairs)))
         if not measured and (len(values) >= FEW_VALUES or runs == len(values)):

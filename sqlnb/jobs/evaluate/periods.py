@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlnb.choose.deriving import find_notations
+from sqlnb.choose.deriving import best_notations, written_times
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, counted, warn
+from sqlnb.core.notations import may_start_with_year
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
@@ -67,6 +68,8 @@ def _order(rows: Labelled, column: Column) -> _Order:
     db, family = rows.source.db, column.type.family
     # A file's dates stay as they were typed.
     native_time = db.dialect.native_times and rows.source.types[column.name].family is Family.TIME
+    if family in (Family.FLOAT, Family.DECIMAL):
+        _check_not_months(rows, column)
     if family in NUMERIC or native_time:
         return _Order(column.value, column.value, literal=False)
     if family not in (Family.TIME, Family.TEXT, Family.ANY):
@@ -85,17 +88,29 @@ def _order_of_strings(rows: Labelled, strings: Column) -> _Order:
     if not layouts or _sort_as_text(layouts):
         return _Order(written, written)
     if _NUMBER.fullmatch(layouts[0].layout):
+        _check_not_months(rows, strings.as_reading(Reading.NUMBER))
         return _Order(written, strings.as_reading(Reading.NUMBER).double)
-    notations = find_notations(rows, strings)
-    if notations == ["dmy", "mdy"]:
+    notations = best_notations(texts := written_times(rows, strings))
+    if notations == ["dmy", "mdy"] or may_start_with_year(texts):
+        first = "day or the month" if len(notations) > 1 else "day or the year"
         raise SqlnbError(
-            f"The dates in {strings.name!r}, such as {layouts[0].example!r}, could have the day or the month first.",
+            f"The dates in {strings.name!r}, such as {layouts[0].example!r}, could have the {first} first.",
             "Write them as 2024-05-31, or convert them in a --query.",
         )
     short_years = any("0000" not in one.layout for one in layouts)
     time = time_sql(strings, notations[0])
     moment = time if db.dialect.native_times else db.expand("in_utc", time)
     return _Order(written, moment, end=_DOUBTFUL_CENTURY if short_years else None)
+
+
+def _check_not_months(rows: Labelled, numbers: Column) -> None:
+    """May 2024, written 05.2024, is a number that would come before October 2022."""
+    context = {"source": rows.source.relation, "x": numbers.double, "label": rows.label.text}
+    if rows.source.db.query("evaluate/months", **context)[0][0]:
+        raise SqlnbError(
+            f"The numbers in {numbers.name!r} seem to be months, written as 05.2024, which do not sort by time.",
+            "Write them as 2024-05, or convert them in a --query.",
+        )
 
 
 def _sort_as_text(layouts: Sequence[_Layout]) -> bool:

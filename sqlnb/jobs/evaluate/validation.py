@@ -73,9 +73,9 @@ def with_new_groups(found: Evaluation, rows: Labelled, options: Options, split: 
     """Add what the model is worth on new groups, such as customers, if it owes `found` to remembering them."""
     if found.roc_auc is None or found.roc_auc < 0.5 + _WORSE:
         return found
-    if (column := pure_group(rows, [one.rows for one in found.classes.values()])) is None:
-        return found
     try:
+        if (column := pure_group(rows, [one.rows for one in found.classes.values()])) is None:
+            return found
         # The rows' warnings have been given.
         with warnings.catch_warnings(action="ignore", category=SqlnbWarning):
             design = _outline(rows.source, options)
@@ -87,7 +87,9 @@ def with_new_groups(found: Evaluation, rows: Labelled, options: Options, split: 
                 seen = _held_out(design, options, Split(USUAL_FOLDS), Request()).roc_auc or 0
                 if not _WORSE < seen - new.roc_auc < 2 * (found.roc_auc - new.roc_auc):
                     return found
-    except SqlnbError:  # Too few groups have some class, or the rows lack a column that --auto would try.
+    except (
+        SqlnbError
+    ):  # Too few groups have some class, or a column that the model does not read is absent or fails.
         return found
     new_groups = NewGroups(column, new.accuracy, new.roc_auc)
     warn(new_groups.caution)

@@ -60,8 +60,9 @@ class ScoringSample:
 
     @cached_property
     def whole(self) -> bool:
-        """Whether it has every cell that may need matching, uncut."""
-        if not self.few or self._job.source.volatile:
+        """Whether it has every cell that may need matching, uncut, and knows which of them are numbers."""
+        mixed = any(not isinstance(self._features[name].is_string, bool) for name in self._matched)
+        if not self.few or self._job.source.volatile or mixed:
             return False
         return all(len(cell) < SAMPLE_CHARACTERS for name in self._matched for cell in self.cells[name])
 
