@@ -31,9 +31,10 @@
 {# Less any space round it, and with plain spaces for those that do not break. #}
 {% macro plainly_spaced(text) -%}
 {% set unbreaking = "\xa0\u202f" | select("in", dialect.spaces) | list %}
-{% for _ in unbreaking %}REPLACE({% endfor %}{{ d.trim_spaces(text) }}
+{% for _ in unbreaking %}REPLACE({% endfor %}{{ d.trim_time(text) }}
     {%- for space in unbreaking %}, {{ d.invisible(space) }}, {{ " " | text }}){% endfor %}
 {%- endmacro %}
+{% macro trim_time(text) %}{{ d.trim_spaces(text) }}{% endmacro %}
 
 {# A timestamp in UTC. NULL if the text is not ISO 8601. #}
 {% macro text_as_time(text) -%}

@@ -1,6 +1,12 @@
 {% macro matches(text, pattern) %}regexp_matches({{ text }}, {{ pattern | text }}){% endmacro %}
 {% macro match_of(text, pattern) %}regexp_extract({{ text }}, {{ pattern | text }}){% endmacro %}
 
+{# Trimming takes longer than parsing the time, and few cells need it. #}
+{% macro trim_time(text) -%}
+CASE WHEN {{ d.is_ascii(text) }} AND {{ text }} >= '!' AND ({{ text }})[-1] >= '!' THEN {{ text }}
+    ELSE {{ d.trim_spaces(text) }} END
+{%- endmacro %}
+
 {% macro timestamp(day, clock, shift) -%}
 TRY_CAST({{ day }} || ' ' || {{ clock }} || ':00' AS TIMESTAMP){% if shift %}
     - to_minutes({{ d.as_integer(shift) }}){% endif %}
