@@ -33,8 +33,9 @@ CASE WHEN {{ x }} GLOB '*z' OR INSTR({{ x }}, '  ') THEN NULL
 {% set plain %}json_valid({{ x }}) AND {{ x }} NOT LIKE '%\ud%' AND NOT INSTR({{ x }}, '\u0000'){% endset %}
 {% set other %}CASE WHEN {{ plain }} THEN NULL WHEN {{ _is_jsonb(x, type) }} THEN json({{ x }})
     ELSE {{ x }} || '' END{% endset %}
-{% set mended = shared(_finite(shared(d.json_escaped(shared(other))))) %}
-{% set document %}CASE WHEN {{ plain }} THEN {{ x }} ELSE (
+{% set other = shared(other) %}
+{% set mended = shared(_finite(shared(d.json_escaped(other)))) %}
+{% set document %}CASE WHEN {{ other }} IS NULL THEN {{ x }} ELSE (
     SELECT m.text FROM (SELECT {{ mended }} AS text{{ d.barrier() }}) AS m
     WHERE json_valid(m.text) AND NOT ({{ _has_lone_surrogate("m.text" | sql) }})
 ) END{% endset %}
@@ -51,12 +52,11 @@ CASE WHEN {{ x }} GLOB '*z' OR INSTR({{ x }}, '  ') THEN NULL
 
 {# Cut at its quotes, the text has its strings in the odd parts. The space keeps a backslash from ending it. #}
 {% macro _finite(text) -%}
-(
+CASE WHEN {{ text }} IS NOT NULL THEN (
     SELECT group_concat(IIF(part.key % 2, part.value,
         {{ d.replace_all("part.value" | sql, {"NaN": "null", "-Infinity": "null", "Infinity": "null"}) }}), '"')
     FROM json_each('[' || replace(json_quote({{ text }} || ' '), '\"', '","') || ']') AS part
-    WHERE {{ text }} IS NOT NULL
-)
+) END
 {%- endmacro %}
 
 {# GLOB cannot look ahead. Each pattern is one way in which the other half fails to follow, or to come before. #}
