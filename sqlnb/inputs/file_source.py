@@ -27,7 +27,7 @@ class FileSource(MixedSource):
         if spec and spec.target.lower() in map(str.lower, wanted):
             classes[self.match(spec.target)] = self.classes
         self.file.columns.expected = {name.lower(): x for name, x in spec.notations.items()} if spec else {}
-        found = self.file.columns.read(wanted, classes)
+        found = self.file.columns.read(wanted, classes, forgotten=self.forgotten)
         self._check_units()
         return {name: (column_type(native), value) for name, (value, native) in found.items()}
 
@@ -65,13 +65,14 @@ def open_file_source(
     with open_file(db.connection, rows.file, options, expected) as file:
         # A pipe gives other rows each time.
         versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths if path.is_file()]
+        place = fingerprint(repr((Path(rows.file).expanduser().resolve(), rows.sheet)))
         sort = "folder" if Path(rows.file).is_dir() else "file"
         yield FileSource(
             db=db,
             relation=file.columns.cells.relation,
             types={name: column_type(native) for name, native in file.columns.types.items()},
             description=f"{sort} {Path(rows.file).name or '.'!r}" if file.paths else "standard input",
-            identity=f"file:{fingerprint(repr((versions, rows.sheet)))}" if versions else "",
+            identity=f"file:{place}:{fingerprint(repr(versions))}" if versions else "",
             stem=file.stem,
             position=file.columns.cells.position,
             is_file=True,

@@ -46,6 +46,10 @@ def real_flag(name: str) -> str:
 def _real_among_strings(column: Any) -> Any:
     import pandas as pd
 
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.inferred_type.startswith(
+        "mixed"
+    ):
+        column = column.astype(object)
     if column.dtype != object or pd.api.types.infer_dtype(column) not in ("mixed", "mixed-integer"):
         return None
     real = (

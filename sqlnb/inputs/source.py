@@ -121,6 +121,8 @@ class Source:
     not_features: Mapping[str, str] = field(default_factory=dict)
     #: Whether the rows will change a model's counts.
     counted: bool = False
+    #: Whether they will be taken out of them.
+    forgotten: bool = False
     #: The model that the rows are for, if it exists already, and its labels.
     spec: Spec | None = None
     classes: Collection[str] = ()

@@ -66,11 +66,13 @@ def check_not_forgotten(revision: Revision, history: History, batch: Batch) -> N
 
 
 def _is_own_source(job: Job) -> bool:
-    """A file's identity changes with its contents, so it is known by its name."""
+    """The last part of a file's identity changes with its contents. Format 2 kept only its name besides."""
     source, spec = job.source, job.revision.spec
-    if source.is_file:
-        return bool(source.identity) and source.description == spec.source
-    return bool(source.identity) and source.identity == spec.source_id
+    if not (source.is_file and source.identity):
+        return bool(source.identity) and source.identity == spec.source_id
+    if spec.source_id.count(":") == 1:
+        return source.description == spec.source
+    return source.identity.rpartition(":")[0] == spec.source_id.rpartition(":")[0]
 
 
 def _has_all_counted(job: Job, history: History, counts: Sql) -> bool:

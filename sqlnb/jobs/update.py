@@ -76,7 +76,7 @@ def change(
         label, notice = spec.label, ""
         if rows.given:
             source = stack.enter_context(_opened(db, rows, spec, old.labels))
-            labelled = Labelled.for_model(replace(source, counted=True), spec)
+            labelled = Labelled.for_model(replace(source, counted=True, forgotten=sign < 0), spec)
             batch_counts = stack.enter_context(counted(labelled, spec, store, old.names))
             job, label = Job(store, old, source), labelled.label.type
             batch, history = batch_of(source, spec, store, batch_counts), history_of(store, old)

@@ -45,7 +45,9 @@ class Notation:
         leading = [f"[^0-9][1-9]{_DIGIT * n}" for n in range(3)]
         return {
             decimal: [f"[{decimal}]{_DIGIT * 3}[.,]{_DIGIT}"],
-            other: [f"{start}[{other}]{_DIGIT * 3}[^0-9]" for start in (*leading, f"[{other}]{_DIGIT * 2}")],
+            other: [
+                f"{start}[{other}]{_DIGIT * 3}[^0-9eE]" for start in (*leading, f"[{other}]{_DIGIT * 2}")
+            ],
         }
 
     def conflicts_with(self, other: "Notation") -> bool:

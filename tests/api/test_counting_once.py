@@ -125,3 +125,20 @@ def test_models_of_two_orders_of_day_and_month_do_not_merge(duck):
         models.append(sqlnb.train(duck.db, table=name, dates="day"))
     with pytest.raises(SqlnbError, match="day and the month of 'day' in different orders"):
         sqlnb.merge(models, model="both")
+
+
+def test_a_file_of_the_same_name_elsewhere_is_not_the_models_own(tmp_path):
+    for month, rows in (("jan", 1), ("feb", 3)):
+        (tmp_path / month).mkdir()
+        (tmp_path / month / "data.csv").write_text("a,y\n" + "u,p\nv,q\n" * rows)
+    assert size(sqlnb.train(file=tmp_path / "jan/data.csv").update(file=tmp_path / "feb/data.csv")) == 8
+
+
+def test_placeholders_that_training_skipped_are_skipped_when_some_rows_are_forgotten(tmp_path):
+    (tmp_path / "t.csv").write_text("a,y\n" + "u,p\nv,q\n" * 100 + "u,?\n" * 5)
+    (tmp_path / "part.csv").write_text("a,y\n" + "u,p\nv,q\n" * 5 + "u,?\n" * 5)
+    with pytest.warns(sqlnb.SqlnbWarning, match="read as no label"):
+        model = sqlnb.train(file=tmp_path / "t.csv").forget(file=tmp_path / "part.csv")
+    assert model.class_counts == {"p": 95, "q": 95}
+    with pytest.warns(sqlnb.SqlnbWarning, match="read as a class, which the model lacks"):
+        assert model.update(file=tmp_path / "part.csv").class_counts == {"?": 5, "p": 100, "q": 100}

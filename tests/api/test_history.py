@@ -60,7 +60,7 @@ def test_forgetting_rows_takes_them_off_the_record():
     assert total(model.update(data=more)) == 50
 
 
-def test_a_table_is_counted_again_only_once_its_rows_have_changed(box):
+def test_a_models_own_table_is_counted_again_only_when_asked(box):
     box.create("t", PLAIN, [(1, "a", "A"), (2, "b", "B")])
     model = sqlnb.train(box.db, table="t", exclude="id")
     with pytest.raises(SqlnbError, match=TWICE):
@@ -68,7 +68,9 @@ def test_a_table_is_counted_again_only_once_its_rows_have_changed(box):
     # Other rows, though they give the very same counts.
     box.sql("DROP TABLE t")
     box.create("t", PLAIN, [(3, "a", "A"), (4, "b", "B")])
-    assert total(model.update(table="t")) == 4
+    with pytest.raises(SqlnbError, match="refresh.*--again"):
+        model.update(table="t")
+    assert total(model.update(table="t", again=True)) == 4
     assert total(model.copy("kept").refresh(replace=True)) == 2
 
 

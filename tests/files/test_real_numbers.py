@@ -63,3 +63,9 @@ def test_one_among_strings_matches_a_category_by_its_value(tmp_path, route):
     model = sqlnb.train(data=pd.DataFrame({"x": ["2", "2", "3+", "3+"], "y": list("aabb")}))
     scored = model.predict(**rows(route, tmp_path, x=[2.0, "2.0", "3+"]), proba=True).to_dicts()
     assert [row["p_a"] for row in scored] == pytest.approx([3 / 4, 1 / 2, 1 / 4])
+
+
+def test_among_the_categories_of_pandas(model):
+    scored = model.predict(data=pd.DataFrame({"x": pd.Categorical([1.234, "17,5"])}), proba=True).to_dicts()
+    expected = [model.predict_one({"x": x}).probabilities["p"] for x in (1.234, 17.5)]
+    assert [row["p_p"] for row in scored] == pytest.approx(expected, abs=1e-12)

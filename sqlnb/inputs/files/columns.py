@@ -48,14 +48,18 @@ class ColumnReader:
     _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
 
     def read(
-        self, wanted: Mapping[str, str | None], classes: Mapping[str, Collection[str]]
+        self,
+        wanted: Mapping[str, str | None],
+        classes: Mapping[str, Collection[str]],
+        *,
+        forgotten: bool = False,
     ) -> dict[str, tuple[Sql, str]]:
         """The expression for each column's cleaned value, and its type.
 
         A column is wanted as "text", "number", "boolean", "time" or "list"; as a "label" or "category",
         which stays as typed; or as None, to work out whether it holds numbers, dates or text.
         Dates have the type DATE but stay text as typed, so 01/02/2024 is never settled by a guess.
-        `classes` gives the target's name with the labels that a model has already.
+        `classes` gives the target's name with the labels that a model has already. Rows to be `forgotten` add none.
         """
         texts = {name: reading for name, reading in wanted.items() if self._parses(name, reading)}
         self.cells.tally(
@@ -64,7 +68,9 @@ class ColumnReader:
         for name, reading in wanted.items():
             if (name, reading) not in self._decided:
                 if self.loose and (reading == "label" or name in classes):
-                    self._decided[name, reading] = self._labels(name, reading, classes.get(name, ()))
+                    self._decided[name, reading] = self._labels(
+                        name, reading, classes.get(name, ()), forgotten
+                    )
                 else:
                     self._decided[name, reading] = self._value(name, reading)
         found = {name: self._decided[name, reading] for name, reading in wanted.items()}
@@ -75,13 +81,15 @@ class ColumnReader:
     def _value(self, name: str, reading: str | None) -> tuple[Sql, str]:
         return self._parsed(name, reading) if self._parses(name, reading) else (raw(name), self.types[name])
 
-    def _labels(self, name: str, reading: str | None, known: Collection[str]) -> tuple[Sql, str]:
+    def _labels(
+        self, name: str, reading: str | None, known: Collection[str], forgotten: bool
+    ) -> tuple[Sql, str]:
         """The target, with no label for a placeholder, and one spelling for each class."""
         typed, blank = None, list[Label]()
         tally = self.cells.tallies.get(name)
         if self.types[name] == "VARCHAR" and (tally is None or tally.count(*WORDS, "missing")):
             typed = self._listed(name, self.cells.cleaned(name))
-            blank = placeholders(name, typed, known)
+            blank = placeholders(name, typed, known, forgotten=forgotten)
             if blank:
                 self.cells.blank(name, [label.text for label in blank])
         value, type = self._value(name, reading)

@@ -31,9 +31,21 @@ def is_placeholder(text: str) -> bool:
     return loosely(text) in _PLACEHOLDERS
 
 
-def placeholders(name: str, labels: Sequence[Label], known: Collection[str]) -> list[Label]:
-    """The labels that stand for no label: rare ones such as `?` and `TBC`, unless a model has them as `known` classes."""
-    found = _rare(_PLACEHOLDERS, labels, known)
+def placeholders(
+    name: str, labels: Sequence[Label], known: Collection[str], *, forgotten: bool
+) -> list[Label]:
+    """The labels that stand for no label: rare ones such as `?` and `TBC`, unless a model has them as `known` classes.
+
+    In rows to be `forgotten`, common ones do too. The model has no such class, so they were skipped when it counted them.
+    """
+    classes = set(map(loosely, known))
+    unknown = [label for label in labels if is_placeholder(label.text) and loosely(label.text) not in classes]
+    found = unknown if forgotten else _rare(_PLACEHOLDERS, labels, known)
+    if known and (common := [label.text for label in unknown if label not in found]):
+        warn(
+            f"Column {name!r} has {listing(common)} in so many rows that it is read as a class, which the model lacks. "
+            "If it stands for no label, empty those cells."
+        )
     if found:
         rows = counted(sum(label.rows for label in found), "row")
         warn(
