@@ -4,7 +4,9 @@ WITH
 {% for step in steps %}
 sqlnb_step{{ loop.revindex0 }} AS (
     SELECT {{ step | join(",\n        ") }}
-    FROM {% if loop.first %}{{ source }}{% else %}sqlnb_step{{ loop.revindex }}{% endif %} AS src{{ barrier }}
+    FROM {% if loop.first %}{{ source }} AS src{{ first or barrier }}
+        {%- else %}sqlnb_step{{ loop.revindex }} AS src{{ barrier }}{% endif %}
+
 ){% if not loop.last %},{% endif %}
 
 {% endfor %}

@@ -3,10 +3,10 @@
 SELECT COUNT(*) AS n, MIN(r.x), MAX(r.x)
 FROM (
     {% call(source) scan(source, d.barrier()) %}
-    SELECT {{ d.as_text(d.start_of(d.as_text(d.trim_spaces(d.time_string(cell))), 60)) }} AS x FROM {{ source }} AS src
+    SELECT {{ d.as_text(d.start_of(d.as_text(d.trim_time(d.time_string(cell))), 60)) }} AS x FROM {{ source }} AS src
     {% endcall %}
 ) AS r
-WHERE r.x IS NOT NULL
 GROUP BY {{ d.start_of("r.x" | sql, 6) }}
+HAVING COUNT(r.x) > 0
 ORDER BY n DESC
 LIMIT 5000

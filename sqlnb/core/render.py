@@ -53,16 +53,22 @@ def expand(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -
     return Sql(getattr(_environment(dialect).globals["d"], macro)(*args, **keywords).strip())
 
 
-def _scan(dialect: Dialect, source: Sql, barrier: Sql, caller: Callable[[Sql], str]) -> Sql:
+def _scan(
+    dialect: Dialect, source: Sql, barrier: Sql, first: str = "", *, caller: Callable[[Sql], str]
+) -> Sql:
     """For Jinja's `call`, whose body is a SELECT from the relation that it is given, `AS src`.
 
     What is `shared` in it is worked out first. The `barrier` keeps the engine from copying that back.
+    `first` ends the SELECT with a LIMIT, after any WHERE. Unless it has a shared part, it picks the rows beforehand.
     """
     slot = Sql("\0")  # No literal or name can hold this.
-    select, steps = split_shared(dialect, str(caller(slot)))
+    body = str(caller(slot))
+    select, steps = split_shared(dialect, body)
+    if first and (not steps or split_shared(dialect, first)[1]):
+        (select, steps), first = split_shared(dialect, f"{body}{first}"), ""
     if not steps:
         return Sql(select.replace(slot, source))
-    start = render(dialect, "common/steps", source=source, steps=steps, barrier=barrier)
+    start = render(dialect, "common/steps", source=source, steps=steps, barrier=barrier, first=Sql(first))
     return Sql(f"{start}\n{select.replace(slot, 'sqlnb_step0')}")
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from sqlnb.core.chunks import chunked_items
@@ -113,10 +113,14 @@ class Labelled:
     def ask(self, template: str, cells: Mapping[Sql, Sql], **context: object) -> list[Any]:
         """Run a template of sql/inputs/profile/ on the rows that have a label."""
         db = self.source.db
-        rows = self.rows(cells, label=self.label.key.sql if self._whole_labels else self.label.text)
+        rows = self.rows(cells, label=self._asked_label)
         return db.fetch(
             render(db.dialect, f"inputs/profile/{template}", rows=rows, cells=list(cells), **context)
         )
+
+    @property
+    def _asked_label(self) -> Sql:
+        return self.label.key.sql if self._whole_labels else self.label.text
 
     @property
     def _whole_labels(self) -> bool:
@@ -136,7 +140,9 @@ class Labelled:
         """The first rows, as a label and cells, for each chunk of the columns."""
         cells = {Sql(f"x{i}"): self._sampled(column) for i, column in enumerate(self.columns.values())}
         chunks = list(chunked_items(cells, SAMPLED_TOGETHER)) or [{}]
-        return [self.ask("head", some, limit=sample_size(len(cells))) for some in chunks]
+        db, relation, label = self.source.db, self.source.relation, self._asked_label
+        first = partial(rows_sql, db.dialect, relation, label, self.weight, limit=sample_size(len(cells)))
+        return [[(row[0], *row[2:]) for row in db.fetch(first(some, label))] for some in chunks]
 
     @property
     def _head(self) -> list[Any]:
@@ -186,8 +192,8 @@ class Labelled:
     def distinct(self, name: str) -> int:
         """About how many values a column has. Many seen once mean that more are unseen, by Chao's estimate."""
         times = Counter(Counter(self.sample[name]).values())
-        partial = len(self._head) == sample_size(len(self.columns))
-        return max(2, times.total() + partial * times[1] ** 2 // (2 * times[2] + 1))
+        cut = len(self._head) == sample_size(len(self.columns))
+        return max(2, times.total() + cut * times[1] ** 2 // (2 * times[2] + 1))
 
     def _is_long(self, name: str) -> bool:
         """Whether a tenth of a column's strings were cut for the sample."""

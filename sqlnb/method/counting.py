@@ -51,10 +51,12 @@ def rows_sql(
     weight: Column | None,
     cells: Mapping[Sql, Sql],
     target: Sql | None = None,
+    *,
+    limit: int | None = None,
 ) -> Sql:
     """A SELECT of label, w and `cells`."""
     context = {"label": label, "weight": weight.double if weight else None, "target": target}
-    return render(dialect, "count/rows", source=relation, cells=cells, **context)
+    return render(dialect, "count/rows", source=relation, cells=cells, limit=limit, **context)
 
 
 def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
