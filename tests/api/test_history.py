@@ -68,7 +68,7 @@ def test_a_models_own_table_is_counted_again_only_when_asked(box):
     # Other rows, though they give the very same counts.
     box.sql("DROP TABLE t")
     box.create("t", PLAIN, [(3, "a", "A"), (4, "b", "B")])
-    with pytest.raises(SqlnbError, match="refresh.*--again"):
+    with pytest.raises(SqlnbError, match=r"refresh.*--again"):
         model.update(table="t")
     assert total(model.update(table="t", again=True)) == 4
     assert total(model.copy("kept").refresh(replace=True)) == 2
