@@ -77,11 +77,11 @@ def _is_own_source(job: Job) -> bool:
 
 def _has_all_counted(job: Job, history: History, counts: Sql) -> bool:
     """Whether `counts` contain all of the model's, but for as many rows as came from other sources."""
-    spec, classes = job.revision.spec, job.revision.summary.classes
+    spec, total = job.revision.spec, math.fsum(job.revision.summary.classes.values())
     own = (spec.source, job.source.description)
     others = math.fsum(batch.n for batch in history.added if batch.source not in own)
-    rounding = 1e-9 * math.fsum(classes.values())
-    if math.fsum(classes.values()) <= others + rounding:
+    rounding = 1e-9 * total
+    if total <= others + rounding:
         return False
     state = job.store.dialect.table(job.revision.names.state)
     return all(

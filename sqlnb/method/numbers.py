@@ -4,7 +4,7 @@ A view or an export outlives the table that it was made for, a macro takes any t
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 from sqlnb.core.dialect import Sql
@@ -19,9 +19,8 @@ class NumbersOrStrings(Column):
     @cached_property
     def _numbers(self) -> Column:
         kind = self.type
-        if (
-            kind.family is Family.DECIMAL and self.dialect.table_macros
-        ):  # DuckDB has no decimal that holds every one.
+        # DuckDB has no type of decimal that holds every decimal.
+        if kind.family is Family.DECIMAL and self.dialect.table_macros:
             kind = ColumnType(Family.ANY)
         value = self._expand("read_number", self.value, kind.family) if kind.family in NUMERIC else self.value
         cast = self._expand("as_double", self.value) if kind.family is Family.INTEGER else None
@@ -63,9 +62,6 @@ class NumbersOrStrings(Column):
     @property
     def groups_are_values(self) -> bool:
         return False
-
-    def grouped(self, value: Sql) -> Column:
-        return replace(self, value=value)
 
     @property
     def double(self) -> Sql:
