@@ -1,9 +1,26 @@
-"""The models that each release stored, in tests/formats."""
+"""Released versions: their code, from git, and the models that they stored, in tests/formats."""
 
+import shutil
+import subprocess
 from itertools import groupby
 from pathlib import Path
 
 FORMATS = Path(__file__).parents[1] / "formats"
+
+#: The commit that was released with each format.
+RELEASES = {1: "b94593e", 2: "49688bf"}
+
+
+def unpack(commit, folder):
+    """Put a commit's package in `folder`, where a Python that starts there imports it. False if git lacks the commit."""
+    archive = subprocess.run(
+        ["git", "archive", commit, "sqlnb", "sql"], cwd=FORMATS.parents[1], capture_output=True
+    )
+    if archive.returncode:
+        return False
+    subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
+    shutil.move(folder / "sql", folder / "sqlnb")
+    return True
 
 
 def restore(duck, format):
