@@ -31,9 +31,11 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}
     {%- for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
 {%- endmacro %}
 
-{# The code of a category, of `size` that are known. Any other has the code `size`, and a missing one perhaps its own.
+{# The code of a category: its place among the `positions`. Any other has the next code, and a `missing` one the last.
    Outside a CASE, DuckDB would work out parts of `respelled` for every row. #}
-{% macro category_code(x, exact, respelled, size, missing) -%}
+{% macro category_code(positions, missing) -%}
+{% set values, x, exact, respelled = positions %}
+{% set size = values | length %}
 {% set code -%}
 {% if missing %}CASE WHEN {{ x }} IS NULL THEN {{ size + 1 }} ELSE {% endif -%}
 COALESCE({{ exact }}, {% if respelled %}CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled }} END, {% endif %}{{ size }})

@@ -42,4 +42,4 @@ FROM {{ values }} {{ own_rows(model) }}{{ bases(model) }}
 {% set power = term.length_power %}
 {{ _summed(model, alias, d.row_tokens(number, list), power and token_amount(d.list_length(list), power)) }}
 {%- endmacro %}
-{% macro tokens(rows, term) %}{{ term.tokens(dialect, term.document(rows.features)) }}{% endmacro %}
+{% macro tokens(model, rows, term) %}{{ term.tokens(dialect, term.document(rows.features)) }}{% endmacro %}

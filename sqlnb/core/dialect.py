@@ -61,9 +61,6 @@ class Dialect:
     public_definitions = False
     #: A macro can take a table's name, so each model gets <model>_predict.
     table_macros = False
-    #: It runs a column at a time. Looking a string up among literals, and a join on a small range of integers, are
-    #: then several times cheaper than a hash join; but each join copies every column that passes it.
-    vectorised = False
     #: It has arrays, and can find a string's position in a long one without trying each item.
     arrays = False
     #: A join can look a value up in the model table's index.

@@ -21,6 +21,7 @@ from sqlnb.method.kinds.keys import parts_of
 from sqlnb.method.numbers import or_strings
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
+from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
 from sqlnb.store.handle import Handle
@@ -39,7 +40,9 @@ def to_sql(
 
     def carried() -> Parameters:
         with handle.reading() as (db, revision):
-            return parameters.carried(db, revision, dialect_named(engine) if engine else db.dialect)
+            return parameters.carried(
+                db, revision, dialect_named(engine) if engine else db.dialect, Workload()
+            )
 
     model = retrying(carried)
     dialect, spec = model.dialect, model.spec

@@ -5,7 +5,7 @@ from collections import Counter
 from sqlnb.core.types import number_text
 from sqlnb.method.kinds import Binned, Combination, Counts, Term, Text
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
-from sqlnb.method.kinds.binned import bin_names
+from sqlnb.method.kinds.bins import bin_names
 from sqlnb.method.kinds.fallback import Fallback
 from sqlnb.method.kinds.keys import parts_of
 from sqlnb.method.spec import Spec

@@ -8,10 +8,11 @@ from typing import Any
 from sqlnb.core.annotations import check_type
 from sqlnb.core.limits import LARGEST, SMALLEST
 from sqlnb.core.types import Reading
-from sqlnb.method.kinds import Binned, Categorical, Combination, Counts, Gaussian, Term, Text
+from sqlnb.method.kinds import Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING, Axis
 from sqlnb.method.kinds.combination import joined
 from sqlnb.method.kinds.keys import parts_of
+from sqlnb.method.kinds.lookup import ColumnLookup
 from sqlnb.method.python_values import label_value, value_text
 from sqlnb.method.spec import Spec
 
@@ -129,8 +130,6 @@ def _is_on(axis: Axis, value: str) -> bool:
 
 def _axes(term: Term) -> Sequence[Axis]:
     """The columns whose categories or bins a term counts."""
-    if isinstance(term, Binned):
-        return [Axis(term.column, Reading.NUMBER, term.cuts)]
-    if isinstance(term, Categorical):
-        return [Axis(term.column, term.reading)]
+    if isinstance(term, ColumnLookup):
+        return [term.axis]
     return term.axes if isinstance(term, Combination) else ()

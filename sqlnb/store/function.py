@@ -17,6 +17,7 @@ from sqlnb.method.own_types import OwnType
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Unscored
+from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
 from sqlnb.store.revision import Revision
@@ -45,7 +46,7 @@ def function_statements(db: Database, revision: Revision, *, published: bool = T
         if published and source.startswith(_START + signature) and not revision.spec.live:
             return []
     spec, rebuild = revision.spec, f"`sqlnb update --model {shlex.quote(revision.name)}`"
-    model = parameters.following(db, revision, rebuild, published=published)
+    model = parameters.following(db, revision, rebuild, Workload(in_view=True), published=published)
     # The function compares signatures itself. Only a live model's classes can change without one.
     model = model if spec.live else replace(model, guard=None)
     # A model may have been copied to a database that lacks one of the user's types.
@@ -65,7 +66,6 @@ def function_statements(db: Database, revision: Revision, *, published: bool = T
         source,
         matched_to(model, features),
         {},
-        in_view=True,
         given={feature: db.expand("function_has", spec.input_of(feature)) for feature in spec.readings},
     )
     output = Output(proba=True)

@@ -10,14 +10,13 @@ from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.method.categories import feature_numbers, matched_features
 from sqlnb.method.columns import Column
-from sqlnb.method.evidence import Evidence
 from sqlnb.method.numbers import or_strings
 from sqlnb.method.output import Output
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
+from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
-from sqlnb.store.fetching import evidence_relation
 from sqlnb.store.revision import Revision
 
 #: The most values times classes that a macro holds itself.
@@ -45,11 +44,10 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
         f"If its database is attached, USE that first; else run `sqlnb update --model {shlex.quote(revision.name)}`.",
     )
     if published and not revision.spec.live:
-        model = parameters.current(db, revision, stale=stale)
+        model = parameters.current(db, revision, Workload(), stale)
     else:
-        evidence = evidence_relation(db, revision, spellings=True, aliases=published)
         guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale)
-        model = Parameters(db.dialect, revision.spec, revision.summary, Evidence(), *evidence, guard)
+        model = replace(parameters.unfetched(db, revision, Workload(), published=published), guard=guard)
     values = sum(size.values for size in revision.summary.terms.values())
     if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:
         return model

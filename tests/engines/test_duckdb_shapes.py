@@ -8,7 +8,7 @@ from oracle import close
 
 import sqlnb
 from sqlnb.jobs.predict import statements as predicting
-from sqlnb.method.scoring import packs
+from sqlnb.method.scoring.duckdb import packs
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 

@@ -15,7 +15,8 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.method import matching
-from sqlnb.method.scoring import shapes
+from sqlnb.method.scoring import plan
+from sqlnb.method.scoring.plan import Plan, Shape
 from sqlnb.store import parameters
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
@@ -158,10 +159,10 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, na
         assert {k: max(sum(xs), -1e300) for k, xs in contributions[i].items()} == close(answer.scores)
 
     # A query's rows may differ from its sample, so their cells are matched in SQL.
-    for shape, small in ((shapes.Shape.LONG, True), (shapes.Shape.WIDE, True), (shapes.Shape.WIDE, False)):
-        monkeypatch.setattr(shapes, "choose", lambda *_, shape=shape: shape)
+    for shape, small in ((Shape.LONG, True), (Shape.WIDE, True), (Shape.WIDE, False)):
+        monkeypatch.setattr(Plan, "shape", shape)
         if not small:
-            monkeypatch.setattr(parameters, "small_terms", lambda *_: [])
+            monkeypatch.setattr(plan, "_WRITTEN", 0)
         scored = model.predict(query="SELECT * FROM ask", scores=True, **ask).to_dicts()
         assert flat(scored) == expected
         scores = [
@@ -210,38 +211,44 @@ def test_a_view_gives_the_scores_of_complemented_counts(box):
     assert by_sql(box, "SELECT * FROM scored", 3) == close(expected)
 
 
-def test_which_shape_is_chosen(box, monkeypatch):
-    chosen, choose = [], shapes.choose
-    monkeypatch.setattr(shapes, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
+@pytest.fixture
+def plans(monkeypatch):
+    """The plans that have been made."""
+    made, make = [], parameters.plan_for
+    monkeypatch.setattr(parameters, "plan_for", lambda *given: made.append(make(*given)) or made[-1])
+    return made
+
+
+def test_which_shape_is_chosen(box, plans):
     box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [("ab"[i % 2], i % 3) for i in range(1_001)])
     model = sqlnb.train(box.db, table="t")
 
     def shape(**keywords):
+        plans.clear()
         model.predict(**keywords)
-        return chosen[-1]
+        [only] = plans
+        return only.shape
 
     assert shape(table="t") == "wide"
     assert shape(query="SELECT * FROM t LIMIT 5") == "long"
     assert shape(table="t", view="v") == ("wide" if box.engine == "duckdb" else "long")
 
 
-def test_rows_that_are_few_beside_the_model_take_the_long_shape(box, monkeypatch):
-    chosen, choose = [], shapes.choose
-    monkeypatch.setattr(shapes, "choose", lambda *given: chosen.append(choose(*given)) or chosen[-1])
+def test_rows_that_are_few_beside_the_model_take_the_long_shape(box, plans):
     box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [(f"v{i}", i % 2) for i in range(1_100)])
     box.create("ask", {"a": "VARCHAR"}, [(f"V{i}",) for i in range(1_101)])
     model = sqlnb.train(box.db, table="t", categorical="a")
     for rows, shape in (("ask", "wide"), ("t", "wide" if box.engine == "duckdb" else "long")):
         found = Counter(round(p, 9) for _, p in model.predict(table=rows, keep=[]).fetch()[1])
-        assert (found[round(2 / 3, 9)], chosen[-1]) == (1_100, shape)
+        assert (found[round(2 / 3, 9)], plans[-1].shape) == (1_100, shape)
     if box.engine == "duckdb":  # which pivots ten times as fast
         model.update(query="SELECT 'w' || i AS a, i % 2 AS y FROM range(11000) AS t(i)")
         found = Counter(round(p, 9) for _, p in model.predict(table="ask", keep=[]).fetch()[1])
-        assert (found[round(2 / 3, 9)], chosen[-1]) == (1_100, "long")
+        assert (found[round(2 / 3, 9)], plans[-1].shape) == (1_100, "long")
 
 
 def test_documents_share_a_sum_only_if_they_are_the_same(box, monkeypatch):
-    monkeypatch.setattr(shapes, "choose", lambda *_: shapes.Shape.WIDE)
+    monkeypatch.setattr(Plan, "shape", Shape.WIDE)
     box.create("t", {"body": "VARCHAR", "y": "VARCHAR"}, [("red fox", "a"), ("blue jay 1 2", "b")])
     start = "fox jay " * 15
     bodies = [
@@ -315,7 +322,7 @@ def test_two_long_numbers_that_round_to_one_double_repeat_no_row(box, monkeypatc
     model = sqlnb.train(box.db, table="t", categorical="x")
     expected = [close(("a", 9 / 14))]
     assert model.predict(table="ask", keep=[]).fetch()[1] == expected
-    monkeypatch.setattr(shapes, "choose", lambda *_: shapes.Shape.WIDE)
+    monkeypatch.setattr(Plan, "shape", Shape.WIDE)
     assert model.predict(table="ask", keep=[]).fetch()[1] == expected
     model.predict(table="ask", keep=[], view="scored")
     assert box.sql("SELECT * FROM scored") == expected

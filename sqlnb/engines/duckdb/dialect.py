@@ -16,7 +16,6 @@ class DuckDB(Dialect):
     wide_integers: ClassVar[Mapping[str, int]] = {"HUGEINT": 2**127, "UHUGEINT": 2**128}
     nul = "chr(0)"
     table_macros = True
-    vectorised = True
     arrays = True
     indexed = False
     reads_files = True

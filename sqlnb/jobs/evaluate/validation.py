@@ -31,6 +31,7 @@ from sqlnb.method.counting import bad_weights
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Unscored
+from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.smoothing import labels_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import check, check_size
@@ -116,9 +117,8 @@ def _held_out(design: Design, options: Options, split: Split, request: Request) 
             features = {
                 name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
             }
-            unscored = Unscored(held_out.source.relation, features, {})
-            model = parameters_for(Job(store, revision, held_out.source), unscored)
-            unscored = replace(unscored, features=matched_to(model, features))
+            model = parameters_for(Job(store, revision, held_out.source), Workload())
+            unscored = Unscored(held_out.source.relation, matched_to(model, features), {})
             predictions.append(
                 predictions_sql(model, unscored, held_out, labels, fold=fold, blocks=request.blocks)
             )

@@ -7,11 +7,10 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Reading
 from sqlnb.jobs.predict.sample import ScoringSample
 from sqlnb.method import matching
-from sqlnb.method.categories import matched_features
 from sqlnb.method.columns import Column
-from sqlnb.method.scoring import shapes
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
+from sqlnb.method.scoring.plan import Access, Task, Workload
 from sqlnb.store import fetching, parameters
 from sqlnb.store.handle import Job
 
@@ -23,15 +22,10 @@ def features_of(job: Job) -> dict[str, Column]:
 
 def matched_features_of(job: Job) -> dict[str, Column]:
     """Under the model's own names, for a statement that does not score."""
-    revision = job.revision
+    store, revision, workload = job.store, job.revision, Workload(task=Task.MATCH)
     if job.together and revision.has_evidence:
-        return matched_to(parameters.current(job.store, revision, written=False), features_of(job), bulk=True)
-    known = fetching.load(
-        job.store, revision, vocabularies=set(matched_features(revision.spec, revision.summary).values())
-    )
-    return matched_to(
-        Parameters(job.source.db.dialect, revision.spec, revision.summary, known), features_of(job)
-    )
+        return matched_to(parameters.current(store, revision, workload), features_of(job))
+    return matched_to(parameters.carried(store, revision, job.source.db.dialect, workload), features_of(job))
 
 
 def label_of(job: Job) -> Column:
@@ -41,19 +35,16 @@ def label_of(job: Job) -> Column:
     return matching.matched(label, job.revision.labels) if spec.label_reading is Reading.TEXT else label
 
 
-def parameters_for(job: Job, rows: Unscored) -> Parameters:
+def parameters_for(job: Job, workload: Workload) -> Parameters:
     """For a statement to run now. Away from the model's database it has to carry the model."""
-    revision = job.revision
     # A live model's table would be counted again each time that the statement read the model.
-    if not job.together or revision.spec.live:
-        return parameters.carried(job.store, revision, job.source.db.dialect)
-    bare = Parameters(job.store.dialect, revision.spec, revision.summary)
-    bare = replace(bare, relation=Sql(revision.names.state)) if revision.has_evidence else bare
-    return parameters.current(job.store, revision, written=shapes.choose(bare, rows) is shapes.Shape.WIDE)
+    if not job.together or job.revision.spec.live:
+        return parameters.carried(job.store, job.revision, job.source.db.dialect, workload)
+    return parameters.current(job.store, job.revision, workload)
 
 
 def prepared(
-    job: Job, warned: set[str] | None = None, model: Parameters | None = None
+    job: Job, warned: set[str] | None = None, model: Parameters | None = None, task: Task = Task.PREDICT
 ) -> tuple[Parameters, Unscored]:
     """The rows keep no column yet. With `warned`, warn of the other features that the model knows little of.
 
@@ -61,27 +52,28 @@ def prepared(
     """
     if model is not None and _outlasts_types(job, model):
         job = replace(job, source=replace(job.source, retypable=True))
-    features = features_of(job)
-    rows = Unscored(job.source.relation, features, {})
+    features, given = features_of(job), {}
     sample = ScoringSample(job, features)
     if model is not None:
-        rows = replace(rows, features=matched_to(model, features))
+        features = matched_to(model, features)
     elif job.row is not None:
-        model, rows = _one_row(job, rows, job.revision.spec.derive_row(job.row))
+        row = job.revision.spec.derive_row(job.row)
+        found = fetching.row_corrections(job.store, job.revision, row)
+        plan = parameters.plan_for(
+            job.source.db.dialect, job.revision, Workload(1, True, task=task), Access.CARRIED
+        )
+        model = Parameters(plan, fetching.for_row(job.store, job.revision, row, found))
+        features, given = _corrected(features, found), {x: Sql("FALSE") for x in features if x not in row}
     else:
-        model = parameters_for(job, rows := replace(rows, size=sample.size, few=sample.few))
+        model = parameters_for(job, Workload(sample.size, sample.few, task=task))
         # The few rows that were seen are all that will be scored, so most often no cell needs matching.
-        rows = replace(
-            rows,
-            features=_corrected(features, sample.corrections)
-            if sample.whole
-            else matched_to(
-                model, features, sample.cells, bulk=shapes.choose(model, rows) is shapes.Shape.WIDE
-            ),
+        whole = sample.whole
+        features = (
+            _corrected(features, sample.corrections) if whole else matched_to(model, features, sample.cells)
         )
     if warned is not None:
         sample.warn_of_unknown(warned)
-    return model, rows
+    return model, Unscored(job.source.relation, features, {}, given=given)
 
 
 def _outlasts_types(job: Job, model: Parameters) -> bool:
@@ -90,15 +82,6 @@ def _outlasts_types(job: Job, model: Parameters) -> bool:
     PostgreSQL lets nobody do that under a view. A view of DuckDB's that is too wide to follow its model fails then.
     """
     return not job.view or (model.follows and not model.dialect.fixed_view_types)
-
-
-def _one_row(job: Job, rows: Unscored, row: Mapping[str, object]) -> tuple[Parameters, Unscored]:
-    store, revision = job.store, job.revision
-    found = fetching.row_corrections(store, revision, row)
-    evidence = fetching.for_row(store, revision, row, found)
-    absent = {name: Sql("FALSE") for name in rows.features if name not in row}
-    model = Parameters(job.source.db.dialect, revision.spec, revision.summary, evidence)
-    return model, replace(rows, features=_corrected(rows.features, found), size=1, few=True, given=absent)
 
 
 def _corrected(features: Mapping[str, Column], found: Mapping[str, Mapping[str, str]]) -> dict[str, Column]:

@@ -18,6 +18,7 @@ from sqlnb.method.output import Output
 from sqlnb.method.rollup import rolled_terms
 from sqlnb.method.scoring.explain import EXPLAIN_COLUMNS, explain_sql
 from sqlnb.method.scoring.parts import Parameters
+from sqlnb.method.scoring.plan import Task, Workload
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
 from sqlnb.store.handle import Job
@@ -37,8 +38,8 @@ class Predicting:
             job, None if self.recipe else self._warned, _lasting(job, use, output, self.recipe)
         )
         kept = _kept(job, list(source.types) if self.keep is None else source.match_all(self.keep))
-        order = source.position if _keeps_order(job, use, few=rows.few) else None
-        rows = replace(rows, kept=kept, order=order, in_view=use is Use.VIEW)
+        order = source.position if _keeps_order(job, use, few=model.plan.workload.few) else None
+        rows = replace(rows, kept=kept, order=order)
         columns, costs = [*kept, *output.names(model.dialect, model.labels).all], self.decision.costs
         files = [Path(costs).expanduser()] if isinstance(costs, str | os.PathLike) else []
         return Statement(predict_sql(model, rows, output), columns, files)
@@ -70,10 +71,10 @@ class Explaining:
         kept = _kept(job, keep)
         if not kept and self.keep is None:
             kept = {"row": source.db.expand("row_number")}
-        model, rows = prepared(job, None, _lasting(job, use, Output(prefix=self.prefix), explains=True))
-        rows = replace(
-            rows, kept=kept, order=source.position if use is Use.FETCH else None, in_view=use is Use.VIEW
+        model, rows = prepared(
+            job, None, _lasting(job, use, Output(prefix=self.prefix), explains=True), Task.EXPLAIN
         )
+        rows = replace(rows, kept=kept, order=source.position if use is Use.FETCH else None)
         inputs = None if self.terms or not rolled_terms(spec) else source.read(spec.inputs)
         return Statement(
             explain_sql(model, rows, self.prefix, inputs),
@@ -93,14 +94,15 @@ def _lasting(
     if use not in (Use.VIEW, Use.TEXT):
         return None
     check_storable(db.dialect, revision.spec, "--view" if use is Use.VIEW else "--sql")
+    workload = Workload(in_view=use is Use.VIEW, task=Task.EXPLAIN if explains else Task.PREDICT)
     if not job.together:
         if use is Use.VIEW:
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
-        return parameters.carried(job.store, revision, db.dialect)
+        return parameters.carried(job.store, revision, db.dialect, workload)
     if job.view is None:
-        return parameters.following(db, revision, "the command that printed this again")
+        return parameters.following(db, revision, "the command that printed this again", workload)
     model = parameters.following(
-        db, revision, f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again"
+        db, revision, f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again", workload
     )
     recipe = Recipe.of(job, job.view, output, explains=explains)
     recipe = replace(recipe, options=earlier.options) if earlier else recipe

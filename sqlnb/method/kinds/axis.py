@@ -1,19 +1,23 @@
-"""One column of a combination: its categories or its bins, and a value for where it is missing."""
+"""Reads a feature's value as a category or a bin, in SQL and in Python.
+
+A term of one feature takes the plain value. A combination takes its *name*, which is escaped, and is MISSING for a
+missing cell.
+"""
 
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
-from sqlnb.core.types import Reading, as_printed, number_text
+from sqlnb.core.types import ColumnType, Family, Reading, as_printed, number_text
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Values
-from sqlnb.method.kinds.binned import bin_names, bin_of, check_cuts
-from sqlnb.method.kinds.keys import JoinKey, category_code, listed_code
+from sqlnb.method.kinds.bins import bin_names, bin_of, check_cuts
+from sqlnb.method.kinds.keys import JoinKey, Numbering, listed_code
 
 MISSING = "(missing)"
 #: A category has a backslash put before each of these, so that no two combinations are written alike.
@@ -54,8 +58,30 @@ class Axis:
         """The name of each bin, by its code."""
         return None if self.cuts is None else [*bin_names(self.cuts), MISSING]
 
+    @property
+    def matched(self) -> bool:
+        return self.reading is Reading.TEXT and self.cuts is None
+
     def size(self, counting: Counting) -> int:
-        return len(self.bins) if self.bins else counting.distinct[self.column] + 1
+        """About how many values it has, without MISSING."""
+        return counting.distinct[self.column] if self.cuts is None else len(self.cuts) + 1
+
+    def value(self, row: Values) -> str | None:
+        """One row's category or bin, in Python."""
+        cell = row.get(self.column)
+        if cell is None:
+            return None
+        if self.bins:
+            return self.bins[bisect_right(self.cuts or (), as_printed(cell))]
+        return cell if isinstance(cell, str) else number_text(cell)
+
+    def cell(self, columns: Mapping[str, Column]) -> Column:
+        """The same in SQL."""
+        column = columns[self.column]
+        if self.cuts is None:
+            return column
+        name = bin_of(column, self.cuts, tuple(map(column.dialect.text, bin_names(self.cuts))), Sql("NULL"))
+        return Column(column.dialect, self.column, ColumnType(Family.TEXT), name)
 
     def group(self, columns: Mapping[str, Column]) -> Sql:
         """The cheapest thing to GROUP BY."""
@@ -64,42 +90,43 @@ class Axis:
             return column.group
         return bin_of(column, self.cuts, range(len(self.cuts) + 1), len(self.cuts) + 1)
 
+    def code(
+        self, name: Sql, columns: Mapping[str, Column], numbering: Numbering, *, missing: bool = False
+    ) -> JoinKey | None:
+        """The value as a small number, in a cell of this name. With `missing`, a missing cell has the last code."""
+        if self.bins:
+            return listed_code(name, self.group(columns), self.bins, len(self.bins))
+        if not (positions := numbering(self.column)):
+            return None
+        code = macros(columns[self.column].dialect, "match/codes").category_code(positions, missing)
+        return listed_code(name, Sql(code), positions.values, len(positions.values) + 1 + missing)
+
+    def name(self, row: Values) -> str:
+        value = self.value(row)
+        return MISSING if value is None else value if self.bins else _escaped(value)
+
+    def name_code(self, columns: Mapping[str, Column], numbering: Numbering) -> JoinKey | None:
+        """A code for each name."""
+        code = self.code(
+            self.alias if self.bins else alias_of(self, "code"), columns, numbering, missing=True
+        )
+        if self.bins or not code:
+            return code
+        names = {_escaped(text): i for text, i in code.digits[0].items()}
+        return code._replace(digits=[names | {MISSING: code.size - 1}])
+
     def key(self, columns: Mapping[str, Column]) -> Sql:
         """A bin's code, or a category's name."""
         return self.group(columns) if self.bins else self._category(columns[self.column])
-
-    @property
-    def matched(self) -> bool:
-        return self.reading is Reading.TEXT and self.cuts is None
-
-    def code(self, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]) -> JoinKey | None:
-        if self.bins:
-            return listed_code(self.alias, self.group(columns), self.bins, len(self.bins))
-        name, values = alias_of(self, "code"), known.get(self.column, ())
-        if not (code := category_code(columns[self.column], values, name, missing=True)):
-            return None
-        names = {_escaped(text): i for text, i in code.digits[0].items()}
-        return code._replace(digits=[names | {MISSING: code.size - 1}])
 
     def name_of_group(self, columns: Mapping[str, Column], group: Sql) -> Sql:
         column = columns[self.column]
         return self.name_of_key(columns, group) if self.bins else self._category(column.grouped(group))
 
     def name_of_key(self, columns: Mapping[str, Column], key: Sql) -> Sql:
-        return (
-            Sql(macros(columns[self.column].dialect, "match/codes").named(key, self.bins))
-            if self.bins
-            else key
-        )
+        if not self.bins:
+            return key
+        return Sql(macros(columns[self.column].dialect, "match/codes").named(key, self.bins))
 
     def _category(self, column: Column) -> Sql:
         return Sql(macros(column.dialect, "match/codes").category(column.text, SPECIAL, MISSING))
-
-    def name(self, row: Values) -> str:
-        """The name of one row's bin or category, in Python."""
-        value = row.get(self.column)
-        if value is None:
-            return MISSING
-        if self.bins:
-            return self.bins[bisect_right(self.cuts or (), as_printed(value))]
-        return _escaped(value if isinstance(value, str) else str(number_text(value)))

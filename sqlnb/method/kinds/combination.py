@@ -11,7 +11,7 @@ from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.axis import MISSING, Axis, category_text
 from sqlnb.method.kinds.base import Counting, Values
-from sqlnb.method.kinds.keys import JoinKey, combined, parts_of
+from sqlnb.method.kinds.keys import JoinKey, Numbering, combined, parts_of
 from sqlnb.method.kinds.lookup import Lookup
 
 
@@ -97,10 +97,8 @@ class Combination(Lookup):
         value = self._value(columns[self.axes[0].column].dialect, names)
         return JoinKey({axis.alias: axis.key(columns) for axis in self.axes}, value, Family.TEXT)
 
-    def code(
-        self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> JoinKey | None:
-        codes = [code for axis in self.axes if (code := axis.code(columns, known))]
+    def code(self, number: int, columns: Mapping[str, Column], numbering: Numbering) -> JoinKey | None:
+        codes = [code for axis in self.axes if (code := axis.name_code(columns, numbering))]
         if len(codes) < len(self.axes) or math.prod(code.size for code in codes) >= 2**31:
             return None
         whole, strides = combined(codes)
@@ -124,7 +122,7 @@ def _packs(terms: Mapping[int, Combination], counting: Counting) -> Iterator[tup
         pack, axes = list[int](), list[Axis]()
         for number, term in list(waiting.items()):
             wider = list(dict.fromkeys([*axes, *term.axes]))
-            groups = counting.classes * math.prod(axis.size(counting) for axis in wider)
+            groups = counting.classes * math.prod(axis.size(counting) + 1 for axis in wider)
             if not pack or wider == axes or groups <= counting.dialect.pack_groups:
                 pack.append(number)
                 axes = wider

@@ -1,20 +1,27 @@
 """What a row's value is joined by. A small number, its code, joins several times faster than its text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, count
 from operator import mul
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import expand, macros
-from sqlnb.core.types import Family, Reading, number_text
-from sqlnb.method.columns import Column
-from sqlnb.method.matching import BY_VALUE, Matched, known_value
+from sqlnb.core.types import Family, number_text
 
-#: The most categories that get codes: on an engine that has `arrays`, and on one that tries them in turn.
-MOST_CODES, _MOST_CASES = 5_000, 20
-#: On a vectorised engine, more joins than this in one statement take quadratic time and memory.
-MOST_JOINS = 64
+
+class Positions(NamedTuple):
+    """A feature's categories in some order, and expressions over the input that place a cell among them."""
+
+    values: Sequence[str]
+    #: The cell, which is NULL if it is missing.
+    cell: Sql
+    #: Its position from 0, or else NULL: as it is spelled, and if there are other spellings, by those.
+    exact: Sql
+    respelled: Sql | None = None
+
+
+#: Gives the positions of a feature's categories, by its name, unless they are too many.
+Numbering = Callable[[str], Positions | None]
 
 
 class JoinKey(NamedTuple):
@@ -72,44 +79,3 @@ def combined(codes: Sequence[JoinKey]) -> tuple[JoinKey, list[int]]:
 def listed_code(name: Sql, cell: Sql, values: Sequence[str], size: int) -> JoinKey:
     """A cell that gives a position among `values`, or one past them."""
     return JoinKey({name: cell}, Sql(f"r.{name}"), Family.INTEGER, size, [dict(zip(values, count()))])
-
-
-def category_code(
-    column: Column, known: Collection[str], name: Sql, *, missing: bool = False, brief: bool = False
-) -> JoinKey | None:
-    """With `missing`, a NULL has the last code to itself. None if the categories are too many.
-
-    `brief` says that the statement has so many columns that its length matters more than its speed for each row.
-    """
-    dialect, values, respelled = column.dialect, sorted(known), None
-    if not 0 < len(values) <= (MOST_CODES if dialect.arrays else _MOST_CASES):
-        return None
-    exact, spellings, sample = (
-        (column.exact, column.spellings, column.sample)
-        if isinstance(column, Matched) and column.spellings
-        else (column, {}, ())
-    )
-    choices = exact.type.choices if exact.reading is Reading.TEXT else ()
-    in_enum = [known_value(choice, spellings) for choice in choices]
-    if dialect.vectorised and 0 < len(in_enum) == len(set(in_enum)) <= MOST_CODES:
-        values, position = in_enum, expand(dialect, "position_in_enum", exact.value)
-    elif dialect.vectorised and exact.key.family is Family.INTEGER and (span := _span(values)):
-        values = list(map(str, span))
-        position = expand(dialect, "position_in_range", exact.key.sql, span.start, len(span))
-    else:
-        positions = dict(zip(values, count()))
-        seldom_other = bool(sample) and positions.keys() >= set(sample)
-        position = expand(dialect, "position_among", exact.text, values, brief, seldom_other)
-        if others := {key: positions[value] for key, value in spellings.items() if value in positions}:
-            by_value = BY_VALUE in spellings
-            respelled = macros(dialect, "match/normalise").respelled(exact, others, Family.INTEGER, by_value)
-    code = macros(dialect, "match/codes").category_code(exact.text, position, respelled, len(values), missing)
-    return listed_code(name, Sql(code), values, len(values) + 1 + missing)
-
-
-def _span(values: Sequence[str]) -> range | None:
-    """The whole numbers among `values` as a range, unless that would be mostly gaps."""
-    whole = [int(value) for value in values if value.lstrip("-").isdecimal()] or [0]
-    low, high = min(whole), max(whole)
-    fits = max(-low, high) < 2**62 and high - low < min(MOST_CODES, 4 * len(whole) + 100)
-    return range(low, high + 1) if fits else None

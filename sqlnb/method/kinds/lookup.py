@@ -7,10 +7,11 @@ from typing import Self
 from sqlnb.core.chunks import chunked, fitted
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import render
-from sqlnb.core.types import Family
+from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.base import Counting, Term, cell_name, cell_of
-from sqlnb.method.kinds.keys import JoinKey
+from sqlnb.method.kinds.axis import Axis
+from sqlnb.method.kinds.base import Counting, Term, Values, cell_name, cell_of
+from sqlnb.method.kinds.keys import JoinKey, Numbering
 
 
 class Lookup(Term):
@@ -25,10 +26,8 @@ class Lookup(Term):
         return self.text_key(number, columns)
 
     @abstractmethod
-    def code(
-        self, number: int, columns: Mapping[str, Column], known: Mapping[str, Collection[str]]
-    ) -> JoinKey | None:
-        """The value as a small number, if that is cheaper still. `known` has the `categories` of some features."""
+    def code(self, number: int, columns: Mapping[str, Column], numbering: Numbering) -> JoinKey | None:
+        """The value as a small number, which is cheaper still, if its features' categories can be numbered."""
 
     def conditions(self, columns: Mapping[str, Column], given: Mapping[str, Sql]) -> dict[Sql, Sql]:
         """What must hold for the term to apply, by a name for each. `given` says whether a row has a feature at all."""
@@ -36,20 +35,34 @@ class Lookup(Term):
 
 
 class ColumnLookup(Lookup):
-    """One that reads a single column, and takes nothing from a missing cell."""
+    """One that has a single axis, and takes nothing from a missing cell."""
 
-    @abstractmethod
-    def cell(self, columns: Mapping[str, Column]) -> Column:
-        """The row's value for this term."""
+    methods = ("frequency",)
 
+    @property
     @abstractmethod
-    def size(self, counting: Counting) -> int:
-        """About how many values it has."""
+    def axis(self) -> Axis:
+        """How it reads its column."""
+
+    @property
+    def feature(self) -> str:
+        return self.axis.column
+
+    @property
+    def readings(self) -> Mapping[str, Reading]:
+        return {self.axis.column: self.axis.reading}
+
+    @property
+    def matched_features(self) -> Mapping[str, int]:
+        return {self.axis.column: 0} if self.axis.matched else {}
+
+    def categories(self, values: Collection[str]) -> Mapping[str, Collection[str]]:
+        return {} if self.axis.bins else {self.axis.column: values}
 
     @classmethod
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
-        cells = {number: term.cell(counting.columns) for number, term in terms.items()}
-        sizes = {number: term.size(counting) for number, term in terms.items()}
+        cells = {number: term.axis.cell(counting.columns) for number, term in terms.items()}
+        sizes = {number: term.axis.size(counting) for number, term in terms.items()}
         stacked, selects = counting.dialect.stacked_columns or counting.scan_width, []
         for packs in _scans(_packs(sizes, counting, stacked), counting.dialect):
             some = {number: cells[number] for pack in packs for number in pack}
@@ -66,11 +79,18 @@ class ColumnLookup(Lookup):
         return selects
 
     def text_key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
-        return JoinKey({cell_name(number): self.cell(columns).text}, cell_of(number), Family.TEXT)
+        return JoinKey({cell_name(number): self.axis.cell(columns).text}, cell_of(number), Family.TEXT)
 
     def key(self, number: int, columns: Mapping[str, Column]) -> JoinKey:
-        key = self.cell(columns).key
+        key = self.axis.cell(columns).key
         return JoinKey({cell_name(number): key.sql}, cell_of(number), key.family)
+
+    def code(self, number: int, columns: Mapping[str, Column], numbering: Numbering) -> JoinKey | None:
+        return self.axis.code(cell_name(number, "code"), columns, numbering)
+
+    def keys(self, row: Values) -> list[tuple[str | None, float]]:
+        value = self.axis.value(row)
+        return [] if value is None else [(value, 1)]
 
 
 def _packs(sizes: Mapping[int, int], counting: Counting, stacked: int) -> list[list[int]]:

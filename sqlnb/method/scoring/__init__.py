@@ -1,1 +1,1 @@
-"""The statements of sql/score/, which score rows. statements.py puts them together, in a shape from shapes.py."""
+"""The statements of sql/score/, which score rows. plan.py decides how, and statements.py puts them together."""

@@ -28,8 +28,8 @@ def explain_sql(
     carried, kept = carried_cells(model, rows)
     shares = rolled_terms(spec) if inputs else {}
     unrolled = {number: term for number, term in spec.numbered.items() if number not in shares}
-    listed = values_of(dialect, unrolled, rows, list(carried))
-    rolled = values_of(dialect, {number: spec.numbered[number] for number in shares}, rows, [ROW_ID])
+    listed = values_of(model, unrolled, rows, list(carried))
+    rolled = values_of(model, {number: spec.numbered[number] for number in shares}, rows, [ROW_ID])
     cells = {**carried, **listed.cells, **rolled.cells}
     columns, shown = {}, {}
     for number, (name, column) in enumerate((inputs or {}).items(), len(spec.terms) + 1):

@@ -4,17 +4,15 @@ from collections.abc import Collection, Mapping
 
 from sqlnb.method.categories import feature_numbers, matched_features
 from sqlnb.method.columns import Column
-from sqlnb.method.kinds.keys import MOST_CODES
 from sqlnb.method.matching import Matched, matched
 from sqlnb.method.scoring.parts import Parameters
+from sqlnb.method.scoring.plan import Shape
 
 
 def matched_to(
     model: Parameters,
     features: Mapping[str, Column],
     sample: Mapping[str, Collection[str]] | None = None,
-    *,
-    bulk: bool = False,
 ) -> dict[str, Column]:
     """Known values that have been fetched are written out. The statement reads the others."""
     result, numbers = dict(features), feature_numbers(model.spec)
@@ -22,8 +20,8 @@ def matched_to(
         if name in model.categories:
             result[name] = matched(features[name], model.categories[name], (sample or {}).get(name, ()))
         else:
-            small = model.summary.size(number).values <= MOST_CODES
-            hints = {"indexed": model.indexed, "bulk": bulk, "small": small}
+            small = model.plan.is_small(number)
+            hints = {"indexed": model.indexed, "bulk": model.plan.shape is Shape.WIDE, "small": small}
             result[name] = Matched(
                 features[name], "read", evidence=model.relation, feature=numbers[name], **hints
             )

@@ -23,11 +23,11 @@ def addends(model: Parameters, rows: Unscored) -> Iterator[Addend]:
             cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
             yield _within_row(model, cells, alias, sql.sum_cells(model, alias, keys, cells))
         for number, term in texts.items():
-            alias, cells = cell_name(number, "t"), {cell_name(number): sql.tokens(rows, term)}
+            alias, cells = cell_name(number, "t"), {cell_name(number): sql.tokens(model, rows, term)}
             sums = sql.sum_tokens(model, rows, alias, number, term, cell_of(number))
             yield _within_row(model, cells, alias, sums)
     elif lookups or texts:
-        values = values_of(dialect, {**lookups, **texts}, rows, [ROW_ID])
+        values = values_of(model, {**lookups, **texts}, rows, [ROW_ID])
         cells = {**values.cells, ROW_ID: expand(dialect, "row_number")}
         join = render(dialect, "score/long", model=model, values=values.keyed)
         yield Addend(cells, read_from("t", model.columns), join)

@@ -11,6 +11,7 @@ from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Lookup, Term
 from sqlnb.method.kinds.keys import JoinKey
+from sqlnb.method.scoring.plan import Access, Plan
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
@@ -25,11 +26,9 @@ ROW_ID = Sql("row_id")
 
 @dataclass(frozen=True)
 class Parameters:
-    """A model, as one statement gets at it."""
+    """A plan, with the parts of the model that it asked for and the way to the rest."""
 
-    dialect: Dialect
-    spec: Spec
-    summary: Summary
+    plan: Plan
     #: What has been fetched, and may be written into the statement.
     fetched: Evidence = field(default_factory=Evidence)
     #: The relation with the rest: the model's state, or UNSTORED with the SELECT that is its `definition`.
@@ -37,6 +36,22 @@ class Parameters:
     definition: Sql | None = None
     #: A condition that raises once `relation` is another model's.
     guard: Sql | None = None
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.plan.dialect
+
+    @property
+    def spec(self) -> Spec:
+        return self.plan.spec
+
+    @property
+    def summary(self) -> Summary:
+        return self.plan.summary
+
+    @property
+    def in_view(self) -> bool:
+        return self.plan.workload.in_view
 
     @cached_property
     def labels(self) -> list[str]:
@@ -54,11 +69,11 @@ class Parameters:
     @property
     def follows(self) -> bool:
         """Whether nothing was fetched, so that the statement suits later revisions too."""
-        return not self.fetched.constants
+        return self.plan.access is Access.FOLLOWING
 
     @property
     def indexed(self) -> bool:
-        return self.dialect.indexed and self.relation != UNSTORED
+        return self.plan.indexed
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -84,11 +99,6 @@ class Unscored:
     kept: Mapping[str, Sql] | None
     #: What to sort the result by, if anything.
     order: Sql | None = None
-    #: How many rows there are, if that is known, and whether a sample would hold them all.
-    size: int | None = None
-    few: bool = False
-    #: Whether the statement becomes a view, which a reader may filter.
-    in_view: bool = False
     #: For a feature that a row may not have at all, the condition that it does. Absent is not the same as blank.
     given: Mapping[str, Sql] = field(default_factory=dict)
 

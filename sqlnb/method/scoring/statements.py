@@ -1,6 +1,6 @@
 """The statement that scores rows, and the start that `explain` shares with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, render
@@ -9,10 +9,10 @@ from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.output import Output, check_names
 from sqlnb.method.schema import EVIDENCE, PRIOR
-from sqlnb.method.scoring import constants, long, shapes
-from sqlnb.method.scoring.parts import ROW_ID, UNSTORED, Parameters, Unscored
-from sqlnb.method.scoring.stages import stages
-from sqlnb.method.scoring.wide import Wide
+from sqlnb.method.scoring import constants, long
+from sqlnb.method.scoring.parts import ROW_ID, UNSTORED, Addend, Parameters, Unscored, read_from
+from sqlnb.method.scoring.plan import Shape
+from sqlnb.method.scoring.planners import planner
 
 
 def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: bool = True) -> Sql:
@@ -22,10 +22,10 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     check_names(dialect, rows.kept or (), names.all)
     carried, kept = carried_cells(model, rows)
     relative = not output.scores
-    if shapes.choose(model, rows) is shapes.Shape.LONG:
+    if model.plan.shape is Shape.LONG:
         shaped, relations = list(long.addends(model, rows)), unstored(model)
     else:
-        wide = Wide(model, rows, relative=relative)
+        wide = planner(dialect).wide(model, rows, relative=relative)
         # With all its evidence written out, it reads none.
         reads = wide.relations or model.definition
         shaped, relations = wide.addends, unstored(model) | wide.relations if reads else {}
@@ -39,9 +39,9 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         cells=cells or {Sql("nothing"): Sql("1")},
         relations=relations,
         reread=ROW_ID in cells,
-        stages=list(stages(model, addends)),
+        stages=list(_stages(model, addends)),
         # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
-        bulk=not rows.few and len(addends) * len(labels) <= 500,
+        bulk=not model.plan.workload.few and len(addends) * len(labels) <= 500,
         carry=list(carried),
         kept=kept,
         labels=[
@@ -52,6 +52,15 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         costs=None if output.costs is None else _extra_costs(output.costs, labels),
         output=names,
     )
+
+
+def _stages(model: Parameters, addends: Sequence[Addend]) -> Iterator[tuple[list[Addend], list[Sql]]]:
+    """For each SELECT of sql/score/sum.sql, its addends, and the cells that it passes on to later ones."""
+    size = model.plan.stage_size(len(addends), sum(bool(addend.join) for addend in addends))
+    for first in range(0, len(addends), size):
+        so_far = [Addend({}, read_from("r", model.columns), certain=True)] if first else []
+        later = dict.fromkeys(cell for addend in addends[first + size :] for cell in addend.cells)
+        yield [*so_far, *addends[first : first + size]], list(later)
 
 
 def _extra_costs(costs: Mapping[tuple[str, str], float], labels: Sequence[str]) -> list[dict[int, float]]:
@@ -72,7 +81,7 @@ def unstored(model: Parameters) -> dict[Sql, Sql]:
 
 def statement(template: str, model: Parameters, rows: Unscored, /, **context: object) -> Sql:
     """Render a template that starts with sql/score/rows.sql."""
-    barrier = expand(model.dialect, *(("view_barrier", len(model.labels)) if rows.in_view else ("barrier",)))
+    barrier = expand(model.dialect, *(("view_barrier", len(model.labels)) if model.in_view else ("barrier",)))
     return render(
         model.dialect, template, model=model, rows=rows, barrier=Sql(barrier and f" {barrier}"), **context
     )

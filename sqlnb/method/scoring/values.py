@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlnb.core.chunks import chunked
-from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family
 from sqlnb.method.kinds import Term, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
-from sqlnb.method.scoring.parts import Unscored
+from sqlnb.method.scoring.parts import Parameters, Unscored
 
 
 class Values(NamedTuple):
@@ -22,15 +22,16 @@ class Values(NamedTuple):
     constants: Sequence[Sql]
 
 
-def values_of(dialect: Dialect, terms: Mapping[int, Term], rows: Unscored, carry: Sequence[Sql]) -> Values:
+def values_of(model: Parameters, terms: Mapping[int, Term], rows: Unscored, carry: Sequence[Sql]) -> Values:
+    dialect = model.dialect
     sql, keys, documents, amounts = macros(dialect, "score/values"), rows.text_keys(terms), [], []
     cells = {name: cell for key in keys.values() for name, cell in key.cells.items()}
     values = [(number, key.sql, dialect.double(1)) for number, key in keys.items()]
     for number, term in terms.items():
         if isinstance(term, Text):
             document = term.document(rows.features)
-            cells[cell_name(number, "tokens")] = expand(dialect, "term_list", term, document, rows.in_view)
-            documents.append(sql.of_tokens(carry, number, term, cell_of(number, "tokens"), rows.in_view))
+            cells[cell_name(number, "tokens")] = expand(dialect, "term_list", term, document, model.in_view)
+            documents.append(sql.of_tokens(carry, number, term, cell_of(number, "tokens"), model.in_view))
         for name, cell, value, density in term.amounts(number, rows.features):
             cells[name], x = cell, Sql(f"r.{name}")
             if value is not None:

@@ -1,14 +1,19 @@
-"""The addends of the wide shape, sql/score/wide.sql: one join for each feature, or for each pack of them."""
+"""The addends of the wide shape, sql/score/wide.sql: one lookup for each term, in a column for each class."""
+
+from collections.abc import Mapping
+from functools import cache
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
-from sqlnb.method.kinds.keys import MOST_CODES, JoinKey
-from sqlnb.method.scoring import packs
+from sqlnb.method.kinds.keys import JoinKey, Positions
 from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, Unscored, read_from
+from sqlnb.method.scoring.plan import SMALL
 
+#: The relation with the evidence of the terms that are not written out, where the model table has no index.
+PIVOTED = Sql("sqlnb_wide")
 #: With more columns of evidence than this, one join costs less than an array for each.
 _MOST_ARRAYS = 6
 
@@ -16,8 +21,7 @@ _MOST_ARRAYS = 6
 class Wide:
     """Has the `addends`, and the `relations` of the WITH clause that they read.
 
-    A term's evidence is written out if it was fetched, and else pivoted from the model. A vectorised engine pivots it
-    all, in less time than it would parse it, and sums the terms that have small codes into packs.
+    The evidence of the plan's `literal_terms` is written out, and that of the others is pivoted from the model.
     `relative` evidence is given less the first class's, which changes no probability and saves a column.
     """
 
@@ -25,30 +29,32 @@ class Wide:
         self.model, self.rows, self.relative = model, rows, relative
         self.columns = {name: x for name, x in model.columns.items() if x != ("evidence", 0) or not relative}
         self.dialect, self.sql = model.dialect, macros(model.dialect, "score/wide")
-        self.written = {} if self.dialect.vectorised else model.fetched.terms
-        keys = {number: self._key(number, term) for number, term in model.spec.of_kind(Lookup).items()}
-        codes = {number: key for number, key in keys.items() if key.is_code and number not in self.written}
-        small = {number: code for number, code in codes.items() if code.size <= MOST_CODES + 2}
-        texts, self.relations = model.spec.of_kind(Text), dict[Sql, Sql]()
+        self.written = {number: model.fetched.terms[number] for number in model.plan.literal_terms}
+        keys, texts, self.relations = self._keys(), model.spec.of_kind(Text), dict[Sql, Sql]()
         if not model.indexed and (terms := sorted({*keys, *texts} - self.written.keys())):
-            wide = self.sql.pivoted(model, terms, self.columns, relative)
-            self.relations[Sql("sqlnb_wide")] = packs.coded(self.dialect, wide, codes) if codes else wide
-        self.addends = [self._joined(number, key) for number, key in keys.items() if number not in small]
-        self.addends += [self._document(number, term) for number, term in texts.items()]
-        if small:
-            summed, addends = packs.packed(self.dialect, small, self.columns, rows.in_view)
-            self.relations[Sql("sqlnb_packs")] = summed
-            self.addends += addends
+            self.relations[PIVOTED] = self.sql.pivoted(model, terms, self.columns, relative)
+        self.addends = [*(self._document(n, term) for n, term in texts.items()), *self._lookups(keys)]
 
-    def _key(self, number: int, term: Lookup) -> JoinKey:
-        """A code, if the term's values are at hand."""
-        features = self.rows.features
-        at_hand = not self.model.follows if self.dialect.vectorised else number in self.written
-        code = term.code(number, features, self.model.categories) if at_hand else None
-        return (code or term.key(number, features)).when(term.conditions(features, self.rows.given))
+    def _keys(self) -> dict[int, JoinKey]:
+        """For each term that has one value in a row, a code if the plan has one, and else the value."""
+        plan, features, keys = self.model.plan, self.rows.features, {}
+
+        @cache
+        def positions(feature: str) -> Positions | None:
+            return plan.positions(features[feature], self.model.categories.get(feature, ()))
+
+        for number, term in plan.spec.of_kind(Lookup).items():
+            code = term.code(number, features, positions) if plan.has_codes(number) else None
+            keys[number] = (code or term.key(number, features)).when(
+                term.conditions(features, self.rows.given)
+            )
+        return keys
+
+    def _lookups(self, keys: Mapping[int, JoinKey]) -> list[Addend]:
+        return [self._joined(number, key) for number, key in keys.items()]
 
     def _joined(self, number: int, key: JoinKey) -> Addend:
-        in_arrays = self.dialect.arrays and 0 < key.size <= MOST_CODES and len(self.columns) <= _MOST_ARRAYS
+        in_arrays = self.dialect.arrays and 0 < key.size <= SMALL and len(self.columns) <= _MOST_ARRAYS
         if number in self.written and in_arrays:
             rows, nothing = self._numbers(number, key), [0.0] * len(self.columns)
             lists = zip(*(rows.get(code, nothing) for code in range(key.size)), strict=True)
@@ -60,17 +66,17 @@ class Wide:
     def _document(self, number: int, term: Text) -> Addend:
         dialect, columns, alias = self.dialect, self.columns, cell_name(number, "t")
         name, cell, document = cell_name(number), cell_of(number), term.document(self.rows.features)
-        evidence = self._evidence(number, JoinKey({}, Sql("t.token"), Family.TEXT))
-        if self.rows.in_view and dialect.vectorised:
-            lists = macros(dialect, "token_lists")
-            adds = {column: lists.sum(cell, alias, column, term.length_power) for column in columns}
-            return Addend({name: term.tokens(dialect, document)}, adds, lists.join(evidence, alias, columns))
         words = term.splits_at_spaces(dialect) and expand(dialect, "words", cell)
         key = expand(dialect, "document_key", cell, term.reading is Reading.TEXT and not words)
-        join = self.sql.tokens(evidence, alias, columns, name, key, term, words, self.rows.in_view)
+        join = self.sql.tokens(
+            self._tokens(number), alias, columns, name, key, term, words, self.model.in_view
+        )
         return Addend(
             {name: document, ROW_ID: expand(dialect, "row_number")}, read_from(alias, columns), join
         )
+
+    def _tokens(self, number: int) -> Sql:
+        return self._evidence(number, JoinKey({}, Sql("t.token"), Family.TEXT))
 
     def _evidence(self, number: int, key: JoinKey) -> Sql:
         """A SELECT of `columns` for each of a term's values, with the key that a row has for it as `value`."""

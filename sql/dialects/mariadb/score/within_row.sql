@@ -16,12 +16,12 @@ JSON_MERGE_PRESERVE(JSON_ARRAY({{ amount }}), (SELECT JSON_ARRAY(
 {{ _summed(model, d.numbers("term", keys) ~ " AS c", value) }}
 {%- endmacro %}
 
-{% macro tokens(rows, term) -%}
-{{ d.marked_list(term.tokens(dialect, term.document(rows.features), repeats=rows.in_view)) }}
+{% macro tokens(model, rows, term) -%}
+{{ d.marked_list(term.tokens(dialect, term.document(rows.features), repeats=model.in_view)) }}
 {%- endmacro %}
 
 {% macro sum_tokens(model, rows, alias, number, term, list) -%}
-{% set items = d.numbers("term", [number]) ~ " AS c " ~ d.marked_items(list, term.distinct and rows.in_view) %}
+{% set items = d.numbers("term", [number]) ~ " AS c " ~ d.marked_items(list, term.distinct and model.in_view) %}
 {% set amount = token_amount("(SELECT COUNT(*) FROM " ~ items ~ ")", term.length_power) %}
 {{ _summed(model, items, d.marked_token(list), amount, based=term.has_bases) }}
 {%- endmacro %}

@@ -8,7 +8,8 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family
 from sqlnb.method.kinds.base import cell_name
-from sqlnb.method.kinds.keys import MOST_JOINS, JoinKey, combined
+from sqlnb.method.kinds.keys import JoinKey, combined
+from sqlnb.method.scoring.duckdb.plan import MOST_JOINS
 from sqlnb.method.scoring.parts import Addend, Columns, read_from
 
 #: A pack with about so many numbers stays in the processor's cache. It may always have so many rows.

@@ -1,0 +1,1 @@
+"""Where DuckDB scores otherwise than other engines. Its templates are in sql/dialects/duckdb/."""

@@ -1,0 +1,21 @@
+"""Which classes plan and write an engine's scoring statements. Most engines take the shared ones."""
+
+from typing import NamedTuple
+
+from sqlnb.core.dialect import Dialect
+from sqlnb.method.scoring.duckdb.plan import DuckDBPlan
+from sqlnb.method.scoring.duckdb.wide import DuckDBWide
+from sqlnb.method.scoring.plan import Plan
+from sqlnb.method.scoring.wide import Wide
+
+
+class Planner(NamedTuple):
+    plan: type[Plan] = Plan
+    wide: type[Wide] = Wide
+
+
+_PLANNERS = {"duckdb": Planner(DuckDBPlan, DuckDBWide)}
+
+
+def planner(dialect: Dialect) -> Planner:
+    return _PLANNERS.get(dialect.engine, Planner())
