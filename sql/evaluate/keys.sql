@@ -1,4 +1,4 @@
-{# Expressions that are equal for two cells that a model reads alike. evaluate/bag.sql has that of a text's tokens. #}
+{# Expressions that are equal for two cells that a model reads alike. `d.bag` is that of a text's tokens. #}
 
 {# A category in any spelling. An engine with no tokeniser of its own folds only ASCII, so sqlnb's folds the rest. #}
 {% macro any_spelling(x) -%}

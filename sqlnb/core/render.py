@@ -1,8 +1,9 @@
 """Turns the templates in sql/ into statements for one engine."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,16 +15,8 @@ from sqlnb.core.sharing import shared, split_shared
 from sqlnb.core.types import Family
 from sqlnb.core.version import __version__
 
-#: The files in an engine's folder of sql/dialects/ whose macros replace those of the folder `default`.
-_MACRO_FILES = (
-    "values.sql",
-    "text.sql",
-    "derived.sql",
-    "matching.sql",
-    "queries.sql",
-    "catalog.sql",
-    "function.sql",
-)
+#: The files of a folder of sql/dialects/ that hold macros. Any other takes the place of the template with its path.
+MACRO_FILES = ("values", "text", "derived", "matching", "queries", "hints", "catalog", "function")
 
 
 def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
@@ -49,8 +42,13 @@ def macros(dialect: Dialect, template: str) -> Any:
 
 
 def expand(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
-    """One of the engine's macros from sql/dialects/, which templates know as `d`."""
+    """The SQL of a macro that every engine has, or that one of its flags promises. Templates know these as `d`."""
     return Sql(getattr(_environment(dialect).globals["d"], macro)(*args, **keywords).strip())
+
+
+def expand_own(dialect: Dialect, macro: str, /, *args: object, **keywords: object) -> Sql:
+    """The SQL of a macro that is outside the contract, for the engine's own code. Its templates know these as `own`."""
+    return Sql(getattr(_environment(dialect).globals["own"], macro)(*args, **keywords).strip())
 
 
 def _scan(
@@ -116,19 +114,28 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         join=_separated,
         each=lambda item, macro: macro(item),
     )
-    engine_macros = SimpleNamespace()
-    environment.globals.update(
-        d=engine_macros, dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens
-    )
-    environment.globals.update(shared=shared, scan=partial(_scan, dialect))
-    for layer in ("default", *dialect.folders):
-        for file in _MACRO_FILES:
-            if (root / "dialects" / layer / file).is_file():
-                module = environment.get_template(f"dialects/{layer}/{file}").module
-                vars(engine_macros).update(
-                    (key, macro) for key, macro in vars(module).items() if key[0] != "_"
-                )
+    contract, own = SimpleNamespace(), SimpleNamespace()
+    environment.globals.update(d=contract, own=own, dialect=dialect, Family=Family, unicode=tokens)
+    environment.globals.update(between=_between, ord=ord, shared=shared, scan=partial(_scan, dialect))
+    vars(contract).update(_macros_in(environment, root, "default"))
+    declared = {*vars(contract), *vars(environment.get_template("dialects/required.sql").module)}
+    for folder in dialect.folders:
+        for name, macro in _macros_in(environment, root, folder):
+            setattr(contract, name, macro)
+            if name not in declared:
+                setattr(own, name, macro)
     return environment
+
+
+def _macros_in(
+    environment: jinja2.Environment, root: Traversable, folder: str
+) -> Iterator[tuple[str, object]]:
+    """A macro whose name starts with an underscore stays within its file."""
+    present = {file.name for file in (root / "dialects" / folder).iterdir()}
+    for file in (f"{name}.sql" for name in MACRO_FILES):
+        if file in present:
+            module = environment.get_template(f"dialects/{folder}/{file}").module
+            yield from ((name, macro) for name, macro in vars(module).items() if name[0] != "_")
 
 
 def _at_run_time(quote: Callable[[Any], Sql]) -> Callable[..., Sql]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import expand, render, select_sql
+from sqlnb.core.render import expand, expand_own, render, select_sql
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Chunk, arrow_table
 
@@ -93,6 +93,9 @@ class Session(ABC):
 
     def expand(self, macro: str, /, *args: object, **keywords: object) -> Sql:
         return expand(self.dialect, macro, *args, **keywords)
+
+    def expand_own(self, macro: str, /, *args: object, **keywords: object) -> Sql:
+        return expand_own(self.dialect, macro, *args, **keywords)
 
     def render(self, template: str, /, **context: object) -> Sql:
         return render(self.dialect, template, **context)

@@ -1,16 +1,5 @@
 {# Features that are derived from a column: the parts of a time, and the members of a JSON object.
-   sqlnb/method/derived.py says the same in Python. What is `shared` is worked out once a row: see core/sharing.py.
-
-   An engine must also define:
-     matches(text, pattern), match_of(text, pattern)   whether a pattern is found; the text that it finds
-     timestamp(day, clock, shift)     2024-05-01 at 10:30, less `shift` minutes. NULL if there is no such day
-     bucket(x, cuts)                  how many cuts are at most `x`, which it reads once; else NULL or -1
-     json_document(x, type)           a column as the engine's JSON, after `json_mended`. NULL if that is not JSON by
-                                      RFC 8259, or has a lone surrogate
-     json_member(parent, key)         the last value under a key, however the key is escaped
-     json_written(member)             such a value as text, less any quotes, unless it defines `json_number`
-     json_scalar(parent, key)         that as a string's characters, `json_number_text`, true or false. Else NULL
-     json_list(parent, key)           a list of an array's scalars, less the empty ones. Never NULL #}
+   sqlnb/method/derived.py says the same in Python. What is `shared` is worked out once a row: see core/sharing.py. #}
 
 {# A column as a timestamp in UTC. NULL if it is a string that the notation does not read. #}
 {% macro as_time(x, type, notation, steps) -%}
@@ -45,13 +34,13 @@
 CASE WHEN {{ d.matches(text, "^" ~ day ~ "([ T]" ~ clock ~ ")?$") }}
         THEN {{ d.timestamp(d.start_of(text, 10), given, 0) }}
     WHEN {{ d.matches(text, "^" ~ day ~ "[ T]" ~ clock ~ zone ~ "$") }}
-        THEN {{ d.timestamp(d.start_of(text, 10), given, d.zone_minutes(text, 17)) }}
+        THEN {{ d.timestamp(d.start_of(text, 10), given, _zone_minutes(text, 17)) }}
     WHEN {{ d.matches(text, "^" ~ clock ~ "(" ~ zone ~ ")?$") }}
-        THEN {{ d.timestamp("2001-01-02" | text, d.start_of(text, 5), d.zone_minutes(text, 6)) }} END
+        THEN {{ d.timestamp("2001-01-02" | text, d.start_of(text, 5), _zone_minutes(text, 6)) }} END
 {%- endmacro %}
 
 {# The offset from UTC that ends a time's text, after `start`. #}
-{% macro zone_minutes(text, start) -%}
+{% macro _zone_minutes(text, start) -%}
 {% set rest %}REPLACE(SUBSTR({{ text }}, {{ start }}), ':', {{ "" | text }}){% endset %}
 {% set digits %}RPAD(NULLIF({{ d.match_of(rest, "[-+][0-9]+") }}, {{ "" | text }}), 5, '0'){% endset %}
 {% set zone = d.as_integer(digits) %}
@@ -60,20 +49,20 @@ COALESCE(({{ zone }} - {{ zone }} % 100) * 3 / 5 + {{ zone }} % 100, 0)
 
 {# hour, day or month; or weekday, from 1 for Monday. #}
 {% macro time_part(time, part) -%}
-{% set extracted %}EXTRACT({{ ("ISODOW" if part == "weekday" else part | upper) | sql }} FROM {{ time }}){% endset %}
-{{ d.as_integer(extracted) }}
+{% set extracted %}EXTRACT({{ part | upper | sql }} FROM {{ time }}){% endset %}
+{{ d.as_integer(d.weekday(time) if part == "weekday" else extracted) }}
 {%- endmacro %}
 
 {% macro json_text(document) %}{{ d.as_text(document) }}{% endmacro %}
 
 {# The text of JSON, less what only some parsers take: NaN and Infinity become null, and \u0000 a space. #}
 {% macro json_mended(text) -%}
-CASE WHEN {% for odd in ("NaN", "Infinity", "u0000") %}{{ between(loop, " OR ") }}{{ d.holds(text, odd) }}{% endfor %}
+CASE WHEN {% for odd in ("NaN", "Infinity", "u0000") %}{{ between(loop, " OR ") }}{{ _holds(text, odd) }}{% endfor %}
 
-    THEN {{ d.json_finite(d.json_escaped(text)) }}
+    THEN {{ _json_finite(d.json_escaped(text)) }}
     ELSE {{ text }} END
 {%- endmacro %}
-{% macro holds(text, part) %}{{ d.find(part | text, text) }} > 0{% endmacro %}
+{% macro _holds(text, part) %}{{ d.find(part | text, text) }} > 0{% endmacro %}
 
 {# The same JSON, in which every quote starts or ends a string, and every backslash starts an escape. #}
 {% macro json_escaped(text) -%}
@@ -81,7 +70,7 @@ CASE WHEN {% for odd in ("NaN", "Infinity", "u0000") %}{{ between(loop, " OR ") 
 {%- endmacro %}
 
 {# A tab, which no string can hold, marks the words that lie between the strings. #}
-{% macro json_finite(text) -%}
+{% macro _json_finite(text) -%}
 {{ d.substitute(d.substitute(text, '("[^"]*")|(NaN|-?Infinity)', "$1\t$2"), "\t(NaN|-?Infinity)", "\tnull") }}
 {%- endmacro %}
 
@@ -89,7 +78,7 @@ CASE WHEN {% for odd in ("NaN", "Infinity", "u0000") %}{{ between(loop, " OR ") 
 {% macro has_lone_surrogate(text) -%}
 {% set high, low = "[\\\\]u[dD][89abAB]..", "[\\\\]u[dD][c-fC-F].." %}
 {% set lone = high ~ "(?!" ~ low ~ ")|(?<!" ~ high ~ ")" ~ low %}
-CASE WHEN {{ d.holds(text, "\\u") }} THEN {{ d.matches(d.replace_all(text, {"\\\\": "/"}), lone) }} ELSE FALSE END
+CASE WHEN {{ _holds(text, "\\u") }} THEN {{ d.matches(d.replace_all(text, {"\\\\": "/"}), lone) }} ELSE FALSE END
 {%- endmacro %}
 
 {# One text for all the ways to write a number: 2.5 for 2.50, and 100 for 1e2. Whole numbers keep their digits, but

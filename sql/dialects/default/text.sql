@@ -1,13 +1,4 @@
-{# The steps of sqlnb/core/tokens.py that all engines share. `unicode` is that module, and `rules` a model's Rules.
-
-   An engine must also define:
-     substitute(text, pattern, replacement)   every match replaced; $1 is the first group
-     tokens(text, rules)                      a document's tokens, as a list
-     character_runs(text, n, rules)           the runs of 1 to n characters in `marked(text, rules)`, as a list
-     grams(list, n)                           the list's runs of 1 to n items, each joined by spaces
-     distinct_items(list), list_length(list), list_items(list) (a user's list, less its NULLs)
-     explode(relation, carry, list)           SELECT of `carry` and `token`, for each item of `list` in each row `r`
-     items(list)                              a relation of the list's items as `token`, in a correlated subquery #}
+{# The steps of sqlnb/core/tokens.py that all engines share. `unicode` is that module, and `rules` a model's Rules. #}
 
 {% macro lower(text) %}LOWER({{ text }}){% endmacro %}
 {% macro characters(text) %}CHAR_LENGTH({{ text }}){% endmacro %}
@@ -46,6 +37,3 @@ NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})
 {% macro term_list(term, document, in_view) %}{{ term.tokens(dialect, document) }}{% endmacro %}
 {% macro term_length(term, list, in_view) %}{{ d.list_length(list) }}{% endmacro %}
 {% macro term_rows(term, relation, carry, list, in_view) %}{{ d.explode(relation, carry, list) }}{% endmacro %}
-
-{# A relation of long documents in its column `name`, which may gain rows in which that is NULL. #}
-{% macro in_slices(relation, name) %}{{ relation }}{% endmacro %}

@@ -1,9 +1,5 @@
 {# Macros in the most widely shared SQL. An engine's file replaces those that differ.
-   Templates, and the macros here, reach the result as `d`. No Bayes arithmetic belongs in this folder.
-
-   An engine must also define these, for which there is no shared SQL:
-     fail(message)                    an integer expression that raises `message` if it is evaluated
-     text_as_double(x)                the number that a string stands for, less `dialect.spaces` round it, else NULL #}
+   Templates, and the macros here, reach the result as `d`. No Bayes arithmetic belongs in this folder. #}
 
 {% macro as_double(x) %}CAST({{ x }} AS {{ dialect.type(Family.FLOAT) }}){% endmacro %}
 {% macro as_integer(x) %}CAST({{ x }} AS {{ dialect.type(Family.INTEGER) }}){% endmacro %}
@@ -18,11 +14,6 @@
 {# A column's value, before anything else is done with it. #}
 {% macro read(x, type) %}{{ x }}{% endmacro %}
 
-{# Whether a cell of any type is a string, as against a number. #}
-{% macro is_string(x) -%}
-(pg_typeof({{ x }}) <> ALL(CAST('{float8,int4,int8,numeric,float4,int2}' AS regtype[])))
-{%- endmacro %}
-
 {# A cell that is no string as a number of this family, in SQL that is valid even for a column of strings. #}
 {% macro read_number(x, family) -%}
 {% if family == Family.INTEGER %}CASE WHEN {{ d.is_whole(d.as_double(x)) }} THEN {{ d.as_integer(x) }} END
@@ -33,9 +24,6 @@
    An engine that can gives each result a name, so that the statement grows neither long nor deep. #}
 {% macro in_steps(x, steps) %}{{ d.nested(x, steps) }}{% endmacro %}
 {% macro nested(x, steps) %}{{ d.nested(steps[0](x), steps[1:]) if steps else x }}{% endmacro %}
-
-{# What a join compares in place of a string, for an engine that cannot index long ones. #}
-{% macro text_key(x) %}{{ x }}{% endmacro %}
 
 {# NaN sorts above every number on the engines that have it. #}
 {% macro finite(x) %}ABS({{ x }}) <= {{ 1.7976931348623157e308 | double }}{% endmacro %}
@@ -111,7 +99,6 @@ CASE WHEN ABS({{ double }}) <= 1e7 AND {{ d.is_whole(double) }} OR ABS({{ double
 
 {# A string that is a whole number's canonical text already, however long, and else `other`. #}
 {% macro digits_or(text, other) %}CASE WHEN {{ d.is_digits(text) }} THEN {{ text }} ELSE {{ other }} END{% endmacro %}
-{% macro is_digits(text) %}{{ text }} ~ '^-?[1-9][0-9]*$'{% endmacro %}
 
 {# The canonical text of a date or time, from its text: 2024-05-01 10:30:00.5, in UTC if it has a zone, and at midnight
    the day alone. What is not in ISO 8601's order stays as it is. #}
@@ -134,12 +121,6 @@ CASE WHEN LENGTH({{ text }}) = 10 AND {{ text }} NOT LIKE '%:%' THEN {{ text }}
     ELSE {{ text }} END
 {%- endset %}
 {{ d.as_text(canonical) }}
-{%- endmacro %}
-
-{# A timestamp's text that ends in an offset, as the time in UTC, with no zeros at the end of its fraction. #}
-{% macro in_utc(text) -%}
-{% set utc %}CAST({{ text }} AS TIMESTAMP WITH TIME ZONE) AT TIME ZONE 'UTC'{% endset -%}
-{{ d.as_text(utc) }}
 {%- endmacro %}
 
 {% macro boolean_text(x) -%}

@@ -11,6 +11,7 @@ CASE WHEN {{ d.is_ascii(text) }} AND {{ text }} >= '!' AND ({{ text }})[-1] >= '
 TRY_CAST({{ day }} || ' ' || {{ clock }} || ':00' AS TIMESTAMP){% if shift %}
     - to_minutes({{ d.as_integer(shift) }}){% endif %}
 {%- endmacro %}
+{% macro weekday(time) %}EXTRACT(ISODOW FROM {{ time }}){% endmacro %}
 
 {# A JSON function holds the parsed documents of a whole vector, at four times their size. A lambda gets its vectors
    from the items of lists, so an idle item for each 4 kB keeps a vector to 8 MB of documents. #}

@@ -66,3 +66,5 @@ SELECT * FROM (
 ) AS p ({{ groups | join }}
     {%- for k in range(ks | length) %}{% for field in fields %}, {{ field }}{{ k }}{% endfor %}{% endfor %})
 {% endmacro %}
+
+{% macro materialized() %}MATERIALIZED {% endmacro %}

@@ -44,7 +44,6 @@ list_transform([{{ list }}], lambda t: list_concat(t
 {% macro distinct_items(list) %}list_distinct({{ list }}){% endmacro %}
 {% macro list_length(list) %}len({{ list }}){% endmacro %}
 {% macro list_items(list) %}list_filter(CAST({{ list }} AS VARCHAR[]), lambda t: t IS NOT NULL){% endmacro %}
-{% macro items(list) %}(SELECT unnest({{ list }}) AS token){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) COLLATE "binary" AS token FROM {{ relation }} AS r
@@ -57,4 +56,10 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) COLLATE "bina
     SELECT r.* EXCLUDE (slice) REPLACE (CASE WHEN r.slice = s.slice THEN r.{{ name }} END AS {{ name }})
     FROM (SELECT r.*, hash(r.{{ name }}) % 32 AS slice FROM {{ relation }} AS r) AS r, range(32) AS s(slice)
 )
+{%- endmacro %}
+
+{# A sum of hashes, which needs no subquery and no sort. #}
+{% macro bag(list, stop_words) -%}
+list_sum([hash(token) FOR token IN {{ list }}
+    {%- if stop_words %} IF token NOT IN ({{ dialect.texts(stop_words) }}){% endif %}])
 {%- endmacro %}

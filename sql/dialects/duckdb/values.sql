@@ -55,3 +55,5 @@ CASE WHEN ABS({{ x }}) <= {{ 1e100 | double }} THEN {{ x }}
     WHEN isfinite({{ x }}) THEN {{ x }} / ABS({{ x }}) * {{ 1e100 | double }}
 END
 {%- endmacro %}
+
+{% macro is_digits(text) %}regexp_full_match({{ text }}, '-?[1-9][0-9]*'){% endmacro %}

@@ -59,3 +59,9 @@ JSON_TABLE({{ list }}, '$[*]' COLUMNS (token LONGTEXT CHARACTER SET utf8mb4 COLL
 SELECT {% for x in carry %}{{ x }}, {% endfor %}j.token FROM {{ relation }} AS r
     CROSS JOIN {{ d.json_items(list) }} AS j WHERE LENGTH(j.token) > 0
 {%- endmacro %}
+
+{# A sum of hashes, since GROUP_CONCAT cuts a long list short. #}
+{% macro bag(list, stop_words) -%}
+(SELECT SUM(CAST(CONV(LEFT({{ d.md5("t.token" | sql) }}, 15), 16, 10) AS UNSIGNED)) FROM {{ d.items(list) }} AS t
+    {%- if stop_words %} WHERE t.token NOT IN ({{ dialect.texts(stop_words) }}){% endif %})
+{%- endmacro %}

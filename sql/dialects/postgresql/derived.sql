@@ -16,6 +16,7 @@ CASE WHEN isfinite({{ x }})
 CASE WHEN EXTRACT(DAY FROM {{ date }}) = {{ number }}
     THEN {{ date }} + CAST({{ clock }} AS TIME) - {{ shift }} * INTERVAL '1 minute' END
 {%- endmacro %}
+{% macro weekday(time) %}EXTRACT(ISODOW FROM {{ time }}){% endmacro %}
 
 {# A column that is taken for text may be jsonb, in an exported SELECT. #}
 {% macro json_document(x, type) -%}

@@ -42,3 +42,14 @@ unnest(ARRAY[{{ terms | join }}], ARRAY[{{ values | join }}]) AS c (term, value)
 SELECT 1 FROM pg_catalog.pg_attribute AS a JOIN pg_catalog.pg_collation AS c ON c.oid = a.attcollation
 WHERE a.attrelid = CAST({{ dialect.table(view) | text }} AS regclass) AND a.attname = 'value' AND c.collname = 'default'
 {% endmacro %}
+
+{% macro materialized() %}MATERIALIZED {% endmacro %}
+
+{% macro lateral(sums, rows, alias) -%}
+LEFT JOIN LATERAL (
+    SELECT {% for name, x in sums.items() %}{{ between(loop, ",\n        ") }}{{ x }} AS {{ name }}{% endfor %}
+
+    {{ rows }}
+) AS {{ alias }} ON 1 = 1
+{%- endmacro %}
+{% macro row_tokens(term, list) %}(SELECT {{ term }} AS term, unnest({{ list }}) AS value) AS c{% endmacro %}

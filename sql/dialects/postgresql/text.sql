@@ -43,8 +43,12 @@ ARRAY(
 {% macro list_items(list) -%}
 ARRAY(SELECT u.t FROM unnest(CAST({{ list }} AS TEXT[]) COLLATE "C") AS u (t) WHERE u.t IS NOT NULL)
 {%- endmacro %}
-{% macro items(list) %}(SELECT unnest({{ list }}) AS token){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}unnest({{ list }}) AS token FROM {{ relation }} AS r
+{%- endmacro %}
+
+{% macro bag(list, stop_words) -%}
+ARRAY(SELECT t.token FROM unnest({{ list }}) AS t (token)
+    {%- if stop_words %} WHERE t.token NOT IN ({{ dialect.texts(stop_words) }}){% endif %} ORDER BY t.token)
 {%- endmacro %}

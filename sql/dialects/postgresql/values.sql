@@ -104,3 +104,8 @@ CASE WHEN CAST(current_setting('extra_float_digits') AS INTEGER) > 0 THEN CAST({
 {{ d.as_text(text) }}
 {%- endmacro %}
 {% macro _scientific(x, places) %}to_char({{ x }}, '9.{{ ("9" * places) | sql }}EEEE'){% endmacro %}
+
+{% macro is_string(x) -%}
+(pg_typeof({{ x }}) <> ALL(CAST('{float8,int4,int8,numeric,float4,int2}' AS regtype[])))
+{%- endmacro %}
+{% macro is_digits(text) %}{{ text }} ~ '^-?[1-9][0-9]*$'{% endmacro %}

@@ -4,10 +4,7 @@
 {% macro timestamp(day, clock, shift) -%}
 TRY_CAST({{ day }} || ' ' || {{ clock }} AS TIMESTAMP_NTZ) - make_dt_interval(0, 0, CAST({{ shift }} AS INT))
 {%- endmacro %}
-
-{% macro time_part(time, part) -%}
-EXTRACT({{ ("DAYOFWEEK_ISO" if part == "weekday" else part | upper) | sql }} FROM {{ time }})
-{%- endmacro %}
+{% macro weekday(time) %}EXTRACT(DAYOFWEEK_ISO FROM {{ time }}){% endmacro %}
 
 {# A variant. The parser ignores what follows a whole value, so the text is parsed as the first of two items. #}
 {% macro json_document(x, type) -%}

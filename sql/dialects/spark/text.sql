@@ -30,8 +30,12 @@ transform(array({{ list }}), t -> concat(t
 {% macro distinct_items(list) %}array_distinct({{ list }}){% endmacro %}
 {% macro list_length(list) %}array_size({{ list }}){% endmacro %}
 {% macro list_items(list) %}array_compact(CAST({{ list }} AS ARRAY<STRING>)){% endmacro %}
-{% macro items(list) %}(SELECT explode({{ list }}) AS token){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}explode({{ list }}) AS token FROM {{ relation }} AS r
+{%- endmacro %}
+
+{% macro bag(list, stop_words) -%}
+array_sort({% if stop_words %}filter({{ list }}, token -> token NOT IN ({{ dialect.texts(stop_words) }}))
+    {%- else %}{{ list }}{% endif %})
 {%- endmacro %}
