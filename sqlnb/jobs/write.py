@@ -4,15 +4,14 @@ import json
 
 from sqlnb.core.dialect import Sql
 from sqlnb.engines.base import Database
-from sqlnb.jobs import views
+from sqlnb.jobs import routines, views
 from sqlnb.jobs.origin import drop_query_view, vouch_for_query
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
 from sqlnb.store import catalog
 from sqlnb.store.catalog import Claim
-from sqlnb.store.function import drop_function
-from sqlnb.store.publish import draft, publish, rebuild_routines
+from sqlnb.store.publish import draft, publish
 from sqlnb.store.revision import Revision
 
 
@@ -31,6 +30,7 @@ def write(
     with claim.db.indivisible():
         stale = views.stale_views(claim, draft(claim, spec, summary)) if claim.existing else []
         revision = publish(claim, spec, counts, summary, erase=erase, changed=changed)
+        routines.remake(claim.db, revision)
         views.rebuild(claim.db, revision, stale)
     had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
     if spec.history.query if vouch else had_query and not spec.history.query:
@@ -42,10 +42,13 @@ def rebuild(claim: Claim, revision: Revision) -> None:
     """Make again what was written for a model's classes, as a live one's may change without a write."""
     with claim.db.indivisible():
         views.rebuild(claim.db, revision, views.stale_views(claim, revision))
-        rebuild_routines(claim, revision)
+        routines.remake(claim.db, revision)
 
 
 def drop(db: Database, names: ModelNames) -> None:
-    catalog.drop(db, names)
-    drop_function(db, names)
+    db.lock(names.table)
+    dropping_routines = routines.dropping(db, names)
+    with db.indivisible():
+        catalog.drop(db, names)
+        db.run(dropping_routines)
     drop_query_view(db, names)

@@ -72,8 +72,7 @@ def _objects(db: Database, names: ModelNames) -> list[DbObject]:
     """Whatever has the names of this model's objects, whoever made it, each before those that it reads."""
     present = db.objects(names.model.schema)
     found = [o for name in names.relations for o in present if db.same_name(o.name.name, name.name)]
-    macro = db.macro(names.macro, expected=bool(found))
-    return _recognised(db, names, [macro, *found] if macro else found)
+    return _recognised(db, names, found)
 
 
 def _recognised(db: Database, names: ModelNames, objects: list[DbObject]) -> list[DbObject]:

@@ -18,23 +18,33 @@ from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
 from sqlnb.store.revision import Revision
+from sqlnb.store.routine import Routine
+from sqlnb.store.stamp import stamp
 
 #: The most values times classes that a macro holds itself.
 _MOST_HELD = 100_000
 
 
 def macro(db: Database, revision: Revision, *, published: bool = True) -> tuple[Name, Sql] | None:
-    """Until the revision is `published`, nothing can be fetched of it."""
-    if db.private or not db.dialect.table_macros:
-        return None
-    model = _parameters(db, revision, published)
-    dialect, unknown = db.dialect, ColumnType(Family.ANY)
-    inputs = {
-        name: or_strings(Column(dialect, name, unknown, dialect.name("src", name), reading))
-        for name, reading in revision.spec.inputs.items()
-    }
-    rows = Unscored(db.expand("macro_source"), matched_to(model, revision.spec.derive(inputs)), None)
-    return revision.names.macro, predict_sql(model, rows, Output())
+    return None
+
+
+class Macro(Routine):
+    kind, suffix = "MACRO TABLE", "_predict"
+
+    def stamp(self) -> str:
+        return stamp(self.revision, counts=True)
+
+    def body(self) -> Sql:
+        db, revision = self.db, self.revision
+        model = _parameters(db, revision, self.published)
+        dialect, unknown = db.dialect, ColumnType(Family.ANY)
+        inputs = {
+            name: or_strings(Column(dialect, name, unknown, dialect.name("src", name), reading))
+            for name, reading in revision.spec.inputs.items()
+        }
+        rows = Unscored(db.expand("macro_source"), matched_to(model, revision.spec.derive(inputs)), None)
+        return predict_sql(model, rows, Output())
 
 
 def _parameters(db: Database, revision: Revision, published: bool) -> Parameters:

@@ -2,7 +2,7 @@
 
 import pytest
 from oracle import close
-from production import CLASSES, COLUMNS, ROWS, classes, filled, retrain
+from production import COLUMNS, ROWS, filled, retrain
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -46,13 +46,13 @@ def test_a_users_table_in_the_place_of_a_view_survives(box):
 
 
 def test_a_users_macro_survives(duck):
-    model, before = filled(duck), duck.names()
+    filled(duck)
     for name in "mn":
         duck.sql(f"CREATE OR REPLACE MACRO {name}_predict(x) AS TABLE SELECT x")
-        with pytest.raises(SqlnbError, match=f"{name}_predict"):
-            sqlnb.train(duck.db, table="other", model=name, replace=True)
-    assert (duck.names(), classes(duck)) == (before, CLASSES)
-    model.drop()
+        with pytest.warns(sqlnb.SqlnbWarning, match=f"macro '{name}_predict' was not made by sqlnb"):
+            model = sqlnb.train(duck.db, table="other", model=name, replace=True)
+        assert model.classes == ["C", "D"]
+        model.drop()
     assert duck.sql("FROM m_predict(7), n_predict(8)") == [(7, 8)]
 
 

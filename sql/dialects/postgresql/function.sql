@@ -1,73 +1,5 @@
 {# <model>_predict_row(jsonb). #}
 
-{% macro _signature(name) %}{{ dialect.table(name) }}(pg_catalog.jsonb){% endmacro %}
-
-{# Its source, if there is such a function. #}
-{% macro find_function(name) %}
-SELECT p.prosrc FROM pg_catalog.pg_proc AS p WHERE p.oid = to_regprocedure({{ _signature(name) | text }})
-{% endmacro %}
-{% macro drop_function(name) %}DROP FUNCTION {{ _signature(name) }}{% endmacro %}
-
-{# What calls it, in words. PostgreSQL records no calls from a function whose body is a string, so those bodies are
-   searched. A name without a schema may mean another function of that name, if the caller's own schema has one. #}
-{% macro function_callers(name, mark) %}
-{% set ours %}CAST({{ _signature(name) | text }} AS regprocedure){% endset %}
-{% set word = '"(?:[^"]|"")+"|[\\w$]+' %}
-{% set call = "(?:(" ~ word ~ ")\\s*[.]\\s*)?(" ~ word ~ ")\\s*[(]" %}
-{% set comment = "('[^']*')|--[^\\n]*|/[*](?:[^*]|[*]+[^*/])*[*]+/" %}
-SELECT pg_describe_object(d.classid, d.objid, d.objsubid) FROM pg_catalog.pg_depend AS d
-WHERE d.refclassid = CAST('pg_catalog.pg_proc' AS regclass) AND d.refobjid = {{ ours }}
-UNION
-SELECT pg_describe_object(p.tableoid, p.oid, 0) || COALESCE(' (run by ' || (
-    SELECT MIN(pg_describe_object(t.tableoid, t.oid, 0)) FROM pg_catalog.pg_trigger AS t WHERE t.tgfoid = p.oid
-) || ')', '')
-FROM pg_catalog.pg_proc AS p,
-    regexp_matches(regexp_replace(p.prosrc, {{ comment | text }}, E'\\1 ', 'g'), {{ call | text }}, 'g') AS m (names)
-WHERE p.prosrc ILIKE '%predict_row%' AND NOT starts_with(p.prosrc, {{ ("-- " ~ mark ~ " ") | text }})
-    AND {{ _identifier("m.names[2]" | sql) }} = {{ name.name | text }}
-    AND COALESCE({{ _identifier("m.names[1]" | sql) }}, (
-        SELECT MIN(CAST(n.nspname AS TEXT))
-        FROM pg_catalog.pg_proc AS near JOIN pg_catalog.pg_namespace AS n ON n.oid = near.pronamespace
-        WHERE near.pronamespace = p.pronamespace AND near.proname = {{ name.name | text }}
-            AND NOT EXISTS (
-                SELECT FROM unnest(p.proconfig) AS setting
-                WHERE starts_with(setting, 'search_path=') AND strpos(setting, n.nspname) = 0)
-    ), {{ name.schema[-1] | text }}) = {{ name.schema[-1] | text }}
-ORDER BY 1
-{% endmacro %}
-{% macro _identifier(x) -%}
-CASE WHEN {{ x }} LIKE '"%"' THEN replace(substr({{ x }}, 2, length({{ x }}) - 2), '""', '"')
-    ELSE lower({{ x }} COLLATE "C") END
-{%- endmacro %}
-
-{# CREATE OR REPLACE undoes whatever ALTER FUNCTION has set. So that is noted before it, and set again after it, when
-   a script runs and not when it is written. The search path stays ours, as it is what makes SECURITY DEFINER safe, and
-   so do the settings that decide how values print. LEAKPROOF was a claim about the old body. #}
-{% macro note_alterations(name) %}
-SELECT set_config('sqlnb.alterations', COALESCE((
-    SELECT concat_ws(
-        ' ', 'ALTER FUNCTION', {{ _signature(name) | text }}, 'COST', p.procost,
-        CASE WHEN p.prosecdef THEN 'SECURITY DEFINER' END,
-        CASE WHEN p.proisstrict THEN 'STRICT' END,
-        CASE p.provolatile WHEN 'i' THEN 'IMMUTABLE' WHEN 'v' THEN 'VOLATILE' END,
-        CASE p.proparallel WHEN 'r' THEN 'PARALLEL RESTRICTED' WHEN 'u' THEN 'PARALLEL UNSAFE' END,
-        (SELECT string_agg(format('SET %I = %s', s.option_name, {{ _setting("s" | sql) }}), ' ')
-            FROM pg_options_to_table(p.proconfig) AS s
-            WHERE lower(s.option_name) NOT IN ('search_path', 'extra_float_digits', 'datestyle')
-                AND (current_setting('is_superuser') = 'on' OR NOT EXISTS (
-                    SELECT FROM pg_catalog.pg_settings WHERE name = s.option_name AND context <> 'user'))))
-    FROM pg_catalog.pg_proc AS p WHERE p.oid = to_regprocedure({{ _signature(name) | text }})
-), ''), true)
-{% endmacro %}
-{# A list of names is stored with each name in quotes, and has to be set as several strings. #}
-{% macro _setting(s) -%}
-CASE WHEN {{ s }}.option_name = 'temp_tablespaces' THEN COALESCE((
-    SELECT string_agg(quote_literal(replace(COALESCE(m[1], m[2]), '""', '"')), ', ')
-    FROM regexp_matches({{ s }}.option_value, '"((?:[^"]|"")*)"|([^", ]+)', 'g') AS m
-), quote_literal('')) ELSE quote_literal({{ s }}.option_value) END
-{%- endmacro %}
-{% macro restore_alterations() %}DO 'BEGIN EXECUTE current_setting(''sqlnb.alterations''); END'{% endmacro %}
-
 {# The argument as a relation of one row. If it lacks one of `names`, its keys may be in another letter case.
    The cells in `typed` are columns of it too, so that each is converted once. #}
 {% macro function_source(names, typed) -%}
@@ -134,10 +66,8 @@ CASE jsonb_typeof({{ _cell(name) }}) WHEN 'array'
 {# A caller may run one revision's function while its snapshot shows another revision. So the function compares its
    `signature` with the model's and, if they differ, runs the query that its own source has in that snapshot.
    While a dump is being restored the model may have no rows yet, and then the answer is NULL. #}
-{% macro create_function(name, mark, signature, state, select, labels, columns) %}
-{% set source %}
--- {{ mark | sql }} {{ signature | sql }}
-#variable_conflict use_column
+{% macro function_body(routine, signature, state, select, labels, columns) %}
+{% from "rebuild/routines.sql" import oid %}
 BEGIN
 IF NOT EXISTS (
     SELECT FROM {{ state }} AS s WHERE s.part = 'model' AND s.feature = 'function' AND s.value = {{ signature | text }}
@@ -146,9 +76,9 @@ IF NOT EXISTS (
         RETURN;
     END IF;
     EXECUTE (
-        SELECT 'SELECT *' || left(substr(p.prosrc, strpos(p.prosrc, E'\n-- The query\n')), -length(E';\nEND'))
+        SELECT 'SELECT *' || left(substr(p.prosrc, strpos(p.prosrc, E'\n-- The query\n')), -length(E';\nEND;\nEND'))
         FROM pg_proc AS p
-        WHERE p.oid = CAST({{ _signature(name) | text }} AS regprocedure)
+        WHERE p.oid = {{ oid(routine, routine.name) }}
     ) INTO prediction, probability, probabilities USING $1;
     RETURN;
 END IF;
@@ -168,18 +98,4 @@ FROM (
     ) AS p
 ) AS p;
 END
-{%- endset %}
-CREATE OR REPLACE FUNCTION {{ dialect.table(name) }}(
-    cells jsonb, OUT prediction text, OUT probability double precision, OUT probabilities jsonb
-)
-LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY INVOKER
-SET search_path = pg_catalog, pg_temp
-SET jit = off
-SET plan_cache_mode = force_generic_plan
-SET enable_seqscan = off
-SET enable_bitmapscan = off
-SET join_collapse_limit = 1
-SET extra_float_digits = 3
-SET DateStyle = ISO
-AS {{ source | text }}
-{% endmacro %}
+{%- endmacro %}
