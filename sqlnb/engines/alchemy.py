@@ -15,22 +15,11 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Connector, Database
-from sqlnb.engines.dialects import dialect_named
+from sqlnb.engines.dialects import ENGINES, Driver, dialect_named, engine_at
 from sqlnb.engines.errors import ConnectionLost
 from sqlnb.engines.session import Row
 
 CHUNK_ROWS = 10_000
-
-#: For each of SQLAlchemy's names: our module and extra, the driver for a URL that names none, and its package.
-_BACKENDS = {
-    "sqlite": ("sqlite", "", "pysqlite", ""),
-    "postgresql": ("postgresql", "postgres", "psycopg", "psycopg[binary]"),
-    "mysql": ("mysql", "mysql", "pymysql", "pymysql"),
-    "mariadb": ("mysql", "mysql", "pymysql", "pymysql"),
-}
-
-#: The first releases with all the SQL in use: MATERIALIZED in the first two, invisible columns, and JSON_TABLE.
-_OLDEST = {"sqlite": (3, 35), "postgresql": (12,), "mysql": (8, 0, 23), "mariadb": (10, 6)}
 
 
 class AlchemyDatabase(Database):
@@ -52,7 +41,7 @@ class AlchemyDatabase(Database):
         self.receipt: Sql | None = None
         self.driver: Any = connection.connection.dbapi_connection
         self.dialect = self.dialect_of(connection)
-        oldest = _OLDEST[self.dialect.engine]
+        oldest = ENGINES[self.dialect.engine].oldest
         self.version = connection.dialect.server_version_info or oldest
         if self.version < oldest:
             raise SqlnbError(
@@ -204,12 +193,16 @@ def _dotted(version: Sequence[object]) -> str:
     return ".".join(map(str, version[:3]))
 
 
+def _reached(backend: str) -> tuple[str, Driver]:
+    """The engine that SQLAlchemy has this name for, and its usual driver."""
+    if (name := engine_at(backend)) and (driver := ENGINES[name].driver):
+        return name, driver
+    *others, last = (engine.title for engine in ENGINES.values())
+    raise SqlnbError(f"sqlnb does not run on {backend!r}.", f"Use {', '.join(others)} or {last}.")
+
+
 def _database_class(backend: str) -> Any:
-    if backend not in _BACKENDS:
-        raise SqlnbError(
-            f"sqlnb does not run on {backend!r}.", "Use DuckDB, SQLite, PostgreSQL, MySQL, MariaDB or Spark."
-        )
-    return import_module(f"sqlnb.engines.{_BACKENDS[backend][0]}.database").DATABASE
+    return import_module(f"sqlnb.engines.{_reached(backend)[0]}.database").DATABASE
 
 
 def parse_url(db: str | URL) -> URL:
@@ -224,9 +217,8 @@ def parse_url(db: str | URL) -> URL:
     if any("@" in (part or "") for part in (url.host, url.database if url.host else "")):
         raise bad
     backend, _, driver = url.drivername.partition("+")
-    backend = {"postgres": "postgresql"}.get(backend, backend)
-    _database_class(backend)
-    return url.set(drivername=f"{backend}+{driver or _BACKENDS[backend][2]}")
+    name, usual = _reached(backend)
+    return url.set(drivername=f"{name}+{driver or usual.name}")
 
 
 def _with_hosts(db: str) -> URL:
@@ -246,7 +238,7 @@ def _with_hosts(db: str) -> URL:
 def own_engine(url: URL, **options: Any) -> Engine:
     """An engine that keeps no connection between sessions."""
     backend, driver = url.drivername.split("+")
-    _, extra, usual, package = _BACKENDS[backend]
+    usual, package, extra = _reached(backend)[1]
     defaults = _database_class(backend).connect_args if driver == usual else {}
     connect_args = {key: value for key, value in defaults.items() if key not in url.query}
     try:

@@ -9,15 +9,8 @@ from typing import Any
 
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.base import Connector
+from sqlnb.engines.dialects import ALCHEMY, ENGINES, engine_at
 from sqlnb.engines.header import file_engine
-
-#: For each module here that has a `connector`: the package of its connections, and the scheme of its URLs.
-#: Any other URL is SQLAlchemy's.
-_CONNECTORS = {
-    "duckdb.connector": ("duckdb", "duckdb"),
-    "alchemy_connect": ("sqlalchemy", None),
-    "spark.connector": ("pyspark", "sc"),
-}
 
 #: Other ways to write an address: a scheme of two letters or more, a login, or libpq's and ODBC's keywords.
 _ADDRESS = re.compile(
@@ -28,7 +21,6 @@ _ADDRESS = re.compile(
 
 
 def connect(db: Any) -> Connector:
-    """Each engine's module has `connector(db)`; alchemy.py's takes a URL, an Engine or a Connection."""
     if isinstance(db, Connector):
         return db
     if isinstance(db, os.PathLike):
@@ -40,28 +32,35 @@ def connect(db: Any) -> Connector:
 
 def _module_for(db: object) -> str:
     packages = {kind.__module__.partition(".")[0].lstrip("_") for kind in type(db).__mro__}
-    for module, (package, _) in _CONNECTORS.items():
-        if package in packages:
-            return module
+    if "sqlalchemy" in packages:
+        return _module_at(getattr(db, "drivername", ""))  # Only a URL has that.
+    for engine in ENGINES.values():
+        if engine.client in packages:
+            return engine.connector
     raise SqlnbError(
         f"A {type(db).__module__}.{type(db).__name__} is not a database that sqlnb can use.",
         "Pass a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, or a SparkSession.",
     )
 
 
+def _module_at(scheme: str) -> str:
+    """A URL of no known engine is SQLAlchemy's to parse, so that the refusal quotes no password."""
+    name = engine_at(scheme)
+    return ENGINES[name].connector if name else ALCHEMY
+
+
 def _located(db: str) -> tuple[str, Any]:
     scheme, is_url, rest = db.partition("://")
     if scheme == "duckdb" and is_url:
-        return "duckdb.connector", _file_name(rest.removeprefix("/")) or ":memory:"
+        return _module_at("duckdb"), _file_name(rest.removeprefix("/")) or ":memory:"
     if is_url:
-        by_scheme = {own: module for module, (_, own) in _CONNECTORS.items()}
-        return by_scheme.get(scheme, "alchemy_connect"), db
+        return _module_at(scheme), db
     path = Path(_file_name(db)).expanduser()
     if _is_sqlite(path):
         from sqlalchemy import URL
 
-        return "alchemy_connect", URL.create("sqlite", database=str(path.absolute()))
-    return "duckdb.connector", db
+        return _module_at("sqlite"), URL.create("sqlite", database=str(path.absolute()))
+    return _module_at("duckdb"), db
 
 
 def _is_sqlite(path: Path) -> bool:

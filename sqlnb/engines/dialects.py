@@ -1,18 +1,62 @@
-"""Finds an engine's dialect by its name. Each engine's folder has a dialect.py with a `DIALECT`."""
+"""The engines that sqlnb runs on. Each has a row here, a folder beside this file, and one in sql/dialects/."""
 
 from importlib import import_module
-from pathlib import Path
-from pkgutil import iter_modules
+from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect
 from sqlnb.core.errors import SqlnbError, listing
 
-ENGINES = tuple(found.name for found in iter_modules([str(Path(__file__).parent)]) if found.ispkg)
+
+class Driver(NamedTuple):
+    """What SQLAlchemy connects with if a URL names no driver."""
+
+    name: str
+    #: What pip installs for it, and the extra of sqlnb that has that.
+    package: str = ""
+    extra: str = ""
+
+
+class Engine(NamedTuple):
+    title: str
+    #: The module of this package whose `connector(db)` takes the engine's URLs and connections.
+    connector: str
+    #: What its URLs start with, less any +driver.
+    schemes: tuple[str, ...]
+    #: The Python package that defines its connections, unless they are SQLAlchemy's.
+    client: str = ""
+    #: If SQLAlchemy reaches it. Its folder's database.py then has a `DATABASE`.
+    driver: Driver | None = None
+    #: The first release with all the SQL in use.
+    oldest: tuple[int, ...] = ()
+
+
+ALCHEMY = "alchemy_connect"
+_PSYCOPG = Driver("psycopg", "psycopg[binary]", "postgres")
+_PYMYSQL = Driver("pymysql", "pymysql", "mysql")
+
+#: By the name of the folder, which users type and models record.
+ENGINES = {
+    "duckdb": Engine("DuckDB", "duckdb.connector", ("duckdb",), client="duckdb"),
+    "sqlite": Engine("SQLite", "sqlite.file", ("sqlite",), driver=Driver("pysqlite"), oldest=(3, 35)),
+    "postgresql": Engine("PostgreSQL", ALCHEMY, ("postgresql", "postgres"), driver=_PSYCOPG, oldest=(12,)),
+    "mysql": Engine("MySQL", ALCHEMY, ("mysql",), driver=_PYMYSQL, oldest=(8, 0, 23)),
+    "mariadb": Engine("MariaDB", ALCHEMY, ("mariadb",), driver=_PYMYSQL, oldest=(10, 6)),
+    "spark": Engine("Spark", "spark.connector", ("sc",), client="pyspark"),
+}
+
+
+def engine_at(scheme: str) -> str | None:
+    """The engine of URLs that start so: `postgresql` for `postgres+pg8000`."""
+    for name, engine in ENGINES.items():
+        if (scheme.partition("+")[0] if engine.driver else scheme) in engine.schemes:
+            return name
+    return None
 
 
 def dialect_named(engine: str) -> Dialect:
-    engine = {"postgres": "postgresql"}.get(engine.lower(), engine.lower())
-    if engine not in ENGINES:
-        raise SqlnbError(f"sqlnb does not run on {engine!r}.", f"Use one of {listing(ENGINES)}.")
-    dialect: Dialect = import_module(f"sqlnb.engines.{engine}.dialect").DIALECT
+    """Each engine's folder has a dialect.py with a `DIALECT`."""
+    name = engine_at(engine.lower()) or engine.lower()
+    if name not in ENGINES:
+        raise SqlnbError(f"sqlnb does not run on {name!r}.", f"Use one of {listing(sorted(ENGINES))}.")
+    dialect: Dialect = import_module(f"sqlnb.engines.{name}.dialect").DIALECT
     return dialect

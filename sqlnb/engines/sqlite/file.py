@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Engine, StaticPool, create_engine, event
 
-from sqlnb.engines.alchemy import AlchemyConnector, own_engine
+from sqlnb.engines.alchemy import AlchemyConnector, own_engine, parse_url
 from sqlnb.engines.base import Connector, Database, no_database
 from sqlnb.engines.sqlite.dialect import DIALECT
 
@@ -49,7 +49,8 @@ def _tuned(engine: Engine) -> Engine:
     return engine
 
 
-def sqlite_connector(url: URL) -> Connector:
+def connector(db: str | URL) -> Connector:
+    url = parse_url(db)
     if url.database in (None, "", ":memory:"):
         return AlchemyConnector(create_engine(url, poolclass=StaticPool))
     if "uri" in url.query:
