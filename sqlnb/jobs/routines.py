@@ -2,6 +2,7 @@
 
 from sqlnb.core.dialect import Sql
 from sqlnb.engines.base import Database
+from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.schema import ModelNames
 from sqlnb.store.function import PredictRow
 from sqlnb.store.macro import Macro
@@ -11,11 +12,11 @@ from sqlnb.store.routine import Routine
 ROUTINES: tuple[type[Routine], ...] = (Macro, PredictRow)
 
 
-def remake(db: Database, revision: Revision) -> None:
+def remake(db: Database, revision: Revision, rows: Labelled | None = None) -> None:
     """Once `revision` is published."""
     for routine in ROUTINES:
         if routine.exists_on(db):
-            routine(db, revision).remake()
+            routine(db, revision, rows).remake()
 
 
 def script(db: Database, revision: Revision, *, only: type[Routine] | None = None) -> list[Sql]:

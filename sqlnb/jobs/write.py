@@ -4,6 +4,7 @@ import json
 
 from sqlnb.core.dialect import Sql
 from sqlnb.engines.base import Database
+from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs import routines, views
 from sqlnb.jobs.origin import drop_query_view, vouch_for_query
 from sqlnb.method.schema import ModelNames
@@ -24,17 +25,18 @@ def write(
     erase: bool = False,
     vouch: bool = False,
     changed: Sql | None = None,
+    rows: Labelled | None = None,
 ) -> Revision:
-    """`vouch` says that the current user gave the model's query, if it has one."""
+    """`vouch` says that the current user gave the model's query, if it has one. `rows` are for its routines."""
     check(spec, summary)
     with claim.db.indivisible():
         stale = views.stale_views(claim, draft(claim, spec, summary)) if claim.existing else []
         revision = publish(claim, spec, counts, summary, erase=erase, changed=changed)
-        routines.remake(claim.db, revision)
         views.rebuild(claim.db, revision, stale)
-    had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
-    if spec.history.query if vouch else had_query and not spec.history.query:
-        vouch_for_query(claim.db, claim.names, spec.history.query)
+        had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
+        if spec.history.query if vouch else had_query and not spec.history.query:
+            vouch_for_query(claim.db, claim.names, spec.history.query)
+        routines.remake(claim.db, revision, rows)
     return revision
 
 

@@ -25,6 +25,7 @@ from sqlnb.core.types import Name
 from sqlnb.core.version import __version__
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import MODEL_MARK
+from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.schema import ModelNames
 from sqlnb.store.revision import Revision
 
@@ -44,8 +45,11 @@ class Routine(ABC):
     arguments: ClassVar[str] = ""
     declaration: ClassVar[str] = "()"
 
-    def __init__(self, db: Database, revision: Revision, *, published: bool = True) -> None:
-        self.db, self.revision, self.published = db, revision, published
+    def __init__(
+        self, db: Database, revision: Revision, rows: Labelled | None = None, *, published: bool = True
+    ) -> None:
+        """`rows` are those that a training has just counted. Other writes have none."""
+        self.db, self.revision, self.rows, self.published = db, revision, rows, published
         self.name = revision.names.model.suffixed(self.suffix)
 
     @abstractmethod
@@ -53,8 +57,8 @@ class Routine(ABC):
         """From store/stamp.py. None if this model has no such routine."""
 
     @abstractmethod
-    def body(self) -> Sql:
-        """A macro's SELECT, or one block from DECLARE or BEGIN to END."""
+    def body(self) -> Sql | None:
+        """A macro's SELECT, or one block from DECLARE or BEGIN to END. None, after a warning, if it cannot be had."""
 
     @property
     def settings(self) -> Mapping[str, Sql]:
@@ -105,12 +109,14 @@ class Routine(ABC):
         if found is None and (lacking := _sql(db).lacking_right(self)) and (rights := db.fetch(lacking)):
             warn(f"No {self._called} was made, since this user lacks {rights[0][0]}.")
             return []
+        if (body := self.body()) is None:
+            return []
         moved = SqlnbError(
             "This routine or its schema has been renamed since it was made.",
             "Run `sqlnb update` on its model, under the name that the model has now.",
         )
         statements = list[Sql]()
-        _sql(db).create(self, self.body(), found is not None, raising(moved), statements.append)
+        _sql(db).create(self, body, found is not None, raising(moved), statements.append)
         return [Sql(statement.strip()) for statement in statements]
 
     def remake(self) -> None:
