@@ -1,10 +1,10 @@
 """Turns the templates in sql/ into statements for one engine."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from types import SimpleNamespace
 from typing import Any
 
 import jinja2
@@ -17,6 +17,8 @@ from sqlnb.core.version import __version__
 
 #: The files of a folder of sql/dialects/ that hold macros. Any other takes the place of the template with its path.
 MACRO_FILES = ("values", "text", "derived", "matching", "queries", "hints", "catalog", "function")
+#: One whose name starts with an underscore stays within its file.
+_MACRO = re.compile(r"\{%-? macro ([a-z]\w*)")
 
 
 def render(dialect: Dialect, template: str, /, **context: object) -> Sql:
@@ -114,28 +116,42 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
         join=_separated,
         each=lambda item, macro: macro(item),
     )
-    contract, own = SimpleNamespace(), SimpleNamespace()
-    environment.globals.update(d=contract, own=own, dialect=dialect, Family=Family, unicode=tokens)
-    environment.globals.update(between=_between, ord=ord, shared=shared, scan=partial(_scan, dialect))
-    vars(contract).update(_macros_in(environment, root, "default"))
-    declared = {*vars(contract), *vars(environment.get_template("dialects/required.sql").module)}
-    for folder in dialect.folders:
-        for name, macro in _macros_in(environment, root, folder):
-            setattr(contract, name, macro)
-            if name not in declared:
-                setattr(own, name, macro)
+    contract, own = _macro_files(root, dialect)
+    environment.globals.update(d=_Macros(environment, contract), own=_Macros(environment, own))
+    environment.globals.update(dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens)
+    environment.globals.update(shared=shared, scan=partial(_scan, dialect))
     return environment
 
 
-def _macros_in(
-    environment: jinja2.Environment, root: Traversable, folder: str
-) -> Iterator[tuple[str, object]]:
-    """A macro whose name starts with an underscore stays within its file."""
-    present = {file.name for file in (root / "dialects" / folder).iterdir()}
-    for file in (f"{name}.sql" for name in MACRO_FILES):
-        if file in present:
-            module = environment.get_template(f"dialects/{folder}/{file}").module
-            yield from ((name, macro) for name, macro in vars(module).items() if name[0] != "_")
+class _Macros:
+    """Macros as attributes. Each file is loaded on first use, since most commands need only some."""
+
+    def __init__(self, environment: jinja2.Environment, files: Mapping[str, str]) -> None:
+        self._environment, self._files = environment, files
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._files:
+            raise AttributeError(
+                f"There is no macro {name!r} here. docs/new-engine.md says where one is declared."
+            )
+        setattr(self, name, getattr(self._environment.get_template(self._files[name]).module, name))
+        return getattr(self, name)
+
+
+def _macro_files(root: Traversable, dialect: Dialect) -> tuple[dict[str, str], dict[str, str]]:
+    """The file that has each of an engine's macros: for those of the contract, and for its own."""
+
+    def macros_in(*paths: str) -> dict[str, str]:
+        texts = {path: (root / path).read_text("utf-8") for path in paths if (root / path).is_file()}
+        return {name: path for path, text in texts.items() for name in _MACRO.findall(text)}
+
+    def laid_over(*folders: str) -> dict[str, str]:
+        return macros_in(*(f"dialects/{folder}/{file}.sql" for folder in folders for file in MACRO_FILES))
+
+    defaults, engine = laid_over("default"), laid_over(*dialect.folders)
+    declared = defaults | macros_in("dialects/required.sql")
+    own = {name: path for name, path in engine.items() if name not in declared}
+    return defaults | engine, own
 
 
 def _at_run_time(quote: Callable[[Any], Sql]) -> Callable[..., Sql]:
