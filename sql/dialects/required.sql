@@ -92,3 +92,11 @@
 {% macro any_text(x) %}{% endmacro %}
 {% macro any_number_text(x) %}{% endmacro %}
 {% endif %}
+
+{% if dialect.respelled_types %}
+{# For sqlnb/method/own_types.py. A value as JSON spells it; an array's text without its bounds; and a compound
+   value's text with each timestamp that matches `pattern` in UTC. #}
+{% macro json_spelling(x, type) %}{% endmacro %}
+{% macro without_bounds(text) %}{% endmacro %}
+{% macro instants_in_utc(text, pattern) %}{% endmacro %}
+{% endif %}

@@ -50,12 +50,14 @@ class Dialect:
     nul = ""
     #: Integer types beyond 64 bits, each with the least number that it cannot hold.
     wide_integers: ClassVar[Mapping[str, int]] = {}
+    #: Types that a table, JSON and a driver each spell in their own way. If it has any, so do its compound types.
+    respelled_types: tuple[str, ...] = ()
 
     #: CREATE and DROP can be rolled back.
     transactional_ddl = True
     #: A view that is replaced has to keep its columns' types.
     fixed_view_types = False
-    #: A column's values all have its type. If not, the macro `read` has to take any value.
+    #: A column's values all have its type. If not, the macro `read` has to take any value, and times are strings.
     typed_columns = True
     #: Any user can read a view's or function's definition, so none may hold a model's values.
     public_definitions = False
@@ -64,7 +66,7 @@ class Dialect:
     #: It has arrays, and can find a string's position in a long one without trying each item.
     arrays = False
     #: A join can look a value up in the model table's index.
-    indexed = True
+    indexed = False
     #: A WITH clause inside another can always read the outer one's relations.
     nested_with = True
     #: A row can be joined to a relation that reads it. If not, the long shape's sums are scalar subqueries.
@@ -73,8 +75,6 @@ class Dialect:
     reads_files = False
     #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.
     local_tables = False
-    #: It has types of its own for dates and times. If not, a column of times holds whatever strings were put in it.
-    native_times = True
     #: VAR_POP exists and does not subtract large sums of squares.
     stable_variance = True
     #: Tokenising needs only built-in functions, so a view or an export may do it.
@@ -161,6 +161,10 @@ class Dialect:
 
     def type(self, family: Family) -> Sql:
         return Sql(self.types.get(family, self.types[Family.TEXT]))
+
+    def type_if_number(self, column: ColumnType) -> ColumnType:
+        """What to read a cell as, in a statement that was made for this type but may meet any other number."""
+        return column
 
     def native_type(self, column: ColumnType) -> Sql:
         """The column's own type where this engine has it, else its family's."""

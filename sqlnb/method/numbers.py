@@ -18,10 +18,7 @@ class NumbersOrStrings(Column):
 
     @cached_property
     def _numbers(self) -> Column:
-        kind = self.type
-        # DuckDB has no type of decimal that holds every decimal.
-        if kind.family is Family.DECIMAL and self.dialect.table_macros:
-            kind = ColumnType(Family.ANY)
+        kind = self.dialect.type_if_number(self.type)
         value = self._expand("read_number", self.value, kind.family) if kind.family in NUMERIC else self.value
         cast = self._expand("as_double", self.value) if kind.family is Family.INTEGER else None
         return Column(self.dialect, self.name, kind, value, Reading.NUMBER, cast=cast)

@@ -20,8 +20,6 @@ from sqlnb.core.types import ColumnType, CompoundType, Family, Float32, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds import Term
 
-#: The types that need it, besides numbers and compound types.
-_SCALARS = ("inet", "bpchar", "bytea", "interval", "time with time zone")
 #: A timestamp with an offset, as a range, an array or JSON has it.
 _INSTANT = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?[-+]\d\d(?::\d\d)*"
 #: What makes PostgreSQL put quotes round an item, by the brackets that the item is in.
@@ -97,12 +95,15 @@ def own_types_of(terms: Sequence[Term], columns: Mapping[str, Column]) -> dict[s
 
 
 def _is_spelled_otherwise(column: Column, reading: Reading, is_category: bool) -> bool:
-    kind = column.type
-    if kind.engine != "postgresql" or column.derived or reading is not Reading.of(kind.family):
+    kind, dialect = column.type, column.dialect
+    is_as_declared = (
+        kind.engine == dialect.engine and not column.derived and reading is Reading.of(kind.family)
+    )
+    if not (dialect.respelled_types and is_as_declared):
         return False
     if kind.family in (Family.FLOAT, Family.DECIMAL):
         return is_category
-    return isinstance(kind, CompoundType) or kind.native in _SCALARS
+    return isinstance(kind, CompoundType) or kind.native in dialect.respelled_types
 
 
 def _flat(items: Sequence[Any]) -> list[Any]:

@@ -17,7 +17,6 @@ class DuckDB(Dialect):
     nul = "chr(0)"
     table_macros = True
     arrays = True
-    indexed = False
     reads_files = True
     local_tables = True
     splits_before_tokenising = True
@@ -34,6 +33,10 @@ class DuckDB(Dialect):
 
     def duration_text(self, value: timedelta) -> str:
         return re.sub("^-1 days", "-1 day", super().duration_text(value))
+
+    def type_if_number(self, column: ColumnType) -> ColumnType:
+        """No type of decimal holds every decimal."""
+        return ColumnType(Family.ANY) if column.family is Family.DECIMAL else column
 
     def native_type(self, column: ColumnType) -> Sql:
         if column.engine == self.engine and column.choices:

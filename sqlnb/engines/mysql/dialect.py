@@ -40,6 +40,7 @@ class MySQL(Dialect):
     line_comment = r"(?:--(?=\s|$)|#)"
     name_quote = "`"
     transactional_ddl = False
+    indexed = True
     groups_by_one_key = True
     case_sensitive_names = True
     max_name_bytes = 3 * 64

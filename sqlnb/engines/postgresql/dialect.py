@@ -21,6 +21,8 @@ class PostgreSQL(Dialect):
         Family.FLOAT: "DOUBLE PRECISION",
         Family.BOOLEAN: "BOOLEAN",
     }
+    respelled_types = ("inet", "bpchar", "bytea", "interval", "time with time zone")
+    indexed = True
     public_definitions = True
     arrays = True
     fixed_view_types = True

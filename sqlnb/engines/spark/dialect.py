@@ -28,7 +28,6 @@ class Spark(Dialect):
     quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
     name_quote = "`"
     transactional_ddl = False
-    indexed = False
     public_definitions = True
     #: So that a stage's generated code stays small enough for the JVM to compile.
     stage_joins = 12

@@ -20,7 +20,7 @@ class SQLite(Dialect):
     }
     quotations = ("'[^']*'", '"[^"]*"', "`[^`]*`", r"\[[^]]*]")
     nul = "char(0)"
-    native_times = False
+    indexed = True
     stable_variance = False
     builtin_tokeniser = False
     typed_columns = False

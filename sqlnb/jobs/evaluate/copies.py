@@ -9,7 +9,7 @@ from sqlnb.choose.profile import FEW_VALUES, MOSTLY
 from sqlnb.choose.rules import token_rules
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import macros
+from sqlnb.core.render import expand, macros
 from sqlnb.core.types import NUMERIC, Reading
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import Column
@@ -73,7 +73,7 @@ def _text_key(term: Text, columns: Mapping[str, Column]) -> Sql:
     dialect, document = columns[term.column].dialect, term.document(columns)
     if term.reading is Reading.TEXT and (term.characters or term.ngrams > 1):
         return Sql(macros(dialect, "evaluate/keys").words(document, term.rules))
-    return Sql(macros(dialect, "evaluate/bag").bag(term.tokens(dialect, document), term.stop_words))
+    return expand(dialect, "bag", term.tokens(dialect, document), term.stop_words)
 
 
 def _value_key(column: Column) -> Sql:

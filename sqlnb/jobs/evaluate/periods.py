@@ -67,7 +67,7 @@ def periods(rows: Labelled, marked: Source, columns: Sequence[Sql], column: Colu
 def _order(rows: Labelled, column: Column) -> _Order:
     db, family = rows.source.db, column.type.family
     # A file's dates stay as they were typed.
-    native_time = db.dialect.native_times and rows.source.types[column.name].family is Family.TIME
+    native_time = db.dialect.typed_columns and rows.source.types[column.name].family is Family.TIME
     if family in (Family.FLOAT, Family.DECIMAL):
         _check_not_months(rows, column)
     if family in NUMERIC or native_time:
@@ -99,7 +99,7 @@ def _order_of_strings(rows: Labelled, strings: Column) -> _Order:
         )
     short_years = any("0000" not in one.layout for one in layouts)
     time = time_sql(strings, notations[0])
-    moment = time if db.dialect.native_times else db.expand("in_utc", time)
+    moment = time if db.dialect.typed_columns else db.expand("in_utc", time)
     return _Order(written, moment, end=_DOUBTFUL_CENTURY if short_years else None)
 
 

@@ -1,1 +1,0 @@
-{% macro bag(list, stop_words) %}{{ d.bag(list, stop_words) }}{% endmacro %}
