@@ -36,13 +36,15 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 {% macro no_moments() %}{{ d.null(Family.FLOAT) }} AS mean, {{ d.null(Family.FLOAT) }} AS m2{% endmacro %}
 {% macro no_density() %}{{ d.null(Family.FLOAT) }} AS mean, {{ d.null(Family.FLOAT) }} AS scale{% endmacro %}
 {% macro no_value() %}{{ d.null(Family.TEXT) }} AS value{% endmacro %}
-{% macro no_label() %}{{ d.null(Family.TEXT) }} AS label{% endmacro %}
 
-{# The row that each known value has, for a method of sql/smooth/ in which it adds nothing by itself. #}
-{% macro known_values() -%}
-SELECT v.term, v.value, {{ no_label() }}, 0 AS numerator, 0 AS denominator, 0 AS evidence, 0 AS zeros
-FROM sqlnb_vocabulary AS v
-{%- endmacro %}
+{# A SELECT of `columns` from a relation, with NULL for those that are not `present` there. #}
+{% macro padded(relation, present, columns) %}
+SELECT {% for name, family in columns.items() %}{{ between(loop, ", ") }}
+    {%- if name in present %}r.{{ name | sql }}{% else %}{{ d.null(family) }} AS {{ name | sql }}{% endif %}
+{%- endfor %}
+
+FROM {{ relation | sql }} AS r
+{% endmacro %}
 
 {# Class k's probability, times a number that all classes share. It is not kept as a column, which would halve the
    classes that an engine's limit on columns allows. #}

@@ -25,7 +25,8 @@ FROM (
         WINDOW alike AS (PARTITION BY w.term, {{ d.text_key("w.value" | sql) }})
     ) AS w
     {{ d.keyed_join() }} {{ d.keyed(state) }} AS c
-        ON c.part = 'count' AND c.term = w.term AND {{ d.same_text("c.value", "w.value") }} AND c.label = w.label
+        ON c.part = 'count' AND c.n > 0 AND c.term = w.term
+        AND {{ d.same_text("c.value", "w.value") }} AND c.label = w.label
     WHERE w.ruled_out > 0 OR w.contrast > {{ 1e-12 | double }}
 ) AS r
 WHERE r.ordinal <= {{ top }}

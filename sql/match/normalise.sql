@@ -28,11 +28,12 @@ CASE WHEN {{ d.is_among(x, known) }} THEN {{ x }}
 {{ d.compiled_apart(value) }}
 {%- endmacro %}
 
-{# With the spellings read from the model. An exact value either stands for itself there, or has no row. #}
+{# With the spellings read from the model. An exact value has its own normalised spelling there, so it either
+   stands for itself or shares that with another, and then no value is taken. #}
 {% macro read(column, evidence, feature, indexed, bulk, small) -%}
-{% set spellings %}{{ evidence }} AS s WHERE s.part = 'spelling' AND s.term = {{ feature }}{% endset %}
+{% set spellings %}{{ evidence }} AS s WHERE s.normalised IS NOT NULL AND s.term = {{ feature }}{% endset %}
 {% set strings_by_value -%}
-EXISTS (SELECT 1 FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "N" | text) }})
+EXISTS (SELECT 1 FROM {{ spellings }} AND {{ d.indexed_text("s.normalised" | sql, "N" | text) }})
 {%- endset %}
 {% set key = _normalised(d.normalise_known, column, strings_by_value) %}
 COALESCE({{ d.known_spelling(spellings, column.text, key, indexed, bulk, small) }}, {{ column.text }})

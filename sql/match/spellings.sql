@@ -1,59 +1,73 @@
-{# Returns: feature, normalised, known: the one known value, if there is just one, that each normalised cell stands for.
-            A feature whose strings are normalised by value, as whole numbers are, also has a row for N alone.
-   Reads:   counts; `categories`, rows of a term, a feature's number and its axis in the term's values;
-            `aliases`, more spellings. Only with `split` are there axes. #}
-{% set category %}
-CASE WHEN t.axis = 0 THEN c.value ELSE
-    {% for _ in special %}REPLACE({% endfor -%}
-        NULLIF(SPLIT_PART(REPLACE(c.value, ' | ', ' & '), ' & ', CAST(t.axis AS INTEGER)),
-    {{ missing | text }}){% for mark in special | reverse %}, {{ ("\\" ~ mark) | text }}, {{ mark | text }}){% endfor %}
+{# The normalised spellings that are no column of a count. sqlnb/method/matching.py has the same rule in Python.
+   Reads: `values`, which has the rows of smooth/values.sql. #}
 
-END
-{%- endset %}
-{% if may_change %}
-{# The other words for true and false hold only while the table has no third value. #}
-SELECT s.feature, s.normalised, s.known FROM (
-{% endif %}
-SELECT s.feature, s.normalised, MIN(s.known) AS known
-{% if may_change %}
-    , MIN(s.truth) AS truth, SUM(MAX(s.counted)) OVER (PARTITION BY s.feature) AS values_counted
-{% endif %}
+{# Returns: term, value, normalised: the categories of features that only combinations read.
+   `axes` has the rows term, axis (its place among that term's parts) and feature (the number of its spellings). #}
+{% macro of_axes() %}
+{% set parts %}REPLACE(c.value, ' | ', ' & '){% endset %}
+SELECT c.term, c.value, {{ d.as_text(d.normalise_known("c.value" | sql, true)) }} AS normalised
 FROM (
-{% if categories %}
-    {# Each value has a row for its spelling, and a decimal has another for its value. #}
-    SELECT
-        c.feature,
-        CASE WHEN form.by_value = 1 THEN {{ d.as_text(d.number_key("c.digits" | sql)) }}
-            WHEN c.all_whole = 1 THEN {{ d.as_text("N" | text) }}
-            ELSE {{ d.as_text(d.normalise_known("c.known" | sql, false)) }} END AS normalised,
-        CASE WHEN form.by_value = 0 AND c.all_whole = 1 THEN {{ d.as_text("" | text) }} ELSE c.known END AS known,
-        CASE WHEN form.by_value = c.all_whole THEN 1 ELSE 0 END AS counted, 0 AS truth
+    SELECT c.term, {% for _ in special %}REPLACE({% endfor %}c.value
+        {%- for mark in special | reverse %}, {{ ("\\" ~ mark) | text }}, {{ mark | text }}){% endfor %} AS value
     FROM (
-        SELECT c.*, MIN({{ d.whole_or_zero("c.digits" | sql) }}) OVER (PARTITION BY c.feature) AS all_whole
-        FROM (
-            {% set known = category if split else "c.value" | sql %}
-            SELECT {% if split %}DISTINCT {% endif %}t.feature, {{ known }} AS known,
-                {{ d.known_decimal(known) }} AS digits
-            FROM {{ counts }} AS c
-            JOIN ({{ categories }}) AS t ON t.term = c.term
-            WHERE c.part = 'count'
-            {% if not split %}
-            GROUP BY t.feature, c.value
-            {% endif %}
-        ) AS c
-        WHERE c.known IS NOT NULL
+        SELECT DISTINCT a.feature AS term, {{ d.as_text(d.split_part(parts, " & " | text, "a.axis" | sql)) }} AS value
+        FROM ({{ axes }}) AS a
+        JOIN {{ values }} AS c ON c.part = 'count' AND c.term = a.term AND c.shared IS NOT NULL
     ) AS c
-    CROSS JOIN (SELECT 0 AS by_value UNION ALL SELECT 1) AS form
-    WHERE form.by_value = 0 OR c.digits IS NOT NULL
+    WHERE c.value <> {{ missing | text }}
+) AS c
+{% endmacro %}
+
+{% macro _known() -%}
+(
+    SELECT c.term, c.value, c.normalised FROM {{ values }} AS c WHERE c.part = 'count' AND c.normalised IS NOT NULL
+    {% if axes %}UNION ALL SELECT * FROM sqlnb_axes{% endif %}
+
+)
+{%- endmacro %}
+{% macro _is_number() %}SUBSTR(c.normalised, 1, 1) = 'N'{% endmacro %}
+
+{# Returns: term, whole, truths: whether a feature's values are all whole numbers, and whether they are one pair of
+   words for true and false. Half a pair will do if it is of the `whole_words`. #}
+{% macro features() %}
+SELECT
+    c.term, MIN(c.whole) AS whole,
+    CASE WHEN MIN(c.pair) = MAX(c.pair) AND (
+        MIN(c.word) < MAX(c.word) OR MIN(c.pair) IN ({{ whole_words | join }})
+    ) THEN 1 ELSE 0 END AS truths
+FROM (
+    SELECT c.*, CASE WHEN c.word > 0 THEN c.word - c.word % 2 ELSE 0 END AS pair
+    FROM (
+        SELECT
+            c.term, CASE WHEN {{ _is_number() }} AND c.normalised LIKE '%.' THEN 1 ELSE 0 END AS whole,
+            CASE c.normalised{% for word, i in words.items() %} WHEN {{ word | text }} THEN {{ i }}{% endfor %}
+
+            ELSE 0 END AS word
+        FROM {{ _known() }} AS c
+    ) AS c
+) AS c
+GROUP BY c.term
+{% endmacro %}
+
+{# Returns: term, value, normalised. It reads sqlnb_axes and sqlnb_features, which are the two above. #}
+{% macro spellings() %}
+{# N by itself says that a feature's strings are normalised by value. #}
+SELECT f.term, {{ d.as_text("" | text) }} AS value, {{ d.as_text("N" | text) }} AS normalised
+FROM sqlnb_features AS f
+WHERE f.whole = 1 OR f.truths = 1
+UNION ALL
+{# Where they are not, a decimal is also matched as it is written. #}
+SELECT c.term, c.value, {{ d.as_text(d.trim_spaces("c.value" | sql)) }}
+FROM {{ _known() }} AS c
+WHERE {{ _is_number() }} AND c.term IN (SELECT f.term FROM sqlnb_features AS f WHERE f.whole = 0)
+UNION ALL
+SELECT c.term, c.value, w.other
+FROM sqlnb_features AS f
+JOIN {{ _known() }} AS c ON c.term = f.term
+JOIN ({{ synonyms }}) AS w ON w.word = c.normalised
+WHERE f.truths = 1
+{% if axes %}
+UNION ALL
+SELECT * FROM sqlnb_axes
 {% endif %}
-{% if aliases %}
-    {% if categories %}UNION ALL {% endif %}SELECT a.feature, a.normalised, a.known, 0 AS counted, a.truth
-    FROM ({{ aliases }}) AS a
-{% endif %}
-) AS s
-GROUP BY s.feature, s.normalised
-HAVING MIN(s.known) = MAX(s.known)
-{% if may_change %}
-) AS s
-WHERE s.truth = 0 OR s.values_counted <= 2
-{% endif %}
+{% endmacro %}

@@ -1,16 +1,12 @@
-{# Returns: term, value: all that `terms` have counted, and of the terms in `unusual` what may need an alias. #}
-SELECT DISTINCT c.term, c.value
-FROM {{ counts }} AS c
-WHERE c.part = 'count' AND c.value IS NOT NULL AND c.term IN ({{ terms | join or "NULL" | sql }})
-{% if unusual %}
-UNION ALL
+{# Returns: term, value: those that `terms` have counted. With a `limit`, only the commonest of those beyond ASCII. #}
 SELECT c.term, c.value
-FROM (
-    SELECT c.term, c.value
-    FROM {{ counts }} AS c
-    WHERE c.part = 'count' AND c.term IN ({{ unusual | join }}) AND NOT {{ d.is_ascii("c.value" | sql) }}
-    GROUP BY c.term, c.value
-    ORDER BY SUM(c.n) DESC, c.term ASC, c.value ASC
-    LIMIT {{ limit }}
-) AS c
+FROM {{ counts }} AS c
+WHERE c.part = 'count' AND c.value IS NOT NULL AND c.n > 0 AND c.term IN ({{ terms | join }})
+{% if limit %}
+    AND NOT {{ d.is_ascii("c.value" | sql) }}
+{% endif %}
+GROUP BY c.term, c.value
+{% if limit %}
+ORDER BY SUM(c.n) DESC, c.term ASC, c.value ASC
+LIMIT {{ limit }}
 {% endif %}

@@ -24,13 +24,13 @@
 {% for select in some.keyed %}
     {% if some.constants or not loop.first %}UNION ALL {% endif %}SELECT
         {{ carried(some.carry) }}c.term, b.k, c.value,
-        c.amount * (v.evidence + b.evidence + COALESCE(e.evidence, 0)) AS contribution,
+        c.amount * (v.shared + b.evidence + COALESCE(e.evidence, 0)) AS contribution,
         c.amount * (b.zeros + COALESCE(e.zeros, 0)) AS zeros
     FROM ({{ select }}) AS c
     {{ d.ordered_join() }} {{ evidence }} AS v
-        ON v.part = 'evidence' AND v.k < 0 AND v.term = c.term AND {{ same("v") }}
+        ON v.part = 'count' AND v.shared IS NOT NULL AND v.term = c.term AND {{ same("v") }}
     {{ d.ordered_join() }} {{ evidence }} AS b ON b.part = 'base' AND b.term = c.term
-    LEFT JOIN {{ evidence }} AS e ON e.part = 'evidence' AND e.k = b.k AND e.term = c.term AND {{ same("e") }}
+    LEFT JOIN {{ evidence }} AS e ON e.part = 'count' AND e.k = b.k AND e.term = c.term AND {{ same("e") }}
     WHERE c.amount IS NOT NULL
 {% endfor %}
 {% endmacro %}

@@ -27,15 +27,20 @@ FROM ({{ d.term_rows(term, rows, carry | map("each", in_row) | list + [amount], 
 
 {% macro in_row(name) %}r.{{ name }}{% endmacro %}
 
-{# The value's own rows `e`, and beside the one of them that all classes share, each class's base `b`. #}
+{# The value's own rows `e`, and beside the one of them that has `shared`, each class's base `b`. #}
 {% macro own_rows(model, value="c.value" | sql) %}
 {{ d.ordered_join() }} {{ model.relation }} AS e
-    ON e.part = 'evidence' AND e.term = c.term AND {{ d.indexed_text("e.value" | sql, value) }}
+    ON e.part = 'count' AND e.term = c.term AND {{ d.indexed_text("e.value" | sql, value) }} AND e.evidence IS NOT NULL
 {% endmacro %}
 {% macro bases(model) %}
-LEFT JOIN {{ model.relation }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.k < 0 THEN e.term END
+LEFT JOIN {{ model.relation }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.shared IS NOT NULL THEN e.term END
 {% endmacro %}
-{% macro added(field) %}e.{{ field | sql }} + COALESCE(b.{{ field | sql }}, 0){% endmacro %}
+{# What one row of those joins adds to the class COALESCE(b.k, e.k). #}
+{% macro added(field) -%}
+{% set field = field | sql %}
+CASE WHEN b.k <> e.k THEN 0 ELSE e.{{ field }} END
+    + COALESCE(b.{{ field }}{% if field == "evidence" %} + e.shared{% endif %}, 0)
+{%- endmacro %}
 {% macro of_class(field, k, based=true) -%}
 SUM(CASE WHEN {% if based %}COALESCE(b.k, e.k) = {{ k }} THEN {{ added(field) }}
     {%- else %}e.k = {{ k }} THEN e.{{ field | sql }}{% endif %} END)

@@ -7,18 +7,24 @@
 {% macro pivoted(model, terms, columns, relative) %}
 {% set classes = range(model.labels | length) | list %}
 {% macro rows(part) %}
-SELECT e.* FROM {{ model.relation }} AS e WHERE e.part = {{ part | text }} AND e.term IN ({{ terms | join }})
+{% set found %}{{ model.relation }} AS e WHERE e.part = {{ part | text }} AND e.term IN ({{ terms | join }}){% endset %}
+SELECT e.term, e.value, e.k, e.{{ model.fields | map("sql") | join(", e.") }}
+FROM {{ found }} AND e.evidence IS NOT NULL
+{% if part == "count" and not relative %}
+UNION ALL
+SELECT e.term, e.value, -1, e.shared{% if model.spec.zeros %}, 0{% endif %} FROM {{ found }} AND e.shared <> 0
+{% endif %}
 {% endmacro %}
 {% macro total(name) %}(COALESCE(v.{{ name | sql }}, 0) + b.{{ name | sql }}){% endmacro %}
 {% set shared %}
-{%- if relative %} - {{ total("evidence0") }}{% else %} + v.evidence{{ classes | length }}{% endif %}
+{%- if relative %} - {{ total("evidence0") }}{% else %} + COALESCE(v.evidence{{ classes | length }}, 0){% endif %}
 {%- endset %}
 SELECT v.term, v.value
 {%- for name, (field, _) in columns.items() %},
     {{ total(name) }}{% if field == "evidence" %}{{ shared }}{% endif %} AS {{ name }}
 {%- endfor %}
 
-FROM ({{ d.pivot(rows("evidence"), ["term", "value"], classes + [-1], model.fields) }}) AS v
+FROM ({{ d.pivot(rows("count"), ["term", "value"], classes + [-1], model.fields) }}) AS v
 JOIN ({{ d.pivot(rows("base"), ["term"], classes, model.fields) }}) AS b ON b.term = v.term
 {% endmacro %}
 
@@ -57,11 +63,12 @@ WHERE w.term = {{ term }}
 CROSS JOIN (
     SELECT
     {% for name, (field, k) in columns.items() %}
-        {{ between(loop, ", ") }}SUM(CASE WHEN e.k IN ({{ k }}, -1) THEN e.{{ field | sql }} END) AS {{ name }}
+        {{ between(loop, ", ") }}SUM(CASE WHEN e.k = {{ k }} THEN e.{{ field | sql }} END)
+        {%- if value is not none and field == "evidence" %} + COALESCE(SUM(e.shared), 0){% endif %} AS {{ name }}
     {% endfor %}
     FROM {{ model.relation }} AS e
     WHERE e.term = {{ term }} AND {% if value is none %}e.part = 'constant'
-    {% else %}(e.part = 'base' OR (e.part = 'evidence' AND e.value = {{ value | text }})){% endif %}
+    {% else %}(e.part = 'base' OR (e.part = 'count' AND e.value = {{ value | text }})){% endif %}
 ) AS {{ alias }}
 {% endmacro %}
 

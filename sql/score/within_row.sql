@@ -16,14 +16,18 @@
 FROM (
     SELECT COALESCE(b.k, e.k) AS k
     {%- for field in model.fields | map("sql") %},
-        SUM(e.{{ field }} + COALESCE(e.n * b.{{ field }}, 0)) AS {{ field }}{% endfor %}
+        SUM(CASE WHEN b.k <> e.k THEN 0 ELSE e.{{ field }} END
+            + COALESCE(e.n * b.{{ field }}{% if field == "evidence" %} + e.shared{% endif %}, 0)) AS {{ field }}
+    {%- endfor %}
 
     FROM (
-        SELECT e.term, e.k, COUNT(*) AS n
+        SELECT e.term, e.k, SUM(COUNT(e.shared)) OVER alike AS n,
+            CASE WHEN e.k = MIN(e.k) OVER alike THEN SUM(SUM(e.shared)) OVER alike END AS shared
             {%- for field in model.fields | map("sql") %}, SUM(e.{{ field }}) AS {{ field }}{% endfor %}
 
         FROM {{ values }} {{ own_rows(model) }}
         GROUP BY e.term, e.k
+        WINDOW alike AS (PARTITION BY e.term)
     ) AS e {{ bases(model) }}
     GROUP BY COALESCE(b.k, e.k)
 ) AS c

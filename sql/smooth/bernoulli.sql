@@ -1,41 +1,43 @@
-{# Returns: the Bernoulli model, in the parts that methods.sql describes.
-   A token's evidence is what changes when it is present, ln p - ln(1 - p), where p is its smoothed share of the
-   class's documents. The term's constant, whose denominator is NULL, is the score with every token absent. #}
-{% from "common/formulas.sql" import known_values, log_of, no_value, smoothed, zeros_of %}
-{% macro logit(of, n) %}({{ of(smoothed(n, "p.documents", "2", "p.alpha")) }} - {{ absent(of, n) }}){% endmacro %}
-{% macro absent(of, n) %}{{ of(smoothed("(p.documents - " ~ n ~ ")", "p.documents", "2", "p.alpha")) }}{% endmacro %}
-{% macro with_documents(relation) %}
-    SELECT p.*, COALESCE(k.n, 0) AS documents
-    FROM {{ relation | sql }} AS p
-    LEFT JOIN {{ state }} AS k ON k.part = 'count' AND k.value IS NULL AND k.term = p.term AND k.label = p.label
-{% endmacro %}
-{% include "smooth/seen.sql" %},
-sqlnb_unseen AS ({{ with_documents("sqlnb_classes") }}),
-sqlnb_present AS ({{ with_documents("sqlnb_seen") }} WHERE p.label IS NOT NULL)
+{# The Bernoulli model. A token adds what changes when it is present, ln p - ln(1 - p), where p is its smoothed share
+   of the class's documents. The term's constant is the score with every token absent. #}
+{% from "common/formulas.sql" import log_of, smoothed, zeros_of %}
+{% macro _logit(of, n) %}({{ of(smoothed(n, "b.documents", "2", "b.alpha")) }} - {{ _absent(of, n) }}){% endmacro %}
+{% macro _absent(of, n) %}{{ of(smoothed("(b.documents - " ~ n ~ ")", "b.documents", "2", "b.alpha")) }}{% endmacro %}
+
+{% macro of_counts(seen) %}
 SELECT
-    p.term, {{ no_value() }}, p.label,
-    CASE WHEN p.documents + p.alpha > 0 THEN p.alpha ELSE 1 END AS numerator,
-    CASE WHEN p.documents + p.alpha > 0 THEN p.documents + 2 * p.alpha ELSE 2 END AS denominator,
-    {{ logit(log_of, "0") }} AS evidence, {{ logit(zeros_of, "0") }} AS zeros
-FROM sqlnb_unseen AS p
-UNION ALL
-{{ known_values() }}
-UNION ALL
-SELECT
-    p.term, p.value, p.label, p.n AS numerator, 0 AS denominator,
-    {{ logit(log_of, "p.n") }} - {{ logit(log_of, "0") }} AS evidence,
-    {{ logit(zeros_of, "p.n") }} - {{ logit(zeros_of, "0") }} AS zeros
-FROM sqlnb_present AS p
-UNION ALL
-SELECT
-    p.term, {{ no_value() }}, p.label, 0 AS numerator, {{ d.null(Family.FLOAT) }} AS denominator,
-    SUM(p.evidence) AS evidence, {{ d.as_integer("SUM(p.zeros)" | sql) }} AS zeros
+    b.term, b.value, b.label, b.n, b.weight,
+    {{ _logit(log_of, "b.n") }} - {{ _logit(log_of, "0") }} AS evidence,
+    {{ _logit(zeros_of, "b.n") }} - {{ _logit(zeros_of, "0") }} AS zeros, 0 AS shared
 FROM (
-    SELECT p.term, p.label, p.size * {{ absent(log_of, "0") }} AS evidence, 0 AS zeros FROM sqlnb_unseen AS p
-    UNION ALL
-    SELECT
-        p.term, p.label,
-        {{ absent(log_of, "p.n") }} - {{ absent(log_of, "0") }} AS evidence, {{ absent(zeros_of, "p.n") }} AS zeros
-    FROM sqlnb_present AS p
-) AS p
-GROUP BY p.term, p.label
+    SELECT c.*, COALESCE(k.n, 0) AS documents
+    FROM {{ seen }} AS c
+    LEFT JOIN sqlnb_state AS k ON k.part = 'count' AND k.term = c.term AND k.label = c.label
+) AS b
+{% endmacro %}
+
+{% macro of_totals() %}
+    CASE WHEN b.documents + b.alpha > 0 THEN b.alpha ELSE 1 END AS numerator,
+    CASE WHEN b.documents + b.alpha > 0 THEN b.documents + 2 * b.alpha ELSE 2 END AS denominator,
+    {{ _logit(log_of, "0") }} AS evidence, {{ _logit(zeros_of, "0") }} AS zeros
+{% endmacro %}
+
+{# Returns: term, label, k, evidence, zeros: the constants. Tokens of one count in a class are taken together. #}
+{% macro all_absent() %}
+SELECT
+    b.term, MAX(b.label) AS label, b.k,
+    MAX(b.weight) * (
+        MAX(b.size * {{ _absent(log_of, "0") }})
+        + COALESCE(SUM(c.tokens * ({{ _absent(log_of, "c.n") }} - {{ _absent(log_of, "0") }})), 0)
+    ) AS evidence,
+    COALESCE(SUM(c.tokens * {{ _absent(zeros_of, "c.n") }}), 0) AS zeros
+FROM sqlnb_totals AS b
+LEFT JOIN (
+    SELECT c.term, c.k, c.n, COUNT(*) AS tokens
+    FROM {{ values }} AS c
+    WHERE c.part = 'count' AND c.evidence IS NOT NULL
+    GROUP BY c.term, c.k, c.n
+) AS c ON c.term = b.term AND c.k = b.k
+WHERE b.kind = 'bernoulli'
+GROUP BY b.term, b.k
+{% endmacro %}

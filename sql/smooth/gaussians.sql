@@ -6,11 +6,6 @@
    Means are averaged as offsets from the least, so that equal ones give a variance of exactly 0. #}
 {% set rows %}(c.n + c.n / k.n * COALESCE(s.n, 0)){% endset %}
 {% set least %}a.variance / CASE WHEN {{ rows }} > 1 THEN {{ rows }} * {{ rows }} ELSE 1 END{% endset %}
-WITH sqlnb_moments AS (
-    SELECT c.term, c.label, c.n, c.mean, c.m2, MIN(c.mean) OVER (PARTITION BY c.term) AS anchor
-    FROM {{ state }} AS c
-    WHERE c.part = 'count' AND c.mean IS NOT NULL
-)
 SELECT
     a.term, k.label, COALESCE(c.n, 0) AS n, COALESCE(c.mean, a.mean) AS mean,
     CASE
@@ -22,15 +17,21 @@ SELECT
     END + {{ 1e-9 | double }} * a.variance AS variance,
     a.variance AS overall
 FROM (
-    SELECT c.term, MAX(m.mean) AS mean, SUM(c.m2 + c.n * (c.mean - m.mean) * (c.mean - m.mean)) / SUM(c.n) AS variance
-    FROM sqlnb_moments AS c
-    JOIN (
-        SELECT c.term, MIN(c.anchor) + SUM(c.n * (c.mean - c.anchor)) / SUM(c.n) AS mean
-            FROM sqlnb_moments AS c GROUP BY c.term
-    ) AS m ON m.term = c.term
+    SELECT
+        c.term, MAX(c.centre) AS mean,
+        SUM(c.m2 + c.n * (c.mean - c.centre) * (c.mean - c.centre)) / SUM(c.n) AS variance
+    FROM (
+        SELECT c.*, c.anchor + SUM(c.n * (c.mean - c.anchor)) OVER alike / SUM(c.n) OVER alike AS centre
+        FROM (
+            SELECT c.term, c.n, c.mean, c.m2, MIN(c.mean) OVER (PARTITION BY c.term) AS anchor
+            FROM {{ state }} AS c
+            WHERE c.part = 'count' AND c.mean IS NOT NULL
+        ) AS c
+        WINDOW alike AS (PARTITION BY c.term)
+    ) AS c
     GROUP BY c.term
 ) AS a
 LEFT JOIN {{ state }} AS t ON t.part = 'term' AND t.term = a.term
 CROSS JOIN (SELECT k.label, k.n FROM {{ state }} AS k WHERE k.part = 'class') AS k
 LEFT JOIN {{ state }} AS s ON s.part = 'shortfall' AND s.label = k.label
-LEFT JOIN sqlnb_moments AS c ON c.term = a.term AND c.label = k.label
+LEFT JOIN {{ state }} AS c ON c.part = 'count' AND c.mean IS NOT NULL AND c.term = a.term AND c.label = k.label

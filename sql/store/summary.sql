@@ -1,8 +1,11 @@
-{# Returns: a model's counts in brief: part, term, label, n, the number of values, and how many are not whole numbers.
-   One row for each class and other part; with `sizes`, one for each term; with `revision`, that too, as its label. #}
-SELECT c.part, c.term, c.label, c.n, 0 AS size, 0 AS fractions
-FROM {{ counts }} AS c
-WHERE c.part IN ('class', 'skipped', 'invalid', 'negative', 'rest') AND c.n > 0
+{# Returns: some `counts` in brief: part, term, label, n, size, fractions.
+   A class's size is its number. With `sizes`, each term has a row with the number of its values, and how many of those
+   are not whole numbers. With `revision`, that comes too, as a label. #}
+SELECT c.part, c.term, c.label, c.n, c.k AS size, 0 AS fractions
+FROM ({% include "smooth/classes.sql" %}) AS c
+WHERE c.part IN ('class', 'skipped')
+UNION ALL
+SELECT c.part, c.term, c.label, c.n, 0, 0 FROM {{ counts }} AS c WHERE c.part IN ('invalid', 'negative') AND c.n > 0
 {% if sizes %}
 UNION ALL
 SELECT 'count', c.term, NULL, SUM(c.n), COUNT(DISTINCT c.value),

@@ -1,36 +1,45 @@
 {# <model>__weights: every value with every label, and the constants: term, value, label, probability, weight (what it
    adds to the score), zeros, mean, scale. The public views read it; scoring does not.
-   Adding up the rows of smooth/methods.sql by GROUP BY needs no join of one large relation to another. #}
-{% from "common/formulas.sql" import no_density %}
-WITH sqlnb_parts AS (
-{% include "smooth/methods.sql" %}
-
-)
+   Adding up the parts that smooth/values.sql describes by GROUP BY needs no join of one large relation to another.
+   The complement model's probability is of the value's count in the other classes. #}
+{% import "smooth/model.sql" as model with context %}
+{% from "common/formulas.sql" import no_density, no_value %}
+{{ model.with_values(settings) }}{{ model.with_sums() }}, {{ model.with_relation("sqlnb_bases", model.bases()) }}
 SELECT
     w.term, {{ d.as_text("w.value" | sql) }}{% if uncollated %} COLLATE "default"{% endif %} AS value,
     w.label, w.probability, w.weight,
     {{ d.label_as("w.zeros" | sql, zeros_type) }} AS zeros, w.mean, w.scale
 FROM (
-    SELECT
-        p.term, p.value, p.label, CASE WHEN p.term = 0 THEN p.numerator END AS probability, p.evidence AS weight,
-        p.zeros, p.mean, p.scale
-    FROM sqlnb_parts AS p
-    WHERE p.denominator IS NULL
+    SELECT b.term, {{ no_value() }}, b.label, b.numerator AS probability, b.evidence AS weight, b.zeros, b.mean, b.scale
+    FROM sqlnb_bases AS b
+    WHERE b.part = 'constant'
+{% if methods %}
     UNION ALL
     SELECT
-        p.term, p.value, p.label, (SUM(p.numerator) + SUM(p.smoothing)) / MAX(p.denominator) AS probability,
-        SUM(p.evidence) AS weight, SUM(p.zeros) AS zeros, {{ no_density() }}
+        p.term, p.value, p.label,
+        (COALESCE(MAX(p.total) - SUM(p.n), SUM(p.n)) + MAX(p.numerator)) / MAX(p.denominator),
+        SUM(p.evidence), SUM(p.zeros), {{ no_density() }}
     FROM (
         SELECT
-            v.term, v.value, b.label, v.numerator, b.numerator AS smoothing, b.denominator,
-            v.evidence + b.evidence AS evidence, b.zeros
-        FROM (SELECT * FROM sqlnb_parts AS v WHERE v.label IS NULL) AS v
-        JOIN (SELECT * FROM sqlnb_parts AS b WHERE b.value IS NULL AND b.denominator IS NOT NULL{{ d.barrier() }}) AS b
-            ON b.term = v.term
+            v.term, v.value, b.label, 0 AS n, CASE WHEN b.kind = 'complement' THEN v.total END AS total,
+            b.numerator, b.denominator, v.shared + b.evidence AS evidence, b.zeros
+        FROM (
+            SELECT v.term, v.value, SUM(v.n) AS total, SUM(v.shared) AS shared
+            FROM {{ values }} AS v
+            WHERE v.evidence IS NOT NULL
+            GROUP BY v.term, v.value
+        ) AS v
+        JOIN (
+            SELECT b.*, t.kind
+            FROM sqlnb_bases AS b
+            JOIN sqlnb_state AS t ON t.part = 'term' AND t.term = b.term
+            WHERE b.part = 'base'{{ d.barrier() }}
+        ) AS b ON b.term = v.term
         UNION ALL
-        SELECT p.term, p.value, p.label, p.numerator, 0 AS smoothing, p.denominator, p.evidence, p.zeros
-        FROM sqlnb_parts AS p
-        WHERE p.value IS NOT NULL AND p.label IS NOT NULL
+        SELECT c.term, c.value, c.label, c.n, NULL, NULL, NULL, c.evidence, c.zeros
+        FROM {{ values }} AS c
+        WHERE c.evidence IS NOT NULL AND c.label IS NOT NULL
     ) AS p
     GROUP BY p.term, p.value, p.label
+{% endif %}
 ) AS w

@@ -67,8 +67,6 @@ class Dialect:
     arrays = False
     #: A join can look a value up in the model table's index.
     indexed = False
-    #: A WITH clause inside another can always read the outer one's relations.
-    nested_with = True
     #: A row can be joined to a relation that reads it. If not, the long shape's sums are scalar subqueries.
     lateral = True
     #: It reads files and data frames, and writes files, by itself.

@@ -14,10 +14,12 @@ class Publication:
 
     table: Name
     columns: Mapping[str, Family]
-    #: A SELECT of the rows for the model table. It may read the model table itself. A live model has none.
-    contents: Sql | None
+    #: The statements that fill the model table, given its quoted name. A live model has none.
+    inserts: Callable[[Sql], Sequence[Sql]] | None
+    #: The same rows as one SELECT, for an engine that writes a table only once.
+    contents: Callable[[], Sql]
     state: Name
-    #: The SELECT of the state view, given the table that holds `contents`.
+    #: The SELECT of the state view, given the table that holds the rows.
     state_select: Callable[[Name], Sql]
     #: The views on the state, each after those that it reads. Their text depends only on the label's type.
     views: Mapping[Name, Sql]
@@ -32,12 +34,10 @@ class Publication:
     erase: bool = False
     #: A condition that every row of the model table meets which is to differ. The others stay in place.
     changed: Sql | None = None
-    #: For an engine without `nested_with`: a SELECT of more rows, given the table that holds `contents`.
-    derived: Callable[[Sql], Sql] | None = None
 
     @property
     def live(self) -> bool:
-        return self.contents is None
+        return self.inserts is None
 
     @property
     def replaced_views(self) -> list[Name]:
@@ -65,10 +65,13 @@ class ModelWriter(Session):
         else:
             statements.append(self.expand("create_model_table", table, model.columns, MODEL_MARK))
             statements.append(self.expand("mark", Sql("TABLE"), table, MODEL_MARK))
-        if model.contents is not None:
-            statements.append(self.inserting(table, model.contents, model.changed))
+        if model.inserts:
+            statements += model.inserts(table)
         if not model.views_current:
-            statements.append(self.expand("index_model_table", table, model.table.name + "_index"))
+            statements += [
+                self.expand("index_model_table", table, model.table.name + "_index"),
+                self.expand("index_spellings", table, model.table.name + "_keys"),
+            ]
             for name, select in {model.state: model.state_select(model.table), **model.views}.items():
                 # The state's rights hold through the views on it, so a grant on one of those is enough.
                 invoker = model.live and name == model.state
@@ -89,11 +92,6 @@ class ModelWriter(Session):
     def clearing(self, table: Sql, where: Sql | None) -> Sql:
         clear = self.expand("clear", table)
         return Sql(f"{clear} WHERE {where}") if where else clear
-
-    def inserting(self, table: Sql, select: Sql, where: Sql | None) -> Sql:
-        return self.expand(
-            "insert", table, Sql(f"SELECT * FROM ({select}) AS r WHERE {where}") if where else select
-        )
 
     def has_rows(self, model: Publication) -> bool:
         """Whether the model that is being replaced has rows in its table, as all but a live one do."""

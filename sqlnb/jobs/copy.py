@@ -31,4 +31,4 @@ def copy(handle: Handle, model: str, *, replace_model: bool) -> Revision:
                 # Otherwise it was replaced meanwhile, and these may be another revision's counts.
                 if handle.current(db).id == revision.id:
                     spec = replace(revision.spec, live=False, history=history)
-                    return write(claim, spec, counts, summarise(db, counts), vouch=vouch)
+                    return write(claim, spec, counts, summarise(db, spec, counts), vouch=vouch)

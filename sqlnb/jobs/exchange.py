@@ -52,7 +52,7 @@ def from_json(
             db, Name((), name) if model is None else Name.parse(model), replace=replace_model
         )
         with db.scratch_rows(COUNTS, rows, claim.names.table) as counts:
-            return write(claim, spec, counts, summarise(db, counts))
+            return write(claim, spec, counts, summarise(db, spec, counts))
 
 
 def _moved(spec: Spec) -> Spec:

@@ -7,7 +7,7 @@ of matrices. In between, the SQL of any other model smooths the counts.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,11 +22,11 @@ from sqlnb.core.types import ColumnType, Family, Name, Reading
 from sqlnb.jobs.write import write
 from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.priors import parse_priors
-from sqlnb.method.schema import COUNTS
-from sqlnb.method.smoothing import evidence_sql
+from sqlnb.method.schema import COUNTS, EVIDENCE
+from sqlnb.method.smoothing import whole_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import check_size
-from sqlnb.method.views import contents_sql
+from sqlnb.method.views import settings_sql
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
@@ -116,7 +116,7 @@ class MatrixModel:
         """The model, in a database in memory."""
         with self._session(databases := Databases.of(":memory:")) as (db, counts):
             claim = catalog.claim(db, Name((), "model_nb"), replace=False)
-            return Handle(databases, write(claim, self._spec, counts, summarise(db, counts)))
+            return Handle(databases, write(claim, self._spec, counts, summarise(db, self._spec, counts)))
 
     def _counts(self) -> Any:
         """The rows of schema.COUNTS."""
@@ -140,20 +140,23 @@ class MatrixModel:
         """Each column's row in the tables by class: of log factors, and of any factors of 0. Constants come last."""
         size, labels = len(self._columns), list(map(str, np.flatnonzero(self.class_count)))
         check_size(self.spec, len(labels), size)
-        fields = ["part", "value", "k", "evidence", *["zeros"] * self.spec.zeros]
+        fields = ["part", "value", "k", "shared", "evidence", *["zeros"] * self.spec.zeros]
         with self._session(Databases.of(":memory:")) as (db, counts):
-            smoother = partial(evidence_sql, db.dialect, self._spec, labels, with_aliases=None)
-            state = Sql(f"({contents_sql(db.dialect, self._spec, {}, counts, smoother)})")
-            columns = [Sql(f"src.{name}") for name in fields]
-            found = db.arrow(select_sql(db.dialect, columns, state, where=Sql("src.k IS NOT NULL")), fields)
-        # The constants and then the base follow the values' rows, and EVERY_CLASS is the last column.
+            settings = Sql(f"({settings_sql(db.dialect, self._spec, {})})")
+            state = whole_sql(
+                db.dialect, self._spec, EVIDENCE, settings=settings, counts=counts, aliases=None
+            )
+            columns, where = [Sql(f"src.{name}") for name in fields], Sql("src.evidence IS NOT NULL")
+            found = db.arrow(select_sql(db.dialect, columns, Sql(f"({state})"), where=where), fields)
+        # The constants and then the base follow the values' rows. A value that no class has seen adds 0 to the last.
         row = pc.index_in(found["value"], _names(self._columns)).fill_null(size).to_numpy()
-        cell, tables = (row + pc.equal(found["part"], "base").to_numpy(), found["k"].to_numpy()), []
-        for name in fields[3:]:
-            table = np.zeros((size + 2, len(labels) + 1))
-            np.add.at(table, cell, found[name].to_numpy())
-            table[:size] += table[-1] + table[:size, -1:]
-            tables.append(table[:-1, :-1].copy())
+        row, tables = row + pc.equal(found["part"], "base").to_numpy(), []
+        for name in fields[4:]:
+            table = np.zeros((size + 2, len(labels)))
+            np.add.at(table, (row, found["k"].to_numpy()), found[name].to_numpy())
+            table[:size] += table[-1]
+            tables.append(table[:-1])
+        tables[0] += np.bincount(row, found["shared"].fill_null(0).to_numpy(), size + 2)[:-1, None]
         row_of = np.full(self.feature_count.shape[1], size - 1)
         row_of[self._columns] = np.arange(size)
         return row_of, tables

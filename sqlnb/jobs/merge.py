@@ -45,7 +45,7 @@ def merge(
             rows = [(part, numbers.get(term), *rest) for part, term, *rest in rows]
             parts.append((stack.enter_context(db.scratch_rows(COUNTS, rows, claim.names.table)), 1))
         counts = stack.enter_context(combined(db, parts, models[0].spec, claim.names))
-        summary, first = summarise(db, counts), models[0]
+        summary, first = summarise(db, models[0].spec, counts), models[0]
         source = f"models {listing(revision.names.model.name for revision in models)}"
         spec = replace(first.spec, live=False, source=source, source_id="", history=history)
         for other in models:

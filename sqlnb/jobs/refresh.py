@@ -41,7 +41,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
                 counts = scratch.enter_context(counted(labelled, spec, store, old.names))
                 if not labelled.label.groups_are_values:
                     counts = scratch.enter_context(combined(store, [(counts, 1)], spec, old.names))
-                summary, batch = summarise(store, counts), batch_of(source, spec, store, counts)
+                summary, batch = summarise(store, spec, counts), batch_of(source, spec, store, counts)
                 spec = spec.with_units(source.notations).with_marks(source.notations)
                 spec = origin.trained_on(spec, named, source, batch, store, old.names)
                 if Reading.of(labelled.label.type.family) is spec.label_reading:

@@ -37,7 +37,7 @@ class Respelling(NamedTuple):
         values = {name: cells_of(rows.columns[name], some) for name, some in _categories(job, counts).items()}
         found = fetching.corrections(db, revision, values)
         if revision.spec.label_reading is Reading.TEXT:
-            given = cells_of(rows.label, summarise(db, counts, sizes=False).classes)
+            given = cells_of(rows.label, summarise(db, revision.spec, counts, sizes=False).classes)
             labels = _among(given, corrections(given, spellings_of(revision.labels)))
         return cls(labels, {name: kept for name in found if (kept := _among(values[name], found[name]))})
 
@@ -49,7 +49,7 @@ class Respelling(NamedTuple):
         """What the user is told, if anything. `counts` are those of the rows as they were."""
         labels, told = dict(job.source.respelled), []
         if self.labels:
-            sizes = summarise(job.store, counts, sizes=False).classes
+            sizes = summarise(job.store, job.revision.spec, counts, sizes=False).classes
             labels |= {label: (known, sizes[label]) for label, known in self.labels.items()}
         if labels:
             each = (f"{label!r} as {known!r} in {counted(n, 'row')}" for label, (known, n) in labels.items())

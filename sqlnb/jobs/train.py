@@ -50,13 +50,13 @@ def train(
         claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
         design = _design(source, rows, options, store, guess=True)
         counts = scratch.enter_context(counted(design.rows, design.spec, store, claim.names))
-        summary = summarise(store, counts)
+        summary = summarise(store, design.spec, counts)
         if doubtful := unconfirmed(design, summary):
             guessed, design = design, _checked(design.doubting(doubtful, options), store)
             if design.spec.terms != guessed.spec.terms:
                 scratch.close()
                 counts = scratch.enter_context(counted(design.rows, design.spec, store, claim.names))
-                summary = summarise(store, counts)
+                summary = summarise(store, design.spec, counts)
         batch = None if options.live else batch_of(source, design.spec, store, counts)
         spec = trained_on(_with_notations(design.spec, source), rows, source, batch, store, claim.names)
         revision = write(claim, spec, _definition(design) if options.live else counts, summary, vouch=True)
@@ -79,7 +79,10 @@ def train_sql(
         design = _design(source, rows, options, db, guess=False)
         counts = _definition(design)
         summary = summarise(
-            db, Sql(f"({count_sql(design.rows.to_count(design.spec), design.spec)})"), sizes=False
+            db,
+            design.spec,
+            Sql(f"({count_sql(design.rows.to_count(design.spec), design.spec)})"),
+            sizes=False,
         )
         check(design.spec, summary)
         spec = trained_on(design.spec, rows, source, None, db, claim.names)

@@ -33,7 +33,7 @@ from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog
 from sqlnb.store.changes import change_by
 from sqlnb.store.handle import Handle, Job
-from sqlnb.store.revision import Revision, usable
+from sqlnb.store.revision import Revision, read, usable
 from sqlnb.store.summarise import summarise
 
 Priors = str | Mapping[Any, float]
@@ -102,16 +102,18 @@ def change(
         if some := change_by(claim, old, spec, parts[-1][0]) if adding else None:
             parts[0] = some.counts, 1
         counts = stack.enter_context(combined(store, parts, spec, old.names))
-        summary = summarise(store, counts)
-        summary = summary.with_fractions_of(old.summary) if some else summary
+        summary = summarise(store, spec, counts)
+        summary = some.whole(summary) if some else summary
         if sign < 0:
-            _check_subtraction(store, counts, old, summarise(store, parts[-1][0], sizes=False))
+            _check_subtraction(store, counts, old, summarise(store, spec, parts[-1][0], sizes=False))
             _check_remainder(old, summary)
             spec = without_lost_classes(spec, summary)
         spec = with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
         revision = write(
             claim, spec, counts, summary, erase=sign < 0, changed=some.condition if some else None
         )
+        # The sizes of the terms that kept rows were only bounds.
+        revision = read(store, revision.names) if some else revision
         if notice:
             warn(notice)
         if adding:

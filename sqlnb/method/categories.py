@@ -6,9 +6,27 @@ from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
 
-def feature_numbers(spec: Spec) -> dict[str, int]:
-    """What a feature is called in the rows of spellings."""
-    return {feature: number for number, feature in enumerate(spec.readings, 1)}
+def spelling_sources(spec: Spec) -> dict[str, tuple[int, int]]:
+    """For each feature whose cells are matched, the term from whose values SQL works its spellings out.
+
+    With it comes the feature's place among their parts. That is 0 for a categorical term, whose counts hold spellings.
+    """
+    candidates = sorted(
+        (place > 0, len(term.readings), number, place, feature)
+        for number, term in spec.numbered.items()
+        for feature, place in term.matched_features.items()
+    )
+    return {feature: (number, place) for *_, number, place, feature in reversed(candidates)}
+
+
+def spelling_numbers(spec: Spec) -> dict[str, int]:
+    """The `term` of each such feature's rows of spellings: its categorical term's, or else a negative number."""
+    sources = spelling_sources(spec)
+    return {
+        feature: -i if sources[feature][1] else sources[feature][0]
+        for i, feature in enumerate(spec.readings, 1)
+        if feature in sources
+    }
 
 
 def listing_terms(spec: Spec, summary: Summary) -> dict[str, int]:

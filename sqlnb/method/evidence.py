@@ -1,4 +1,4 @@
-"""Rows of sql/smooth/evidence.sql that have been fetched, so that Python can add them up or write them into SQL."""
+"""Rows of `schema.EVIDENCE` that have been fetched, so that Python can add them up or write them into SQL."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 #: The numbers of a row of evidence.
 FIELDS = ("evidence", "zeros", "mean", "scale")
-#: The `k` of a row that is for every class.
+#: The `k` of what a value adds to every class.
 EVERY_CLASS = -1
 
 #: For each of FIELDS that is in use, a number for each class.
@@ -44,26 +44,29 @@ class Evidence:
     terms: dict[int, TermEvidence] = field(default_factory=dict)
     #: The known values of some terms, those of `terms` among them.
     vocabularies: dict[int, Collection[str]] = field(default_factory=dict)
-    #: By a feature's number, the known value that each normalised spelling stands for.
-    spellings: dict[int, dict[str, str]] = field(default_factory=dict)
+    #: By a feature's number, pairs of a normalised spelling and a value that it may stand for.
+    spellings: dict[int, list[tuple[str, str]]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, rows: Iterable[Any], terms: Iterable[int], vocabularies: Iterable[int]) -> "Evidence":
         """`terms` and `vocabularies` are those that were asked for, though they may have no row."""
         found, listed = {n: TermEvidence() for n in terms}, {n: dict[str, None]() for n in vocabularies}
         constants: dict[int, dict[int, Sequence[float]]] = defaultdict(dict)
-        spellings: dict[int, dict[str, str]] = defaultdict(dict)
-        for part, term, value, known, k, evidence, zeros, mean, scale in rows:
-            if part == "evidence" and term in listed:
+        spellings: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        for part, term, value, _, normalised, k, evidence, zeros, shared, mean, scale in rows:
+            if part == "count" and term in listed:
                 listed[term][value] = None
-            elif part == "evidence":
-                found[term].values.setdefault(value, []).append((k, evidence, zeros))
+            elif part == "count":
+                sparse = found[term].values.setdefault(value, [])
+                sparse += (
+                    [(k, evidence, zeros), (EVERY_CLASS, shared, 0)] if shared else [(k, evidence, zeros)]
+                )
             elif part == "base":
                 found[term].base.append((k, evidence, zeros))
             elif part == "constant":
                 constants[term][k] = evidence, zeros, mean, scale
             elif part == "spelling":
-                spellings[term][value] = known
+                spellings[term].append((normalised, value))
         entries: dict[int, Entry] = {
             term: dict(zip(FIELDS, zip(*map(classes.get, sorted(classes)), strict=True), strict=True))
             for term, classes in constants.items()
@@ -80,11 +83,14 @@ class Evidence:
         return self.constants.get(term) if value is None else self.terms[term].entry(value)
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
-        """The constants and `terms`, as the rows that they came from."""
+        """The constants and `terms`, as rows of `schema.EVIDENCE` without labels or spellings."""
         for number, entry in self.constants.items():
-            for k, numbers in enumerate(zip(*entry.values(), strict=True)):
-                yield "constant", number, None, None, k, *numbers
+            for k, (evidence, zeros, mean, scale) in enumerate(zip(*entry.values(), strict=True)):
+                yield "constant", number, None, None, None, k, evidence, zeros, None, mean, scale
         for number, term in self.terms.items():
-            yield from (("base", number, None, None, *row, None, None) for row in term.base)
+            yield from (("base", number, None, None, None, *row, None, None, None) for row in term.base)
             for value, rows in term.values.items():
-                yield from (("evidence", number, value, None, *row, None, None) for row in rows)
+                shared: float | None = sum(x for k, x, _ in rows if k == EVERY_CLASS)
+                for row in [row for row in rows if row[0] != EVERY_CLASS] or [(EVERY_CLASS, 0, 0)]:
+                    yield "count", number, value, None, None, *row, shared, None, None
+                    shared = None

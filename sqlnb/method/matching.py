@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
@@ -20,8 +20,6 @@ from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.method.columns import BOOLEAN_WORDS, Column
 from sqlnb.method.python_values import NumberText
 
-#: A column with more values than this is not one of true and false.
-FEW_VALUES = 20
 #: What starts a number that is normalised by its value. No other normalised spelling has a capital.
 #: By itself it is among a column's spellings if that column's strings are normalised by value.
 BY_VALUE = "N"
@@ -63,7 +61,7 @@ def aliases(values: Collection[str]) -> Iterator[tuple[str, str]]:
         yield from ((normalise(value, by_value=True), value) for value in values)
     else:
         yield from possible_aliases(values)
-    if len(values) <= FEW_VALUES:
+    if values and all(map(is_truth, values)):
         yield from _truths(values)
 
 
@@ -84,31 +82,38 @@ def partial_aliases(values: Iterable[str]) -> Iterator[tuple[str, str]]:
         yield from ((key, value) for key in keys)
 
 
-_TRUTHS = [[normalise(word, by_value=True) for word in words] for words in BOOLEAN_WORDS.values()]
+#: The normalised words for true and false, numbered from 2. A word for true is even, and its opposite follows it.
+TRUTH_WORDS = {
+    normalise(word, by_value=True): number
+    for number, word in enumerate(chain(*zip(*BOOLEAN_WORDS.values(), strict=True)), 2)
+}
+#: Half of a pair will do if it is one of these: `No` is false, but `F` may be a grade.
+WHOLE_WORDS = (TRUTH_WORDS["true"], TRUTH_WORDS["yes"])
 
 
 def _truths(values: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Where a pair of words for true and false is all that a column holds, each other pair stands for it.
-
-    Half a pair will do if it is a whole word: `No` is false, but `F` may be a grade.
-    """
-    keys = {value: normalise(value, by_value=True) for value in values}
-    present = set(keys.values())
-    for pair in zip(*_TRUTHS, strict=True):
-        if present == set(pair) or (present and present < set(pair) and pair[0] in ("true", "yes")):
-            yield BY_VALUE, ""
-            for value, key in keys.items():
-                yield from ((word, value) for word in _TRUTHS[pair.index(key)] if word != key)
+    """Where a pair of words for true and false is all that a column holds, each other pair stands for it."""
+    numbers = {value: TRUTH_WORDS[normalise(value, by_value=True)] for value in values}
+    pair, *others = {i - i % 2 for i in numbers.values()}
+    if not others and (len({*numbers.values()}) == 2 or pair in WHOLE_WORDS):
+        yield BY_VALUE, ""
+        for value, i in numbers.items():
+            yield from ((word, value) for word, j in TRUTH_WORDS.items() if i != j and i % 2 == j % 2)
 
 
 def is_truth(value: str) -> bool:
-    return any(normalise(value, by_value=True) in words for words in _TRUTHS)
+    return normalise(value, by_value=True) in TRUTH_WORDS
 
 
 def spellings_of(values: Collection[str]) -> dict[str, str]:
-    """The value that each normalised spelling stands for, where that is just one: sql/match/spellings.sql."""
+    """The value that each normalised spelling stands for, given all of one column's values."""
+    return unambiguous(aliases(values))
+
+
+def unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Those normalised spellings that only one value has."""
     meanings: dict[str, str] = {}
-    ambiguous = {key for key, value in aliases(values) if meanings.setdefault(key, value) != value}
+    ambiguous = {key for key, value in pairs if meanings.setdefault(key, value) != value}
     return {key: value for key, value in meanings.items() if key not in ambiguous}
 
 

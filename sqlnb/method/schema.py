@@ -31,16 +31,33 @@ SETTINGS = {
     "min_count": Family.FLOAT,
 }
 
-#: Rows of sql/smooth/evidence.sql, which format 1 does not store.
-EVIDENCE = {
-    **{name: COUNTS[name] for name in ("part", "term", "value")},
+#: What SQL works out from the counts. Format 2 had spellings in `known`, and PostgreSQL cannot take it from a view.
+_DERIVED = {
     "known": Family.TEXT,
     "k": Family.INTEGER,
-    **dict.fromkeys(("evidence", "zeros", "mean", "scale"), Family.FLOAT),
+    **dict.fromkeys(("evidence", "zeros", "scale", "shared"), Family.FLOAT),
+    "normalised": Family.TEXT,
 }
 
 #: The model table holds all three. A new format adds columns only at the end, which a view can take on.
-STATE = {**COUNTS, **SETTINGS, **EVIDENCE}
+STATE = {**COUNTS, **SETTINGS, **_DERIVED}
+
+
+def _columns(names: str) -> dict[str, Family]:
+    return {name: STATE[name] for name in names.split()}
+
+
+#: The rows of the steps in sql/smooth/model.sql, and of its sqlnb_state.
+CLASSES = {**COUNTS, "k": Family.INTEGER}
+VALUES = _columns("part term value label n k evidence zeros shared normalised")
+BASES = _columns("part term label k n evidence zeros mean scale")
+SPELLINGS = _columns("part term value normalised")
+SMALL = {**SETTINGS, **CLASSES}
+#: The parts that those steps write. All others are settings.
+WORKED_OUT = ("class", "skipped", "shortfall", "count", "base", "constant", "spelling")
+
+#: What scoring reads.
+EVIDENCE = _columns("part term value label normalised k evidence zeros shared mean scale")
 
 #: The prior's number among the terms, which count from 1.
 PRIOR = 0

@@ -168,6 +168,7 @@ class Spec:
         return fingerprint(
             json.dumps(
                 [
+                    FORMAT,
                     stored["terms"],
                     stored["derived"],
                     stored["label"],

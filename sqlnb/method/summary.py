@@ -1,8 +1,8 @@
 """A model's counts in brief, and whether they make a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.limits import MAX_ADDENDS, MAX_CLASSES, MAX_WEIGHTS
@@ -12,12 +12,14 @@ from sqlnb.method.spec import Spec
 
 class TermSize(NamedTuple):
     values: int = 0
+    #: These two are known only of counts that are not stored yet: their sum, and whether no value is a fraction.
     n: float = 0
     whole: bool = True
 
 
 @dataclass(frozen=True)
 class Summary:
+    #: In the order in which SQL numbers them.
     classes: Mapping[str, float]
     terms: Mapping[int, TermSize]
     #: The total of every other part, such as 'skipped'.
@@ -27,24 +29,14 @@ class Summary:
     def size(self, term: int) -> TermSize:
         return self.terms.get(term, TermSize())
 
-    def with_fractions_of(self, other: "Summary") -> "Summary":
-        """A term's values are whole numbers only if they are in both."""
-        terms = {n: size._replace(whole=size.whole and other.size(n).whole) for n, size in self.terms.items()}
-        return replace(self, terms=terms)
-
-    def to_json(self) -> dict[str, Any]:
-        terms = {term: [size.values, float(size.n), size.whole] for term, size in self.terms.items()}
-        return {"classes": dict(self.classes), "terms": terms, "parts": dict(self.parts)}
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any], revision_id: str) -> "Summary":
-        terms = {int(term): TermSize(*size) for term, size in stored["terms"].items()}
-        return cls(stored["classes"], terms, stored["parts"], revision_id)
+    @property
+    def labels(self) -> list[str]:
+        return list(self.classes)
 
 
 def check(spec: Spec, summary: Summary) -> None:
     """Refuse counts that no prediction could be made from."""
-    labels = spec.sort(summary.classes)
+    labels = summary.labels
     if summary.parts.get("invalid"):
         raise bad_weights(spec.weight)
     if len(labels) < 2:

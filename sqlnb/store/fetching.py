@@ -10,67 +10,50 @@ from sqlnb.core.render import render
 from sqlnb.core.types import Float32, number_text
 from sqlnb.engines.base import Database
 from sqlnb.method import matching
-from sqlnb.method.categories import categories, feature_numbers, matched_features
+from sqlnb.method.categories import categories, matched_features, spelling_numbers, spelling_sources
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.kinds import Categorical
+from sqlnb.method.schema import EVIDENCE
 from sqlnb.method.scoring.parts import UNSTORED
-from sqlnb.method.smoothing import Aliases, evidence_sql
+from sqlnb.method.smoothing import Aliases, whole_sql
 from sqlnb.method.spec import Spec
-from sqlnb.method.summary import Summary
 from sqlnb.store.revision import Revision
 
 #: The most values that a statement asks for by name. For more, it fetches all of their terms'.
 MOST_NAMED = 5_000
-#: The most values beyond ASCII, in columns of many values, that get aliases. The commonest do.
-MOST_UNUSUAL = 50_000
+#: The most values beyond ASCII that get aliases. The commonest do.
+_MOST_ALIASED = 50_000
 
 
 def counted_values(
-    db: Database, counts: Sql, terms: Collection[int], unusual: Collection[int] = ()
+    db: Database, counts: Sql, terms: Collection[int], limit: int | None = None
 ) -> dict[int, list[str]]:
-    """The values that `terms` have in a relation of counts, and those beyond ASCII that the `unusual` terms have."""
-    found: dict[int, list[str]] = {number: [] for number in (*terms, *unusual)}
-    if found:
-        context = {"terms": terms, "unusual": unusual, "limit": MOST_UNUSUAL}
-        for term, value in db.fetch(render(db.dialect, "match/values", counts=counts, **context)):
-            found[term].append(value)
+    """The values that `terms` have in a relation of counts. With a `limit`, only the commonest beyond ASCII."""
+    found: dict[int, list[str]] = {number: [] for number in terms}
+    for term, value in db.query("match/values", counts=counts, terms=terms, limit=limit) if terms else ():
+        found[term].append(value)
     return found
 
 
-def aliases_of(db: Database, spec: Spec, summary: Summary, counts: Sql) -> Aliases:
-    """The aliases of the categories whose spellings SQL cannot work out alone."""
-    terms = {number: spec.numbered[number] for number in set(matched_features(spec, summary).values())}
-    many = [
-        n
-        for n, term in terms.items()
-        if isinstance(term, Categorical) and summary.size(n).values > matching.FEW_VALUES
-    ]
-    found = categories(spec, counted_values(db, counts, sorted(terms.keys() - many), many))
-    partly = {name for number in many for name in terms[number].matched_features}
-    return {
-        name: list(matching.partial_aliases(known) if name in partly else matching.aliases(known))
-        for name, known in found.items()
-    }
+def aliases_of(db: Database, spec: Spec, counts: Sql) -> Aliases:
+    """The spellings of categories beyond ASCII, which some engines cannot work out."""
+    terms = sorted({term for term, _ in spelling_sources(spec).values()})
+    found = categories(spec, counted_values(db, counts, terms, _MOST_ALIASED))
+    return {name: set(matching.partial_aliases(known)) for name, known in found.items()}
 
 
 def evidence_relation(
     db: Database, revision: Revision, *, spellings: bool, aliases: bool = True, kept: bool = False
 ) -> tuple[Sql, Sql | None]:
     """What a statement calls the evidence and, if that is not stored, its definition."""
-    state = db.dialect.table(revision.names.state)
+    dialect, spec, state = db.dialect, revision.spec, db.dialect.table(revision.names.state)
     if revision.has_evidence:
         return state, None
-    aliased = None
+    aliased: Aliases | None = None
     if spellings:
-        aliased = aliases_of(db, revision.spec, revision.summary, state) if aliases else {}
-    return UNSTORED, evidence_sql(
-        db.dialect,
-        revision.spec,
-        revision.labels,
-        counts=state,
-        state=state,
-        with_aliases=aliased,
-        discreet=kept and db.dialect.public_definitions,
+        may_hold_values = aliases and not (kept and dialect.public_definitions)
+        aliased = aliases_of(db, spec, state) if may_hold_values else {}
+    return UNSTORED, whole_sql(
+        dialect, spec, EVIDENCE, settings=state, counts=state, aliases=aliased, counting=spec.live
     )
 
 
@@ -98,10 +81,8 @@ def fetch(
             among=sorted(among or ()) if named else None,
         )
     )
-    if {row[2] or row[3] for row in rows if row[0] in ("model", "class")} != {
-        revision.id,
-        *revision.labels,
-    }:
+    current = {value for part, _, value, *_ in rows if part in ("model", "class")}
+    if current != {revision.id, *revision.labels}:
         raise ModelChanged
     return Evidence.of(rows, terms, vocabularies)
 
@@ -125,15 +106,11 @@ def corrections(
     """By feature, the known value for each of these cells that is spelled another way."""
     spec, fetched = revision.spec, revision.fetched.vocabularies
     features = matched_features(spec, revision.summary)
-    numbers, asked = feature_numbers(spec), [name for name in features if cells.get(name)]
+    numbers, asked = spelling_numbers(spec), [name for name in features if cells.get(name)]
     known = categories(spec, {n: fetched[n] for n in fetched.keys() & features.values()})
     far = [name for name in asked if name not in known]
-    normalised = {
-        matching.normalise(cell, by_value)
-        for name in far
-        for cell in cells[name]
-        for by_value in (False, True)
-    } | {matching.BY_VALUE}
+    normalised = {key for name in far for key, _ in matching.possible_aliases({*cells[name]})}
+    normalised = {key for key in (*normalised, matching.BY_VALUE) if db.dialect.holds(key)}
     found = (
         fetch(db, revision, features=[numbers[name] for name in far], among=normalised).spellings
         if far
@@ -142,7 +119,10 @@ def corrections(
     result = {}
     for name in asked:
         if name in far:
-            result[name] = matching.corrections(cells[name], found.get(numbers[name], {}))
+            pairs = found.get(numbers[name], [])
+            exact = {value for key, value in pairs if key != matching.BY_VALUE}
+            inexact = [cell for cell in cells[name] if cell not in exact]
+            result[name] = matching.corrections(inexact, matching.unambiguous(pairs))
         elif unknown := set(cells[name]) - known[name]:
             result[name] = matching.corrections(unknown, matching.spellings_of(known[name]))
     return {name: pairs for name, pairs in result.items() if pairs}

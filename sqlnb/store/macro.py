@@ -8,7 +8,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Database
-from sqlnb.method.categories import feature_numbers, matched_features
+from sqlnb.method.categories import matched_features, spelling_numbers
 from sqlnb.method.columns import Column
 from sqlnb.method.numbers import or_strings
 from sqlnb.method.output import Output
@@ -62,7 +62,7 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
     if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:
         return model
     # The constants are written out, and so are the spellings of the categories that have been fetched.
-    numbers, features = feature_numbers(revision.spec), matched_features(revision.spec, revision.summary)
+    numbers, features = spelling_numbers(revision.spec), matched_features(revision.spec, revision.summary)
     spelled = [numbers[name] for name in features if name not in model.categories]
     held = macros(db.dialect, "held")
     [(text,)] = db.fetch(Sql(held.as_json(model, spelled)))

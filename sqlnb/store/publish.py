@@ -1,23 +1,22 @@
 """Writes one whole revision of a model, under a name that has been claimed."""
 
 import json
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from secrets import token_hex
 
-from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
-from sqlnb.core.render import expand
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.publishing import Publication
-from sqlnb.method.schema import EVIDENCE, STATE
-from sqlnb.method.smoothing import Smoothing, evidence_sql
+from sqlnb.method.schema import SETTINGS, SPELLINGS, STATE
+from sqlnb.method.smoothing import Smoothing, aliases_sql, filling, inserting, whole_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
-from sqlnb.method.views import Smoother, as_state, contents_sql, state_sql, untyped_views_sql, views_sql
+from sqlnb.method.views import live_state_sql, settings_sql, state_sql, untyped_views_sql, views_sql
 from sqlnb.store.catalog import Claim, changes
 from sqlnb.store.fetching import aliases_of
 from sqlnb.store.function import function_signature, function_statements
@@ -25,10 +24,27 @@ from sqlnb.store.macro import macro
 from sqlnb.store.revision import SIGNATURE, Revision, shown_name
 
 
-def smoother(db: Database, spec: Spec, counts: Sql, summary: Summary) -> Smoother:
-    """`counts` is a relation of schema.COUNTS."""
-    aliased = aliases_of(db, spec, summary, counts)
-    return partial(evidence_sql, db.dialect, spec, spec.sort(summary.classes), with_aliases=aliased)
+def state_of(
+    db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, *, counting: bool = False
+) -> Sql:
+    """One SELECT of all the rows that a model's table would hold."""
+    settings, aliases = Sql(f"({settings_sql(db.dialect, spec, header)})"), aliases_of(db, spec, counts)
+    return whole_sql(
+        db.dialect, spec, STATE, settings=settings, counts=counts, aliases=aliases, counting=counting
+    )
+
+
+def _inserts(
+    db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, changed: Sql | None, table: Sql
+) -> list[Sql]:
+    """The same rows as the statements that put them in a table."""
+    dialect = db.dialect
+    given = [
+        (SETTINGS, settings_sql(dialect, spec, header)),
+        (SPELLINGS, aliases_sql(dialect, spec, aliases_of(db, spec, counts))),
+    ]
+    inserts = [inserting(dialect, table, columns, select) for columns, select in given if select]
+    return inserts + filling(dialect, spec, table, counts, changed)
 
 
 def draft(claim: Claim, spec: Spec, summary: Summary) -> Revision:
@@ -56,13 +72,9 @@ def views_current(claim: Claim, spec: Spec) -> bool:
 
 
 def publication(
-    claim: Claim, spec: Spec, counts: Sql, summary: Summary, *, held: bool, changed: Sql | None = None
+    claim: Claim, spec: Spec, counts: Sql, summary: Summary, changed: Sql | None = None
 ) -> tuple[Publication, Revision]:
-    """A live model keeps `counts` as its definition.
-
-    `held` says that they cannot change any more, so that their summary can be kept with them.
-    With a condition on the rows that have `changed`, they may be the partial counts of a `Change`.
-    """
+    """A live model keeps `counts` as its definition. With a `Change`'s condition, they are only those that changed."""
     db, dialect, names = claim.db, claim.db.dialect, claim.names
     views, current = _views(claim, spec), views_current(claim, spec)
     revision = draft(claim, spec, summary)
@@ -73,10 +85,6 @@ def publication(
         "function": function_signature(dialect, revision),
         "views": revision.id if spec.live else fingerprint("".join(views.values())),
     }
-    header |= {"summary": json.dumps(summary.to_json())} if held else {}
-    evidence = None if spec.live else partial(smoother(db, spec, counts, summary), partial=bool(changed))
-    apart = not dialect.nested_with
-    rows = contents_sql(dialect, spec, header, counts, None if apart else evidence)
     if dialect.fixed_view_types and _is_complete(claim, views) and not current:
         # In format 1, the types of these two columns depended on the model.
         uncollated = bool(db.inspect("uncollated_value", names.weights))
@@ -85,38 +93,37 @@ def publication(
     ready = Publication(
         table=names.table,
         columns=STATE,
-        contents=None if spec.live else rows,
+        inserts=None if spec.live else cache(partial(_inserts, db, spec, header, counts, changed)),
+        contents=partial(state_of, db, spec, header, counts),
         state=names.state,
-        state_select=(lambda _: rows) if spec.live else partial(state_sql, dialect),
+        state_select=(lambda _: live_state_sql(dialect, settings_sql(dialect, spec, header), counts))
+        if spec.live
+        else partial(state_sql, dialect),
         views=views,
         untyped_views=partial(untyped_views_sql, dialect, names),
         views_current=current,
         macro=None,
         existing=claim.existing,
         changed=changed,
-        derived=partial(_evidence_of, dialect, evidence, counts, bool(changed))
-        if evidence and apart
-        else None,
     )
     return ready, revision
 
 
-def _evidence_of(dialect: Dialect, evidence: Smoother, counts: Sql, in_part: bool, table: Sql) -> Sql:
-    """The evidence of `counts`, once a table holds them and the settings. It is quicker to read, if it has no more."""
-    narrowed = partial(expand, dialect, "narrowed", table, STATE, counts)
-    select = evidence(counts=counts if in_part else narrowed(["value", "label"]), state=narrowed(["label"]))
-    return as_state(dialect, Sql(f"({select})"), EVIDENCE)
-
-
 def _signature(claim: Claim, spec: Spec) -> str:
-    """That of the last revision if statements that were written for it suit this one, whichever release wrote them."""
-    if claim.header.get(SIGNATURE) == spec.signature:
+    """That of the last revision if statements that were written for it suit this one.
+
+    Those of format 1 read <model>__weights, and so may. Those of format 2 read rows that are no longer stored.
+    """
+    if claim.header.get(SIGNATURE) == spec.signature or "summary" in claim.header:
         return spec.signature
     try:
-        last = Spec.from_json(json.loads(claim.header["spec"]), "The last revision")
+        stored = json.loads(claim.header["spec"])
+        suits = (
+            stored["format"] != 2 and Spec.from_json(stored, "The last revision").signature == spec.signature
+        )
     except (KeyError, SqlnbError):
         return spec.signature
-    return claim.header[SIGNATURE] if last.signature == spec.signature else spec.signature
+    return claim.header[SIGNATURE] if suits else spec.signature
 
 
 def publish(
@@ -128,7 +135,7 @@ def publish(
     erase: bool = False,
     changed: Sql | None = None,
 ) -> Revision:
-    ready, revision = publication(claim, spec, counts, summary, held=not spec.live, changed=changed)
+    ready, revision = publication(claim, spec, counts, summary, changed)
     with claim.db.indivisible():
         claim.db.publish(replace(ready, erase=erase))
         rebuild_routines(claim, revision)
@@ -145,6 +152,6 @@ def rebuild_routines(claim: Claim, revision: Revision) -> None:
 
 def publish_sql(claim: Claim, spec: Spec, counts: Sql, summary: Summary) -> list[Sql]:
     """The statements that `publish` amounts to, for a query of counts."""
-    ready, revision = publication(claim, spec, counts, summary, held=False)
+    ready, revision = publication(claim, spec, counts, summary)
     statements = claim.db.publish_statements(replace(ready, macro=macro(claim.db, revision, published=False)))
     return statements + function_statements(claim.db, revision, published=False)

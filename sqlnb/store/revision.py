@@ -15,7 +15,7 @@ from sqlnb.method.evidence import Evidence
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
-from sqlnb.store.summarise import summarise
+from sqlnb.store.summarise import stored_summary, summarise
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Revision:
 
     @cached_property
     def labels(self) -> list[str]:
-        return self.spec.sort(self.summary.classes)
+        return self.summary.labels
 
 
 def shown_name(db: Database, model: Name) -> str:
@@ -73,26 +73,19 @@ def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revis
             return last
         fields = json.loads(header["spec"])
         spec = Spec.from_json(fields, f"Model {names.model.name!r}")
-        if "summary" in header:
-            summary = Summary.from_json(json.loads(header["summary"]), header["revision"])
+        # Format 1 stored no evidence. Where a header has a summary, as in format 2, it is stored in other rows.
+        has_evidence = not spec.live and fields["format"] > 2 and "summary" not in header
+        state = db.dialect.table(names.state)
+        if has_evidence:
+            summary = stored_summary(db, state)
         else:
-            summary = summarise(db, db.dialect.table(names.state), sizes=not spec.live, revision=True)
+            summary = summarise(db, spec, state, sizes=not spec.live, revision=True)
         if summary.revision_id != header["revision"]:
             raise ModelChanged
-        name, has_evidence = shown_name(db, names.model), _has_evidence(db, names, spec, fields["format"])
+        name = shown_name(db, names.model)
         return Revision(names, name, spec, summary, header["revision"], header[SIGNATURE], has_evidence)
 
     return retrying(attempt)
-
-
-def _has_evidence(db: Database, names: ModelNames, spec: Spec, version: int) -> bool:
-    """Format 1 stored none. Format 2 matched numbers and booleans too eagerly, and its spellings of those are no use."""
-    if spec.live or version < 2:
-        return False
-    if version > 2 or not any(term.matched_features for term in spec.terms):
-        return True
-    by_value = Sql("src.part = 'spelling' AND SUBSTR(src.value, 1, 1) = 'N'")
-    return not db.select([Sql("1")], db.dialect.table(names.state), where=by_value, limit=1)
 
 
 def usable(revision: Revision) -> Revision:

@@ -1,31 +1,40 @@
 """Fetches a model's counts in brief."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import render
+from sqlnb.core.types import NUMERIC
 from sqlnb.engines.base import Database
+from sqlnb.engines.session import Row
+from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, TermSize
 
 
-def summarise(db: Database, counts: Sql, *, sizes: bool = True, revision: bool = False) -> Summary:
-    classes, counted, parts, found = {}, {}, Counter[str](), None
-    # What the 'rest' of partial counts adds to each term.
-    more_values, more_n = Counter[int](), Counter[int]()
-    rows = db.fetch(render(db.dialect, "store/summary", counts=counts, sizes=sizes, revision=revision))
+def summarise(
+    db: Database, spec: Spec, counts: Sql, *, sizes: bool = True, revision: bool = False
+) -> Summary:
+    """Of any relation of counts. If that is a model's state, `revision` fetches its id from the same snapshot."""
+    numeric = spec.label.family in NUMERIC
+    return _summary(db.query("store/summary", counts=counts, numeric=numeric, sizes=sizes, revision=revision))
+
+
+def stored_summary(db: Database, state: Sql) -> Summary:
+    """Of a revision that stores its evidence. Its sizes leave out the values that are pruned."""
+    return _summary(db.query("store/stored", counts=state))
+
+
+def _summary(rows: Iterable[Row]) -> Summary:
+    classes, terms, parts, revision = [], {}, Counter[str](), None
     for part, term, label, n, size, fractions in rows:
         if part == "class":
-            classes[label] = n
+            classes.append((size, label, n))
         elif part == "count":
-            counted[int(term)] = TermSize(int(size), n, not fractions)
-        elif part == "rest":
-            (more_values if label is None else more_n)[int(term)] += n
+            terms[int(term)] = TermSize(int(size), n, not fractions)
+        elif part == "base":
+            terms[int(term)] = TermSize(int(n))
         elif part == "model":
-            found = label
+            revision = label
         else:
             parts[part] += n
-    terms = {
-        term: TermSize(size.values + int(more_values[term]), size.n + more_n[term], size.whole)
-        for term, size in counted.items()
-    }
-    return Summary(classes, terms, parts, found)
+    return Summary({label: n for _, label, n in sorted(classes)}, terms, parts, revision)

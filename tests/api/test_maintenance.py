@@ -1,6 +1,5 @@
 """update, forget and merge equal training from scratch."""
 
-import json
 import random
 import unicodedata
 from functools import partial
@@ -74,7 +73,7 @@ def test_a_large_model_rewrites_only_what_an_update_changes(box, monkeypatch):
     sqlnb.train(box.db, table="whole", **options)
 
     def state(name):
-        fields = "part, term, value, label, known, k, n, evidence"
+        fields = "part, term, value, label, normalised, k, n, shared, evidence"
         rows = box.sql(f"SELECT {fields} FROM {name}_nb__state WHERE part <> 'model'")
         return {tuple(row[:-1]): row[-1] or 0 for row in rows}, len(rows)
 
@@ -114,15 +113,11 @@ def test_an_update_in_part_leaves_the_rows_that_a_whole_one_does(box, monkeypatc
     for name, large in (("part", 25), ("whole", 10**6)):
         monkeypatch.setattr(changes, "LARGE", large)
         sqlnb.train(box.db, table="one", model=name, **options).update(table="two")
-        found = box.sql(
-            f"SELECT part, term, value, label, known, k, n, evidence FROM {name}__state WHERE part <> 'model'"
-        )
-        [(summary,)] = box.sql(
-            f"SELECT value FROM {name}__state WHERE part = 'model' AND feature = 'summary'"
-        )
-        states.append((len(found), json.loads(summary), {tuple(row[:-1]): row[-1] or 0 for row in found}))
+        fields = "part, term, value, label, normalised, k, n, shared, evidence"
+        found = box.sql(f"SELECT {fields} FROM {name}__state WHERE part <> 'model'")
+        states.append((len(found), {tuple(row[:-1]): row[-1] or 0 for row in found}))
     assert bool(conditions[0]) and not conditions[1]
-    assert states[0] == (*states[1][:2], close(states[1][2]))
+    assert states[0] == (states[1][0], close(states[1][1]))
 
 
 def test_merge_across_databases(tables, duck):

@@ -2,21 +2,17 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from functools import cache
-from pathlib import Path
 
 import duckdb
 import pytest
 from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities
+from released import RELEASES, unpack
 
 import sqlnb
 from sqlnb.method.schema import FORMAT
-
-#: By format.
-RELEASES = {1: "b94593e", 2: "49688bf"}
 
 MODELS = {
     "plain": {**KINDS, "text": None, "exclude": ["id", "body"]},
@@ -48,18 +44,11 @@ def release(tmp_path_factory):
 
     @cache
     def unpacked(format):
-        folder, repository, commit = (
-            tmp_path_factory.mktemp("release"),
-            Path(__file__).parents[2],
-            RELEASES[format],
-        )
-        archive = subprocess.run(
-            ["git", "archive", commit, "sqlnb", "sql"], cwd=repository, capture_output=True
-        )
-        if archive.returncode:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this clone lacks commit {commit}")
-        subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
-        shutil.move(folder / "sql", folder / "sqlnb")
+        folder = tmp_path_factory.mktemp("release")
+        if not unpack(RELEASES[format], folder):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                f"this clone lacks commit {RELEASES[format]}"
+            )
         return folder
 
     return unpacked

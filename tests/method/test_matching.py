@@ -129,7 +129,7 @@ def test_a_large_column_is_matched_alike_after_an_update_of_part_of_it(box, firs
     model = sqlnb.train(box.db, table="t", model="m", categorical="a").update(row={"a": added, "y": "q"})
     box.insert("t", [(added, "q")])
     sqlnb.train(box.db, table="t", model="whole", categorical="a")
-    spellings = "SELECT value, known FROM {}__store WHERE part = 'spelling'"
+    spellings = "SELECT normalised, value FROM {}__store WHERE normalised IS NOT NULL"
     assert sorted(box.sql(spellings.format("m"))) == sorted(box.sql(spellings.format("whole")))
     padded, spaced, *_ = in_sql(box, model)["view"]
     assert (padded == close(spaced)) == ("guest" not in (first, added))

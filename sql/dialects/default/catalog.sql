@@ -25,6 +25,12 @@ ALTER TABLE {{ table }} ADD COLUMN {{ name | sql }} {{ d.column_type(family) }}
 CREATE INDEX IF NOT EXISTS {{ name | name }} ON {{ table }} (part, term, {{ d.index_key("value" | sql) }})
 {%- endmacro %}
 
+{# A cell that is spelled another way is looked up by this. #}
+{% macro index_spellings(table, name) -%}
+CREATE INDEX IF NOT EXISTS {{ name | name }} ON {{ table }} ({{ d.index_key("normalised" | sql) }}, term)
+WHERE normalised IS NOT NULL
+{%- endmacro %}
+
 {% macro mark(kind, name, mark) %}COMMENT ON {{ kind }} {{ name }} IS {{ mark | text }}{% endmacro %}
 {% macro clear(name) %}DELETE FROM {{ name }}{% endmacro %}
 {% macro insert(name, select) %}INSERT INTO {{ name }}

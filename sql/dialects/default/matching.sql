@@ -81,7 +81,9 @@ CASE {{ x }}
 CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 
-{# The known value for a cell, or NULL. `spellings` is a FROM clause; the last three are hints. #}
+{# The one value that has a cell's normalised spelling, or NULL. `spellings` is a FROM clause; the last three are
+   hints. #}
 {% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
-(SELECT MAX(s.known) FROM {{ spellings }} AND {{ d.indexed_text("s.value" | sql, normalised) }})
+(SELECT {{ d.only_value() }} FROM {{ spellings }} AND {{ d.indexed_text("s.normalised" | sql, normalised) }})
 {%- endmacro %}
+{% macro only_value() %}CASE WHEN MIN(s.value) = MAX(s.value) THEN MIN(s.value) END{% endmacro %}

@@ -163,7 +163,9 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND (
 {% macro find(needle, text) %}INSTR({{ text }}, {{ needle }}){% endmacro %}
 
 {# The nth of the parts of `text`, from 1. Past the last, it may be anything. #}
-{% macro split_part(text, separator, n) %}SPLIT_PART({{ text }}, {{ separator }}, {{ n }}){% endmacro %}
+{% macro split_part(text, separator, n) -%}
+SPLIT_PART({{ text }}, {{ separator }}, CAST({{ n }} AS INTEGER))
+{%- endmacro %}
 
 {% macro start_of(x, length) %}SUBSTR({{ x }}, 1, {{ length }}){% endmacro %}
 {% macro trim_end(x, character) %}TRIM(TRAILING {{ character | text }} FROM {{ x }}){% endmacro %}

@@ -7,7 +7,7 @@
 CREATE TABLE {{ name }} (
 {% for column, family in columns.items() %}
     {{ between(loop, ", ") }}{{ column | sql }} {{ d.column_type(family) }}
-    {%- if column in ("value", "known") %} USING COMPRESSION uncompressed{% endif %}
+    {%- if column in ("value", "normalised") %} USING COMPRESSION uncompressed{% endif %}
 
 {% endfor %})
 {%- endmacro %}
@@ -60,6 +60,7 @@ WHERE {{ _at(catalog, schema) }} AND function_type = 'table_macro' AND lower(fun
 
 {# A join never reads an index. #}
 {% macro index_model_table(table, name) %}{% endmacro %}
+{% macro index_spellings(table, name) %}{% endmacro %}
 
 {% macro _of(table) %}{{ _at(*table.schema) }} AND lower(table_name) = lower({{ table.name | text }}){% endmacro %}
 

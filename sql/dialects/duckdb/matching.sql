@@ -47,10 +47,12 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
    With `normalised` in its condition, the subquery would compare every cell with every spelling. #}
 {% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
 {% if small %}
-CASE WHEN {{ x }} NOT IN (SELECT s.known FROM {{ spellings }})
-    THEN (SELECT map(list(s.value), list(s.known)) FROM {{ spellings }})[{{ normalised }}] END
+CASE WHEN {{ x }} NOT IN (SELECT s.value FROM {{ spellings }} AND s.normalised <> 'N') THEN (
+    SELECT map(list(s.normalised), list(s.known))
+    FROM (SELECT s.normalised, {{ d.only_value() }} AS known FROM {{ spellings }} GROUP BY s.normalised) AS s
+)[{{ normalised }}] END
 {%- else %}
-(SELECT MAX(s.known) FROM (SELECT {{ normalised }} AS normalised) AS f, {{ spellings }} AND s.value = f.normalised)
+(SELECT {{ d.only_value() }} FROM (SELECT {{ normalised }} AS key) AS f, {{ spellings }} AND s.normalised = f.key)
 {%- endif %}
 {%- endmacro %}
 

@@ -12,7 +12,8 @@ CREATE TABLE {{ name }} (
     {{ column | sql }} {{ "VARCHAR(64)" | sql if column in ("part", "kind") else d.column_type(family) }},
 {% endfor %}
     {{ _row_key() }},
-    KEY (part, term, value(48))
+    KEY (part, term, value(48)),
+    KEY (normalised(48), term)
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE {{ dialect.collation }} {{ _comment(mark) }}
 {%- endmacro %}
 

@@ -26,12 +26,16 @@ CAST(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }} AS {{ ("TEXT" if fam
 {% if indexed %}
 {% set key %}(SELECT {{ normalised }} AS normalised OFFSET 0) AS f{% endset %}
 COALESCE({% if bulk %}(
-    SELECT jsonb_object_agg(s.known, s.known)
-    FROM (SELECT s.known FROM {{ spellings }} AND OCTET_LENGTH(s.known) <= 200 LIMIT 100000) AS s
+    SELECT jsonb_object_agg(s.value, s.value)
+    FROM (SELECT s.value FROM {{ spellings }} AND OCTET_LENGTH(s.value) BETWEEN 1 AND 200 LIMIT 100000) AS s
 ) ->> {{ x }}, {% endif -%}
-(SELECT s.known FROM {{ key }}, {{ spellings }} AND {{ d.indexed_text("s.value" | sql, "f.normalised" | sql) }}))
+(SELECT {{ d.only_value() }} FROM {{ key }}, {{ spellings }}
+    AND {{ d.indexed_text("s.normalised" | sql, "f.normalised" | sql) }}))
 {%- else %}
-((SELECT jsonb_object_agg(s.value, s.known) FROM {{ spellings }}) ->> {{ normalised }})
+((
+    SELECT jsonb_object_agg(s.normalised, s.known)
+    FROM (SELECT s.normalised, {{ d.only_value() }} AS known FROM {{ spellings }} GROUP BY s.normalised) AS s
+) ->> {{ normalised }})
 {%- endif %}
 {%- endmacro %}
 

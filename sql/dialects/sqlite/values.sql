@@ -70,6 +70,13 @@ replace(printf('%!.*g', CASE {{ x }}
 {% macro has_pattern(text, patterns) -%}
 ({% for pattern in patterns %}{{ between(loop, " OR ") }}{{ text }} GLOB {{ ("*" ~ pattern ~ "*") | text }}{% endfor %})
 {%- endmacro %}
-{% macro split_part(text, separator, n) %}sqlnb_split_part({{ text }}, {{ separator }}, {{ n }}){% endmacro %}
+{# The parts are read from a JSON array. That would stop at a NUL, which is therefore escaped with \u0001. #}
+{% macro split_part(text, separator, n) -%}
+{% set escapes = {"\\\\": "\\u005c", "\\u0001": "\\u00011", "\\u0000": "\\u00010"} %}
+{% set quoted = d.replace_all(("json_quote(" ~ text ~ ")") | sql, escapes) %}
+replace(replace(
+    json_extract('[' || replace({{ quoted }}, {{ separator }}, '","') || ']', '$[' || ({{ n }} - 1) || ']'),
+    char(1, 48), char(0)), char(1, 49), char(1))
+{%- endmacro %}
 {% macro md5(x) %}sqlnb_md5({{ x }}){% endmacro %}
 {% macro digest(x) %}{{ x }}{% endmacro %}

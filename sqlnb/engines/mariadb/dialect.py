@@ -7,7 +7,6 @@ from sqlnb.engines.mysql.dialect import MySQL
 class MariaDB(MySQL):
     engine = "mariadb"
     folders = ("mysql", "mariadb")
-    nested_with = False
     collation = Sql("utf8mb4_nopad_bin")
     row_keyword = ""
     lateral = False

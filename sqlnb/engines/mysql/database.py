@@ -97,32 +97,27 @@ class MySQLDatabase(MySQLSession):
         return self._publishing(model, unlocked)
 
     def publish(self, model: Publication) -> None:
-        if model.views_current and model.contents is not None:
-            self._replace_counts(model)
+        if model.views_current and model.inserts:
+            self._replace_counts(model, model.inserts(self.dialect.table(model.table)))
             return
         with self._tidy([model.table, model.state, *model.views], model.existing):
             self.run(self._publishing(model, []))
         self.receipt = Sql("SELECT 1")
 
-    def _replace_counts(self, model: Publication) -> None:
+    def _replace_counts(self, model: Publication, inserts: Sequence[Sql]) -> None:
         """In a transaction that is left for the session to commit, so that it can tell whether it did."""
         table = self.dialect.table(model.table)
-        inserts = self._inserts(model, table)
         self.run([_BEGIN, self.clearing(table, model.changed), inserts[0]])
         [(first,)] = self.fetch(Sql("SELECT LAST_INSERT_ID()"))
         self.run(inserts[1:])
         self.receipt = self.expand("receipt", table, first)
 
-    def _inserts(self, model: Publication, table: Sql) -> list[Sql]:
-        selects = model.contents, model.derived and model.derived(table)
-        return [self.inserting(table, select, model.changed) for select in selects if select]
-
     def _publishing(self, model: Publication, before_insert: list[Sql]) -> list[Sql]:
         def fill(table: Sql, *, clear: bool = False) -> list[Sql]:
-            if model.contents is None:
+            if not model.inserts:
                 return []
             cleared = [self.expand("clear", table)] if clear else []
-            return [*before_insert, _BEGIN, *cleared, *self._inserts(model, table), COMMIT]
+            return [*before_insert, _BEGIN, *cleared, *model.inserts(table), COMMIT]
 
         def create(name: Sql) -> list[Sql]:
             empty = self.expand("create_model_table", name, model.columns, MODEL_MARK)

@@ -1,6 +1,6 @@
 """PostgreSQL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -187,10 +187,17 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 model, state_select=lambda t: self.expand("like_model_table", state_select(t), model.columns)
             )
         statements = super().publish_statements(model)
-        if all(found.name != model.table for found in model.existing):
-            statements.append(self.expand("replicable", table))
         # A change to a few values leaves the statistics true enough.
         return statements if model.changed else [*statements, self.expand("analyze", table)]
+
+    def adding_columns(self, model: Publication, present: Collection[str]) -> list[Sql]:
+        lacking = {name: family for name, family in model.columns.items() if name not in present}
+        if not lacking:
+            return []
+        table = self.dialect.table(model.table)
+        alter = self.expand("complete_model_table", table, lacking, keyed="sqlnb_row" in present)
+        replication.check_new_format(self, model.table, alter)
+        return [alter]
 
     def publish(self, model: Publication) -> None:
         views = {found.name: found for found in model.existing if found.name in model.views}

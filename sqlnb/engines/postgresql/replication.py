@@ -56,6 +56,15 @@ def check_new_columns(db: Session, table: Name, columns: Sequence[str]) -> None:
         )
 
 
+def check_new_format(db: Session, table: Name, alter: str) -> None:
+    if name := _subscribed(db, table):
+        raise SqlnbError(
+            f"{table.name!r} is in publication {name!r}, and this release stores a model with more columns. "
+            "A subscriber that lacks one would stop.",
+            f"When the subscribers have caught up, run this on each of them, and then here: {alter}",
+        )
+
+
 def warn_of_new_table(db: Session, table: Name) -> None:
     """PostgreSQL replicates no CREATE TABLE, and a publication of all tables cannot leave one out."""
     if name := _subscribed(db, table):

@@ -73,12 +73,12 @@ class SparkDatabase(SparkStatements):
             for found, when in replaced
             if model.erase or now - when > GRACE
         ]
-        if model.contents is None:
+        if model.live:
             state, model_table = model.state_select(model.table), self.dialect.rows(model.columns, [])
             return [], list(self._switch(model, present, state, model_table)), tidy
         version = self.dialect.table(model.table.suffixed(f"_{now}"))
         write = self.expand(
-            "create_table", version, self.expand("in_one_partition", model.contents), MODEL_MARK
+            "create_table", version, self.expand("in_one_partition", model.contents()), MODEL_MARK
         )
         read = self.expand("read_version", version)
         return [write], list(self._switch(model, present, read, read)), tidy

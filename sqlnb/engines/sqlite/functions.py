@@ -19,7 +19,6 @@ FUNCTIONS: Mapping[str, Callable[..., str]] = {
         character_runs(text, longest, Rules(*rules))
     ),
     "sqlnb_grams": lambda tokens, longest: json.dumps(grams(json.loads(tokens), longest), ensure_ascii=False),
-    "sqlnb_split_part": lambda text, separator, n: text.split(separator)[:n][-1],
     "sqlnb_in_iso": in_iso,
     "sqlnb_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
 }

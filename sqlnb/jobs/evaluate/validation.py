@@ -13,7 +13,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, SqlnbWarning, warn
 from sqlnb.core.options import Options
 from sqlnb.core.render import render, select_sql
-from sqlnb.core.types import Name
+from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.connect import connect
 from sqlnb.engines.duckdb.dialect import DUCKDB
@@ -35,10 +35,9 @@ from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.smoothing import labels_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import check, check_size
-from sqlnb.method.views import contents_sql
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Job
-from sqlnb.store.publish import smoother
+from sqlnb.store.publish import state_of
 from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
@@ -149,7 +148,7 @@ class _Making:
         counts = self.stack.enter_context(
             counted(self.deal.by_fold(design.rows), design.spec, self.store, _NAMES)
         )
-        summary = summarise(self.store, counts)
+        summary = summarise(self.store, replace(design.spec, label=ColumnType(Family.TEXT)), counts)
         if summary.parts.get("invalid"):
             raise bad_weights(design.spec.weight)
         if doubtful := unconfirmed(design, summary):
@@ -173,15 +172,14 @@ class _Making:
 
     def _model(self, spec: Spec, counts: Sql, fold: int) -> Revision:
         counts = self.stack.enter_context(self.store.scratch(Sql(f"SELECT * FROM {counts}"), NEAR))
-        summary = summarise(self.store, counts)
+        summary = summarise(self.store, spec, counts)
         if len(summary.classes) < 2:
             rows = f"Without fold {fold}, the rows" if self.deal.folds > 1 else "The earlier rows"
             raise SqlnbError(
                 f"{rows} have fewer than two classes of {spec.target!r}.",
                 "Cross-validation needs at least two classes with several rows each.",
             )
-        evidence = smoother(self.store, spec, counts, summary)
-        contents = contents_sql(DUCKDB, spec, {"revision": _REVISION}, counts, evidence)
+        contents = state_of(self.store, spec, {"revision": _REVISION}, counts)
         state = self.stack.enter_context(self.store.scratch(contents, NEAR))
         return Revision(_Passing(Name.parse(state)), NEAR.name, spec, summary, _REVISION)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlnb.method.categories import feature_numbers, matched_features
+from sqlnb.method.categories import matched_features, spelling_numbers
 from sqlnb.method.columns import Column
 from sqlnb.method.matching import Matched, matched
 from sqlnb.method.scoring.parts import Parameters
@@ -15,7 +15,7 @@ def matched_to(
     sample: Mapping[str, Collection[str]] | None = None,
 ) -> dict[str, Column]:
     """Known values that have been fetched are written out. The statement reads the others."""
-    result, numbers = dict(features), feature_numbers(model.spec)
+    result, numbers = dict(features), spelling_numbers(model.spec)
     for name, number in matched_features(model.spec, model.summary).items():
         if name in model.categories:
             result[name] = matched(features[name], model.categories[name], (sample or {}).get(name, ()))

@@ -55,7 +55,7 @@ class Parameters:
 
     @cached_property
     def labels(self) -> list[str]:
-        return self.spec.sort(self.summary.classes)
+        return self.summary.labels
 
     @cached_property
     def categories(self) -> dict[str, Collection[str]]:
