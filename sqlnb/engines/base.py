@@ -1,4 +1,8 @@
-"""What each engine provides: a `Connector`, which opens a `Database`."""
+"""What each engine provides.
+
+One that is only read has a `ReadConnector`, which opens a `Session`. One that also keeps models and predictions has
+a `Connector`, which opens a `Database`.
+"""
 
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
@@ -8,19 +12,30 @@ from sqlnb.core.dialect import Dialect
 from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.predictions import PredictionWriter
 from sqlnb.engines.publishing import ModelWriter
+from sqlnb.engines.session import Session
 
 
 class Database(ModelWriter, PredictionWriter):
     """A session that can also write models and predictions."""
 
 
-class Connector(ABC):
+class ReadConnector(ABC):
     """A way to reach a database. It holds no connection of its own between sessions."""
 
     dialect: Dialect
     #: The database's file, if it is one.
     path: Path | None = None
 
+    @abstractmethod
+    def session(self) -> AbstractContextManager[Session]:
+        """A transaction, where the engine has them, that leaves no trace."""
+
+    @abstractmethod
+    def __str__(self) -> str:
+        """For messages, so without a password."""
+
+
+class Connector(ReadConnector):
     @abstractmethod
     def session(self, *, write: bool = False, create: bool = False) -> AbstractContextManager[Database]:
         """A transaction that commits if the block ends well, and otherwise leaves no trace.
@@ -29,9 +44,19 @@ class Connector(ABC):
         `create` allows a missing file to be made; it is removed again if the block fails.
         """
 
-    @abstractmethod
-    def __str__(self) -> str:
-        """For messages, so without a password."""
+
+def writable(db: Session) -> Database:
+    """The session, for work that writes beside the rows that it reads."""
+    if not isinstance(db, Database):
+        raise only_read(db.dialect)
+    return db
+
+
+def only_read(dialect: Dialect) -> SqlnbError:
+    return SqlnbError(
+        f"sqlnb can only read from {dialect.engine}.",
+        "Keep the model in another database with --store, and write predictions to a file with --output.",
+    )
 
 
 def no_database(path: str) -> SqlnbError:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError
-from sqlnb.engines.base import Connector
+from sqlnb.engines.base import Connector, ReadConnector, only_read
 from sqlnb.engines.dialects import ALCHEMY, ENGINES, engine_at
 from sqlnb.engines.header import file_engine
 
@@ -21,12 +21,20 @@ _ADDRESS = re.compile(
 
 
 def connect(db: Any) -> Connector:
-    if isinstance(db, Connector):
+    """For a database that keeps models or predictions."""
+    connector = connect_to_read(db)
+    if not isinstance(connector, Connector):
+        raise only_read(connector.dialect)
+    return connector
+
+
+def connect_to_read(db: Any) -> ReadConnector:
+    if isinstance(db, ReadConnector):
         return db
     if isinstance(db, os.PathLike):
         db = os.fspath(db)
     module, db = _located(db) if isinstance(db, str) else (_module_for(db), db)
-    connector: Connector = import_module(f"sqlnb.engines.{module}").connector(db)
+    connector: ReadConnector = import_module(f"sqlnb.engines.{module}").connector(db)
     return connector
 
 

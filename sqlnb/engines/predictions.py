@@ -8,10 +8,11 @@ from itertools import pairwise
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.types import Name
-from sqlnb.engines.session import PREDICTION_MARK, DbObject, Session, TableColumn, scratch_name
+from sqlnb.engines.session import PREDICTION_MARK, DbObject, TableColumn, scratch_name
+from sqlnb.engines.writing import Writer
 
 
-class PredictionWriter(Session):
+class PredictionWriter(Writer):
     #: A table is refilled rather than made anew wherever its columns allow, even if nothing was added to it.
     prefers_refill = False
     #: Patterns of types among which an INSERT converts a value exactly, or fails.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Family, Name
-from sqlnb.engines.session import MODEL_MARK, DbObject, Session
+from sqlnb.engines.session import MODEL_MARK, DbObject
+from sqlnb.engines.writing import Writer
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Publication:
         return [] if self.views_current else [found.name for found in self.existing if found.kind == "VIEW"]
 
 
-class ModelWriter(Session):
+class ModelWriter(Writer):
     """The way of an engine that can roll DDL back. The others replace `publish` and `publish_statements`."""
 
     #: Whether it can replace only the rows of a model table that have `changed`.

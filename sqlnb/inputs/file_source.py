@@ -9,8 +9,8 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import ColumnType
-from sqlnb.engines.base import Database
 from sqlnb.engines.duckdb.database import DuckDatabase, column_type
+from sqlnb.engines.session import Session
 from sqlnb.inputs.files import FileOptions, FileTable, open_file
 from sqlnb.inputs.mixed import MixedSource
 from sqlnb.inputs.source import Input
@@ -58,7 +58,7 @@ class FileSource(MixedSource):
 
 @contextmanager
 def open_file_source(
-    db: Database, rows: Input, expected: Collection[str], most_columns: int | None
+    db: Session, rows: Input, expected: Collection[str], most_columns: int | None
 ) -> Iterator[FileSource]:
     assert isinstance(db, DuckDatabase) and rows.file is not None
     options = FileOptions(rows.no_header, rows.delimiter, rows.encoding, rows.sheet, most_columns)

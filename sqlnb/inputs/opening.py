@@ -11,8 +11,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Reading
-from sqlnb.engines.base import Database
-from sqlnb.engines.session import DbObject, scratch_name
+from sqlnb.engines.session import DbObject, Session, scratch_name
 from sqlnb.inputs import frames
 from sqlnb.inputs.mixed import MixedSource
 from sqlnb.inputs.source import Input, Source, find_table, look_up
@@ -37,7 +36,7 @@ class _FrameSource(MixedSource):
 
 @contextmanager
 def open_source(
-    db: Database, rows: Input, expected: Collection[str] = (), most_columns: int | None = None
+    db: Session, rows: Input, expected: Collection[str] = (), most_columns: int | None = None
 ) -> Iterator[Source]:
     """`expected` are column names that help to find a file's header, which may name `most_columns`."""
     rows.refuse_row("A single row can only be scored or explained.")
@@ -98,7 +97,7 @@ def _statement(query: str, dialect: Dialect) -> str:
 
 @contextmanager
 def open_for_model(
-    db: Database, rows: Input, spec: Spec, classes: Collection[str], *, read_now: bool = True
+    db: Session, rows: Input, spec: Spec, classes: Collection[str], *, read_now: bool = True
 ) -> Iterator[Source]:
     """Rows to score or to count for a model that exists, so that they are read as its own were.
 
@@ -110,7 +109,7 @@ def open_for_model(
 
 
 def row_source(
-    db: Database, row: Mapping[str, Any], readings: Mapping[str, Reading], unused: Sequence[str]
+    db: Session, row: Mapping[str, Any], readings: Mapping[str, Reading], unused: Sequence[str]
 ) -> Source:
     """One row, in DuckDB. It has every feature, and those that were not given are NULL."""
     given = read_row(row, readings, unused)
@@ -129,7 +128,7 @@ def row_source(
     )
 
 
-def _described(db: Database, relation: Sql, table: DbObject | None = None, **fields: Any) -> Source:
+def _described(db: Session, relation: Sql, table: DbObject | None = None, **fields: Any) -> Source:
     types = dict(db.describe(relation, table.name if table else None))
     source = Source(db=db, relation=relation, types=types, table=table, position=Sql(""), **fields)
     return replace(source, position=db.expand("position", source.has_row_ids))

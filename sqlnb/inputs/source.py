@@ -12,8 +12,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
 from sqlnb.core.options import Names, split_names
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
-from sqlnb.engines.base import Database
-from sqlnb.engines.session import MODEL_MARK, DbObject
+from sqlnb.engines.session import MODEL_MARK, DbObject, Session
 from sqlnb.inputs import frames
 from sqlnb.method.columns import Column, match_column
 from sqlnb.method.notation import Notation
@@ -99,7 +98,7 @@ class Input:
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    db: Database
+    db: Session
     #: What follows FROM. Expressions call it `src`.
     relation: Sql
     types: Mapping[str, ColumnType]
@@ -239,7 +238,7 @@ def _may_hold_words(column: Column, counted: bool) -> bool:
     return counted and isinstance(column.type, MixedType)
 
 
-def look_up(db: Database, typed: str, suffix: str = "") -> tuple[DbObject | None, list[DbObject]]:
+def look_up(db: Session, typed: str, suffix: str = "") -> tuple[DbObject | None, list[DbObject]]:
     """The table or view that a user means, if any, and those beside it. A dot may be part of a name."""
     beside: list[DbObject] = []
     for name in dict.fromkeys([Name((), typed), Name.parse(typed)]):
@@ -253,7 +252,7 @@ def look_up(db: Database, typed: str, suffix: str = "") -> tuple[DbObject | None
     return None, beside
 
 
-def find_table(db: Database, typed: str) -> DbObject:
+def find_table(db: Session, typed: str) -> DbObject:
     found, beside = look_up(db, typed)
     if found is None:
         names = [other.name.name for other in beside if other.mark != MODEL_MARK]

@@ -7,6 +7,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.options import Names
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Name
+from sqlnb.engines.base import writable
 from sqlnb.engines.session import PREDICTION_MARK, DbObject
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import match_column
@@ -15,7 +16,7 @@ from sqlnb.store.handle import Job
 
 def append(job: Job, target: Name, found: DbObject | None, key: Names, select: Callable[[Job], Sql]) -> None:
     """`select` scores a job's rows and keeps their key. The session holds the lock on `target`."""
-    source, db = job.source, job.source.db
+    source, db = job.source, writable(job.source.db)
     if not (names := source.match_all(key)):
         raise SqlnbError("--append needs the column that tells rows apart.", "Name it with --key.")
     if found is None:

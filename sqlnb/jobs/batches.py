@@ -11,6 +11,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import Family
 from sqlnb.engines.base import Database
+from sqlnb.engines.session import Session
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.counting import count_sql
@@ -24,7 +25,7 @@ from sqlnb.store.revision import Revision
 _CELLS, _COLUMNS, _CHARACTERS = 20_000, 40, 200
 
 
-def batch_of(source: Source, spec: Spec, db: Database, counts: Sql) -> Batch:
+def batch_of(source: Source, spec: Spec, db: Session, counts: Sql) -> Batch:
     """The rows of `source`, whose `counts` are a relation in `db`."""
     batch = _of_counts(source.description, spec, db, counts)
     return replace(batch, cells=_hash_of_cells(source, batch.n))
@@ -108,7 +109,7 @@ def was_counted(job: Job, n: float | None) -> bool:
     return history.find(batch_of(source, spec, source.db, counts)) is not None
 
 
-def _of_counts(description: str, spec: Spec, db: Database, counts: Sql) -> Batch:
+def _of_counts(description: str, spec: Spec, db: Session, counts: Sql) -> Batch:
     n, addends = 0.0, []
     for term, label, first, last, total, squares, mean, m2 in db.fetch(
         render(db.dialect, "update/checksum", counts=counts)

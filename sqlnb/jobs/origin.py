@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
-from sqlnb.engines.session import MODEL_MARK
+from sqlnb.engines.session import MODEL_MARK, Session
 from sqlnb.inputs.source import Input, Source, look_up
 from sqlnb.method.history import Batch, History
 from sqlnb.method.schema import ModelNames
@@ -29,14 +29,14 @@ def trained_on(
     return replace(spec, source=source.description, source_id=source.identity, history=history)
 
 
-def table_parts(table: Name, db: Database, store: Database, names: ModelNames) -> tuple[str, ...]:
+def table_parts(table: Name, db: Session, store: Database, names: ModelNames) -> tuple[str, ...]:
     """With no schema where table and model share the current one, since a restored database may have another name."""
     here = db.qualify(Name((), table.name))
     beside = table == here and (db is not store or names.model.schema == here.schema)
     return (table.name,) if beside else (*table.schema, table.name)
 
 
-def recorded_table(db: Database, revision: Revision, *, together: bool) -> Name | None:
+def recorded_table(db: Session, revision: Revision, *, together: bool) -> Name | None:
     """`db` has the tables, and with `together` the model too."""
     spec = revision.spec
     if spec.history.table:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Reading
 from sqlnb.engines.base import Database
+from sqlnb.engines.session import Session
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_for_model
 from sqlnb.inputs.source import Input, Source, look_up
@@ -54,7 +55,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
     handle.revision = revision
 
 
-def _recorded(store: Database, db: Database, revision: Revision) -> Input:
+def _recorded(store: Database, db: Session, revision: Revision) -> Input:
     query = revision.spec.history.query
     if table := origin.recorded_table(db, revision, together=db is store):
         if look_up(db, origin.quoted(table))[0] is None:

@@ -14,6 +14,7 @@ from sqlnb.core.options import Options, split_names
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name, Reading
 from sqlnb.engines.base import Database
+from sqlnb.engines.session import Session
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
@@ -164,7 +165,7 @@ def unconfirmed(design: Design, summary: Summary) -> frozenset[str]:
     )
 
 
-def open_for_training(db: Database, rows: Input, options: Options) -> AbstractContextManager[Source]:
+def open_for_training(db: Session, rows: Input, options: Options) -> AbstractContextManager[Source]:
     expected = TARGET_NAMES if options.target is None else (options.target,)
     # Beside the features there are the target, the weight, and columns that are excluded or stand for others.
     others = 2 + sum(len(split_names(names, ())) for names in (options.exclude, options.json, options.dates))

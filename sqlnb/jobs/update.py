@@ -12,6 +12,7 @@ from sqlnb.core.render import render
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
+from sqlnb.engines.session import Session
 from sqlnb.inputs.cells import as_counted
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_for_model, row_source
@@ -121,9 +122,7 @@ def change(
     handle.revision = revision
 
 
-def _opened(
-    db: Database, rows: Input, spec: Spec, classes: Collection[str]
-) -> AbstractContextManager[Source]:
+def _opened(db: Session, rows: Input, spec: Spec, classes: Collection[str]) -> AbstractContextManager[Source]:
     if rows.row is None:
         return open_for_model(db, rows, spec, classes)
     readings = {**spec.inputs, spec.target: spec.label_reading}

@@ -15,7 +15,7 @@ from typing import Any, TextIO
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.values import Chunk, as_json, as_text
-from sqlnb.engines.base import Database
+from sqlnb.engines.session import Session
 from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
 from sqlnb.inputs.files.outputs import output_format, replacing
 from sqlnb.inputs.files.scratch import first_line, open_scratch
@@ -34,7 +34,7 @@ def write_rows(
     *,
     replace: bool = False,
     protected: Sequence[Path] = (),
-    query: tuple[Database, Sql] | None = None,
+    query: tuple[Session, Sql] | None = None,
 ) -> int:
     """Write rows to a text stream, or to a file in the format that its name gives. Returns how many.
 

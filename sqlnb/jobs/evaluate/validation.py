@@ -14,7 +14,7 @@ from sqlnb.core.errors import SqlnbError, SqlnbWarning, warn
 from sqlnb.core.options import Options
 from sqlnb.core.render import render, select_sql
 from sqlnb.core.types import ColumnType, Family, Name
-from sqlnb.engines.base import Database
+from sqlnb.engines.base import Database, writable
 from sqlnb.engines.connect import connect
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.labelled import Labelled
@@ -101,7 +101,7 @@ def _held_out(design: Design, options: Options, split: Split, request: Request) 
     with ExitStack() as stack:
         # The folds' models are made in DuckDB, so that the rows' database is only read.
         local = source.db.dialect.local_tables
-        store = source.db if local else stack.enter_context(connect(":memory:").session())
+        store = writable(source.db) if local else stack.enter_context(connect(":memory:").session())
         check_size(design.spec, design.rows.count_classes())
         deal = stack.enter_context(dealt(design, split, auto=options.auto, blocks=request.blocks))
         making = _Making(store, stack, deal)

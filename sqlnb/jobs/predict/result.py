@@ -15,6 +15,7 @@ from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.options import Names
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
+from sqlnb.engines.base import writable
 from sqlnb.engines.session import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input
@@ -141,7 +142,7 @@ class Result:
             if found and not replace:
                 raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
             statement = self._builder(dataclasses.replace(job, view=target if view else None), use)
-            job.source.db.save_prediction(target, statement.sql, view=view, replacing=found)
+            writable(job.source.db).save_prediction(target, statement.sql, view=view, replacing=found)
 
         return self._store(name, save)
 
@@ -166,7 +167,7 @@ class Result:
                     f"{db.dialect.engine} cannot keep the name {name!r}.", "Choose a shorter one."
                 )
             if lock:
-                db.lock(target)
+                writable(db).lock(target)
             found = db.find(target)
             if found and found.mark != PREDICTION_MARK:
                 raise SqlnbError(

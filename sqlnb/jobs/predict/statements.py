@@ -100,9 +100,12 @@ def _lasting(
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
         return parameters.carried(job.store, revision, db.dialect, workload)
     if job.view is None:
-        return parameters.following(db, revision, "the command that printed this again", workload)
+        return parameters.following(job.store, revision, "the command that printed this again", workload)
     model = parameters.following(
-        db, revision, f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again", workload
+        job.store,
+        revision,
+        f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again",
+        workload,
     )
     recipe = Recipe.of(job, job.view, output, explains=explains)
     recipe = replace(recipe, options=earlier.options) if earlier else recipe
