@@ -1,6 +1,8 @@
 {# The macros that have no default, since engines share no SQL for them. An engine defines each in its own folder.
    Some serve only a default, such as `timestamp` for `text_as_time`: an engine that replaces that default needs none.
-   Those under an `if` are needed only by an engine that sets the flag. #}
+   Those under an `if` are needed only by an engine that sets the flag, or that writes.
+   `templates` are whole files that its folder must have. #}
+{% set templates = [] %}
 
 {# VALUES #}
 
@@ -10,8 +12,9 @@
 {% macro text_as_double(x) %}{% endmacro %}
 {# Whether a cell of any type is a string, as against a number. #}
 {% macro is_string(x) %}{% endmacro %}
-{# Whether the whole string matches -?[1-9][0-9]* #}
+{# Whether the whole string matches -?[1-9][0-9]*, and whether it matches -?[0-9]*[.]?[0-9]+ #}
 {% macro is_digits(text) %}{% endmacro %}
+{% macro is_decimal(x) %}{% endmacro %}
 {# A timestamp's text that ends in an offset, as the time in UTC, with no zeros at the end of its fraction. #}
 {% macro in_utc(text) %}{% endmacro %}
 
@@ -59,6 +62,14 @@
 {# After AS in a WITH clause: compute this once. An engine without such a word leaves it empty, and sees to `once`. #}
 {% macro materialized() %}{% endmacro %}
 
+{% if writes %}
+{# A SELECT of each column's name, its type as CREATE TABLE writes it, and whether it is NOT NULL. An engine that has
+   no such SELECT replaces the method of this name. #}
+{% macro columns(table) %}{% endmacro %}
+{# A SELECT of the qualifiers, name and definition of each view that may read `state`. #}
+{% do templates.append("rebuild/views") %}
+{% endif %}
+
 {% if dialect.indexed and dialect.lateral %}
 {# The JOIN that brings each row `sums`, by name, over `rows`, a FROM clause that reads that row. #}
 {% macro lateral(sums, rows, alias) %}{% endmacro %}
@@ -83,6 +94,7 @@
 {% endif %}
 
 {% if dialect.table_macros %}
+{% do templates.append("held") %}
 {% macro create_macro(name, select, replace) %}{% endmacro %}
 {% macro macro_source() %}{% endmacro %}
 {% macro row_as_struct() %}{% endmacro %}

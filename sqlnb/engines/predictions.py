@@ -59,7 +59,7 @@ class PredictionWriter(Writer):
         if replacing and not in_place:
             self.drop([replacing])
         if view:
-            with self.restoring("view_additions", in_place):
+            with self.restoring_views(in_place):
                 self.run(self.view_statements(name, select, PREDICTION_MARK, invoker=True))
         else:
             create = self.expand("create_table", target, select, PREDICTION_MARK)

@@ -52,7 +52,7 @@ class ModelWriter(Writer):
     writes_in_part = True
 
     def publish(self, model: Publication) -> None:
-        with self.restoring("view_additions", model.replaced_views):
+        with self.restoring_views(model.replaced_views):
             self.run(self.publish_statements(model))
 
     def publish_statements(self, model: Publication) -> list[Sql]:
@@ -93,6 +93,10 @@ class ModelWriter(Writer):
     def clearing(self, table: Sql, where: Sql | None) -> Sql:
         clear = self.expand("clear", table)
         return Sql(f"{clear} WHERE {where}") if where else clear
+
+    def has_uncollated_values(self, view: Name) -> bool:
+        """Whether a view's column `value` has the database's own collation, and must keep it when it is replaced."""
+        return False
 
     def has_rows(self, model: Publication) -> bool:
         """Whether the model that is being replaced has rows in its table, as all but a live one do."""

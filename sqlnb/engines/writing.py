@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from operator import itemgetter
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
@@ -58,13 +59,16 @@ class Writer(Session):
         return nullcontext()
 
     @contextmanager
-    def restoring(self, macro: str, tables: Sequence[Name]) -> Iterator[None]:
-        """Put back what the block strips from tables or views. The query gives statements, each after its column."""
-        saved = {table: rows for table in tables if (rows := self.inspect(macro, table))}
+    def restoring(self, saved: Mapping[Name, Sequence[Row]]) -> Iterator[None]:
+        """Put back what the block strips from tables or views. `saved` has their statements, each after its column."""
         yield
-        for table, rows in saved.items():
+        for table, rows in filter(itemgetter(1), saved.items()):
             columns = {None, *(column.name for column in self.columns(table))}
             self.run([Sql(statement) for column, statement in rows if column in columns])
+
+    def restoring_views(self, views: Sequence[Name]) -> AbstractContextManager[None]:
+        """For a block that replaces these views."""
+        return self.restoring({view: self.inspect("view_additions", view) for view in views})
 
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
         """Create or replace a view. With `invoker` it runs with its reader's rights."""

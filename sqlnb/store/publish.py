@@ -87,7 +87,7 @@ def publication(
     }
     if dialect.fixed_view_types and _is_complete(claim, views) and not current:
         # In format 1, the types of these two columns depended on the model.
-        uncollated = bool(db.inspect("uncollated_value", names.weights))
+        uncollated = db.has_uncollated_values(names.weights)
         zeros = dict(db.describe(dialect.table(names.weights), names.weights))["zeros"]
         views = views_sql(dialect, names, spec.label.family, Smoothing.of(spec), zeros, uncollated)
     ready = Publication(

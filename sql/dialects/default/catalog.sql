@@ -1,5 +1,4 @@
-{# Statements that make, change and list tables and views. An engine must also define
-     columns(table)   a SELECT of each column's name, its type and whether it is NOT NULL #}
+{# Statements that make, change and list tables and views. An engine that is only read needs none but `keys`. #}
 
 {% macro create_scratch(name, select) %}CREATE TEMPORARY TABLE {{ name }} AS {{ select }}{% endmacro %}
 {% macro create_table(name, select, mark) %}CREATE TABLE {{ name }} AS {{ select }}{% endmacro %}

@@ -1,4 +1,5 @@
-{# Hints for an engine's planner. They change no answer, so a new engine can leave them all until it is measured. #}
+{# Hints for an engine's planner. They change no answer, so a new engine can leave them all until a statement is slow,
+   or meets a limit of that planner. #}
 
 {# At the end of a SELECT: do not copy its expressions into each place that reads them. #}
 {% macro barrier() %}{% endmacro %}
@@ -37,3 +38,6 @@ LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS {{ alias }} ON {{ d.same_text(a
 
 {# A relation of long documents in its column `name`, which may gain rows in which that is NULL. #}
 {% macro in_slices(relation, name) %}{{ relation }}{% endmacro %}
+
+{# A long expression, of which a SELECT may have many. #}
+{% macro compiled_apart(x) %}{{ x }}{% endmacro %}

@@ -24,12 +24,11 @@ CASE WHEN {{ d.is_decimal(trimmed) }}{% if by_value is not true %} AND {{ by_val
 
 {% macro trim_spaces(x) %}TRIM(BOTH {{ d.invisible(dialect.spaces) }} FROM {{ x }}){% endmacro %}
 {% macro trim_zeros(x) %}TRIM(BOTH '0' FROM {{ x }}){% endmacro %}
-{% macro is_decimal(x) %}{{ x }} ~ '^-?[0-9]*[.]?[0-9]+$'{% endmacro %}
 {% macro is_ascii(x) %}(OCTET_LENGTH({{ x }}) = CHAR_LENGTH({{ x }})){% endmacro %}
 
 {# As much of `normalise` in sqlnb/method/matching.py as the engine can do. Aliases make up for the rest. #}
-{% macro casefold(x) %}{{ d.even_letters(d.lower_case(d.replace_all(x, {"İ": "i"}))) }}{% endmacro %}
-{% macro lower_case(x) %}LOWER({{ x }}){% endmacro %}
+{% macro casefold(x) %}{{ d.even_letters(_lower(d.replace_all(x, {"İ": "i"}))) }}{% endmacro %}
+{% macro _lower(x) %}LOWER({{ x }}){% endmacro %}
 {% macro even_letters(x) -%}
 REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisible("\xa0") }}, {{ " " | text }})
 {%- endmacro %}
@@ -42,22 +41,9 @@ REPLACE({{ d.replace_all(x, {"ß": "ss", "ς": "σ", "ı": "i"}) }}, {{ d.invisi
 {% macro normalise_known(x, by_value) -%}
 CASE WHEN {{ d.is_word(x) }} THEN LOWER({{ x }}) ELSE {{ d.normalise(x, by_value) }} END
 {%- endmacro %}
-{# Such a value less its outer space if it is a decimal, and else NULL. #}
-{% macro known_decimal(x) -%}
-{% set trimmed = d.trim_spaces(x) %}
-CASE WHEN {{ d.is_word(x) }} THEN NULL WHEN {{ d.is_decimal(x) }} THEN {{ x }}
-    WHEN {{ d.is_decimal(trimmed) }} THEN {{ trimmed }} END
-{%- endmacro %}
-{# 1 for such a decimal that is a whole number, and else 0. #}
-{% macro whole_or_zero(x) -%}
-CASE WHEN {{ x }} NOT LIKE '%.%' OR {{ d.trim_zeros(x) }} LIKE '%.' THEN 1 ELSE 0 END
-{%- endmacro %}
 {% macro is_word(x) -%}
 CASE WHEN {{ d.is_ascii(x) }} THEN ASCII({{ x }}) > 64 AND ASCII(RIGHT({{ x }}, 1)) > 32 END
 {%- endmacro %}
-
-{# A long expression, of which a SELECT may have many. #}
-{% macro compiled_apart(x) %}{{ x }}{% endmacro %}
 
 {# Whether a string is one of `values`: where most are not, and where most are. #}
 {% macro is_listed(x, values) %}{{ x }} IN ({{ dialect.texts(values) }}){% endmacro %}

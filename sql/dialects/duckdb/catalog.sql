@@ -28,7 +28,7 @@ COALESCE(NULLIF(regexp_extract(right(sql, 40), '[)] AS "(sqlnb:[a-z]+)";$', 1), 
 SELECT *, database_name IN (SELECT database_name FROM duckdb_databases() WHERE type <> 'duckdb') FROM (
     SELECT database_name, schema_name, table_name, 'TABLE', comment FROM duckdb_tables()
     UNION ALL
-    SELECT database_name, schema_name, view_name, 'VIEW', {{ d.view_mark() }} FROM duckdb_views() WHERE NOT internal
+    SELECT database_name, schema_name, view_name, 'VIEW', {{ own.view_mark() }} FROM duckdb_views() WHERE NOT internal
 )
 {% if schema %}
 WHERE {{ _at(*schema) }}

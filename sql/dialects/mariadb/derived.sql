@@ -26,8 +26,8 @@
     {% do spellings.append("(?:%s\\x{%x}|(?i:\\\\u%s))" % (slash, ord(character), escape)) %}
 {% endfor %}
 {% set pattern = (if_escaped if name == key else '"') ~ "".join(spellings) ~ '"(?=\\s*:)' %}
-{% set renamed %}REGEXP_REPLACE({{ parent }}, {{ d.regex(pattern) }}, {{ ('"' ~ name ~ '"') | text }}){% endset %}
-{% set values %}JSON_EXTRACT({{ renamed }}, {{ d.json_path(name) }}, {{ d.json_path(name) }}){% endset %}
+{% set renamed %}REGEXP_REPLACE({{ parent }}, {{ own.regex(pattern) }}, {{ ('"' ~ name ~ '"') | text }}){% endset %}
+{% set values %}JSON_EXTRACT({{ renamed }}, {{ own.json_path(name) }}, {{ own.json_path(name) }}){% endset %}
 {{ d.match_of(values, "(?s)^\\[(?:(?>" ~ _STRING ~ "|" ~ _NESTED ~ '|[^][{",]++),\\s*)*+\\K.*(?=]$)') }}
 {%- endmacro %}
 
@@ -42,6 +42,6 @@
     (between_strings ~ "([^\\s,]+)", '"$1"'),
 ] %}
 {% set list = namespace(text="COALESCE(%s, '[]')" | safe | format(d.json_member(parent, key))) %}
-{% for step in steps %}{% set list.text = d.substitute_ascii(list.text, *step) %}{% endfor %}
+{% for step in steps %}{% set list.text = own.substitute_ascii(list.text, *step) %}{% endfor %}
 CONCAT('[', {{ list.text }}, '"", ""]')
 {%- endmacro %}

@@ -3,7 +3,7 @@
 
 {% macro _with_groups(replacement) %}{{ dialect.string(replacement.replace("$", "\\")) }}{% endmacro %}
 {% macro substitute(text, pattern, replacement) -%}
-REGEXP_REPLACE({{ text }}, {{ d.regex(pattern) }}, {{ _with_groups(replacement) }})
+REGEXP_REPLACE({{ text }}, {{ own.regex(pattern) }}, {{ _with_groups(replacement) }})
 {%- endmacro %}
 
 {# On text, each match checks the UTF-8 of all that is left, which takes quadratic time. On bytes it does not. #}
@@ -12,37 +12,37 @@ REGEXP_REPLACE({{ text }}, {{ d.regex(pattern) }}, {{ _with_groups(replacement) 
     _with_groups(replacement))) }}
 {%- endmacro %}
 
-{% macro items(list) %}{{ d.json_items(list) }}{% endmacro %}
+{% macro items(list) %}{{ own.json_items(list) }}{% endmacro %}
 
 {# GROUP_CONCAT cuts what passes group_concat_max_len in silence. The closing bracket sorts last, so a cut list fails to
    parse. #}
 {% macro distinct_items(list) -%}
 (SELECT CONCAT('["",', GROUP_CONCAT(DISTINCT CONCAT(JSON_QUOTE(j.token), IF(LENGTH(j.token) > 0, ',', ']'))
     ORDER BY LENGTH(j.token) = 0 SEPARATOR ' '))
-FROM {{ d.json_items(list) }} AS j HAVING COUNT(*) > 0)
+FROM {{ own.json_items(list) }} AS j HAVING COUNT(*) > 0)
 {%- endmacro %}
 
 {# MariaDB dumps a view that has JSON_TABLE with its database's name in every place, so a copy restored under another
    name would read the original. A view takes a list apart by marks instead. #}
 {% macro term_list(term, document, in_view) -%}
 {% set list = term.tokens(dialect, document, repeats=in_view) %}
-{{ d.marked_list(list) if in_view else list }}
+{{ own.marked_list(list) if in_view else list }}
 {%- endmacro %}
 {% macro term_length(term, list, in_view) -%}
-{% if in_view %}(SELECT COUNT(*) FROM {{ d.numbers("n", [0]) }} AS one {{ d.marked_items(list, term.distinct) }})
+{% if in_view %}(SELECT COUNT(*) FROM {{ own.numbers("n", [0]) }} AS one {{ own.marked_items(list, term.distinct) }})
 {%- else %}{{ d.list_length(list) }}{% endif %}
 {%- endmacro %}
 {# Without the barrier, a join on `token` may be tried for every combination of digits. #}
 {% macro term_rows(term, relation, carry, list, in_view) -%}
 {% if in_view %}
-SELECT {% for x in carry %}{{ x }}, {% endfor %}{{ d.marked_token(list) }} AS token
-FROM {{ relation }} AS r {{ d.marked_items(list, term.distinct) }}{{ d.barrier() }}
+SELECT {% for x in carry %}{{ x }}, {% endfor %}{{ own.marked_token(list) }} AS token
+FROM {{ relation }} AS r {{ own.marked_items(list, term.distinct) }}{{ d.barrier() }}
 {%- else %}{{ d.explode(relation, carry, list) }}{% endif %}
 {%- endmacro %}
 
 {# A list's bytes, with each item between the bytes 1 and 2, which JSON cannot hold. #}
 {% macro marked_list(list) -%}
-CAST({{ d.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1\x02") }} AS BINARY)
+CAST({{ own.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1\x02") }} AS BINARY)
 {%- endmacro %}
 
 {# The joins that give a row for each item of a marked list. Its offset is counted digit by digit, which stops where
@@ -52,7 +52,7 @@ CAST({{ d.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1
 {% macro marked_items(list, distinct) -%}
 {% for i in range(_DIGITS) %}
 {% set step = 16 ** (_DIGITS - 1 - i) %}
-STRAIGHT_JOIN {{ d.numbers("n", range(0, 16 * step, step)) }} AS d{{ i }} ON
+STRAIGHT_JOIN {{ own.numbers("n", range(0, 16 * step, step)) }} AS d{{ i }} ON
     {% if not loop.last %}{{ _offset(i + 1) }} < LENGTH({{ list }})
     {% else %}SUBSTR({{ list }}, {{ _offset() }}, 1) = X'01' AND SUBSTR({{ list }}, {{ _offset() }}, 4) <> X'01222202'
     {% endif %}

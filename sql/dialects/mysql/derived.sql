@@ -1,5 +1,5 @@
-{% macro matches(text, pattern) %}{{ text }} REGEXP {{ d.regex(pattern) }}{% endmacro %}
-{% macro match_of(text, pattern) %}REGEXP_SUBSTR({{ text }}, {{ d.regex(pattern) }}){% endmacro %}
+{% macro matches(text, pattern) %}{{ text }} REGEXP {{ own.regex(pattern) }}{% endmacro %}
+{% macro match_of(text, pattern) %}REGEXP_SUBSTR({{ text }}, {{ own.regex(pattern) }}){% endmacro %}
 
 {# Under a strict sql_mode a cast of 31 April is an error, so the day is counted from the first of its month. #}
 {% macro timestamp(day, clock, shift) -%}
@@ -21,7 +21,7 @@ CASE WHEN DAYOFMONTH({{ time }}) = {{ number }} THEN {{ time }} - INTERVAL ({{ s
 {%- endmacro %}
 
 {% macro json_path(key) %}{{ ('$."' ~ key ~ '"') | text }}{% endmacro %}
-{% macro json_member(parent, key) %}JSON_EXTRACT({{ parent }}, {{ d.json_path(key) }}){% endmacro %}
+{% macro json_member(parent, key) %}JSON_EXTRACT({{ parent }}, {{ own.json_path(key) }}){% endmacro %}
 {% macro json_written(member) %}JSON_UNQUOTE({{ member }}){% endmacro %}
 
 {# MariaDB's parser takes a number beyond 1e308, whose cast is an error under a strict sql_mode. #}

@@ -1,5 +1,5 @@
 {# TRIM takes one string, not a set of characters. #}
 {% macro trim_spaces(x) -%}
-REGEXP_REPLACE({{ x }}, {{ d.regex("^[" ~ dialect.spaces ~ "]+|[" ~ dialect.spaces ~ "]+$") }}, {{ "" | text }})
+REGEXP_REPLACE({{ x }}, {{ own.regex("^[" ~ dialect.spaces ~ "]+|[" ~ dialect.spaces ~ "]+$") }}, {{ "" | text }})
 {%- endmacro %}
-{% macro is_decimal(x) %}{{ x }} REGEXP {{ d.regex("^-?[0-9]*[.]?[0-9]+\\z") }}{% endmacro %}
+{% macro is_decimal(x) %}{{ x }} REGEXP {{ own.regex("^-?[0-9]*[.]?[0-9]+\\z") }}{% endmacro %}

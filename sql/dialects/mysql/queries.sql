@@ -36,9 +36,9 @@ FROM (
 
 {% macro rows(columns, values, empty) -%}
 SELECT {% for name, family in columns.items() %}
-    {{ between(loop, ", ") }}{{ d.as_family(("v." ~ name) | sql, family) }} AS {{ name | sql }}{% endfor %}
+    {{ between(loop, ", ") }}{{ own.as_family(("v." ~ name) | sql, family) }} AS {{ name | sql }}{% endfor %}
 
-FROM {{ d.values(columns | map("sql") | join, values) }}{% if empty %} WHERE 1 = 0{% endif %}{{ d.barrier() }}
+FROM {{ own.values(columns | map("sql") | join, values) }}{% if empty %} WHERE 1 = 0{% endif %}{{ d.barrier() }}
 {%- endmacro %}
 {% macro values(names, rows) %}(VALUES {{ rows }}) AS v ({{ names }}){% endmacro %}
 

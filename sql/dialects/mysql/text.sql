@@ -18,7 +18,7 @@ REGEXP_REPLACE({{ text }}, {{ pattern | text }}, {{ replacement | text }})
 {% set apart = "(" ~ rules.flag ~ "[" ~ alone ~ "])|[^\\x00-\\x7f" ~ unicode.WORD ~ alone ~ "]+" %}
 {% set spaced = d.substitute(d.casefolded(text, rules, paired=true), apart, " $1 ") %}
 {% set padded = d.concat(["' '" | sql, spaced, "' '" | sql]) %}
-CONCAT('["', {{ d.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')
+CONCAT('["', {{ own.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')
 {%- endmacro %}
 
 {# Each character gives way to the runs that it starts. Those that would pass the end are empty, and are removed. #}
@@ -36,7 +36,7 @@ CONCAT('["",', REPLACE({{ d.substitute(d.marked(text, rules), ahead, runs) }}, '
     {{ between(loop, ",") }}"{% for i in range(1, size + 1) %}{{ between(loop, " ") }}${{ i }}{% endfor %}"
 {%- endfor %}
 {%- endset %}
-{{ d.substitute_ascii(d.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs),
+{{ own.substitute_ascii(own.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs),
     ',"[^",]*+(?<=[ ])"()', "$1") }}
 {%- endmacro %}
 
@@ -45,11 +45,13 @@ JSON_TABLE({{ list }}, '$[*]' COLUMNS (token LONGTEXT CHARACTER SET utf8mb4 COLL
 {%- endmacro %}
 
 {# The same, for a list that reads an outer row. JSON_TABLE cannot, from within a subquery of its argument. #}
-{% macro items(list) %}(SELECT {{ list }} AS tokens) AS l CROSS JOIN {{ d.json_items("l.tokens" | sql) }}{% endmacro %}
+{% macro items(list) -%}
+(SELECT {{ list }} AS tokens) AS l CROSS JOIN {{ own.json_items("l.tokens" | sql) }}
+{%- endmacro %}
 
 {% macro distinct_items(list) -%}
 (SELECT JSON_ARRAY_APPEND(JSON_KEYS(JSON_OBJECTAGG(j.token, 0)), '$', {{ "" | text }})
-    FROM {{ d.json_items(list) }} AS j)
+    FROM {{ own.json_items(list) }} AS j)
 {%- endmacro %}
 
 {% macro list_items(list) %}{{ list }}{% endmacro %}
@@ -57,11 +59,11 @@ JSON_TABLE({{ list }}, '$[*]' COLUMNS (token LONGTEXT CHARACTER SET utf8mb4 COLL
 
 {% macro explode(relation, carry, list) -%}
 SELECT {% for x in carry %}{{ x }}, {% endfor %}j.token FROM {{ relation }} AS r
-    CROSS JOIN {{ d.json_items(list) }} AS j WHERE LENGTH(j.token) > 0
+    CROSS JOIN {{ own.json_items(list) }} AS j WHERE LENGTH(j.token) > 0
 {%- endmacro %}
 
 {# A sum of hashes, since GROUP_CONCAT cuts a long list short. #}
 {% macro bag(list, stop_words) -%}
-(SELECT SUM(CAST(CONV(LEFT({{ d.md5("t.token" | sql) }}, 15), 16, 10) AS UNSIGNED)) FROM {{ d.items(list) }} AS t
+(SELECT SUM(CAST(CONV(LEFT({{ d.md5("t.token" | sql) }}, 15), 16, 10) AS UNSIGNED)) FROM {{ own.items(list) }} AS t
     {%- if stop_words %} WHERE t.token NOT IN ({{ dialect.texts(stop_words) }}){% endif %})
 {%- endmacro %}

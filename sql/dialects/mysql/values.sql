@@ -7,7 +7,7 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 
 {% macro as_text(x) %}(CAST({{ x }} AS CHAR CHARACTER SET utf8mb4) COLLATE {{ dialect.collation }}){% endmacro %}
 {% macro null(family) -%}
-{{ d.as_text("NULL" | sql) if family == Family.TEXT else d.as_family("NULL" | sql, family) }}
+{{ d.as_text("NULL" | sql) if family == Family.TEXT else own.as_family("NULL" | sql, family) }}
 {%- endmacro %}
 {% macro as_family(x, family) -%}
 {{ d.as_text(x) if family == Family.TEXT
@@ -43,9 +43,9 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 {# The inner cast drops the zeros of ZEROFILL. #}
 {% macro integer_text(x) %}{{ d.as_text(d.as_integer(x)) }}{% endmacro %}
 {% macro decimal_text(x) -%}
-REGEXP_REPLACE({{ d.as_text(x) }}, {{ d.regex("^0+(?=[0-9])") }}, {{ "" | text }})
+REGEXP_REPLACE({{ d.as_text(x) }}, {{ own.regex("^0+(?=[0-9])") }}, {{ "" | text }})
 {%- endmacro %}
-{% macro is_digits(text) %}{{ text }} REGEXP {{ d.regex("^-?[1-9][0-9]*\\z") }}{% endmacro %}
+{% macro is_digits(text) %}{{ text }} REGEXP {{ own.regex("^-?[1-9][0-9]*\\z") }}{% endmacro %}
 
 {# `group_by_one_key` hands a decimal over as a string, which any arithmetic would make a double. #}
 {% macro exact_text(x) -%}
@@ -66,7 +66,7 @@ SUBSTRING_INDEX(SUBSTRING({{ d.as_text("JSON_ARRAY(%s)" | safe | format(x)) }}, 
 
 {# The engine writes 1e18 and 0.000015 where Python writes 1e+18 and 1.5e-05. #}
 {% macro double_text(x) -%}
-{% set printed = d.shortest(x) %}
+{% set printed = own.shortest(x) %}
 {% set decimals %}SUBSTRING_INDEX({{ printed }}, '.', -1){% endset %}
 {% set digits %}TRIM(LEADING '0' FROM {{ decimals }}){% endset %}
 CASE WHEN ABS({{ x }}) >= 1e16 THEN REPLACE({{ printed }}, 'e', 'e+')
@@ -79,7 +79,7 @@ CASE WHEN ABS({{ x }}) >= 1e16 THEN REPLACE({{ printed }}, 'e', 'e+')
 {# A cast of anything else is 0, or under a strict sql_mode an error. So is one beyond 1e308. #}
 {% macro text_as_double(x) -%}
 {% set space = "[" ~ dialect.spaces ~ "]*" %}
-CASE WHEN {{ x }} REGEXP {{ d.regex(
+CASE WHEN {{ x }} REGEXP {{ own.regex(
     "^" ~ space ~ "[-+]?(([0-9]{1,200}[.]?[0-9]*|[.][0-9]+)([eE](-[0-9]+|[+]?0*[0-9]{1,2}))?"
     "|[0-9]([.][0-9]*)?[eE][+]?([12][0-9][0-9]|30[0-7]))" ~ space ~ "$"
 ) }}

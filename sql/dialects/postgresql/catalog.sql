@@ -47,12 +47,12 @@ current_setting('server_encoding'), EXISTS (SELECT FROM pg_catalog.pg_collation 
 {% macro oid(table) %}CAST({{ dialect.table(table) | text }} AS regclass){% endmacro %}
 {# A table, and its partitions if it has any. #}
 {% macro partition_tree(table) -%}
-SELECT {{ d.oid(table) }} AS relid UNION SELECT relid FROM pg_partition_tree({{ d.oid(table) }})
+SELECT {{ own.oid(table) }} AS relid UNION SELECT relid FROM pg_partition_tree({{ own.oid(table) }})
 {%- endmacro %}
 {# The tables that inherit from it. Their rows are among its own, and its indexes do not cover them. #}
 {% macro _heirs(table) -%}
 SELECT c.oid FROM pg_catalog.pg_inherits AS i JOIN pg_catalog.pg_class AS c ON c.oid = i.inhrelid
-WHERE i.inhparent = {{ d.oid(table) }} AND NOT c.relispartition
+WHERE i.inhparent = {{ own.oid(table) }} AND NOT c.relispartition
 {%- endmacro %}
 
 {% macro may_scratch() -%}
@@ -68,7 +68,7 @@ WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname NOT IN ('pg_catalog',
 {% if schema is none %}
     AND has_schema_privilege(n.oid, 'USAGE') AND NOT pg_is_other_temp_schema(n.oid)
 {% elif schema %}
-    AND n.nspname = {{ d.schema_named(schema[-1]) }}
+    AND n.nspname = {{ own.schema_named(schema[-1]) }}
 {% else %}
     AND n.nspname = ANY (current_schemas(true))
 ORDER BY array_position(current_schemas(true), n.nspname)
@@ -81,7 +81,7 @@ ORDER BY array_position(current_schemas(true), n.nspname)
 ORDER BY s.nspname <> {{ name | text }} LIMIT 1)
 {%- endmacro %}
 {% macro qualifiers(schema) -%}
-SELECT current_database(), {% if schema %}{{ d.schema_named(schema[-1]) }}{% else %}current_schema(){% endif %}
+SELECT current_database(), {% if schema %}{{ own.schema_named(schema[-1]) }}{% else %}current_schema(){% endif %}
 {%- endmacro %}
 
 {# For each type: itself, its SQL name, category, schema, name, and its elements' category. A domain counts as
@@ -134,7 +134,7 @@ GROUP BY p.asked
 SELECT a.attname
 FROM pg_catalog.pg_index AS i
 JOIN pg_catalog.pg_attribute AS a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
-WHERE i.indrelid = {{ d.oid(table) }} AND i.indisunique AND i.indnkeyatts = 1 AND i.indpred IS NULL
+WHERE i.indrelid = {{ own.oid(table) }} AND i.indisunique AND i.indnkeyatts = 1 AND i.indpred IS NULL
     AND i.indisvalid AND NOT EXISTS ({{ _heirs(table) }})
 {% endmacro %}
 
@@ -151,13 +151,13 @@ ORDER BY a.attnum
 {# Indexes, constraints, defaults, triggers, policies, statistics and others' views all depend on their table. #}
 {% macro additions(table) %}
 SELECT pg_describe_object(d.classid, d.objid, 0) FROM pg_catalog.pg_depend AS d
-WHERE d.refclassid = CAST('pg_catalog.pg_class' AS regclass) AND d.refobjid = {{ d.oid(table) }}
+WHERE d.refclassid = CAST('pg_catalog.pg_class' AS regclass) AND d.refobjid = {{ own.oid(table) }}
     AND d.deptype IN ('a', 'n')
     AND d.objid NOT IN (SELECT oid FROM pg_catalog.pg_rewrite WHERE ev_class = d.refobjid AND rulename = '_RETURN')
 UNION
 SELECT CASE WHEN c.relrowsecurity THEN 'row security' ELSE 'settings of its own' END
 FROM pg_catalog.pg_class AS c
-WHERE c.oid = {{ d.oid(table) }} AND (
+WHERE c.oid = {{ own.oid(table) }} AND (
     c.relrowsecurity OR c.reltablespace <> 0 OR c.reloptions <> '{security_invoker=true}' OR c.relpersistence = 'u'
     OR c.relkind = 'p'
     OR c.oid IN (SELECT inhrelid FROM pg_catalog.pg_inherits)
@@ -165,15 +165,15 @@ WHERE c.oid = {{ d.oid(table) }} AND (
 )
 UNION
 SELECT 'settings of column ' || a.attname FROM pg_catalog.pg_attribute AS a
-WHERE a.attrelid = {{ d.oid(table) }} AND a.attnum > 0
+WHERE a.attrelid = {{ own.oid(table) }} AND a.attnum > 0
     AND (a.attnotnull OR col_description(a.attrelid, a.attnum) IS NOT NULL)
 {% endmacro %}
 
 {% macro obstacles(table) %}
 SELECT 'a foreign key of ' || CAST(conrelid AS regclass) || ' would pass the deletion on'
-FROM pg_catalog.pg_constraint WHERE confrelid IN ({{ d.partition_tree(table) }}) AND confdeltype IN ('c', 'n', 'd')
+FROM pg_catalog.pg_constraint WHERE confrelid IN ({{ own.partition_tree(table) }}) AND confdeltype IN ('c', 'n', 'd')
 UNION ALL
-SELECT 'row security hides some of them from this user' WHERE row_security_active({{ d.oid(table) }})
+SELECT 'row security hides some of them from this user' WHERE row_security_active({{ own.oid(table) }})
 UNION ALL
 SELECT 'table ' || CAST(h.oid AS regclass) || ' inherits from it, and its rows would go too'
 FROM ({{ _heirs(table) }}) AS h
@@ -185,10 +185,10 @@ SELECT l.attname, p.privilege_type, p.is_grantable, p.grantee = l.relowner AS is
     CASE p.grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(p.grantee AS regrole) AS TEXT) END AS who
 FROM (
     SELECT NULL AS attname, c.relowner, COALESCE(c.relacl, acldefault('r', c.relowner)) AS acl
-    FROM pg_catalog.pg_class AS c WHERE c.oid = {{ d.oid(table) }}
+    FROM pg_catalog.pg_class AS c WHERE c.oid = {{ own.oid(table) }}
     UNION ALL
     SELECT a.attname, 0, a.attacl
-    FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = {{ d.oid(table) }} AND NOT a.attisdropped
+    FROM pg_catalog.pg_attribute AS a WHERE a.attrelid = {{ own.oid(table) }} AND NOT a.attisdropped
 ) AS l, aclexplode(l.acl) AS p
 {% endmacro %}
 {% macro grantees(table) %}SELECT DISTINCT who FROM ({{ _granted(table) }}) AS g WHERE NOT is_owner{% endmacro %}
@@ -196,22 +196,23 @@ FROM (
 
 {% macro view_additions(table) %}
 SELECT NULL, format('ALTER VIEW %s SET (%s)', {{ dialect.table(table) | text }}, array_to_string(reloptions, ', '))
-FROM pg_catalog.pg_class WHERE oid = {{ d.oid(table) }} AND reloptions IS NOT NULL
+FROM pg_catalog.pg_class WHERE oid = {{ own.oid(table) }} AND reloptions IS NOT NULL
 {% endmacro %}
 
 {# Statements that give a new relation all that outlives CREATE OR REPLACE, each after the column that it needs. #}
 {% macro inheritance(table) %}
 {% set name %}{{ dialect.table(table) | text }}{% endset %}
-SELECT CAST(NULL AS name), pg_get_triggerdef(oid) FROM pg_catalog.pg_trigger WHERE tgrelid = {{ d.oid(table) }}
+SELECT CAST(NULL AS name), pg_get_triggerdef(oid) FROM pg_catalog.pg_trigger WHERE tgrelid = {{ own.oid(table) }}
 UNION ALL
 SELECT NULL, pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite
-WHERE ev_class = {{ d.oid(table) }} AND rulename <> '_RETURN'
+WHERE ev_class = {{ own.oid(table) }} AND rulename <> '_RETURN'
 UNION ALL
 SELECT attname, format('COMMENT ON COLUMN %s.%I IS %L', {{ name }}, attname, col_description(attrelid, attnum))
-FROM pg_catalog.pg_attribute WHERE attrelid = {{ d.oid(table) }} AND col_description(attrelid, NULLIF(attnum, 0)) <> ''
+FROM pg_catalog.pg_attribute
+WHERE attrelid = {{ own.oid(table) }} AND col_description(attrelid, NULLIF(attnum, 0)) <> ''
 UNION ALL
 SELECT NULL, format('ALTER TABLE %s OWNER TO %s', {{ name }}, CAST(relowner AS regrole))
-FROM pg_catalog.pg_class WHERE oid = {{ d.oid(table) }} AND pg_get_userbyid(relowner) <> current_user
+FROM pg_catalog.pg_class WHERE oid = {{ own.oid(table) }} AND pg_get_userbyid(relowner) <> current_user
 UNION ALL
 SELECT attname, format(
     'GRANT %s %s ON %s TO %s %s', privilege_type, '(' || quote_ident(attname) || ')', {{ name }}, who,
@@ -233,3 +234,9 @@ WHERE {{ _started() }} = {{ started | text }}
 {% if type == "TEXT" %}CASE WHEN num_nonnulls({{ x }}) = 1 THEN concat({{ x }}) END
 {%- else %}CAST({{ x }} AS {{ type }}){% endif %}
 {%- endmacro %}
+
+{# A row if a view's column `value` has the database's own collation. #}
+{% macro uncollated_value(view) %}
+SELECT 1 FROM pg_catalog.pg_attribute AS a JOIN pg_catalog.pg_collation AS c ON c.oid = a.attcollation
+WHERE a.attrelid = CAST({{ dialect.table(view) | text }} AS regclass) AND a.attname = 'value' AND c.collname = 'default'
+{% endmacro %}

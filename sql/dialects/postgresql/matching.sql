@@ -1,4 +1,5 @@
 {% macro trim_spaces(x) %}btrim({{ x }}, {{ d.invisible(dialect.spaces) }}){% endmacro %}
+{% macro is_decimal(x) %}{{ x }} ~ '^-?[0-9]*[.]?[0-9]+$'{% endmacro %}
 
 {# Nothing depends on the database's locale. #}
 {% macro casefold(x) -%}

@@ -37,12 +37,6 @@ FROM {{ relation }} AS r
 unnest(ARRAY[{{ terms | join }}], ARRAY[{{ values | join }}]) AS c (term, value)
 {%- endmacro %}
 
-{# A row if a view's column `value` has the database's own collation. #}
-{% macro uncollated_value(view) %}
-SELECT 1 FROM pg_catalog.pg_attribute AS a JOIN pg_catalog.pg_collation AS c ON c.oid = a.attcollation
-WHERE a.attrelid = CAST({{ dialect.table(view) | text }} AS regclass) AND a.attname = 'value' AND c.collname = 'default'
-{% endmacro %}
-
 {% macro materialized() %}MATERIALIZED {% endmacro %}
 
 {% macro lateral(sums, rows, alias) -%}

@@ -1,4 +1,4 @@
-{% macro is_decimal(x) %}{{ x }} RLIKE {{ d.pattern("^-?[0-9]*[.]?[0-9]+~z") }}{% endmacro %}
+{% macro is_decimal(x) %}{{ x }} RLIKE {{ own.pattern("^-?[0-9]*[.]?[0-9]+~z") }}{% endmacro %}
 
 {# Spark writes a SELECT as one Java method, and the JVM never compiles one of over 8,000 bytes.
    An expression that is there twice is worked out once, in a method of its own. #}

@@ -2,14 +2,14 @@
 {% macro lower(text) %}lower(replace(replace({{ text }}, 'İ', 'i'), 'Σ', 'σ')){% endmacro %}
 
 {% macro substitute(text, pattern, replacement) -%}
-regexp_replace({{ text }}, {{ d.pattern(pattern.replace("\\", "~")) }}, {{ replacement | text }})
+regexp_replace({{ text }}, {{ own.pattern(pattern.replace("\\", "~")) }}, {{ replacement | text }})
 {%- endmacro %}
 
 {% macro tokens(text, rules) -%}
 {% set alone = "~p{IsHan}~p{IsHiragana}~p{IsKatakana}" ~ rules.emoji %}
 {% set word = "(?:[a-z0-9]++|(?=[^~x00-~x7f])[" ~ unicode.WORD ~ "&&[^" ~ alone ~ "]])++" %}
 {% set token = word ~ "|(?=[^~x00-~x7f])(?:" ~ rules.flag ~ "[" ~ alone ~ "])" %}
-regexp_extract_all({{ d.casefolded(text, rules, paired=true) }}, {{ d.pattern(token.replace("\\", "~")) }}, 0)
+regexp_extract_all({{ d.casefolded(text, rules, paired=true) }}, {{ own.pattern(token.replace("\\", "~")) }}, 0)
 {%- endmacro %}
 
 {% macro character_runs(text, n, rules) -%}

@@ -16,7 +16,7 @@ CASE WHEN {{ x }} NOT RLIKE '[dDfFxX]'
 {% macro read_number(x, family) %}{{ x }}{% endmacro %}
 {% macro is_string(x) %}(typeof({{ x }}) RLIKE '^(string|varchar|char)'){% endmacro %}
 
-{% macro is_digits(text) %}{{ text }} RLIKE {{ d.pattern("^-?[1-9][0-9]*~z") }}{% endmacro %}
+{% macro is_digits(text) %}{{ text }} RLIKE {{ own.pattern("^-?[1-9][0-9]*~z") }}{% endmacro %}
 
 {# No type prints with an offset, so a string that has one stays as it is. #}
 {% macro in_utc(text) %}{{ text }}{% endmacro %}

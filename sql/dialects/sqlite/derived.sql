@@ -3,17 +3,17 @@
 
 {# SQLite's own parser reads ISO 8601, but for an offset without a colon. It would also read 31 April, 24:00, a bare
    number, a small z, and any run of spaces. #}
-{% macro text_as_time(x) -%}
-{% set text %}CASE
-    WHEN {{ x }} GLOB '*:*[-+][0-9][0-9]' THEN {{ x }} || ':00'
-    WHEN {{ x }} GLOB '*:*[-+][0-9][0-9][0-9][0-9]'
-        THEN SUBSTR({{ x }}, 1, LENGTH({{ x }}) - 2) || ':' || SUBSTR({{ x }}, -2)
-    ELSE {{ x }} END{% endset %}
-CASE WHEN {{ x }} GLOB '*z' OR INSTR({{ x }}, '  ') THEN NULL
-    WHEN {{ x }} GLOB '??:??*' AND {{ x }} < '24' THEN '2001-01-02 ' || {{ text }}
-    WHEN (LENGTH({{ x }}) = 10 OR {{ x }} GLOB '??????????[ T]??:*' AND SUBSTR({{ x }}, 12, 2) < '24')
-        AND {{ x }} GLOB '[1-9]*' AND date(SUBSTR({{ x }}, 1, 10), '+0 days') = SUBSTR({{ x }}, 1, 10)
-    THEN {{ text }} END
+{% macro text_as_time(text) -%}
+{% set zoned %}CASE
+    WHEN {{ text }} GLOB '*:*[-+][0-9][0-9]' THEN {{ text }} || ':00'
+    WHEN {{ text }} GLOB '*:*[-+][0-9][0-9][0-9][0-9]'
+        THEN SUBSTR({{ text }}, 1, LENGTH({{ text }}) - 2) || ':' || SUBSTR({{ text }}, -2)
+    ELSE {{ text }} END{% endset %}
+CASE WHEN {{ text }} GLOB '*z' OR INSTR({{ text }}, '  ') THEN NULL
+    WHEN {{ text }} GLOB '??:??*' AND {{ text }} < '24' THEN '2001-01-02 ' || {{ zoned }}
+    WHEN (LENGTH({{ text }}) = 10 OR {{ text }} GLOB '??????????[ T]??:*' AND SUBSTR({{ text }}, 12, 2) < '24')
+        AND {{ text }} GLOB '[1-9]*' AND date(SUBSTR({{ text }}, 1, 10), '+0 days') = SUBSTR({{ text }}, 1, 10)
+    THEN {{ zoned }} END
 {%- endmacro %}
 
 {% macro in_iso(x, notation, steps) -%}

@@ -142,7 +142,7 @@ class DuckDatabase(Database):
 
     def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         location = self._location(schema) if schema else None
-        rows = self.fetch(self.expand("objects", location, on_path=schema == ()))
+        rows = self.fetch(self.expand_own("objects", location, on_path=schema == ()))
         return [DbObject(Name(self._schema(*row[:2]), row[2]), *row[3:]) for row in rows]
 
     def macro(self, name: Name, *, expected: bool) -> DbObject | None:
@@ -152,13 +152,13 @@ class DuckDatabase(Database):
             return None
         if not self._callers_transaction and self._refusal_of_call(name).endswith("(sqlnb_table)"):
             return DbObject(name, "MACRO TABLE", MODEL_MARK)
-        rows = self.fetch(self.expand("macros", *self._location(name.schema), name.name))
+        rows = self.fetch(self.expand_own("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 
     def _refusal_of_call(self, macro: Name) -> str:
         """A call that does not fit is refused at once, in words that end with the macro's parameters."""
         try:
-            self.connection.sql(self.expand("unfit_call", self.dialect.table(macro)))
+            self.connection.sql(self.expand_own("unfit_call", self.dialect.table(macro)))
         except (duckdb.BinderException, duckdb.CatalogException) as error:
             return str(error)
         return ""
@@ -190,7 +190,7 @@ class DuckDatabase(Database):
         ]
         old = self._twins() if model.existing else ()
         twins = [
-            self.expand(
+            self.expand_own(
                 "create_twin", self.dialect.table(name), self._reading(shared, selects[name]), name in old
             )
             for name in shared
@@ -203,7 +203,7 @@ class DuckDatabase(Database):
         super().create_prediction(name, select, view=view, replacing=replacing)
 
     def _twins(self) -> set[Name]:
-        return {Name(self._schema(*row[:2]), row[2]) for row in self.fetch(self.expand("twins"))}
+        return {Name(self._schema(*row[:2]), row[2]) for row in self.fetch(self.expand_own("twins"))}
 
     def _reading(self, twins: Collection[Name], select: Sql) -> Sql:
         """A query that calls each of these twins where it would read the view. Literals are passed over."""
@@ -254,7 +254,7 @@ class DuckDatabase(Database):
             return catalog, current
         return (
             (catalog, schema[0])
-            if self.fetch(self.expand("is_schema", schema[0]))[0][0]
+            if self.fetch(self.expand_own("is_schema", schema[0]))[0][0]
             else (schema[0], "main")
         )
 

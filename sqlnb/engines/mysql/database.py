@@ -51,7 +51,7 @@ class MySQLDatabase(MySQLSession):
             columns = list(cursor.description)
         numbers = [column[0] for column in columns if mysql_types.may_be_unsigned(column)]
         strings = [column[0] for column in columns if mysql_types.may_be_bytes(column)]
-        with self.cursor(self.expand("probe", relation, numbers, strings)) as cursor:
+        with self.cursor(self.expand_own("probe", relation, numbers, strings)) as cursor:
             described, [(_, *probed)] = cursor.description[1:], cursor.fetchall()
         signed = dict(zip(numbers, zip(described, probed, strict=True), strict=False))
         charsets = dict(zip(strings, probed[len(numbers) :], strict=True))
@@ -81,7 +81,7 @@ class MySQLDatabase(MySQLSession):
             return []
         # "Anywhere" ends at the URL's database, lest a command without --model pick another one's model.
         database = schema[0] if schema else self.database
-        rows = self.fetch(self.expand("objects", database, [MODEL_MARK, PREDICTION_MARK]))
+        rows = self.fetch(self.expand_own("objects", database, [MODEL_MARK, PREDICTION_MARK]))
         return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
 
     def _readable(self, view: Name) -> bool:
@@ -110,7 +110,7 @@ class MySQLDatabase(MySQLSession):
         self.run([_BEGIN, self.clearing(table, model.changed), inserts[0]])
         [(first,)] = self.fetch(Sql("SELECT LAST_INSERT_ID()"))
         self.run(inserts[1:])
-        self.receipt = self.expand("receipt", table, first)
+        self.receipt = self.expand_own("receipt", table, first)
 
     def _publishing(self, model: Publication, before_insert: list[Sql]) -> list[Sql]:
         def fill(table: Sql, *, clear: bool = False) -> list[Sql]:
@@ -121,7 +121,7 @@ class MySQLDatabase(MySQLSession):
 
         def create(name: Sql) -> list[Sql]:
             empty = self.expand("create_model_table", name, model.columns, MODEL_MARK)
-            return [empty, *fill(name), self.expand("analyze", name)]
+            return [empty, *fill(name), self.expand_own("analyze", name)]
 
         if model.views_current:
             return fill(self.dialect.table(model.table), clear=True)
@@ -129,7 +129,9 @@ class MySQLDatabase(MySQLSession):
         views = {model.state: model.state_select(model.table), **model.views}
         replaced = [] if model.live or not self.has_rows(model) else model.replaced_views
         invokers = (
-            set(views) if model.live else {name for name in replaced if self.inspect("is_invoker", name)}
+            set(views)
+            if model.live
+            else {name for name in replaced if self.fetch(self.expand_own("is_invoker", name))}
         )
         parts = [
             _Part(model.table, "TABLE", create),
@@ -163,7 +165,7 @@ class MySQLDatabase(MySQLSession):
         table = self.dialect.table
         moves = [*((found.name, _spare(found.name, "old")) for found in objects), *arrivals]
         return [
-            self.expand("rename", [(table(source), table(target)) for source, target in moves]),
+            self.expand_own("rename", [(table(source), table(target)) for source, target in moves]),
             *(self.dropping(_spare(found.name, "old"), found.kind) for found in objects),
         ]
 
@@ -247,7 +249,7 @@ class MySQLDatabase(MySQLSession):
         """CREATE ... SELECT sizes a column for the values at hand, and an index may need it smaller than that."""
         has, needs = (re.match(r"varchar\((\d+)\)", column.type) for column in (old, new))
         if has and needs and int(has[1]) < int(needs[1]):
-            return self.expand(
+            return self.expand_own(
                 "widen", self.dialect.table(table), old._replace(type=old.type.replace(has[0], needs[0]))
             )
         return super().widening(table, old, new)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Dialect, Sql, clock_text
-from sqlnb.core.render import expand
+from sqlnb.core.render import expand_own
 from sqlnb.core.types import Family
 
 _NEEDS_HEX = re.compile(r"[\x00-\x1f\\\U00010000-\U0010ffff]")
@@ -81,7 +81,7 @@ class MySQL(Dialect):
             f"{self.row_keyword}({', '.join(map(literal, row, columns.values()))})"
             for row in rows or [[None] * len(columns)]
         )
-        select = expand(self, "rows", columns, Sql(values), empty=not rows)
+        select = expand_own(self, "rows", columns, Sql(values), empty=not rows)
         short = all(len(value) <= _SHORT for row in rows for value in row if isinstance(value, str))
         return _ShortRows(select) if short else select
 

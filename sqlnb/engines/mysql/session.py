@@ -118,7 +118,7 @@ class MySQLSession(AlchemyDatabase):
                 self.set(before)
 
     def set(self, settings: Mapping[str, Any]) -> None:
-        self.execute(self.expand("set_session", settings))
+        self.execute(self.expand_own("set_session", settings))
 
     def lock(self, table: Name) -> None:
         """A named lock, since it has to outlast the commit that each CREATE makes."""
@@ -202,7 +202,7 @@ class MySQLSession(AlchemyDatabase):
             for document in _documents(rows, self.packet // 4):
                 variables.append(Sql(f"@sqlnb_{token_hex(8)}"))
                 self.execute(Sql(f"SET {variables[-1]} = {self.dialect.string(document)}"))
-            held = _HeldRows(self.expand("held_rows", variables, columns, widths))
+            held = _HeldRows(self.expand_own("held_rows", variables, columns, widths))
             held.widths = widths
             yield held
         finally:

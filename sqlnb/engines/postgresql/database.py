@@ -69,10 +69,10 @@ class PostgreSQLDatabase(AlchemyDatabase):
         )
         if self.lent and self._is_callers(is_open, write):
             with self.savepoint():
-                [before] = self.fetch(self.expand("settings", SETTINGS))
+                [before] = self.fetch(self.expand_own("settings", SETTINGS))
                 self._settle()
                 yield
-                self.execute(self.expand("set_local", dict(zip(SETTINGS, before, strict=True))))
+                self.execute(self.expand_own("set_local", dict(zip(SETTINGS, before, strict=True))))
             return
         # A reader keeps one snapshot. A writer has to see what was committed while it waited for the lock.
         isolation = "READ COMMITTED" if write else "REPEATABLE READ"
@@ -83,7 +83,9 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 self._settle()
                 yield
                 if write:
-                    self.receipt = self.expand("receipt", *self.fetch(self.expand("transaction_id"))[0])
+                    self.receipt = self.expand_own(
+                        "receipt", *self.fetch(self.expand_own("transaction_id"))[0]
+                    )
                     self.committing = True
         finally:
             with suppress(SqlnbError), self.translated():
@@ -91,7 +93,9 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     def _settle(self) -> None:
         """Make our settings, and find out whether the database can fold the case of any letter."""
-        [(*_, encoding, icu)] = self.fetch(self.expand("set_local", SETTINGS, self.expand("unicode_facts")))
+        [(*_, encoding, icu)] = self.fetch(
+            self.expand_own("set_local", SETTINGS, self.expand_own("unicode_facts"))
+        )
         self.dialect = (
             DIALECT if encoding == "UTF8" and icu and self.version >= (13,) else ascii_dialect(encoding)
         )
@@ -114,7 +118,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
                 columns = list(empty.description)
             others = sorted({column[1] for column in columns}.difference(PLAIN))
             arrays = (
-                {row[0] for row in self.fetch(self.expand("types", others)) if row[2] == "A"}
+                {row[0] for row in self.fetch(self.expand_own("types", others)) if row[2] == "A"}
                 if others
                 else ()
             )
@@ -138,9 +142,9 @@ class PostgreSQLDatabase(AlchemyDatabase):
         with self.cursor(f"SELECT * FROM {relation} AS src LIMIT 0") as cursor:
             columns = [(column[0], int(column[1])) for column in cursor.description or ()]
         oids = sorted({oid for _, oid in columns}) or [0]
-        types = {oid: self._type(*facts) for oid, *facts in self.fetch(self.expand("types", oids))}
+        types = {oid: self._type(*facts) for oid, *facts in self.fetch(self.expand_own("types", oids))}
         if others := [oid for oid, kind in types.items() if kind.family in (Family.OTHER, Family.LIST)]:
-            for oid, parts in self.fetch(self.expand("type_parts", others)):
+            for oid, parts in self.fetch(self.expand_own("type_parts", others)):
                 types[oid] = CompoundType(**vars(types[oid]), parts=tuple(sorted(parts)))
         return [(name, types[oid]) for name, oid in columns]
 
@@ -151,8 +155,11 @@ class PostgreSQLDatabase(AlchemyDatabase):
         defined_as = () if schema == "pg_catalog" else (schema, name)
         return ColumnType(family, self.dialect.engine, native, defined_as=defined_as)
 
+    def has_uncollated_values(self, view: Name) -> bool:
+        return bool(self.fetch(self.expand_own("uncollated_value", view)))
+
     def qualify(self, name: Name) -> Name:
-        [(database, schema)] = self.fetch(self.expand("qualifiers", name.schema))
+        [(database, schema)] = self.fetch(self.expand_own("qualifiers", name.schema))
         if schema is None or name.schema[:-1] not in ((), (database,)):
             what = f"schema {'.'.join(name.schema)!r}" if name.schema else "usable schema on the search path"
             raise SqlnbError(f"There is no {what}.", "Create it, or name another, as in schema.name.")
@@ -161,19 +168,19 @@ class PostgreSQLDatabase(AlchemyDatabase):
     def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
         if schema and len(schema) > 1:
             schema = self.qualify(Name(schema, "")).schema
-        rows = self.fetch(self.expand("objects", schema))
+        rows = self.fetch(self.expand_own("objects", schema))
         return [DbObject(Name((row[0],), row[1]), *row[2:]) for row in rows]
 
     def lock(self, table: Name) -> None:
-        self.execute(self.expand("lock", self.dialect.table(table)))
+        self.execute(self.expand_own("lock", self.dialect.table(table)))
         self.locked.append(table)
 
     @contextmanager
     def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
         """CREATE TABLE AS can use parallel workers, which INSERT cannot."""
-        if self.fetch(self.expand("may_scratch"))[0][0]:
+        if self.fetch(self.expand_own("may_scratch"))[0][0]:
             with super().scratch(select, near) as table:
-                self.execute(self.expand("analyze", table))
+                self.execute(self.expand_own("analyze", table))
                 yield table
         else:  # a standby, or a user without the TEMPORARY privilege
             types = self.describe(Sql(f"({select})"))
@@ -184,18 +191,19 @@ class PostgreSQLDatabase(AlchemyDatabase):
         table, state_select = self.dialect.table(model.table), model.state_select
         if model.live:
             model = replace(
-                model, state_select=lambda t: self.expand("like_model_table", state_select(t), model.columns)
+                model,
+                state_select=lambda t: self.expand_own("like_model_table", state_select(t), model.columns),
             )
         statements = super().publish_statements(model)
         # A change to a few values leaves the statistics true enough.
-        return statements if model.changed else [*statements, self.expand("analyze", table)]
+        return statements if model.changed else [*statements, self.expand_own("analyze", table)]
 
     def adding_columns(self, model: Publication, present: Collection[str]) -> list[Sql]:
         lacking = {name: family for name, family in model.columns.items() if name not in present}
         if not lacking:
             return []
         table = self.dialect.table(model.table)
-        alter = self.expand("complete_model_table", table, lacking, keyed="sqlnb_row" in present)
+        alter = self.expand_own("complete_model_table", table, lacking, keyed="sqlnb_row" in present)
         replication.check_new_format(self, model.table, alter)
         return [alter]
 
@@ -203,9 +211,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
         views = {found.name: found for found in model.existing if found.name in model.views}
         # A live state's security_invoker is our own doing, and goes when the model is stored.
         was_live = model.replaced_views and not self.has_rows(model)
-        with self.restoring(
-            "view_additions", [v for v in model.replaced_views if v in views or not was_live]
-        ):
+        with self.restoring_views([v for v in model.replaced_views if v in views or not was_live]):
             if self._in_place(self.publish_statements(model)):
                 if not model.live and not self.among(model.table, model.existing):
                     replication.warn_of_new_table(self, model.table)
@@ -239,7 +245,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     def create_prediction(self, name: Name, select: Sql, *, view: bool, replacing: DbObject | None) -> None:
         views = [name] if view and replacing and replacing.kind == "VIEW" else []
-        with self.restoring("view_additions", views):
+        with self.restoring_views(views):
             if not views or not self._in_place(
                 self.view_statements(name, select, PREDICTION_MARK, invoker=True)
             ):
@@ -248,7 +254,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     def stage(self, name: Name, select: Sql) -> None:
         """Unlike an INSERT, this can use parallel workers. Nothing of it reaches a replica."""
-        self.execute(self.expand("create_unlogged", self.dialect.table(name), select))
+        self.execute(self.expand_own("create_unlogged", self.dialect.table(name), select))
 
     def additions(self, found: DbObject) -> list[str]:
         # Subscribers would keep the rows of a table that was dropped and made anew.
@@ -261,7 +267,7 @@ class PostgreSQLDatabase(AlchemyDatabase):
 
     def replace_rows(self, table: Name, insert: Sql) -> None:
         if replication.must_truncate(self, table):
-            self.run([self.expand("truncate", self.dialect.table(table)), insert])
+            self.run([self.expand_own("truncate", self.dialect.table(table)), insert])
         else:
             super().replace_rows(table, insert)
 
@@ -277,12 +283,13 @@ class PostgreSQLDatabase(AlchemyDatabase):
     @contextmanager
     def _remade(self, objects: Sequence[DbObject]) -> Iterator[None]:
         """Drop objects for the block to make anew, with the old owners and grants and no others."""
-        with self.restoring("inheritance", [found.name for found in objects]):
+        inherited = {found.name: self.fetch(self.expand_own("inheritance", found.name)) for found in objects}
+        with self.restoring(inherited):
             self.drop(objects)
             yield
             for found in objects:
                 for (who,) in self.inspect("grantees", found.name):
-                    self.execute(self.expand("revoke", self.dialect.table(found.name), Sql(who)))
+                    self.execute(self.expand_own("revoke", self.dialect.table(found.name), Sql(who)))
 
 
 DATABASE = PostgreSQLDatabase

@@ -78,9 +78,9 @@ class SparkDatabase(SparkStatements):
             return [], list(self._switch(model, present, state, model_table)), tidy
         version = self.dialect.table(model.table.suffixed(f"_{now}"))
         write = self.expand(
-            "create_table", version, self.expand("in_one_partition", model.contents()), MODEL_MARK
+            "create_table", version, self.expand_own("in_one_partition", model.contents()), MODEL_MARK
         )
-        read = self.expand("read_version", version)
+        read = self.expand_own("read_version", version)
         return [write], list(self._switch(model, present, read, read)), tidy
 
     def _switch(self, model: Publication, present: Present, state: Sql, model_table: Sql) -> Iterator[Sql]:
@@ -165,16 +165,18 @@ class SparkDatabase(SparkStatements):
     def _copy_additions(self, old: Name, new: Name) -> None:
         """A table's properties and its columns' comments, which are all that a user can add to it."""
         table, names = self.dialect.table(new), {column.name for column in self.columns(new)}
-        if properties := self.inspect("properties", old):
+        if properties := self.fetch(self.expand_own("properties", old)):
             self.execute(
-                self.expand("set_properties", table, [tuple(map(plain_literal, pair)) for pair in properties])
+                self.expand_own(
+                    "set_properties", table, [tuple(map(plain_literal, pair)) for pair in properties]
+                )
             )
         comments = {
             name: plain_literal(comment)
-            for name, _, comment in self.inspect("comments", old)
+            for name, _, comment in self.fetch(self.expand_own("comments", old))
             if comment and name in names
         }
-        self.run([self.expand("comment_column", table, *comment) for comment in comments.items()])
+        self.run([self.expand_own("comment_column", table, *comment) for comment in comments.items()])
 
     def _prediction(self, name: Name, select: Sql, *, view: bool, exists: bool) -> Sql:
         if view:
@@ -184,13 +186,13 @@ class SparkDatabase(SparkStatements):
     def _view(self, name: Name, select: Sql, mark: str, *, exists: bool) -> Sql:
         view = self.dialect.table(name)
         return (
-            self.expand("alter_view", view, select)
+            self.expand_own("alter_view", view, select)
             if exists
             else self.expand("create_view", view, select, mark, True)
         )
 
     def _rename(self, found: DbObject, name: Name) -> None:
-        self.execute(self.expand("rename", Sql(found.kind), *map(self.dialect.table, (found.name, name))))
+        self.execute(self.expand_own("rename", Sql(found.kind), *map(self.dialect.table, (found.name, name))))
 
     def _present(self, model: Publication) -> dict[str, Listed]:
         names = [name.name for name in (model.table, model.state, *model.views)]

@@ -27,7 +27,7 @@ class Lock:
         deadline = time.monotonic() + LOCK_WAIT
         while True:
             try:
-                return self._db.execute(self._db.expand("create_lock", self._view, self._mark))
+                return self._db.execute(self._db.expand_own("create_lock", self._view, self._mark))
             except NameTaken:
                 holder = self._holder()
                 if holder is not None and not holder.startswith(_MARK):

@@ -115,7 +115,9 @@ class SparkStatements(Database):
         # A checkpoint is only the result, held by the executors.
         name = scratch_name()
         with translated(), _active(self._spark):
-            self._spark.sql(self.expand("in_one_partition", select)).localCheckpoint().createTempView(name)
+            self._spark.sql(self.expand_own("in_one_partition", select)).localCheckpoint().createTempView(
+                name
+            )
         try:
             yield self.dialect.name(name)
         finally:
@@ -124,7 +126,7 @@ class SparkStatements(Database):
 
     @cached_property
     def _here(self) -> tuple[str, tuple[str, ...]]:
-        [(catalog, namespace)] = self.fetch(self.expand("current_schema"))
+        [(catalog, namespace)] = self.fetch(self.expand_own("current_schema"))
         return catalog, _parts(namespace)
 
     def qualify(self, name: Name) -> Name:
@@ -141,13 +143,13 @@ class SparkStatements(Database):
         return [entry.found for schema in self.schemas() for entry in self.listing(schema, f"*{ending}")]
 
     def schemas(self) -> list[tuple[str, ...]]:
-        return [_parts(namespace) for (namespace,) in self.fetch(self.expand("schemas"))]
+        return [_parts(namespace) for (namespace,) in self.fetch(self.expand_own("schemas"))]
 
     def listing(self, schema: tuple[str, ...], pattern: str, tries: int = 5) -> list[Listed]:
         """The tables and views whose names fit a pattern. Without a schema, temporary views come first."""
         qualified = self.qualify(Name(schema, "")).schema
         try:
-            rows = self.fetch(self.expand("objects", self.dialect.name(*qualified), pattern))
+            rows = self.fetch(self.expand_own("objects", self.dialect.name(*qualified), pattern))
         except MissingSchema:
             return []
         except MissingObject:

@@ -124,9 +124,9 @@ class SQLiteDatabase(AlchemyDatabase):
     def _held(self, relation: Sql, declared: dict[str, ColumnType]) -> dict[str, ColumnType]:
         """The types that the values call for, where those may not be the declared ones."""
         strict = {n: t.family for n, t in declared.items() if t.family not in (Family.ANY, Family.DECIMAL)}
-        if strict and not self.fetch(self.expand("stray", relation, strict)):
+        if strict and not self.fetch(self.expand_own("stray", relation, strict)):
             declared = {name: kind for name, kind in declared.items() if name not in strict}
-        [held] = self.fetch(self.expand("held", relation, list(declared))) if declared else [()]
+        [held] = self.fetch(self.expand_own("held", relation, list(declared))) if declared else [()]
         return {
             name: _type(name, declared[name], *held[3 * i : 3 * i + 3]) for i, name in enumerate(declared)
         }
@@ -161,7 +161,7 @@ class SQLiteDatabase(AlchemyDatabase):
             for database in sorted(
                 (database for database in attached if database.lower() in wanted), key="temp".__ne__
             )
-            for name, kind, start in self.fetch(self.expand("objects", database))
+            for name, kind, start in self.fetch(self.expand_own("objects", database))
         ]
 
     def lock(self, table: Name) -> None:
@@ -186,7 +186,7 @@ class SQLiteDatabase(AlchemyDatabase):
         }
         table = self.dialect.table(name)
         self.drop([replacing] if replacing else [])
-        self.execute(self.expand("create_marked", table, types, PREDICTION_MARK))
+        self.execute(self.expand_own("create_marked", table, types, PREDICTION_MARK))
         self.execute(self.expand("insert", table, select))
 
 

@@ -13,15 +13,15 @@ JSON_MERGE_PRESERVE(JSON_ARRAY({{ amount }}), (SELECT JSON_ARRAY(
 {% macro sum_cells(model, alias, keys, cells) -%}
 {% set value %}CASE c.term{% for term, key in keys.items() %} WHEN {{ term }} THEN {{ key.sql }}{% endfor %} END
 {%- endset %}
-{{ _summed(model, d.numbers("term", keys) ~ " AS c", value) }}
+{{ _summed(model, own.numbers("term", keys) ~ " AS c", value) }}
 {%- endmacro %}
 
 {% macro tokens(model, rows, term) -%}
-{{ d.marked_list(term.tokens(dialect, term.document(rows.features), repeats=model.in_view)) }}
+{{ own.marked_list(term.tokens(dialect, term.document(rows.features), repeats=model.in_view)) }}
 {%- endmacro %}
 
 {% macro sum_tokens(model, rows, alias, number, term, list) -%}
-{% set items = d.numbers("term", [number]) ~ " AS c " ~ d.marked_items(list, term.distinct and model.in_view) %}
+{% set items = own.numbers("term", [number]) ~ " AS c " ~ own.marked_items(list, term.distinct and model.in_view) %}
 {% set amount = token_amount("(SELECT COUNT(*) FROM " ~ items ~ ")", term.length_power) %}
-{{ _summed(model, items, d.marked_token(list), amount, based=term.has_bases) }}
+{{ _summed(model, items, own.marked_token(list), amount, based=term.has_bases) }}
 {%- endmacro %}

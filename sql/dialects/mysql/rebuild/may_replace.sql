@@ -1,2 +1,2 @@
 {% set table, aside = dialect.table(view), dialect.table(spare) %}
-{{ d.rename([(table, aside), (aside, table)]) }}
+{{ own.rename([(table, aside), (aside, table)]) }}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import expand
+from sqlnb.core.render import expand, expand_own
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.keys import Positions
@@ -49,9 +49,9 @@ class DuckDBPlan(Plan):
         choices = exact.type.choices if exact.reading is Reading.TEXT else ()
         in_enum = [known_value(choice, spellings) for choice in choices]
         if 0 < len(in_enum) == len(set(in_enum)) <= SMALL:
-            return Positions(in_enum, exact.text, expand(self.dialect, "position_in_enum", exact.value))
+            return Positions(in_enum, exact.text, expand_own(self.dialect, "position_in_enum", exact.value))
         if exact.key.family is Family.INTEGER and (span := _span(list(known))):
-            position = expand(self.dialect, "position_in_range", exact.key.sql, span.start, len(span))
+            position = expand_own(self.dialect, "position_in_range", exact.key.sql, span.start, len(span))
             return Positions(list(map(str, span)), exact.text, position)
         return super().positions(column, known)
 
