@@ -95,8 +95,6 @@
 
 {% if dialect.table_macros %}
 {% do templates.append("held") %}
-{% macro create_macro(name, select, replace) %}{% endmacro %}
-{% macro macro_source() %}{% endmacro %}
 {% macro row_as_struct() %}{% endmacro %}
 {% macro struct_as_row(x) %}{% endmacro %}
 {# A cell whose type is known only when the macro is called: as a double, as text, and as a number's text. #}

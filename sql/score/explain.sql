@@ -72,8 +72,12 @@ FROM (
 {% endif %}
 ) AS r
 LEFT JOIN ({{ features }}) AS f ON f.term = r.term
-LEFT JOIN (SELECT r.k, {{ d.label_as("r.label" | sql, model.spec.label) }} AS label FROM ({{ labels }}) AS r) AS k
-    ON k.k = r.k
+LEFT JOIN (
+    SELECT r.k, {{ d.label_as(d.default_collation("r.label" | sql), label_type) }} AS label
+    FROM {% if labels %}({{ labels }}) AS r
+    {% else %}{{ model.relation }} AS r WHERE r.part = 'constant' AND r.term = 0
+    {% endif %}
+) AS k ON k.k = r.k
 {% if model.guard %}
 WHERE {{ model.guard }}
 {% endif %}

@@ -10,7 +10,9 @@ CASE{% for k in classes[:-1] %} WHEN {{ merit | sql }}{{ k }} >= {{ least | sql 
 {% macro merit(k, rank) -%}
 {% if costs -%}
 ({{ unnormalised(k) }}
-{%- for actual, extra in costs[k].items() %} - {{ extra | double }} * {{ unnormalised(actual) }}{% endfor %})
+{%- for actual, extra in costs.get(model.labels[k], {}).items() %}
+ - {{ extra | double }} * {{ unnormalised(model.labels.index(actual)) }}
+{%- endfor %})
     / r.total
 {%- elif k == positive and rank == 1 -%}
 CASE WHEN {{ reaches(unnormalised(k) ~ " / r.total" | sql, decision.threshold) }}

@@ -35,13 +35,13 @@ FROM ({{ d.term_rows(term, rows, carry | map("each", in_row) | list + [amount], 
 {% macro bases(model) %}
 LEFT JOIN {{ model.relation }} AS b ON b.part = 'base' AND b.term = CASE WHEN e.shared IS NOT NULL THEN e.term END
 {% endmacro %}
-{# What one row of those joins adds to the class COALESCE(b.k, e.k). #}
-{% macro added(field) -%}
+{# The class of one row of those joins, and what it adds to that class. Unless they are `based`, there is no `b`.
+   A row `e` that sums several values has the base so many `times`. #}
+{% macro class_of(based=true) %}{% if based %}COALESCE(b.k, e.k){% else %}e.k{% endif %}{% endmacro %}
+{% macro added(field, based=true, times=none) -%}
 {% set field = field | sql %}
-CASE WHEN b.k <> e.k THEN 0 ELSE e.{{ field }} END
-    + COALESCE(b.{{ field }}{% if field == "evidence" %} + e.shared{% endif %}, 0)
-{%- endmacro %}
-{% macro of_class(field, k, based=true) -%}
-SUM(CASE WHEN {% if based %}COALESCE(b.k, e.k) = {{ k }} THEN {{ added(field) }}
-    {%- else %}e.k = {{ k }} THEN e.{{ field | sql }}{% endif %} END)
+{% if based -%}
+CASE WHEN b.k <> e.k THEN 0 ELSE e.{{ field }} END + COALESCE(
+    {%- if times %}{{ times }} * {% endif %}b.{{ field }}{% if field == "evidence" %} + e.shared{% endif %}, 0)
+{%- else %}e.{{ field }}{% endif %}
 {%- endmacro %}

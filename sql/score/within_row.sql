@@ -1,49 +1,61 @@
-{# The long shape, where the evidence has an index. Each row `r` joins its own values to the evidence and sums by
-   class, so the work goes with the rows that are read, whatever the size of the model. #}
+{# Each row `r` joins its own values to the evidence, so the work goes with the rows that are read, whatever the size of
+   the model. These macros give the parts of a ClassRows, of sqlnb/method/scoring/within_row.py. #}
 {% from "common/formulas.sql" import token_amount %}
-{% from "score/values.sql" import bases, of_class, own_rows %}
+{% from "score/values.sql" import added, bases, own_rows %}
 
-{# The JOIN that brings the sums for `values`, a relation `c` that reads the row. #}
-{% macro _summed(model, alias, values, amount=none) %}
-{# With many classes, adding up by class first spares most of the comparisons, and of the bases. #}
-{% set grouped, sums = model.labels | length > 10, {} %}
+{% macro of_cells(model, keys, cells) -%}
+{{ d.row_values(keys | list, keys.values() | map(attribute="sql") | list, cells) }}
+{{ own_rows(model) }}{{ bases(model) }}
+{%- endmacro %}
+
+{% macro tokens(model, rows, term) %}{{ term.tokens(dialect, term.document(rows.features)) }}{% endmacro %}
+
+{# The tokens are summed by class first, so that the bases are read once for all the `n` known ones. #}
+{% macro of_tokens(model, number, term, list) -%}
+(
+    SELECT e.k{% for field in model.fields | map("sql") %}, SUM(e.{{ field }}) AS {{ field }}{% endfor %}
+{% if term.has_bases %},
+        {{ number }} AS term, SUM(COUNT(e.shared)) OVER () AS n,
+        CASE WHEN e.k = MIN(e.k) OVER () THEN SUM(SUM(e.shared)) OVER () END AS shared
+{% endif %}
+
+    FROM {{ d.row_tokens(number, list) }} {{ own_rows(model) }}
+    GROUP BY e.k
+) AS e{% if term.has_bases %} {{ bases(model) }}{% endif %}
+{%- endmacro %}
+{% macro added_by_tokens(field, based) %}{{ added(field, based, times="e.n" | sql) }}{% endmacro %}
+{% macro token_factor(model, number, term, list) -%}
+{{ token_amount(d.list_length(list), term.length_power) }}
+{%- endmacro %}
+
+{# A SELECT of `k` and the fields, for each of the rows that were `found`. #}
+{% macro listed(model, found) -%}
+SELECT {{ found.k }} AS k, {{ found.label or d.null(Family.TEXT) }} AS label
+{%- for field, x in found.adds.items() %},
+    ({{ x }}){% if found.factor %} * {{ found.factor }}{% endif %} AS {{ field | sql }}
+{%- endfor %}
+
+FROM {{ found.rows }}
+{%- endmacro %}
+
+{# The JOIN that brings the row their sums, with a column for each class.
+   With many classes, adding up by class first spares most of the comparisons. #}
+{% macro in_columns(model, found, alias) %}
+{% set sums = {} %}
 {% for name, (field, k) in model.columns.items() %}
-    {% set sum = "SUM(CASE WHEN c.k = %d THEN c.%s END)" | format(k, field) if grouped else of_class(field, k) %}
-    {% do sums.update({name: (sum ~ (" * " ~ amount if amount else "")) | sql}) %}
+    {% do sums.update({name: "SUM(CASE WHEN s.k = %d THEN s.%s END)" | format(k, field) | sql}) %}
 {% endfor %}
 {% set rows %}
-{% if grouped %}
+{% if model.labels | length > 10 %}
 FROM (
-    SELECT COALESCE(b.k, e.k) AS k
-    {%- for field in model.fields | map("sql") %},
-        SUM(CASE WHEN b.k <> e.k THEN 0 ELSE e.{{ field }} END
-            + COALESCE(e.n * b.{{ field }}{% if field == "evidence" %} + e.shared{% endif %}, 0)) AS {{ field }}
-    {%- endfor %}
+    SELECT s.k{% for field in model.fields | map("sql") %}, SUM(s.{{ field }}) AS {{ field }}{% endfor %}
 
-    FROM (
-        SELECT e.term, e.k, SUM(COUNT(e.shared)) OVER alike AS n,
-            CASE WHEN e.k = MIN(e.k) OVER alike THEN SUM(SUM(e.shared)) OVER alike END AS shared
-            {%- for field in model.fields | map("sql") %}, SUM(e.{{ field }}) AS {{ field }}{% endfor %}
-
-        FROM {{ values }} {{ own_rows(model) }}
-        GROUP BY e.term, e.k
-        WINDOW alike AS (PARTITION BY e.term)
-    ) AS e {{ bases(model) }}
-    GROUP BY COALESCE(b.k, e.k)
-) AS c
+    FROM ({{ listed(model, found) }}) AS s
+    GROUP BY s.k
+) AS s
 {% else %}
-FROM {{ values }} {{ own_rows(model) }}{{ bases(model) }}
+FROM ({{ listed(model, found) }}) AS s
 {% endif %}
 {% endset %}
 {{ d.lateral(sums, rows, alias) }}
 {% endmacro %}
-
-{# For a key of each term, and for the `list` that `tokens` makes of a document. #}
-{% macro sum_cells(model, alias, keys, cells) -%}
-{{ _summed(model, alias, d.row_values(keys | list, keys.values() | map(attribute="sql") | list, cells)) }}
-{%- endmacro %}
-{% macro sum_tokens(model, rows, alias, number, term, list) -%}
-{% set power = term.length_power %}
-{{ _summed(model, alias, d.row_tokens(number, list), power and token_amount(d.list_length(list), power)) }}
-{%- endmacro %}
-{% macro tokens(model, rows, term) %}{{ term.tokens(dialect, term.document(rows.features)) }}{% endmacro %}

@@ -16,7 +16,7 @@ from sqlnb.core.types import Family
 from sqlnb.core.version import __version__
 
 #: The files of a folder of sql/dialects/ that hold macros. Any other takes the place of the template with its path.
-MACRO_FILES = ("values", "text", "derived", "matching", "queries", "hints", "catalog", "function")
+MACRO_FILES = ("values", "text", "derived", "matching", "queries", "hints", "catalog")
 #: One whose name starts with an underscore stays within its file.
 _MACRO = re.compile(r"\{%-? macro ([a-z]\w*)")
 

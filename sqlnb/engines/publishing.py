@@ -1,4 +1,4 @@
-"""Puts a model's table, views and macro in place, in one step for readers."""
+"""Puts a model's table and views in place, in one step for readers."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,6 @@ class Publication:
     untyped_views: Callable[[], Mapping[Name, Sql]]
     #: Whether all of `views` exist already, with this very text.
     views_current: bool
-    macro: tuple[Name, Sql] | None
     #: The objects of the model being replaced, all checked to be ours.
     existing: Sequence[DbObject]
     #: Whether the old counts must go at once, as after `forget`, though readers may still be using them.
@@ -77,13 +76,7 @@ class ModelWriter(Writer):
                 # The state's rights hold through the views on it, so a grant on one of those is enough.
                 invoker = model.live and name == model.state
                 statements += self.view_statements(name, select, MODEL_MARK, invoker=invoker)
-        return statements + (self.macro_statements(*model.macro, model.existing) if model.macro else [])
-
-    def macro_statements(self, name: Name, select: Sql, existing: Sequence[DbObject]) -> list[Sql]:
-        macro, kind = self.dialect.table(name), Sql("MACRO TABLE")
-        replace = any(found.kind == kind for found in existing)
-        create = self.expand("create_macro", macro, select, replace)
-        return [create, self.expand("mark", kind, macro, MODEL_MARK)]
+        return statements
 
     def adding_columns(self, model: Publication, present: Collection[str]) -> list[Sql]:
         """The statements that complete a model table which an earlier release made."""

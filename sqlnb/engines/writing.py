@@ -22,8 +22,8 @@ class Writer(Session):
     def lock(self, table: Name) -> None:
         """Keep other writers off this model until the session ends. Later reads see their finished work."""
 
-    def macro(self, name: Name, *, expected: bool) -> DbObject | None:
-        """The table macro of this name. `expected` says that its model exists."""
+    def macro(self, name: Name) -> DbObject | None:
+        """The table macro of this name."""
         return None
 
     def run(self, statements: Sequence[Sql]) -> None:

@@ -4,12 +4,12 @@ from sqlnb.core.dialect import Sql
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.schema import ModelNames
-from sqlnb.store.function import PredictRow
+from sqlnb.store.function import ExplainRow, PredictRow
 from sqlnb.store.macro import Macro
 from sqlnb.store.revision import Revision
 from sqlnb.store.routine import Routine
 
-ROUTINES: tuple[type[Routine], ...] = (Macro, PredictRow)
+ROUTINES: tuple[type[Routine], ...] = (Macro, PredictRow, ExplainRow)
 
 
 def remake(db: Database, revision: Revision, rows: Labelled | None = None) -> None:

@@ -18,6 +18,7 @@ from sqlnb.engines.session import Session
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_source
 from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs import routines
 from sqlnb.jobs.batches import batch_of
 from sqlnb.jobs.leaks import warn_of_leaks
 from sqlnb.jobs.origin import trained_on
@@ -87,7 +88,8 @@ def train_sql(
         )
         check(design.spec, summary)
         spec = trained_on(design.spec, rows, source, None, db, claim.names)
-        statements = publish_sql(claim, spec, counts, summary)
+        statements, revision = publish_sql(claim, spec, counts, summary)
+        statements += routines.script(db, revision)
         if db.dialect.transactional_ddl:
             statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
         return "\n\n".join(f"{statement};" for statement in statements if statement)

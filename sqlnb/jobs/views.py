@@ -1,6 +1,5 @@
 """Keeps the views that `predict` made in step with their model."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,15 +14,18 @@ from sqlnb.inputs.opening import open_for_model
 from sqlnb.inputs.source import Input, Source, find_table
 from sqlnb.jobs.origin import is_mine, quoted
 from sqlnb.jobs.predict.one import IMPOSSIBLE
-from sqlnb.jobs.predict.recipe import Recipe, absolute, read_recipe
+from sqlnb.jobs.predict.recipe import Recipe, absolute, is_of_first_release, read_recipe
 from sqlnb.jobs.predict.result import Statement, Use
 from sqlnb.jobs.predict.statements import Explaining, Predicting
 from sqlnb.jobs.storable import check_storable
 from sqlnb.method.output import Output, check_names
 from sqlnb.store.catalog import Claim
 from sqlnb.store.handle import Job
-from sqlnb.store.parameters import kept_signature
 from sqlnb.store.revision import Revision
+
+
+class _CannotBeRemade(SqlnbError):
+    """What a view was made from is not known, or may not be run."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,15 @@ def stale_views(claim: Claim, revision: Revision) -> list[_Stale]:
     db, stale = claim.db, []
     for view, definition in db.prediction_views(claim.names.state):
         recipe = read_recipe(db, view, definition)
-        if recipe and _reads(db, recipe, view, revision) and not _suits(claim, recipe, definition, revision):
-            with _naming(view, revision):
-                stale.append(_stale(db, view, recipe, revision))
+        if not (recipe and _reads(db, recipe, view, revision)):
+            continue
+        with _naming(view, revision):
+            try:
+                if recipe.stamp != recipe.stamp_for(db.dialect, revision):
+                    stale.append(_stale(db, view, recipe, revision))
+            except _CannotBeRemade:
+                if not _outlasts(claim, definition, revision):
+                    raise
     return stale
 
 
@@ -73,21 +81,24 @@ def _reads(db: Database, recipe: Recipe, view: Name, revision: Revision) -> bool
     return db.same_name(quoted(absolute(recipe.model, view)), quoted(revision.names.model))
 
 
-def _suits(claim: Claim, recipe: Recipe, definition: str, revision: Revision) -> bool:
-    if recipe.signature:
-        return recipe.signature == kept_signature(claim.db.dialect, revision)
-    classes = json.loads(claim.header.get("summary", "{}")).get("classes", {})
-    return revision.signature in definition and classes.keys() == revision.summary.classes.keys()
+def _outlasts(claim: Claim, definition: str, revision: Revision) -> bool:
+    """Whether this is a view of release 0.1.0 whose guard will still hold. Those read only counts and settings."""
+    if not is_of_first_release(definition) or revision.signature not in definition:
+        return False
+    state, where = claim.db.dialect.table(claim.names.state), Sql("src.part = 'class'")
+    return {label for (label,) in claim.db.select([Sql("src.label")], state, where=where)} == {
+        *revision.labels
+    }
 
 
 def _stale(db: Database, view: Name, recipe: Recipe, revision: Revision) -> _Stale:
     """Raises all that rebuilding is known to, since not every engine could take the revision back."""
     if not (recipe.whole and (recipe.table or recipe.query)):
-        raise SqlnbError("It was made by sqlnb 0.1.0, which did not record all of its options.", "")
+        raise _CannotBeRemade("It was made by sqlnb 0.1.0, which did not record all of its options.", "")
     mine = is_mine(db, view)
     rows = Input(table=quoted(absolute(recipe.table, view))) if recipe.table else Input(query=recipe.query)
     if not mine and not (rows.table and find_table(db, rows.table).kind == "TABLE"):
-        raise SqlnbError(
+        raise _CannotBeRemade(
             "It is another user's, and the query that it scores is not run with your rights.", ""
         )
     spare = Name(view.schema, f"sqlnb_{fingerprint(str(view))}")

@@ -34,6 +34,14 @@ class Output:
         if self.threshold is not None and self.costs is not None:
             raise SqlnbError("--threshold and --costs would each choose the class.", "Give one of them.")
 
+    @property
+    def extra_costs(self) -> dict[str, dict[str, float]]:
+        """By predicted label and then actual one, what the cost adds to the usual 0 or 1."""
+        extra: dict[str, dict[str, float]] = {}
+        for (actual, predicted), cost in (self.costs or {}).items():
+            extra.setdefault(predicted, {})[actual] = cost - (actual != predicted)
+        return extra
+
     def names(self, dialect: Dialect, labels: Sequence[str]) -> "OutputNames":
         ranks = ["", *(f"_{rank}" for rank in range(2, min(self.top, len(labels)) + 1))]
         return OutputNames(

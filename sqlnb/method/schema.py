@@ -93,14 +93,6 @@ class ModelNames:
     def weights(self) -> Name:
         return self.model.suffixed("__weights")
 
-    @property
-    def macro(self) -> Name:
-        return self.model.suffixed("_predict")
-
-    @property
-    def function(self) -> Name:
-        return self.model.suffixed("_predict_row")
-
     def public(self, view: str) -> Name:
         return self.model.suffixed(f"_{view}")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import macros
-from sqlnb.core.types import ColumnType, Family, Name
+from sqlnb.core.types import ColumnType, Family
 from sqlnb.engines.base import Database
 from sqlnb.method.categories import matched_features, spelling_numbers
 from sqlnb.method.columns import Column
@@ -25,12 +25,10 @@ from sqlnb.store.stamp import stamp
 _MOST_HELD = 100_000
 
 
-def macro(db: Database, revision: Revision, *, published: bool = True) -> tuple[Name, Sql] | None:
-    return None
-
-
 class Macro(Routine):
     kind, suffix = "MACRO TABLE", "_predict"
+    #: What its SELECT calls the table that it is given.
+    source = Sql("sqlnb_input")
 
     def stamp(self) -> str:
         return stamp(self.revision, counts=True)
@@ -43,7 +41,7 @@ class Macro(Routine):
             name: or_strings(Column(dialect, name, unknown, dialect.name("src", name), reading))
             for name, reading in revision.spec.inputs.items()
         }
-        rows = Unscored(db.expand("macro_source"), matched_to(model, revision.spec.derive(inputs)), None)
+        rows = Unscored(self.source, matched_to(model, revision.spec.derive(inputs)), None)
         return predict_sql(model, rows, Output())
 
 
@@ -56,7 +54,7 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
     if published and not revision.spec.live:
         model = parameters.current(db, revision, Workload(), stale)
     else:
-        guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale)
+        guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale, revision.labels)
         model = replace(parameters.unfetched(db, revision, Workload(), published=published), guard=guard)
     values = sum(size.values for size in revision.summary.terms.values())
     if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:

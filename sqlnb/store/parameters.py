@@ -3,16 +3,15 @@
 A statement that runs now is `carried` or `current`. One that is kept is `following`.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import ModelChanged, SqlnbError, raising
-from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import render
 from sqlnb.engines.base import Database
 from sqlnb.method.categories import matched_features
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.schema import FORMAT
 from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.scoring.plan import Access, Plan, Workload
 from sqlnb.method.scoring.planners import planner
@@ -40,7 +39,7 @@ def current(
     matched = matched_features(revision.spec, revision.summary).values()
     unfetched_spellings = any(number not in fetched.vocabularies for number in matched)
     relation, definition = evidence_relation(db, revision, spellings=unfetched_spellings)
-    check = guard(db.dialect, revision, "revision", revision.id, stale or ModelChanged())
+    check = guard(db.dialect, revision, "revision", revision.id, stale or ModelChanged(), revision.labels)
     return Parameters(plan, fetched, relation, definition, check)
 
 
@@ -54,24 +53,26 @@ def unfetched(db: Database, revision: Revision, workload: Workload, *, published
 def following(
     db: Database, revision: Revision, rebuild: str, workload: Workload, *, published: bool = True
 ) -> Parameters:
-    """The statement is kept, and follows the model while its `kept_signature` holds. Then it names `rebuild`."""
+    """The statement is kept, and follows the model for as long as it can. Then it fails, and names `rebuild`."""
     stale = SqlnbError("The model has other classes or features than when this was made.", f"Run {rebuild}.")
     if not can_follow(db.dialect, revision):
         return current(db, revision, workload, stale)
     model = unfetched(db, revision, workload, published=published)
-    return replace(model, guard=guard(db.dialect, revision, SIGNATURE, revision.signature, stale))
+    labels = revision.labels if model.plan.names_classes else ()
+    return replace(model, guard=guard(db.dialect, revision, SIGNATURE, revision.signature, stale, labels))
 
 
-def kept_signature(dialect: Dialect, revision: Revision) -> str:
-    """Changes exactly when a statement from `following` has to be made again."""
-    lasting = revision.signature if can_follow(dialect, revision) else revision.id
-    return fingerprint(repr((lasting, revision.labels, FORMAT)))
+def settings_guard(dialect: Dialect, revision: Revision, error: SqlnbError) -> Sql:
+    """A condition that raises `error` once the model has other settings."""
+    return guard(dialect, revision, SIGNATURE, revision.signature, error, ())
 
 
 def can_follow(dialect: Dialect, revision: Revision) -> bool:
     return planner(dialect).plan.can_follow(revision.spec)
 
 
-def guard(dialect: Dialect, revision: Revision, key: str, expected: str, error: SqlnbError) -> Sql:
-    context = {"key": key, "expected": expected, "labels": revision.labels, "message": raising(error)}
+def guard(
+    dialect: Dialect, revision: Revision, key: str, expected: str, error: SqlnbError, labels: Sequence[str]
+) -> Sql:
+    context = {"key": key, "expected": expected, "labels": labels, "message": raising(error)}
     return render(dialect, "score/guard", state=dialect.table(revision.names.state), **context)

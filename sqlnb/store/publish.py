@@ -19,8 +19,6 @@ from sqlnb.method.summary import Summary
 from sqlnb.method.views import live_state_sql, settings_sql, state_sql, untyped_views_sql, views_sql
 from sqlnb.store.catalog import Claim, changes
 from sqlnb.store.fetching import aliases_of
-from sqlnb.store.function import function_signature, function_statements
-from sqlnb.store.macro import macro
 from sqlnb.store.revision import SIGNATURE, Revision, shown_name
 
 
@@ -82,7 +80,6 @@ def publication(
         "spec": json.dumps(spec.to_json()),
         "revision": revision.id,
         SIGNATURE: revision.signature,
-        "function": function_signature(dialect, revision),
         "views": revision.id if spec.live else fingerprint("".join(views.values())),
     }
     if dialect.fixed_view_types and _is_complete(claim, views) and not current:
@@ -102,7 +99,6 @@ def publication(
         views=views,
         untyped_views=partial(untyped_views_sql, dialect, names),
         views_current=current,
-        macro=None,
         existing=claim.existing,
         changed=changed,
     )
@@ -114,7 +110,7 @@ def _signature(claim: Claim, spec: Spec) -> str:
 
     Those of format 1 read <model>__weights, and so may. Those of format 2 read rows that are no longer stored.
     """
-    if claim.header.get(SIGNATURE) == spec.signature or "summary" in claim.header:
+    if claim.header.get(SIGNATURE) == spec.signature:
         return spec.signature
     try:
         stored = json.loads(claim.header["spec"])
@@ -136,22 +132,12 @@ def publish(
     changed: Sql | None = None,
 ) -> Revision:
     ready, revision = publication(claim, spec, counts, summary, changed)
-    with claim.db.indivisible():
-        claim.db.publish(replace(ready, erase=erase))
-        rebuild_routines(claim, revision)
+    claim.db.publish(replace(ready, erase=erase))
     changes[claim.names.model.name.lower()] += 1
     return revision
 
 
-def rebuild_routines(claim: Claim, revision: Revision) -> None:
-    """The macro or the function, whichever the engine has."""
-    claim.db.run(function_statements(claim.db, revision))
-    if defined := macro(claim.db, revision):
-        claim.db.run(claim.db.macro_statements(*defined, claim.existing))
-
-
-def publish_sql(claim: Claim, spec: Spec, counts: Sql, summary: Summary) -> list[Sql]:
+def publish_sql(claim: Claim, spec: Spec, counts: Sql, summary: Summary) -> tuple[list[Sql], Revision]:
     """The statements that `publish` amounts to, for a query of counts."""
     ready, revision = publication(claim, spec, counts, summary)
-    statements = claim.db.publish_statements(replace(ready, macro=macro(claim.db, revision, published=False)))
-    return statements + function_statements(claim.db, revision, published=False)
+    return claim.db.publish_statements(ready), revision

@@ -73,7 +73,7 @@ class Routine(ABC):
     def _heading_of(cls, db: Database, name: Name) -> str | None:
         """None if there is no routine of that name."""
         if cls.kind == "MACRO TABLE":
-            macro = db.macro(name, expected=True)
+            macro = db.macro(name)
             return None if macro is None else macro.mark or ""
         return next((heading for (heading,) in db.fetch(_sql(db).heading(cls, name))), None)
 

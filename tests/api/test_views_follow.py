@@ -164,18 +164,18 @@ def test_grants_stay_and_another_users_query_is_not_run(box):
     owner = "CREATE ON SCHEMA public" if user.postgres else "CREATE VIEW, SHOW VIEW ON *"
     box.sql(f"GRANT {owner} TO {user.name}")
     user.may_select("m__store")
-    sqlnb.load(user.db).predict(query="SELECT * FROM t", keep="id", view="theirs")
+    sqlnb.load(user.db).predict(query="SELECT * FROM t", keep="id", proba=True, view="theirs")
     with pytest.raises(SqlnbError, match=r"theirs' cannot follow .* another user's"):
         model.forget(table="later")
     box.sql("DROP VIEW theirs")
-    sqlnb.load(user.db).predict(table="t", keep="id", view="theirs")
-    assert agrees(box, "theirs", model.forget(table="later"), table="t", keep="id")
+    sqlnb.load(user.db).predict(table="t", keep="id", proba=True, view="theirs")
+    assert agrees(box, "theirs", model.forget(table="later"), table="t", keep="id", proba=True)
 
 
 @pytest.mark.engines("postgresql")
 def test_a_writer_who_may_not_replace_a_view_may_still_add_to_known_classes(box):
     model, user = trained(box), User(box)
-    model.predict(table="t", keep="id", view="v")
+    model.predict(table="t", keep="id", proba=True, view="v")
     box.sql(f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {user.name}")
     theirs = sqlnb.load(user.db).update(row={"plan": "r", "y": "D"})
     with pytest.raises(SqlnbError, match=r"'public.v' cannot follow .* Only its owner"):

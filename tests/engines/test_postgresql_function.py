@@ -159,14 +159,14 @@ def test_a_mention_that_is_no_call_of_it_does_not_keep_a_model(box):
 @pytest.mark.parametrize("scripted", [False, True])
 def test_what_the_user_set_on_it_survives_but_for_the_search_path(box, scripted):
     filled(box)
-    script, user = sqlnb.train(box.db, table="other", model="m", replace=True, sql=True), User(box)
+    script, user = retrain(box, features="colour", sql=True), User(box)
     box.sql(f"""
         ALTER FUNCTION m_predict_row SECURITY DEFINER STRICT COST 5000 PARALLEL UNSAFE
             SET work_mem = '9MB' SET jit = on SET temp_tablespaces = '' SET search_path = public;
         REVOKE ALL ON FUNCTION m_predict_row FROM PUBLIC; GRANT EXECUTE ON FUNCTION m_predict_row TO {user.name}""")
     facts = "SELECT prosecdef, proisstrict, procost, proparallel, proacl::text FROM pg_proc WHERE proname = 'm_predict_row'"
     before = box.sql(facts)
-    box.sql(script) if scripted else retrain(box)
+    box.sql(script) if scripted else retrain(box, features="colour")
     assert call(user, {"colour": "pink"})[0] == "D"
     assert box.sql(facts) == before
     [(settings,)] = box.sql("SELECT proconfig FROM pg_proc WHERE proname = 'm_predict_row'")

@@ -28,7 +28,7 @@ def close(expected):
         return {key: close(value) for key, value in expected.items()}
     if isinstance(expected, tuple):
         return tuple(map(close, expected))
-    return expected if isinstance(expected, str) else pytest.approx(expected, rel=1e-9, abs=1e-9)
+    return expected if isinstance(expected, str | None) else pytest.approx(expected, rel=1e-9, abs=1e-9)
 
 
 def mixed_rows(n, seed=0, labels="ABC", missing=0.1, first_id=0):

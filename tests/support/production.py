@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import sqlalchemy
 
 import sqlnb
+from sqlnb.method.schema import STATE
 
 COLUMNS = {"colour": "VARCHAR", "size": "VARCHAR", "y": "VARCHAR"}
 ROWS = [("red", "big", "A"), ("red", "small", "A"), ("blue", "big", "A"), ("blue", "small", "B")] * 2
@@ -25,6 +26,13 @@ def filled(box):
 
 def retrain(box, table="other", **options):
     return sqlnb.train(box.db, table=table, model="m", replace=True, **options)
+
+
+def take_rows_of(box, other, model="m"):
+    """Put another model's rows in this one's table, as replication or a script would."""
+    columns = ", ".join(map(box.quote, STATE))
+    box.sql(f"DELETE FROM {model}__store")
+    box.sql(f"INSERT INTO {model}__store ({columns}) SELECT {columns} FROM {other}__store")
 
 
 def classes(box):

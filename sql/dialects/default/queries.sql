@@ -65,6 +65,16 @@ GROUP BY p.{{ groups | map("sql") | join(", p.") }}
 {# One of the sums that `lateral` brings. #}
 {% macro lateral_sum(alias, name, position) %}{{ alias }}.{{ name }}{% endmacro %}
 
+{# Within the FROM clause of `lateral`: a SELECT of each list of `columns` in turn, from the one before it, called `s`.
+   MySQL gives wrong rows from a WITH clause there. #}
+{% macro chained(first, columns) -%}
+{% for listed in columns | reverse %}
+SELECT {{ listed }} FROM (
+{% endfor %}
+{{ first }}
+{% for _ in columns %}) AS s{% endfor %}
+{%- endmacro %}
+
 {# For the FROM clause of `lateral`, a relation `c` of term and value, from a value for each term.
    The `cells` that the values read are worked out once, though a view has no barrier. #}
 {% macro row_values(terms, values, cells) -%}

@@ -150,6 +150,9 @@ CASE WHEN {{ x }} NOT LIKE '%.%' AND {{ x }} NOT LIKE '%e%' AND (
 {%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}
 {%- endmacro %}
 
+{# A stored string, to be compared and sorted as the database's own strings are. #}
+{% macro default_collation(x) %}{{ x }}{% endmacro %}
+
 {% macro concat(parts) %}({{ parts | join(" || ") }}){% endmacro %}
 {% macro md5(x) %}MD5({{ x }}){% endmacro %}
 

@@ -24,21 +24,6 @@ FROM {{ relation }} AS r
 (SELECT r.* FROM {{ relation }} AS r{% for _ in range(times) %}, (FROM range(1000) WHERE range = 0){% endfor %})
 {%- endmacro %}
 
-{# Parsing a SELECT of very many expressions would slow each training, and each opening of the file. So it is kept as a
-   string, which `query` parses when the macro is called: the CASE keeps it from doing so at once. #}
-{% macro create_macro(name, select, replace) %}
-CREATE {% if replace %}OR REPLACE {% endif %}MACRO {{ name }}(sqlnb_table) AS TABLE
-WITH {{ d.macro_source() }} AS NOT MATERIALIZED (FROM query_table(sqlnb_table))
-{% if select.count("(") < 1500 %}
-FROM (
-{{ select }}
-)
-{% else %}
-FROM query(CASE WHEN sqlnb_table IS NOT NULL THEN {{ select | text }} END)
-{% endif %}
-{% endmacro %}
-{% macro macro_source() %}sqlnb_input{% endmacro %}
-
 {# A row of any columns is carried through as one struct. A result with two columns of one name would rename the
    new one, so that an old prediction passed for it; struct_insert refuses such a row as the query is bound. #}
 {% macro row_as_struct() %}struct_pack(*COLUMNS(src.*)){% endmacro %}

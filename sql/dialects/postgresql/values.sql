@@ -4,6 +4,7 @@
 {% macro fail(message) %}CAST((SELECT {{ message | text }}) AS INTEGER){% endmacro %}
 
 {% macro as_text(x) %}(CAST({{ x }} AS TEXT) COLLATE "C"){% endmacro %}
+{% macro default_collation(x) %}({{ x }} COLLATE "default"){% endmacro %}
 {% macro find(needle, text) %}STRPOS({{ text }}, {{ needle }}){% endmacro %}
 
 {# A failed cast raises, so only what is sure to fit is cast. The usual number needs no trimming. #}

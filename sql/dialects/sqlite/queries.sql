@@ -74,6 +74,15 @@ CROSS JOIN json_each((
     {{ rows }}
 )) AS {{ alias }}
 {%- endmacro %}
+{# The parser cannot take many subqueries inside each other. #}
+{% macro chained(first, columns) -%}
+WITH sqlnb_chain0 AS ({{ first }})
+{%- for listed in columns %},
+sqlnb_chain{{ loop.index }} AS (SELECT {{ listed }} FROM sqlnb_chain{{ loop.index0 }} AS s)
+{%- endfor %}
+
+SELECT * FROM sqlnb_chain{{ columns | length }}
+{%- endmacro %}
 {% macro lateral_sum(alias, name, position) %}json_extract({{ alias }}.value, '$[{{ position }}]'){% endmacro %}
 
 {% macro row_tokens(term, list) -%}

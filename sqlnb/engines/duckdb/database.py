@@ -145,13 +145,14 @@ class DuckDatabase(Database):
         rows = self.fetch(self.expand_own("objects", location, on_path=schema == ()))
         return [DbObject(Name(self._schema(*row[:2]), row[2]), *row[3:]) for row in rows]
 
-    def macro(self, name: Name, *, expected: bool) -> DbObject | None:
-        # Listing functions takes longer than training on a small table. For a new model, CREATE
-        # refuses a clash just as well, unless its failure would abort the caller's transaction.
-        if self.private or not (expected or self._callers_transaction):
-            return None
-        if not self._callers_transaction and self._refusal_of_call(name).endswith("(sqlnb_table)"):
+    def macro(self, name: Name) -> DbObject | None:
+        # Listing functions takes longer than training on a small table. A call that fails is quick,
+        # but would abort the caller's transaction.
+        refusal = "" if self._callers_transaction else self._refusal_of_call(name)
+        if refusal.endswith("(sqlnb_table)"):
             return DbObject(name, "MACRO TABLE", MODEL_MARK)
+        if refusal.startswith(f"Catalog Error: Table Function with name {name.name} does not exist"):
+            return None
         rows = self.fetch(self.expand_own("macros", *self._location(name.schema), name.name))
         return DbObject(name, "MACRO TABLE", rows[0][0]) if rows else None
 

@@ -8,14 +8,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from sqlnb.core.dialect import Dialect
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import PREDICTION_MARK
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.predict.decision import Decision
 from sqlnb.method.output import Output
+from sqlnb.method.scoring.plan import Access, Task, Workload
 from sqlnb.store.handle import Job
-from sqlnb.store.parameters import kept_signature
+from sqlnb.store.parameters import can_follow, plan_for
+from sqlnb.store.revision import Revision
+from sqlnb.store.stamp import stamp
 
 _START = "sqlnb:recipe:"
 _ENCODED = re.compile(rf"'{_START}([\w=-]+)'")
@@ -37,8 +41,8 @@ class Recipe:
     explains: bool = False
     #: The fields of an `Output`, with the costs as rows of actual, predicted and cost.
     options: Mapping[str, Any] = field(default_factory=dict)
-    #: Of the revision that the view was written for. Empty if that is not known.
-    signature: str = ""
+    #: What the view was written for. Empty in the formats before 3.
+    stamp: str = ""
     #: Whether all of its options are known.
     whole: bool = True
 
@@ -52,13 +56,30 @@ class Recipe:
             query="" if table else job.source.relation[1:-1].strip(),
             explains=explains,
             options={key: x for key, x in {**vars(output), "costs": rows}.items() if x is not None},
-            signature=kept_signature(job.store.dialect, job.revision),
+        )
+
+    @property
+    def workload(self) -> Workload:
+        per_class = bool(self.options.get("proba") or self.options.get("scores"))
+        return Workload(
+            in_view=True, task=Task.EXPLAIN if self.explains else Task.PREDICT, names_classes=per_class
+        )
+
+    @property
+    def costs(self) -> dict[tuple[str, str], float]:
+        return {(actual, predicted): cost for actual, predicted, cost in self.options.get("costs") or ()}
+
+    def stamp_for(self, dialect: Dialect, revision: Revision) -> str:
+        """Even a view that names no class has no more ranks than classes, and needs its positive class."""
+        plan, labels = plan_for(dialect, revision, self.workload, Access.FOLLOWING), revision.labels
+        also = min(self.options.get("top", 1), len(labels)), self.options.get("positive") in labels
+        return stamp(
+            revision, classes=plan.names_classes, counts=not can_follow(dialect, revision), also=also
         )
 
     def decision(self, labels: Collection[str]) -> Decision:
         """The costs of a class that is gone are passed over. They apply again if it comes back."""
-        rows = self.options.get("costs")
-        costs = rows and {(a, b): cost for a, b, cost in rows if a in labels and b in labels}
+        costs = {(a, b): cost for (a, b), cost in self.costs.items() if a in labels and b in labels}
         return Decision(**{**self.options, "costs": costs or None})
 
     def __str__(self) -> str:
@@ -90,6 +111,10 @@ def read_recipe(db: Database, view: Name, definition: str) -> Recipe | None:
         return None
 
 
+def is_of_first_release(definition: str) -> bool:
+    return _START not in definition
+
+
 def _decoded(encoded: str) -> Recipe:
     fields = json.loads(base64.urlsafe_b64decode(encoded))
     *schema, name = map(str, fields["model"])
@@ -99,7 +124,7 @@ def _decoded(encoded: str) -> Recipe:
         query=str(fields["query"]),
         explains=bool(fields["explains"]),
         options=dict(fields["options"]),
-        signature=str(fields["signature"]),
+        stamp=str(fields.get("stamp", "")),
     )
 
 

@@ -37,6 +37,9 @@ class Predicting:
         model, rows = prepared(
             job, None if self.recipe else self._warned, _lasting(job, use, output, self.recipe)
         )
+        if self.recipe and not model.plan.names_classes:
+            # It is not made again when a class comes back, so it has that class's costs already.
+            output = replace(output, costs=self.recipe.costs or None)
         kept = _kept(job, list(source.types) if self.keep is None else source.match_all(self.keep))
         order = source.position if _keeps_order(job, use, few=model.plan.workload.few) else None
         rows = replace(rows, kept=kept, order=order)
@@ -94,19 +97,16 @@ def _lasting(
     if use not in (Use.VIEW, Use.TEXT):
         return None
     check_storable(db.dialect, revision.spec, "--view" if use is Use.VIEW else "--sql")
-    workload = Workload(in_view=use is Use.VIEW, task=Task.EXPLAIN if explains else Task.PREDICT)
+    workload = Workload(task=Task.EXPLAIN if explains else Task.PREDICT)
     if not job.together:
         if use is Use.VIEW:
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
         return parameters.carried(job.store, revision, db.dialect, workload)
     if job.view is None:
         return parameters.following(job.store, revision, "the command that printed this again", workload)
-    model = parameters.following(
-        job.store,
-        revision,
-        f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again",
-        workload,
-    )
     recipe = Recipe.of(job, job.view, output, explains=explains)
     recipe = replace(recipe, options=earlier.options) if earlier else recipe
+    recipe = replace(recipe, stamp=recipe.stamp_for(db.dialect, revision))
+    remedy = f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again"
+    model = parameters.following(job.store, revision, remedy, recipe.workload)
     return replace(model, guard=db.render("rebuild/recipe", guard=model.guard, recipe=str(recipe)))

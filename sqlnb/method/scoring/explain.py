@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand
-from sqlnb.core.types import Family
+from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.axis import MISSING
 from sqlnb.method.kinds.base import cell_name
@@ -19,7 +19,11 @@ EXPLAIN_COLUMNS = ("label", "feature", "value", "contribution")
 
 
 def explain_sql(
-    model: Parameters, rows: Unscored, prefix: str = "", inputs: Mapping[str, Column] | None = None
+    model: Parameters,
+    rows: Unscored,
+    prefix: str = "",
+    inputs: Mapping[str, Column] | None = None,
+    label_type: ColumnType | None = None,
 ) -> Sql:
     """Given the rows' own columns as `inputs`, combinations and derived features are rolled up into those."""
     dialect, spec, whole = model.dialect, model.spec, Family.INTEGER
@@ -53,6 +57,7 @@ def explain_sql(
         shown=shown,
         missing=MISSING,
         features=dialect.rows({"term": whole, "feature": Family.TEXT}, features),
-        labels=labels_sql(dialect, model.labels),
+        labels=labels_sql(dialect, model.labels) if model.plan.names_classes else None,
+        label_type=label_type or spec.label,
         output=names,
     )

@@ -45,7 +45,7 @@ class Workload:
     #: Whether the statement becomes a view or a function, whose reader may want only one row.
     in_view: bool = False
     task: Task = Task.PREDICT
-    #: Whether the result depends on a list of the classes, as one with a column for each does.
+    #: Whether the result has a column for each class.
     names_classes: bool = True
 
 
@@ -60,7 +60,7 @@ class Access(Enum):
 class Shape(StrEnum):
     LONG = "long"  #: joins each row's values to the evidence, and sums by class: long.py
     WIDE = "wide"  #: turns the evidence into a column for each class first: wide.py
-    BY_LABEL = "by label"  #: as the long shape, but with a row for each class to the end
+    BY_LABEL = "by label"  #: as the long shape, but with a row for each class to the end: by_label.py
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,19 @@ class Plan:
     def shape(self) -> Shape:
         """The wide shape costs more to start, and less for each row."""
         workload = self.workload
-        if self.access is Access.FOLLOWING and self.dialect.indexed and not workload.names_classes:
+        # Without an index, each row would read all the evidence.
+        within_row = workload.size == 1 or (self.indexed and workload.in_view)
+        if self.access is Access.FOLLOWING and within_row and not workload.names_classes:
             return Shape.BY_LABEL
         if workload.size is None:
             return Shape.LONG if self.indexed and workload.in_view else Shape.WIDE
         return Shape.LONG if self._long_is_quicker(workload.size) else Shape.WIDE
+
+    @property
+    def names_classes(self) -> bool:
+        """Whether the statement suits only the classes that the model has now."""
+        explains = self.workload.task is Task.EXPLAIN and self.access is Access.FOLLOWING
+        return not (explains or self.shape is Shape.BY_LABEL)
 
     def _long_is_quicker(self, rows: int) -> bool:
         comparisons = rows * len(self.summary.classes) ** 2

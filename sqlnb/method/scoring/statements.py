@@ -1,6 +1,6 @@
 """The statement that scores rows, and the start that `explain` shares with it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, render
@@ -9,7 +9,7 @@ from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.output import Output, check_names
 from sqlnb.method.schema import EVIDENCE, PRIOR
-from sqlnb.method.scoring import constants, long
+from sqlnb.method.scoring import by_label, constants, long
 from sqlnb.method.scoring.parts import ROW_ID, UNSTORED, Addend, Parameters, Unscored, read_from
 from sqlnb.method.scoring.plan import Shape
 from sqlnb.method.scoring.planners import planner
@@ -20,6 +20,9 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     dialect, spec, labels = model.dialect, model.spec, model.labels
     names = output.names(dialect, labels)
     check_names(dialect, rows.kept or (), names.all)
+    label_type = spec.label if typed else ColumnType(Family.TEXT)
+    if model.plan.shape is Shape.BY_LABEL:
+        return by_label_sql(model, rows, output, label_type)
     carried, kept = carried_cells(model, rows)
     relative = not output.scores
     if model.plan.shape is Shape.LONG:
@@ -44,13 +47,37 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         bulk=not model.plan.workload.few and len(addends) * len(labels) <= 500,
         carry=list(carried),
         kept=kept,
-        labels=[
-            expand(dialect, "label_as", dialect.text(label), spec.label if typed else ColumnType(Family.TEXT))
-            for label in labels
-        ],
+        labels=[expand(dialect, "label_as", dialect.text(label), label_type) for label in labels],
         decision=output,
-        costs=None if output.costs is None else _extra_costs(output.costs, labels),
+        costs=output.extra_costs,
         output=names,
+    )
+
+
+def by_label_sql(
+    model: Parameters,
+    rows: Unscored,
+    output: Output,
+    label_type: ColumnType,
+    probabilities: Callable[[Sql, Sql], Sql] | None = None,
+) -> Sql:
+    """`probabilities` gives an aggregate of each class's label and probability, for a last column."""
+    (carried, kept), found = carried_cells(model, rows), by_label.class_rows(model, rows)
+    return statement(
+        "score/by_label",
+        model,
+        rows,
+        cells={**carried, **{name: cell for some in found for name, cell in some.cells.items()}},
+        relations=unstored(model),
+        reread=False,
+        found=found,
+        carry=list(carried),
+        kept=kept,
+        label_type=label_type,
+        decision=output,
+        costs=output.extra_costs,
+        output=output.names(model.dialect, model.labels),
+        probabilities=probabilities,
     )
 
 
@@ -63,15 +90,6 @@ def _stages(model: Parameters, addends: Sequence[Addend]) -> Iterator[tuple[list
         yield [*so_far, *addends[first : first + size]], list(later)
 
 
-def _extra_costs(costs: Mapping[tuple[str, str], float], labels: Sequence[str]) -> list[dict[int, float]]:
-    """For each predicted class and actual one, what the cost adds to the usual 0 or 1."""
-    index = {label: k for k, label in enumerate(labels)}
-    extra: list[dict[int, float]] = [{} for _ in labels]
-    for (actual, predicted), cost in costs.items():
-        extra[index[predicted]][index[actual]] = cost - (actual != predicted)
-    return extra
-
-
 def unstored(model: Parameters) -> dict[Sql, Sql]:
     """The relation of the WITH clause that stands for the evidence, if that is not stored."""
     if model.relation != UNSTORED:
@@ -81,7 +99,8 @@ def unstored(model: Parameters) -> dict[Sql, Sql]:
 
 def statement(template: str, model: Parameters, rows: Unscored, /, **context: object) -> Sql:
     """Render a template that starts with sql/score/rows.sql."""
-    barrier = expand(model.dialect, *(("view_barrier", len(model.labels)) if model.in_view else ("barrier",)))
+    columns = len(model.labels) if model.plan.names_classes else 1
+    barrier = expand(model.dialect, *(("view_barrier", columns) if model.in_view else ("barrier",)))
     return render(
         model.dialect, template, model=model, rows=rows, barrier=Sql(barrier and f" {barrier}"), **context
     )

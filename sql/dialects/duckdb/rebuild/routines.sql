@@ -11,7 +11,7 @@
 {% macro create(routine, body, exists, moved, add) %}
 {% set statement %}
 CREATE {% if exists %}OR REPLACE {% endif %}MACRO {{ dialect.table(routine.name) }}(sqlnb_table) AS TABLE
-WITH {{ d.macro_source() }} AS NOT MATERIALIZED (FROM query_table(sqlnb_table))
+WITH {{ routine.source }} AS NOT MATERIALIZED (FROM query_table(sqlnb_table))
 {% if body.count("(") < 1500 %}
 FROM (
 {{ body }}

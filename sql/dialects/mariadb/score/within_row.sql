@@ -1,27 +1,36 @@
-{# The long shape within a row, as scalar subqueries over the marked lists of text.sql. #}
+{# Lookups within a row, as scalar subqueries over the marked lists of text.sql. #}
 {% from "common/formulas.sql" import token_amount %}
-{% from "score/values.sql" import bases, of_class, own_rows %}
+{% from "score/values.sql" import added, bases, own_rows %}
 
-{% macro _summed(model, values, value, amount=1, based=true) %}
-JSON_MERGE_PRESERVE(JSON_ARRAY({{ amount }}), (SELECT JSON_ARRAY(
-{% for field, k in model.columns.values() %}
-    {{ between(loop, ", ") }}{{ of_class(field, k, based) }}
-{% endfor %}
-) FROM {{ values }} {{ own_rows(model, value) }}{% if based %}{{ bases(model) }}{% endif %}))
-{%- endmacro %}
-
-{% macro sum_cells(model, alias, keys, cells) -%}
+{% macro of_cells(model, keys, cells) -%}
 {% set value %}CASE c.term{% for term, key in keys.items() %} WHEN {{ term }} THEN {{ key.sql }}{% endfor %} END
 {%- endset %}
-{{ _summed(model, own.numbers("term", keys) ~ " AS c", value) }}
+{{ own.numbers("term", keys) }} AS c {{ own_rows(model, value) }}{{ bases(model) }}
 {%- endmacro %}
 
 {% macro tokens(model, rows, term) -%}
 {{ own.marked_list(term.tokens(dialect, term.document(rows.features), repeats=model.in_view)) }}
 {%- endmacro %}
 
-{% macro sum_tokens(model, rows, alias, number, term, list) -%}
-{% set items = own.numbers("term", [number]) ~ " AS c " ~ own.marked_items(list, term.distinct and model.in_view) %}
-{% set amount = token_amount("(SELECT COUNT(*) FROM " ~ items ~ ")", term.length_power) %}
-{{ _summed(model, items, own.marked_token(list), amount, based=term.has_bases) }}
+{% macro _items(model, number, term, list) -%}
+{{ own.numbers("term", [number]) }} AS c {{ own.marked_items(list, term.distinct and model.in_view) }}
+{%- endmacro %}
+{% macro of_tokens(model, number, term, list) -%}
+{{ _items(model, number, term, list) }} {{ own_rows(model, own.marked_token(list)) }}
+{%- if term.has_bases %}{{ bases(model) }}{% endif %}
+{%- endmacro %}
+{% macro added_by_tokens(field, based) %}{{ added(field, based) }}{% endmacro %}
+{% macro token_factor(model, number, term, list) -%}
+{{ token_amount("(SELECT COUNT(*) FROM " ~ _items(model, number, term, list) ~ ")", term.length_power) }}
+{%- endmacro %}
+
+{% macro sum_of(found, field, k) %}SUM(CASE WHEN {{ found.k }} = {{ k }} THEN {{ found.adds[field] }} END){% endmacro %}
+
+{# A JSON array of the factor, and then the sum for each column. #}
+{% macro in_columns(model, found, alias) -%}
+JSON_MERGE_PRESERVE(JSON_ARRAY({{ found.factor or 1 }}), (SELECT JSON_ARRAY(
+{% for field, k in model.columns.values() %}
+    {{ between(loop, ", ") }}{{ sum_of(found, field, k) }}
+{% endfor %}
+) FROM {{ found.rows }}))
 {%- endmacro %}
