@@ -4,6 +4,8 @@
 {{ model.classes() }}
 {% elif step == "values" %}
 {{ model.with_stored(table) }}{{ model.of_values() }}
+{# A reader of one term can then skip the blocks of the others. #}
+ORDER BY c.term ASC
 {% else %}
 {{ model.with_stored(table) }}{{ model.with_sums() }}{{ model.sums(columns, wanted) }}
 {% endif %}
