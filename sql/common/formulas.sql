@@ -14,7 +14,7 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 {% macro impossible() %}{{ -1e300 | double }}{% endmacro %}
 {% macro shown_log(p) %}CASE WHEN {{ p | sql }} > 0 THEN LN({{ p | sql }}) ELSE {{ impossible() }} END{% endmacro %}
 
-{# The log of a normal density, from the columns of smooth/gaussian.sql.
+{# The log of a normal density, from the columns of smooth/bases.sql.
    It is not written as a square: DuckDB gives all squares one hash, and then compares each with every other. #}
 {% macro log_density(x, peak, mean, scale) -%}
 ({{ peak }} - ({{ x }} - {{ mean }}) * {{ scale }} * ({{ x }} - {{ mean }}))

@@ -1,37 +1,48 @@
-{# Returns: every gaussian term with every label: term, label, n, mean, variance, and the column's overall variance.
-   Reads:   state, which is only counts if it is `bare`.
+{# Returns: every gaussian term with every label: term, label, k, weight, n, mean, variance, the column's `overall`
+            variance, and the `magnitude` of its means.
+   Reads:   state. If it is `bare`, it has only counts, and a class without a value has no row.
    With smoothing, a class's variance is at least the overall one over the square of its count, unless the term is of
    format 1, whose row has no `n`. In that count a row is at least 1, however small its weight, so the class's
    'shortfall' is made up. Then the floor is added. A class with no value takes the overall mean and variance.
    Means are averaged as offsets from the least, so that equal ones give a variance of exactly 0. #}
-{% set rows %}(c.n + c.n / k.n * COALESCE(s.n, 0)){% endset %}
-{% set least %}a.variance / CASE WHEN {{ rows }} > 1 THEN {{ rows }} * {{ rows }} ELSE 1 END{% endset %}
+{% from "smooth/by_class.sql" import by_class %}
+{% set rows %}(c.n * c.made_up){% endset %}
+{% set least %}c.overall / CASE WHEN {{ rows }} > 1 THEN {{ rows }} * {{ rows }} ELSE 1 END{% endset %}
+{% set no_number = d.null(Family.FLOAT) %}
+{% set alike %}OVER (PARTITION BY c.term){% endset %}
 SELECT
-    a.term, k.label, COALESCE(c.n, 0) AS n, COALESCE(c.mean, a.mean) AS mean,
+    c.term, c.label, c.k, c.weight, COALESCE(c.n, 0) AS n, COALESCE(c.mean, c.centre) AS mean,
     CASE
-        WHEN c.n IS NULL THEN a.variance
-{% if bare is not defined %}
-        WHEN t.n > 0 AND t.alpha > 0 AND c.m2 / c.n < {{ least }} THEN {{ least }}
-{% endif %}
+        WHEN c.n IS NULL THEN c.overall
+        WHEN c.made_up > 0 AND c.m2 / c.n < {{ least }} THEN {{ least }}
         ELSE c.m2 / c.n
-    END + {{ 1e-9 | double }} * a.variance AS variance,
-    a.variance AS overall
+    END + {{ 1e-9 | double }} * c.overall AS variance,
+    c.overall, c.magnitude
 FROM (
-    SELECT
-        c.term, MAX(c.centre) AS mean,
-        SUM(c.m2 + c.n * (c.mean - c.centre) * (c.mean - c.centre)) / SUM(c.n) AS variance
+    SELECT c.*, SUM(c.m2 + c.n * (c.mean - c.centre) * (c.mean - c.centre)) {{ alike }} / c.total AS overall
     FROM (
-        SELECT c.*, c.anchor + SUM(c.n * (c.mean - c.anchor)) OVER alike / SUM(c.n) OVER alike AS centre
+        SELECT c.*, c.anchor + SUM(c.n * (c.mean - c.anchor)) {{ alike }} / c.total AS centre
         FROM (
-            SELECT c.term, c.n, c.mean, c.m2, MIN(c.mean) OVER (PARTITION BY c.term) AS anchor
-            FROM {{ state }} AS c
-            WHERE c.part = 'count' AND c.mean IS NOT NULL
+            SELECT
+                c.term, c.label, MAX(c.k) AS k, MAX(c.weight) AS weight, MAX(c.made_up) AS made_up,
+                MAX(c.n) AS n, MAX(c.mean) AS mean, MAX(c.m2) AS m2, SUM(MAX(c.n)) {{ alike }} AS total,
+                MIN(MAX(c.mean)) {{ alike }} AS anchor, MAX(ABS(MAX(c.mean))) {{ alike }} AS magnitude
+            FROM (
+                SELECT c.term, c.label, c.n, c.mean, c.m2, -1 AS k, {{ no_number }} AS weight,
+                    {{ no_number }} AS made_up
+                FROM {{ state }} AS c
+                WHERE c.part = 'count' AND c.mean IS NOT NULL
+{% if bare is not defined %}
+                UNION ALL
+                SELECT
+                    t.term, k.label, NULL, NULL, NULL, {{ "k.k" | sql if numbered is defined else -1 }}, t.weight,
+                    CASE WHEN t.n > 0 AND t.alpha > 0 THEN 1 + k.shortfall / k.n END
+                FROM {{ by_class(state, numbered is defined) }} AS k
+                JOIN {{ state }} AS t ON t.part = 'term' AND t.kind = 'gaussian'
+{% endif %}
+            ) AS c
+            GROUP BY c.term, c.label
         ) AS c
-        WINDOW alike AS (PARTITION BY c.term)
     ) AS c
-    GROUP BY c.term
-) AS a
-LEFT JOIN {{ state }} AS t ON t.part = 'term' AND t.term = a.term
-CROSS JOIN (SELECT k.label, k.n FROM {{ state }} AS k WHERE k.part = 'class') AS k
-LEFT JOIN {{ state }} AS s ON s.part = 'shortfall' AND s.label = k.label
-LEFT JOIN {{ state }} AS c ON c.part = 'count' AND c.mean IS NOT NULL AND c.term = a.term AND c.label = k.label
+) AS c
+WHERE c.total > 0

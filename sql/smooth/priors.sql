@@ -1,20 +1,17 @@
-{# Returns: one row a class: label, probability.
+{# Returns: one row a class: the columns of by_class.sql, and its probability.
    Reads:   state. #}
 {% from "common/formulas.sql" import smoothed %}
+{% from "smooth/by_class.sql" import by_class %}
 SELECT
-    k.label,
+    k.*,
     CASE k.kind
         WHEN 'smoothed' THEN {{ smoothed("k.n", "k.total", "k.size", "k.alpha") }}
         WHEN 'empirical' THEN k.n / k.total
         WHEN 'uniform' THEN {{ 1 | double }} / k.size
-        ELSE COALESCE(k.given, 0)
+        ELSE COALESCE(k.given / NULLIF(k.all_given, 0), 0)
     END AS probability
 FROM (
-    SELECT
-        k.label, k.n, p.kind, p.alpha, SUM(k.n) OVER () AS total, COUNT(*) OVER () AS size,
-        g.weight / NULLIF(SUM(g.weight) OVER (), 0) AS given
-    FROM {{ state }} AS k
+    SELECT k.*, p.kind, p.alpha, SUM(k.n) OVER () AS total, COUNT(*) OVER () AS size, SUM(k.given) OVER () AS all_given
+    FROM {{ by_class(state, numbered is defined) }} AS k
     JOIN {{ state }} AS p ON p.part = 'priors'
-    LEFT JOIN {{ state }} AS g ON g.part = 'prior' AND g.label = k.label
-    WHERE k.part = 'class'
 ) AS k

@@ -4,6 +4,10 @@
    If the model is `pruned`, rare values and stop words are left out here. With `dropped`, it gives just those.
    With `listed`, the settings add values that may never have been counted. Each gets a count of 0 with no label. #}
 {% macro seen(method, dropped=false) %}
+{% set terms -%}
+SELECT t.term, t.alpha, t.weight, t.min_count FROM sqlnb_state AS t
+WHERE t.part = 'term' AND t.kind = {{ method | text }}
+{%- endset %}
 (
 {% if pruned %}
     SELECT c.term, c.value, c.label, c.n, c.alpha, c.weight
@@ -23,7 +27,7 @@
 {% else %}
     FROM {{ counts }} AS c
 {% endif %}
-    JOIN sqlnb_state AS t ON t.part = 'term' AND t.term = c.term AND t.kind = {{ method | text }}
+    JOIN ({{ d.many(terms) }}) AS t ON t.term = c.term
     WHERE c.value IS NOT NULL{% if not (pruned or listed) %} AND c.part = 'count' AND c.n > 0{% endif %}
 
 {% if pruned %}

@@ -4,30 +4,34 @@
      documents     the rows of the class that have a document, for a Bernoulli term
      known         the number of the term's values. `size` also has those that the settings call 'unlisted'
    Reads:   sqlnb_state, and `values`, which has the rows of values.sql. #}
-SELECT
-    s.term, t.kind, t.alpha, t.weight, k.label, s.k, k.n, k.share, s.total, s.overall, s.documents, s.known,
-    s.known{% if listed %} + COALESCE(u.n, 0){% endif %} AS size
+{% from "smooth/by_class.sql" import by_class %}
+SELECT c.*, c.known + c.unlisted AS size
 FROM (
     SELECT
-        c.term, c.k, SUM(c.total) AS total, SUM(c.documents) AS documents,
-        SUM(SUM(c.total)) OVER (PARTITION BY c.term) AS overall,
-        {{ d.as_double("SUM(SUM(c.known)) OVER (PARTITION BY c.term)" | sql) }} AS known
+        c.term, MAX(c.kind) AS kind, MAX(c.alpha) AS alpha, MAX(c.weight) AS weight, MAX(c.label) AS label, c.k,
+        MAX(c.n) AS n, MAX(c.n) / SUM(MAX(c.n)) OVER alike AS share,
+        SUM(c.total) AS total, SUM(SUM(c.total)) OVER alike AS overall, SUM(c.documents) AS documents,
+        {{ d.as_double("SUM(SUM(c.known)) OVER alike" | sql) }} AS known, SUM(SUM(c.unlisted)) OVER alike AS unlisted
     FROM (
-        SELECT c.term, c.k, SUM(c.n) AS total, 0 AS documents, COUNT(c.shared) AS known
+        SELECT t.term, k.k, t.kind, t.alpha, t.weight, k.label, k.n, 0 AS total, 0 AS known, 0 AS documents,
+            0 AS unlisted
+        FROM {{ by_class("sqlnb_state" | sql, true) }} AS k
+        JOIN sqlnb_state AS t ON t.part = 'term' AND t.kind <> 'gaussian'
+        UNION ALL
+        SELECT c.term, c.k, NULL, NULL, NULL, NULL, NULL, SUM(c.n), COUNT(c.shared), 0, 0
         FROM {{ values }} AS c
         WHERE c.part = 'count' AND c.evidence IS NOT NULL
         GROUP BY c.term, c.k
+{% if "bernoulli" in methods %}
         UNION ALL
-        SELECT c.term, c.k, 0, c.n, 0 FROM sqlnb_state AS c WHERE c.part = 'count'
+        SELECT c.term, c.k, NULL, NULL, NULL, NULL, NULL, 0, 0, c.n, 0 FROM sqlnb_state AS c WHERE c.part = 'count'
+{% endif %}
+{% if listed %}
         UNION ALL
-        SELECT t.term, k.k, 0, 0, 0 FROM sqlnb_state AS t JOIN sqlnb_state AS k ON t.part = 'term' AND k.part = 'class'
+        SELECT u.term, -1, NULL, NULL, NULL, NULL, NULL, 0, 0, 0, u.n FROM sqlnb_state AS u WHERE u.part = 'unlisted'
+{% endif %}
     ) AS c
     GROUP BY c.term, c.k
-) AS s
-JOIN sqlnb_state AS t ON t.part = 'term' AND t.term = s.term
-JOIN (SELECT k.label, k.k, k.n, k.n / SUM(k.n) OVER () AS share FROM sqlnb_state AS k WHERE k.part = 'class') AS k
-    ON k.k = s.k
-{% if listed %}
-LEFT JOIN sqlnb_state AS u ON u.part = 'unlisted' AND u.term = s.term
-{% endif %}
-WHERE s.known > 0
+    WINDOW alike AS (PARTITION BY c.term)
+) AS c
+WHERE c.known > 0 AND c.k >= 0

@@ -4,6 +4,7 @@
    The complement model's probability is of the value's count in the other classes. #}
 {% import "smooth/model.sql" as model with context %}
 {% from "common/formulas.sql" import no_density, no_value %}
+{% set bases %}SELECT * FROM sqlnb_bases AS b WHERE b.part = 'base'{{ d.barrier() }}{% endset %}
 {{ model.with_values(settings) }}{{ model.with_sums() }}, {{ model.with_relation("sqlnb_bases", model.bases()) }}
 SELECT
     w.term, {{ d.as_text("w.value" | sql) }}{% if uncollated %} COLLATE "default"{% endif %} AS value,
@@ -29,12 +30,7 @@ FROM (
             WHERE v.evidence IS NOT NULL
             GROUP BY v.term, v.value
         ) AS v
-        JOIN (
-            SELECT b.*, t.kind
-            FROM sqlnb_bases AS b
-            JOIN sqlnb_state AS t ON t.part = 'term' AND t.term = b.term
-            WHERE b.part = 'base'{{ d.barrier() }}
-        ) AS b ON b.term = v.term
+        JOIN ({{ d.many(bases) }}) AS b ON b.term = v.term
         UNION ALL
         SELECT c.term, c.value, c.label, c.n, NULL, NULL, NULL, c.evidence, c.zeros
         FROM {{ values }} AS c
