@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from inspect import signature
-from typing import TYPE_CHECKING, Any, TextIO, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TextIO, Unpack, overload
 
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
@@ -263,20 +263,36 @@ class Model:
         change(self._handle, named_rows(rows, self.forget).check(), -1, again=again)
         return self
 
+    @overload
     def refresh(
         self,
         *,
         priors: str | Mapping[Any, float] | None = None,
         replace: bool = False,
+        sql: Literal[False] = False,
         **rows: Unpack[InputKeywords],
-    ) -> "Model":
+    ) -> "Model": ...
+    @overload
+    def refresh(self, *, replace: bool = False, sql: Literal[True]) -> str: ...
+    def refresh(
+        self,
+        *,
+        priors: str | Mapping[Any, float] | None = None,
+        replace: bool = False,
+        sql: bool = False,
+        **rows: Unpack[InputKeywords],
+    ) -> "Model | str":
         """Count the model's table or query again, or these rows in its place, with the same terms and weights.
 
-        Counts that came from elsewhere are dropped only with `replace`.
+        Counts that came from elsewhere are dropped only with `replace`. With `sql`, nothing is changed, and the
+        script that does the same whenever it is run is returned.
         """
-        from sqlnb.jobs.refresh import refresh
+        from sqlnb.jobs.refresh import refresh, refresh_sql
 
-        refresh(self._handle, named_rows(rows, self.refresh), priors, replace_counts=replace)
+        named = named_rows(rows, self.refresh)
+        if sql:
+            return refresh_sql(self._handle, named, priors, replace_counts=replace)
+        refresh(self._handle, named, priors, replace_counts=replace)
         return self
 
     def copy(self, model: str, *, replace: bool = False) -> "Model":
@@ -325,7 +341,7 @@ class Model:
         return text
 
     def drop(self) -> None:
-        """Drop the model's table, views and macro."""
+        """Drop the model's table, views and routines."""
         with self._handle.databases.store.session(write=True) as db:
             write.drop(db, self._handle.revision.names)
 

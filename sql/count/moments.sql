@@ -3,7 +3,7 @@
    VAR_POP takes no weights and not every engine has it; then the deviations are summed in a second pass. #}
 {% set shifted %}
 (SELECT r.label, r.w
-    {%- for term, centre in centres.items() %}, r.x{{ term }} - {{ centre | double }} AS x{{ term }}{% endfor %}
+    {%- for term, centre in centres.items() %}, r.x{{ term }} - {{ centre }} AS x{{ term }}{% endfor %}
  FROM ({{ rows }}) AS r{% if two_passes %}{{ d.barrier() }}{% endif %})
 {%- endset %}
 {% set moments %}
@@ -40,7 +40,7 @@
 {% set columns = {"n": [], "mean": [], "m2": []} %}
 {% for t, centre in centres.items() %}
     {% set n %}r.n{{ t }}{% endset %}
-    {% set mean %}r.mean{{ t }} + {{ centre | double }}{% endset %}
+    {% set mean %}r.mean{{ t }} + {{ centre }}{% endset %}
     {% set m2 %}r.m2{{ t }}{% endset %}
     {% do columns.n.append(d.as_double(n)), columns.mean.append(mean), columns.m2.append(m2) %}
 {% endfor %}

@@ -1,6 +1,6 @@
 {# Returns: for the commonest starts of some written times: how many cells have each, and the first and last of them.
    Six characters hold a day and a month, so there are few starts, and no cell has to be parsed. #}
-SELECT COUNT(*) AS n, MIN(r.x), MAX(r.x)
+SELECT COUNT(*) AS n, MIN(r.x) AS least_text, MAX(r.x) AS greatest_text
 FROM (
     {% call(source) scan(source, d.barrier()) %}
     SELECT {{ d.as_text(d.start_of(d.as_text(d.trim_time(d.time_string(cell))), 60)) }} AS x FROM {{ source }} AS src

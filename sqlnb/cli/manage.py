@@ -37,7 +37,7 @@ def models(format: o.Formatted = None, db: o.Db = o.DEFAULT_DB, store: o.Store =
 
 
 def drop(*, name: o.Named = None, address: o.Address) -> None:
-    """Drop a model's table, views and macro, and nothing else."""
+    """Drop a model's table, views and routines, and nothing else."""
     note(f"Dropped model {sqlnb.drop(address.store or address.db, address.named(name).model)}.")
 
 

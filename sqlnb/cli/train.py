@@ -37,6 +37,9 @@ else:
     ModelOptions = make_dataclass("ModelOptions", [_option(name, _HINTS[name]) for name in FLAGS])
 
 
+Script = Annotated[bool, Option("--sql", help="Print the statements, and change nothing.")]
+
+
 def train(
     *,
     path: o.File = None,
@@ -44,7 +47,7 @@ def train(
     options: ModelOptions,
     model: Annotated[str | None, Option(metavar="NAME", help="Default: <table>_nb.")] = None,
     replace: o.Replace = False,
-    sql: Annotated[bool, Option("--sql", help="Print the statements, and change nothing.")] = False,
+    sql: Script = False,
     db: o.Db = o.DEFAULT_DB,
     store: o.Store = None,
 ) -> None:
@@ -103,7 +106,7 @@ def update(
     priors: Priors = None,
     address: o.Address,
 ) -> None:
-    """Add rows to a model, or change its alpha or priors. With neither, rebuild its macro."""
+    """Add rows to a model, or change its alpha or priors. With neither, rebuild its routines."""
     loaded, named = o.load_with_rows(values, rows, address, required=False)
     say(f"Updated {headline(loaded.update(alpha=alpha, priors=priors, again=again, **named))}")
 
@@ -126,11 +129,17 @@ def refresh(
     rows: o.InputOptions,
     priors: Priors = None,
     replace: Annotated[bool, Option("--replace", help="Drop the counts that came from elsewhere.")] = False,
+    sql: Script = False,
     address: o.Address,
 ) -> None:
     """Count a model's table or query again, with the same terms and weights."""
     named = rows.keywords(path, required=False)
-    say(f"Refreshed {headline(address.load().refresh(priors=priors, replace=replace, **named))}")
+    keywords: dict[str, Any] = {"priors": priors, "replace": replace, "sql": sql}
+    refreshed = address.load().refresh(**named, **keywords)
+    if sql:
+        print(refreshed)
+    else:
+        say(f"Refreshed {headline(refreshed)}")
 
 
 def headline(model: "Model") -> str:

@@ -5,11 +5,13 @@ a `Connector`, which opens a `Database`.
 """
 
 from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from sqlnb.core.dialect import Dialect
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.types import Name
 from sqlnb.engines.predictions import PredictionWriter
 from sqlnb.engines.publishing import ModelWriter
 from sqlnb.engines.session import Session
@@ -17,6 +19,21 @@ from sqlnb.engines.session import Session
 
 class Database(ModelWriter, PredictionWriter):
     """A session that can also write models and predictions."""
+
+    def script_settings(self, *, reads_query: bool) -> Mapping[str, str | int]:
+        """The settings under which a script or procedure reads rows as this session does, whoever runs it.
+
+        `reads_query` says that it runs a user's query or view, which may depend on more of them.
+        """
+        return {}
+
+    def lock_name(self, table: Name) -> str:
+        """What `lock` calls its lock, for a script or procedure to take."""
+        return self.dialect.table(table)
+
+    def recoverable(self) -> AbstractContextManager[None]:
+        """For a block of reads, after whose failure the session carries on."""
+        return nullcontext()
 
 
 class ReadConnector(ABC):

@@ -34,6 +34,8 @@ class Publication:
     erase: bool = False
     #: A condition that every row of the model table meets which is to differ. The others stay in place.
     changed: Sql | None = None
+    #: Whether `inserts` are a script's, which lock the model and clear its table themselves.
+    scripted: bool = False
 
     @property
     def live(self) -> bool:
@@ -59,7 +61,7 @@ class ModelWriter(Writer):
         table = self.dialect.table(model.table)
         statements = []
         if self.among(model.table, model.existing):
-            statements.append(self.clearing(table, model.changed))
+            statements += [] if model.scripted else [self.clearing(table, model.changed)]
             present = model.columns if model.views_current else dict(self.describe(table, model.table))
             statements += self.adding_columns(model, present)
         else:

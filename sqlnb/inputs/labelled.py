@@ -5,7 +5,7 @@ import statistics
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from sqlnb.core.render import render
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import Column
-from sqlnb.method.counting import TrainingRows, rows_sql
+from sqlnb.method.counting import TrainingRows, counted_columns, rows_sql
 from sqlnb.method.kinds import Gaussian, Text
 from sqlnb.method.spec import Spec
 
@@ -43,12 +43,13 @@ class Labelled:
     weight: Column | None
     #: The features, or the candidates for them.
     columns: Mapping[str, Column]
+    #: About how many classes there are, if that is known without reading every label.
+    known_classes: int = field(default=0, kw_only=True)
 
     @classmethod
     def for_model(cls, source: Source, spec: Spec) -> "Labelled":
         """More rows for a model that exists, read the way it reads them."""
-        weight = {spec.weight: Reading.NUMBER} if spec.weight else {}
-        columns = source.read({**spec.inputs, spec.target: spec.label_reading, **weight})
+        columns = source.read(counted_columns(spec))
         features = spec.derive(columns)
         return cls(source, columns[spec.target], columns[spec.weight] if spec.weight else None, features)
 
@@ -77,8 +78,9 @@ class Labelled:
                 used.append(Sql(f"{column.unbounded} AS {alias}"))
                 columns[name] = replace(column, cast=cell)
         kept = dict.fromkeys(self.source.kept(column.name) for column in read)
+        dialect = self.source.db.dialect
         return TrainingRows(
-            self.source.db.dialect,
+            dialect,
             self.source.relation,
             self.source.volatile or bool(used),
             self.label,
@@ -87,7 +89,9 @@ class Labelled:
             used=[*kept, *used],
             classes=self.count_classes(),
             distinct={name: self.distinct(name) for name in columns},
-            centres={t.column: self.centre(t.column) for t in spec.terms if isinstance(t, Gaussian)},
+            centres={
+                t.column: dialect.double(self.centre(t.column)) for t in spec.of_kind(Gaussian).values()
+            },
             scan_width=self.scan_width if self.scan_width and self._are_few else 0,
             long=[t.column for t in spec.terms if isinstance(t, Text) and self._is_long(t.column)],
         )
@@ -163,7 +167,7 @@ class Labelled:
 
     def count_classes(self) -> int:
         """How many there are. Too many are refused here, before anything is counted by class."""
-        return self._classes
+        return self.known_classes or self._classes
 
     @cached_property
     def _classes(self) -> int:

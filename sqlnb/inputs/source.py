@@ -175,11 +175,25 @@ class Source:
         In place of a Reading, "label" and "category" tell a file to leave values as they were typed.
         Rows that are read with a "label" are about to be counted.
         """
-        names = {name: self.match(name) for name in wanted}
-        found = self._values({names[name]: how for name, how in wanted.items()})
-        columns = {name: self._column(actual, *found[actual], wanted[name]) for name, actual in names.items()}
+        columns = self._columns(wanted)
         self._check_words(columns.values(), counted=self.counted or "label" in wanted.values())
         return columns
+
+    def holding_words(self, wanted: Mapping[str, Reading]) -> list[Sql]:
+        """Conditions on a row that `read` would refuse to count, for a statement that reads the rows later."""
+        any_value = not self.db.dialect.typed_columns
+        words = [
+            self._word(column)
+            for column in self._columns(wanted).values()
+            if _may_hold_words(column, True)
+            or (any_value and column.reading in (Reading.NUMBER, Reading.BOOLEAN))
+        ]
+        return [self.db.expand("any_present", some) for some in chunked(words, self.db.dialect.max_joins)]
+
+    def _columns(self, wanted: Mapping[str, Reading | str | None]) -> dict[str, Column]:
+        names = {name: self.match(name) for name in wanted}
+        found = self._values({names[name]: how for name, how in wanted.items()})
+        return {name: self._column(actual, *found[actual], wanted[name]) for name, actual in names.items()}
 
     def _column(self, name: str, kind: ColumnType, value: Sql, how: Reading | str | None) -> Column:
         column = Column(self.db.dialect, name, kind, value, string_if=False if name in self.numbers else None)

@@ -1,6 +1,7 @@
 """Looks for dates and JSON in new rows that a model would misread, or take for missing."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from sqlnb.core.errors import listing, warn
 from sqlnb.core.types import Reading, WrittenTimeType
@@ -16,10 +17,18 @@ def check_derived(source: Source, spec: Spec) -> Source:
     for name, reading in spec.inputs.items():
         if reading is Reading.JSON:
             _check_json(source, name)
+    for name, column, notation in written_times(source, spec):
+        _check_dates(source, name, column, notation)
+    return source
+
+
+def written_times(source: Source, spec: Spec) -> Iterator[tuple[str, Column, str]]:
+    """The name, column and notation of each time that the model reads, and that is a string here."""
     notations = {part.column: part.notation for part in spec.derived.values() if isinstance(part, TimePart)}
     for name, notation in notations.items():
-        _check_dates(source, name, _as_it_is(source, spec, name), notation)
-    return source
+        column = _as_it_is(source, spec, name)
+        if not column.type.dated or isinstance(column.type, WrittenTimeType):
+            yield name, column, notation
 
 
 def _as_it_is(source: Source, spec: Spec, name: str) -> Column:
@@ -41,8 +50,6 @@ def _check_json(source: Source, name: str) -> None:
 
 
 def _check_dates(source: Source, name: str, column: Column, notation: str) -> None:
-    if column.type.dated and not isinstance(column.type, WrittenTimeType):
-        return
     cells = Counter[str]()
     for n, *ends in source.db.query("inputs/time_starts", source=source.relation, cell=column.value):
         cells[next((text for text in ends if parse_time(text, notation)), ends[0])] += n

@@ -32,7 +32,7 @@ def batch_of(source: Source, spec: Spec, db: Session, counts: Sql) -> Batch:
 
 
 def history_of(db: Database, revision: Revision) -> History:
-    """A model that lists no batch, such as a live one or one of format 1, is one batch of all its counts."""
+    """A model lists no batch if it is live, of format 1 or counted by SQL. Then all its counts are one batch."""
     spec, history = revision.spec, revision.spec.history
     if history.batches:
         return history
@@ -103,6 +103,8 @@ def was_counted(job: Job, n: float | None) -> bool:
         return True
     if spec.weight and spec.weight.lower() not in map(str.lower, source.types):
         return False
+    if not (history.batches or spec.live or history.unlisted):
+        history = history_of(job.store, job.revision)
     if not any(n is None or spec.weight or batch.n == n for batch in history.batches):
         return False
     counts = Sql(f"({count_sql(Labelled.for_model(source, spec).to_count(spec), spec)})")

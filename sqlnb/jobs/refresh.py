@@ -5,20 +5,22 @@ from dataclasses import replace
 
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Reading
-from sqlnb.engines.base import Database
-from sqlnb.engines.session import Session
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.opening import open_for_model
-from sqlnb.inputs.source import Input, Source, look_up
-from sqlnb.jobs import origin
+from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs import origin, refusals, routines
 from sqlnb.jobs.batches import batch_of
+from sqlnb.jobs.recount import Recount, can_recount, rows_as_counted, whole_script
+from sqlnb.jobs.storable import check_storable
 from sqlnb.jobs.train import counted
-from sqlnb.jobs.update import Priors, combined, rebuild_live, with_room_for, without_lost_classes
+from sqlnb.jobs.update import Priors, combined, rebuild_live, with_room_for
 from sqlnb.jobs.write import write
 from sqlnb.method.priors import parse_priors
+from sqlnb.method.recounting import COUNTING, without_lost_classes
 from sqlnb.store import catalog
 from sqlnb.store.handle import Handle
-from sqlnb.store.revision import Revision, usable
+from sqlnb.store.macro import Macro
+from sqlnb.store.revision import Revision, read_header, usable
 from sqlnb.store.summarise import summarise
 
 
@@ -32,7 +34,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
         if old.spec.live:
             handle.revision = rebuild_live(claim, usable(old), changed=bool(rows.given) or priors is not None)
             return
-        named, spec = rows.check() if rows.given else _recorded(store, db, old), old.spec
+        named, spec = rows.check() if rows.given else origin.recorded_rows(store, db, old), old.spec
         with open_for_model(db, named, spec, old.labels) as opened:
             source = opened if rows.given else replace(opened, description=spec.source)
             if not replace_counts:
@@ -48,33 +50,44 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
                 if Reading.of(labelled.label.type.family) is spec.label_reading:
                     spec = replace(spec, label=labelled.label.type)
                 spec = with_room_for(spec, old.labels, summary, [labelled.label.type], store.dialect.engine)
-                spec = without_lost_classes(spec, summary)
+                spec = without_lost_classes(spec, summary.classes)
                 if priors is not None:
                     spec = replace(spec, priors=parse_priors(priors, spec.label_reading))
-                revision = write(claim, spec, counts, summary, vouch=bool(rows.given))
+                revision = write(claim, spec, counts, summary, vouch=bool(rows.given), rows=labelled)
     handle.revision = revision
 
 
-def _recorded(store: Database, db: Session, revision: Revision) -> Input:
-    query = revision.spec.history.query
-    if table := origin.recorded_table(db, revision, together=db is store):
-        if look_up(db, origin.quoted(table))[0] is None:
-            raise SqlnbError(
-                f"Model {revision.name!r} was trained on {str(table)!r}, and there is no such table now.",
-                "Name the rows with --table, --query or --file, and pass --replace.",
-            )
-        return Input(table=origin.quoted(table))
-    if query and origin.is_vouched_for(store, revision):
-        return Input(query=query)
-    if query:
+def refresh_sql(handle: Handle, rows: Input, priors: Priors | None, *, replace_counts: bool) -> str:
+    """The script that does what `refresh` would at the time when it is run. Nothing is changed."""
+    if rows.given or priors is not None or handle.databases.store is not handle.databases.tables:
         raise SqlnbError(
-            f"The query of model {revision.name!r} was not given by this user, so it is not run with this user's rights.",
-            f"If you trust it, give it with --query. It is: {query}",
+            "A script counts a model's own table or query, in the model's database, with the priors that it has.",
+            "Leave out --sql, or else --table, --query, --file, --priors and --store.",
         )
-    raise SqlnbError(
-        f"Model {revision.name!r} was made from {revision.spec.source}, and has no table or query here to count again.",
-        "Name the rows with --table, --query or --file.",
-    )
+    with handle.databases.store.session() as db:
+        revision = handle.current(db)
+        spec, table = revision.spec, revision.names.table
+        if spec.live:
+            raise SqlnbError(
+                f"Model {revision.name!r} is live: it counts its table whenever it is read.",
+                "Leave out --sql.",
+            )
+        if not can_recount(db):
+            raise SqlnbError(
+                f"{db.dialect.engine} has no transactions, so a script could leave half a model.",
+                "Leave out --sql.",
+            )
+        check_storable(db.dialect, spec, "--sql")
+        if not replace_counts:
+            _check_nothing_is_lost(revision, None)
+        with rows_as_counted(db, revision) as labelled:
+            # The spec's own signature differs from the header's once SQL has dropped a class whose prior was 0.
+            signature = read_header(db, table).get(COUNTING, "")
+            guards = refusals.of_model(
+                db.dialect, db.dialect.table(table), signature, replace_counts=replace_counts
+            )
+            recount = Recount(labelled, spec, table, list(guards)).script()
+        return whole_script(db, [recount, *routines.script(db, revision, only=Macro)])
 
 
 def _check_nothing_is_lost(revision: Revision, named: Source | None) -> None:

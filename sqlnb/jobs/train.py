@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 
 from sqlnb.choose.design import TARGET_NAMES, Design, design_model
 from sqlnb.choose.profile import is_categorical
@@ -21,7 +22,9 @@ from sqlnb.inputs.source import Input, Source
 from sqlnb.jobs import routines
 from sqlnb.jobs.batches import batch_of
 from sqlnb.jobs.leaks import warn_of_leaks
-from sqlnb.jobs.origin import trained_on
+from sqlnb.jobs.origin import trained_on, vouching
+from sqlnb.jobs.recount import Recount, can_recount, whole_script
+from sqlnb.jobs.refusals import unless_header
 from sqlnb.jobs.spellings import warn_of_spellings
 from sqlnb.jobs.storable import check_storable
 from sqlnb.jobs.write import write
@@ -31,9 +34,10 @@ from sqlnb.method.schema import COUNTS, ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check, check_size
 from sqlnb.store import catalog
+from sqlnb.store.catalog import Claim
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Job
-from sqlnb.store.publish import publish_sql
+from sqlnb.store.publish import publication, views_current
 from sqlnb.store.revision import Revision
 from sqlnb.store.summarise import summarise
 
@@ -61,7 +65,8 @@ def train(
                 summary = summarise(store, design.spec, counts)
         batch = None if options.live else batch_of(source, design.spec, store, counts)
         spec = trained_on(_with_notations(design.spec, source), rows, source, batch, store, claim.names)
-        revision = write(claim, spec, _definition(design) if options.live else counts, summary, vouch=True)
+        stored = _definition(design) if options.live else counts
+        revision = write(claim, spec, stored, summary, vouch=True, rows=design.rows)
         warn_of_leaks(store, counts, spec, summary, design.rows)
         warn_of_spellings(Job(store, revision, source))
         return revision
@@ -79,20 +84,31 @@ def train_sql(
         db.private = False  # The statements will run where users can read the model.
         claim = catalog.claim(db, _model_name(model, rows, source, db), replace=replace, lock=False)
         design = _design(source, rows, options, db, guess=False)
-        counts = _definition(design)
-        summary = summarise(
-            db,
-            design.spec,
-            Sql(f"({count_sql(design.rows.to_count(design.spec), design.spec)})"),
-            sizes=False,
-        )
-        check(design.spec, summary)
         spec = trained_on(design.spec, rows, source, None, db, claim.names)
-        statements, revision = publish_sql(claim, spec, counts, summary)
-        statements += routines.script(db, revision)
-        if db.dialect.transactional_ddl:
-            statements = [Sql("BEGIN"), *statements, Sql("COMMIT")]
-        return "\n\n".join(f"{statement};" for statement in statements if statement)
+        counts = Sql(f"({count_sql(design.rows.to_count(spec), spec)})")
+        summary = summarise(db, spec, counts, sizes=False)
+        check(spec, summary)
+        # A live model stores no counts. Where there are no transactions, one statement makes a new table of them.
+        if recounts := not spec.live and can_recount(db):
+            check_storable(db.dialect, spec, "--sql")
+            script = partial(_training_script, claim, spec, design.rows)
+            ready, revision = publication(claim, spec, counts, summary, script=script)
+        else:
+            ready, revision = publication(claim, spec, _definition(design), summary)
+        statements = db.publish_statements(ready)
+        statements += vouching(db, claim.names, spec.history.query) + routines.script(
+            db, revision, design.rows
+        )
+        return whole_script(db, statements, recounts=recounts)
+
+
+def _training_script(claim: Claim, spec: Spec, rows: Labelled, table: Sql, settling: list[Sql]) -> Sql:
+    db, name = claim.db, claim.names.table
+    # A script that leaves the views as they are is right only while they are these.
+    keeps_views = views_current(claim, spec)
+    guards = [unless_header(db.dialect, table, "views", claim.header["views"])] if keeps_views else []
+    settling = [db.expand("clear", table), *settling]
+    return Recount(rows, spec, name, guards, settling, None if keeps_views else table).script()
 
 
 @contextmanager

@@ -27,6 +27,7 @@ from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.lookup import Lookup
 from sqlnb.method.priors import parse_priors
 from sqlnb.method.python_values import read_row
+from sqlnb.method.recounting import without_lost_classes
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
@@ -108,7 +109,7 @@ def change(
         if sign < 0:
             _check_subtraction(store, counts, old, summarise(store, spec, parts[-1][0], sizes=False))
             _check_remainder(old, summary)
-            spec = without_lost_classes(spec, summary)
+            spec = without_lost_classes(spec, summary.classes)
         spec = with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
         revision = write(
             claim, spec, counts, summary, erase=sign < 0, changed=some.condition if some else None
@@ -181,17 +182,6 @@ def _check_remainder(old: Revision, left: Summary) -> None:
             f"Forgetting these rows would leave model {old.name!r} with {rest}, so nothing was forgotten.",
             "Keep rows of at least two classes, or remove the whole model with `sqlnb drop`.",
         )
-
-
-def without_lost_classes(spec: Spec, summary: Summary) -> Spec:
-    def kept(by_label: Mapping[str, float]) -> dict[str, float]:
-        return {label: x for label, x in by_label.items() if label in summary.classes}
-
-    return replace(
-        spec,
-        offsets=kept(spec.offsets),
-        priors=spec.priors if isinstance(spec.priors, str) else kept(spec.priors),
-    )
 
 
 def with_room_for(

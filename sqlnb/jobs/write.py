@@ -6,7 +6,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs import routines, views
-from sqlnb.jobs.origin import drop_query_view, vouch_for_query
+from sqlnb.jobs.origin import drop_query_view, vouching
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
@@ -35,8 +35,8 @@ def write(
         views.rebuild(claim.db, revision, stale)
         had_query = json.loads(claim.header.get("spec", "{}")).get("history", {}).get("query")
         if spec.history.query if vouch else had_query and not spec.history.query:
-            vouch_for_query(claim.db, claim.names, spec.history.query)
-        routines.remake(claim.db, revision, rows)
+            claim.db.run(vouching(claim.db, claim.names, spec.history.query))
+        routines.remake(claim, revision, rows)
     return revision
 
 
@@ -44,7 +44,7 @@ def rebuild(claim: Claim, revision: Revision) -> None:
     """Make again what was written for a model's classes, as a live one's may change without a write."""
     with claim.db.indivisible():
         views.rebuild(claim.db, revision, views.stale_views(claim, revision))
-        routines.remake(claim.db, revision)
+        routines.remake(claim, revision)
 
 
 def drop(db: Database, names: ModelNames) -> None:

@@ -8,7 +8,7 @@ from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.render import render
-from sqlnb.core.types import Family
+from sqlnb.core.types import Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting
 from sqlnb.method.spec import Spec
@@ -19,6 +19,12 @@ def bad_weights(column: str | None) -> SqlnbError:
         f"The weight {column!r} is negative, NULL or not finite in some rows.",
         "Mend them, or leave them out with a --query.",
     )
+
+
+def counted_columns(spec: Spec) -> dict[str, Reading]:
+    """The columns that labelled rows must have, and how each is read."""
+    weight = {spec.weight: Reading.NUMBER} if spec.weight else {}
+    return {**spec.inputs, spec.target: spec.label_reading, **weight}
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class TrainingRows:
     classes: int
     #: For each feature, about how many distinct values it has; for each gaussian, a typical number.
     distinct: Mapping[str, int]
-    centres: Mapping[str, float]
+    centres: Mapping[str, Sql]
     #: As in `Counting`.
     scan_width: int
     long: Collection[str]

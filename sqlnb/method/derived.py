@@ -30,7 +30,7 @@ _TIME = re.compile(
     r"(?:((?:[01]\d|2[0-3]):\d\d)(?::[0-5]\d(?:\.\d+)?)?(?: ?(Z|[-+][01]\d(?::?[0-5]\d)?))?)?",
     re.ASCII,
 )
-_OTHER_ORDER = {"dmy": "mdy", "mdy": "dmy"}
+OTHER_ORDER = {"dmy": "mdy", "mdy": "dmy"}
 #: Both halves of a character beyond U+FFFF, as JSON escapes them, or else one half alone.
 _SURROGATE = re.compile(r"\\ud(?:[89ab]..\\ud[c-f]|(?P<lone>[89a-f]))", re.IGNORECASE)
 #: What no engine's JSON path can be trusted to hold.
@@ -136,7 +136,7 @@ def time_sql(column: Column, notation: str) -> Sql:
 
 def in_other_order(text: str, notation: str) -> bool:
     """Whether this is a time only with its day and month exchanged, as 05/31/2024 is in "dmy"."""
-    other = _OTHER_ORDER.get(notation)
+    other = OTHER_ORDER.get(notation)
     return bool(other and not parse_time(text, notation) and parse_time(text, other))
 
 
@@ -147,7 +147,7 @@ def shows_other_order(cells: Mapping[str, int], notation: str) -> str | None:
     """
     if not (against := [text for text in cells if in_other_order(text, notation)]):
         return None
-    agreeing = sum(n for text, n in cells.items() if in_other_order(text, _OTHER_ORDER[notation]))
+    agreeing = sum(n for text, n in cells.items() if in_other_order(text, OTHER_ORDER[notation]))
     return min(against) if 9 * sum(cells[text] for text in against) >= agreeing else None
 
 

@@ -51,6 +51,9 @@ class History:
     unlisted: bool = True
     #: The rows that have been taken out, and not added since, oldest first.
     forgotten: tuple[Batch, ...] = ()
+    #: A fingerprint of the types that the table or query had in the columns that were counted. It is empty unless
+    #: the rows are in the model's own database, where SQL can count them again.
+    column_types: str = ""
 
     @property
     def batches(self) -> tuple[Batch, ...]:
@@ -82,6 +85,10 @@ class History:
                 return replace(self, added=self.added[:i] + self.added[i + 1 :])
         return replace(self, trained=None) if self.trained and batch.same_rows(self.trained) else self
 
+    def recounted(self, time: str) -> "History":
+        """Once SQL has counted the table or query again. It lists no batch, so all the model's counts are one."""
+        return replace(self, time=time, trained=None, added=(), unlisted=False, forgotten=())
+
     def moved(self) -> "History":
         """For a file: in another database every count has come from elsewhere, and no query is to be run."""
         return History(self.time, self.table).adding(*self.batches).remembering(*self.forgotten)
@@ -90,7 +97,9 @@ class History:
     def from_json(cls, stored: Mapping[str, Any]) -> "History":
         """Raises TypeError or ValueError unless each field is of its sort."""
         given = cls(**stored)
-        if not all(isinstance(text, str) for text in (given.time, given.query, *given.table)):
+        if not all(
+            isinstance(text, str) for text in (given.time, given.query, given.column_types, *given.table)
+        ):
             raise TypeError("the source is not named by strings")
         if given.time:
             datetime.fromisoformat(given.time)

@@ -1,7 +1,7 @@
 """Writes one whole revision of a model, under a name that has been claimed."""
 
 import json
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import replace
 from functools import cache, partial
 from secrets import token_hex
@@ -12,6 +12,7 @@ from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.publishing import Publication
+from sqlnb.method import recounting
 from sqlnb.method.schema import SETTINGS, SPELLINGS, STATE
 from sqlnb.method.smoothing import Smoothing, aliases_sql, filling, inserting, whole_sql
 from sqlnb.method.spec import Spec
@@ -32,17 +33,14 @@ def state_of(
     )
 
 
-def _inserts(
-    db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, changed: Sql | None, table: Sql
-) -> list[Sql]:
-    """The same rows as the statements that put them in a table."""
+def _settling(db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, table: Sql) -> list[Sql]:
+    """The statements that put in a table those of the rows that Python gives: the settings and the aliases."""
     dialect = db.dialect
     given = [
         (SETTINGS, settings_sql(dialect, spec, header)),
         (SPELLINGS, aliases_sql(dialect, spec, aliases_of(db, spec, counts))),
     ]
-    inserts = [inserting(dialect, table, columns, select) for columns, select in given if select]
-    return inserts + filling(dialect, spec, table, counts, changed)
+    return [inserting(dialect, table, columns, select) for columns, select in given if select]
 
 
 def draft(claim: Claim, spec: Spec, summary: Summary) -> Revision:
@@ -70,9 +68,18 @@ def views_current(claim: Claim, spec: Spec) -> bool:
 
 
 def publication(
-    claim: Claim, spec: Spec, counts: Sql, summary: Summary, changed: Sql | None = None
+    claim: Claim,
+    spec: Spec,
+    counts: Sql,
+    summary: Summary,
+    changed: Sql | None = None,
+    *,
+    script: Callable[[Sql, list[Sql]], Sql] | None = None,
 ) -> tuple[Publication, Revision]:
-    """A live model keeps `counts` as its definition. With a `Change`'s condition, they are only those that changed."""
+    """A live model keeps `counts` as its definition. With a `Change`'s condition, they are only those that changed.
+
+    A `script` counts the rows when it is run. It is given the table to fill, and the statements for its settings.
+    """
     db, dialect, names = claim.db, claim.db.dialect, claim.names
     views, current = _views(claim, spec), views_current(claim, spec)
     revision = draft(claim, spec, summary)
@@ -82,6 +89,14 @@ def publication(
         SIGNATURE: revision.signature,
         "views": revision.id if spec.live else fingerprint("".join(views.values())),
     }
+    header |= recounting.header(spec)
+
+    def inserts(table: Sql) -> list[Sql]:
+        settling = _settling(db, spec, header, counts, table)
+        return (
+            [script(table, settling)] if script else settling + filling(dialect, spec, table, counts, changed)
+        )
+
     if dialect.fixed_view_types and _is_complete(claim, views) and not current:
         # In format 1, the types of these two columns depended on the model.
         uncollated = db.has_uncollated_values(names.weights)
@@ -90,7 +105,7 @@ def publication(
     ready = Publication(
         table=names.table,
         columns=STATE,
-        inserts=None if spec.live else cache(partial(_inserts, db, spec, header, counts, changed)),
+        inserts=None if spec.live else cache(inserts),
         contents=partial(state_of, db, spec, header, counts),
         state=names.state,
         state_select=(lambda _: live_state_sql(dialect, settings_sql(dialect, spec, header), counts))
@@ -101,6 +116,7 @@ def publication(
         views_current=current,
         existing=claim.existing,
         changed=changed,
+        scripted=script is not None,
     )
     return ready, revision
 
@@ -135,9 +151,3 @@ def publish(
     claim.db.publish(replace(ready, erase=erase))
     changes[claim.names.model.name.lower()] += 1
     return revision
-
-
-def publish_sql(claim: Claim, spec: Spec, counts: Sql, summary: Summary) -> tuple[list[Sql], Revision]:
-    """The statements that `publish` amounts to, for a query of counts."""
-    ready, revision = publication(claim, spec, counts, summary)
-    return claim.db.publish_statements(ready), revision

@@ -12,6 +12,7 @@ from sqlnb.core.errors import ModelChanged, SqlnbError
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.method.evidence import Evidence
+from sqlnb.method.recounting import COUNTED, as_counted
 from sqlnb.method.schema import ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
@@ -76,6 +77,9 @@ def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revis
         # Format 1 stored no evidence. Where a header has a summary, as in format 2, it is stored in other rows.
         has_evidence = not spec.live and fields["format"] > 2 and "summary" not in header
         state = db.dialect.table(names.state)
+        if COUNTED in header:
+            kept = db.select([Sql("src.label")], state, where=Sql("src.part IN ('prior', 'offset')"))
+            spec = as_counted(spec, header[COUNTED], {label for (label,) in kept})
         if has_evidence:
             summary = stored_summary(db, state)
         else:

@@ -2,13 +2,12 @@
 
 The heading of its definition says whose it is and what it was written for:
 
-    sqlnb:model "live.churn_predict_row" 3f9c2a1b7d04e856 <stamp>
+    sqlnb:model 8b1e04c97d2a5f36 3f9c2a1b7d04e856 <stamp>
 
-After the mark come the name that it was made under and a random id, which together are its `identity`. They stay the
+After the mark come a hash of the name that it was made under and a random id, which are its `identity`. They stay the
 same each time that it is made again, so a routine can tell when its name has passed to another.
 """
 
-import json
 import re
 import shlex
 from abc import ABC, abstractmethod
@@ -20,6 +19,7 @@ from typing import Any, ClassVar
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, raising, warn
+from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import macros
 from sqlnb.core.types import Name
 from sqlnb.core.version import __version__
@@ -27,6 +27,7 @@ from sqlnb.engines.base import Database
 from sqlnb.engines.session import MODEL_MARK
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.method.schema import ModelNames
+from sqlnb.store.catalog import Claim
 from sqlnb.store.revision import Revision
 
 
@@ -70,6 +71,11 @@ class Routine(ABC):
         return cls.kind in _sql(db).kinds and not db.private
 
     @classmethod
+    def is_due(cls, claim: Claim, revision: Revision, rows: Labelled | None) -> bool:
+        """Whether this write looks for it, and makes it if it is missing or stale."""
+        return True
+
+    @classmethod
     def _heading_of(cls, db: Database, name: Name) -> str | None:
         """None if there is no routine of that name."""
         if cls.kind == "MACRO TABLE":
@@ -83,7 +89,7 @@ class Routine(ABC):
 
     @cached_property
     def identity(self) -> str:
-        start = f"{MODEL_MARK} {json.dumps(str(self.name))} "
+        start = f"{MODEL_MARK} {fingerprint(str(self.name))} "
         earlier = re.match(rf"{re.escape(start)}\w{{16}} ", self._found or "")
         return earlier[0] if earlier else f"{start}{token_hex(8)} "
 

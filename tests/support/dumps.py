@@ -47,5 +47,5 @@ def restore(box, copy, folder, *options):
         run(
             *mysql_client(copy, "mysql"),
             copy.database,
-            given=run(*mysql_client(box, "mysqldump"), *gtids, box.database),
+            given=run(*mysql_client(box, "mysqldump"), *gtids, *options, box.database),
         )

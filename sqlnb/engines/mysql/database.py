@@ -91,17 +91,12 @@ class MySQLDatabase(MySQLSession):
             return False
         return True
 
-    def publish_statements(self, model: Publication) -> list[Sql]:
-        # In a script, the INSERT counts the rows itself. At this level it locks none of them.
-        unlocked = [Sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")]
-        return self._publishing(model, unlocked)
-
     def publish(self, model: Publication) -> None:
         if model.views_current and model.inserts:
             self._replace_counts(model, model.inserts(self.dialect.table(model.table)))
             return
         with self._tidy([model.table, model.state, *model.views], model.existing):
-            self.run(self._publishing(model, []))
+            self.run(self.publish_statements(model))
         self.receipt = Sql("SELECT 1")
 
     def _replace_counts(self, model: Publication, inserts: Sequence[Sql]) -> None:
@@ -112,12 +107,14 @@ class MySQLDatabase(MySQLSession):
         self.run(inserts[1:])
         self.receipt = self.expand_own("receipt", table, first)
 
-    def _publishing(self, model: Publication, before_insert: list[Sql]) -> list[Sql]:
+    def publish_statements(self, model: Publication) -> list[Sql]:
         def fill(table: Sql, *, clear: bool = False) -> list[Sql]:
             if not model.inserts:
                 return []
+            if model.scripted:
+                return list(model.inserts(table))
             cleared = [self.expand("clear", table)] if clear else []
-            return [*before_insert, _BEGIN, *cleared, *model.inserts(table), COMMIT]
+            return [_BEGIN, *cleared, *model.inserts(table), COMMIT]
 
         def create(name: Sql) -> list[Sql]:
             empty = self.expand("create_model_table", name, model.columns, MODEL_MARK)

@@ -36,6 +36,17 @@ _SETTINGS: Mapping[str, str | int] = {
 #: Raised to these if they are lower.
 _AT_LEAST = {"group_concat_max_len": 2**26, "tmp_table_size": 2**27, "max_heap_table_size": 2**27}
 
+#: What a query's text and results depend on, beside sql_mode. Our sessions leave these as they are.
+_READING = (
+    "character_set_client",
+    "collation_connection",
+    "time_zone",
+    "lc_time_names",
+    "default_week_format",
+    "div_precision_increment",
+    "max_sort_length",
+)
+
 
 class _HeldRows(Sql):
     """A relation that knows, for each of its text columns, a length that no string reaches."""
@@ -120,11 +131,27 @@ class MySQLSession(AlchemyDatabase):
     def set(self, settings: Mapping[str, Any]) -> None:
         self.execute(self.expand_own("set_session", settings))
 
+    def script_settings(self, *, reads_query: bool) -> Mapping[str, str | int]:
+        names = [*_SETTINGS, *_AT_LEAST, *_READING]
+        [row] = self.fetch(
+            Sql(f"SELECT {', '.join(f'@@SESSION.{name}' for name in names)}, @@SESSION.sql_mode")
+        )
+        # Under a strict mode, an INSERT fails on cells that a SELECT reads as missing.
+        modes = [mode for mode in row[-1].split(",") if not mode.startswith(("STRICT_", "TRADITIONAL"))]
+        return dict(zip(names, row, strict=False)) | {
+            "sql_mode": ",".join(modes),
+            "last_insert_id": 0,
+            self.isolation_variable: "READ-COMMITTED",
+        }
+
+    def lock_name(self, table: Name) -> str:
+        return f"sqlnb_{name_digest(table)}"
+
     def lock(self, table: Name) -> None:
         """A named lock, since it has to outlast the commit that each CREATE makes."""
         if table in self.locked:
             return
-        if self.fetch(Sql(f"SELECT GET_LOCK('sqlnb_{name_digest(table)}', {LOCK_WAIT})")) != [(1,)]:
+        if self.fetch(Sql(f"SELECT GET_LOCK('{self.lock_name(table)}', {LOCK_WAIT})")) != [(1,)]:
             raise Locked(
                 f"Another sqlnb has been changing {table.name!r} for over {LOCK_WAIT} seconds.",
                 "Try again when it has finished.",
@@ -135,7 +162,7 @@ class MySQLSession(AlchemyDatabase):
 
     def _unlock(self) -> None:
         with suppress(SqlnbError):
-            self.run([Sql(f"DO RELEASE_LOCK('sqlnb_{name_digest(name)}')") for name in self.locked])
+            self.run([Sql(f"DO RELEASE_LOCK('{self.lock_name(name)}')") for name in self.locked])
 
     def send(self, cursor: Any, sql: str) -> None:
         # The server would hang up on a longer statement.

@@ -1,7 +1,7 @@
 """PostgreSQL."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -99,6 +99,17 @@ class PostgreSQLDatabase(AlchemyDatabase):
         self.dialect = (
             DIALECT if encoding == "UTF8" and icu and self.version >= (13,) else ascii_dialect(encoding)
         )
+
+    def script_settings(self, *, reads_query: bool) -> Mapping[str, str | int]:
+        names = [*SETTINGS, "TimeZone"]
+        [values] = self.fetch(self.expand_own("settings", names))
+        # "$user" would mean another schema to another caller.
+        schemas = self.fetch(Sql("SELECT unnest(current_schemas(false))")) if reads_query else []
+        path = ", ".join([*(self.dialect.name(schema) for (schema,) in schemas), "pg_temp"])
+        return {**dict(zip(names, values, strict=True)), "search_path": path}
+
+    def recoverable(self) -> AbstractContextManager[None]:
+        return self.savepoint()
 
     def _is_callers(self, is_open: bool, write: bool) -> bool:
         if self.driver.autocommit or self.connection.in_transaction():

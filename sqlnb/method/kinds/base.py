@@ -27,7 +27,7 @@ class Counting:
     classes: int
     #: For a column, about how many distinct values it has, and a typical number in it. Only hints.
     distinct: Mapping[str, int]
-    centres: Mapping[str, float]
+    centres: Mapping[str, Sql]
     #: If set, each scan of the rows is to count this many columns, because a scan costs more than its rows do.
     scan_width: int = 0
     #: The columns whose values are long. Only a hint.
