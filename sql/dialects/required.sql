@@ -71,9 +71,7 @@
 {% endif %}
 
 {% if dialect.indexed and dialect.lateral %}
-{# The JOIN that brings each row `sums`, by name, over `rows`, a FROM clause that reads that row. #}
-{% macro lateral(sums, rows, alias) %}{% endmacro %}
-{# For such a FROM clause, a relation `c` of `term` and `value`, with a row for each token of a list. #}
+{# For the FROM clause of `lateral`, a relation `c` of `term` and `value`, with a row for each token of a list. #}
 {% macro row_tokens(term, list) %}{% endmacro %}
 {% endif %}
 

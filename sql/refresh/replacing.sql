@@ -22,7 +22,8 @@ WHERE part = 'alias' AND (term, {{ d.text_key("value" | sql) }}) IN (
         {% for part in ("count", "spelling") %}
             AND NOT EXISTS (
                 SELECT 1 FROM {{ table }} AS c
-                WHERE c.part = {{ part | text }} AND c.term = a.term AND {{ d.indexed_text("c.value" | sql, "a.value" | sql) }}
+                WHERE c.part = {{ part | text }} AND c.term = a.term
+                    AND {{ d.indexed_text("c.value" | sql, "a.value" | sql) }}
             )
         {% endfor %}
         {{ d.barrier() }}

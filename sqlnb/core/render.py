@@ -151,7 +151,7 @@ def _macro_files(root: Traversable, dialect: Dialect) -> tuple[dict[str, str], d
     defaults, engine = laid_over("default"), laid_over(*dialect.folders)
     declared = defaults | macros_in("dialects/required.sql")
     own = {name: path for name, path in engine.items() if name not in declared}
-    return defaults | engine, own
+    return defaults | {name: path for name, path in engine.items() if name in declared}, own
 
 
 def _at_run_time(quote: Callable[[Any], Sql]) -> Callable[..., Sql]:

@@ -42,11 +42,11 @@ class _RowFunction(Routine):
 
     @property
     def _sql(self) -> Any:
-        return macros(self.db.dialect, "row_functions")
+        return macros(self.db.dialect, "score/row_functions")
 
     def _model(self, task: Task) -> Parameters:
         """It has no guard, since the body compares the settings itself."""
-        workload = Workload(size=1, in_view=True, task=task, names_classes=False)
+        workload = Workload(size=1, in_view=True, task=task, any_classes=True)
         return parameters.unfetched(self.db, self.revision, workload, published=self.published)
 
     def _body(self, macro: Any, select: Sql) -> Sql:

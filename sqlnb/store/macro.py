@@ -51,13 +51,15 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
         "The macro was made for another model, or for other classes.",
         f"If its database is attached, USE that first; else run `sqlnb update --model {shlex.quote(revision.name)}`.",
     )
-    if published and not revision.spec.live:
-        model = parameters.current(db, revision, Workload(), stale)
-    else:
+    if not published and not revision.spec.live:
+        # A script makes this macro, and may find other classes each time that it runs.
+        model = parameters.unfetched(db, revision, Workload(any_classes=True), published=False)
+        return replace(model, guard=parameters.settings_guard(db.dialect, revision, stale))
+    if revision.spec.live:
         guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale, revision.labels)
-        model = replace(parameters.unfetched(db, revision, Workload(), published=published), guard=guard)
-    values = sum(size.values for size in revision.summary.terms.values())
-    if not published or revision.spec.live or values * len(revision.labels) > _MOST_HELD:
+        return replace(parameters.unfetched(db, revision, Workload(), published=published), guard=guard)
+    model = parameters.current(db, revision, Workload(), stale)
+    if sum(size.values for size in revision.summary.terms.values()) * len(revision.labels) > _MOST_HELD:
         return model
     # The constants are written out, and so are the spellings of the categories that have been fetched.
     numbers, features = spelling_numbers(revision.spec), matched_features(revision.spec, revision.summary)

@@ -231,7 +231,8 @@ def test_which_shape_is_chosen(box, plans):
 
     assert shape(table="t") == "wide"
     assert shape(query="SELECT * FROM t LIMIT 5") == "long"
-    assert shape(table="t", view="v") == ("wide" if box.engine == "duckdb" else "long")
+    assert shape(table="t", view="v") == ("wide" if box.engine == "duckdb" else "by label")
+    assert shape(table="t", view="w", proba=True) == ("wide" if box.engine == "duckdb" else "long")
 
 
 def test_rows_that_are_few_beside_the_model_take_the_long_shape(box, plans):

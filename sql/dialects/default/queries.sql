@@ -62,6 +62,14 @@ FROM ({{ select }}) AS p
 GROUP BY p.{{ groups | map("sql") | join(", p.") }}
 {% endmacro %}
 
+{# The JOIN that brings each row `sums`, by name, over `rows`, a FROM clause that reads that row. #}
+{% macro lateral(sums, rows, alias) -%}
+LEFT JOIN LATERAL (
+    SELECT {% for name, x in sums.items() %}{{ between(loop, ",\n        ") }}{{ x }} AS {{ name }}{% endfor %}
+
+    {{ rows }}
+) AS {{ alias }} ON 1 = 1
+{%- endmacro %}
 {# One of the sums that `lateral` brings. #}
 {% macro lateral_sum(alias, name, position) %}{{ alias }}.{{ name }}{% endmacro %}
 

@@ -74,11 +74,3 @@ JSON_ARRAY({% for x in values %}{{ between(loop, ", ") }}JSON_ARRAY({{ terms[loo
 {%- endmacro %}
 
 {% macro by_chance(share) %}RAND() < {{ share | double }}{% endmacro %}
-
-{% macro lateral(sums, rows, alias) -%}
-LEFT JOIN LATERAL (
-    SELECT {% for name, x in sums.items() %}{{ between(loop, ",\n        ") }}{{ x }} AS {{ name }}{% endfor %}
-
-    {{ rows }}
-) AS {{ alias }} ON 1 = 1
-{%- endmacro %}

@@ -39,11 +39,4 @@ unnest(ARRAY[{{ terms | join }}], ARRAY[{{ values | join }}]) AS c (term, value)
 
 {% macro materialized() %}MATERIALIZED {% endmacro %}
 
-{% macro lateral(sums, rows, alias) -%}
-LEFT JOIN LATERAL (
-    SELECT {% for name, x in sums.items() %}{{ between(loop, ",\n        ") }}{{ x }} AS {{ name }}{% endfor %}
-
-    {{ rows }}
-) AS {{ alias }} ON 1 = 1
-{%- endmacro %}
 {% macro row_tokens(term, list) %}(SELECT {{ term }} AS term, unnest({{ list }}) AS value) AS c{% endmacro %}

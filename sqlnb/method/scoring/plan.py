@@ -47,6 +47,8 @@ class Workload:
     task: Task = Task.PREDICT
     #: Whether the result has a column for each class.
     names_classes: bool = True
+    #: Whether the statement must suit any classes, even if it is slower for that.
+    any_classes: bool = False
 
 
 class Access(Enum):
@@ -89,11 +91,13 @@ class Plan:
         """The wide shape costs more to start, and less for each row."""
         workload = self.workload
         # Without an index, each row would read all the evidence.
-        within_row = workload.size == 1 or (self.indexed and workload.in_view)
-        if self.access is Access.FOLLOWING and within_row and not workload.names_classes:
+        within_row = self.indexed and workload.in_view
+        if workload.any_classes or (
+            within_row and self.access is Access.FOLLOWING and not workload.names_classes
+        ):
             return Shape.BY_LABEL
         if workload.size is None:
-            return Shape.LONG if self.indexed and workload.in_view else Shape.WIDE
+            return Shape.LONG if within_row else Shape.WIDE
         return Shape.LONG if self._long_is_quicker(workload.size) else Shape.WIDE
 
     @property

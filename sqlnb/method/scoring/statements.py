@@ -13,6 +13,7 @@ from sqlnb.method.scoring import by_label, constants, long
 from sqlnb.method.scoring.parts import ROW_ID, UNSTORED, Addend, Parameters, Unscored, read_from
 from sqlnb.method.scoring.plan import Shape
 from sqlnb.method.scoring.planners import planner
+from sqlnb.method.scoring.values import values_of
 
 
 def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: bool = True) -> Sql:
@@ -62,21 +63,29 @@ def by_label_sql(
     probabilities: Callable[[Sql, Sql], Sql] | None = None,
 ) -> Sql:
     """`probabilities` gives an aggregate of each class's label and probability, for a last column."""
-    (carried, kept), found = carried_cells(model, rows), by_label.class_rows(model, rows)
+    (carried, kept), dialect = carried_cells(model, rows), model.dialect
+    if dialect.indexed:
+        found = by_label.class_rows(model, rows)
+        cells = {name: cell for some in found for name, cell in some.cells.items()}
+        template, parts = "score/by_label", dict[str, object](found=found)
+    else:
+        values = values_of(model, model.spec.numbered, rows, [ROW_ID])
+        cells = {**values.cells, ROW_ID: expand(dialect, "row_number")}
+        template, parts = "score/by_label_joined", {"values": values}
     return statement(
-        "score/by_label",
+        template,
         model,
         rows,
-        cells={**carried, **{name: cell for some in found for name, cell in some.cells.items()}},
+        **parts,
+        cells={**carried, **cells},
         relations=unstored(model),
-        reread=False,
-        found=found,
+        reread=ROW_ID in cells,
         carry=list(carried),
         kept=kept,
         label_type=label_type,
         decision=output,
         costs=output.extra_costs,
-        output=output.names(model.dialect, model.labels),
+        output=output.names(dialect, model.labels),
         probabilities=probabilities,
     )
 

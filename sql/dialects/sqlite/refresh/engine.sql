@@ -1,4 +1,5 @@
-{# An error undoes only its own statement. So the checks and changes are the body of a trigger, which one INSERT runs. #}
+{# An error undoes only its own statement. So the checks and changes are the body of a trigger, which one INSERT
+   runs. #}
 
 {% macro rows(source) %}{{ source }}{% endmacro %}
 {% macro centre(cell) %}(SELECT c.{{ cell }} FROM temp.sqlnb_centres AS c){% endmacro %}
