@@ -31,17 +31,18 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}
     {%- for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
 {%- endmacro %}
 
-{# The code of a category: its place among the `positions`. Any other has the next code, and a `missing` one the last.
-   Outside a CASE, DuckDB would work out parts of `respelled` for every row. #}
-{% macro category_code(positions, missing) -%}
-{% set values, x, exact, respelled = positions %}
-{% set size = values | length %}
+{# A cell's position among `values` as it is spelled, or else as it is `respelled`. Any other cell has the next. #}
+{% macro position_or_next(x, values, respelled) -%}
+COALESCE({{ d.position_among(x, values) }},
+    {%- if respelled %} CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled }} END,{% endif %} {{ values | length }})
+{%- endmacro %}
+
+{# A cell's number among the `codes`. If `missing` cells have one of their own, it is the last. #}
+{% macro category_code(codes, missing) -%}
 {% set code -%}
-{% if missing %}CASE WHEN {{ x }} IS NULL THEN {{ size + 1 }} ELSE {% endif -%}
-COALESCE({{ exact }}, {% if respelled %}CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled }} END, {% endif %}{{ size }})
-{%- if missing %} END{% endif %}
+CASE WHEN {{ codes.cell }} IS NULL THEN {{ codes.numbers | length + 1 }} ELSE {{ codes.sql }} END
 {%- endset %}
-{{ d.compiled_apart(code) }}
+{{ d.compiled_apart(code if missing else codes.sql) }}
 {%- endmacro %}
 
 {# Whether the cells that are blank, and the features that are not given, cost `enough` between them. #}

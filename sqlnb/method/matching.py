@@ -168,6 +168,20 @@ def matched(column: Column, known: Collection[str], sample: Collection[str] = ()
     return result
 
 
+def as_spelled(column: Column) -> Column:
+    """The cells before `matched` replaces those that are spelled another way."""
+    return column.exact if isinstance(column, Matched) and column.spellings else column
+
+
+def respelled(column: Column, numbers: Mapping[str, int]) -> Sql | None:
+    """The number of the value that `matched` would replace a cell by, or NULL. None if it replaces none."""
+    if not (isinstance(column, Matched) and column.spellings):
+        return None
+    others = {key: numbers[value] for key, value in column.spellings.items() if value in numbers}
+    sql, by_value = macros(column.dialect, "match/normalise"), BY_VALUE in column.spellings
+    return Sql(sql.respelled(column.exact, others, Family.INTEGER, by_value)) if others else None
+
+
 def corrected(column: Column, found: Mapping[str, str]) -> Column:
     """Where all the cells that need it are known beforehand."""
     if not found:

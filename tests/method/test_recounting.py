@@ -6,23 +6,29 @@ import pytest
 import routes
 from oracle import MIXED, mixed_rows
 from oracle import close as close_to
-from scripts import WAYS, retrainer
+from scripts import SERVERS, retrainer
 
 import sqlnb
 
 COLUMNS = MIXED | {"w": "DOUBLE", "day": "VARCHAR"}
 PLAIN = {"categorical": ["colour", "size"], "gaussian": ["x"], "features": ["colour", "size", "x"]}
 TEXT = {"text": ["body"], "features": ["colour", "body"]}
-WITH_TEXT = pytest.mark.engines("duckdb", "postgresql", "mariadb", "mysql")
-SLOW = pytest.mark.slow
-MODELS = [
-    pytest.param(PLAIN, id="plain", marks=pytest.mark.slow(but="sqlite")),
-    pytest.param(PLAIN | {"weight": "w", "alpha": 0, "priors": "empirical"}, id="weighted", marks=SLOW),
-    pytest.param({"features": ["colour", "size", "x", "day"], "auto": True}, id="auto", marks=SLOW),
-    pytest.param(TEXT | {"min_count": 3, "ngrams": 2}, id="pruned", marks=[SLOW, WITH_TEXT]),
-    pytest.param(TEXT | {"text_model": "bernoulli"}, id="bernoulli", marks=[SLOW, WITH_TEXT]),
-    pytest.param(TEXT | {"text_model": "complement"}, id="complement", marks=[SLOW, WITH_TEXT]),
-]
+MODELS = {
+    "plain": PLAIN,
+    "weighted": PLAIN | {"weight": "w", "alpha": 0, "priors": "empirical"},
+    "auto": {"features": ["colour", "size", "x", "day"], "auto": True},
+    "pruned": TEXT | {"min_count": 3, "ngrams": 2},
+    "bernoulli": TEXT | {"text_model": "bernoulli"},
+    "complement": TEXT | {"text_model": "complement"},
+}
+
+
+def case(name, way):
+    """Only the servers have procedures, and only sqlnb can tokenise on SQLite."""
+    embedded = () if way == "call" else ("duckdb",) if "text" in MODELS[name] else ("duckdb", "sqlite")
+    slow = pytest.mark.slow(but="sqlite") if name == "plain" else pytest.mark.slow
+    marks = [slow, pytest.mark.engines(*embedded, *SERVERS)]
+    return pytest.param(MODELS[name], way, id=f"{name}-{way}", marks=marks)
 
 
 def close(expected):
@@ -61,13 +67,12 @@ def change(box, rng, step):
 
 
 def answers(box, model):
-    """By every route that is written for the model as it is now, and from the view that was made beforehand."""
+    """By every route that is written for the model as it is now, and by its macro or function."""
     asked = [dict(zip(COLUMNS, row, strict=True)) for row in ASKED]
     asked = [{name: row[name] for name in model.columns} for row in asked]
     found = (
         routes.in_sql(box, model) | routes.in_python(box, model, asked) | routes.from_outside(model, asked)
     )
-    found["kept view"] = sorted(box.sql(f"SELECT * FROM {model.name}_plain"))
     found["priors"] = sorted(box.sql(f"SELECT label, probability FROM {model.name}_priors"))
     found["likelihoods"] = sorted(
         box.sql(f"SELECT feature, value, label, probability FROM {model.name}_likelihoods"),
@@ -85,8 +90,9 @@ def or_guard(box, select):
         return None
 
 
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("options", MODELS)
+@pytest.mark.parametrize(
+    ("options", "way"), [case(name, way) for name in MODELS for way in ("script", "call")]
+)
 def test_every_route_agrees_with_refresh(box, way, options):
     rng = random.Random(f"{sorted(options)} {way}")
     box.create("t", COLUMNS, made_up(rng, 240, "BCDE", 0))
@@ -108,8 +114,9 @@ def test_every_route_agrees_with_refresh(box, way, options):
         assert by_sql.class_counts == close(by_python.class_counts)
         assert answers(box, by_sql) == close(answers(box, by_python))
         box.sql("DROP VIEW ask_scored")
-        wide = or_guard(box, "SELECT * FROM by_sql_proba")
-        if by_sql.classes == first_classes:
-            assert wide == close(sorted(box.sql("SELECT * FROM by_python_proba")))
-        else:
-            assert wide is None
+        for view in "plain", "proba":
+            # DuckDB has no index, so even its plain view sums a column for each class.
+            names_classes = view == "proba" or box.engine == "duckdb"
+            expected = close(sorted(box.sql(f"SELECT * FROM by_python_{view}")))
+            stale = names_classes and by_sql.classes != first_classes
+            assert or_guard(box, f"SELECT * FROM by_sql_{view}") == (None if stale else expected)

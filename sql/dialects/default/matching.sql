@@ -63,7 +63,7 @@ CASE {{ x }}
 {%- endmacro %}
 
 {# The position of `x` among `values`, from 0, or NULL. #}
-{% macro position_among(x, values, brief=false, seldom_other=false) -%}
+{% macro position_among(x, values) -%}
 CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 

@@ -16,19 +16,9 @@ regexp_replace(
 {% macro is_word(x) %}regexp_full_match({{ x }}, '([!-~][ -~]*)?[A-Za-z]([ -~]*[!-~])?'){% endmacro %}
 {% macro is_ascii(x) %}(strlen({{ x }}) = length({{ x }})){% endmacro %}
 
-{# A list is searched item by item, and is `brief` to plan. A map is searched three times as fast. A cast to an enum
-   hashes, but for a string that it lacks it words an error that lists the whole enum, so it is used only where cells
-   are `seldom_other`. Each is done only once for each entry of a stored dictionary. #}
-{% macro position_among(x, values, brief=false, seldom_other=false) -%}
-{% if brief or values | length <= 32 %}(list_position({{ dialect.array(values, Family.TEXT) }}, {{ x }}) - 1)
-{%- elif seldom_other and "\0" not in "".join(values) -%}
-CAST(enum_code(TRY_CAST({{ x }} AS ENUM({{ dialect.texts(values) }}))) AS INTEGER)
+{% macro position_among(x, values) -%}
+{% if values | length <= 32 %}(list_position({{ dialect.array(values, Family.TEXT) }}, {{ x }}) - 1)
 {%- else %}map({{ dialect.array(values, Family.TEXT) }}, range({{ values | length }})::INTEGER[])[{{ x }}]{% endif %}
-{%- endmacro %}
-{% macro position_in_enum(x) %}CAST(enum_code({{ x }}) AS INTEGER){% endmacro %}
-{% macro position_in_range(x, first, size) -%}
-CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
-    THEN CAST({% if first %}CAST({{ x }} AS BIGINT) - ({{ first }}){% else %}{{ x }}{% endif %} AS INTEGER) END
 {%- endmacro %}
 
 {# IN compares a string with each literal in turn, but hashes a subquery. #}
@@ -38,7 +28,8 @@ CASE WHEN {{ x }} BETWEEN {{ first }} AND {{ first + size - 1 }}
 {% macro translate(x, mapping, family) -%}
 {% set position %}list_position({{ dialect.array(mapping | list, Family.TEXT) }}, {{ x }}){% endset %}
 {% set values = mapping.values() | list %}
-{% if values == range(values | length) | list %}({{ position }} - 1)
+{% if values == range(1, values | length + 1) | list %}{{ position }}
+{%- elif values == range(values | length) | list %}({{ position }} - 1)
 {%- elif family == Family.TEXT %}{{ dialect.array(values, family) }}[{{ position }}]
 {%- else %}CAST({{ dialect.array(values, family) }}[{{ position }}] AS INTEGER){% endif %}
 {%- endmacro %}

@@ -2,17 +2,21 @@
    The pack's evidence is summed beforehand for each such number, so one join, which indexes an array, serves
    them all. #}
 
-{# `codes` has the rows term, value, code. A combination's code is the sum of its parts' digits, in `parted`. #}
-{% macro coded(wide, codes, parted) %}
+{# `wide`, with each value's code. The terms in `firsts` number their values in order, from the column `first`.
+   `listed` has the rows term, value, code. A combination's code is the sum of its parts' digits, in `parted`. #}
+{% macro coded(wide, firsts, listed, parted) %}
+{% set in_order %}row_number() OVER (PARTITION BY w.term ORDER BY w.value COLLATE "binary" ASC){% endset %}
+{% set code %}COALESCE(c.code, f.first + {{ in_order }} - 1){% endset %}
 SELECT w.* EXCLUDE (parts), {% if parted %}CASE w.term
 {% for term, digits in parted.items() %}
     WHEN {{ term }} THEN 0{% for digit in digits %}
         + {{ d.translate(d.as_text(("w.parts[" ~ loop.index ~ "]") | sql), digit, Family.INTEGER) }}{% endfor %}
 
 {% endfor %}
-    ELSE c.code END{% else %}c.code{% endif %} AS code
+    ELSE {{ code }} END{% else %}{{ code }}{% endif %} AS code
 FROM (SELECT *, string_split(replace(value, ' | ', ' & '), ' & ') AS parts FROM ({{ wide }})) AS w
-LEFT JOIN ({{ codes }}) AS c ON c.term = w.term AND c.value = w.value
+LEFT JOIN ({{ firsts }}) AS f ON f.term = w.term
+LEFT JOIN ({{ listed }}) AS c ON c.term = w.term AND c.value = w.value
 {% endmacro %}
 
 {# sqlnb_packs: pack, code and `columns`. `members` has the rows pack, total (its size), term, stride, size.

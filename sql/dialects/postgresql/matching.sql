@@ -16,7 +16,7 @@ lower({{ x }})
 CAST(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }} AS {{ ("TEXT" if family == Family.TEXT else "INT") | sql }})
 {%- endmacro %}
 
-{% macro position_among(x, values, brief=false, seldom_other=false) -%}
+{% macro position_among(x, values) -%}
 {% set positions = {} %}{% for value in values %}{% do positions.update({value: loop.index0}) %}{% endfor %}
 {{ d.translate(x, positions, Family.INTEGER) }}
 {%- endmacro %}

@@ -68,7 +68,10 @@ class ScoringSample:
 
     @cached_property
     def corrections(self) -> dict[str, dict[str, str]]:
-        cells = {name: cells_of(self._features[name], some) for name, some in self.cells.items()}
+        return self._corrections(self.cells)
+
+    def _corrections(self, texts: Mapping[str, list[str]]) -> dict[str, dict[str, str]]:
+        cells = {name: cells_of(self._features[name], texts[name]) for name in texts.keys() & self._matched}
         return fetching.corrections(self._job.store, self._job.revision, cells)
 
     def warn_of_unknown(self, warned: set[str]) -> None:
@@ -77,8 +80,12 @@ class ScoringSample:
             n: term for n, term in self._job.revision.spec.numbered.items() if term.feature not in warned
         }
         asked = {number: values for number, term in terms.items() if (values := self._asked(term))}
-        for number, known in self._known(asked).items():
-            unknown, feature = [value for value in asked[number] if value not in known], terms[number].feature
+        knowns = self._known(asked)
+        unknowns = {number: [x for x in asked[number] if x not in knowns[number]] for number in asked}
+        found = self._corrections({terms[number].feature: cells for number, cells in unknowns.items()})
+        for number, known in knowns.items():
+            feature = terms[number].feature
+            unknown = [value for value in unknowns[number] if value not in found.get(feature, ())]
             if message := _complaint(
                 feature, unknown, len(asked[number]), known if terms[number].matched_features else ()
             ):
@@ -87,10 +94,7 @@ class ScoringSample:
 
     def _asked(self, term: Term) -> list[str]:
         if isinstance(term, Categorical):
-            found = self.corrections.get(term.column, {})
-            return [
-                found.get(cell, cell) for cell in self.cells[term.column] if len(cell) < SAMPLE_CHARACTERS
-            ]
+            return [cell for cell in self.cells[term.column] if len(cell) < SAMPLE_CHARACTERS]
         if isinstance(term, Text) and term.reading is Reading.TEXT:
             keys = (
                 key

@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
@@ -17,7 +18,7 @@ from sqlnb.core.types import ColumnType, Family, Reading, as_printed, number_tex
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting, Values
 from sqlnb.method.kinds.bins import bin_names, bin_of, check_cuts
-from sqlnb.method.kinds.keys import JoinKey, Numbering, listed_code
+from sqlnb.method.kinds.keys import JoinKey, Numbering, cell_code
 
 MISSING = "(missing)"
 #: A category has a backslash put before each of these, so that no two combinations are written alike.
@@ -95,11 +96,11 @@ class Axis:
     ) -> JoinKey | None:
         """The value as a small number, in a cell of this name. With `missing`, a missing cell has the last code."""
         if self.bins:
-            return listed_code(name, self.group(columns), self.bins, len(self.bins))
-        if not (positions := numbering(self.column)):
+            return cell_code(name, self.group(columns), dict(zip(self.bins, count())), len(self.bins))
+        if not (codes := numbering(self.column)):
             return None
-        code = macros(columns[self.column].dialect, "match/codes").category_code(positions, missing)
-        return listed_code(name, Sql(code), positions.values, len(positions.values) + 1 + missing)
+        code = macros(columns[self.column].dialect, "match/codes").category_code(codes, missing)
+        return cell_code(name, Sql(code), codes.numbers, len(codes.numbers) + 1 + missing)
 
     def name(self, row: Values) -> str:
         value = self.value(row)

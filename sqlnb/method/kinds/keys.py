@@ -1,7 +1,7 @@
 """What a row's value is joined by. A small number, its code, joins several times faster than its text."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate, count
+from itertools import accumulate
 from operator import mul
 from typing import NamedTuple
 
@@ -9,19 +9,17 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Family, number_text
 
 
-class Positions(NamedTuple):
-    """A feature's categories in some order, and expressions over the input that place a cell among them."""
+class Codes(NamedTuple):
+    """A small number for each of a feature's categories. The one number up to their count that is left is for any other."""
 
-    values: Sequence[str]
-    #: The cell, which is NULL if it is missing.
+    numbers: Mapping[str, int]
+    #: Expressions over the input: the cell, which is NULL if it is missing, and its number, which is never NULL.
     cell: Sql
-    #: Its position from 0, or else NULL: as it is spelled, and if there are other spellings, by those.
-    exact: Sql
-    respelled: Sql | None = None
+    sql: Sql
 
 
-#: Gives the positions of a feature's categories, by its name, unless they are too many.
-Numbering = Callable[[str], Positions | None]
+#: Gives the codes of a feature's categories, by its name, unless they are too many.
+Numbering = Callable[[str], Codes | None]
 
 
 class JoinKey(NamedTuple):
@@ -76,6 +74,6 @@ def combined(codes: Sequence[JoinKey]) -> tuple[JoinKey, list[int]]:
     return JoinKey(cells, Sql(f"({sql})"), Family.INTEGER, size), strides
 
 
-def listed_code(name: Sql, cell: Sql, values: Sequence[str], size: int) -> JoinKey:
-    """A cell that gives a position among `values`, or one past them."""
-    return JoinKey({name: cell}, Sql(f"r.{name}"), Family.INTEGER, size, [dict(zip(values, count()))])
+def cell_code(name: Sql, cell: Sql, numbers: Mapping[str, int], size: int) -> JoinKey:
+    """A cell that gives each value its number."""
+    return JoinKey({name: cell}, Sql(f"r.{name}"), Family.INTEGER, size, [numbers])

@@ -4,16 +4,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
 
-from sqlnb.core.dialect import Dialect, Sql
-from sqlnb.core.render import expand, macros
-from sqlnb.core.types import Family
+from sqlnb.core.dialect import Dialect
+from sqlnb.core.render import macros
 from sqlnb.method.categories import listing_terms, matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds import Categorical, Counts, Text
-from sqlnb.method.kinds.keys import Positions
-from sqlnb.method.matching import BY_VALUE, Matched
+from sqlnb.method.kinds.keys import Codes
+from sqlnb.method.matching import as_spelled, respelled
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
@@ -164,22 +163,14 @@ class Plan:
         """Whether the wide shape looks this term up by a small number, if its values allow, and not by its text."""
         return term in self.literal_terms
 
-    def positions(self, column: Column, known: Collection[str]) -> Positions | None:
+    def codes(self, column: Column, known: Collection[str]) -> Codes | None:
         """Numbers a feature's categories, unless they are too many."""
         if not 0 < len(known) <= (SMALL if self.dialect.arrays else _MOST_CASES):
             return None
-        values, matched = sorted(known), column if isinstance(column, Matched) and column.spellings else None
-        exact, respelled = matched.exact if matched else column, None
-        if matched and matched.spellings:
-            places = {value: i for i, value in enumerate(values)}
-            if others := {key: places[x] for key, x in matched.spellings.items() if x in places}:
-                by_value = BY_VALUE in matched.spellings
-                sql = macros(self.dialect, "match/normalise")
-                respelled = sql.respelled(exact, others, Family.INTEGER, by_value)
-        return Positions(values, exact.text, self._position(exact.text, values, matched), respelled)
-
-    def _position(self, text: Sql, values: list[str], matched: Matched | None) -> Sql:
-        return expand(self.dialect, "position_among", text, values)
+        values, cell = sorted(known), as_spelled(column).text
+        numbers = dict(zip(values, count()))
+        sql = macros(self.dialect, "match/codes").position_or_next(cell, values, respelled(column, numbers))
+        return Codes(numbers, cell, sql)
 
     def stage_size(self, addends: int, joins: int) -> int:
         """How many addends one SELECT of sql/score/sum.sql has, given their number and how many need a join."""

@@ -120,8 +120,8 @@ def carried_cells(model: Parameters, rows: Unscored) -> tuple[dict[Sql, Sql], li
     dialect = model.dialect
     if rows.kept is None:
         row, whole = expand(dialect, "row_as_struct"), expand(dialect, "struct_as_row", cell_of(0, "kept"))
-        # Packed after the steps that derive features, the row would have their columns too.
-        return {cell_name(0, "kept"): shared(row) if model.spec.derived else row}, [whole]
+        # Packed after the steps that work out shared parts, the row would have their columns too.
+        return {cell_name(0, "kept"): shared(row)}, [whole]
     carried = {cell_name(i, "kept"): value for i, value in enumerate(rows.kept.values())}
     kept = [Sql(f"r.{cell} AS {dialect.name(name)}") for cell, name in zip(carried, rows.kept, strict=True)]
     return carried | ({Sql("ordinal"): rows.order} if rows.order else {}), kept

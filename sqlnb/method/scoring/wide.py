@@ -1,6 +1,6 @@
 """The addends of the wide shape, sql/score/wide.sql: one lookup for each term, in a column for each class."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from sqlnb.core.dialect import Sql
@@ -8,7 +8,7 @@ from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.kinds import Lookup, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
-from sqlnb.method.kinds.keys import JoinKey, Positions
+from sqlnb.method.kinds.keys import Codes, JoinKey
 from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, Unscored, read_from
 from sqlnb.method.scoring.plan import SMALL
 
@@ -30,25 +30,28 @@ class Wide:
         self.columns = {name: x for name, x in model.columns.items() if x != ("evidence", 0) or not relative}
         self.dialect, self.sql = model.dialect, macros(model.dialect, "score/wide")
         self.written = {number: model.fetched.terms[number] for number in model.plan.literal_terms}
-        keys, texts, self.relations = self._keys(), model.spec.of_kind(Text), dict[Sql, Sql]()
-        if not model.indexed and (terms := sorted({*keys, *texts} - self.written.keys())):
-            self.relations[PIVOTED] = self.sql.pivoted(model, terms, self.columns, relative)
-        self.addends = [*(self._document(n, term) for n, term in texts.items()), *self._lookups(keys)]
+        self.keys, texts, self.relations = self._keys(), model.spec.of_kind(Text), dict[Sql, Sql]()
+        if not model.indexed and (terms := sorted({*self.keys, *texts} - self.written.keys())):
+            self.relations[PIVOTED] = self._pivoted(terms)
+        self.addends = [*(self._document(n, term) for n, term in texts.items()), *self._lookups(self.keys)]
 
     def _keys(self) -> dict[int, JoinKey]:
         """For each term that has one value in a row, a code if the plan has one, and else the value."""
         plan, features, keys = self.model.plan, self.rows.features, {}
 
         @cache
-        def positions(feature: str) -> Positions | None:
-            return plan.positions(features[feature], self.model.categories.get(feature, ()))
+        def numbering(feature: str) -> Codes | None:
+            return plan.codes(features[feature], self.model.categories.get(feature, ()))
 
         for number, term in plan.spec.of_kind(Lookup).items():
-            code = term.code(number, features, positions) if plan.has_codes(number) else None
+            code = term.code(number, features, numbering) if plan.has_codes(number) else None
             keys[number] = (code or term.key(number, features)).when(
                 term.conditions(features, self.rows.given)
             )
         return keys
+
+    def _pivoted(self, terms: Sequence[int]) -> Sql:
+        return Sql(self.sql.pivoted(self.model, terms, self.columns, self.relative))
 
     def _lookups(self, keys: Mapping[int, JoinKey]) -> list[Addend]:
         return [self._joined(number, key) for number, key in keys.items()]

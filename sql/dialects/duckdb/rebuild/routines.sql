@@ -5,20 +5,14 @@
 {% macro callers(routine, name, mark) %}{% endmacro %}
 {% macro drop(routine, name) %}DROP MACRO TABLE {{ dialect.table(name) }}{% endmacro %}
 
-{# Parsing a SELECT of very many expressions would slow each training, and each opening of the file. So it is kept as a
-   string, which `query` parses when the macro is called: the CASE keeps it from doing so at once.
+{# Parsing the SELECT would slow each training, and each opening of the file. So it is kept as a string,
+   which `query` parses when the macro is called: the CASE keeps it from doing so at once.
    The parameter's name is the mark, since EXPORT DATABASE leaves comments out. #}
 {% macro create(routine, body, exists, moved, add) %}
 {% set statement %}
 CREATE {% if exists %}OR REPLACE {% endif %}MACRO {{ dialect.table(routine.name) }}(sqlnb_table) AS TABLE
 WITH {{ routine.source }} AS NOT MATERIALIZED (FROM query_table(sqlnb_table))
-{% if body.count("(") < 1500 %}
-FROM (
-{{ body }}
-)
-{% else %}
 FROM query(CASE WHEN sqlnb_table IS NOT NULL THEN {{ body | text }} END)
-{% endif %}
 {% endset %}
 {% do add(statement) %}
 {% do add(d.mark(routine.kind | sql, dialect.table(routine.name), "sqlnb:model")) %}

@@ -1,7 +1,7 @@
 """The addends of sql/dialects/duckdb/packs.sql, where the codes of several terms make one, and share a lookup."""
 
 from collections.abc import Mapping
-from itertools import accumulate
+from itertools import accumulate, count
 
 from sqlnb.core.chunks import fitted
 from sqlnb.core.dialect import Dialect, Sql
@@ -10,7 +10,7 @@ from sqlnb.core.types import Family
 from sqlnb.method.kinds.base import cell_name
 from sqlnb.method.kinds.keys import JoinKey, combined
 from sqlnb.method.scoring.duckdb.plan import MOST_JOINS
-from sqlnb.method.scoring.parts import Addend, Columns, read_from
+from sqlnb.method.scoring.parts import Addend, Columns, Parameters, read_from
 
 #: A pack with about so many numbers stays in the processor's cache. It may always have so many rows.
 _NUMBERS, _ROWS = 4_096, 256
@@ -18,12 +18,26 @@ _NUMBERS, _ROWS = 4_096, 256
 _FEWER_ROWS = 64
 
 
-def coded(dialect: Dialect, wide: Sql, codes: Mapping[int, JoinKey]) -> Sql:
-    """The SELECT `wide`, with the code of each value."""
+def coded(model: Parameters, wide: Sql, codes: Mapping[int, JoinKey]) -> Sql:
+    """The SELECT `wide`, with the code of each value. Codes that follow the order of the values need no list."""
     parted = {number: code.digits for number, code in codes.items() if len(code.digits) > 1}
-    values = [(n, *pair) for n, code in codes.items() if n not in parted for pair in code.digits[0].items()]
-    types = {"term": Family.INTEGER, "value": Family.TEXT, "code": Family.INTEGER}
-    return Sql(macros(dialect, "packs").coded(wide, dialect.rows(types, values), parted))
+    firsts, listed = list[tuple[int, int]](), list[tuple[int, str, int]]()
+    for number in codes.keys() - parted.keys():
+        [numbers] = codes[number].digits
+        first, values = min(numbers.values()), sorted(model.fetched.vocabularies.get(number, ()))
+        if numbers == dict(zip(values, count(first))):
+            firsts.append((number, first))
+        else:
+            listed += [(number, *pair) for pair in numbers.items()]
+    whole, rows = Family.INTEGER, model.dialect.rows
+    return Sql(
+        macros(model.dialect, "packs").coded(
+            wide,
+            rows({"term": whole, "first": whole}, firsts),
+            rows({"term": whole, "value": Family.TEXT, "code": whole}, listed),
+            parted,
+        )
+    )
 
 
 def packed(

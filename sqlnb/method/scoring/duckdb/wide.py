@@ -1,30 +1,62 @@
 """The wide shape on DuckDB, which sums the terms that have small codes into packs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
-from sqlnb.method.kinds import Text
+from sqlnb.method.categories import spelling_numbers
+from sqlnb.method.kinds import Categorical, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.kinds.keys import JoinKey
+from sqlnb.method.matching import Matched
 from sqlnb.method.scoring.duckdb import packs
 from sqlnb.method.scoring.parts import Addend
 from sqlnb.method.scoring.plan import SMALL
-from sqlnb.method.scoring.wide import PIVOTED, Wide
+from sqlnb.method.scoring.wide import Wide
 
 
 class DuckDBWide(Wide):
+    def _pivoted(self, terms: Sequence[int]) -> Sql:
+        codes = {number: key for number, key in self.keys.items() if key.is_code}
+        selects = [packs.coded(self.model, super()._pivoted(list(codes)), codes)] if codes else []
+        if others := [number for number in terms if number not in codes]:
+            selects.append(super()._pivoted(others))
+        return Sql("\nUNION ALL BY NAME\n".join(selects))
+
     def _lookups(self, keys: Mapping[int, JoinKey]) -> list[Addend]:
-        codes = {number: key for number, key in keys.items() if key.is_code}
-        small = {number: code for number, code in codes.items() if code.size <= SMALL + 2}
+        small = {number: key for number, key in keys.items() if 0 < key.size <= SMALL + 2}
         addends = super()._lookups({number: key for number, key in keys.items() if number not in small})
-        if codes:
-            self.relations[PIVOTED] = packs.coded(self.dialect, self.relations[PIVOTED], codes)
         if small:
             summed, packed = packs.packed(self.dialect, small, self.columns, self.model.in_view)
             self.relations[Sql("sqlnb_packs")] = summed
             addends += packed
         return addends
+
+    def _joined(self, number: int, key: JoinKey) -> Addend:
+        term, model = self.model.spec.numbered[number], self.model
+        column = self.rows.features[term.column] if isinstance(term, Categorical) else None
+        if not isinstance(column, Matched) or column.spellings or model.plan.is_small(number):
+            return super()._joined(number, key)
+        first = super()._joined(number, key := key._replace(cells={cell_name(number): column.exact.text}))
+        sql, source = (
+            macros(self.dialect, "second_join"),
+            (model.relation, spelling_numbers(model.spec)[term.feature]),
+        )
+        alias, by_value = cell_name(number, "again"), cell_name(number, "by_value")
+        join = sql.join(
+            self._evidence(number, key),
+            *source,
+            self.columns,
+            first.alias,
+            alias,
+            key.sql,
+            Sql(f"r.{by_value}"),
+        )
+        return Addend(
+            {**key.cells, by_value: sql.by_value(column.exact, *source)},
+            {name: Sql(f"COALESCE({x}, {alias}.{name})") for name, x in first.adds.items()},
+            Sql(f"{first.join}\n{join}"),
+        )
 
     def _document(self, number: int, term: Text) -> Addend:
         if not self.model.in_view:
