@@ -1,5 +1,18 @@
 {# The normalised spellings that are no column of a count. sqlnb/method/matching.py has the same rule in Python.
-   Reads: `values`, which has the rows of smooth/values.sql. #}
+   Reads: the model's `table` if it has the rows of smooth/values.sql by now, and else its `counts`. #}
+
+{# Returns: term, value, normalised, for each value of the terms in `matched`. #}
+{% macro _of_terms() -%}
+{% if table is defined %}
+SELECT c.term, c.value, c.normalised FROM {{ table }} AS c WHERE c.part = 'count' AND c.normalised IS NOT NULL
+{% else %}
+SELECT c.term, c.value, {{ d.as_text(d.normalise_known("c.value" | sql, true)) }} AS normalised
+FROM (
+    SELECT DISTINCT c.term, c.value FROM {{ counts }} AS c
+    WHERE c.part = 'count' AND c.n > 0 AND c.term IN ({{ (matched or [0]) | join }})
+) AS c
+{% endif %}
+{%- endmacro %}
 
 {# Returns: term, value, normalised: the categories of features that only combinations read.
    `axes` has the rows term, axis (its place among that term's parts) and feature (the number of its spellings). #}
@@ -12,7 +25,9 @@ FROM (
     FROM (
         SELECT DISTINCT a.feature AS term, {{ d.as_text(d.split_part(parts, " & " | text, "a.axis" | sql)) }} AS value
         FROM ({{ axes }}) AS a
-        JOIN {{ values }} AS c ON c.part = 'count' AND c.term = a.term AND c.shared IS NOT NULL
+        JOIN {{ table if table is defined else counts }} AS c ON c.part = 'count' AND c.term = a.term
+            AND {% if table is defined %}c.shared IS NOT NULL{% else %}c.n > 0{% endif %}
+
     ) AS c
     WHERE c.value <> {{ missing | text }}
 ) AS c
@@ -20,7 +35,7 @@ FROM (
 
 {% macro _known() -%}
 (
-    SELECT c.term, c.value, c.normalised FROM {{ values }} AS c WHERE c.part = 'count' AND c.normalised IS NOT NULL
+{{ _of_terms() }}
     {% if axes %}UNION ALL SELECT * FROM sqlnb_axes{% endif %}
 
 )
@@ -36,7 +51,7 @@ SELECT
         MIN(c.word) < MAX(c.word) OR MIN(c.pair) IN ({{ whole_words | join }})
     ) THEN 1 ELSE 0 END AS truths
 FROM (
-    SELECT c.*, CASE WHEN c.word > 0 THEN c.word - c.word % 2 ELSE 0 END AS pair
+    SELECT c.*, 2 * {{ d.floor("c.word / 2e0" | sql) }} AS pair
     FROM (
         SELECT
             c.term, CASE WHEN {{ _is_number() }} AND c.normalised LIKE '%.' THEN 1 ELSE 0 END AS whole,
@@ -57,7 +72,7 @@ FROM sqlnb_features AS f
 WHERE f.whole = 1 OR f.truths = 1
 UNION ALL
 {# Where they are not, a decimal is also matched as it is written. #}
-SELECT c.term, c.value, {{ d.as_text(d.trim_spaces("c.value" | sql)) }}
+SELECT c.term, c.value, {{ d.as_text(d.trim_spaces("c.value" | sql)) }} AS normalised
 FROM {{ _known() }} AS c
 WHERE {{ _is_number() }} AND c.term IN (SELECT f.term FROM sqlnb_features AS f WHERE f.whole = 0)
 UNION ALL

@@ -17,7 +17,8 @@ FROM ({% include "smooth/priors.sql" %}) AS p
 UNION ALL
 {# A constant column has no density. Nor has one that varies only by rounding, or too little to divide by. #}
 SELECT
-    {{ constant }}, g.term, g.label, g.k, NULL, -LN(2 * {{ 3.141592653589793 | double }} * g.variance) / 2 * g.weight,
+    {{ constant }} AS part, g.term, g.label, g.k, NULL,
+    -LN(2 * {{ 3.141592653589793 | double }} * g.variance) / 2 * g.weight AS evidence,
     0, g.mean, 1 / (2 * g.variance) * g.weight, NULL, NULL, NULL
 FROM ({% include "smooth/gaussians.sql" %}) AS g
 WHERE SQRT(g.overall) > {{ 2e-16 | double }} * g.magnitude + {{ 1e-40 | double }}
@@ -26,13 +27,13 @@ WHERE SQRT(g.overall) > {{ 2e-16 | double }} * g.magnitude + {{ 1e-40 | double }
 {% from "smooth/" ~ method ~ ".sql" import of_totals with context %}
 UNION ALL
 SELECT
-    {{ d.as_text("'base'" | sql) }}, b.term, b.label, b.k, b.known, b.evidence * b.weight, b.zeros, NULL, NULL,
+    {{ d.as_text("'base'" | sql) }} AS part, b.term, b.label, b.k, b.known, b.evidence * b.weight, b.zeros, NULL, NULL,
     b.kind, b.numerator, b.denominator
 FROM (SELECT b.*, {{ of_totals() }} FROM sqlnb_totals AS b WHERE b.kind = {{ method | text }}) AS b
 {% endfor %}
 {% if "bernoulli" in methods %}
 {% from "smooth/bernoulli.sql" import all_absent with context %}
 UNION ALL
-SELECT {{ constant }}, a.term, a.label, a.k, NULL, a.evidence, a.zeros, NULL, NULL, NULL, NULL, NULL
+SELECT {{ constant }} AS part, a.term, a.label, a.k, NULL, a.evidence, a.zeros, NULL, NULL, NULL, NULL, NULL
 FROM ({{ all_absent() }}) AS a
 {% endif %}

@@ -1,13 +1,14 @@
 {# Returns: the `counts` that have no value, with `k`, the number of their class. They are the classes' own rows, the
-   gaussians' and the documents of a Bernoulli term.
+   gaussians' and the documents of a Bernoulli term. If the counts come `with_settings`, those are passed on too.
    Classes count from 0, by code point or, if the labels are `numeric`, by value.
    Two long numbers may round to one double, and then their digits decide. #}
 {% set label = "c.label" | sql %}
 {% set negative %}c.label LIKE '-%'{% endset %}
-SELECT
-    c.part, c.term, c.value, c.label, c.n, c.mean, c.m2, c.peak,
-    CASE WHEN c.label IS NOT NULL THEN DENSE_RANK() OVER (
-        PARTITION BY c.label IS NULL
+{% set counted %}c.part IN ('class', 'count', 'skipped', 'shortfall') AND c.value IS NULL{% endset %}
+{% set numbered %}c.label IS NOT NULL{% if with_settings is defined %} AND {{ counted }}{% endif %}{% endset %}
+{% set rank -%}
+    DENSE_RANK() OVER (
+        PARTITION BY {{ numbered }}
         ORDER BY
 {% if numeric %}
             {{ d.as_double(label) }} ASC,
@@ -15,6 +16,14 @@ SELECT
             CASE WHEN {{ negative }} THEN c.label END DESC,
 {% endif %}
             c.label ASC, {{ d.text_key(label) }} ASC
-    ) - 1 END AS k
+    )
+{%- endset %}
+SELECT
+    c.part, c.term, c.value, c.label, c.n, c.mean, c.m2, c.peak,
+{% if with_settings is defined %}
+    c.feature, c.kind, c.alpha, c.weight, c.min_count,
+{% endif %}
+    CASE WHEN {{ numbered }} THEN {{ d.as_integer(rank) }} - 1 END AS k
 FROM {{ counts }} AS c
-WHERE c.part IN ('class', 'count', 'skipped', 'shortfall') AND c.value IS NULL
+WHERE {{ counted }}{% if with_settings is defined %} OR c.part IN ({{ dialect.texts(schema.SMOOTHED_BY) }}){% endif %}
+

@@ -36,7 +36,7 @@ FROM (
                 UNION ALL
                 SELECT
                     t.term, k.label, NULL, NULL, NULL, {{ "k.k" | sql if numbered is defined else -1 }}, t.weight,
-                    CASE WHEN t.n > 0 AND t.alpha > 0 THEN 1 + k.shortfall / k.n END
+                    CASE WHEN t.n > 0 AND t.alpha > 0 THEN 1 + k.shortfall / k.n END AS made_up
                 FROM {{ by_class(state, numbered is defined) }} AS k
                 JOIN {{ state }} AS t ON t.part = 'term' AND t.kind = 'gaussian'
 {% endif %}

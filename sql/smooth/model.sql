@@ -38,13 +38,17 @@ UNION ALL
 {% endmacro %}
 
 {# The start of a WITH clause that takes the first two steps, as sqlnb_state and `values`. `settings` is a relation.
-   If `counting` is given, it is a query that is run once, and `counts` is the name for its rows. #}
+   If `counting` is given, it is a query that is run once, and `counts` is the name for its rows.
+   SQLite and MySQL plan a WITH clause anew for each mention of it, so the steps mention each other sparingly. #}
 {% macro with_values(settings, counting=none) %}
 {% set state %}
+{% if settings == counts %}
+{% with with_settings = true %}{% include "smooth/classes.sql" %}{% endwith %}
+{% else %}
 {{ padded(settings, schema.SETTINGS, schema.SMALL) }}
-WHERE r.part NOT IN ({{ dialect.texts(schema.WORKED_OUT) }}, 'alias')
 UNION ALL
 {{ padded("(" ~ classes() ~ ")", schema.CLASSES, schema.SMALL) }}
+{% endif %}
 {% endset %}
 {{ d.with_once() }}
 {% if counting %}{{ with_relation(counts, ("SELECT * FROM " ~ counting ~ " AS c") | sql) }},{% endif %}
@@ -56,7 +60,7 @@ UNION ALL
 {% macro with_stored(table) %}
 {% set state %}
 SELECT r.{{ schema.SMALL | map("sql") | join(", r.") }} FROM {{ table }} AS r
-WHERE r.part IN ('priors', 'prior', 'offset', 'term', 'formula', 'stop', 'value', 'unlisted', 'class', 'shortfall')
+WHERE r.part IN ({{ dialect.texts(schema.SMOOTHED_BY) }}, 'class', 'shortfall')
 {% if gaussians or "bernoulli" in methods %}
     OR (r.part = 'count' AND r.value IS NULL)
 {% endif %}

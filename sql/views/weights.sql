@@ -18,7 +18,7 @@ FROM (
     UNION ALL
     SELECT
         p.term, p.value, p.label,
-        (COALESCE(MAX(p.total) - SUM(p.n), SUM(p.n)) + MAX(p.numerator)) / MAX(p.denominator),
+        (COALESCE(MAX(p.total) - SUM(p.n), SUM(p.n)) + MAX(p.numerator)) / MAX(p.denominator) AS probability,
         SUM(p.evidence), SUM(p.zeros), {{ no_density() }}
     FROM (
         SELECT

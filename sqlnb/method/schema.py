@@ -53,7 +53,9 @@ VALUES = _columns("part term value label n k evidence zeros shared normalised")
 BASES = _columns("part term label k n evidence zeros mean scale")
 SPELLINGS = _columns("part term value normalised")
 SMALL = {**SETTINGS, **CLASSES}
-#: The parts that those steps write. All others are settings.
+#: The parts of the settings that those steps read.
+SMOOTHED_BY = ("priors", "prior", "offset", "term", "formula", "stop", "value", "unlisted")
+#: The parts that they write. All others are settings.
 WORKED_OUT = ("class", "skipped", "shortfall", "count", "base", "constant", "spelling")
 
 #: What scoring reads.

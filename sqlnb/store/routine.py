@@ -112,7 +112,9 @@ class Routine(ABC):
             return []
         if found == self.heading and self.published:
             return []
-        if found is None and (lacking := _sql(db).lacking_right(self)) and (rights := db.fetch(lacking)):
+        # A script is run with its runner's rights, and not with those of whoever wrote it.
+        lacking = found is None and self.published and _sql(db).lacking_right(self)
+        if lacking and (rights := db.fetch(lacking)):
             warn(f"No {self._called} was made, since this user lacks {rights[0][0]}.")
             return []
         if (body := self.body()) is None:

@@ -83,7 +83,7 @@ def test_every_driver(box, autocommit):
             with engine.connect() as connection, pytest.raises(SqlnbError, match=r"does not exist.*absent"):
                 sqlnb.load(connection).predict(query="SELECT * FROM absent")
     assert len(answers[0]) == CLASSES["A"]
-    assert all(answer == answers[0] for answer in answers)
+    assert answers == [answers[0]] * len(answers)
 
 
 @pytest.mark.engines("postgresql")

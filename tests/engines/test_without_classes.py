@@ -129,6 +129,12 @@ def test_an_explaining_view_follows_them_too(box):
 @pytest.mark.engines("mariadb")
 def test_sums_that_the_server_cuts_short_are_refused(box):
     box.create("t", {"id": "INTEGER", "a": "VARCHAR", "y": "INTEGER"}, [(i, "p", i) for i in range(40)])
-    sqlnb.train(box.db, table="t", model="m", features="a").predict(table="t", keep="id", view="v")
+    model = sqlnb.train(box.db, query="SELECT * FROM t WHERE y < 2", model="m", features="a")
+    model.predict(table="t", keep="id", view="v")
+    sqlnb.train(box.db, table="t", model="more", features="a")
+    take_rows_of(box, "more")
+    short = "SET STATEMENT group_concat_max_len = 1024 FOR SELECT probability FROM v"
     with pytest.raises(sqlalchemy.exc.DBAPIError, match="group_concat_max_len"):
-        box.sql("SET STATEMENT group_concat_max_len = 1024 FOR SELECT * FROM v")
+        box.sql(short)
+    model.predict(table="t", keep="id", view="v", replace=True)
+    assert box.sql(short) == [close((1 / 40,))] * 40

@@ -15,7 +15,7 @@
 {# After the SELECT that joins the rows to these small relations. #}
 {% macro join_hints(aliases) %}{% endmacro %}
 
-{# A LEFT JOIN to a relation whose every row has a match. #}
+{# A LEFT JOIN whose reader drops any row that has no left side, so a FULL JOIN will do. #}
 {% macro matched_left_join() %}LEFT JOIN{% endmacro %}
 
 {# A relation that is joined on these strings, and the condition for one of them: `column` is the relation's. #}

@@ -16,7 +16,7 @@ END
    until a reader's query of one row seemed worth seconds of JIT compilation. #}
 {% macro many(select, most=none) %}SELECT w.* FROM ({{ select }}) AS w, unnest(ARRAY(SELECT 1)) AS one{% endmacro %}
 
-{# This is never a nested loop, however few rows the planner expects on its left. #}
+{# This is never a nested loop, however few rows the planner expects on its left. Its reader drops the unmatched. #}
 {% macro matched_left_join() %}FULL JOIN{% endmacro %}
 
 {% macro unpivot(relation, carry, terms, columns) %}

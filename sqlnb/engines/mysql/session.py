@@ -48,12 +48,6 @@ _READING = (
 )
 
 
-class _HeldRows(Sql):
-    """A relation that knows, for each of its text columns, a length that no string reaches."""
-
-    widths: Mapping[str, int]
-
-
 def name_digest(name: Name) -> str:
     return hashlib.sha256(repr(name).encode()).hexdigest()[:24]
 
@@ -229,9 +223,7 @@ class MySQLSession(AlchemyDatabase):
             for document in _documents(rows, self.packet // 4):
                 variables.append(Sql(f"@sqlnb_{token_hex(8)}"))
                 self.execute(Sql(f"SET {variables[-1]} = {self.dialect.string(document)}"))
-            held = _HeldRows(self.expand_own("held_rows", variables, columns, widths))
-            held.widths = widths
-            yield held
+            yield self.expand_own("held_rows", variables, columns, widths)
         finally:
             with suppress(SqlnbError):
                 self.run([Sql(f"SET {variable} = NULL") for variable in variables])

@@ -6,15 +6,22 @@
 {% set width, block, fields = 36, model.labels | length, model.fields %}
 {% set classes %}FROM {{ model.relation }} AS s WHERE s.part = 'constant' AND s.term = 0{% endset %}
 
-{% macro numbers(some) -%}
-(SELECT CAST(GROUP_CONCAT((
+{% macro of_block(some, first) -%}
+(
     SELECT CONCAT(
     {% for i in range(block) %}{% for field in fields %}
-        LPAD(COALESCE({{ sum_of(some, field, ("s.k + " ~ i) | sql) }}, 0), {{ width }}, ' '),
+        LPAD(COALESCE({{ sum_of(some, field, (first ~ " + " ~ i) | sql) }}, 0), {{ width }}, ' '),
     {% endfor %}{% endfor %}
         '')
     FROM {{ some.rows }}
-) ORDER BY s.k SEPARATOR '') AS BINARY) {{ classes }} AND s.k % {{ block }} = 0)
+)
+{%- endmacro %}
+{# Only the classes that came later pass through GROUP_CONCAT, whose length a reader's setting limits. #}
+{% macro numbers(some) -%}
+CAST(CONCAT_WS('', {{ of_block(some, 0) }}, (
+    SELECT GROUP_CONCAT({{ of_block(some, "s.k") }} ORDER BY s.k SEPARATOR '')
+    {{ classes }} AND s.k > 0 AND MOD(s.k, {{ block }}) = 0
+)) AS BINARY)
 {%- endmacro %}
 {% macro number(i, position) -%}
 CAST(SUBSTR(r.sums{{ i }}, (s.k * {{ fields | length }} + {{ position }}) * {{ width }} + 1, {{ width }}) AS DOUBLE)
@@ -61,7 +68,7 @@ SELECT {% for x in kept %}{{ x }}, {% endfor %}
 FROM sqlnb_classes{{ earlier | length + 1 }} AS r
 {% endcall %}
 {# GROUP_CONCAT cuts a long string short in silence. #}
-{% set cut = "sqlnb: This model has too many classes for group_concat_max_len. Raise that setting. [sqlnb]" %}
+{% set cut = "sqlnb: The model has gained too many classes for group_concat_max_len. Make the view again. [sqlnb]" %}
 WHERE {{ model.guard }} AND CASE
     WHEN LENGTH(r.sums1) >= (SELECT COUNT(*) {{ classes }}) * {{ width * fields | length }} THEN 1
     ELSE {{ d.fail(cut) }}
