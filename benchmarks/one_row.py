@@ -5,7 +5,7 @@
 `key` reads one row of a view by its key, and calls PostgreSQL's function. `growth` does so with ten times the
 vocabulary, and the rows. `mixed` reads a few rows of a wide view. `typed` times the command line. `sweep` scores a
 fixed batch, and reads the public views, as the vocabulary grows. With --data, a folder that has
-text/banking77.csv.gz, `key` tries that too.
+text/sms-spam.csv.gz and text/banking77.csv.gz, `key` tries those too.
 """
 
 import argparse
@@ -54,9 +54,9 @@ def by_key(box, select, **options):
 
 
 def key(box, data):
-    tables = {"20 strings": generated(20_000, STRINGS)}
-    if data and box.engine != "sqlite":
-        tables["banking77"] = f"FROM read_csv('{data / 'text/banking77.csv.gz'}', all_varchar = true)"
+    tables = {f"20 strings, {k} classes": generated(20_000, STRINGS, classes=k) for k in (2, 77)}
+    for name in ("sms-spam", "banking77") if data and box.engine != "sqlite" else ():
+        tables[name] = f"FROM read_csv('{data / f'text/{name}.csv.gz'}', all_varchar = true)"
     for name, select in tables.items():
         for auto in (False, True):
             job = f"{box.engine}, {name}{', `--auto`' * auto}"

@@ -34,8 +34,8 @@ class Publication:
     erase: bool = False
     #: A condition that every row of the model table meets which is to differ. The others stay in place.
     changed: Sql | None = None
-    #: Whether `inserts` are a script's, which lock the model and clear its table themselves.
-    scripted: bool = False
+    #: Whether the table's old rows are left to `inserts`, as a script's lock the model and clear its table themselves.
+    keeps_rows: bool = False
 
     @property
     def live(self) -> bool:
@@ -61,7 +61,7 @@ class ModelWriter(Writer):
         table = self.dialect.table(model.table)
         statements = []
         if self.among(model.table, model.existing):
-            statements += [] if model.scripted else [self.clearing(table, model.changed)]
+            statements += [] if model.keeps_rows else [self.clearing(table, model.changed)]
             present = model.columns if model.views_current else dict(self.describe(table, model.table))
             statements += self.adding_columns(model, present)
         else:
@@ -91,6 +91,10 @@ class ModelWriter(Writer):
 
     def has_uncollated_values(self, view: Name) -> bool:
         """Whether a view's column `value` has the database's own collation, and must keep it when it is replaced."""
+        return False
+
+    def is_replicated(self, table: Name) -> bool:
+        """Whether a table gets its rows from another database, which would mix with any that were written here."""
         return False
 
     def has_rows(self, model: Publication) -> bool:

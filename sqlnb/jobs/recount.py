@@ -79,7 +79,7 @@ class Recount:
     rows: Labelled
     spec: Spec
     model_table: Name
-    of_model: Sequence[Refusal]
+    of_model: list[Refusal]
     #: For a training: the statements that give the table its settings.
     settling: list[Sql] = field(default_factory=list)
     #: For a training that makes the views too: the table to fill, which on MySQL is new and may have a spare name.
@@ -87,6 +87,7 @@ class Recount:
 
     stale = STALE
     moved = reason("This was written for another database.", "Use that one, or run `sqlnb refresh` here.")
+    replicated = reason("This model is replicated from another database.", "Retrain it there.")
     busy = reason("Something else is changing this model.", "Try again when it has finished.")
 
     def script(self) -> Sql:

@@ -35,6 +35,7 @@ from sqlnb.method.views import counts_sql
 from sqlnb.store import catalog
 from sqlnb.store.changes import change_by
 from sqlnb.store.handle import Handle, Job
+from sqlnb.store.publish import publish_views
 from sqlnb.store.revision import Revision, read, usable
 from sqlnb.store.summarise import summarise
 
@@ -73,6 +74,10 @@ def change(
         )
         if spec.live:
             handle.revision = rebuild_live(claim, usable(old), changed=bool(rows.given) or spec != old.spec)
+            return
+        if not rows.given and spec == old.spec and store.is_replicated(old.names.table):
+            publish_views(claim, old)
+            rebuild(claim, old)
             return
         parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
         label, notice = spec.label, ""

@@ -3,6 +3,7 @@
 import json
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
 from sqlnb.engines.base import Database
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs import routines, views
@@ -29,6 +30,11 @@ def write(
 ) -> Revision:
     """`vouch` says that the current user gave the model's query, if it has one. `rows` are for its routines."""
     check(spec, summary)
+    if claim.existing and claim.db.is_replicated(claim.names.table):
+        raise SqlnbError(
+            f"Model {claim.names.model.name!r} is replicated from another database.",
+            "Change it there. Here, `sqlnb update` with no option makes its views and functions again.",
+        )
     with claim.db.indivisible():
         stale = views.stale_views(claim, draft(claim, spec, summary)) if claim.existing else []
         revision = publish(claim, spec, counts, summary, erase=erase, changed=changed)
@@ -41,7 +47,7 @@ def write(
 
 
 def rebuild(claim: Claim, revision: Revision) -> None:
-    """Make again what was written for a model's classes, as a live one's may change without a write."""
+    """Make again what was written for a model that has changed with no write here: a live one, or a replica."""
     with claim.db.indivisible():
         views.rebuild(claim.db, revision, views.stale_views(claim, revision))
         routines.remake(claim, revision)

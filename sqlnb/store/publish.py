@@ -116,7 +116,7 @@ def publication(
         views_current=current,
         existing=claim.existing,
         changed=changed,
-        scripted=script is not None,
+        keeps_rows=script is not None,
     )
     return ready, revision
 
@@ -151,3 +151,11 @@ def publish(
     claim.db.publish(replace(ready, erase=erase))
     changes[claim.names.model.name.lower()] += 1
     return revision
+
+
+def publish_views(claim: Claim, revision: Revision) -> None:
+    """Make the table's columns and the views suit a revision whose rows are there already."""
+    rows = claim.db.dialect.table(claim.names.state)
+    # The header that tells which views there are has come with the rows.
+    ready, _ = publication(replace(claim, header={}), revision.spec, rows, revision.summary)
+    claim.db.publish(replace(ready, inserts=lambda _: [], keeps_rows=True))

@@ -83,7 +83,9 @@ def test_every_driver(box, autocommit):
             with engine.connect() as connection, pytest.raises(SqlnbError, match=r"does not exist.*absent"):
                 sqlnb.load(connection).predict(query="SELECT * FROM absent")
     assert len(answers[0]) == CLASSES["A"]
-    assert answers == [answers[0]] * len(answers)
+    # Each model is trained anew, and an engine may add its evidence up in any order.
+    first = [row | {"probability": pytest.approx(row["probability"], abs=1e-14)} for row in answers[0]]
+    assert answers == [first] * len(answers)
 
 
 @pytest.mark.engines("postgresql")

@@ -1,11 +1,15 @@
-"""Replacing predictions in a published database stops no subscriber."""
+"""Replacing a model or its predictions in a published database stops no subscriber."""
 
-import time
+from contextlib import ExitStack
 
 import pytest
-import sqlalchemy
-from production import COLUMNS, ROWS
+from dumps import restore
+from oracle import close
+from production import COLUMNS, OTHER_ROWS, ROWS, filled, retrain
 from sandbox import SANDBOXES
+from scripts import stored
+from sqlalchemy.exc import DBAPIError
+from subscribers import subscribed, until
 
 import sqlnb
 from sqlnb import SqlnbError, SqlnbWarning
@@ -32,35 +36,17 @@ def model(box):
 @pytest.fixture
 def subscribe(box, server, tmp_path):
     """A function that publishes, and subscribes another database of the server to orders and scored."""
-    with SANDBOXES["postgresql"](server("postgresql"), tmp_path) as copy:
+    with SANDBOXES["postgresql"](server("postgresql"), tmp_path) as copy, ExitStack() as stack:
         copy.sql(
             f"CREATE DOMAIN note AS json; CREATE TABLE orders (id int PRIMARY KEY); CREATE TABLE scored ({SCORED})"
         )
-
-        def start(publication):
-            box.sql(f"CREATE PUBLICATION everything {publication}")
-            for (table,) in box.sql("SELECT tablename FROM pg_publication_tables"):
-                copy.sql(f"CREATE TABLE IF NOT EXISTS {table} ()")
-            # Within one server, a subscription cannot make its own slot.
-            box.sql(f"SELECT pg_create_logical_replication_slot('{copy.database}', 'pgoutput')")
-            host = sqlalchemy.make_url(box.db).query["host"]
-            copy.sql(f"""CREATE SUBSCRIPTION {copy.database} CONNECTION 'host={host} user=postgres dbname={box.database}'
-                PUBLICATION everything WITH (create_slot = false, copy_data = false)""")
-            return copy
-
-        try:
-            yield start
-        finally:
-            copy.sql(f"DROP SUBSCRIPTION IF EXISTS {copy.database}")
+        yield lambda publication: stack.enter_context(subscribed(box, copy, publication))
 
 
 def caught_up(box, copy):
     """The ids in the subscriber's predictions, once a later row of the user's own table has reached it."""
     [(order,)] = box.sql("INSERT INTO orders SELECT COUNT(*) FROM orders RETURNING id")
-    deadline = time.monotonic() + 20
-    while not copy.sql(f"SELECT 1 FROM orders WHERE id = {order}"):
-        assert time.monotonic() < deadline, "The subscription has stopped."
-        time.sleep(0.02)
+    until(lambda: copy.sql(f"SELECT 1 FROM orders WHERE id = {order}"))
     return sorted(i for (i,) in copy.sql("SELECT id FROM scored"))
 
 
@@ -138,3 +124,39 @@ def test_a_truncation_that_would_be_missed_is_refused(box, model, setup):
     with pytest.raises(SqlnbError, match="primary key"):
         score(model, 2)
     assert box.sql("SELECT COUNT(*) FROM scored") == [(len(ROWS),)]
+
+
+def test_a_replica_answers_as_the_primary_does_after_a_new_class(box, server, tmp_path):
+    filled(box).predict(table="other", keep=["colour", "size"], view="v")
+    queries = "SELECT * FROM v", "SELECT p.* FROM other, m_predict_row(to_jsonb(other)) AS p"
+    with SANDBOXES["postgresql"](server("postgresql"), tmp_path) as copy:
+        restore(box, copy, tmp_path)
+        with subscribed(box, copy, "FOR TABLE m__store"):
+            box.insert("t", OTHER_ROWS)
+            sqlnb.load(box.db, "m").refresh()
+            until(lambda: copy.sql("SELECT 1 FROM m_priors WHERE label = 'D'"))
+        for query in queries:
+            found, expected = (sorted(row[:-1] for row in each.sql(query)) for each in (copy, box))
+            assert found == [close(row) for row in expected] and any("D" in row for row in found)
+    # Without a key, a subscriber would scan its table for each row that is deleted.
+    assert box.sql("SELECT 1 FROM pg_index WHERE indrelid = 'm__store'::regclass AND indisprimary")
+
+
+def test_a_replica_is_not_written_to_but_its_views_and_functions_are_made_again(box, server, tmp_path):
+    filled(box)
+    box.create("numbers", {"x": "DOUBLE", "y": "INTEGER"}, [(0.5, 1), (1.5, 1), (4.5, 2), (6.5, 2)])
+    queries = "SELECT * FROM m_priors ORDER BY 1", "SELECT prediction FROM m_predict_row('{\"x\": 5}')"
+    with SANDBOXES["postgresql"](server("postgresql"), tmp_path) as copy:
+        restore(box, copy, tmp_path)
+        with subscribed(box, copy, "FOR TABLE m__store"):
+            with pytest.raises(SqlnbError, match="replicated from another database"):
+                sqlnb.load(copy.db).update(table="other")
+            with pytest.raises(DBAPIError, match="replicated from another database"):
+                copy.sql("CALL m_refresh()")
+            retrain(box, "numbers")
+            until(lambda: stored(copy) == stored(box))
+            with pytest.raises(DBAPIError, match="sqlnb update"):
+                copy.sql(queries[1])
+            sqlnb.load(copy.db).update()
+            assert stored(copy) == stored(box)
+        assert [copy.sql(query) for query in queries] == [box.sql(query) for query in queries]

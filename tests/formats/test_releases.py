@@ -4,12 +4,18 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from functools import cache
 
 import duckdb
 import pytest
+from dumps import restore
 from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities
+from production import User
 from released import RELEASES, unpack
+from sandbox import SANDBOXES
+from scripts import SERVERS
+from subscribers import subscribed, until
 
 import sqlnb
 from sqlnb.method.schema import FORMAT
@@ -140,3 +146,90 @@ def test_the_spellings_that_format_2_stored_wrongly_are_not_used(box, release, t
             assert [
                 p for (p,) in sql(f"SELECT probability FROM {routines[box.engine]} ORDER BY id")
             ] == expected
+
+
+def routine_of(box):
+    """A query of the macro or function of the model `plain`, if the engine has one."""
+    source = {"duckdb": "plain_predict('ask')", "postgresql": "ask, plain_predict_row(to_jsonb(ask))"}
+    return box.engine in source and f"SELECT id, probability FROM {source[box.engine]} ORDER BY id"
+
+
+def plain_of(box, package, tmp_path):
+    """The database, a function that runs SQL in it, and each row's id and probability by the release."""
+    box.create("t", MIXED, mixed_rows(60))
+    box.create("ask", MIXED, mixed_rows(5, seed=1))
+    db, sql, predicted = trained_by(package, {"plain": MODELS["plain"]}, box, tmp_path)
+    return db, sql, sorted((row["id"], row["probability"]) for row in predicted["plain"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", RELEASES)
+def test_one_who_may_only_read_it_gets_the_same_before_and_after(box, release, tmp_path, format):
+    db, sql, expected = plain_of(box, release(format), tmp_path)
+    queries = ["SELECT id, probability FROM scored_plain ORDER BY id"]
+    # Format 1 had no function.
+    queries += [routine_of(box)] * bool(routine_of(box) and (format, box.engine) != (1, "postgresql"))
+    if box.engine in SERVERS:
+        user = User(box)
+        user.may_select("ask", "scored_plain", "plain__state", "plain__weights", "plain_likelihoods")
+        reader, sql = user.db, user.sql
+    else:
+        reader = db if box.engine == "duckdb" else f"sqlite:///file:{box.path}?mode=ro&uri=true"
+    likelihoods = "SELECT feature, value, label, probability FROM plain_likelihoods ORDER BY 1, 2, 3"
+    before = sql(likelihoods)
+    for migrated in False, True:
+        if migrated:
+            sqlnb.load(db, "plain").update(priors="smoothed")
+        with duckdb.connect(db, read_only=True) if box.engine == "duckdb" else nullcontext(reader) as opened:
+            found = sorted(sqlnb.load(opened, "plain").predict(table="ask", keep="id").fetch()[1])
+        for rows in [(i, p) for i, _, p in found], *map(sql, queries):
+            assert list(map(tuple, rows)) == list(map(close, expected))
+        assert list(map(tuple, sql(likelihoods))) == [close(tuple(row)) for row in before]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", RELEASES)
+def test_a_saved_select_answers_as_it_did_or_fails(box, release, tmp_path, format):
+    db, sql, expected = plain_of(box, release(format), tmp_path)
+    command = ["predict", "--model", "plain", "--table", "ask", "--keep", "id", "--sql", "--db"]
+    select = subprocess.check_output(
+        [sys.executable, "-m", "sqlnb", *command, db], cwd=release(format), text=True
+    )
+
+    def answers():
+        return sorted((i, p) for i, _, p in sql(select.strip().rstrip(";")))
+
+    assert answers() == list(map(close, expected))
+    sqlnb.load(db, "plain").update(priors="smoothed")
+    if format == 1:  # It reads the view of weights, which stays.
+        assert answers() == list(map(close, expected))
+    else:
+        with pytest.raises(Exception, match="other classes or features"):
+            answers()
+
+
+@pytest.mark.slow
+@pytest.mark.engines("postgresql")
+@pytest.mark.parametrize("format", RELEASES)
+def test_a_subscriber_takes_the_upgrade_step_and_then_follows(box, server, release, tmp_path, format):
+    plain_of(box, release(format), tmp_path)
+    model = sqlnb.load(box.db, "plain")
+    with SANDBOXES["postgresql"](server("postgresql"), tmp_path) as copy:
+        restore(box, copy, tmp_path)
+        with subscribed(box, copy, "FOR TABLE plain__store"):
+            with pytest.raises(sqlnb.SqlnbError, match="subscriber") as refusal:
+                model.update(priors="smoothed")
+            alter = str(refusal.value)[str(refusal.value).index("ALTER TABLE") :]
+            assert probabilities(sqlnb.load(copy.db, "plain").update()) == close(probabilities(model))
+            box.sql(alter)
+            box.insert("t", mixed_rows(12, seed=2, labels="ABD"))
+            model.refresh(replace=True)
+            rows = "SELECT * FROM plain__store ORDER BY sqlnb_row"
+            until(lambda: copy.sql(rows) == box.sql(rows))
+            # Format 1's settings keep their signature, so the function that was made above suits them still.
+            with pytest.raises(Exception, match="sqlnb update") if format > 1 else nullcontext():
+                assert copy.sql(routine_of(box)) == [close(tuple(row)) for row in box.sql(routine_of(box))]
+            sqlnb.load(copy.db, "plain").update()
+        assert copy.sql(rows) == box.sql(rows)
+        for query in routine_of(box), "SELECT * FROM scored_plain ORDER BY id":
+            assert copy.sql(query) == [close(tuple(row)) for row in box.sql(query)]

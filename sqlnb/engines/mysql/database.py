@@ -111,7 +111,7 @@ class MySQLDatabase(MySQLSession):
         def fill(table: Sql, *, clear: bool = False) -> list[Sql]:
             if not model.inserts:
                 return []
-            if model.scripted:
+            if model.keeps_rows:
                 return list(model.inserts(table))
             cleared = [self.expand("clear", table)] if clear else []
             return [_BEGIN, *cleared, *model.inserts(table), COMMIT]

@@ -209,6 +209,9 @@ class PostgreSQLDatabase(AlchemyDatabase):
         # A change to a few values leaves the statistics true enough.
         return statements if model.changed else [*statements, self.expand_own("analyze", table)]
 
+    def is_replicated(self, table: Name) -> bool:
+        return bool(self.query("replication/subscribed", table=self.dialect.table(table)))
+
     def adding_columns(self, model: Publication, present: Collection[str]) -> list[Sql]:
         lacking = {name: family for name, family in model.columns.items() if name not in present}
         if not lacking:

@@ -61,7 +61,8 @@ def check_new_format(db: Session, table: Name, alter: str) -> None:
         raise SqlnbError(
             f"{table.name!r} is in publication {name!r}, and this release stores a model with more columns. "
             "A subscriber that lacks one would stop.",
-            f"When the subscribers have caught up, run this on each of them, and then here: {alter}",
+            "When the subscribers have caught up, run `sqlnb update` on each, now and again after the next write here. "
+            f"Before that write, run this here: {alter}",
         )
 
 

@@ -50,7 +50,8 @@ DECLARE
 BEGIN
 PERFORM set_config(key, value, true) FROM jsonb_each_text(sqlnb_settings);
 PERFORM FROM ({{ own.lock(r.table) }}) AS locked;
-{{ _refuse(r.of_model) }}
+{% set subscribed %}{% with table = r.table %}{% include "replication/subscribed.sql" %}{% endwith %}{% endset %}
+{{ _refuse([(subscribed, r.replicated)] + r.of_model) }}
 {{ _view_of_rows(r, stored) }}
 {{ _refuse(r.of_rows) }}
 {{ _run(r.settling) }}
