@@ -41,7 +41,7 @@ for line in sys.stdin:
 
 #: Predicting comes before updating, so that every version scores with the same counts.
 STEPS = {
-    "train": "sqlnb.train(db, table='t', target='label', model=name, categorical=columns, exclude='id', replace=True)",
+    "train": "sqlnb.train(db, table='t', target='label', model=name, exclude='id', replace=True, **kinds)",
     "predict": "sqlnb.load(db, name).predict(table='t', keep=['id'], into=f'scored_{name}', replace=True)",
     "evaluate": "sqlnb.load(db, name).evaluate(table='t')",
     "update": "sqlnb.load(db, name).update(table='few', **again)",
@@ -56,17 +56,26 @@ class Job(NamedTuple):
     values: int = 0
     #: The steps after training and predicting.
     further: tuple[str, ...] = ()
+    kind: str = "string"
 
     def scaled(self, scale):
         return self._replace(rows=max(1_500, int(self.rows * scale)), values=int(self.values * scale))
 
     def select(self):
         sizes = (self.values, 3, 10, 50, 200) if self.values else SIZES
-        return generated(self.rows, ["string"] * self.columns, sizes=sizes)
+        return generated(self.rows, [self.kind] * self.columns, sizes=sizes)
 
     def title(self):
         many = f", one of {self.values:,} values" if self.values else ""
-        return f"{self.engine}, {self.rows:,} x {self.columns} strings{many}"
+        return f"{self.engine}, {self.rows:,} x {self.columns} {self.kind}{'s' * (self.columns > 1)}{many}"
+
+    def kinds(self):
+        """The options of `train` that say how each column is read."""
+        if self.kind == "text":
+            return {"text": "text"}
+        return {
+            {"string": "categorical", "double": "gaussian"}[self.kind]: [f"c{j}" for j in range(self.columns)]
+        }
 
 
 JOBS = {
@@ -74,6 +83,8 @@ JOBS = {
     "wide": Job("duckdb", 100_000, 480),
     "values": Job("duckdb", 1_000_000, 5, values=250_000, further=("update",)),
     "small": Job("duckdb", 1_500, 20, further=("evaluate", "update")),
+    "doubles": Job("duckdb", 2_000_000, 20, kind="double"),
+    "text": Job("duckdb", 300_000, 1, kind="text"),
     "postgresql": Job("postgresql", 200_000, 20, further=("update",)),
     "sqlite": Job("sqlite", 100_000, 20, further=("update",)),
     "mariadb": Job("mariadb", 50_000, 20, further=("update",)),
@@ -134,9 +145,8 @@ def compare(job, versions, options):
     with tempfile.TemporaryDirectory() as folder, database(job.engine, Path(folder)) as box:
         box.fill("t", job.select())
         box.fill("few", f"{job.select()} LIMIT 100")
-        columns = [f"c{j}" for j in range(job.columns)]
         for version in versions:
-            version.run(f"db, name, columns = {(box.db, version.name, columns)!r}")
+            version.run(f"db, name, kinds = {(box.db, version.name, job.kinds())!r}")
         for step in ("train", "predict", *job.further):
             times = least_times(versions, STEPS[step], options)
             ratio = times[0] / min(times[1:])
