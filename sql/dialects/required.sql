@@ -1,6 +1,6 @@
 {# The macros that have no default, since engines share no SQL for them. An engine defines each in its own folder.
    Some serve only a default, such as `timestamp` for `text_as_time`: an engine that replaces that default needs none.
-   Those under an `if` are needed only by an engine that sets the flag, or that writes.
+   Those under an `if` are needed only by an engine that sets the flag, writes, or has that kind of routine.
    `templates` are whole files that its folder must have. #}
 {% set templates = [] %}
 
@@ -68,11 +68,17 @@
 {% macro columns(table) %}{% endmacro %}
 {# A SELECT of the qualifiers, name and definition of each view that may read `state`. #}
 {% do templates.append("rebuild/views") %}
+{# A SELECT of a row if nobody with fewer rights than the current user can have defined `view`. It decides whether a
+   stored query may be run, so only an engine without users leaves it empty. #}
+{% do templates.append("refresh/is_mine") %}
 {% endif %}
 
 {% if dialect.indexed and dialect.lateral %}
 {# For the FROM clause of `lateral`, a relation `c` of `term` and `value`, with a row for each token of a list. #}
 {% macro row_tokens(term, list) %}{% endmacro %}
+{% elif dialect.indexed %}
+{# The shared ones have a subquery in FROM that reads the row. #}
+{% do templates.append("score/within_row"), templates.append("score/by_label") %}
 {% endif %}
 
 {% if dialect.groups_by_one_key %}
@@ -91,7 +97,7 @@
 {% macro drawn_by_row_id(table, share, rows) %}{% endmacro %}
 {% endif %}
 
-{% if dialect.table_macros %}
+{% if "MACRO TABLE" in routines %}
 {% do templates.append("held") %}
 {% macro row_as_struct() %}{% endmacro %}
 {% macro struct_as_row(x) %}{% endmacro %}

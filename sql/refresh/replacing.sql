@@ -39,3 +39,10 @@ DELETE FROM {{ table }} WHERE part = 'model' AND feature IN ({{ dialect.texts(ke
 INSERT INTO {{ table }} (part, feature, value)
 VALUES {% for key, x in values.items() %}{{ between(loop, ", ") }}('model', {{ key | text }}, {{ x }}){% endfor %}
 {%- endmacro %}
+
+{% macro in_turn(statements) %}
+{% for statement in statements %}
+{{ statement }};
+
+{% endfor %}
+{% endmacro %}

@@ -37,5 +37,7 @@ JOIN (
     GROUP BY s.row_id
 ) AS t ON t.row_id = r.row_id
 {% endcall %}
+{% if model.guard %}
 WHERE {{ model.guard }}
+{% endif %}
 ORDER BY r.row_id ASC

@@ -1,5 +1,6 @@
 {# Returns: a condition that holds while the model is the one that a statement was written for, and raises otherwise:
-   its header's `key` has the `expected` value and, if the statement names any `labels`, those are its classes. #}
+   its header's `key` has the `expected` value, and it has the classes in `labels`.
+   Unless `others` are allowed, it has no more. #}
 (
     SELECT CASE WHEN
         COUNT(*) = {{ labels | length + 1 }}
@@ -8,4 +9,7 @@
     THEN 1 ELSE {{ d.fail(message) }} END
     FROM {{ state }} AS s
     WHERE s.part IN ({% if labels %}'class', {% endif %}'model') AND (s.part = 'class' OR s.feature = {{ key | text }})
+{% if labels and others %}
+        AND (s.part = 'model' OR s.label IN ({{ labels | map("text") | join }}))
+{% endif %}
 ) = 1

@@ -61,17 +61,15 @@ class Dialect:
     typed_columns = True
     #: Any user can read a view's or function's definition, so none may hold a model's values.
     public_definitions = False
-    #: A macro can take a table's name, so each model gets <model>_predict.
-    table_macros = False
     #: It has arrays, and can find a string's position in a long one without trying each item.
     arrays = False
     #: A join can look a value up in the model table's index.
     indexed = False
-    #: A row can be joined to a relation that reads it. If not, the long shape's sums are scalar subqueries.
+    #: A row can be joined to a relation that reads it. If not, the macros `lateral` and `lateral_sum` use subqueries.
     lateral = True
-    #: It reads files and data frames, and writes files, by itself.
+    #: Its sessions are DuckDB's, through which sqlnb reads files and data frames, and writes files.
     reads_files = False
-    #: A session that may only read can still make temporary tables, and a table's rows have lasting numbers.
+    #: Its `Database` makes temporary tables even where it may only read, and a table's rows have lasting numbers.
     local_tables = False
     #: VAR_POP exists and does not subtract large sums of squares.
     stable_variance = True

@@ -27,8 +27,11 @@ class AlchemyDatabase(Database):
 
     #: For the driver's `connect`, on connections of our own. The URL's options come first.
     connect_args: ClassVar[dict[str, Any]] = {}
-    #: A driver's error in plain words.
-    refusal: ClassVar["staticmethod[[Exception], SqlnbError]"]
+
+    @staticmethod
+    @abstractmethod
+    def refusal(error: Exception) -> SqlnbError:
+        """A driver's error in plain words."""
 
     def __init__(self, connection: Connection, *, lent: bool) -> None:
         self.connection = connection

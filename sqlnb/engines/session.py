@@ -119,6 +119,6 @@ class Session(ABC):
         """Run a query once, and hold its result in a relation that others cannot see.
 
         `near` is the table of the model concerned, for an engine without temporary tables.
-        An engine that is only read needs this if its dialect has `local_tables` or `reads_files`.
+        An engine that is only read does not need this.
         """
         raise NotImplementedError

@@ -38,13 +38,13 @@ def to_sql(
 ) -> str:
     """One SELECT that holds all the evidence. The table need not exist here. It reads `relation`, if that is given."""
 
-    def carried() -> Parameters:
+    def inlined() -> Parameters:
         with handle.reading() as (db, revision):
-            return parameters.carried(
+            return parameters.inlined(
                 db, revision, dialect_named(engine) if engine else db.dialect, Workload()
             )
 
-    model = retrying(carried)
+    model = retrying(inlined)
     dialect, spec = model.dialect, model.spec
     check_storable(dialect, spec, "export --format sql")
     name, types = _scored_table(handle, table)

@@ -18,7 +18,7 @@ _NOT_YOURS = refusals.reason(
 
 
 class RefreshProcedure(Routine):
-    kind, suffix = "PROCEDURE", "_refresh"
+    kind, suffix, command = "PROCEDURE", "_refresh", "sqlnb refresh"
 
     @classmethod
     def is_due(cls, claim: Claim, revision: Revision, rows: Labelled | None) -> bool:

@@ -74,7 +74,7 @@ def refresh_sql(handle: Handle, rows: Input, priors: Priors | None, *, replace_c
             )
         if not can_recount(db):
             raise SqlnbError(
-                f"{db.dialect.engine} has no transactions, so a script could leave half a model.",
+                f"There is no script for {db.dialect.engine}, where one that failed could leave half a model.",
                 "Leave out --sql.",
             )
         check_storable(db.dialect, spec, "--sql")

@@ -17,7 +17,7 @@ from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
-from sqlnb.store.revision import Revision
+from sqlnb.store.revision import SIGNATURE, Revision
 from sqlnb.store.routine import Routine
 from sqlnb.store.stamp import stamp
 
@@ -54,7 +54,9 @@ def _parameters(db: Database, revision: Revision, published: bool) -> Parameters
     if not published and not revision.spec.live:
         # A script makes this macro, and may find other classes each time that it runs.
         model = parameters.unfetched(db, revision, Workload(any_classes=True), published=False)
-        return replace(model, guard=parameters.settings_guard(db.dialect, revision, stale))
+        return replace(
+            model, guard=parameters.guard(db.dialect, revision, SIGNATURE, revision.signature, stale)
+        )
     if revision.spec.live:
         guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale, revision.labels)
         return replace(parameters.unfetched(db, revision, Workload(), published=published), guard=guard)

@@ -1,6 +1,6 @@
 """Plans a scoring statement, and fetches what the plan asks for.
 
-A statement that runs now is `carried` or `current`. One that is kept is `following`.
+A statement that runs now is `inlined` or `current`. One that is kept is `following` where it can be.
 """
 
 from collections.abc import Sequence
@@ -20,13 +20,13 @@ from sqlnb.store.revision import SIGNATURE, Revision
 
 
 def plan_for(dialect: Dialect, revision: Revision, workload: Workload, access: Access) -> Plan:
-    stored = revision.has_evidence and access is not Access.CARRIED
+    stored = revision.has_evidence and access is not Access.INLINED
     return planner(dialect).plan(dialect, revision.spec, revision.summary, workload, access, stored)
 
 
-def carried(db: Database, revision: Revision, dialect: Dialect, workload: Workload) -> Parameters:
+def inlined(db: Database, revision: Revision, dialect: Dialect, workload: Workload) -> Parameters:
     """All of the model is written into the statement, which may then run anywhere."""
-    plan = plan_for(dialect, revision, workload, Access.CARRIED)
+    plan = plan_for(dialect, revision, workload, Access.INLINED)
     return Parameters(plan, load(db, revision, plan.fetched_terms, plan.fetched_vocabularies))
 
 
@@ -51,20 +51,20 @@ def unfetched(db: Database, revision: Revision, workload: Workload, *, published
 
 
 def following(
-    db: Database, revision: Revision, rebuild: str, workload: Workload, *, published: bool = True
+    db: Database, revision: Revision, rebuild: str, workload: Workload, positive: str | None = None
 ) -> Parameters:
-    """The statement is kept, and follows the model for as long as it can. Then it fails, and names `rebuild`."""
+    """The statement is kept, and follows the model for as long as it can. Then it fails, and names `rebuild`.
+
+    Even one that suits any other classes needs its `positive` class.
+    """
     stale = SqlnbError("The model has other classes or features than when this was made.", f"Run {rebuild}.")
     if not can_follow(db.dialect, revision):
         return current(db, revision, workload, stale)
-    model = unfetched(db, revision, workload, published=published)
-    labels = revision.labels if model.plan.names_classes else ()
-    return replace(model, guard=guard(db.dialect, revision, SIGNATURE, revision.signature, stale, labels))
-
-
-def settings_guard(dialect: Dialect, revision: Revision, error: SqlnbError) -> Sql:
-    """A condition that raises `error` once the model has other settings."""
-    return guard(dialect, revision, SIGNATURE, revision.signature, error, ())
+    model = unfetched(db, revision, workload)
+    others = not model.plan.names_classes
+    labels = ([] if positive is None else [positive]) if others else revision.labels
+    check = guard(db.dialect, revision, SIGNATURE, revision.signature, stale, labels, others=others)
+    return replace(model, guard=check)
 
 
 def can_follow(dialect: Dialect, revision: Revision) -> bool:
@@ -72,7 +72,20 @@ def can_follow(dialect: Dialect, revision: Revision) -> bool:
 
 
 def guard(
-    dialect: Dialect, revision: Revision, key: str, expected: str, error: SqlnbError, labels: Sequence[str]
+    dialect: Dialect,
+    revision: Revision,
+    key: str,
+    expected: str,
+    error: SqlnbError,
+    labels: Sequence[str] = (),
+    *,
+    others: bool = False,
 ) -> Sql:
-    context = {"key": key, "expected": expected, "labels": labels, "message": raising(error)}
+    context = {
+        "key": key,
+        "expected": expected,
+        "labels": labels,
+        "others": others,
+        "message": raising(error),
+    }
     return render(dialect, "score/guard", state=dialect.table(revision.names.state), **context)

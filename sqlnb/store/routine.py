@@ -45,6 +45,8 @@ class Routine(ABC):
     #: The types of its arguments, and what follows its name in CREATE.
     arguments: ClassVar[str] = ""
     declaration: ClassVar[str] = "()"
+    #: The command that makes it again.
+    command: ClassVar[str] = "sqlnb update"
 
     def __init__(
         self, db: Database, revision: Revision, rows: Labelled | None = None, *, published: bool = True
@@ -100,7 +102,7 @@ class Routine(ABC):
     @property
     def remedy(self) -> str:
         """For the routine to give when it is stale."""
-        return f"`sqlnb update --model {shlex.quote(self.revision.name)}`"
+        return f"`{self.command} --model {shlex.quote(self.revision.name)}`"
 
     def statements(self) -> list[Sql]:
         """Those that make it suit the revision. A script has them even if it suits now."""
@@ -121,7 +123,7 @@ class Routine(ABC):
             return []
         moved = SqlnbError(
             "This routine or its schema has been renamed since it was made.",
-            "Run `sqlnb update` on its model, under the name that the model has now.",
+            f"Run `{self.command}` on its model, under the name that the model has now.",
         )
         statements = list[Sql]()
         _sql(db).create(self, body, found is not None, raising(moved), statements.append)

@@ -235,7 +235,7 @@ def test_the_command_prints_the_script_and_changes_nothing(cli, tmp_path):
 def test_there_is_no_script_on_spark_or_for_text_on_sqlite(box):
     box.create("t", COLUMNS, ROWS)
     options = {"table": "t", "text": ["colour"]}
-    message = "no transactions" if box.engine == "spark" else "only sqlnb's connection"
+    message = "no script for spark" if box.engine == "spark" else "only sqlnb's connection"
     with pytest.raises(SqlnbError, match=message):
         sqlnb.train(box.db, **options).refresh(sql=True)
 

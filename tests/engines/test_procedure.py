@@ -252,7 +252,7 @@ def test_after_schemas_swap_names_it_touches_neither_until_refresh(box):
     box.sql("ALTER SCHEMA live RENAME TO old; ALTER SCHEMA next RENAME TO live")
     before = stored(box, "old.m"), stored(box, "live.m")
     for schema in "old", "live":
-        with pytest.raises(DBAPIError, match="renamed"):
+        with pytest.raises(DBAPIError, match=r"renamed.*sqlnb refresh"):
             box.sql(f"CALL {schema}.m_refresh()")
     assert (stored(box, "old.m"), stored(box, "live.m")) == before
 
@@ -286,3 +286,13 @@ def test_a_query_from_another_database_makes_none(box, server, tmp_path):
         home.create("t", COLUMNS, OTHER_ROWS)
         assert "another database" in run_script(home, model.refresh(sql=True))
         assert classes(home) == CLASSES
+
+
+@on_mysql
+def test_a_script_that_is_run_in_another_database_changes_neither(box, server, tmp_path):
+    scripts = [filled(box).refresh(sql=True), retrain(box, sql=True), retrain(box, sql=True, alpha=0)]
+    before, names = stored(box), box.names()
+    with SANDBOXES[box.engine](server(box.engine), tmp_path) as staging:
+        for script in scripts:
+            assert "another database" in run_script(staging, script)
+            assert (stored(box), box.names(), staging.names()) == (before, names, set())

@@ -154,3 +154,11 @@ def test_without_the_right_to_create_them_training_says_so(box):
     assert routines(box) == {"m_predict_row", "m_explain_row"}
     model.drop()
     assert routines(box) == set()
+
+
+@pytest.mark.parametrize("function", ["m_predict_row", "m_explain_row"])
+def test_a_row_that_is_no_object_is_refused_in_few_words(box, function):
+    filled(box)
+    with pytest.raises(sqlalchemy.exc.DBAPIError, match="is a JSON array") as refusal:
+        box.sql(f"SELECT * FROM {function}('[1]')")
+    assert len(str(refusal.value)) < 1_000

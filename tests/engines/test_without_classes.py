@@ -136,5 +136,17 @@ def test_sums_that_the_server_cuts_short_are_refused(box):
     short = "SET STATEMENT group_concat_max_len = 1024 FOR SELECT probability FROM v"
     with pytest.raises(sqlalchemy.exc.DBAPIError, match="group_concat_max_len"):
         box.sql(short)
-    model.predict(table="t", keep="id", view="v", replace=True)
+    model.update()
     assert box.sql(short) == [close((1 / 40,))] * 40
+
+
+@pytest.mark.slow(but="sqlite")
+def test_a_threshold_fails_once_its_class_is_gone(box):
+    box.create("t", MIXED, mixed_rows(30, labels="BC"))
+    box.create("later", MIXED, mixed_rows(30, labels="Bc"))
+    box.create("ask", MIXED, mixed_rows(3, seed=1))
+    viewed(box, {"v": DECISIONS["threshold"]}, features="colour")
+    sqlnb.train(box.db, table="later", model="other", features="colour")
+    take_rows_of(box, "other")
+    with pytest.raises(sqlalchemy.exc.DBAPIError, match="other classes"):
+        box.sql("SELECT * FROM v")

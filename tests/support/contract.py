@@ -86,7 +86,8 @@ def contract():
 def _required(dialect, *, writes):
     """required.sql, as it reads for an engine with these flags."""
     template = _JINJA.from_string((DIALECTS / "required.sql").read_text(encoding="utf-8"))
-    return template.make_module({"dialect": dialect, "writes": writes})
+    routines = macros(dialect, "rebuild/routines").kinds
+    return template.make_module({"dialect": dialect, "writes": writes, "routines": routines})
 
 
 def _strings(node):

@@ -15,7 +15,6 @@ class DuckDB(Dialect):
     folders = ("duckdb",)
     wide_integers: ClassVar[Mapping[str, int]] = {"HUGEINT": 2**127, "UHUGEINT": 2**128}
     nul = "chr(0)"
-    table_macros = True
     arrays = True
     reads_files = True
     local_tables = True

@@ -25,7 +25,7 @@ def matched_features_of(job: Job) -> dict[str, Column]:
     store, revision, workload = job.store, job.revision, Workload(task=Task.MATCH)
     if job.together and revision.has_evidence:
         return matched_to(parameters.current(store, revision, workload), features_of(job))
-    return matched_to(parameters.carried(store, revision, job.source.db.dialect, workload), features_of(job))
+    return matched_to(parameters.inlined(store, revision, job.source.db.dialect, workload), features_of(job))
 
 
 def label_of(job: Job) -> Column:
@@ -39,7 +39,7 @@ def parameters_for(job: Job, workload: Workload) -> Parameters:
     """For a statement to run now. Away from the model's database it has to carry the model."""
     # A live model's table would be counted again each time that the statement read the model.
     if not job.together or job.revision.spec.live:
-        return parameters.carried(job.store, job.revision, job.source.db.dialect, workload)
+        return parameters.inlined(job.store, job.revision, job.source.db.dialect, workload)
     return parameters.current(job.store, job.revision, workload)
 
 
@@ -60,7 +60,7 @@ def prepared(
         row = job.revision.spec.derive_row(job.row)
         found = fetching.row_corrections(job.store, job.revision, row)
         plan = parameters.plan_for(
-            job.source.db.dialect, job.revision, Workload(1, True, task=task), Access.CARRIED
+            job.source.db.dialect, job.revision, Workload(1, True, task=task), Access.INLINED
         )
         model = Parameters(plan, fetching.for_row(job.store, job.revision, row, found))
         features, given = _corrected(features, found), {x: Sql("FALSE") for x in features if x not in row}

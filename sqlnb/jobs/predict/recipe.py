@@ -62,7 +62,7 @@ class Recipe:
     def workload(self) -> Workload:
         per_class = bool(self.options.get("proba") or self.options.get("scores"))
         return Workload(
-            in_view=True, task=Task.EXPLAIN if self.explains else Task.PREDICT, names_classes=per_class
+            in_view=True, task=Task.EXPLAIN if self.explains else Task.PREDICT, class_columns=per_class
         )
 
     @property
@@ -72,7 +72,9 @@ class Recipe:
     def stamp_for(self, dialect: Dialect, revision: Revision) -> str:
         """Even a view that names no class has no more ranks than classes, and needs its positive class."""
         plan, labels = plan_for(dialect, revision, self.workload, Access.FOLLOWING), revision.labels
-        also = min(self.options.get("top", 1), len(labels)), self.options.get("positive") in labels
+        # Without LATERAL, it sums as many classes in a pass as there were, so it is slow once they are far more.
+        scale = 0 if dialect.lateral else len(labels).bit_length()
+        also = min(self.options.get("top", 1), len(labels)), self.options.get("positive") in labels, scale
         return stamp(
             revision, classes=plan.names_classes, counts=not can_follow(dialect, revision), also=also
         )

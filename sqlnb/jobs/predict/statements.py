@@ -101,12 +101,12 @@ def _lasting(
     if not job.together:
         if use is Use.VIEW:
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")
-        return parameters.carried(job.store, revision, db.dialect, workload)
+        return parameters.inlined(job.store, revision, db.dialect, workload)
     if job.view is None:
         return parameters.following(job.store, revision, "the command that printed this again", workload)
     recipe = Recipe.of(job, job.view, output, explains=explains)
     recipe = replace(recipe, options=earlier.options) if earlier else recipe
     recipe = replace(recipe, stamp=recipe.stamp_for(db.dialect, revision))
     remedy = f"`sqlnb update --model {shlex.quote(revision.name)}`, or make the view again"
-    model = parameters.following(job.store, revision, remedy, recipe.workload)
+    model = parameters.following(job.store, revision, remedy, recipe.workload, output.positive)
     return replace(model, guard=db.render("rebuild/recipe", guard=model.guard, recipe=str(recipe)))

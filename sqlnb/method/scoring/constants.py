@@ -1,4 +1,4 @@
-"""The addends that look up no value, and so are the same in both shapes: the prior, gaussians, columns of counts."""
+"""The addends that look up no value, and so are the same in the long and wide shapes: the prior, gaussians, counts."""
 
 from collections.abc import Iterator, Sequence
 

@@ -45,7 +45,7 @@ class Workload:
     in_view: bool = False
     task: Task = Task.PREDICT
     #: Whether the result has a column for each class.
-    names_classes: bool = True
+    class_columns: bool = True
     #: Whether the statement must suit any classes, even if it is slower for that.
     any_classes: bool = False
 
@@ -53,7 +53,7 @@ class Workload:
 class Access(Enum):
     """How a statement gets at the model."""
 
-    CARRIED = auto()  #: all of it is written into the statement, which may then run anywhere
+    INLINED = auto()  #: all of it is written into the statement, which may then run anywhere
     CURRENT = auto()  #: it reads one revision, of which the small parts are written into it
     FOLLOWING = auto()  #: nothing is written into it, so that it suits later revisions too
 
@@ -73,7 +73,7 @@ class Plan:
     summary: Summary
     workload: Workload
     access: Access
-    #: Whether the statement reads evidence from the model table. If not, it carries it or works it out.
+    #: Whether the statement reads evidence from the model table. If not, it has it inlined or works it out.
     stored: bool
 
     @classmethod
@@ -92,7 +92,7 @@ class Plan:
         # Without an index, each row would read all the evidence.
         within_row = self.indexed and workload.in_view
         if workload.any_classes or (
-            within_row and self.access is Access.FOLLOWING and not workload.names_classes
+            within_row and self.access is Access.FOLLOWING and not workload.class_columns
         ):
             return Shape.BY_LABEL
         if workload.size is None:
@@ -119,14 +119,14 @@ class Plan:
         """The terms whose evidence must be fetched, to be written into the statement."""
         if self.access is Access.FOLLOWING or self.workload.task is Task.MATCH:
             return ()
-        if self.access is Access.CARRIED:
+        if self.access is Access.INLINED:
             return self.spec.numbered.keys()
         return {*self.spec.of_kind(Counts), *self.literal_terms}
 
     @cached_property
     def literal_terms(self) -> Collection[int]:
         """Those of them that the wide shape looks up among literals. It pivots the others' evidence in SQL."""
-        if self.access is Access.CARRIED:
+        if self.access is Access.INLINED:
             return self.spec.numbered.keys()
         if (self.access, self.shape, self.workload.task) != (Access.CURRENT, Shape.WIDE, Task.PREDICT):
             return ()
@@ -138,7 +138,7 @@ class Plan:
         spec = self.spec
         if self.access is Access.FOLLOWING:
             return ()
-        if self.access is Access.CARRIED:
+        if self.access is Access.INLINED:
             return set(matched_features(spec, self.summary).values())
         listing = set(listing_terms(spec, self.summary).values())
         # A combination has far more values than its features have categories.

@@ -62,7 +62,7 @@ def by_label_sql(
     label_type: ColumnType,
     probabilities: Callable[[Sql, Sql], Sql] | None = None,
 ) -> Sql:
-    """`probabilities` gives an aggregate of each class's label and probability, for a last column."""
+    """`probabilities` gives an aggregate of each class's label and probability, for a last column. It needs an index."""
     (carried, kept), dialect = carried_cells(model, rows), model.dialect
     if dialect.indexed:
         found = by_label.class_rows(model, rows)

@@ -1,4 +1,4 @@
-"""The rows to score as one row for each value, which the long shape sums and `explain` lists."""
+"""The rows to score as one row for each value, which `explain` lists, and which are summed if there is no index."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

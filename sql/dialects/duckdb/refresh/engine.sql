@@ -1,4 +1,5 @@
 {# A recount is plain statements in a transaction, which any error() ends. #}
+{% from "refresh/replacing.sql" import in_turn %}
 
 {% macro rows(source) %}{{ source }}{% endmacro %}
 {% macro centre(cell) %}struct_extract(getvariable('sqlnb_centres'), '{{ cell }}'){% endmacro %}
@@ -14,16 +15,9 @@ SELECT {{ d.fail(message) }} AS refusal WHERE EXISTS ({{ select }});
 {% endfor %}
 {% endmacro %}
 
-{% macro _run(statements) %}
-{% for statement in statements %}
-{{ statement }};
-
-{% endfor %}
-{% endmacro %}
-
 {# Before version 2, a statement that names a missing table or column fails without ending the transaction. #}
 {% macro script(r) %}
-{{ _refuse(r.of_model + r.of_rows) }}{{ _run(r.settling) -}}
+{{ _refuse(r.of_model + r.of_rows) }}{{ in_turn(r.settling) -}}
 {% if r.centres %}
 SET VARIABLE sqlnb_centres = (SELECT c FROM ({{ r.centres }}) AS c);
 
@@ -34,13 +28,13 @@ CREATE TEMPORARY TABLE sqlnb_counted AS
 SELECT error('sqlnb: The rows could not be counted.') AS refusal
 WHERE NOT EXISTS (FROM duckdb_tables() WHERE temporary AND table_name = 'sqlnb_counted');
 
-{{ _refuse(r.of_counts) }}{{ _run(r.writing) -}}
+{{ _refuse(r.of_counts) }}{{ in_turn(r.writing) -}}
 DROP TABLE {{ counts(r.table) }}
 {%- endmacro %}
 
 {% macro whole(statements) %}
 BEGIN;
 
-{{ _run(statements) -}}
+{{ in_turn(statements) -}}
 COMMIT;
 {% endmacro %}

@@ -68,7 +68,7 @@ SELECT {% for x in kept %}{{ x }}, {% endfor %}
 FROM sqlnb_classes{{ earlier | length + 1 }} AS r
 {% endcall %}
 {# GROUP_CONCAT cuts a long string short in silence. #}
-{% set cut = "sqlnb: The model has gained too many classes for group_concat_max_len. Make the view again. [sqlnb]" %}
+{% set cut = "sqlnb: The model has gained too many classes for group_concat_max_len. Run `sqlnb update`. [sqlnb]" %}
 WHERE {{ model.guard }} AND CASE
     WHEN LENGTH(r.sums1) >= (SELECT COUNT(*) {{ classes }}) * {{ width * fields | length }} THEN 1
     ELSE {{ d.fail(cut) }}

@@ -37,7 +37,7 @@ SET {% for name in r.settings | map("sql") %}{{ between(loop, ",") }}
 {% macro _unlock(r) %}DO RELEASE_LOCK({{ dialect.string(r.lock) }}){% endmacro %}
 
 {# The steps that a procedure and a script share. They differ in how they `refuse` and how they `run` a statement.
-   They run only if the current database is `database`, where that is given. #}
+   They refuse to run from a database other than `database`, since they name their tables in full. #}
 {% macro _steps(r, database, refuse, run) %}
 {% set locking %}SELECT GET_LOCK({{ dialect.string(r.lock) }}, @@lock_wait_timeout) INTO @sqlnb_locked{% endset %}
 {% set centring %}
@@ -52,7 +52,7 @@ SELECT 'counted', c.* FROM (
 {% set clearing %}DELETE FROM {{ r.table }} WHERE part = 'counted'{% endset %}
 {% if database %}
     {% set elsewhere %}
-SELECT 1 FROM (SELECT 1) AS r WHERE NOT {{ d.as_text("DATABASE()" | sql) }} <=> {{ database | text }}
+SELECT 1 FROM (SELECT 1) AS r WHERE {{ d.as_text("DATABASE()" | sql) }} <> {{ database | text }}
     {%- endset %}
 {{ refuse([(elsewhere, r.moved)]) -}}
 {% endif %}
@@ -123,7 +123,7 @@ SELECT COALESCE(@sqlnb_refusal, CASE WHEN EXISTS ({{ select }}) THEN {{ messages
 
 SET @sqlnb_refusal = CAST(NULL AS SIGNED), @sqlnb_autocommit = @@autocommit, autocommit = 0;
 
-{{ run("START TRANSACTION" | sql) }}{{ _steps(r, r.query and r.current_schema, refuse, run) -}}
+{{ run("START TRANSACTION" | sql) }}{{ _steps(r, r.current_schema, refuse, run) -}}
 SET @sqlnb_end = IF(@sqlnb_refusal IS NULL, 'COMMIT AND NO CHAIN NO RELEASE', 'DO 0');
 
 PREPARE sqlnb_end FROM @sqlnb_end;

@@ -1,4 +1,5 @@
 {# A recount is one block of PL/pgSQL, so it is one statement. #}
+{% from "refresh/replacing.sql" import in_turn %}
 
 {% macro rows(source) %}pg_temp.sqlnb_rows{% endmacro %}
 {% macro centre(cell) %}sqlnb_centres.{{ cell }}{% endmacro %}
@@ -15,12 +16,6 @@
 IF EXISTS ({{ select }}) THEN
     RAISE EXCEPTION USING MESSAGE = {{ message | text }};
 END IF;
-{% endfor %}
-{% endmacro %}
-
-{% macro _run(statements) %}
-{% for statement in statements %}
-{{ statement }};
 {% endfor %}
 {% endmacro %}
 
@@ -54,7 +49,7 @@ PERFORM FROM ({{ own.lock(r.table) }}) AS locked;
 {{ _refuse([(subscribed, r.replicated)] + r.of_model) }}
 {{ _view_of_rows(r, stored) }}
 {{ _refuse(r.of_rows) }}
-{{ _run(r.settling) }}
+{{ in_turn(r.settling) }}
 {% if r.centres %}
 SELECT * INTO sqlnb_centres FROM ({{ r.centres }}) AS c;
 {% endif %}
@@ -62,7 +57,7 @@ CREATE TEMPORARY TABLE sqlnb_counted AS
 {{ r.count }};
 ANALYZE {{ counts(r.table) }};
 {{ _refuse(r.of_counts) }}
-{{ _run(r.writing) }}
+{{ in_turn(r.writing) }}
 ANALYZE {{ r.table }};
 DROP TABLE {{ counts(r.table) }};
 DROP VIEW {{ rows(r.source) }};

@@ -63,6 +63,9 @@ DECLARE
     sqlnb_settings text;
     sqlnb_query text;
 BEGIN
+IF jsonb_typeof($1) <> 'object' THEN
+    RAISE EXCEPTION 'sqlnb: The row is a JSON %. Give an object with a key for each column.', jsonb_typeof($1);
+END IF;
 SELECT s.value INTO sqlnb_settings FROM {{ state }} AS s WHERE s.part = 'model' AND s.feature = {{ key | text }};
 IF NOT FOUND THEN
     RETURN;

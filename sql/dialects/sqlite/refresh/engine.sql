@@ -1,5 +1,6 @@
 {# An error undoes only its own statement. So the checks and changes are the body of a trigger, which one INSERT
    runs. #}
+{% from "refresh/replacing.sql" import in_turn %}
 
 {% macro rows(source) %}{{ source }}{% endmacro %}
 {% macro centre(cell) %}(SELECT c.{{ cell }} FROM temp.sqlnb_centres AS c){% endmacro %}
@@ -11,12 +12,6 @@
 {% macro _refuse(refusals) %}
 {% for select, message in refusals %}
 SELECT RAISE(ABORT, {{ message | text }}) WHERE EXISTS ({{ select }});
-{% endfor %}
-{% endmacro %}
-
-{% macro _run(statements) %}
-{% for statement in statements %}
-{{ statement }};
 {% endfor %}
 {% endmacro %}
 
@@ -39,7 +34,7 @@ CREATE TEMPORARY TABLE sqlnb_counted AS
 CREATE TEMPORARY VIEW sqlnb_write AS SELECT 1 AS run;
 
 CREATE TEMPORARY TRIGGER sqlnb_write INSTEAD OF INSERT ON sqlnb_write BEGIN
-{{ _refuse(r.of_model + r.of_rows) }}{{ _run(r.settling) }}{{ _refuse(r.of_counts) }}{{ _run(r.writing) -}}
+{{ _refuse(r.of_model + r.of_rows) }}{{ in_turn(r.settling) }}{{ _refuse(r.of_counts) }}{{ in_turn(r.writing) -}}
 INSERT INTO sqlnb_written VALUES (1);
 END;
 

@@ -1,0 +1,1 @@
+{# The built-in catalog has no users, so there is nothing to ask. #}
