@@ -3,7 +3,7 @@
      features    their spellings, all as the part 'spelling'
      among       if given, only these values and normalised spellings
    The revision and the labels come with them as values, from the same snapshot. #}
-{% set columns = "e.term, e.value, NULL, e.normalised, e.k, e.evidence, e.zeros, e.shared, e.mean, e.scale" | sql %}
+{% set columns = "e.term, e.value, e.normalised, e.k, e.evidence, e.zeros, e.shared, e.mean, e.scale" | sql %}
 {% macro wanted(condition, numbers, key=none) -%}
 {% if numbers %}
 {{ condition | sql }} AND e.term IN ({{ numbers | join }})
@@ -31,6 +31,6 @@ SELECT 'spelling', {{ columns }} FROM {{ evidence }} AS e
 WHERE {{ wanted("e.normalised IS NOT NULL", features, "e.normalised") }}
 {% endif %}
 UNION ALL
-SELECT e.part, NULL, COALESCE(e.label, e.value), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+SELECT e.part, NULL, COALESCE(e.label, e.value), NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM {{ state }} AS e
 WHERE e.part = 'class' OR (e.part = 'model' AND e.feature = 'revision')

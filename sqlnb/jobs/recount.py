@@ -54,11 +54,16 @@ def rows_as_counted(db: Database, revision: Revision) -> Iterator[Labelled]:
     """The model's own table or query, if its columns are as they were when Python last counted it."""
     spec = revision.spec
     named = origin.recorded_rows(db, db, revision)
+    remedy = "Run `sqlnb refresh` once, without --sql or --store."
+    if not spec.history.column_types:
+        raise SqlnbError(
+            f"Model {revision.name!r} has no record of its columns' types in this database.", remedy
+        )
     with open_for_model(db, named, spec, revision.labels, read_now=False) as source:
         if origin.column_types(source, spec) != spec.history.column_types:
             raise SqlnbError(
-                f"The columns of {source.description} may have other types than model {revision.name!r} was made for.",
-                "Run `sqlnb refresh` once, without --sql or --store.",
+                f"The columns of {source.description} have other types than model {revision.name!r} was made for.",
+                remedy,
             )
         yield replace(Labelled.for_model(source, spec), known_classes=len(revision.labels))
 

@@ -53,7 +53,7 @@ class Evidence:
         found, listed = {n: TermEvidence() for n in terms}, {n: dict[str, None]() for n in vocabularies}
         constants: dict[int, dict[int, Sequence[float]]] = defaultdict(dict)
         spellings: dict[int, list[tuple[str, str]]] = defaultdict(list)
-        for part, term, value, _, normalised, k, evidence, zeros, shared, mean, scale in rows:
+        for part, term, value, normalised, k, evidence, zeros, shared, mean, scale in rows:
             if part == "count" and term in listed:
                 listed[term][value] = None
             elif part == "count":

@@ -21,6 +21,7 @@ class TermSize(NamedTuple):
 class Summary:
     #: In the order in which SQL numbers them.
     classes: Mapping[str, float]
+    #: Empty for a live model, whose table would have to be counted again for them.
     terms: Mapping[int, TermSize]
     #: The total of every other part, such as 'skipped'.
     parts: Mapping[str, float]

@@ -9,6 +9,7 @@ from sqlnb.engines.base import Database
 from sqlnb.method.kinds import Counts, Term
 from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.matching import BY_VALUE, is_whole
+from sqlnb.method.recounting import COUNTED
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, TermSize
 from sqlnb.method.views import counts_sql
@@ -44,6 +45,9 @@ def change_by(claim: Claim, old: Revision, spec: Spec, added: Sql) -> Change | N
         if _by_value(spec, term) and old.summary.size(number).values >= LARGE
     ]
     if not (terms and db.writes_in_part and old.has_evidence and spec.alpha == old.spec.alpha):
+        return None
+    # If SQL wrote the last revision, it left the aliases of its new values to this one.
+    if COUNTED in claim.header:
         return None
     batch = summarise(db, spec, added)
     too_many = sum(batch.size(number).values for number in terms) > MOST_NAMED

@@ -1,13 +1,11 @@
 """The table macro <model>_predict, on an engine that has such macros."""
 
-import shlex
 from dataclasses import replace
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family
-from sqlnb.engines.base import Database
 from sqlnb.method.categories import matched_features, spelling_numbers
 from sqlnb.method.columns import Column
 from sqlnb.method.numbers import or_strings
@@ -17,7 +15,7 @@ from sqlnb.method.scoring.parts import UNSTORED, Parameters, Unscored
 from sqlnb.method.scoring.plan import Workload
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store import parameters
-from sqlnb.store.revision import SIGNATURE, Revision
+from sqlnb.store.revision import SIGNATURE
 from sqlnb.store.routine import Routine
 from sqlnb.store.stamp import stamp
 
@@ -35,7 +33,7 @@ class Macro(Routine):
 
     def body(self) -> Sql:
         db, revision = self.db, self.revision
-        model = _parameters(db, revision, self.published)
+        model = self._parameters()
         dialect, unknown = db.dialect, ColumnType(Family.ANY)
         inputs = {
             name: or_strings(Column(dialect, name, unknown, dialect.name("src", name), reading))
@@ -44,28 +42,39 @@ class Macro(Routine):
         rows = Unscored(self.source, matched_to(model, revision.spec.derive(inputs)), None)
         return predict_sql(model, rows, Output())
 
-
-def _parameters(db: Database, revision: Revision, published: bool) -> Parameters:
-    """DuckDB looks a macro's tables up in its caller's database. So a macro holds its evidence, unless that is large."""
-    stale = SqlnbError(
-        "The macro was made for another model, or for other classes.",
-        f"If its database is attached, USE that first; else run `sqlnb update --model {shlex.quote(revision.name)}`.",
-    )
-    if not published and not revision.spec.live:
-        # A script makes this macro, and may find other classes each time that it runs.
-        model = parameters.unfetched(db, revision, Workload(any_classes=True), published=False)
-        return replace(
-            model, guard=parameters.guard(db.dialect, revision, SIGNATURE, revision.signature, stale)
+    def _parameters(self) -> Parameters:
+        """DuckDB looks a macro's tables up in its caller's database. So a macro holds its evidence if it can."""
+        db, revision = self.db, self.revision
+        stale = SqlnbError(
+            "The macro was made for another model, or for other classes.",
+            f"If its database is attached, USE that first; else run {self.remedy}.",
         )
-    if revision.spec.live:
-        guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale, revision.labels)
-        return replace(parameters.unfetched(db, revision, Workload(), published=published), guard=guard)
-    model = parameters.current(db, revision, Workload(), stale)
-    if sum(size.values for size in revision.summary.terms.values()) * len(revision.labels) > _MOST_HELD:
-        return model
-    # The constants are written out, and so are the spellings of the categories that have been fetched.
-    numbers, features = spelling_numbers(revision.spec), matched_features(revision.spec, revision.summary)
-    spelled = [numbers[name] for name in features if name not in model.categories]
-    held = macros(db.dialect, "held")
-    [(text,)] = db.fetch(Sql(held.as_json(model, spelled)))
-    return replace(model, relation=UNSTORED, definition=Sql(held.from_json(model, spelled, text)), guard=None)
+        if revision.spec.live:
+            model = parameters.unfetched(db, revision, Workload(), published=self.published)
+            guard = parameters.guard(db.dialect, revision, "revision", revision.id, stale, revision.labels)
+            return replace(model, guard=guard)
+        if not self.published:
+            return self._for_script(stale)
+        model = parameters.current(db, revision, Workload(), stale)
+        values = sum(size.values for size in revision.summary.terms.values())
+        return model if values * len(revision.labels) > _MOST_HELD else self._holding(model)
+
+    def _for_script(self, stale: SqlnbError) -> Parameters:
+        """A script writes another revision each time that it runs, and may find other classes."""
+        db, revision = self.db, self.revision
+        model = parameters.unfetched(db, revision, Workload(any_classes=True), published=False)
+        guard = parameters.guard(db.dialect, revision, SIGNATURE, revision.signature, stale)
+        if len(revision.names.state.schema) < 2:  # The name does not say which database has the model.
+            at_home = macros(db.dialect, "rebuild/routines").called_at_home(self, raising(stale))
+            guard = Sql(f"{guard} AND {at_home}")
+        return replace(model, guard=guard)
+
+    def _holding(self, model: Parameters) -> Parameters:
+        """The constants are written out already, and so are the spellings of the categories that have been fetched."""
+        numbers, features = spelling_numbers(model.spec), matched_features(model.spec, model.summary)
+        spelled = [numbers[name] for name in features if name not in model.categories]
+        held = macros(self.db.dialect, "held")
+        [(text,)] = self.db.fetch(Sql(held.as_json(model, spelled)))
+        return replace(
+            model, relation=UNSTORED, definition=Sql(held.from_json(model, spelled, text)), guard=None
+        )

@@ -57,9 +57,12 @@ def following(
 
     Even one that suits any other classes needs its `positive` class.
     """
-    stale = SqlnbError("The model has other classes or features than when this was made.", f"Run {rebuild}.")
     if not can_follow(db.dialect, revision):
-        return current(db, revision, workload, stale)
+        changed = SqlnbError(
+            "The model has changed, and has too many features for this to follow.", f"Run {rebuild}."
+        )
+        return current(db, revision, workload, changed)
+    stale = SqlnbError("The model has other classes or features than when this was made.", f"Run {rebuild}.")
     model = unfetched(db, revision, workload)
     others = not model.plan.names_classes
     labels = ([] if positive is None else [positive]) if others else revision.labels

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+import duckdb
 import pytest
 from oracle import close
 from production import CLASSES, COLUMNS, OTHER_ROWS, ROWS, classes, filled, retrain
@@ -157,7 +158,7 @@ def test_a_label_that_its_type_cannot_hold_waits_for_python(box, way):
     box.create("t", {"x": "VARCHAR", "y": "DOUBLE"}, [("a", 1), ("b", 2), ("c", 2.5)])
 
     refused(box, again, "has another type")
-    with pytest.raises(SqlnbError, match="may have other types"):
+    with pytest.raises(SqlnbError, match="have other types"):
         model.refresh(sql=True)
 
     again = retrainer(box, model.refresh(), way)
@@ -257,3 +258,36 @@ def test_a_model_has_a_procedure_only_while_its_rows_are_in_its_database(box, tm
     assert procedures() == ["n_refresh"]
     copy.drop()
     assert procedures() == []
+
+
+@pytest.mark.parametrize("same_script", [False, True])
+def test_the_macro_of_a_script_never_reads_another_databases_model(tmp_path, same_script):
+    for name, fruit in ("old", "cherry"), ("new", "tomato"):
+        with duckdb.connect(tmp_path / f"{name}.duckdb") as db:
+            db.execute(
+                f"CREATE TABLE t AS FROM (VALUES ('red', '{fruit}'), ('yellow', 'lemon')) AS v (colour, y)"
+            )
+            model = sqlnb.train(db, table="t", model="m")
+            if name == "old" or not same_script:
+                script = model.refresh(sql=True)
+            db.execute(script)
+    with duckdb.connect(tmp_path / "new.duckdb") as db:
+        red = "SELECT prediction FROM {}m_predict('t') WHERE colour = 'red'"
+        assert db.execute(red.format("")).fetchall() == [("tomato",)]
+        db.execute(f"ATTACH '{tmp_path / 'old.duckdb'}' AS old")
+        with pytest.raises(duckdb.Error, match="USE that first"):
+            db.execute(red.format("old.")).fetchall()
+        if not same_script:
+            assert db.execute("USE old;" + red.format("")).fetchall() == [("cherry",)]
+
+
+@pytest.mark.engines("sqlite")
+def test_the_next_write_gives_new_values_their_aliases_though_it_touches_others(box):
+    box.create("t", {"x": "VARCHAR", "y": "VARCHAR"}, [(f"w{i}", "AB"[i % 2]) for i in range(600)])
+    box.create("ask", {"x": "VARCHAR"}, [("ÉMILE",)])
+    model = sqlnb.train(box.db, table="t", model="m", categorical="x")
+    model.predict(table="ask", view="v")
+    box.insert("t", [("émile", "A")] * 3)
+    assert retrainer(box, model, "script")() == ""
+    model.update(row={"x": "w1", "y": "B"})
+    assert box.sql("SELECT probability FROM v") == [close((model.predict_one({"x": "émile"}).probability,))]

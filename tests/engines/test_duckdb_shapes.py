@@ -240,3 +240,15 @@ def test_two_documents_stay_with_their_row_on_several_threads(db):
     model = sqlnb.train(db, table="t", text="body", chars="code", exclude="id")
     model.predict(table="t", into="scored")
     check(model, fetched(db, "SELECT DISTINCT * EXCLUDE (id, y) FROM scored"))
+
+
+@pytest.mark.parametrize("kind", ["text", "categorical"])
+def test_a_live_model_keeps_all_its_values_in_the_wide_shape(duck, kind):
+    """Their number is not known, so it cannot be a LIMIT."""
+    duck.sql("CREATE TABLE t AS SELECT i AS id, 'w' || i AS x, i % 2 AS y FROM range(6000) AS t(i)")
+    model = sqlnb.train(duck.db, table="t", target="y", features="x", live=True, **{kind: "x"})
+    ask = {"table": "t", "keep": "y"}
+    for rows in model.predict(**ask).fetch()[1], duck.sql(model.export("sql", **ask)):
+        assert {(y, prediction, round(p, 9)) for y, prediction, p in rows} == {
+            (y, y, round(2 / 3, 9)) for y in (0, 1)
+        }

@@ -10,7 +10,8 @@
     {%- if is_string is false %} OR TRUE{% elif is_string is not true %} OR NOT {{ is_string }}{% endif %})
 {%- endmacro %}
 
-{# The JOIN that follows `first`. `values` is the same SELECT of value and `columns` that that one reads. #}
+{# The JOIN that follows `first`. `values` is the same SELECT of value and `columns` that that one reads.
+   `by_value` is the name of the row's cell that has the condition above. #}
 {% macro join(values, evidence, feature, columns, first, alias, x, by_value) -%}
 {% set select %}
 SELECT s.normalised{% for name in columns %}, w.{{ name }}{% endfor %}
@@ -22,5 +23,6 @@ FROM (
 JOIN ({{ values }}) AS w ON w.value = s.value
 {% endset %}
 LEFT JOIN ({{ select }}) AS {{ alias }}
-    ON {{ alias }}.normalised = CASE WHEN {{ first }}.value IS NULL THEN {{ d.as_text(d.normalise(x, by_value)) }} END
+    ON {{ alias }}.normalised
+        = CASE WHEN {{ first }}.value IS NULL THEN {{ d.as_text(d.normalise(x, ("r." ~ by_value) | sql)) }} END
 {%- endmacro %}

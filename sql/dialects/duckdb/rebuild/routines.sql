@@ -17,3 +17,13 @@ FROM query(CASE WHEN sqlnb_table IS NOT NULL THEN {{ body | text }} END)
 {% do add(statement) %}
 {% do add(d.mark(routine.kind | sql, dialect.table(routine.name), "sqlnb:model")) %}
 {% endmacro %}
+
+{# A condition for a macro that reads its model's table, and cannot know which revision is there. That table is looked
+   for in the caller's database, so this raises `message` unless the macro is in that one, and in no other. #}
+{% macro called_at_home(routine, message) -%}
+(
+    SELECT CASE WHEN bool_and(f.database_name = current_database()) THEN 1 ELSE {{ d.fail(message) }} END
+    FROM duckdb_functions() AS f
+    WHERE f.function_type = 'table_macro' AND contains(f.macro_definition, {{ routine.identity | text }})
+) = 1
+{%- endmacro %}

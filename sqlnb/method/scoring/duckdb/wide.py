@@ -37,23 +37,13 @@ class DuckDBWide(Wide):
         column = self.rows.features[term.column] if isinstance(term, Categorical) else None
         if not isinstance(column, Matched) or column.spellings or model.plan.is_small(number):
             return super()._joined(number, key)
-        first = super()._joined(number, key := key._replace(cells={cell_name(number): column.exact.text}))
-        sql, source = (
-            macros(self.dialect, "second_join"),
-            (model.relation, spelling_numbers(model.spec)[term.feature]),
-        )
+        key = key._replace(cells={cell_name(number): column.exact.text})
+        first, values = super()._joined(number, key), self._evidence(number, key)
+        sql, feature = macros(self.dialect, "second_join"), spelling_numbers(model.spec)[term.feature]
         alias, by_value = cell_name(number, "again"), cell_name(number, "by_value")
-        join = sql.join(
-            self._evidence(number, key),
-            *source,
-            self.columns,
-            first.alias,
-            alias,
-            key.sql,
-            Sql(f"r.{by_value}"),
-        )
+        join = sql.join(values, model.relation, feature, self.columns, first.alias, alias, key.sql, by_value)
         return Addend(
-            {**key.cells, by_value: sql.by_value(column.exact, *source)},
+            {**key.cells, by_value: sql.by_value(column.exact, model.relation, feature)},
             {name: Sql(f"COALESCE({x}, {alias}.{name})") for name, x in first.adds.items()},
             Sql(f"{first.join}\n{join}"),
         )
