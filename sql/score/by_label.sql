@@ -1,7 +1,7 @@
 {# Returns: one row for each input row: the `kept` columns, then what `output` names. It names no class.
    Within each row, all that was `found` is summed into a row for each class, and choose.sql picks among those.
    With `probabilities`, a last column has every class's, as a JSON object by label. #}
-{% from "score/choose.sql" import ranked, steps %}
+{% from "score/choose.sql" import result_columns, steps %}
 {% from "score/within_row.sql" import listed %}
 {% set sums = {} %}{% for field in model.fields %}{% do sums.update({field: ("s." ~ field) | sql}) %}{% endfor %}
 {% include "score/rows.sql" %}
@@ -25,13 +25,8 @@ GROUP BY s.k
 {% set classes %}FROM ({{ d.chained(summed, selects) }}) AS s{% endset %}
 {% do probabilities and results.update({"probabilities" | sql: probabilities("s.label" | sql, probability)}) %}
 {% macro result(name) %}{{ d.lateral_sum("t" | sql, name | sql, (results | list).index(name)) }}{% endmacro %}
-SELECT {% for x in kept %}{{ x }}, {% endfor %}
+SELECT {% call(name) result_columns(model, kept, output, label_type, decision) %}{{ result(name) }}{% endcall %}
 
-{% for prediction in output.predictions %}
-    {% set names = [prediction, output.probabilities[loop.index0]] %}
-{{ between(loop, ", ") }}{{
-    ranked(model, result("choice" ~ loop.index), result("probability" ~ loop.index), label_type, decision, names) }}
-{% endfor %}
 {% if probabilities %}
 , {{ result("probabilities") }}
 {% endif %}

@@ -1,6 +1,6 @@
 {# As by_label.sql, for an engine that has no index to look one row's values up in. All the rows' `values` are joined to
    the evidence at once, and summed by row and class. #}
-{% from "score/choose.sql" import ranked, steps %}
+{% from "score/choose.sql" import result_columns, steps %}
 {% from "score/contributions.sql" import with_prior with context %}
 {% set sums = {} %}{% for field in model.fields %}{% do sums.update({field: ("s." ~ field) | sql}) %}{% endfor %}
 {% include "score/rows.sql" %},
@@ -22,13 +22,8 @@ sqlnb_classes{{ loop.index }} AS (
 )
 {%- endfor %}
 
-SELECT {% for x in kept %}{{ x }}, {% endfor %}
+SELECT {% call(name) result_columns(model, kept, output, label_type, decision) %}t.{{ name | sql }}{% endcall %}
 
-{% for prediction in output.predictions %}
-    {% set choice, chance = ("t.choice" ~ loop.index) | sql, ("t.probability" ~ loop.index) | sql %}
-{{ between(loop, ", ") }}{{
-    ranked(model, choice, chance, label_type, decision, [prediction, output.probabilities[loop.index0]]) }}
-{% endfor %}
 FROM sqlnb_rows AS r
 JOIN (
     SELECT s.row_id{% for name, x in results.items() %}, {{ x }} AS {{ name }}{% endfor %}

@@ -74,7 +74,7 @@ CASE WHEN s.label <> {{ decision.positive | text }} THEN {{ score }}
 {% endmacro %}
 
 {# The result's columns for one rank, from that rank's `choice` and `probability`. #}
-{% macro ranked(model, choice, probability, label_type, decision, names) -%}
+{% macro _ranked(model, choice, probability, label_type, decision, names) -%}
 {% set label -%}
 (SELECT c.label FROM {{ model.relation }} AS c WHERE c.part = 'constant' AND c.term = 0 AND c.k = {{ choice }})
 {%- endset %}
@@ -83,3 +83,15 @@ CASE WHEN s.label <> {{ decision.positive | text }} THEN {{ score }}
     AS {{ names[0] | name }},
 CASE WHEN {{ choice }} >= 0 THEN {{ probability }} END AS {{ names[1] | name }}
 {%- endmacro %}
+
+{# The result's SELECT list: the `kept` columns, then each rank's.
+   The caller gives a column of the last step by name. #}
+{% macro result_columns(model, kept, output, label_type, decision) %}
+{% for x in kept %}{{ x }}, {% endfor %}
+
+{% for prediction in output.predictions %}
+    {% set names = [prediction, output.probabilities[loop.index0]] %}
+{{ between(loop, ", ") }}{{
+    _ranked(model, caller("choice" ~ loop.index), caller("probability" ~ loop.index), label_type, decision, names) }}
+{% endfor %}
+{% endmacro %}

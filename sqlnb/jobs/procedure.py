@@ -26,10 +26,8 @@ class RefreshProcedure(Routine):
         return rows is not None or claim.header.get(COUNTING) != header(revision.spec).get(COUNTING)
 
     def stamp(self) -> str | None:
-        spec = self.revision.spec
-        if spec.live or not spec.history.column_types:
-            return None
-        return stamp(self.revision, also=counting_signature(spec))
+        signature = header(self.revision.spec).get(COUNTING)
+        return stamp(self.revision, also=signature) if signature else None
 
     def body(self) -> Sql | None:
         try:

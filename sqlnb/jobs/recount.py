@@ -165,7 +165,7 @@ class Recount:
         """The columns of `centres`, each with its feature."""
         return {cell_name(number): term.column for number, term in self.spec.of_kind(Gaussian).items()}
 
-    @property
+    @cached_property
     def centres(self) -> Sql | None:
         """Python's centres are values of the rows, and those may change. So SQL finds its own each time."""
         if not self.cells:

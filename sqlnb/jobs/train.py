@@ -96,9 +96,8 @@ def train_sql(
         else:
             ready, revision = publication(claim, spec, _definition(design), summary)
         statements = db.publish_statements(ready)
-        statements += vouching(db, claim.names, spec.history.query) + routines.script(
-            db, revision, design.rows
-        )
+        statements += vouching(db, claim.names, spec.history.query)
+        statements += routines.script(db, revision, design.rows)
         return whole_script(db, statements, recounts=recounts)
 
 

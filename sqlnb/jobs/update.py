@@ -9,7 +9,7 @@ from typing import Any
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.render import render
-from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
+from sqlnb.core.types import NUMERIC, ColumnType, Family
 from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.engines.session import Session
@@ -22,6 +22,7 @@ from sqlnb.jobs.batches import batch_of, check_new, check_not_forgotten, history
 from sqlnb.jobs.spellings import Respelling, warn_of_spellings
 from sqlnb.jobs.train import counted
 from sqlnb.jobs.write import rebuild, write
+from sqlnb.method.counting import counted_columns
 from sqlnb.method.kinds import Gaussian, Text
 from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.lookup import Lookup
@@ -131,10 +132,8 @@ def change(
 def _opened(db: Session, rows: Input, spec: Spec, classes: Collection[str]) -> AbstractContextManager[Source]:
     if rows.row is None:
         return open_for_model(db, rows, spec, classes)
-    readings = {**spec.inputs, spec.target: spec.label_reading}
-    row = dict(rows.row)
+    readings, row = counted_columns(spec), dict(rows.row)
     if spec.weight:
-        readings[spec.weight] = Reading.NUMBER
         row = {spec.weight: 1} | row
     row = dict(as_counted(spec.row_as_written(row), spec.label.engine))
     others = [name for name in spec.others if name not in readings]

@@ -36,7 +36,7 @@ def label_of(job: Job) -> Column:
 
 
 def parameters_for(job: Job, workload: Workload) -> Parameters:
-    """For a statement to run now. Away from the model's database it has to carry the model."""
+    """For a statement to run now. Away from the model's database the model has to be inlined."""
     # A live model's table would be counted again each time that the statement read the model.
     if not job.together or job.revision.spec.live:
         return parameters.inlined(job.store, job.revision, job.source.db.dialect, workload)

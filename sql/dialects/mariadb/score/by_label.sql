@@ -1,7 +1,7 @@
 {# As sql/score/by_label.sql, but a subquery in FROM cannot read the row `r` here. So each of the sums that were `found`
    becomes a string in the row, of numbers of a fixed width by class, and each step of choose.sql is a subquery over the
    classes that reads those. One pass of lookups sums a block of as many classes as the model has now. #}
-{% from "score/choose.sql" import ranked, steps %}
+{% from "score/choose.sql" import result_columns, steps %}
 {% from "score/within_row.sql" import sum_of %}
 {% set width, block, fields = 36, model.labels | length, model.fields %}
 {% set classes %}FROM {{ model.relation }} AS s WHERE s.part = 'constant' AND s.term = 0{% endset %}
@@ -58,13 +58,8 @@ sqlnb_classes{{ loop.index }} AS (
 )
 {%- endfor %}
 
-SELECT {% for x in kept %}{{ x }}, {% endfor %}
+SELECT {% call(name) result_columns(model, kept, output, label_type, decision) %}r.{{ name | sql }}{% endcall %}
 
-{% for prediction in output.predictions %}
-    {% set choice, chance = ("r.choice" ~ loop.index) | sql, ("r.probability" ~ loop.index) | sql %}
-{{ between(loop, ", ") }}{{
-    ranked(model, choice, chance, label_type, decision, [prediction, output.probabilities[loop.index0]]) }}
-{% endfor %}
 FROM sqlnb_classes{{ earlier | length + 1 }} AS r
 {% endcall %}
 {# GROUP_CONCAT cuts a long string short in silence. #}

@@ -37,13 +37,8 @@ class DuckDBPlan(Plan):
     def codes(self, column: Column, known: Collection[str]) -> Codes | None:
         if not 0 < len(known) <= SMALL:
             return None
-        return (
-            enum_codes(column) or range_codes(column, known) or text_codes(column, known, brief=self._is_wide)
-        )
-
-    @property
-    def _is_wide(self) -> bool:
-        return len(self.spec.readings) > MOST_JOINS
+        brief = len(self.spec.readings) > MOST_JOINS
+        return enum_codes(column) or range_codes(column, known) or text_codes(column, known, brief=brief)
 
     def _most_joins(self, addends: int) -> int:
         return min(MOST_JOINS, max(2, _JOINED_COLUMNS // len(self.summary.classes)))
