@@ -125,6 +125,7 @@ class Model:
         costs: Costs | None = None,
         positive: Any = None,
         threshold: float | None = None,
+        reasons: int = 0,
         into: str | None = None,
         key: Names = None,
         append: bool = False,
@@ -147,7 +148,7 @@ class Model:
         if key is not None and keep is not None:
             keep = [name for names in (keep, key) for name in ([names] if isinstance(names, str) else names)]
         builder = Predicting(
-            keep, Decision(proba, scores, prefix, top, min_probability, costs, positive, threshold)
+            keep, Decision(proba, scores, prefix, top, min_probability, costs, positive, threshold, reasons)
         )
         result = Result(self._handle, named_rows(rows, self.predict).check(), builder)
         if append and into is not None:

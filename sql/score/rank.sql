@@ -1,4 +1,4 @@
-{# Returns: more of a WITH clause, which ends in sqlnb_rank<top>: sqlnb_softmax, with choice1, choice2 and so on.
+{# Returns: more of a WITH clause, which ends in sqlnb_rank<ranks>: sqlnb_softmax, with choice1, choice2 and so on.
    Each choice is the class of most merit that has not been chosen yet. A tie, to within rounding, goes to the first.
    Merit is the score or, with `costs`, minus the expected cost. With a `threshold`, the `positive` class is the first
    choice from that probability up, and never below it. #}
@@ -14,30 +14,30 @@ CASE{% for k in classes[:-1] %} WHEN {{ merit | sql }}{{ k }} >= {{ least | sql 
  - {{ extra | double }} * {{ unnormalised(model.labels.index(actual)) }}
 {%- endfor %})
     / r.total
-{%- elif k == positive and rank == 1 -%}
+{%- elif k == positive and rank == 1 and not by_score -%}
 CASE WHEN {{ reaches(unnormalised(k) ~ " / r.total" | sql, decision.threshold) }}
 THEN -2 ELSE 2 END * {{ impossible() }}
 {%- else -%}
 r.evidence{{ k }}
 {%- endif %}
 {%- endmacro %}
-{% for rank in range(1, top + 1) %}
+{% for rank in range(1, ranks + 1) %}
 {% set earlier = range(1, rank) %}
 {{ between(loop, ", ") }}sqlnb_rank{{ rank }} AS (
-{% if rank == 1 and not costs and positive is none %}
-    SELECT r.*, {{ first_with("r.evidence", "r.tied") }} AS choice1
+{% if rank == 1 and by_score %}
+    {{ select }}r.*, {{ first_with("r.evidence", "r.tied") }} AS choice1
     FROM sqlnb_softmax AS r
 {% else %}
-    SELECT
+    {{ select }}
         {% for name in carry %}r.{{ name }}, {% endfor %}r.best, r.total,
         {% for k in classes %}r.evidence{{ k }}, {% if zeros %}r.score{{ k }}, {% endif %}{% endfor %}
 
         {% for i in earlier %}r.choice{{ i }}, {% endfor %}
         {{- first_with("r.merit", tied_with("r.most")) }} AS choice{{ rank }}
     FROM (
-        SELECT r.*, {{ of_each(d.greatest, "r.merit", classes) }} AS most
+        {{ select }}r.*, {{ of_each(d.greatest, "r.merit", classes) }} AS most
         FROM (
-            SELECT r.*
+            {{ select }}r.*
             {%- for k in classes %},
                 {% if earlier %}
                 CASE WHEN {{ k }} IN (r.choice{{ earlier | join(", r.choice") }}) THEN 2 * {{ impossible() }}

@@ -14,11 +14,10 @@ FROM (
 {% endmacro %}
 
 {# The barrier keeps a view from measuring a document's length again for each of its tokens. #}
-{% macro of_tokens(carry, number, term, tokens, in_view) %}
-{% set rows = "sqlnb_rows" | sql %}
+{% macro of_tokens(carry, number, term, tokens, in_view, rows="sqlnb_rows" | sql) %}
 {% set amount %}{{ token_amount(d.term_length(term, tokens, in_view), term.length_power) }} AS amount{% endset %}
 {% if in_view and term.length_power %}
-    {% set rows %}(SELECT r.*, {{ amount }} FROM sqlnb_rows AS r{{ d.barrier() }}){% endset %}
+    {% set rows %}(SELECT r.*, {{ amount }} FROM {{ rows }} AS r{{ d.barrier() }}){% endset %}
     {% set amount = "r.amount" | sql %}
 {% endif %}
 SELECT {% for name in carry %}t.{{ name }}, {% endfor %}{{ number }} AS term, t.token AS value, t.amount

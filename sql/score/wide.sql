@@ -48,8 +48,7 @@ SELECT {{ "w.code" | sql if key.is_code else _as_key("w.value" | sql, key.family
 FROM {% if model.indexed %}({{ pivoted(model, [term], columns, relative) }}){% else %}sqlnb_wide{% endif %} AS w
 WHERE w.term = {{ term }}
 {% endset %}
-{# The sizes of a live model's terms, and of a later revision's, are not known. A vector has one uncounted value. #}
-{{ d.many(select, none if model.follows or model.spec.live else model.summary.size(term).values + 1) }}
+{{ d.many(select, model.most_values(term)) }}
 {% endmacro %}
 
 {# The JOIN that brings each row the evidence for its `key`. #}

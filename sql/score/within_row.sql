@@ -10,6 +10,11 @@
 
 {% macro tokens(model, rows, term) %}{{ term.tokens(dialect, term.document(rows.features)) }}{% endmacro %}
 
+{# The joins that give the rows of evidence for each token of a list. #}
+{% macro each_token(model, number, term, list) -%}
+{{ d.row_tokens(number, list) }} {{ own_rows(model) }}{% if term.has_bases %}{{ bases(model) }}{% endif %}
+{%- endmacro %}
+
 {# The tokens are summed by class first, so that the bases are read once for all the `n` known ones. #}
 {% macro of_tokens(model, number, term, list) -%}
 (

@@ -1,9 +1,13 @@
 {# Returns: rows of evidence for Python: the constants, and those that are asked for.
      terms       all their evidence; of `vocabularies`, only one row for each value
+     counted     those of `terms` whose counts come too
      features    their spellings, all as the part 'spelling'
      among       if given, only these values and normalised spellings
    The revision and the labels come with them as values, from the same snapshot. #}
-{% set columns = "e.term, e.value, e.normalised, e.k, e.evidence, e.zeros, e.shared, e.mean, e.scale" | sql %}
+{% set columns -%}
+e.term, e.value, e.normalised, e.k, e.evidence, e.zeros, e.shared, e.mean, e.scale,
+    CASE WHEN e.term IN ({{ (counted or [-1]) | join }}) THEN e.n END
+{%- endset %}
 {% macro wanted(condition, numbers, key=none) -%}
 {% if numbers %}
 {{ condition | sql }} AND e.term IN ({{ numbers | join }})
@@ -31,6 +35,6 @@ SELECT 'spelling', {{ columns }} FROM {{ evidence }} AS e
 WHERE {{ wanted("e.normalised IS NOT NULL", features, "e.normalised") }}
 {% endif %}
 UNION ALL
-SELECT e.part, NULL, COALESCE(e.label, e.value), NULL, NULL, NULL, NULL, NULL, NULL, NULL
+SELECT e.part, NULL, COALESCE(e.label, e.value), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM {{ state }} AS e
 WHERE e.part = 'class' OR (e.part = 'model' AND e.feature = 'revision')

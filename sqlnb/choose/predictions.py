@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.limits import MAX_CLASSES
+from sqlnb.core.limits import MAX_CLASSES, MAX_REASONS
 from sqlnb.core.types import Family
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
@@ -34,7 +34,7 @@ def predicted_columns(rows: Labelled, predictions: Mapping[str, str]) -> list[st
         predicted = _value_counts(rows, column)
         others = {value: n for value, n in predicted.items() if value.casefold() not in known}
         if 2 * sum(others.values()) < sum(predicted.values()):
-            output = Output(proba=True, scores=True, prefix=prefix, top=MAX_CLASSES)
+            output = Output(proba=True, scores=True, prefix=prefix, top=MAX_CLASSES, reasons=MAX_REASONS)
             written.update(map(str.lower, output.names(source.db.dialect, [*labels, *others]).all))
     return [name for name in source.types if name.lower() in written]
 

@@ -38,6 +38,9 @@ def predict(
     sql: Annotated[bool, Option("--sql", help="Print the SELECT, and run nothing.")] = False,
     replace: o.Replace = False,
     keep: o.Keep = None,
+    reasons: Annotated[
+        int, Option(metavar="N", help="Add the N columns or words that speak most for each prediction.")
+    ] = 0,
     decision: o.DecisionOptions,
     format: o.Formatted = None,
     address: o.Address,
@@ -53,6 +56,7 @@ def predict(
         **named,
         keep=keep,
         **asdict(decision),
+        reasons=reasons,
         into=into,
         key=key,
         append=append,

@@ -9,6 +9,7 @@ MAX_ADDENDS = 100_000
 #: Distinct values and tokens, times classes: the rows of <model>_likelihoods.
 MAX_WEIGHTS = 200_000_000
 MAX_NGRAMS = 8
+MAX_REASONS = 20
 #: The features that one column of JSON gives, and how deep their keys lie.
 MAX_JSON_KEYS, MAX_JSON_DEPTH = 50, 3
 #: No sum or product overflows or underflows on any engine while amounts lie between these.

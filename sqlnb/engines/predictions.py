@@ -135,7 +135,7 @@ def _users_columns(columns: Sequence[TableColumn]) -> list[str]:
         for start, end in (("prediction", "probability"), ("value", "contribution")):
             prefix = first.name.removesuffix(start)
             if (first.name, second.name) == (prefix + start, prefix + end):
-                ranked = re.escape(prefix) + r"(prediction|probability)_\d+"
+                ranked = re.escape(prefix) + r"(prediction|probability|reason)_\d+"
                 return [
                     column.name
                     for column in columns[i + 2 :]

@@ -21,6 +21,8 @@ class TermEvidence:
     base: list[Sparse] = field(default_factory=list)
     #: The rows of each known value.
     values: dict[str, list[Sparse]] = field(default_factory=dict)
+    #: By value and class, the counts. They are fetched only for combinations.
+    counts: dict[tuple[str, int], float] = field(default_factory=dict)
     _entries: dict[str, Entry] = field(default_factory=dict)
 
     def entry(self, value: str) -> Entry | None:
@@ -35,6 +37,11 @@ class TermEvidence:
                     evidence = [total + x for total in evidence]
             self._entries[value] = {"evidence": evidence, "zeros": zeros}
         return self._entries.get(value)
+
+    def counted(self) -> Iterator[tuple[str, int, float, float]]:
+        """Rows of value, k, evidence and count."""
+        for value, rows in self.values.items():
+            yield from ((value, k, x, self.counts[value, k]) for k, x, _ in rows if k != EVERY_CLASS)
 
 
 @dataclass
@@ -53,7 +60,7 @@ class Evidence:
         found, listed = {n: TermEvidence() for n in terms}, {n: dict[str, None]() for n in vocabularies}
         constants: dict[int, dict[int, Sequence[float]]] = defaultdict(dict)
         spellings: dict[int, list[tuple[str, str]]] = defaultdict(list)
-        for part, term, value, normalised, k, evidence, zeros, shared, mean, scale in rows:
+        for part, term, value, normalised, k, evidence, zeros, shared, mean, scale, n in rows:
             if part == "count" and term in listed:
                 listed[term][value] = None
             elif part == "count":
@@ -61,6 +68,8 @@ class Evidence:
                 sparse += (
                     [(k, evidence, zeros), (EVERY_CLASS, shared, 0)] if shared else [(k, evidence, zeros)]
                 )
+                if n is not None:
+                    found[term].counts[value, k] = n
             elif part == "base":
                 found[term].base.append((k, evidence, zeros))
             elif part == "constant":

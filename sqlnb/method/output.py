@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlnb.core.dialect import Dialect
 from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.limits import MAX_REASONS
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,21 @@ class Output:
     min_probability: float | None = None
     #: By actual label, then predicted. A right answer costs 0 and a wrong one 1 unless it is listed.
     costs: Mapping[tuple[str, str], float] | None = None
-    #: The stored label that is predicted from the probability `threshold` up, and never below it.
+    #: A stored label. With a `threshold`, it is predicted from that probability up, and never below it.
     positive: str | None = None
     threshold: float | None = None
+    #: How many reasons each row gets, and whether they are for the positive class, whatever is predicted.
+    reasons: int = 0
+    for_positive: bool = False
 
     def __post_init__(self) -> None:
         if type(self.top) is not int or self.top < 1:
             raise SqlnbError(f"--top cannot be {self.top!r}.", "Use a whole number of 1 or more.")
+        if type(self.reasons) is not int or not 0 <= self.reasons <= MAX_REASONS:
+            raise SqlnbError(
+                f"--reasons cannot be {self.reasons!r}.",
+                f"Use a whole number up to {MAX_REASONS}. `sqlnb explain` lists all that adds to a score.",
+            )
         if not 0 <= (self.min_probability or 0) <= 1:
             raise SqlnbError(
                 f"--min-probability cannot be {self.min_probability}.", "Use a number from 0 to 1."
@@ -49,6 +58,7 @@ class Output:
             [f"{self.prefix}probability{rank}" for rank in ranks],
             _per_label(dialect, f"{self.prefix}p_", labels) if self.proba else [],
             _per_label(dialect, f"{self.prefix}score_", labels) if self.scores else [],
+            [f"{self.prefix}reason_{place}" for place in range(1, self.reasons + 1)],
         )
 
 
@@ -58,11 +68,12 @@ class OutputNames:
     probabilities: list[str]
     proba: list[str]
     scores: list[str]
+    reasons: list[str]
 
     @property
     def all(self) -> list[str]:
         ranks = [name for pair in zip(self.predictions, self.probabilities, strict=True) for name in pair]
-        return [*ranks, *self.proba, *self.scores]
+        return [*ranks, *self.proba, *self.scores, *self.reasons]
 
 
 def _per_label(dialect: Dialect, prefix: str, labels: Sequence[str]) -> list[str]:

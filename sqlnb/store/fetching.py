@@ -12,7 +12,8 @@ from sqlnb.engines.base import Database
 from sqlnb.method import matching
 from sqlnb.method.categories import categories, matched_features, spelling_numbers, spelling_sources
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.schema import EVIDENCE
+from sqlnb.method.kinds import Combination
+from sqlnb.method.schema import COUNTS, EVIDENCE
 from sqlnb.method.scoring.parts import UNSTORED
 from sqlnb.method.smoothing import Aliases, whole_sql
 from sqlnb.method.spec import Spec
@@ -52,8 +53,9 @@ def evidence_relation(
     if spellings:
         may_hold_values = aliases and not (kept and dialect.public_definitions)
         aliased = aliases_of(db, spec, state) if may_hold_values else {}
+    columns = {**EVIDENCE, "n": COUNTS["n"]}
     return UNSTORED, whole_sql(
-        dialect, spec, EVIDENCE, settings=state, counts=state, aliases=aliased, counting=spec.live
+        dialect, spec, columns, settings=state, counts=state, aliases=aliased, counting=spec.live
     )
 
 
@@ -76,6 +78,7 @@ def fetch(
             definition=definition,
             state=db.dialect.table(revision.names.state),
             terms=sorted(terms),
+            counted=sorted(revision.spec.of_kind(Combination).keys() & terms),
             vocabularies=sorted(vocabularies),
             features=sorted(features),
             among=sorted(among or ()) if named else None,

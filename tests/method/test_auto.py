@@ -13,7 +13,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from auto_oracle import scores
+from auto_oracle import effect, number, scores
 from sklearn.naive_bayes import CategoricalNB
 
 import sqlnb
@@ -156,6 +156,47 @@ def test_every_shape_of_term_scores_by_the_formulas(box, tmp_path):
         exported = model.export("sql", table="asked", keep=["id"], scores=True)
         for select in ("SELECT * FROM followed", exported):
             assert np.array([row[3:] for row in sorted(box.sql(select))]) == pytest.approx(expected, abs=1e-9)
+
+
+def expected_reasons(model, asked):
+    """Combinations by their effects. The other terms add what `explain` lists, and the runs count for the best word."""
+    ranked, terms = model.predict(row=asked, keep=[], top=2).fetch()[1][0], json.loads(model.export())["terms"]
+    sides, columns, words, runs = {ranked[0]: 1, ranked[2]: -1}, Counter(), Counter(), 0
+    for term in terms:
+        for axis in term.get("axes", ()):
+            effects = effect(term, ROWS, "pqr", asked, axis)
+            columns[axis["column"]] += term["weight"] * sum(side * effects[k] for k, side in sides.items())
+    for label, feature, value, x in model.explain(row=asked, keep=[], terms=True).fetch()[1]:
+        x *= sides.get(label, 0)
+        columns["n"] += x * (feature == "n")
+        words[f"note: {value}"] += x * (feature == "note")
+        runs += x * (feature == "letters")
+    cells = asked | {"x": number(asked["x"])}
+    found = {f"{name} = {'(missing)' if cells[name] is None else cells[name]}": x for name, x in columns.items()}
+    best = sorted((word for word in words if words[word] > 1e-9), key=lambda w: (-round(words[w], 9), w))
+    found |= {word: words[word] for word in best}
+    first = best[0] if best else f"note = {asked['note']}"
+    found[first] = found.get(first, 0) + max(runs, 0)
+    return [*sorted((x for x in found if found[x] > 1e-9), key=lambda x: -round(found[x], 9)), *[None] * 9][:9]
+
+
+@pytest.mark.spark
+@pytest.mark.slow(but="duckdb")
+def test_reasons_give_each_column_its_own_effect(box, tmp_path):
+    asked = [row | {"x": number(row["x"]) and round(row["x"]) + 0.25} for row in [*ASKED[:5], *ASKED[-3:]]]
+    model, ask = imported(box, tmp_path), {"table": "asked", "keep": ["id"], "reasons": 9}
+    model.export(output=tmp_path / "counted.json")
+    far = sqlnb.import_model(tmp_path / "far.duckdb", tmp_path / "counted.json")
+    expected = [expected_reasons(far, row) for row in asked]
+    assert {reason.split()[0] for some in expected for reason in some if reason} >= {"x", "n", "shop", "town", "note:"}
+    store(box, "asked", asked)
+    found = {"table": model.predict(**ask).fetch()[1]}
+    found["model elsewhere"] = sqlnb.load(box.db, store=tmp_path / "far.duckdb").predict(**ask).fetch()[1]
+    if box.engine != "sqlite":
+        model.predict(**ask, view="followed")
+        found["view"] = box.sql("SELECT * FROM followed")
+    assert {route: [list(row[3:]) for row in sorted(rows)] for route, rows in found.items()} == dict.fromkeys(found, expected)
+    assert list(model.predict(row=asked[0], keep=[], reasons=9).fetch()[1][0][2:]) == expected[0]
 
 
 @functools.cache

@@ -101,6 +101,19 @@ def fallback(term, rows, labels, row):
     return combination(term, rows, labels, row) if applies else dict.fromkeys(labels, 0)
 
 
+def effect(term, rows, labels, row, axis):
+    """What a combination would lose, on average, if one axis had another row's cell. Nothing for an unseen one."""
+    evidence, column = KINDS[term["kind"]](term, rows, labels, row), axis["column"]
+    seen = any(all(place(each, r) == place(each, row) for each in term["axes"]) for r in rows)
+    if not (seen and any(evidence.values())):
+        return dict.fromkeys(labels, 0)
+    cells = {place(axis, r): r[column] for r in rows}
+    for part, n in Counter(place(axis, r) for r in rows).items():
+        other = combination(term, rows, labels, row | {column: cells[part]})
+        evidence = {k: x - other[k] * n / len(rows) for k, x in evidence.items()}
+    return evidence
+
+
 KINDS = {"combination": combination, "fallback": fallback, "gaussian": gaussian, "blended text": blend}
 
 

@@ -5,6 +5,8 @@
 {% macro barrier() %}{% endmacro %}
 {# The same in a view that scores this many classes, where a filter on the rows has to reach the table. #}
 {% macro view_barrier(classes) %}{{ d.barrier() }}{% endmacro %}
+{# After SELECT, where a view has to have a barrier, for an engine whose `view_barrier` cannot be one. #}
+{% macro view_select() %}{% endmacro %}
 
 {# A SELECT that may have many rows, whatever the planner guesses. It has no more than `most`, if that is known. #}
 {% macro many(select, most=none) %}{{ select }}{% endmacro %}

@@ -17,6 +17,9 @@
 {# A barrier stops filters too. Without one, each score is worked out about 3 * classes ** 2 times. #}
 {% macro view_barrier(classes) %}{% if classes > 10 %}{{ d.barrier() }}{% endif %}{% endmacro %}
 
+{# DISTINCT is a barrier that lets filters through, but it stores the rows. The random number keeps them all. #}
+{% macro view_select() %}DISTINCT random() AS distinct_row, {% endmacro %}
+
 {# The planner takes a grouped relation for 100 rows, and would scan so few for every row and not index them.
    It takes each json_each for 25. #}
 {% macro many(select, most=none) -%}

@@ -13,7 +13,7 @@ from sqlnb.store.revision import Revision
 
 @dataclass(frozen=True)
 class Decision:
-    """As the user gave them, so they can be applied to any revision. `predict` and `export` take the same ones."""
+    """As the user gave them, so they can be applied to any revision. `export` takes all but the reasons."""
 
     proba: bool = False
     scores: bool = False
@@ -23,17 +23,24 @@ class Decision:
     costs: Costs | None = None
     positive: Any = None
     threshold: float | None = None
+    reasons: int = 0
+    #: Whether the reasons are for the positive class. Unless a view has recorded it, they are if one is named.
+    for_positive: bool | None = None
 
     def output(self, revision: Revision) -> Output:
         costs = None if self.costs is None else read_costs(self.costs, revision)
-        positive = None
-        if self.threshold is not None:
+        named, positive = self.positive is not None, None
+        if named and self.threshold is None and not self.reasons:
+            raise SqlnbError(
+                "--positive names the class that a threshold or reasons are for.",
+                "Give --threshold or --reasons too.",
+            )
+        if named or self.threshold is not None:
             positive = positive_label(self.positive, revision.spec, revision.summary.classes)
             if positive is None:
                 raise no_positive()
-        elif self.positive is not None:
-            raise SqlnbError("--positive names the class that a threshold is for.", "Give --threshold too.")
         fields: dict[str, Any] = {**vars(self), "costs": costs, "positive": positive}
+        fields["for_positive"] = bool(self.reasons and named and self.for_positive is not False)
         return Output(**fields)
 
 

@@ -8,11 +8,14 @@ from sqlnb.core.types import Reading
 from sqlnb.jobs.predict.sample import ScoringSample
 from sqlnb.method import matching
 from sqlnb.method.columns import Column
+from sqlnb.method.kinds import Combination
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.plan import Access, Task, Workload
 from sqlnb.store import fetching, parameters
 from sqlnb.store.handle import Job
+
+_PREDICTING = Workload()
 
 
 def features_of(job: Job) -> dict[str, Column]:
@@ -44,15 +47,16 @@ def parameters_for(job: Job, workload: Workload) -> Parameters:
 
 
 def prepared(
-    job: Job, warned: set[str] | None = None, model: Parameters | None = None, task: Task = Task.PREDICT
+    job: Job, warned: set[str] | None = None, model: Parameters | None = None, workload: Workload = _PREDICTING
 ) -> tuple[Parameters, Unscored]:
     """The rows keep no column yet. With `warned`, warn of the other features that the model knows little of.
 
-    `model` is given for a statement that is kept.
+    `model` is given for a statement that is kept. For any other, the rows' number is added to the `workload`.
     """
     if model is not None and _outlasts_types(job, model):
         job = replace(job, source=replace(job.source, retypable=True))
-    features, given = features_of(job), {}
+    inputs = job.source.read(job.revision.spec.inputs)
+    features, given = job.revision.spec.derive(inputs), {}
     sample = ScoringSample(job, features)
     if model is not None:
         features = matched_to(model, features)
@@ -60,12 +64,15 @@ def prepared(
         row = job.revision.spec.derive_row(job.row)
         found = fetching.row_corrections(job.store, job.revision, row)
         plan = parameters.plan_for(
-            job.source.db.dialect, job.revision, Workload(1, True, task=task), Access.INLINED
+            job.source.db.dialect, job.revision, replace(workload, size=1, few=True), Access.INLINED
         )
         model = Parameters(plan, fetching.for_row(job.store, job.revision, row, found))
+        if workload.reasons:
+            # The effect of one part of a combination depends on the term's other values.
+            model.fetched.update(fetching.load(job.store, job.revision, model.spec.of_kind(Combination)))
         features, given = _corrected(features, found), {x: Sql("FALSE") for x in features if x not in row}
     else:
-        model = parameters_for(job, Workload(sample.size, sample.few, task=task))
+        model = parameters_for(job, replace(workload, size=sample.size, few=sample.few))
         # The few rows that were seen are all that will be scored, so most often no cell needs matching.
         whole = sample.whole
         features = (
@@ -73,7 +80,7 @@ def prepared(
         )
     if warned is not None:
         sample.warn_of_unknown(warned)
-    return model, Unscored(job.source.relation, features, {}, given=given)
+    return model, Unscored(job.source.relation, features, {}, given=given, inputs=inputs)
 
 
 def _outlasts_types(job: Job, model: Parameters) -> bool:

@@ -60,9 +60,11 @@ class Recipe:
 
     @property
     def workload(self) -> Workload:
-        per_class = bool(self.options.get("proba") or self.options.get("scores"))
         return Workload(
-            in_view=True, task=Task.EXPLAIN if self.explains else Task.PREDICT, class_columns=per_class
+            in_view=True,
+            task=Task.EXPLAIN if self.explains else Task.PREDICT,
+            class_columns=bool(self.options.get("proba") or self.options.get("scores")),
+            reasons=bool(self.options.get("reasons")),
         )
 
     @property

@@ -34,9 +34,8 @@ class Predicting:
 
     def __call__(self, job: Job, use: Use) -> Statement:
         source, output = job.source, self.decision.output(job.revision)
-        model, rows = prepared(
-            job, None if self.recipe else self._warned, _lasting(job, use, output, self.recipe)
-        )
+        lasting, workload = _lasting(job, use, output, self.recipe), Workload(reasons=bool(output.reasons))
+        model, rows = prepared(job, None if self.recipe else self._warned, lasting, workload)
         if self.recipe and not model.plan.names_classes:
             # It is not made again when a class comes back, so it has that class's costs already.
             output = replace(output, costs=self.recipe.costs or None)
@@ -74,9 +73,8 @@ class Explaining:
         kept = _kept(job, keep)
         if not kept and self.keep is None:
             kept = {"row": source.db.expand("row_number")}
-        model, rows = prepared(
-            job, None, _lasting(job, use, Output(prefix=self.prefix), explains=True), Task.EXPLAIN
-        )
+        lasting = _lasting(job, use, Output(prefix=self.prefix), explains=True)
+        model, rows = prepared(job, None, lasting, Workload(task=Task.EXPLAIN))
         rows = replace(rows, kept=kept, order=source.position if use is Use.FETCH else None)
         inputs = None if self.terms or not rolled_terms(spec) else source.read(spec.inputs)
         return Statement(
@@ -97,7 +95,7 @@ def _lasting(
     if use not in (Use.VIEW, Use.TEXT):
         return None
     check_storable(db.dialect, revision.spec, "--view" if use is Use.VIEW else "--sql")
-    workload = Workload(task=Task.EXPLAIN if explains else Task.PREDICT)
+    workload = Workload(task=Task.EXPLAIN if explains else Task.PREDICT, reasons=bool(output.reasons))
     if not job.together:
         if use is Use.VIEW:
             raise SqlnbError("A view cannot follow a model that is kept in another database.", "Use --into.")

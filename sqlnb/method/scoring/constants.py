@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
+from sqlnb.method.kinds.base import Amount
 from sqlnb.method.scoring.parts import Addend, Parameters, Unscored, read_from
 
 
@@ -20,24 +21,27 @@ def constants(
 
 
 def addends(model: Parameters, rows: Unscored, *, relative: bool) -> Iterator[Addend]:
-    """If they may be `relative`, one amount may be taken from every class's score."""
-    formulas = macros(model.dialect, "common/formulas")
     for number, term in model.spec.numbered.items():
-        for name, cell, value, density in term.amounts(number, rows.features):
-            if density and relative and (addend := _parabolas(model, number, name, cell)):
-                yield addend
-                continue
-            fields, x = ("evidence", "mean", "scale") if density else model.fields, Sql(f"r.{name}")
-            addend = constants(model, number, Sql(f"{name}_evidence"), fields, value)
-            adds = {
-                column: formulas.log_density(x, *(addend.adds[Sql(f"{f}{k}")] for f in fields))
-                if density
-                else formulas.times(x, addend.adds[column])
-                for column, (_, k) in model.columns.items()
-                if column in addend.adds
-            }
-            if adds:
-                yield addend._replace(cells={name: cell}, adds=adds)
+        for amount in term.amounts(number, rows.features):
+            if found := addend(model, number, amount, relative=relative):
+                yield found
+
+
+def addend(model: Parameters, term: int, amount: Amount, *, relative: bool) -> Addend | None:
+    """If it may be `relative`, one number may be taken from every class's score."""
+    formulas, (name, cell, value, density) = macros(model.dialect, "common/formulas"), amount
+    if density and relative and (parabolas := _parabolas(model, term, name, cell)):
+        return parabolas
+    fields, x = ("evidence", "mean", "scale") if density else model.fields, Sql(f"r.{name}")
+    found = constants(model, term, Sql(f"{name}_evidence"), fields, value)
+    adds = {
+        column: formulas.log_density(x, *(found.adds[Sql(f"{f}{k}")] for f in fields))
+        if density
+        else formulas.times(x, found.adds[column])
+        for column, (_, k) in model.columns.items()
+        if column in found.adds
+    }
+    return found._replace(cells={name: cell}, adds=adds) if adds else None
 
 
 def _parabolas(model: Parameters, term: int, name: Sql, cell: Sql) -> Addend | None:

@@ -1,6 +1,6 @@
 """What a scoring statement is made from, and made of."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -75,6 +75,10 @@ class Parameters:
     def indexed(self) -> bool:
         return self.plan.indexed
 
+    def most_values(self, term: int) -> int | None:
+        """The sizes of a live model's terms, and of a later revision's, are not known. A vector has one uncounted."""
+        return None if self.follows or self.spec.live else self.summary.size(term).values + 1
+
     @property
     def fields(self) -> tuple[str, ...]:
         """Factors of 0 are counted apart from the sum of logs, if there can be any."""
@@ -101,6 +105,8 @@ class Unscored:
     order: Sql | None = None
     #: For a feature that a row may not have at all, the condition that it does. Absent is not the same as blank.
     given: Mapping[str, Sql] = field(default_factory=dict)
+    #: The rows' own columns, which reasons quote.
+    inputs: Mapping[str, Column] = field(default_factory=dict)
 
     def text_keys(self, terms: Mapping[int, Term]) -> dict[int, JoinKey]:
         return {
@@ -126,5 +132,5 @@ class Addend(NamedTuple):
     computed: Mapping[Sql, Sql] = {}
 
 
-def read_from(alias: str, columns: Columns) -> dict[Sql, Sql]:
+def read_from(alias: str, columns: Iterable[Sql]) -> dict[Sql, Sql]:
     return {name: Sql(f"{alias}.{name}") for name in columns}

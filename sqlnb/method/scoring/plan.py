@@ -48,6 +48,8 @@ class Workload:
     class_columns: bool = True
     #: Whether the statement must suit any classes, even if it is slower for that.
     any_classes: bool = False
+    #: Whether the result has reasons, which look each term up by itself.
+    reasons: bool = False
 
 
 class Access(Enum):
@@ -91,6 +93,8 @@ class Plan:
         workload = self.workload
         # Without an index, each row would read all the evidence.
         within_row = self.indexed and workload.in_view
+        if workload.reasons:
+            return Shape.LONG if within_row else Shape.WIDE
         if workload.any_classes or (
             within_row and self.access is Access.FOLLOWING and not workload.class_columns
         ):
@@ -173,7 +177,7 @@ class Plan:
         return Codes(numbers, cell, sql)
 
     def stage_size(self, addends: int, joins: int) -> int:
-        """How many addends one SELECT of sql/score/sum.sql has, given their number and how many need a join."""
+        """How many addends one SELECT of sql/score/stages.sql has, given their number and how many need a join."""
         most = self._most_joins(addends)
         return addends if self.dialect.arrays and joins <= most else most
 

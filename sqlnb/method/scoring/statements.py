@@ -1,6 +1,6 @@
 """The statement that scores rows, and the start that `explain` shares with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, render
@@ -13,6 +13,7 @@ from sqlnb.method.scoring import by_label, constants, long
 from sqlnb.method.scoring.parts import ROW_ID, UNSTORED, Addend, Parameters, Unscored, read_from
 from sqlnb.method.scoring.plan import Shape
 from sqlnb.method.scoring.planners import planner
+from sqlnb.method.scoring.reasons import Reasons
 from sqlnb.method.scoring.values import values_of
 
 
@@ -25,7 +26,7 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     if model.plan.shape is Shape.BY_LABEL:
         return by_label_sql(model, rows, output, label_type)
     carried, kept = carried_cells(model, rows)
-    relative = not output.scores
+    relative, wide = not output.scores, None
     if model.plan.shape is Shape.LONG:
         shaped, relations = list(long.addends(model, rows)), unstored(model)
     else:
@@ -35,18 +36,23 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         shaped, relations = wide.addends, unstored(model) | wide.relations if reads else {}
     prior = constants.constants(model, PRIOR, Sql("prior"), model.fields)._replace(certain=True)
     addends = [prior, *shaped, *constants.addends(model, rows, relative=relative)]
-    cells = {**carried, **{name: cell for addend in addends for name, cell in addend.cells.items()}}
+    reasons = Reasons(model, rows, wide, output.reasons, relative=relative) if output.reasons else None
+    carry = carried | (reasons.cells if reasons else {})
+    cells = {**carry, **{name: cell for addend in addends for name, cell in addend.cells.items()}}
     return statement(
         "score/predict",
         model,
         rows,
         cells=cells or {Sql("nothing"): Sql("1")},
-        relations=relations,
+        relations=relations | (reasons.relations if reasons else {}),
         reread=ROW_ID in cells,
-        stages=list(_stages(model, addends)),
+        stages=list(_stages(model, addends, model.columns)),
+        reasons=reasons,
+        reason_stages=list(_stages(model, reasons.addends, reasons.summed)) if reasons else [],
+        own_carry=list(carried),
         # The faster way to add up what may be NULL is twice as long, which a large model would pay for in planning.
         bulk=not model.plan.workload.few and len(addends) * len(labels) <= 500,
-        carry=list(carried),
+        carry=list(carry),
         kept=kept,
         labels=[expand(dialect, "label_as", dialect.text(label), label_type) for label in labels],
         decision=output,
@@ -90,11 +96,13 @@ def by_label_sql(
     )
 
 
-def _stages(model: Parameters, addends: Sequence[Addend]) -> Iterator[tuple[list[Addend], list[Sql]]]:
-    """For each SELECT of sql/score/sum.sql, its addends, and the cells that it passes on to later ones."""
+def _stages(
+    model: Parameters, addends: Sequence[Addend], columns: Iterable[Sql]
+) -> Iterator[tuple[list[Addend], list[Sql]]]:
+    """For each SELECT of sql/score/stages.sql, its addends, and the cells that it passes on to later ones."""
     size = model.plan.stage_size(len(addends), sum(bool(addend.join) for addend in addends))
-    for first in range(0, len(addends), size):
-        so_far = [Addend({}, read_from("r", model.columns), certain=True)] if first else []
+    for first in range(0, len(addends), size or 1):
+        so_far = [Addend({}, read_from("r", columns), certain=True)] if first else []
         later = dict.fromkeys(cell for addend in addends[first + size :] for cell in addend.cells)
         yield [*so_far, *addends[first : first + size]], list(later)
 

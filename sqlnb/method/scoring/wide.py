@@ -1,12 +1,12 @@
 """The addends of the wide shape, sql/score/wide.sql: one lookup for each term, in a column for each class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, macros
 from sqlnb.core.types import Family, Reading
-from sqlnb.method.kinds import Lookup, Text
+from sqlnb.method.kinds import Lookup, Term, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.kinds.keys import Codes, JoinKey
 from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, Unscored, read_from
@@ -34,6 +34,20 @@ class Wide:
         if not model.indexed and (terms := sorted({*self.keys, *texts} - self.written.keys())):
             self.relations[PIVOTED] = self._pivoted(terms)
         self.addends = [*(self._document(n, term) for n, term in texts.items()), *self._lookups(self.keys)]
+
+    def lookup(self, number: int) -> Addend:
+        """What one term adds by itself."""
+        return self._joined(number, self.keys[number])
+
+    def tokens(self, number: int) -> Sql:
+        """A SELECT of `columns` for each of a text's tokens, which is its `value`."""
+        return self._evidence(number, JoinKey({}, Sql("t.token"), Family.TEXT))
+
+    def keyed(
+        self, select: Callable[[Sequence[int]], Sql], terms: Mapping[int, Term]
+    ) -> tuple[Sql, Mapping[int, JoinKey]]:
+        """Another relation with a row for each value of some terms, and the keys that join the rows to it."""
+        return select(list(terms)), self.rows.text_keys(terms)
 
     def _keys(self) -> dict[int, JoinKey]:
         """For each term that has one value in a row, a code if the plan has one, and else the value."""
@@ -72,14 +86,11 @@ class Wide:
         words = term.splits_at_spaces(dialect) and expand(dialect, "words", cell)
         key = expand(dialect, "document_key", cell, term.reading is Reading.TEXT and not words)
         join = self.sql.tokens(
-            self._tokens(number), alias, columns, name, key, term, words, self.model.in_view
+            self.tokens(number), alias, columns, name, key, term, words, self.model.in_view
         )
         return Addend(
             {name: document, ROW_ID: expand(dialect, "row_number")}, read_from(alias, columns), join
         )
-
-    def _tokens(self, number: int) -> Sql:
-        return self._evidence(number, JoinKey({}, Sql("t.token"), Family.TEXT))
 
     def _evidence(self, number: int, key: JoinKey) -> Sql:
         """A SELECT of `columns` for each of a term's values, with the key that a row has for it as `value`."""

@@ -15,10 +15,11 @@
 {% macro _items(model, number, term, list) -%}
 {{ own.numbers("term", [number]) }} AS c {{ own.marked_items(list, term.distinct and model.in_view) }}
 {%- endmacro %}
-{% macro of_tokens(model, number, term, list) -%}
+{% macro each_token(model, number, term, list) -%}
 {{ _items(model, number, term, list) }} {{ own_rows(model, own.marked_token(list)) }}
 {%- if term.has_bases %}{{ bases(model) }}{% endif %}
 {%- endmacro %}
+{% macro of_tokens(model, number, term, list) %}{{ each_token(model, number, term, list) }}{% endmacro %}
 {% macro added_by_tokens(field, based) %}{{ added(field, based) }}{% endmacro %}
 {% macro token_factor(model, number, term, list) -%}
 {{ token_amount("(SELECT COUNT(*) FROM " ~ _items(model, number, term, list) ~ ")", term.length_power) }}

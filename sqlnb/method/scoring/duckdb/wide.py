@@ -1,11 +1,11 @@
 """The wide shape on DuckDB, which sums the terms that have small codes into packs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
 from sqlnb.method.categories import spelling_numbers
-from sqlnb.method.kinds import Categorical, Text
+from sqlnb.method.kinds import Categorical, Term, Text
 from sqlnb.method.kinds.base import cell_name, cell_of
 from sqlnb.method.kinds.keys import JoinKey
 from sqlnb.method.matching import Matched
@@ -16,11 +16,19 @@ from sqlnb.method.scoring.wide import Wide
 
 
 class DuckDBWide(Wide):
+    def keyed(
+        self, select: Callable[[Sequence[int]], Sql], terms: Mapping[int, Term]
+    ) -> tuple[Sql, Mapping[int, JoinKey]]:
+        return self._with_codes(select, terms), self.keys
+
     def _pivoted(self, terms: Sequence[int]) -> Sql:
-        codes = {number: key for number, key in self.keys.items() if key.is_code}
-        selects = [packs.coded(self.model, super()._pivoted(list(codes)), codes)] if codes else []
+        return self._with_codes(super()._pivoted, terms)
+
+    def _with_codes(self, select: Callable[[Sequence[int]], Sql], terms: Collection[int]) -> Sql:
+        codes = {number: key for number, key in self.keys.items() if key.is_code and number in terms}
+        selects = [packs.coded(self.model, select(list(codes)), codes)] if codes else []
         if others := [number for number in terms if number not in codes]:
-            selects.append(super()._pivoted(others))
+            selects.append(select(others))
         return Sql("\nUNION ALL BY NAME\n".join(selects))
 
     def _lookups(self, keys: Mapping[int, JoinKey]) -> list[Addend]:
@@ -54,4 +62,4 @@ class DuckDBWide(Wide):
         lists, alias, columns = macros(self.dialect, "token_lists"), cell_name(number, "t"), self.columns
         tokens = term.tokens(self.dialect, term.document(self.rows.features))
         adds = {column: lists.sum(cell_of(number), alias, column, term.length_power) for column in columns}
-        return Addend({cell_name(number): tokens}, adds, lists.join(self._tokens(number), alias, columns))
+        return Addend({cell_name(number): tokens}, adds, lists.join(self.tokens(number), alias, columns))
