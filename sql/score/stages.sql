@@ -26,7 +26,7 @@
     {% else %}
     FROM {{ reads }} AS r
     {% endif %}
-    {{ addends | map(attribute="join") | select | join("\n") }}{{ barrier }}
+    {{ addends | map(attribute="join") | select | unique(case_sensitive=true) | join("\n") }}{{ barrier }}
 )
 {%- endfor %}
 {% endmacro %}

@@ -20,12 +20,9 @@
 ({{ d.sum_all(parts) }})
 {%- endmacro %}
 
-{% macro effects_join(model, term, axes, key, alias) -%}
+{% macro effects_join(model, term, columns, key, alias) -%}
 {% set select %}
-SELECT w.{{ ("code" if key.is_code else "value") | sql }} AS value
-    {%- for i in range(axes) %}{% for k in range(1, model.labels | length) %}, w.effect{{ i }}_{{ k }}{% endfor %}
-    {%- endfor %}
-
+SELECT w.{{ ("code" if key.is_code else "value") | sql }} AS value, w.{{ columns | join(", w.") }}
 FROM sqlnb_effects AS w
 WHERE w.term = {{ term }}
 {% endset %}

@@ -1,6 +1,5 @@
 {# The wide shape on DuckDB. Each value gets a small number, its code, and the codes of a pack of terms make one number.
-   The pack's evidence is summed beforehand for each such number, so one join, which indexes an array, serves
-   them all. #}
+   The pack's evidence is summed beforehand for each such number, so one lookup serves them all. #}
 
 {# `wide`, with each value's code. The terms in `firsts` number their values in order, from the column `first`.
    `listed` has the rows term, value, code. A combination's code is the sum of its parts' digits, in `parted`. #}
@@ -42,11 +41,19 @@ JOIN (
 ) AS pack{{ pack }} ON pack{{ pack }}.code = ABS({{ code.sql }})
 {%- endmacro %}
 
-{# Each join copies every column that passes it. So with very many packs, all of them make one row of lists. #}
-{% macro lists(columns) -%}
-CROSS JOIN (
-    SELECT {% for name in columns %}{{ between(loop, ", ") }}[w.{{ name }} FOR w IN rows] AS {{ name }}{% endfor %}
+{# The same rows for the `columns` of any `relation` with codes, if each of the terms in `sizes` is a pack by itself. #}
+{% macro each_code(relation, sizes, columns) %}
+(
+SELECT m.term AS pack, m.code, w.{{ columns | join(", w.") }}
+FROM (SELECT m.term, unnest(range(m.size)) AS code FROM ({{ sizes }}) AS m) AS m
+LEFT JOIN {{ relation }} AS w ON w.term = m.term AND w.code = m.code
+)
+{% endmacro %}
 
-    FROM (SELECT list(w ORDER BY w.pack ASC, w.code ASC) AS rows FROM sqlnb_packs AS w)
-) AS packs
+{# All the packs as one row with one list, which a code indexes. #}
+{% macro as_list(packs, columns, alias) -%}
+CROSS JOIN (
+    SELECT list(struct_pack(w.{{ columns | join(", w.") }}) ORDER BY w.pack ASC, w.code ASC) AS rows
+    FROM {{ packs }} AS w
+) AS {{ alias }}
 {%- endmacro %}

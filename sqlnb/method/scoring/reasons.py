@@ -14,13 +14,15 @@ from sqlnb.core.types import NUMERIC
 from sqlnb.method.kinds import Combination, Lookup, Text
 from sqlnb.method.kinds.axis import MISSING
 from sqlnb.method.kinds.base import cell_name, cell_of
+from sqlnb.method.kinds.keys import JoinKey
 from sqlnb.method.schema import STATE
 from sqlnb.method.scoring import constants
-from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, Unscored
+from sqlnb.method.scoring.parts import ROW_ID, Addend, Parameters, Unscored, read_from
 from sqlnb.method.scoring.plan import Access
 from sqlnb.method.scoring.wide import Wide
 
-#: The rows that sql/score/effects.sql reads.
+#: The result of sql/score/effects.sql, and the rows that it reads.
+_EFFECTS = Sql("sqlnb_effects")
 _COUNTED = {name: STATE[name] for name in ("term", "value", "k", "evidence", "n")}
 
 
@@ -68,15 +70,14 @@ class Reasons:
         return addend._replace(adds={self._strength_of(feature): self.sql.weighed(self.model, addend.adds)})
 
     def _lookups(self) -> Iterator[Addend]:
-        for number, term in self.model.spec.of_kind(Lookup).items():
-            if isinstance(term, Combination):
-                continue
-            if self.wide:
-                yield self._credited(self.wide.lookup(number), term.feature)
-            else:
-                key = self.rows.text_keys({number: term})[number]
-                strength = self.sql.of_value(self.model, number, key.sql)
-                yield Addend(key.cells, {self._strength_of(term.feature): strength})
+        terms = {n: x for n, x in self.model.spec.of_kind(Lookup).items() if not isinstance(x, Combination)}
+        if self.wide:
+            for number, addend in self.wide.lookups(terms).items():
+                yield self._credited(addend, terms[number].feature)
+            return
+        for number, key in self.rows.text_keys(terms).items():
+            strength = self.sql.of_value(self.model, number, key.sql)
+            yield Addend(key.cells, {self._strength_of(terms[number].feature): strength})
 
     def _amounts(self, relative: bool) -> Iterator[Addend]:
         """What a Bernoulli model adds for all the words that are absent is no reason."""
@@ -92,19 +93,27 @@ class Reasons:
         model, terms = self.model, self.model.spec.of_kind(Combination)
         if not terms:
             return
-        self.relations[Sql("sqlnb_effects")], keys = (
+        self.relations[_EFFECTS], keys = (
             self.wide.keyed(self._effects, terms)
             if self.wide
             else (self._effects(list(terms)), self.rows.text_keys(terms))
         )
+        classes, axes = range(1, len(model.labels)), max(len(term.axes) for term in terms.values())
+        names = [{Sql(f"evidence{k}"): Sql(f"effect{i}_{k}") for k in classes} for i in range(axes)]
+        columns = [name for of_axis in names for name in of_axis.values()]
+        listed = self.wide.listed(_EFFECTS, terms, columns) if self.wide else {}
         for number, term in terms.items():
-            alias, parts = cell_name(number, "effects"), defaultdict(list)
-            for i, axis in enumerate(term.axes):
-                effects = {f"evidence{k}": Sql(f"{alias}.effect{i}_{k}") for k in range(1, len(model.labels))}
+            own, parts = columns[: len(term.axes) * len(classes)], defaultdict(list)
+            found = listed.get(number) or self._joined_effects(number, keys[number], own)
+            for axis, of_axis in zip(term.axes, names, strict=False):
+                effects = {evidence: found.adds[effect] for evidence, effect in of_axis.items()}
                 parts[self._strength_of(axis.column)].append(self.sql.weighed(model, effects))
-            adds = {name: expand(model.dialect, "sum_all", some) for name, some in parts.items()}
-            join = self.sql.effects_join(model, number, len(term.axes), keys[number], alias)
-            yield Addend(keys[number].cells, adds, join, alias)
+            yield found._replace(adds={x: expand(model.dialect, "sum_all", parts[x]) for x in parts})
+
+    def _joined_effects(self, number: int, key: JoinKey, columns: Sequence[Sql]) -> Addend:
+        alias = cell_name(number, "effects")
+        join = self.sql.effects_join(self.model, number, columns, key, alias)
+        return Addend(key.cells, read_from(alias, columns), join, alias)
 
     def _effects(self, terms: Sequence[int]) -> Sql:
         model, counted = self.model, None

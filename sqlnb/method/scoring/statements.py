@@ -100,7 +100,7 @@ def _stages(
     model: Parameters, addends: Sequence[Addend], columns: Iterable[Sql]
 ) -> Iterator[tuple[list[Addend], list[Sql]]]:
     """For each SELECT of sql/score/stages.sql, its addends, and the cells that it passes on to later ones."""
-    size = model.plan.stage_size(len(addends), sum(bool(addend.join) for addend in addends))
+    size = model.plan.stage_size(len(addends), len({addend.join for addend in addends if addend.join}))
     for first in range(0, len(addends), size or 1):
         so_far = [Addend({}, read_from("r", columns), certain=True)] if first else []
         later = dict.fromkeys(cell for addend in addends[first + size :] for cell in addend.cells)

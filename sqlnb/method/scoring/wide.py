@@ -1,6 +1,6 @@
 """The addends of the wide shape, sql/score/wide.sql: one lookup for each term, in a column for each class."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 
 from sqlnb.core.dialect import Sql
@@ -35,9 +35,14 @@ class Wide:
             self.relations[PIVOTED] = self._pivoted(terms)
         self.addends = [*(self._document(n, term) for n, term in texts.items()), *self._lookups(self.keys)]
 
-    def lookup(self, number: int) -> Addend:
-        """What one term adds by itself."""
-        return self._joined(number, self.keys[number])
+    def lookups(self, terms: Collection[int]) -> dict[int, Addend]:
+        """What each term adds by itself."""
+        listed = self.listed(PIVOTED, terms, self.columns)
+        return {number: listed.get(number) or self._joined(number, self.keys[number]) for number in terms}
+
+    def listed(self, relation: Sql, terms: Collection[int], columns: Collection[Sql]) -> dict[int, Addend]:
+        """Reads `columns` of a relation that is `keyed`, for those terms that need no join of their own."""
+        return {}
 
     def tokens(self, number: int) -> Sql:
         """A SELECT of `columns` for each of a text's tokens, which is its `value`."""

@@ -1,6 +1,6 @@
 """The addends of sql/dialects/duckdb/packs.sql, where the codes of several terms make one, and share a lookup."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import accumulate, count
 
 from sqlnb.core.chunks import fitted
@@ -16,6 +16,8 @@ from sqlnb.method.scoring.parts import Addend, Columns, Parameters, read_from
 _NUMBERS, _ROWS = 4_096, 256
 #: Summing large packs would delay a view's reader who wants one row, and cost more than it saves if they are many.
 _FEWER_ROWS = 64
+#: With more classes than this, a join for each pack costs less than an item of a list.
+_MOST_LISTED = 20
 
 
 def coded(model: Parameters, wide: Sql, codes: Mapping[int, JoinKey]) -> Sql:
@@ -41,9 +43,10 @@ def coded(model: Parameters, wide: Sql, codes: Mapping[int, JoinKey]) -> Sql:
 
 
 def packed(
-    dialect: Dialect, codes: Mapping[int, JoinKey], columns: Columns, in_view: bool
+    model: Parameters, codes: Mapping[int, JoinKey], columns: Columns
 ) -> tuple[Sql, list[Addend]]:
     """The SELECT that is sqlnb_packs, and the addends that read it."""
+    dialect, in_view = model.dialect, model.in_view
     most = _FEWER_ROWS if in_view or len(codes) > MOST_JOINS else max(_ROWS, _NUMBERS // (len(columns) or 1))
     sql, packs, members = macros(dialect, "packs"), list[JoinKey](), list[tuple[int, ...]]()
     sizes = {number: code.size for number, code in codes.items()}
@@ -53,13 +56,41 @@ def packed(
         members += [(i, pack.size, n, stride, sizes[n]) for n, stride in zip(terms, strides, strict=True)]
     types = dict.fromkeys(("pack", "total", "term", "stride", "size"), Family.INTEGER)
     summed = sql.summed(dialect.rows(types, members), columns)
-    if len(packs) <= MOST_JOINS:
+    if _joins_are_quicker(model, codes, len(packs)):
         return summed, [
             Addend(pack.cells, read_from(cell_name(i, "pack"), columns), sql.join(i, pack), certain=True)
             for i, pack in enumerate(packs)
         ]
-    starts = accumulate((pack.size for pack in packs), initial=1)
-    positions = [f"{pack.sql} + {start}" for pack, start in zip(packs, starts, strict=False)]
-    adds = {x: expand(dialect, "sum_all", [Sql(f"packs.{x}[{at}]") for at in positions]) for x in columns}
+    alias = Sql("packs")
+    items = _items(packs, columns, alias)
+    adds = {name: expand(dialect, "sum_all", [each[name] for each in items]) for name in columns}
     cells = {name: cell for pack in packs for name, cell in pack.cells.items()}
-    return summed, [Addend(cells, adds, sql.lists(columns), certain=True)]
+    return summed, [Addend(cells, adds, sql.as_list(Sql("sqlnb_packs"), columns, alias), certain=True)]
+
+
+def _joins_are_quicker(model: Parameters, codes: Mapping[int, JoinKey], packs: int) -> bool:
+    """Where computed cells pass through many joins, DuckDB takes minutes to plan where to compute them."""
+    cells = [name for code in codes.values() for name in code.cells]
+    none_pass = len(cells) == len(codes) == len(model.spec.terms) and not model.plan.workload.reasons
+    return none_pass and packs <= MOST_JOINS and len(model.labels) > _MOST_LISTED
+
+
+def listed(
+    dialect: Dialect, relation: Sql, codes: Mapping[int, JoinKey], columns: Collection[Sql]
+) -> dict[int, Addend]:
+    """For each term, the addend that reads its `columns` of a relation with codes. They all share one join."""
+    sql, alias, codes = macros(dialect, "packs"), Sql(f"{relation}_list"), dict(sorted(codes.items()))
+    types = dict.fromkeys(("term", "size"), Family.INTEGER)
+    sizes = dialect.rows(types, [(number, code.size) for number, code in codes.items()])
+    join = sql.as_list(sql.each_code(relation, sizes, columns), columns, alias)
+    items = _items(codes.values(), columns, alias)
+    return {n: Addend(code.cells, adds, join) for (n, code), adds in zip(codes.items(), items, strict=True)}
+
+
+def _items(codes: Collection[JoinKey], columns: Collection[Sql], alias: Sql) -> list[dict[Sql, Sql]]:
+    """For each code, the columns of a row's item of the list."""
+    starts = accumulate((code.size for code in codes), initial=1)
+    return [
+        {name: Sql(f"{alias}.rows[{code.sql} + {start}].{name}") for name in columns}
+        for code, start in zip(codes, starts, strict=False)
+    ]

@@ -15,11 +15,19 @@ from sqlnb.method.scoring.plan import SMALL
 from sqlnb.method.scoring.wide import Wide
 
 
+def _small(keys: Mapping[int, JoinKey]) -> dict[int, JoinKey]:
+    return {number: key for number, key in keys.items() if 0 < key.size <= SMALL + 2}
+
+
 class DuckDBWide(Wide):
     def keyed(
         self, select: Callable[[Sequence[int]], Sql], terms: Mapping[int, Term]
     ) -> tuple[Sql, Mapping[int, JoinKey]]:
         return self._with_codes(select, terms), self.keys
+
+    def listed(self, relation: Sql, terms: Collection[int], columns: Collection[Sql]) -> dict[int, Addend]:
+        small = _small({number: self.keys[number] for number in terms})
+        return packs.listed(self.dialect, relation, small, columns) if small else {}
 
     def _pivoted(self, terms: Sequence[int]) -> Sql:
         return self._with_codes(super()._pivoted, terms)
@@ -32,10 +40,10 @@ class DuckDBWide(Wide):
         return Sql("\nUNION ALL BY NAME\n".join(selects))
 
     def _lookups(self, keys: Mapping[int, JoinKey]) -> list[Addend]:
-        small = {number: key for number, key in keys.items() if 0 < key.size <= SMALL + 2}
+        small = _small(keys)
         addends = super()._lookups({number: key for number, key in keys.items() if number not in small})
         if small:
-            summed, packed = packs.packed(self.dialect, small, self.columns, self.model.in_view)
+            summed, packed = packs.packed(self.model, small, self.columns)
             self.relations[Sql("sqlnb_packs")] = summed
             addends += packed
         return addends
