@@ -65,7 +65,13 @@ def fill(folder, options):
         command = ("-m", "sqlnb", "fill", "in.xlsx", "--target", "label", "--output", "out.xlsx", "--replace")
         peer = ("-c", "import openpyxl; openpyxl.load_workbook('in.xlsx').save('copy.xlsx')")
         ours, theirs = (median(partial(python, *each, folder=folder), enough=30) for each in (command, peer))
-        row(f"`sqlnb fill`, 50,000 rows, half blank, {name}", "twice openpyxl's load and save", ours, 2 * theirs, 1)
+        row(
+            f"`sqlnb fill`, 50,000 rows, half blank, {name}",
+            "twice openpyxl's load and save",
+            ours,
+            2 * theirs,
+            1,
+        )
 
 
 def truth_of(model, seen, asked):
@@ -95,7 +101,9 @@ def truth(folder, options):
 
 def main():
     on_engines, alone = (reasons, key), (fill, truth)
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("jobs", nargs="*", default=[job.__name__ for job in (*on_engines, *alone)])
     parser.add_argument("--engines", default=",".join(ENGINES))
     parser.add_argument("--rows", type=int, default=1_000_000)

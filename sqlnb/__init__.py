@@ -7,9 +7,21 @@ from sqlnb.core.errors import SqlnbError, SqlnbWarning
 from sqlnb.core.version import __version__
 
 if TYPE_CHECKING:
-    from sqlnb.api import compare, cross_validate, drop, import_model, load, merge, models, report, train
+    from sqlnb.api import (
+        compare,
+        cross_validate,
+        drop,
+        fill,
+        import_model,
+        load,
+        merge,
+        models,
+        report,
+        train,
+    )
     from sqlnb.jobs.evaluate.comparison import Comparison
     from sqlnb.jobs.evaluate.result import Evaluation
+    from sqlnb.jobs.fill.result import Filled
     from sqlnb.jobs.predict.one import Prediction
     from sqlnb.jobs.predict.result import Result
     from sqlnb.model import Model
@@ -17,6 +29,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "Evaluation",
+    "Filled",
     "Model",
     "Prediction",
     "Result",
@@ -26,6 +39,7 @@ __all__ = [
     "compare",
     "cross_validate",
     "drop",
+    "fill",
     "import_model",
     "load",
     "merge",
@@ -37,6 +51,7 @@ __all__ = [
 _HOMES = {
     "Comparison": "jobs.evaluate.comparison",
     "Evaluation": "jobs.evaluate.result",
+    "Filled": "jobs.fill.result",
     "Model": "model",
     "Prediction": "jobs.predict.one",
     "Result": "jobs.predict.result",

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TextIO, Unpack, overload
 
 from sqlnb.core.errors import SqlnbError, counted, warn
 from sqlnb.core.options import OptionKeywords, Options
 from sqlnb.inputs.source import Input, InputKeywords, check_keywords
 from sqlnb.jobs import train as training
 from sqlnb.jobs import write
+from sqlnb.method.output import Output
 from sqlnb.model import Model, named_rows
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
@@ -19,6 +20,7 @@ from sqlnb.store.revision import Revision, read, shown_name
 if TYPE_CHECKING:
     from sqlnb.jobs.evaluate.comparison import Comparison
     from sqlnb.jobs.evaluate.result import Evaluation
+    from sqlnb.jobs.fill.result import Filled
 
 
 class TrainKeywords(InputKeywords, OptionKeywords):
@@ -85,6 +87,39 @@ def train(
     return trained
 
 
+def fill(
+    db: Any = None,
+    *,
+    model: str | Model | None = None,
+    store: Any = None,
+    min_probability: float | None = None,
+    into: str | None = None,
+    output: str | os.PathLike[str] | TextIO | None = None,
+    format: str | None = None,
+    replace: bool = False,
+    **keywords: Unpack[TrainKeywords],
+) -> "Filled":
+    """Learn from the rows that have a label, and write one into those that lack it. The keywords are `train`'s.
+
+    No model is stored. With a `model`, nothing is learned. A row stays blank below `min_probability`.
+    """
+    from sqlnb.jobs.fill.filling import Filling
+
+    db, rows, options = split_keywords(
+        ":memory:" if db is None and isinstance(model, Model) else db, keywords
+    )
+    filling = Filling(rows, Output(min_probability=min_probability), into, output, format, replace)
+    if model is None:
+        return filling.by_training(Databases.of(db), options)
+    loaded = model if isinstance(model, Model) else load(db, model, store=store)
+    if (
+        options != Options(target=options.target)
+        or (options.target or loaded.target).lower() != loaded.target.lower()
+    ):
+        raise SqlnbError("A stored model has its own settings.", "Give either --model or train's options.")
+    return filling.by_model(loaded._handle)
+
+
 def cross_validate(
     db: Any = None,
     *,
@@ -101,7 +136,7 @@ def cross_validate(
     """
     from sqlnb.jobs.evaluate import validation
     from sqlnb.jobs.evaluate.folds import Split
-    from sqlnb.jobs.evaluate.sums import Request
+    from sqlnb.jobs.evaluate.request import Request
 
     db, rows, options = split_keywords(db, keywords)
     split = Split(folds, split_by, group_by)
@@ -125,7 +160,7 @@ def report(
     from sqlnb.jobs.evaluate.folds import Split
 
     db, rows, options = split_keywords(db, keywords)
-    split, request = Split(folds, split_by, group_by), reporting.request_for(positive)
+    split, request = Split(folds, split_by, group_by), reporting.request_for(positive, output, replace)
     validation.check_rereadable(rows, "A report without a stored model")
     found = validation.cross_validate(databases := Databases.of(db), rows, options, split, request)
     return reporting.report(reporting.unstored(databases, rows, options), found, output, replace)
@@ -144,9 +179,10 @@ def compare(
     """Evaluate each model on the same rows, and give an interval for how each differs from the first."""
     from sqlnb.jobs.evaluate import comparison
     from sqlnb.jobs.evaluate.folds import Split
+    from sqlnb.jobs.evaluate.request import Request
 
     handles, split = _handles(models, "compare"), Split(folds, split_by, group_by)
-    return comparison.compare(handles, named_rows(rows, compare).check(), split, weight, positive)
+    return comparison.compare(handles, named_rows(rows, compare).check(), split, weight, Request(positive))
 
 
 def load(db: Any, model: str | None = None, *, store: Any = None) -> Model:

@@ -191,7 +191,7 @@ class Model:
         """Measure the model on labelled rows. With `folds`, `split_by` or `group_by`, cross-validate its settings."""
         from sqlnb.jobs.evaluate.folds import Split
         from sqlnb.jobs.evaluate.judging import judge
-        from sqlnb.jobs.evaluate.sums import Request
+        from sqlnb.jobs.evaluate.request import Request
 
         split = Split(folds, split_by, group_by)
         return judge(self._handle, named_rows(rows, self.evaluate).check(), split, weight, Request(positive))
@@ -214,7 +214,7 @@ class Model:
         from sqlnb.jobs.evaluate.report import report, request_for
 
         given, split = named_rows(rows, self.report).check(), Split(folds, split_by, group_by)
-        found = judge(self._handle, given, split, weight, request_for(positive))
+        found = judge(self._handle, given, split, weight, request_for(positive, output, replace))
         return report(self._handle, found, output, replace)
 
     def importance(self) -> Result:

@@ -3,6 +3,7 @@
                 their weighted probability `a`, log-loss `b` and squared error `c`
      'skipped', 'invalid'  the number `n` of rows without a label, and with a bad weight
      'rank'     the rows of ranking.sql
+     'level'    the rows of coverage.sql
      'bin'      with `blocks`, for each block and narrow `step` in the positive class's log odds: the weight `n` of
                 that class's rows and `a` of the others
    Reads:   `predictions`, SELECTs of fold, block, actual, w, prediction, probability, and p<k> for each of `labels`. #}
@@ -20,6 +21,11 @@ CASE{% for level in levels %} WHEN NOT ({{ reaches(p, level) }}) THEN {{ loop.in
 CASE WHEN {{ p | sql }} > {{ 1e-30 | double }} THEN {{ p | sql }} * {{ x | sql }} ELSE {{ zero }} END
 {%- endmacro %}
 {% macro clipped(p) %}{{ d.least([d.greatest([p | sql, epsilon | double]), (1 - epsilon) | double]) }}{% endmacro %}
+{% macro step(steps, share) -%}
+{% set x %}{{ steps }} * {{ share | sql }} + {{ 1e-9 | double }}{% endset %}{{ d.floor(x) }}
+{%- endmacro %}
+{% set counted = "(SELECT r.* FROM sqlnb_scored AS r WHERE r.part = 'cell' AND r.w > 0)" | sql %}
+{% set is_right %}{{ d.as_text("r.actual" | sql) }} = r.prediction{% endset %}
 {% set part -%}
 CASE WHEN r.actual IS NULL THEN 'skipped' WHEN {{ valid_weight("r.w" | sql) }} THEN 'cell' ELSE 'invalid' END
 {%- endset %}
@@ -61,6 +67,12 @@ UNION ALL
 SELECT 'rank', r.band, NULL, NULL, NULL, r.term, r.p, r.next_p, r.own, r.others, r.area, r.precisions, r.probability
 FROM (
 {% include "evaluate/ranking.sql" %}
+
+) AS r
+UNION ALL
+SELECT 'level', NULL, NULL, NULL, NULL, NULL, r.p, r.next_p, r.own, r.others, NULL, NULL, NULL
+FROM (
+{% include "evaluate/coverage.sql" %}
 
 ) AS r
 {% if blocks and positive is not none %}

@@ -5,6 +5,9 @@ SELECT
 {% for name in proba %}
     , {% if name is none %}{{ 0 | double }}{% else %}p.{{ name | name }}{% endif %} AS p{{ loop.index0 }}
 {% endfor %}
+{% for _ in columns %}
+    , p.kept{{ loop.index0 }}
+{% endfor %}
 FROM (
 {{ prediction }}
 ) AS p

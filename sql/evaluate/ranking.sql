@@ -7,9 +7,7 @@
    Reads:   sqlnb_scored and the macros of measure.sql, which includes this. #}
 {% set chances = [] %}
 {% for k in classes %}{% do chances.append(("r.p" ~ k) | sql) %}{% endfor %}
-{% set counted = "(SELECT r.* FROM sqlnb_scored AS r WHERE r.part = 'cell' AND r.w > 0)" | sql %}
-{% macro step(share) %}{% set x %}r.steps * {{ share | sql }} + {{ 1e-9 | double }}{% endset %}{{ d.floor(x) }}
-{%- endmacro %}
+{% set own_steps = "r.steps" | sql %}
 SELECT
     r.term, r.band, MIN(r.p) AS p, MIN(COALESCE(r.next_p, -1)) AS next_p,
     MAX(r.own_above) AS own, MAX(r.others_above) AS others,
@@ -45,6 +43,6 @@ FROM (
     ) AS t ON t.truth = r.term
 ) AS r
 GROUP BY
-    r.term, r.band, SIGN(r.own), {{ step("r.own_above / (r.own_above + r.others_above)") }},
-    {{ step("(r.own_above - r.own) / r.all_own") }},
-    {{ step("r.others_above / NULLIF(r.all_others, 0)") }}
+    r.term, r.band, SIGN(r.own), {{ step(own_steps, "r.own_above / (r.own_above + r.others_above)") }},
+    {{ step(own_steps, "(r.own_above - r.own) / r.all_own") }},
+    {{ step(own_steps, "r.others_above / NULLIF(r.all_others, 0)") }}

@@ -1,5 +1,6 @@
 """From the user's options and the rows, to what a model will count."""
 
+import re
 from dataclasses import dataclass, replace
 
 from sqlnb.choose.features import Features
@@ -10,11 +11,13 @@ from sqlnb.core.options import Options
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.derived import TimePart
+from sqlnb.method.kinds import Binned, Combination
 from sqlnb.method.own_types import own_types_of
 from sqlnb.method.priors import parse_priors
 from sqlnb.method.spec import Spec
 
 TARGET_NAMES = ("label", "class", "target", "y")
+_WHOLE = re.compile(r"-?\d+(\.0*)?")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def design_model(source: Source, options: Options, *, guess: Guess = False, sear
     """
     if options.auto:
         _refuse_tuning(options)
-    target = source.match(options.target) if options.target is not None else _usual_target(source)
+    target = target_of(source, options)
     weight = source.match(options.weight) if options.weight is not None else None
     return _of_features(Features(source, options, target, weight), options, guess, search=search)
 
@@ -76,7 +79,7 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
         spec = replace(spec, own_types=own_types)
         rows = replace(rows, columns={name: spec.as_written(name, x) for name, x in rows.columns.items()})
     if not (options.auto and search):
-        return Design(spec, rows, frozenset(found.guessed), features)
+        return Design(_with_whole(spec, rows), rows, frozenset(found.guessed), features)
     from sqlnb.choose.auto.tuning import tune
 
     tuned = tune(spec, rows, named)
@@ -85,7 +88,20 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
         derived=features.deriver.used_by(tuned.readings),
         own_types=own_types_of(tuned.terms, features.rows.columns),
     )
-    return Design(tuned, rows, frozenset(), features)
+    return Design(_with_whole(tuned, rows), rows, frozenset(), features)
+
+
+def _with_whole(spec: Spec, rows: Labelled) -> Spec:
+    binned = {term.column for term in spec.of_kind(Binned).values()}
+    binned.update(
+        axis.column for term in spec.of_kind(Combination).values() for axis in term.axes if axis.cuts
+    )
+    whole = [
+        name
+        for name in spec.readings
+        if name in binned and rows.sample[name] and all(map(_WHOLE.fullmatch, map(str, rows.sample[name])))
+    ]
+    return replace(spec, whole=tuple(whole))
 
 
 def _refuse_tuning(options: Options) -> None:
@@ -98,7 +114,9 @@ def _refuse_tuning(options: Options) -> None:
             )
 
 
-def _usual_target(source: Source) -> str:
+def target_of(source: Source, options: Options) -> str:
+    if options.target is not None:
+        return source.match(options.target)
     found = [name for name in source.types if name.lower() in TARGET_NAMES]
     if len(found) != 1:
         cause = f"could be any of {listing(found)}" if found else "has not been named"

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 
 from sqlnb.choose.deriving import Deriver, are_objects, suited_option
+from sqlnb.choose.guesses import count_guesses, probability_column
 from sqlnb.choose.predictions import named_like_predictions, predicted_columns
 from sqlnb.choose.size import refuse_too_large
-from sqlnb.core.errors import SqlnbError, listing, warn
+from sqlnb.core.errors import SqlnbError, counted, listing, warn
 from sqlnb.core.limits import MAX_ADDENDS, MAX_CLASSES, MAX_COLUMNS, too_many_columns
 from sqlnb.core.options import KIND_OPTIONS, Options, split_names
 from sqlnb.core.types import Family, Reading
@@ -26,6 +27,8 @@ class Features:
         self._claim(None)
         if predictions := named_like_predictions(source):
             self._leave_out_predictions(_read(source, target, weight, {}), predictions)
+        elif (name := probability_column(source)) and name not in self._fixed:
+            self._note_guesses(_read(source, target, weight, {}), name)
         if (len(self.named) + len(self.others)) * MAX_CLASSES > MAX_ADDENDS:
             refuse_too_large(_read(source, target, weight, {}), self.named, self.others)
         wanted = {name: KIND_OPTIONS[kind].reading for name, kind in self.named.items()}
@@ -135,6 +138,18 @@ class Features:
                 f"Left out {listing(names, 6)} as an earlier prediction of {rows.label.name!r}, which would make "
                 "the model look better than it is. To use such columns, list them in --features."
             )
+
+    def _note_guesses(self, rows: Labelled, name: str) -> None:
+        if not (guesses := count_guesses(rows, name)):
+            return
+        if name in self.others and name not in self.insisted:
+            self.left_out[name] = "it is what fill wrote; --features brings it in"
+            self.others.remove(name)
+        warn(
+            f"In {counted(guesses, 'row')}, the label is a model's own guess: fill wrote it, and a {name!r} beside it. "
+            f"Guesses teach a model nothing new, and flatter its accuracy. Empty those labels, or the {name!r} of "
+            "each one that you have checked."
+        )
 
     def _leave_out_unfit(self) -> None:
         for name in [name for name in self.others if name not in self.insisted]:

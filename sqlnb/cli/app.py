@@ -14,6 +14,7 @@ import typer
 from typer.core import TyperGroup
 
 from sqlnb.cli.groups import spread
+from sqlnb.cli.help import Command
 from sqlnb.cli.terminal import note, showing_progress, use_utf8
 from sqlnb.core.errors import SqlnbError, SqlnbWarning
 from sqlnb.core.version import __version__
@@ -21,6 +22,7 @@ from sqlnb.core.version import __version__
 #: Each command's module and function.
 COMMANDS = {
     "demo": ("demo", "demo"),
+    "fill": ("fill", "fill"),
     "train": ("train", "train"),
     "predict": ("predict", "predict"),
     "models": ("manage", "models"),
@@ -52,7 +54,8 @@ class _Commands(TyperGroup):
         for name in ({cmd_name} & COMMANDS.keys() or COMMANDS.keys()) - self.commands.keys():
             module, function = COMMANDS[name]
             alone = typer.Typer(add_completion=False, rich_markup_mode=None)
-            alone.command(name)(spread(_command(getattr(import_module(f"sqlnb.cli.{module}"), function))))
+            command = _command(getattr(import_module(f"sqlnb.cli.{module}"), function))
+            alone.command(name, cls=Command)(spread(command))
             self.commands[name] = typer.main.get_command(alone)
         return self.commands.get(cmd_name)
 

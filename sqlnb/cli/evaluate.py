@@ -3,8 +3,10 @@
 import json
 import os
 import shlex
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -15,12 +17,17 @@ from sqlnb.cli import options as o
 from sqlnb.cli.terminal import as_table, end_progress, note, print_rows, print_table, say
 from sqlnb.cli.train import ModelOptions
 from sqlnb.core.errors import listing
+from sqlnb.core.options import Options
 
 if TYPE_CHECKING:
     from sqlnb import Comparison, Evaluation
+    from sqlnb.jobs.evaluate.metrics import MinProbability, Threshold
+    from sqlnb.jobs.evaluate.request import Request
 
 #: The exit status of `drift` when it finds some.
 DRIFTED = 3
+#: How many classes `evaluate` lists, unless --format asks for them all.
+_WORST = 10
 
 
 class Shown(StrEnum):
@@ -49,13 +56,22 @@ def evaluate(
     path: o.File = None,
     rows: o.InputOptions,
     judging: Judging,
+    accuracy: Annotated[
+        float | None, Option(metavar="A", help="Find the --min-probability at which it is right this often.")
+    ] = None,
+    mistakes: Annotated[
+        str | None, Option(metavar="FILE", help="Write the rows that it got wrong, the surest first.")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help="Replace that file.")] = False,
     precision: Annotated[
         float | None, Option(metavar="P", help="Find the threshold with the most recall at this precision.")
     ] = None,
     recall: Annotated[
         float | None, Option(metavar="R", help="Find the highest threshold with this recall.")
     ] = None,
-    format: Annotated[Shown, Option("--format")] = Shown.TABLE,
+    format: Annotated[
+        Shown | None, Option("--format", help="Without it, only the worst classes are listed.")
+    ] = None,
     models: Annotated[
         list[str] | None, Option("--model", metavar="NAME", help="The model. Repeat it to compare several.")
     ] = None,
@@ -64,37 +80,88 @@ def evaluate(
     options: ModelOptions,
 ) -> None:
     """Measure a model on labelled rows, or compare several. With train's options, cross-validate those."""
+    from sqlnb.jobs.evaluate.request import Request, checked_aim
+
+    for name, aim in {"accuracy": accuracy, "precision": precision, "recall": recall}.items():
+        if aim is not None:
+            checked_aim(name, aim)
     if precision is not None and recall is not None:
         raise typer.BadParameter("give one of --precision and --recall.")
+    if mistakes and len(models or []) > 1:
+        raise typer.BadParameter("--mistakes are those of one model, so give --model once.")
     addresses = [o.Address(name, db, store) for name in models or []] or [o.Address(None, db, store)]
-    keywords = rows.keywords(path) | asdict(judging)
-    found: Evaluation | Comparison
-    if _unstored(options, judging, addresses[0]):
-        found = sqlnb.cross_validate(None if keywords["file"] else db, **keywords, **asdict(options))
-    elif len(addresses) == 1:
-        found = addresses[0].load().evaluate(weight=options.weight, **keywords)
-    else:
-        found = sqlnb.compare([address.load() for address in addresses], weight=options.weight, **keywords)
+    aimed, file = bool(precision or recall), None if mistakes is None else Path(mistakes)
+    request = Request(judging.positive, threshold=aimed, mistakes=file, replace=replace)
+    found = _judged(rows.keywords(path), addresses, judging, options, request)
+    if mistakes:
+        note(f"Wrote {mistakes}.")
     each = {"": found} if isinstance(found, sqlnb.Evaluation) else found.evaluations
-    aimed = precision is not None or recall is not None
-    chosen = {name: one.threshold(precision=precision, recall=recall) for name, one in each.items() if aimed}
+    chosen = {name: dict[str, Any]() for name in each}
+    for name, one in each.items():
+        if accuracy:
+            chosen[name]["min_probability"] = one.min_probability(accuracy=accuracy)
+        if aimed:
+            chosen[name]["threshold"] = one.threshold(precision=precision, recall=recall)
     if format is Shown.JSON:
         plain = found.to_dict()
-        for name, threshold in chosen.items():
-            (plain["evaluations"][name] if name else plain)["threshold"] = threshold._asdict()
+        for name, answers in chosen.items():
+            (plain["evaluations"][name] if name else plain).update(
+                {x: y._asdict() for x, y in answers.items()}
+            )
         end_progress()
         print(json.dumps(plain, default=str))
         return
+    for name, one in each.items():
+        for line in (*one.summary, *_answers(one, **chosen[name])):
+            say(f"{name}: {line}" if name else line)
+        say()
     say(found.headline)
     for title, columns, lines in found.tables():
+        shown = lines[:_WORST] if format is None and columns[0] == "class" else lines
         say()
         say(f"{title}:")
-        print_table(columns, lines)
-    for name, threshold in chosen.items():
-        positive = shlex.quote(str(each[name].positive))
-        say()
-        say(
-            f"{name and f'{name}: '}--positive {positive} --threshold {threshold.threshold!r} gives "
+        print_table(columns, shown)
+        if len(shown) < len(lines):
+            say(
+                f"These are the worst {_WORST} of {len(lines):,} classes. For all of them, add --format table."
+            )
+
+
+def _judged(
+    named: dict[str, Any], addresses: list[o.Address], judging: Judging, options: Any, request: "Request"
+) -> "Evaluation | Comparison":
+    from sqlnb.inputs.source import Input
+    from sqlnb.jobs.evaluate.folds import Split
+    from sqlnb.jobs.evaluate.judging import judge
+    from sqlnb.jobs.evaluate.validation import cross_validate
+    from sqlnb.store.databases import Databases
+
+    rows, split = Input(**named).check(), Split(judging.folds, judging.split_by, judging.group_by)
+    if _unstored(options, judging, addresses[0]):
+        databases = Databases.of(":memory:" if rows.outside else addresses[0].db)
+        return cross_validate(databases, rows, Options(**asdict(options)), split, request)
+    handles = [address.load()._handle for address in addresses]
+    if len(handles) == 1:
+        return judge(handles[0], rows, split, options.weight, request)
+    from sqlnb.jobs.evaluate.comparison import compare
+
+    return compare(handles, rows, split, options.weight, request)
+
+
+def _answers(
+    found: "Evaluation", min_probability: "MinProbability | None" = None, threshold: "Threshold | None" = None
+) -> Iterator[str]:
+    from sqlnb.jobs.evaluate.sentences import percent
+
+    if min_probability:
+        least, accuracy, coverage = min_probability
+        yield (
+            f"--min-probability {least!r} keeps a prediction for {percent(coverage)} of the rows, "
+            f"and {percent(accuracy)} of those are right."
+        )
+    if threshold:
+        yield (
+            f"--positive {shlex.quote(str(found.positive))} --threshold {threshold.threshold!r} gives "
             f"precision {threshold.precision:.4f} and recall {threshold.recall:.4f}, "
             f"and flags {threshold.flagged:.2%} of the rows."
         )

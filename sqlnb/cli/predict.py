@@ -51,7 +51,7 @@ def predict(
     loaded, named = o.load_with_rows(values, rows, address)
     if "row" in named and keep is None:
         keep = [name for name in named["row"] if name.lower() in map(str.lower, loaded.columns)]
-    target = None if sql else _target(view if into is None else into, output, format)
+    target = None if sql else destination(view if into is None else into, output, format)
     result = loaded.predict(
         **named,
         keep=keep,
@@ -68,7 +68,7 @@ def predict(
     if sql:
         print(result.sql + ";")
     else:
-        _deliver(result, into or view or output, format)
+        deliver(result, into or view or output, format)
 
 
 def explain(
@@ -91,7 +91,7 @@ def explain(
         if len(answers) == 1:
             _draw(answers[0], loaded.explain(**named, keep=[], terms=terms).fetch()[1], terms)
             return
-    target = _target(into, output, format)
+    target = destination(into, output, format)
     keep = [] if "row" in named and not keep else keep
     result = loaded.explain(
         **named,
@@ -103,10 +103,10 @@ def explain(
         format=format,
         replace=replace,
     )
-    _deliver(result, into or output, format)
+    deliver(result, into or output, format)
 
 
-def _target(table: str | None, output: str | None, format: o.Format | None) -> str | TextIO | None:
+def destination(table: str | None, output: str | None, format: o.Format | None) -> str | TextIO | None:
     """The file or stream to write to. A lazy result would open the database once more, to be checked."""
     if output and format is o.Format.TABLE:
         raise typer.BadParameter("--format table is for a screen, not for --output.")
@@ -117,7 +117,7 @@ def _target(table: str | None, output: str | None, format: o.Format | None) -> s
     return sys.stdout
 
 
-def _deliver(result: "Result", written_to: str | None, format: o.Format | None) -> None:
+def deliver(result: "Result", written_to: str | None, format: o.Format | None) -> None:
     if written_to:
         note(f"Wrote {written_to}.")
     elif as_table(format):

@@ -14,6 +14,7 @@ def show(
     *,
     name: o.Named = None,
     top: Annotated[int, Option(metavar="N", min=0, help="How many values to list for each class.")] = 8,
+    terms: Annotated[bool, Option("--terms", help="List the model's terms too, with their weights.")] = False,
     address: o.Address,
 ) -> None:
     """Summarise a model, with its most important columns and the strongest values of each class."""
@@ -45,6 +46,12 @@ def show(
         )
         print_table(["feature", "class", "mean", "deviation"], rows)
     print_kinds(loaded)
+    if terms:
+        from sqlnb.method.rollup import SIGNS, terms_in_words
+
+        say()
+        print_table(["term", "kind", "weight"], terms_in_words(loaded._handle.revision.spec))
+        say(SIGNS)
 
 
 def importance(*, name: o.Named = None, format: o.Formatted = None, address: o.Address) -> None:

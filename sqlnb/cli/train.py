@@ -1,8 +1,7 @@
 """The commands that count: train, update, forget and refresh."""
 
 import sys
-import warnings
-from contextlib import suppress
+import time
 from dataclasses import asdict, make_dataclass
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
 
@@ -10,16 +9,13 @@ from typer import Option
 
 import sqlnb
 from sqlnb.cli import options as o
-from sqlnb.cli.terminal import note, print_table, say
-from sqlnb.core.errors import SqlnbError, counted
+from sqlnb.cli.estimate import quick_estimate
+from sqlnb.cli.terminal import print_table, say
+from sqlnb.core.errors import counted
 from sqlnb.core.options import COLUMN_OPTIONS, FLAGS, PRIORS_HELP, Options
 
 if TYPE_CHECKING:
-    from sqlnb.jobs.evaluate.result import Evaluation
     from sqlnb.model import Model
-
-#: How many of a model's weighted terms `train` lists on a terminal.
-_SCREENFUL = 12
 
 
 def _option(name: str, hint: Any) -> tuple[str, Any, Any]:
@@ -55,13 +51,15 @@ def train(
     keywords = dict(locals())
     del keywords["path"], keywords["rows"], keywords["options"]
     named = rows.keywords(path)
+    started = time.monotonic()
     trained = sqlnb.train(**named, **asdict(options), **keywords)
     if sql:
         print(trained)
         return
     say(f"Trained {headline(trained)}")
-    print_kinds(trained, _SCREENFUL if sys.stdout.isatty() else None)
-    found = _estimate(trained, named, slow=options.auto) if sys.stdout.isatty() else None
+    print_kinds(trained)
+    took, learned = time.monotonic() - started, Options(**asdict(options)).learned
+    found = quick_estimate(trained, named, took, learned=learned) if sys.stdout.isatty() else None
     if found:
         say()
         say(
@@ -70,28 +68,14 @@ def train(
         )
         if found.new_groups:
             say(found.new_groups.caution)
+    elif sys.stdout.isatty():
+        say()
+        say("To measure its accuracy, run `sqlnb evaluate` on the same rows with --folds 5.")
     # A model is poor if it makes over half as many errors as the baseline.
     if not options.auto and not (found and 1 - found.accuracy <= (1 - found.baseline) / 2):
-        if not found:
+        if not sys.stdout.isatty():
             say()
         say("For fewer errors and calibrated probabilities, train with --auto.")
-
-
-def _estimate(model: "Model", rows: dict[str, Any], *, slow: bool) -> "Evaluation | None":
-    """None if the rows cannot be read again or are too few, or after Ctrl-C.
-
-    The model is stored by now, and its warnings have been given.
-    """
-    from sqlnb.inputs.source import Input
-    from sqlnb.jobs.evaluate.samples import estimate
-
-    if slow:
-        note(
-            "\nThe model is stored. Measuring its accuracy means training three more times; Ctrl-C skips that."
-        )
-    with suppress(SqlnbError, KeyboardInterrupt), warnings.catch_warnings(action="ignore"):
-        return estimate(model._handle, Input(**rows))
-    return None
 
 
 Priors = Annotated[str | None, Option(metavar="RULE", help=f"Change the priors: {PRIORS_HELP}")]
@@ -143,10 +127,14 @@ def refresh(
 
 
 def headline(model: "Model") -> str:
+    from sqlnb.method.rollup import has_learned_terms
+
     sizes = (
         (sum(model.class_counts.values()), "row"),
         (len(model.classes), "class"),
-        (len(model.features), "term" if _weighted(model) else "feature"),
+        (len(model.columns), "column")
+        if has_learned_terms(model._handle.revision.spec)
+        else (len(model.features), "feature"),
     )
     rows, classes, features = (counted(*size) for size in sizes)
     return (
@@ -154,23 +142,16 @@ def headline(model: "Model") -> str:
     )
 
 
-def _weighted(model: "Model") -> bool:
-    return any(weight != 1 for weight in model.weights.values())
-
-
-def print_kinds(model: "Model", most_terms: int | None = None) -> None:
-    from sqlnb.method.rollup import SIGNS, terms_in_words
+def print_kinds(model: "Model") -> None:
+    from sqlnb.method.rollup import columns_in_words
 
     say()
+    names, rows = columns_in_words(model._handle.revision.spec)
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]
-    if not _weighted(model):
-        print_table(["column", "kind"], [*model.features.items(), *left_out])
+    if len(names) == 2:
+        print_table(names, [*rows, *left_out])
         return
-    terms = terms_in_words(model._handle.revision.spec)
-    print_table(["term", "kind", "weight"], terms[:most_terms])
-    if most_terms and len(terms) > most_terms:
-        say(f"`sqlnb show` lists all {len(terms)} terms, and `sqlnb importance` ranks your own columns.")
-    say(SIGNS)
+    print_table(names, rows)
     if left_out:
         say()
-        print_table(["column", "kind"], left_out)
+        print_table(names[:2], left_out)

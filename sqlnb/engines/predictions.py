@@ -144,7 +144,9 @@ def _users_columns(columns: Sequence[TableColumn]) -> list[str]:
                         column.name.startswith((prefix + "p_", prefix + "score_")) and _is_double(column)
                     )
                 ]
-    return []
+    # `fill` adds only this one.
+    names = [column.name for column in columns]
+    return names[names.index("probability") + 1 :] if "probability" in names else []
 
 
 def _is_double(column: TableColumn) -> bool:

@@ -77,7 +77,7 @@ def telling(handle: Handle, top: int, *, by_column: bool = False) -> dict[Any, l
     for term, value, label, contrast in values:
         if len(found[label]) < top:
             found[label].append(
-                Telling(term.feature, in_words(term, value) if by_column else value, contrast)
+                Telling(term.feature, in_words(revision.spec, term, value) if by_column else value, contrast)
             )
     return {label_value(label, revision.spec.label): some for label, some in found.items()}
 

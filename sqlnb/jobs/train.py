@@ -51,8 +51,14 @@ def train(
     with (
         databases.sessions(rows, write_model=True, create=create) as (store, db),
         open_for_training(db, rows, options) as source,
-        ExitStack() as scratch,
     ):
+        return train_on(source, store, rows, options, model, replace=replace)
+
+
+def train_on(
+    source: Source, store: Database, rows: Input, options: Options, model: str | None, *, replace: bool
+) -> Revision:
+    with ExitStack() as scratch:
         claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
         design = _design(source, rows, options, store, guess=True)
         counts = scratch.enter_context(counted(design.rows, design.spec, store, claim.names))

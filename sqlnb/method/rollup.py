@@ -1,5 +1,6 @@
 """From a model's terms back to the user's own columns, and to words."""
 
+import math
 from collections import Counter
 
 from sqlnb.core.types import number_text
@@ -45,6 +46,36 @@ def free_axes(term: Combination) -> tuple[Axis, ...]:
     return term.axes[: len(term.axes) - term.given]
 
 
+def has_learned_terms(spec: Spec) -> bool:
+    return any(term.weight != 1 or isinstance(term, Combination) for term in spec.terms)
+
+
+def columns_in_words(spec: Spec) -> tuple[list[str], list[tuple[str, ...]]]:
+    """The heading and rows of a table of how the user's own columns are used."""
+    if not has_learned_terms(spec):
+        return ["column", "kind"], list(spec.features.items())
+    kinds = {name: dict[str, None]() for name in spec.inputs}
+    others = {name: Counter[str]() for name in spec.inputs}
+    for term in spec.terms:
+        axes = {axis.column: axis for axis in term.axes} if isinstance(term, Combination) else {}
+        columns = dict.fromkeys(map(spec.input_of, term.readings))
+        for name in term.readings:
+            kind = term.kind if name not in axes else "categorical" if axes[name].cuts is None else "binned"
+            derived = [
+                feature.option for feature in spec.derived.values() if feature.column == spec.input_of(name)
+            ]
+            kinds[spec.input_of(name)][derived[0] if name in spec.derived else kind] = None
+        for column in columns:
+            others[column].update({other: abs(term.weight) for other in columns if other != column})
+    rows: list[tuple[str, ...]] = [
+        (name, ", ".join(kinds[name]), ", ".join(other for other, _ in others[name].most_common(3)))
+        for name in spec.inputs
+    ]
+    if any(others.values()):
+        return ["column", "kind", "most combined with"], rows
+    return ["column", "kind"], [row[:2] for row in rows]
+
+
 def terms_in_words(spec: Spec) -> list[tuple[str, str, float]]:
     """Each feature's name, its kind as a reader would put it, and its weight."""
 
@@ -59,13 +90,13 @@ def terms_in_words(spec: Spec) -> list[tuple[str, str, float]]:
     ]
 
 
-def in_words(term: Term, value: str) -> str:
+def in_words(spec: Spec, term: Term, value: str) -> str:
     """One of a term's values, for a reader who knows no signs."""
     if isinstance(term, Binned):
-        return _bin_words(term.cuts, value)
+        return _bin_words(term.cuts, value, term.column in spec.whole)
     if not isinstance(term, Combination):
         return value
-    words = [axis_words(axis, name) for axis, name in zip(term.axes, parts_of(value), strict=True)]
+    words = [_axis_words(spec, axis, name) for axis, name in zip(term.axes, parts_of(value), strict=True)]
     if len(words) == 1:
         return words[0]
     named = [f"{axis.column} {word}" for axis, word in zip(term.axes, words, strict=True)]
@@ -73,10 +104,12 @@ def in_words(term: Term, value: str) -> str:
     return f"{free}, given {' and '.join(named[-term.given :])}" if term.given else free
 
 
-def axis_words(axis: Axis, name: str) -> str:
+def _axis_words(spec: Spec, axis: Axis, name: str) -> str:
     if name == MISSING:
         return "missing"
-    return category_text(name) if axis.cuts is None else _bin_words(axis.cuts, name)
+    return (
+        category_text(name) if axis.cuts is None else _bin_words(axis.cuts, name, axis.column in spec.whole)
+    )
 
 
 def bin_order(term: Term, value: str) -> list[tuple[int, str]] | None:
@@ -89,10 +122,15 @@ def bin_order(term: Term, value: str) -> list[tuple[int, str]] | None:
     return [(axis.bins.index(name), "") if axis.bins else (0, name) for axis, name in pairs]
 
 
-def _bin_words(cuts: tuple[float, ...], name: str) -> str:
+def _bin_words(cuts: tuple[float, ...], name: str, whole: bool) -> str:
     i, ends = bin_names(cuts).index(name), [number_text(cut) for cut in cuts]
     if not ends:
         return "any number"
+    firsts = [math.ceil(cut) for cut in cuts]
+    if whole and len(set(firsts)) == len(firsts):
+        if i in (0, len(ends)):
+            return f"{firsts[-1]} or more" if i else f"{firsts[0] - 1} or less"
+        return " to ".join(dict.fromkeys([str(firsts[i - 1]), str(firsts[i] - 1)]))
     if i in (0, len(ends)):
         return f"{ends[-1]} or more" if i else f"under {ends[0]}"
     return f"{ends[i - 1]} to under {ends[i]}"

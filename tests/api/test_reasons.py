@@ -71,7 +71,9 @@ def tables(box, labels="ABC"):
 @pytest.mark.spark
 def test_the_strongest_come_first_and_the_rest_are_null(box):
     box.create("t", PLANS, PLAN_ROWS)
-    box.create("ask", PLANS, [(0, "basic", 1, None), (1, "Pro", 1, None), (2, "pro", 2, None), (3, None, 9, None)])
+    box.create(
+        "ask", PLANS, [(0, "basic", 1, None), (1, "Pro", 1, None), (2, "pro", 2, None), (3, None, 9, None)]
+    )
     model = sqlnb.train(box.db, table="t", categorical="plan,seats", exclude="id")
     columns, rows = model.predict(table="ask", keep=["id"], reasons=3).fetch()
     assert columns == ["id", "prediction", "probability", "reason_1", "reason_2", "reason_3"]
@@ -144,7 +146,9 @@ def test_every_kind_and_decision(box, options, decision):
     expected, ask = by_explain(model, 4, **deciding), {"table": "ask", "keep": ["id"], **decision}
     rows = model.predict(**ask, reasons=4).fetch()[1]
     assert reasons_of(rows, 4) == expected
-    assert sorted(row[:-4] for row in rows) == [pytest.approx(row) for row in sorted(model.predict(**ask).fetch()[1])]
+    assert sorted(row[:-4] for row in rows) == [
+        pytest.approx(row) for row in sorted(model.predict(**ask).fetch()[1])
+    ]
     if box.engine != "sqlite" or "text" not in options:
         model.predict(**ask, reasons=4, view="v")
         assert reasons_of(box.sql("SELECT * FROM v"), 4) == expected
@@ -203,15 +207,27 @@ def test_a_wide_model_is_summed_in_stages(box):
     ask = {"table": "ask", "keep": ["id"], "reasons": 20}
     model.predict(**ask, view="v")
     expected = by_explain(model, 20)
-    assert reasons_of(model.predict(**ask).fetch()[1], 20) == reasons_of(box.sql("SELECT * FROM v"), 20) == expected
+    assert (
+        reasons_of(model.predict(**ask).fetch()[1], 20)
+        == reasons_of(box.sql("SELECT * FROM v"), 20)
+        == expected
+    )
 
 
 def test_derived_features_and_characters_are_given_as_their_own_cells(duck):
     rows = [
-        (i, f"2024-01-{6 + i % 2 * 2:02}", f'{{"plan": "{"pq"[i % 2]}"}}', ["anna", "boris"][i % 2], "AB"[i % 2])
+        (
+            i,
+            f"2024-01-{6 + i % 2 * 2:02}",
+            f'{{"plan": "{"pq"[i % 2]}"}}',
+            ["anna", "boris"][i % 2],
+            "AB"[i % 2],
+        )
         for i in range(20)
     ]
-    duck.create("t", {"id": "INTEGER", "day": "DATE", "doc": "VARCHAR", "name": "VARCHAR", "y": "VARCHAR"}, rows)
+    duck.create(
+        "t", {"id": "INTEGER", "day": "DATE", "doc": "VARCHAR", "name": "VARCHAR", "y": "VARCHAR"}, rows
+    )
     model = sqlnb.train(duck.db, table="t", dates="day", json="doc", chars="name", exclude="id")
     found = reasons_of(model.predict(table="t", keep=["id"], reasons=4).fetch()[1], 4)[0]
     assert (set(found[:3]), found[3]) == ({"day = 2024-01-06", 'doc = {"plan": "p"}', "name = anna"}, None)
@@ -243,8 +259,12 @@ def test_any_model_agrees_with_explain(seed, labels, count, named):
 def test_the_first_reason_under_auto_is_the_column_that_matters_most():
     """Replacing its cell lowers the log odds nearly as much as replacing the best column for each row would."""
     chance, size = np.random.default_rng(0), 3000
-    frame = pd.DataFrame({name: chance.integers(0, 4, size).astype(str) for name in "abc"} | {"x": chance.normal(size=size)})
-    odds = 2.5 * ((frame.a < "2") == (frame.b < "1")) + 1.5 * frame.x * (frame.c < "2") + (frame.c == "3") - 1.5
+    frame = pd.DataFrame(
+        {name: chance.integers(0, 4, size).astype(str) for name in "abc"} | {"x": chance.normal(size=size)}
+    )
+    odds = (
+        2.5 * ((frame.a < "2") == (frame.b < "1")) + 1.5 * frame.x * (frame.c < "2") + (frame.c == "3") - 1.5
+    )
     model = sqlnb.train(frame.assign(y=odds > chance.logistic(size=size)), auto=True, categorical="a,b,c")
     asked = frame[:300]
 
@@ -255,7 +275,17 @@ def test_the_first_reason_under_auto_is_the_column_that_matters_most():
     own, copies = log_odds(asked), pd.concat([asked] * 50, ignore_index=True)
     drops = pd.DataFrame(
         {
-            name: np.sign(own) * (own - log_odds(copies.assign(**{name: frame[name].sample(len(copies), replace=True, random_state=0).to_numpy()})).reshape(50, -1).mean(0))
+            name: np.sign(own)
+            * (
+                own
+                - log_odds(
+                    copies.assign(
+                        **{name: frame[name].sample(len(copies), replace=True, random_state=0).to_numpy()}
+                    )
+                )
+                .reshape(50, -1)
+                .mean(0)
+            )
             for name in frame
         }
     )

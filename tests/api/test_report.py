@@ -15,7 +15,7 @@ from sqlnb.inputs.source import Input
 from sqlnb.jobs.evaluate.bars import described
 from sqlnb.jobs.evaluate.folds import Split
 from sqlnb.jobs.evaluate.judging import judge
-from sqlnb.jobs.evaluate.sums import Request
+from sqlnb.jobs.evaluate.request import Request
 from sqlnb.jobs.importance import ranked_columns
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")

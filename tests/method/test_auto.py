@@ -160,7 +160,10 @@ def test_every_shape_of_term_scores_by_the_formulas(box, tmp_path):
 
 def expected_reasons(model, asked):
     """Combinations by their effects. The other terms add what `explain` lists, and the runs count for the best word."""
-    ranked, terms = model.predict(row=asked, keep=[], top=2).fetch()[1][0], json.loads(model.export())["terms"]
+    ranked, terms = (
+        model.predict(row=asked, keep=[], top=2).fetch()[1][0],
+        json.loads(model.export())["terms"],
+    )
     sides, columns, words, runs = {ranked[0]: 1, ranked[2]: -1}, Counter(), Counter(), 0
     for term in terms:
         for axis in term.get("axes", ()):
@@ -172,12 +175,16 @@ def expected_reasons(model, asked):
         words[f"note: {value}"] += x * (feature == "note")
         runs += x * (feature == "letters")
     cells = asked | {"x": number(asked["x"])}
-    found = {f"{name} = {'(missing)' if cells[name] is None else cells[name]}": x for name, x in columns.items()}
+    found = {
+        f"{name} = {'(missing)' if cells[name] is None else cells[name]}": x for name, x in columns.items()
+    }
     best = sorted((word for word in words if words[word] > 1e-9), key=lambda w: (-round(words[w], 9), w))
     found |= {word: words[word] for word in best}
     first = best[0] if best else f"note = {asked['note']}"
     found[first] = found.get(first, 0) + max(runs, 0)
-    return [*sorted((x for x in found if found[x] > 1e-9), key=lambda x: -round(found[x], 9)), *[None] * 9][:9]
+    return [*sorted((x for x in found if found[x] > 1e-9), key=lambda x: -round(found[x], 9)), *[None] * 9][
+        :9
+    ]
 
 
 @pytest.mark.spark
@@ -188,14 +195,22 @@ def test_reasons_give_each_column_its_own_effect(box, tmp_path):
     model.export(output=tmp_path / "counted.json")
     far = sqlnb.import_model(tmp_path / "far.duckdb", tmp_path / "counted.json")
     expected = [expected_reasons(far, row) for row in asked]
-    assert {reason.split()[0] for some in expected for reason in some if reason} >= {"x", "n", "shop", "town", "note:"}
+    assert {reason.split()[0] for some in expected for reason in some if reason} >= {
+        "x",
+        "n",
+        "shop",
+        "town",
+        "note:",
+    }
     store(box, "asked", asked)
     found = {"table": model.predict(**ask).fetch()[1]}
     found["model elsewhere"] = sqlnb.load(box.db, store=tmp_path / "far.duckdb").predict(**ask).fetch()[1]
     if box.engine != "sqlite":
         model.predict(**ask, view="followed")
         found["view"] = box.sql("SELECT * FROM followed")
-    assert {route: [list(row[3:]) for row in sorted(rows)] for route, rows in found.items()} == dict.fromkeys(found, expected)
+    assert {route: [list(row[3:]) for row in sorted(rows)] for route, rows in found.items()} == dict.fromkeys(
+        found, expected
+    )
     assert list(model.predict(row=asked[0], keep=[], reasons=9).fetch()[1][0][2:]) == expected[0]
 
 

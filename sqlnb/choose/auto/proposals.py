@@ -49,13 +49,14 @@ class Proposer:
         partitions: dict[int, list[Partition]],
         counter: Counter,
         most_cells: int,
+        features: Sequence[str],
         calendar: Collection[int],
         seed: int,
     ) -> None:
         self._ladders = partitions
         self._columns = list(partitions)
         self._counter, self._most_cells = counter, most_cells
-        self._calendar = calendar
+        self._features, self._calendar = features, calendar
         self._random = random.Random(seed)
         self._smoothing = usual_smoothing(counter.classes)
         self.singles = [
@@ -66,8 +67,11 @@ class Proposer:
         """Columns of many categories may share a term if few of their combinations occur, as with shops and cards.
 
         The parts of a time may not join them: that would single out one period, which does not recur.
+        Nor may two forms of one feature share a term, where each would stand in for the other.
         """
         counter, partitions = self._counter, term.partitions
+        if self._features and len({self._features[each.column] for each in partitions}) < len(partitions):
+            return False
         if counter.cells(partitions) <= self._most_cells:
             return True
         many = any(each.cuts is None and counter.sizes[each] > MANY for each in partitions)

@@ -102,7 +102,10 @@ class _Search:
         growth = Growth(rows, partial(self._evidence, weights=say if held else None), effort, seed)
         partitions = ladders(self._sample, self._counter, say)
         growth.run(
-            list(self._formulas), Proposer(partitions, self._counter, effort.most_cells, self._calendar, seed)
+            list(self._formulas),
+            Proposer(
+                partitions, self._counter, effort.most_cells, self._sample.features, self._calendar, seed
+            ),
         )
         return growth
 

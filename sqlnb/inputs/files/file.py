@@ -6,9 +6,9 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
@@ -107,6 +107,20 @@ class File:
 
 
 @dataclass(frozen=True)
+class Sheet:
+    """Where a table lies in a workbook. Rows and columns are numbered from 1."""
+
+    path: Path
+    title: str
+    #: The sheet's XML file in the workbook's archive.
+    part: str
+    #: The header's row, or 0 if there is none, and each data row's.
+    header: int
+    lines: Sequence[int]
+    columns: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Part:
     """One file's data rows, parsed into a Parquet file."""
 
@@ -123,6 +137,7 @@ class Part:
     #: which cells are numbers.
     real: Collection[int] = ()
     mixed: Collection[int] = ()
+    sheet: Sheet | None = None
 
 
 def find_paths(pattern: str) -> list[Path]:

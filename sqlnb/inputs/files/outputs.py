@@ -42,6 +42,21 @@ def output_format(path: Path, format: str | None) -> tuple[str, bool]:
     return chosen, gzipped
 
 
+def check_rows_file(path: Path, format: str | None, replace: bool, protected: Sequence[Path]) -> None:
+    output_format(path, format)
+    check_file(path, replace, protected)
+
+
+def check_file(path: Path, replace: bool, protected: Sequence[Path] = ()) -> None:
+    """Refuse before some long work what `replacing` would refuse after it."""
+    with suppress(_Abandoned), replacing(path, replace, protected):
+        raise _Abandoned
+
+
+class _Abandoned(Exception):
+    pass
+
+
 @contextmanager
 def replacing(path: Path, replace: bool, protected: Sequence[Path]) -> Iterator[Path]:
     """A path to write to, which becomes `path` if the block ends well."""
@@ -92,7 +107,7 @@ def _copy_access(path: Path, target: Path, draft: Path) -> None:
         except PermissionError:
             raise SqlnbError(
                 f"{path} belongs to another user or group, and a file that replaces it could not.",
-                "Remove it first, or give --output another name.",
+                "Remove it first, or choose another name.",
             ) from None
     # The folder's default list may let in users whom the old file kept out. Only Linux has this call.
     with suppress(AttributeError, OSError):
@@ -108,17 +123,17 @@ def write_text(
 
 
 def _check(path: Path, target: Path, replace: bool, protected: Sequence[Path]) -> None:
-    another = "Give --output another name."
+    another = "Choose another name."
     if any(file.is_file() and file_engine(file) for file in {target, Path(_JOURNAL.sub("", str(target)))}):
-        raise SqlnbError(f"{path} is a database file, which --output never replaces.", another)
+        raise SqlnbError(f"{path} is a database file, which sqlnb never replaces.", another)
     if not target.exists():
         return
     if not target.is_file():
         raise SqlnbError(
-            f"{path} is not a regular file.", f"{another} Without it, rows go to standard output."
+            f"{path} is not a regular file.", f"{another} Without --output, rows go to standard output."
         )
     if any(other.exists() and target.samefile(other) for other in protected):
-        raise SqlnbError(f"{path} is an input, which --output never replaces.", another)
+        raise SqlnbError(f"{path} is an input, which sqlnb never replaces.", another)
     if not replace:
         raise SqlnbError(f"{path} already exists.", "Pass --replace to overwrite it, or choose another name.")
     if not os.access(target, os.W_OK):

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,7 +17,16 @@ from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.files.columns import ColumnReader
 from sqlnb.inputs.files.delimited import read_delimited
 from sqlnb.inputs.files.documents import DOCUMENT_KINDS, NOT_FEATURES, find_documents, read_documents
-from sqlnb.inputs.files.file import STANDARD_INPUT, File, FileOptions, Part, find_paths, open_path, stem_of
+from sqlnb.inputs.files.file import (
+    STANDARD_INPUT,
+    File,
+    FileOptions,
+    Part,
+    Sheet,
+    find_paths,
+    open_path,
+    stem_of,
+)
 from sqlnb.inputs.files.jsonlines import read_json
 from sqlnb.inputs.files.patterns import Cells
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path, no_room, open_scratch
@@ -29,6 +39,8 @@ if TYPE_CHECKING:
 #: A row's position is its file's index times this, plus its index in that file.
 _ROWS_PER_FILE = 2**40
 _POSITION = "sqlnb:position"
+#: Each column's name and index, and the index of the row of totals if there is one.
+_Layout = tuple[dict[str, int], int | None]
 
 
 class FileTable(NamedTuple):
@@ -39,6 +51,8 @@ class FileTable(NamedTuple):
     kinds: dict[str, str]
     #: Columns that are no features, each with the reason.
     not_features: dict[str, str]
+    #: If the rows are those of one workbook. A row's position is then its index among the sheet's `lines`.
+    sheet: Sheet | None = None
 
 
 @contextmanager
@@ -64,8 +78,9 @@ def open_file(
         else:
             files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
             parts = _parts(scratch, files, pattern, options, expected)
+        layouts = [_layout(scratch, part, expected) for part in parts]
         relation, mixed = (
-            _stack(scratch, parts, expected) if parts else (_parquet(scratch, files, pattern), ())
+            _stack(scratch, parts, layouts) if parts else (_parquet(scratch, files, pattern), ())
         )
         columns = _types(scratch, relation)
         del columns[_POSITION]
@@ -85,7 +100,9 @@ def open_file(
         if folder:
             yield FileTable(reader, paths, folder.resolve().name or "model", DOCUMENT_KINDS, NOT_FEATURES)
         else:
-            yield FileTable(reader, paths, stem_of(pattern), {}, unnamed)
+            sheet = parts[0].sheet if len(parts) == 1 else None
+            sheet = sheet and replace(sheet, columns={name: i + 1 for name, i in layouts[0][0].items()})
+            yield FileTable(reader, paths, stem_of(pattern), {}, unnamed, sheet)
 
 
 def _check_encoding(encoding: str | None) -> None:
@@ -150,12 +167,12 @@ def _parquet(scratch: Scratch, files: list[File], pattern: str) -> Sql:
     )
 
 
-def _stack(scratch: Scratch, parts: list[Part], expected: Collection[str]) -> tuple[Sql, Collection[str]]:
+def _stack(scratch: Scratch, parts: list[Part], laid_out: list[_Layout]) -> tuple[Sql, Collection[str]]:
     """The parts' rows one after another, with columns matched by name.
 
     Also gives the columns that hold both real numbers and strings, as inputs/mixed.py has them.
     """
-    layouts, ends = zip(*(_layout(scratch, part, expected) for part in parts), strict=True)
+    layouts, ends = zip(*laid_out, strict=True)
     headings: dict[str, str] = {}
     for layout in layouts:
         for name in layout:
@@ -191,11 +208,8 @@ def _types(scratch: Scratch, relation: Sql) -> dict[str, str]:
     return {name: type for name, type, *_ in scratch.run("describe", relation=relation)}
 
 
-def _layout(scratch: Scratch, part: Part, expected: Collection[str]) -> tuple[dict[str, int], int | None]:
-    """Each column's name and index, and the index of the row of totals if there is one.
-
-    A column without a name is columnN, or is left out if it is empty too.
-    """
+def _layout(scratch: Scratch, part: Part, expected: Collection[str]) -> _Layout:
+    """A column without a name is columnN, or is left out if it is empty too."""
     unnamed = [index for index, name in enumerate(part.names) if not name]
     named = [(index, name) for index, name in enumerate(part.names) if name]
     [(repeat, last, *filled)] = scratch.run(

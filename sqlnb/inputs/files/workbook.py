@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.values import as_text
-from sqlnb.inputs.files.file import File, FileOptions, Part, empty
+from sqlnb.inputs.files.file import File, FileOptions, Part, Sheet, empty
 from sqlnb.inputs.files.header import Record, filled_rows, find_header, head_of, known_names
 from sqlnb.inputs.files.scratch import Scratch
 from sqlnb.inputs.files.values import rows_to_parquet
@@ -42,7 +42,12 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
         return f"row {lines[index]} of sheet {sheet.title!r}"
 
     names = header.names + [""] * (written.columns - len(header.names))
-    return Part(file, parquet, names, locate, by_hand=True, real=written.real, mixed=written.mixed)
+    where = Sheet(
+        file.path, sheet.title, sheet._worksheet_path, 0 if options.no_header else header.line, lines
+    )
+    return Part(
+        file, parquet, names, locate, by_hand=True, real=written.real, mixed=written.mixed, sheet=where
+    )
 
 
 def _choose_sheet(

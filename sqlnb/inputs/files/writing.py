@@ -134,7 +134,7 @@ def _write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
     def cell(value: object) -> object:
         if _fits_cell(value):
             return value
-        text = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value) or "")
+        text = in_xml(as_text(value) or "")
         if len(text) > _CELL_CHARACTERS:
             raise _too_big(f"{_CELL_CHARACTERS:,} characters in a cell")
         made = openpyxl.cell.WriteOnlyCell(sheet, text)
@@ -154,6 +154,11 @@ def _write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
         raise
     book.save(path)
     return written
+
+
+def in_xml(text: str) -> str:
+    """With a workbook's escapes for the characters that XML cannot hold."""
+    return _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def _fits_cell(value: object) -> bool:

@@ -20,7 +20,7 @@ from sqlnb.jobs.drift import shifts
 from sqlnb.jobs.drift.shifts import Shift
 from sqlnb.jobs.evaluate.judging import weight_column
 from sqlnb.jobs.evaluate.samples import sample_sql
-from sqlnb.jobs.evaluate.sums import predictions_sql
+from sqlnb.jobs.evaluate.scored import Part
 from sqlnb.jobs.importance import Moments, moments, pooled
 from sqlnb.jobs.predict.prepare import matched_features_of, prepared
 from sqlnb.method.columns import Column
@@ -196,7 +196,7 @@ class Samples:
         if rate < 1:
             source = replace(source, relation=Sql(f"({sample_sql(source, rate)})"), table=None)
         rows = replace(self.rows, source=source)
-        predictions = predictions_sql(*prepared(job), rows, labels)
+        predictions = Part(*prepared(job), rows).sql(labels)
         [sums] = source.db.query("drift/mix", predictions=predictions, classes=len(labels))
         new = {label: total or 0.0 for label, total in zip(labels, sums, strict=True)}
         sizes = self.old_size, self.totals.size * min(rate, 1)

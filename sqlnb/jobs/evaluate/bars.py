@@ -9,6 +9,7 @@ from sqlnb.jobs.importance import Moments, moments
 from sqlnb.jobs.show import Value, column_values, strongest_values
 from sqlnb.method.kinds import Combination, Term
 from sqlnb.method.rollup import bin_order, column_shares, in_words
+from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
 
 #: A term shows this many of its values, or up to that many bins.
@@ -37,11 +38,11 @@ def described(
     values: dict[Term, list[Value]] = {term: [] for term in spec.terms}
     for value in strongest_values(db, revision, spec.usual, TOP_BINS, by_term=True):
         values[value.term].append(value)
-    alone = [Described(t, _bars(t, some), {}) for t, some in column_values(db, revision).items()]
+    alone = [Described(t, _bars(spec, t, some), {}) for t, some in column_values(db, revision).items()]
     combined: list[Described] = []
     for number, term in spec.usual.items():
         by_label = {k: normals[number][k] for k in revision.labels if k in normals[number]}
-        one = Described(term, _bars(term, values[term]), by_label)
+        one = Described(term, _bars(spec, term, values[term]), by_label)
         (combined if isinstance(term, Combination) else alone).append(one)
     alone.sort(
         key=lambda one: -sum(importance[name] * x for name, x in column_shares(spec, one.term).items())
@@ -50,11 +51,11 @@ def described(
     return alone, combined
 
 
-def _bars(term: Term, values: list[Value]) -> list[Bar]:
+def _bars(spec: Spec, term: Term, values: list[Value]) -> list[Bar]:
     """Bins in their own order, and other values by their contrast."""
     if values and bin_order(term, values[0].value):
         shown = values[: TOP_BINS if len(term.readings) == 1 else TOP_VALUES]
         values = sorted(shown, key=lambda one: bin_order(term, one.value) or [])
     else:
         values = sorted(values[:TOP_VALUES], key=lambda one: -one.contrast)
-    return [Bar(in_words(term, one.value), one.label, one.contrast) for one in values]
+    return [Bar(in_words(spec, term, one.value), one.label, one.contrast) for one in values]

@@ -15,9 +15,10 @@ from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.folds import BLOCKS, Split
 from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.judging import judge
+from sqlnb.jobs.evaluate.request import Request
 from sqlnb.jobs.evaluate.result import TITLES, Evaluation
 from sqlnb.jobs.evaluate.settings import options_of
-from sqlnb.jobs.evaluate.sums import Bin, Request
+from sqlnb.jobs.evaluate.sums import Bin
 from sqlnb.jobs.evaluate.validation import check_rereadable
 from sqlnb.store.handle import Handle
 
@@ -82,7 +83,7 @@ class Comparison:
 
 
 def compare(
-    handles: Sequence[Handle], rows: Input, split: Split, weight: str | None, positive: Any
+    handles: Sequence[Handle], rows: Input, split: Split, weight: str | None, request: Request
 ) -> Comparison:
     if len(handles) < 2:
         raise SqlnbError("There is nothing to compare.", "Give two models or more.")
@@ -90,7 +91,7 @@ def compare(
         raise SqlnbError(f"The models predict {listing(sorted(targets))}.", "Compare models of one target.")
     check_rereadable(rows, "A comparison")
     found: dict[str, Evaluation] = {}
-    request = Request(positive, blocks=True)
+    request = replace(request, blocks=True)
     for number, handle in enumerate(handles, 1):
         if (name := handle.revision.name) in found:
             name += f" ({number})"

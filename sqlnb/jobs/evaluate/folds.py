@@ -122,7 +122,7 @@ def dealt(design: Design, split: Split, *, auto: bool, blocks: bool = False) -> 
                 f"{size:,} {'groups' if group else 'rows'} cannot fill {folds} folds.",
                 "Use fewer --folds, or more rows.",
             )
-        labels = _labels(design.rows)
+        labels = labels_of(design.rows)
         context = {"columns": columns, "label": label, "folds": folds, "stratified": size <= STRATIFIED_ROWS}
         shuffled = _shuffled(marked, [Sql("src.*")], group)
         select = source.db.render("evaluate/folds", shuffled=shuffled, labels=labels, **context)
@@ -152,7 +152,7 @@ def in_blocks(source: Source, group: Sequence[Sql] = ()) -> Source:
     return replace(source, relation=Sql(f"({select})"), table=None, position=Sql("src.sqlnb_position"))
 
 
-def _labels(rows: Labelled) -> list[str]:
+def labels_of(rows: Labelled) -> list[str]:
     source, text = rows.source, rows.label.grouped(Sql("r.label")).text
     found = source.db.query("evaluate/labels", source=source.relation, group=rows.label.group, text=text)
     return sorted(label for (label,) in found)

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from sqlnb.method.rollup import terms_in_words
+from sqlnb.method.rollup import columns_in_words
 from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
 
@@ -60,10 +60,10 @@ def about(revision: Revision) -> str:
 
 
 def feature_tables(spec: Spec) -> list[Table]:
-    width = 3 if any(term.weight != 1 for term in spec.terms) else 2
-    rows = [row[:width] for row in terms_in_words(spec)]
-    left_out = "Left out", ["column", "reason"], list(spec.left_out.items())
-    return [("Features", ["feature", "kind", "weight"][:width], rows), left_out]
+    return [
+        ("Columns", *columns_in_words(spec)),
+        ("Left out", ["column", "reason"], list(spec.left_out.items())),
+    ]
 
 
 def model_html(revision: Revision) -> str:

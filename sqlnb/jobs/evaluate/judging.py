@@ -1,18 +1,21 @@
 """Evaluates a stored model on labelled rows, or cross-validates its settings."""
 
 from dataclasses import replace
+from functools import partial
 
 from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input
 from sqlnb.jobs.batches import was_counted
 from sqlnb.jobs.evaluate.folds import Split, in_blocks
+from sqlnb.jobs.evaluate.request import Request
 from sqlnb.jobs.evaluate.result import Evaluation, evaluation
+from sqlnb.jobs.evaluate.scored import Part, Scored
 from sqlnb.jobs.evaluate.settings import options_of
-from sqlnb.jobs.evaluate.sums import Request, measure, nothing_to_measure, predictions_sql
-from sqlnb.jobs.evaluate.validation import cross_validate, with_new_groups
-from sqlnb.jobs.predict.decision import positive_label
+from sqlnb.jobs.evaluate.sums import Sums, nothing_to_measure
+from sqlnb.jobs.evaluate.validation import check_rereadable, cross_validate, with_new_groups
 from sqlnb.jobs.predict.prepare import label_of, prepared
+from sqlnb.jobs.predict.result import Result
 from sqlnb.method.columns import Column
 from sqlnb.store.handle import Handle, Job
 
@@ -23,24 +26,37 @@ def judge(handle: Handle, rows: Input, split: Split, weight: str | None, request
         with handle.reading() as (_, revision):
             options = replace(options_of(revision.spec), weight=weight or revision.spec.weight)
         return cross_validate(handle.databases, rows, options, split, request)
-    return handle.run(rows, lambda job: _evaluate(job, weight, request))
+    found = handle.run(rows, lambda job: _evaluate(scored_by(job, weight, request, set()), request))
+    return replace(found, _mistakes=partial(_mistakes, handle, rows, weight))
 
 
-def _evaluate(job: Job, weight: str | None, request: Request) -> Evaluation:
-    source, revision, spec = job.source, job.revision, job.revision.spec
+def _mistakes(handle: Handle, rows: Input, weight: str | None) -> Result:
+    check_rereadable(rows, "A list of mistakes")
+    return Result(handle, rows, lambda job, use: scored_by(job, weight, Request()).mistakes(use))
+
+
+def scored_by(job: Job, weight: str | None, request: Request, warned: set[str] | None = None) -> Scored:
+    source, revision, classes = job.source, job.revision, job.revision.summary.classes
     rows = Labelled(source, label_of(job), weight_column(job, weight), {})
+    request.check(rows)
+    request.positive_label(revision.spec, classes)
     if rows.empty:
         raise nothing_to_measure(rows)
     # Refuses a target with so many values that the sums would not be bounded.
     rows.count_classes()
-    positive = positive_label(request.positive, spec, revision.summary.classes)
-    marked = replace(rows, source=in_blocks(source)) if request.blocks else rows
-    predictions = predictions_sql(*prepared(job, set()), marked, revision.labels, blocks=request.blocks)
-    sums = measure(rows, [predictions], revision.labels, positive, request)
-    seen = was_counted(job, None if rows.weight else sum(cell.n for cell in sums.cells))
-    found = evaluation(sums, spec, revision.summary.classes, rows, on_training_rows=seen)
-    options = replace(options_of(spec), weight=rows.weight.name if rows.weight else None)
-    return found if seen else with_new_groups(found, rows, options, Split())
+    part = Part(*prepared(job, warned), replace(rows, source=in_blocks(source)) if request.blocks else rows)
+    return Scored(job.store, revision, source, rows=rows, parts=[part], trained=classes)
+
+
+def _evaluate(scored: Scored, request: Request) -> Evaluation:
+    rows = scored.rows
+
+    def seen(sums: Sums) -> bool:
+        return was_counted(scored, None if rows.weight else sum(cell.n for cell in sums.cells))
+
+    found = evaluation(scored, request, seen)
+    options = replace(options_of(scored.revision.spec), weight=rows.weight.name if rows.weight else None)
+    return found if found.on_training_rows else with_new_groups(found, rows, options, Split())
 
 
 def weight_column(job: Job, weight: str | None) -> Column | None:

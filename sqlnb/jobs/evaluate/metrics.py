@@ -4,15 +4,16 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import fsum
 from typing import Any, NamedTuple, TypeVar
 
-from sqlnb.jobs.evaluate.sums import LEVELS, Cell, Rank
+from sqlnb.jobs.evaluate.sums import LEAST_GAP, LEVELS, Cell, Rank
 
 T = TypeVar("T")
 
-#: In log odds. It is far more than `reaches` in sql/common/formulas.sql allows for rounding.
-_LEAST_GAP = 1e-9
+#: A share this near to the wanted one differs only by rounding.
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,14 @@ class Coverage(NamedTuple):
     #: The share of the rows that keep a prediction, and the accuracy of those.
     labelled: float
     accuracy: float
+
+
+class MinProbability(NamedTuple):
+    """The same, for the `min_probability` that was chosen for an accuracy."""
+
+    min_probability: float
+    accuracy: float
+    coverage: float
 
 
 class NewGroups(NamedTuple):
@@ -151,13 +160,28 @@ def point(rank: Rank, last: Rank, threshold: float | None = None) -> Threshold:
 
 def curve(ranks: Sequence[Rank]) -> list[Threshold]:
     """From the highest threshold down. None parts two probabilities that only rounding may have told apart."""
-    return [point(r, ranks[-1]) for r in ranks if r.p - r.next_p > _LEAST_GAP * r.p * (1 - r.p)]
+    return [point(r, ranks[-1]) for r in ranks if r.p - r.next_p > LEAST_GAP * r.p * (1 - r.p)]
 
 
 def _just_under(rank: Rank) -> float:
     """A threshold that flags the same rows on an engine that rounds their probabilities a little otherwise."""
     under = max(float(f"{rank.p * (1 - 1e-10):.11g}"), (rank.p + rank.next_p) / 2)
     return under if under > rank.next_p else rank.p
+
+
+def recall_at(points: Sequence[Threshold], flagged: float) -> float:
+    """Of rows that tie, those that are flagged are taken by lot."""
+    steps = pairwise([(0.0, 0.0), *((point.flagged, point.recall) for point in points)])
+    (low, before), (high, after) = next(step for step in steps if step[1][0] >= flagged)
+    return before + (after - before) * (flagged - low) / (high - low)
+
+
+def least_probability(points: Sequence[Threshold], accuracy: float) -> MinProbability | None:
+    """`points` are the curve of the prediction's probability."""
+    if not (enough := [point for point in points if point.precision >= accuracy - ROUNDING]):
+        return None
+    last = enough[-1]
+    return MinProbability(0.0 if last is points[-1] else last.threshold, last.precision, last.flagged)
 
 
 def thresholds(ranks: Sequence[Rank]) -> list[Threshold]:

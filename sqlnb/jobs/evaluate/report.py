@@ -4,21 +4,22 @@ import dataclasses
 import math
 import os
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from sqlnb.core.errors import needs
 from sqlnb.core.options import Options
 from sqlnb.engines.connect import connect
-from sqlnb.inputs.files import write_text
+from sqlnb.inputs.files import check_file, write_text
 from sqlnb.inputs.source import Input
 from sqlnb.jobs import show
 from sqlnb.jobs.evaluate.bars import described
 from sqlnb.jobs.evaluate.html import Table, about, brief, feature_tables, page
+from sqlnb.jobs.evaluate.request import Request
 from sqlnb.jobs.evaluate.result import Evaluation
-from sqlnb.jobs.evaluate.sums import Request
 from sqlnb.jobs.importance import ranked_columns
 from sqlnb.jobs.train import train
-from sqlnb.method.rollup import SIGNS
+from sqlnb.method.rollup import SIGNS, terms_in_words
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
 
@@ -26,10 +27,12 @@ from sqlnb.store.handle import Handle
 DRAWN = 24
 
 
-def request_for(positive: Any) -> Request:
-    """What a report needs measured. One that could not be drawn is refused before that work."""
+def request_for(positive: Any, output: str | os.PathLike[str] | None, replace: bool) -> Request:
+    """What a report needs measured. One that could not be drawn or written is refused before that work."""
     if not find_spec("matplotlib"):
         raise needs("matplotlib", "report", "A report")
+    if output is not None:
+        check_file(Path(output), replace)
     return Request(positive, curves=True)
 
 
@@ -68,6 +71,7 @@ def report(handle: Handle, found: Evaluation, output: str | os.PathLike[str] | N
             (bar.contrast for one in alone for bar in one.bars if bar.contrast < math.inf), default=1
         ),
         signs=SIGNS,
+        terms=terms_in_words(revision.spec),
         tables=[
             *([_values_table(handle)] if len(revision.labels) > 2 else []),
             *feature_tables(revision.spec),

@@ -10,19 +10,26 @@ from typing import Any
 
 from sqlnb.core.errors import SqlnbError, counted, listing, warn
 from sqlnb.core.types import ColumnType, Family
-from sqlnb.inputs.labelled import Labelled
-from sqlnb.jobs.evaluate import metrics
+from sqlnb.jobs.evaluate import metrics, sentences
 from sqlnb.jobs.evaluate.html import Table, notebook
-from sqlnb.jobs.evaluate.metrics import Calibration, ClassMetrics, Coverage, Metrics, NewGroups, Threshold
-from sqlnb.jobs.evaluate.sums import Rank, Sums
-from sqlnb.jobs.predict.decision import no_positive
+from sqlnb.jobs.evaluate.metrics import (
+    ROUNDING,
+    Calibration,
+    ClassMetrics,
+    Coverage,
+    Metrics,
+    MinProbability,
+    NewGroups,
+    Threshold,
+)
+from sqlnb.jobs.evaluate.request import Request, checked_aim, no_threshold
+from sqlnb.jobs.evaluate.scored import Scored
+from sqlnb.jobs.evaluate.sums import Rank, Sums, measure
+from sqlnb.jobs.predict.result import Result, Use, write_statement
 from sqlnb.method.python_values import label_value
-from sqlnb.method.spec import Spec
 
 #: A wider confusion matrix is shown as a list of its largest errors.
 _WIDEST = 12
-#: A precision or recall this near to the wanted one differs only by rounding.
-_ROUNDING = 1e-12
 
 TITLES = {
     "accuracy": "accuracy",
@@ -76,23 +83,23 @@ class Evaluation(Metrics):
     _ranks: Mapping[Any, Sequence[Rank]] = field(kw_only=True, compare=False)
     #: The files that were read, which a report may not replace.
     _paths: Sequence[Path] = field(default=(), compare=False)
+    _why_positive: str = field(kw_only=True, compare=False)
+    #: These read the rows again.
     _dealt: Callable[[], Any] | None = field(default=None, compare=False)
+    _mistakes: Callable[[], Result] | None = field(default=None, compare=False)
 
     def threshold(self, *, precision: float | None = None, recall: float | None = None) -> Threshold:
         """The threshold on the positive class with the most recall at this precision, or the highest with this recall."""
         if (precision is None) == (recall is None):
             raise SqlnbError("A threshold is chosen for one aim.", "Give either --precision or --recall.")
-        wanted = recall if precision is None else precision
-        if not (isinstance(wanted, int | float) and 0 < wanted <= 1):
-            aim = "recall" if precision is None else "precision"
-            raise SqlnbError(f"--{aim} cannot be {wanted!r}.", "Use a number above 0 and at most 1.")
+        wanted = checked_aim("recall", recall) if precision is None else checked_aim("precision", precision)
         if self.positive is None:
-            raise no_positive()
+            raise no_threshold()
         if not (points := self._curve(self.positive)):
             raise SqlnbError(f"No row is of class {self.positive!r}.", "Evaluate on rows that have some.")
         if precision is None:
-            return next(point for point in points if point.recall >= wanted - _ROUNDING)
-        if enough := [point for point in points if point.precision >= wanted - _ROUNDING]:
+            return next(point for point in points if point.recall >= wanted - ROUNDING)
+        if enough := [point for point in points if point.precision >= wanted - ROUNDING]:
             return max(enough, key=lambda point: round(point.recall, 13))
         best = max(points, key=lambda point: (point.precision, point.recall))
         raise SqlnbError(
@@ -100,6 +107,28 @@ class Evaluation(Metrics):
             f"at a recall of {best.recall:.3g}.",
             "Ask for less, or train a better model.",
         )
+
+    def min_probability(self, *, accuracy: float) -> MinProbability:
+        """The lowest `min_probability` at which the rows that keep a prediction are right this often."""
+        if found := metrics.least_probability(self._levels, checked_aim("accuracy", accuracy)):
+            return found
+        best = max(self._levels, key=lambda point: (point.precision, point.flagged))
+        raise SqlnbError(
+            f"No --min-probability gives an accuracy of {accuracy:g}. The best is {best.precision:.3f}, "
+            f"on {sentences.percent(best.flagged)} of the rows.",
+            "Ask for less, or train a better model, as --auto often does.",
+        )
+
+    @property
+    def _levels(self) -> list[Threshold]:
+        """From the surest predictions down. The `precision` of each point is their accuracy."""
+        return metrics.curve(self._sums.levels)
+
+    def mistakes(self) -> Result:
+        """The rows that it got wrong, the surest first, with their prediction and probability. They are scored again."""
+        if self._mistakes is None:
+            raise SqlnbError("A copy of an evaluation cannot read its rows again.", "Evaluate them anew.")
+        return self._mistakes()
 
     def _curve(self, label: Any) -> list[Threshold]:
         """From the highest threshold down. Any class but the positive one has enough of them only in a report."""
@@ -129,6 +158,11 @@ class Evaluation(Metrics):
         weighted = f", weighted by {self.weight!r}" if self.weight else ""
         rows = counted(self.rows, "row")
         return f"{how} on {rows} of {self.source}{weighted}. {self.split}".strip()
+
+    @property
+    def summary(self) -> list[str]:
+        """The main findings, in plain sentences."""
+        return sentences.summary(self)
 
     @property
     def cautions(self) -> list[str]:
@@ -193,7 +227,11 @@ class Evaluation(Metrics):
         return ("Commonest errors", ["actual", "predicted", "rows"], nlargest(15, errors, key=itemgetter(2)))
 
     def _repr_html_(self) -> str:
-        return notebook([self.headline, *self.cautions], self.tables())
+        return notebook([self.headline, *self.summary, *self.cautions], self.tables())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle has no way back to the database, and so no password."""
+        return vars(self) | {"_dealt": None, "_mistakes": None}
 
     def __repr__(self) -> str:
         return (
@@ -206,10 +244,11 @@ def _rounded(x: float | None) -> float | None:
     return None if x is None else round(x, 4)
 
 
-def evaluation(
-    sums: Sums, spec: Spec, trained: Mapping[str, float], rows: Labelled, **more: Any
-) -> Evaluation:
-    """`trained` is the weight of each class that the model has."""
+def evaluation(scored: Scored, request: Request, seen: Callable[[Sums], bool] | None = None) -> Evaluation:
+    """`seen` tells whether the model has counted these rows."""
+    sums, spec, trained, rows = measure(scored, request), scored.revision.spec, scored.trained, scored.rows
+    if request.mistakes:
+        write_statement(scored.source, scored.mistakes(Use.FETCH), request.mistakes, replace=request.replace)
     known, cells = spec.sort(trained), sums.cells
     unseen = spec.sort({cell.actual for cell in cells} - set(known))
     values = {label: _value(label, spec.label) for label in (*known, *unseen)}
@@ -246,11 +285,20 @@ def evaluation(
         _sums=sums,
         _ranks={values[label]: some for label, some in sums.ranks.items()},
         _paths=rows.source.paths,
-        **more,
+        on_training_rows=bool(seen and seen(sums)),
+        split=scored.how,
+        _why_positive=_why_positive(request, trained),
     )
     for caution in found.cautions:
         warn(caution)
     return found
+
+
+def _why_positive(request: Request, trained: Mapping[str, float]) -> str:
+    if request.positive is not None:
+        return "--positive names it"
+    rule = "it is the rarer of the two" if len(set(trained.values())) > 1 else "it sorts last of two equals"
+    return f"{rule}; --positive names another"
 
 
 def _mean(numbers: Iterable[float | None]) -> float | None:

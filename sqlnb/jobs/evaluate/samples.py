@@ -9,32 +9,41 @@ from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.source import Input, Source
-from sqlnb.jobs.evaluate.folds import NEAR, Split
+from sqlnb.jobs.evaluate.folds import NEAR, USUAL_FOLDS, Split
+from sqlnb.jobs.evaluate.request import Request
 from sqlnb.jobs.evaluate.result import Evaluation
 from sqlnb.jobs.evaluate.settings import options_of
-from sqlnb.jobs.evaluate.sums import Request
 from sqlnb.jobs.evaluate.validation import check_rereadable, opened, validate
 from sqlnb.store.handle import Handle
+from sqlnb.store.revision import Revision
 
 #: The sample has at most about this many rows, and this many rows times columns times classes.
 SAMPLE_ROWS, SAMPLE_WORK = 20_000, 20_000_000
 #: That many cells may be fetched from an engine that cannot hold a sample still.
 _FETCHED_CELLS = 50_000
+#: There are fewer folds where each has a search for terms, which takes as long as the training did.
+LEARNED_FOLDS = 3
 
 
 def estimate(handle: Handle, rows: Input) -> Evaluation:
-    """Cross-validate the model's settings on a sample of `rows`."""
     check_rereadable(rows, "An estimate")
-    spec, classes = handle.revision.spec, len(handle.revision.labels)
-    options = options_of(spec)
-    with opened(handle.databases, rows, options) as source:
-        db, used = source.db, {*spec.inputs, *spec.unused, spec.target, spec.weight}
-        names = [name for name in source.types if name in used]
-        most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * classes))
-        most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
-        with _sampled(source, names, most / source.count_rows()) as sample:
-            # A search for terms in each fold takes as long as the training did.
-            return validate(sample, options, Split(3 if options.learned else 5), Request())
+    with opened(handle.databases, rows, options_of(handle.revision.spec)) as source:
+        return estimate_on(source, handle.revision)
+
+
+def estimate_on(source: Source, revision: Revision) -> Evaluation:
+    """Cross-validate a model's settings on a sample of the rows that have a label."""
+    db, spec, options = source.db, revision.spec, options_of(revision.spec)
+    used = {*spec.inputs, *spec.unused, spec.target, spec.weight}
+    names = [name for name in source.types if name in used]
+    if revision.summary.parts.get("skipped"):
+        label = source.read({spec.target: "label"})[spec.target].text
+        labelled = select_sql(db.dialect, [Sql("src.*")], source.relation, where=Sql(f"{label} IS NOT NULL"))
+        source = replace(source, relation=Sql(f"({labelled})"), table=None, volatile=not source.is_file)
+    most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * len(revision.labels)))
+    most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
+    with _sampled(source, names, most / source.count_rows()) as sample:
+        return validate(sample, options, Split(LEARNED_FOLDS if options.learned else USUAL_FOLDS), Request())
 
 
 def sample_sql(source: Source, rate: float) -> Sql:

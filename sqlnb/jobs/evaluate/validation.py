@@ -1,12 +1,12 @@
 """Cross-validation: count once by fold, add up each fold's model from the others, and score in one statement."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sqlnb.choose.design import Design, design_model
 from sqlnb.core.dialect import Sql
@@ -19,13 +19,14 @@ from sqlnb.engines.connect import connect
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input, Source
-from sqlnb.jobs.evaluate.folds import FOLD, NEAR, USUAL_FOLDS, Dealt, Split, dealt
+from sqlnb.jobs.evaluate.folds import FOLD, NEAR, USUAL_FOLDS, Dealt, Split, dealt, labels_of
 from sqlnb.jobs.evaluate.groups import pure_group
 from sqlnb.jobs.evaluate.metrics import NewGroups
+from sqlnb.jobs.evaluate.request import Request
 from sqlnb.jobs.evaluate.result import Evaluation, evaluation
-from sqlnb.jobs.evaluate.sums import Request, measure, predictions_sql
-from sqlnb.jobs.predict.decision import positive_label
+from sqlnb.jobs.evaluate.scored import Part, Scored
 from sqlnb.jobs.predict.prepare import parameters_for
+from sqlnb.jobs.predict.result import Result
 from sqlnb.jobs.train import counted, open_for_training, unconfirmed
 from sqlnb.method.counting import bad_weights
 from sqlnb.method.schema import ModelNames
@@ -38,7 +39,7 @@ from sqlnb.method.summary import check, check_size
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Job
 from sqlnb.store.publish import state_of
-from sqlnb.store.revision import Revision
+from sqlnb.store.revision import Revision, T
 from sqlnb.store.summarise import summarise
 
 _NAMES, _REVISION = ModelNames(NEAR), "fold"
@@ -59,7 +60,8 @@ def cross_validate(
 ) -> Evaluation:
     with opened(databases, rows, options) as source:
         found = validate(source, options, split, request)
-    return replace(found, _dealt=partial(_fold_rows, databases, rows, options, split))
+    again = _Again(databases, options, split)
+    return replace(found, _dealt=partial(again.fold_rows, rows), _mistakes=partial(again.mistakes, rows))
 
 
 def validate(source: Source, options: Options, split: Split, request: Request) -> Evaluation:
@@ -97,20 +99,28 @@ def with_new_groups(found: Evaluation, rows: Labelled, options: Options, split: 
 
 
 def _held_out(design: Design, options: Options, split: Split, request: Request) -> Evaluation:
+    request.check(design.rows)
+    if request.threshold or request.positive is not None:
+        request.positive_label(design.spec, dict.fromkeys(labels_of(design.rows), 1))
+    with _scored(design, options, split, blocks=request.blocks) as scored:
+        return evaluation(scored, request)
+
+
+@contextmanager
+def _scored(design: Design, options: Options, split: Split, *, blocks: bool = False) -> Iterator[Scored]:
     source = design.rows.source
     with ExitStack() as stack:
         # The folds' models are made in DuckDB, so that the rows' database is only read.
         local = source.db.dialect.local_tables
         store = writable(source.db) if local else stack.enter_context(connect(":memory:").session())
         check_size(design.spec, design.rows.count_classes())
-        deal = stack.enter_context(dealt(design, split, auto=options.auto, blocks=request.blocks))
+        deal = stack.enter_context(dealt(design, split, auto=options.auto, blocks=blocks))
         making = _Making(store, stack, deal)
         apart = options.learned or deal.folds == 1
         models = making.one_by_one(options) if apart else making.together(design, options)
-        trained = _class_weights([revision for _, revision in models.values()])
-        check(design.spec, replace(models[1][1].summary, classes=trained))
-        labels, positive = design.spec.sort(trained), positive_label(request.positive, design.spec, trained)
-        predictions = []
+        trained, first = _class_weights([revision for _, revision in models.values()]), models[1][1]
+        check(design.spec, replace(first.summary, classes=trained))
+        parts = []
         for fold, (own, revision) in models.items():
             held_out = replace(design.rows, source=deal.only(fold))
             features = {
@@ -118,11 +128,17 @@ def _held_out(design: Design, options: Options, split: Split, request: Request) 
             }
             model = parameters_for(Job(store, revision, held_out.source), Workload())
             unscored = Unscored(held_out.source.relation, matched_to(model, features), {})
-            predictions.append(
-                predictions_sql(model, unscored, held_out, labels, fold=fold, blocks=request.blocks)
-            )
-        sums = measure(design.rows, predictions, labels, positive, request, deal.select)
-    return evaluation(sums, design.spec, trained, design.rows, split=deal.how)
+            parts.append(Part(model, unscored, held_out, fold))
+        yield Scored(
+            store,
+            first,
+            source,
+            rows=design.rows,
+            parts=parts,
+            trained=trained,
+            dealt=deal.select,
+            how=deal.how,
+        )
 
 
 def _outline(source: Source, options: Options) -> Design:
@@ -193,17 +209,37 @@ def check_rereadable(rows: Input, purpose: str) -> None:
 
 
 @contextmanager
-def opened(databases: Databases, rows: Input, options: Options) -> Iterator[Source]:
-    reader = connect(":memory:") if rows.outside else databases.tables
-    with reader.session() as db, open_for_training(db, rows, options) as source:
+def opened(databases: Databases, rows: Input, options: Options, *, write: bool = False) -> Iterator[Source]:
+    with databases.reading(rows, write_table=write) as db, open_for_training(db, rows, options) as source:
         yield source
 
 
-def _fold_rows(databases: Databases, rows: Input, options: Options, split: Split) -> Any:
-    with (
-        opened(databases, rows, options) as source,
-        dealt(_outline(source, options), split, auto=options.auto) as deal,
-    ):
-        db, names = source.db, [*source.types, FOLD]
-        columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
-        return db.arrow(select_sql(db.dialect, columns, deal.source.relation), names)
+@dataclass(frozen=True)
+class _Again:
+    """Deals the rows once more, into the same folds."""
+
+    databases: Databases
+    options: Options
+    split: Split
+
+    def fold_rows(self, rows: Input) -> Any:
+        with (
+            opened(self.databases, rows, self.options) as source,
+            dealt(_outline(source, self.options), self.split, auto=self.options.auto) as deal,
+        ):
+            db, names = source.db, [*source.types, FOLD]
+            columns = [*map(source.kept, source.types), Sql(f"src.{FOLD}")]
+            return db.arrow(select_sql(db.dialect, columns, deal.source.relation), names)
+
+    def mistakes(self, rows: Input) -> Result:
+        check_rereadable(rows, "A list of mistakes")
+        return Result(self, rows, lambda job, use: cast(Scored, job).mistakes(use))
+
+    def run(self, rows: Input, work: Callable[[Job], T], *, write_table: bool = False) -> T:
+        options = replace(self.options, live=False)
+        with (
+            warnings.catch_warnings(action="ignore", category=SqlnbWarning),
+            opened(self.databases, rows, options, write=write_table) as source,
+            _scored(_outline(source, options), options, self.split) as scored,
+        ):
+            return work(scored)

@@ -38,14 +38,12 @@ class Decision:
         if named or self.threshold is not None:
             positive = positive_label(self.positive, revision.spec, revision.summary.classes)
             if positive is None:
-                raise no_positive()
+                raise SqlnbError(
+                    "A threshold is for one class, and there are several.", "Name it with --positive."
+                )
         fields: dict[str, Any] = {**vars(self), "costs": costs, "positive": positive}
         fields["for_positive"] = bool(self.reasons and named and self.for_positive is not False)
         return Output(**fields)
-
-
-def no_positive() -> SqlnbError:
-    return SqlnbError("A threshold is for one class, and there are several.", "Name it with --positive.")
 
 
 def positive_label(given: Any, spec: Spec, trained: Mapping[str, float]) -> str | None:

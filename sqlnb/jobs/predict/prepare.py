@@ -47,7 +47,10 @@ def parameters_for(job: Job, workload: Workload) -> Parameters:
 
 
 def prepared(
-    job: Job, warned: set[str] | None = None, model: Parameters | None = None, workload: Workload = _PREDICTING
+    job: Job,
+    warned: set[str] | None = None,
+    model: Parameters | None = None,
+    workload: Workload = _PREDICTING,
 ) -> tuple[Parameters, Unscored]:
     """The rows keep no column yet. With `warned`, warn of the other features that the model knows little of.
 

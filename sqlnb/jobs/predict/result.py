@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, Protocol, TextIO
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, needs
@@ -18,8 +18,9 @@ from sqlnb.core.types import Name
 from sqlnb.engines.base import writable
 from sqlnb.engines.session import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
-from sqlnb.inputs.source import Input
-from sqlnb.store.handle import Handle, Job
+from sqlnb.inputs.source import Input, Source
+from sqlnb.store.databases import Databases
+from sqlnb.store.handle import Job
 from sqlnb.store.revision import T
 
 if TYPE_CHECKING:
@@ -48,11 +49,19 @@ class Statement:
 Builder = Callable[[Job, Use], Statement]
 
 
+class Runner(Protocol):
+    """Opens a model and some rows for a job, as `Handle` does."""
+
+    @property
+    def databases(self) -> Databases: ...
+    def run(self, rows: Input, work: Callable[[Job], T], *, write_table: bool = False) -> T: ...
+
+
 class Result:
     """Rows that stay in the database until asked for. Each request runs the query anew, on the current model."""
 
-    def __init__(self, handle: Handle, rows: Input, builder: Builder) -> None:
-        self._handle, self._rows, self._builder = handle, rows, builder
+    def __init__(self, runner: Runner, rows: Input, builder: Builder) -> None:
+        self._runner, self._rows, self._builder = runner, rows, builder
 
     @cached_property
     def sql(self) -> str:
@@ -110,23 +119,11 @@ class Result:
         self, target: str | os.PathLike[str] | TextIO, format: str | None = None, *, replace: bool = False
     ) -> int:
         """Write to a file, whole or not at all, or to an open stream. Returns the number of rows."""
-        from sqlnb.inputs.files import write_rows
-
-        databases = self._handle.databases
+        databases = self._runner.databases
         files = [connector.path for connector in (databases.tables, databases.store) if connector.path]
 
         def write(job: Job, statement: Statement) -> int:
-            db = job.source.db
-            with closing(db.stream(statement.sql)) as chunks:
-                return write_rows(
-                    statement.columns,
-                    chunks,
-                    target,
-                    format,
-                    replace=replace,
-                    protected=[*files, *job.source.paths, *statement.files],
-                    query=(db, statement.sql),
-                )
+            return write_statement(job.source, statement, target, format, replace=replace, protected=files)
 
         return self._run(Use.FETCH, write)
 
@@ -139,12 +136,10 @@ class Result:
         use = Use.VIEW if view else Use.TABLE
 
         def save(job: Job, target: Name, found: DbObject | None) -> None:
-            if found and not replace:
-                raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
             statement = self._builder(dataclasses.replace(job, view=target if view else None), use)
             writable(job.source.db).save_prediction(target, statement.sql, view=view, replacing=found)
 
-        return self._store(name, save)
+        return self._store(name, save, replace=replace)
 
     def _append(self, name: str, key: Names) -> "Result":
         """Add the rows whose key is not in the table yet. The builder has to keep that key."""
@@ -153,33 +148,27 @@ class Result:
         def select(job: Job) -> Sql:
             return self._builder(job, Use.TABLE).sql
 
-        return self._store(name, partial(append, key=key, select=select), lock=True)
+        return self._store(name, partial(append, key=key, select=select), replace=True, lock=True)
 
     def _store(
-        self, name: str, write: Callable[[Job, Name, DbObject | None], None], *, lock: bool = False
+        self,
+        name: str,
+        write: Callable[[Job, Name, DbObject | None], None],
+        *,
+        replace: bool,
+        lock: bool = False,
     ) -> "Result":
-        """`write` is given the qualified name, and the prediction that has it now, if any."""
+        """`write` is given what is `claimed`."""
+        self._runner.run(
+            self._rows,
+            lambda job: write(job, *claimed(job.source, name, replace=replace, lock=lock)),
+            write_table=True,
+        )
+        return self._reading(name)
 
-        def checked(job: Job) -> None:
-            db, target = job.source.db, job.source.db.qualify(Name.parse(name))
-            if not db.dialect.fits(target.name):
-                raise SqlnbError(
-                    f"{db.dialect.engine} cannot keep the name {name!r}.", "Choose a shorter one."
-                )
-            if lock:
-                writable(db).lock(target)
-            found = db.find(target)
-            if found and found.mark != PREDICTION_MARK:
-                raise SqlnbError(
-                    f"{name!r} exists, and was not made by predict.",
-                    "Choose another name. If it was, and a restore lost its comment, set that to 'sqlnb:prediction'.",
-                )
-            if found and found == job.source.table:
-                raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
-            write(job, target, found)
-
-        self._handle.run(self._rows, checked, write_table=True)
-        return Result(self._handle, Input(table=name), _everything)
+    def _reading(self, table: str) -> "Result":
+        """The rows of a table in the same database."""
+        return Result(self._runner, Input(table=table), _everything)
 
     def check(self) -> "Result":
         """Refuse now what would be refused later. A file is not read for this, as that may be most of the work."""
@@ -188,10 +177,53 @@ class Result:
         return self
 
     def _run(self, use: Use, then: Callable[[Job, Statement], T]) -> T:
-        return self._handle.run(self._rows, lambda job: then(job, self._builder(job, use)))
+        return self._runner.run(self._rows, lambda job: then(job, self._builder(job, use)))
 
     def __repr__(self) -> str:
         return "<sqlnb.Result: call to_pandas(), to_polars(), to_arrow() or to_dicts(), or read .sql>"
+
+
+def claimed(source: Source, name: str, *, replace: bool, lock: bool = False) -> tuple[Name, DbObject | None]:
+    """The qualified name for a result, and the earlier result that has it now, if any."""
+    db, target = source.db, source.db.qualify(Name.parse(name))
+    if not db.dialect.fits(target.name):
+        raise SqlnbError(f"{db.dialect.engine} cannot keep the name {name!r}.", "Choose a shorter one.")
+    if lock:
+        writable(db).lock(target)
+    found = db.find(target)
+    if found and found.mark != PREDICTION_MARK:
+        raise SqlnbError(
+            f"{name!r} exists, and was not made by predict.",
+            "Choose another name. If it was, and a restore lost its comment, set that to 'sqlnb:prediction'.",
+        )
+    if found and found == source.table:
+        raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
+    if found and not replace:
+        raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
+    return target, found
+
+
+def write_statement(
+    source: Source,
+    statement: Statement,
+    target: str | os.PathLike[str] | TextIO,
+    format: str | None = None,
+    *,
+    replace: bool,
+    protected: Sequence[Path] = (),
+) -> int:
+    from sqlnb.inputs.files import write_rows
+
+    with closing(source.db.stream(statement.sql)) as chunks:
+        return write_rows(
+            statement.columns,
+            chunks,
+            target,
+            format,
+            replace=replace,
+            protected=[*protected, *source.paths, *statement.files],
+            query=(source.db, statement.sql),
+        )
 
 
 def _everything(job: Job, use: Use) -> Statement:

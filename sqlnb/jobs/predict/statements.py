@@ -40,14 +40,14 @@ class Predicting:
             # It is not made again when a class comes back, so it has that class's costs already.
             output = replace(output, costs=self.recipe.costs or None)
         kept = _kept(job, list(source.types) if self.keep is None else source.match_all(self.keep))
-        order = source.position if _keeps_order(job, use, few=model.plan.workload.few) else None
+        order = source.position if keeps_order(job, use, few=model.plan.workload.few) else None
         rows = replace(rows, kept=kept, order=order)
         columns, costs = [*kept, *output.names(model.dialect, model.labels).all], self.decision.costs
         files = [Path(costs).expanduser()] if isinstance(costs, str | os.PathLike) else []
         return Statement(predict_sql(model, rows, output), columns, files)
 
 
-def _keeps_order(job: Job, use: Use, *, few: bool) -> bool:
+def keeps_order(job: Job, use: Use, *, few: bool) -> bool:
     """A table has no order, and sorting a large one would double the work. A file's rows have nothing else."""
     from_outside = not (job.source.table or job.source.volatile)
     return use is Use.FETCH or (use is Use.TABLE and (few or from_outside))

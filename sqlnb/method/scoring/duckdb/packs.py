@@ -42,9 +42,7 @@ def coded(model: Parameters, wide: Sql, codes: Mapping[int, JoinKey]) -> Sql:
     )
 
 
-def packed(
-    model: Parameters, codes: Mapping[int, JoinKey], columns: Columns
-) -> tuple[Sql, list[Addend]]:
+def packed(model: Parameters, codes: Mapping[int, JoinKey], columns: Columns) -> tuple[Sql, list[Addend]]:
     """The SELECT that is sqlnb_packs, and the addends that read it."""
     dialect, in_view = model.dialect, model.in_view
     most = _FEWER_ROWS if in_view or len(codes) > MOST_JOINS else max(_ROWS, _NUMBERS // (len(columns) or 1))

@@ -1,0 +1,1 @@
+"""Writes a label into the rows that lack one."""

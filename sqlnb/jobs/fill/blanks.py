@@ -1,0 +1,76 @@
+"""The statements that give labels to the rows that have none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sqlnb.choose.guesses import PROBABILITY, count_guesses, probability_column
+from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
+from sqlnb.core.render import select_sql
+from sqlnb.core.types import Reading
+from sqlnb.inputs.labelled import Labelled
+from sqlnb.inputs.mixed import shown
+from sqlnb.jobs.predict.prepare import prepared
+from sqlnb.jobs.predict.result import Statement, Use
+from sqlnb.jobs.predict.statements import keeps_order
+from sqlnb.method.output import Output
+from sqlnb.method.scoring.parts import Parameters, Unscored
+from sqlnb.method.scoring.statements import predict_sql
+from sqlnb.store.handle import Job
+
+
+@dataclass(frozen=True)
+class Blanks:
+    job: Job
+    rows: Labelled
+    output: Output
+
+    @cached_property
+    def _prepared(self) -> tuple[Parameters, Unscored]:
+        return prepared(self.job, set())
+
+    @cached_property
+    def probability(self) -> str:
+        """The column's name. That of an earlier `fill` is used again."""
+        source = self.job.source
+        if (name := probability_column(source)) and count_guesses(self.rows, name) is None:
+            raise SqlnbError(
+                f"fill adds a column {PROBABILITY!r}, and {source.description} has one that is not fill's.",
+                "Rename that column.",
+            )
+        return name or PROBABILITY
+
+    def _scored(self, kept: Mapping[str, Sql], *, typed: bool) -> Sql:
+        model, rows = self._prepared
+        blank = Sql(f"CASE WHEN {self.rows.label.text} IS NULL THEN 1 ELSE 0 END")
+        return predict_sql(model, replace(rows, kept={**kept, "is_blank": blank}), self.output, typed=typed)
+
+    def guesses(self, columns: list[Sql]) -> Sql:
+        """A SELECT over the blank rows `src`, which have a `prediction` as text, its `probability` and any `ordinal`."""
+        source = self.job.source
+        scored = self._scored({"ordinal": source.position} if source.is_file else {}, typed=False)
+        return select_sql(source.db.dialect, columns, Sql(f"({scored})"), where=Sql("src.is_blank = 1"))
+
+    def filled(self, use: Use) -> Statement:
+        if use in (Use.VIEW, Use.TEXT):
+            raise SqlnbError("fill stores no model, so it has no SQL to keep.", "Use train and predict.")
+        source, target, name = self.job.source, self.rows.label.name, self.probability
+        columns, kind = list(source.types), source.types[target]
+        kept = {f"kept{i}": shown(source, column) for i, column in enumerate(columns)}
+        if name in columns:
+            kept["earlier"] = source.read({name: Reading.NUMBER})[name].double
+        if source.position and keeps_order(self.job, use, few=self._prepared[0].plan.workload.few):
+            kept["ordinal"] = source.position
+        # A file's given labels stay as they were typed, so its column may be of strings though the classes are not.
+        label = source.db.expand("default_collation", Sql("r.prediction"))
+        select = source.db.render(
+            "fill/filled",
+            prediction=self._scored(kept, typed=False),
+            columns=columns,
+            target=target,
+            label=source.db.expand("label_as", label, kind),
+            probability=name,
+            ordinal="ordinal" in kept,
+        )
+        return Statement(select, list(dict.fromkeys([*columns, name])))
