@@ -37,15 +37,8 @@ CASE WHEN r.actual IS NULL THEN 'skipped' WHEN {{ valid_weight("r.w" | sql) }} T
 {{ d.union(predictions) }}
     ) AS r
 {% endset %}
-{{ d.with_once() }}
-{% if dealt %}
-sqlnb_dealt AS {{ d.materialized() }}(
-{{ d.once(dealt, "sqlnb_dealt") }}
-),
-{% endif %}
-sqlnb_scored AS {{ d.materialized() }}(
-{{ d.once(scored, "sqlnb_scored") }}
-)
+{% include "evaluate/scored.sql" %}
+
 SELECT
     r.part, r.fold, r.block, r.actual AS label, r.prediction AS predicted, r.step,
     SUM(r.w) AS n, SUM(r.w * r.probability) AS a, SUM(-r.w * LN({{ clipped("r.chance") }})) AS b,

@@ -31,8 +31,8 @@ Values = Annotated[
         metavar="FILE | COL=VALUE", help="The same as --file, or one row. A feature not given is missing."
     ),
 ]
-File = Annotated[str | None, Argument(metavar="[FILE]", help="The same as --file.")]
-Named = Annotated[str | None, Argument(metavar="[MODEL]", help="The same as --model.")]
+File = Annotated[str | None, Argument(metavar="FILE", help="The same as --file.")]
+Named = Annotated[str | None, Argument(metavar="MODEL", help="The same as --model.")]
 Positive = Annotated[
     str | None, Option(metavar="CLASS", help="The class to find. Default: the rarer of two.")
 ]

@@ -4,13 +4,14 @@ openpyxl would drop charts, pictures and the values of formulas. So the few part
 all the others are copied as they are.
 """
 
+import re
 import shutil
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 from xml.parsers import expat
@@ -34,7 +35,7 @@ def edited(sheet: Sheet, copy: Path) -> Iterator["Cells"]:
     with ZipFile(sheet.path) as old:
         yield (cells := Cells(old, sheet))
         with ZipFile(copy, "w", ZIP_DEFLATED, compresslevel=3) as new:
-            for name in dict.fromkeys(old.namelist()):
+            for name in old.NameToInfo:
                 if name in cells.parts:
                     new.writestr(name, cells.parts[name].to_bytes())
                 else:
@@ -80,10 +81,6 @@ class Cells:
         for data in self._xml.children(self._xml.root, "sheetData"):
             for row in data:
                 self._rows[number := int(row.get("r") or number + 1)] = row
-        # Formulas may count the cells that change.
-        if ARC_WORKBOOK in archive.namelist():
-            for settings in self._part(ARC_WORKBOOK).all("calcPr"):
-                settings.set("fullCalcOnLoad", "1")
 
     def _part(self, name: str) -> _Part:
         if name not in self.parts:
@@ -145,6 +142,38 @@ class Cells:
                 listed.set("count", str(len(listed)))
             self._tints[style] = str(len(formats) - 1)
         return self._tints[style]
+
+    def outdate_formulas(self, column: int, name: str) -> None:
+        """Take away the values that formulas last had, so that a spreadsheet works them out when it opens the file.
+
+        Those in the table's own rows are data, and keep their values unless they name the column that has changed.
+        """
+        mention = re.compile(
+            rf"(?<![\w!$])\$?{get_column_letter(column)}\$?[\d:]|\[@?{re.escape(name)}]", re.I
+        )
+        in_table, outdated = {self._rows[line] for line in self._sheet.lines}, set[str | None]()
+        for part in self._sheets_with_formulas():
+            for row in part.all("row"):
+                for cell in row:
+                    if (formula := next(iter(part.children(cell, "f")), None)) is None:
+                        continue
+                    # Only the first of the cells that share a formula has its text.
+                    if (
+                        row not in in_table
+                        or mention.search(formula.text or "")
+                        or formula.get("si", "") in outdated
+                    ):
+                        outdated.update([formula.get("si")] * (row in in_table))
+                        cell[:] = [formula]
+        if ARC_WORKBOOK in self._archive.NameToInfo:
+            for settings in self._part(ARC_WORKBOOK).all("calcPr"):
+                settings.set("fullCalcOnLoad", "1")
+
+    def _sheets_with_formulas(self) -> Iterator[_Part]:
+        folder = PurePosixPath(self._sheet.part).parent
+        for name in self._archive.NameToInfo:
+            if PurePosixPath(name).parent == folder and re.search(rb"[<:]f[ >]", self._archive.read(name)):
+                yield self._part(name)
 
     def add_column(self, column: int, name: str) -> None:
         """Put it after the table's last, and into the filters and tables that end there, so that it sorts with them."""

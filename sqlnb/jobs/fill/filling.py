@@ -66,6 +66,9 @@ class Filling:
 
     def by_training(self, databases: Databases, options: Options) -> Filled:
         apart, rows = Databases(databases.tables, connect(":memory:")), self.rows
+        if self.into is not None and rows.outside and databases.tables.dialect.reads_files:
+            with connect(databases.tables).session(write=True, create=True):
+                pass
         with (
             apart.sessions(rows, write_model=True, write_table=self.into is not None) as (store, db),
             open_for_training(db, rows, options) as source,

@@ -24,7 +24,7 @@ class Filled(Result):
         self.filled, self.left_blank = filled, blank - filled
         #: The share of the filled rows that are expected to be right. None if no labelled row can tell.
         self.accuracy: float | None = None
-        self._tested = 0.0
+        self._tested, self._held_out = 0.0, bool(found and found.folds)
         if found and (as_sure := [point for point in found._levels if point.threshold >= self._least]):
             self.accuracy, self._tested = as_sure[-1].precision, as_sure[-1].flagged * found.rows
 
@@ -38,9 +38,14 @@ class Filled(Result):
             lines.append("Too few rows have a label to tell how often the new ones are right.")
         elif self.filled and self.accuracy is not None:
             rows = counted(round(self._tested), "labelled row")
+            rows += " of which it is as sure" * bool(self._least)
+            how = (
+                "each predicted from the others"
+                if self._held_out
+                else "unless the model has learned from them"
+            )
             lines.append(
-                f"Expect about {percent(self.accuracy)} of the new labels to be right, as they were when {rows}"
-                f"{' that it was as sure of' if self._least else ''} had theirs hidden."
+                f"Expect about {percent(self.accuracy)} to be right. That is its accuracy on {rows}, {how}."
             )
         return lines
 

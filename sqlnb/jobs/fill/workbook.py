@@ -28,6 +28,7 @@ def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> 
         blanks.guesses([Sql(f"src.{x}") for x in ("ordinal", "prediction", "probability")])
     )
     with replacing(output, replace, source.paths) as draft, edited(sheet, draft) as cells:
+        cells.outdate_formulas(column, target)
         if is_new:
             cells.add_column(beside, blanks.probability)
         for index, label, probability in guesses:
