@@ -20,13 +20,17 @@
 ({{ d.sum_all(parts) }})
 {%- endmacro %}
 
+{# Each value has one row already. Grouping shows that to the planner. #}
 {% macro effects_join(model, term, columns, key, alias) -%}
+{% set value = ("w.code" if key.is_code else "w.value") | sql %}
 {% set select %}
-SELECT w.{{ ("code" if key.is_code else "value") | sql }} AS value, w.{{ columns | join(", w.") }}
+SELECT {{ value }} AS value{% for name in columns %}, MAX(w.{{ name }}) AS {{ name }}{% endfor %}
+
 FROM sqlnb_effects AS w
 WHERE w.term = {{ term }}
+GROUP BY {{ value }}
 {% endset %}
-{{ join(d.many(select, model.most_values(term)), alias, key) }}
+{{ join(d.many_in_view(select) if model.in_view else d.many(select, model.most_values(term)), alias, key) }}
 {%- endmacro %}
 
 {# WORDS, for all the rows at once. This is a SELECT of row_id, word and strength, for each of a row's known tokens. #}

@@ -10,6 +10,8 @@
 
 {# A SELECT that may have many rows, whatever the planner guesses. It has no more than `most`, if that is known. #}
 {% macro many(select, most=none) %}{{ select }}{% endmacro %}
+{# The same in a view that joins dozens of them. #}
+{% macro many_in_view(select) %}{{ d.many(select) }}{% endmacro %}
 
 {# A relation that the planner should take for far larger than it seems, and so stream past the other side of a join. #}
 {% macro overrated(relation) %}{{ relation }}{% endmacro %}

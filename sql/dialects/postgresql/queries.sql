@@ -15,6 +15,7 @@ END
    It takes an array of unknown length for 10 rows, so it hashes them. Many more would multiply with each join,
    until a reader's query of one row seemed worth seconds of JIT compilation. #}
 {% macro many(select, most=none) %}SELECT w.* FROM ({{ select }}) AS w, unnest(ARRAY(SELECT 1)) AS one{% endmacro %}
+{% macro many_in_view(select) %}{{ select }}{% endmacro %}
 
 {# This is never a nested loop, however few rows the planner expects on its left. Its reader drops the unmatched. #}
 {% macro matched_left_join() %}FULL JOIN{% endmacro %}
