@@ -9,7 +9,8 @@ CASE WHEN {{ is_filled }} THEN r.probability
 SELECT
 {% for name in columns %}
     {{ between(loop, ", ") }}
-    {%- if name == target %}CASE WHEN {{ is_filled }} THEN {{ label }} ELSE r.kept{{ loop.index0 }} END AS {{ name | name }}
+    {%- if name == target %}
+    CASE WHEN {{ is_filled }} THEN {{ label }} ELSE r.kept{{ loop.index0 }} END AS {{ name | name }}
     {% elif name == probability %}{{ chance }}
     {% else %}r.kept{{ loop.index0 }} AS {{ name | name }}
     {% endif %}

@@ -13,8 +13,8 @@
 {% macro weighed(model, adds, row="r") -%}
 {% set parts = [] %}
 {% for name, (field, k) in model.columns.items() if name in adds %}
-    {% set part %}{{ row | sql }}.side{{ k }} * ({{ adds[name] }}){% if field == "zeros" %} * -{{ _decisive() }}{% endif %}
-    {%- endset %}
+    {% set part %}{{ row | sql }}.side{{ k }} * ({{ adds[name] }})
+    {%- if field == "zeros" %} * -{{ _decisive() }}{% endif %}{% endset %}
     {% do parts.append(part) %}
 {% endfor %}
 ({{ d.sum_all(parts) }})
@@ -57,7 +57,8 @@ LEFT JOIN ({{ d.many(select) }}) AS {{ alias }} ON {{ alias }}.row_id = r.row_id
 {% endmacro %}
 
 {# Words that tie, to within rounding, are taken in the order of their code points. #}
-{% macro _in_order(strength, word) %}{{ d.floor("%s / %s + 0.5" | format(strength, weakest()) | sql) }} DESC, {{ word }} ASC
+{% macro _in_order(strength, word) -%}
+{{ d.floor("%s / %s + 0.5" | format(strength, weakest()) | sql) }} DESC, {{ word }} ASC
 {%- endmacro %}
 
 {# The JOIN that brings each row word<i> and strength<i>, for so many of its best words. #}
@@ -82,7 +83,8 @@ GROUP BY t.row_id
 
 {# WITHIN A ROW, by the model table's index. This is the strength of the rows of evidence that were found. #}
 {% macro _sum(model, based=true) -%}
-SUM(CASE {{ class_of(based) }}{% for k in range(model.labels | length) %} WHEN {{ k }} THEN r.side{{ k }}{% endfor %} END
+SUM(CASE {{ class_of(based) }}
+    {%- for k in range(model.labels | length) %} WHEN {{ k }} THEN r.side{{ k }}{% endfor %} END
     * ({{ added("evidence", based) }}
     {%- if model.spec.zeros %} - {{ _decisive() }} * ({{ added("zeros", based) }}){% endif %}))
 {%- endmacro %}

@@ -112,7 +112,9 @@ def evaluate(
         print(json.dumps(plain, default=str))
         return
     for name, one in each.items():
-        for line in (*one.summary, *_answers(one, **chosen[name])):
+        # The sentence on the surest predictions would pass for the answer.
+        summary = one.summary[:1] if accuracy and one.positive is None else one.summary
+        for line in (*summary, *_answers(one, **chosen[name])):
             say(f"{name}: {line}" if name else line)
         say()
     say(found.headline)

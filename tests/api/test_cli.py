@@ -3,16 +3,22 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
 
 import duckdb
+import pandas as pd
 import pytest
+import typer.main
 from oracle import close
 
 import sqlnb
 from sqlnb.cli import app
+from sqlnb.cli.app import COMMANDS
+from sqlnb.cli.estimate import quick_estimate
+from sqlnb.cli.help import USUAL
 from sqlnb.cli.terminal import print_table
 
 
@@ -80,16 +86,36 @@ def test_from_a_file_to_predictions(run):
     assert run("models").stdout.splitlines()[1].startswith("fruit_nb,label,2,1,4,")
 
 
-def test_a_terminal_gets_only_the_first_terms_of_a_search(run, monkeypatch, capsys, tmp_path):
-    rows = (f"{i % 2},{i % 3},{i % 2 + i % 3 > 1}" for i in range(120))
-    (tmp_path / "sums.csv").write_text("\n".join(["a,b,label", *rows]))
-    monkeypatch.setattr("sqlnb.cli.train._SCREENFUL", 1)
-    monkeypatch.setattr("sqlnb.cli.train._estimate", lambda *_, **__: None)
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    app(["train", "sums.csv", "--auto"], standalone_mode=False)
-    terms = len(sqlnb.load("sqlnb.duckdb").features)
-    headline, _, _, _, _, rest, *_ = capsys.readouterr().out.splitlines()
-    assert headline.endswith(f"{terms} terms.") and f"lists all {terms} terms" in rest
+def test_people_see_their_own_columns_unless_they_ask_for_the_terms(run, tmp_path):
+    rows = (f"{i % 2},2024-01-{i % 3 + 1:02},{i % 2 == (i % 3 > 0)}" for i in range(120))
+    (tmp_path / "sums.csv").write_text("\n".join(["a,day,label", *rows]))
+    trained = run("train", "sums.csv", "--auto").stdout
+    assert trained.splitlines()[0].endswith("2 columns.") and re.search(r"^day +dates +a$", trained, re.M)
+    model = sqlnb.load("sqlnb.duckdb")
+    combined = next(name for name in model.features if " | " in name or " & " in name)
+    assert combined not in trained + run("show").stdout + model._repr_html_()
+    assert combined in run("show", "--terms").stdout
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_an_example_that_runs_and_each_option_once(cli, tmp_path, name):
+    text, params = cli(name, "--help").stdout, typer.main.get_command(app).get_command(None, name).params
+    options = [param.opts[0] for param in params if param.param_type_name == "option"]
+    listed = re.findall(r"^  (?:-h, )?(--[\w-]+)", text, re.M)
+    assert sorted(listed) == sorted([*options, "--help"])
+    assert {*USUAL[name].options.split()} <= {param.name for param in params}
+    assert max(section.count("\n  --") for section in text.split("\n\n")) <= 10
+    rows = pd.DataFrame({"plan": ["basic", "plus"] * 30, "tenure": [i % 7 for i in range(60)]})
+    rows["churned"] = [None if i % 5 == 0 else "yes" if i % 7 < 4 else "no" for i in range(60)]
+    rows.to_csv(tmp_path / "customers.csv", index=False)
+    rows.to_excel(tmp_path / "customers.xlsx", index=False)
+    for i, model in enumerate({"train": [], "merge": ["north", "south"]}.get(name, ["customers_nb"])):
+        sqlnb.train("sqlnb.duckdb", data=rows[i:], target="churned", model=model)
+    if name == "import":
+        cli("export", "--output", "churn.json")
+    if name == "forget":
+        cli("update", *USUAL["update"].example.split())
+    cli(*re.search(r"^Example:\n  sqlnb (.*)", text, re.M)[1].split())
 
 
 def test_a_models_life(run):
@@ -136,8 +162,22 @@ def test_ctrl_c_skips_the_estimate_and_keeps_the_model(run, monkeypatch, capsys)
     monkeypatch.setattr("sqlnb.jobs.evaluate.samples.estimate", interrupted)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert not app(["train", "fruit.csv"], standalone_mode=False)
-    assert "accuracy" not in capsys.readouterr().out
+    assert "To measure its accuracy, run" in capsys.readouterr().out
     assert "fruit_nb" in run("models").stdout
+
+
+@pytest.mark.slow(but="duckdb")
+def test_an_estimate_that_takes_too_long_is_stopped(box, monkeypatch):
+    def endless(handle, _):
+        with handle.databases.tables.session() as db:
+            db.fetch("SELECT MAX(a.x + b.x + c.x + d.x + e.x) FROM t AS a, t AS b, t AS c, t AS d, t AS e")
+
+    box.create("t", {"x": "INTEGER", "label": "INTEGER"}, [(i, i % 2) for i in range(500)])
+    monkeypatch.setattr("sqlnb.jobs.evaluate.samples.estimate", endless)
+    monkeypatch.setattr("sqlnb.cli.estimate.SECONDS", 0.2)
+    model = sqlnb.train(box.db, table="t", gaussian="x")
+    assert quick_estimate(model, {"table": "t"}, 0, learned=False) is None
+    assert len(model.predict(table="t").fetch()[1]) == 500
 
 
 def test_a_terminal_gets_tables_bars_and_no_escape_codes_from_data(run):

@@ -195,6 +195,7 @@ def test_only_a_terminal_waits_for_the_estimate(cli, tmp_path, monkeypatch):
     assert "held-out" not in cli(*train, "weak").stdout
     with CliRunner().isolation():
         monkeypatch.setattr(type(sys.stdout), "isatty", lambda stream: stream is sys.stdout)
+    monkeypatch.setattr("sqlnb.cli.estimate.SECONDS", 600)
     poor, good = cli(*train, "weak").stdout, cli(*train, "size,plan").stdout
     assert re.search(r"On 300 held-out rows, accuracy is \d\d.\d\d%. Always predicting 0 gives \d", poor)
     assert "--auto" in poor and "held-out" in good and "--auto" not in good

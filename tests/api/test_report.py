@@ -74,11 +74,20 @@ def test_every_feature_is_drawn_in_one_file(classes, options):
     assert ("weight" in page.written) == ("auto" in options)
 
 
-def test_bins_are_in_order_and_in_words():
-    rows = pd.DataFrame({"age": range(300), "label": ["b"] * 100 + ["a"] * 100 + ["b"] * 100})
-    written = Page(sqlnb.train(rows, binned="age").report(data=rows)).written
-    bins = [text for text in written if re.fullmatch(r"under [\d.]+|[\d.]+ (to under [\d.]+|or more)", text)]
-    assert [re.sub(r"[\d.]+", "x", text) for text in bins] == ["under x", "x to under x", "x or more"]
+@pytest.mark.parametrize(
+    ("ages", "words"),
+    [
+        ((0, 1, 2, 3), ["0 or less", "1 to 2", "3 or more"]),
+        ((-4.0, -3.0, -3.0, -2.0), ["-4 or less", "-3", "-2 or more"]),
+        ((0.5, 1.5, 2.5, 3.5), ["under 1", "1 to under 3", "3 or more"]),
+    ],
+)
+def test_bins_are_in_order_and_in_words(ages, words):
+    rows = pd.DataFrame({"age": ages * 40, "label": list("baab") * 40})
+    model = sqlnb.train(rows, binned="age")
+    written = Page(model.report(data=rows)).written
+    assert written[written.index(words[0]) :: 2][:3] == words
+    assert {one.value for some in model.telling(by_column=True).values() for one in some} == {*words}
 
 
 def test_two_classes_have_one_curve_and_many_have_the_worst_first():

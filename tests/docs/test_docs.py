@@ -26,6 +26,9 @@ def folder(tmp_path):
         rows = [(i, f"N{i}", rng.choice(["basic", "plus"]), rng.randint(1, 60)) for i in range(200)]
         churned = [(*row, "yes" if row[3] < 10 + 20 * (row[2] == "basic") else "no") for row in rows]
         csv.writer(file).writerows([("id", "name", "plan", "tenure", "churned"), *churned])
+    with open(tmp_path / "partly.csv", "w", newline="") as file:
+        blanked = [(*row, label if row[0] % 3 else "") for *row, label in churned]
+        csv.writer(file).writerows([("id", "name", "plan", "tenure", "churned"), *blanked])
     words = {"spam": "win a free prize now call claim cash", "ham": "see you at home for a lunch now ok"}
     with gzip.open(tmp_path / "sms-spam.csv.gz", "wt", newline="") as file:
         messages = [(" ".join(rng.choices(words[k].split(), k=7)), k) for k in ["spam", "ham", "ham"] * 40]

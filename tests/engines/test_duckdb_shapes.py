@@ -156,8 +156,18 @@ def test_a_wide_model_finds_its_evidence_in_lists(db, statements, monkeypatch, c
     )
     scored = model.predict(table="ask").to_dicts()
     assert [row["id"] for row in scored] == list(range(700))
-    assert "FOR w IN rows" in statements[-1]
+    assert "packs.rows[" in statements[-1]
     check(model, scored)
+
+
+@pytest.mark.parametrize("numbers", [{}, {"x": "h % 1000 / 7"}])
+def test_many_classes_join_their_packs_unless_computed_cells_would_pass_the_joins(db, statements, numbers):
+    """DuckDB took a minute to plan sixty joins that twenty numbers passed."""
+    fill(db, "t", 4000, 24, columns=COLUMNS | numbers)
+    model = sqlnb.train(db, table="t", categorical=list(COLUMNS), exclude="id")
+    scored = model.predict(table="t").to_dicts()
+    assert ("AS pack0 ON" in statements[-1]) == (not numbers)
+    check(model, scored[:300])
 
 
 def test_a_wide_macro_is_parsed_when_it_is_called(db, tmp_path):

@@ -361,7 +361,8 @@ def test_the_command_line_suggests_auto_and_shows_its_weights(cli):
     summary = cli("train", "--file", "rows.parquet", "--auto", "--replace").output
     assert "train with --auto" not in summary
     assert "adds nothing" in summary
-    assert all("weight" in text and "combination" in text for text in (summary, cli("show").output))
+    summary = cli("show", "--terms").output
+    assert "weight" in summary and "combination" in summary
     kinds = dict(re.findall(r"^(\w+(?: #\d| \(fallback\))?)  +(.+?)  +[\d.]+$", summary, re.M))
     assert "combination" not in kinds.values()
     assert kinds["town (fallback)"] == "categorical, in a partial row"
@@ -369,6 +370,19 @@ def test_the_command_line_suggests_auto_and_shows_its_weights(cli):
     bins = {row["value"] for row in sqlnb.load("sqlnb.duckdb").view("counts") if row["feature"] == name}
     assert kinds[name].startswith(f"{len(bins - {'(missing)'})} bins")
     assert "prediction" in cli("predict", "town=a", "same=always").output
+
+
+def test_no_term_has_two_forms_of_one_column():
+    """Whole numbers are tried both as categories and in bins."""
+    rng = random.Random(0)
+    cells = [(rng.randrange(12), rng.randrange(9), rng.randrange(5)) for _ in range(3000)]
+    rows = pd.DataFrame(
+        [(a, b, c, rng.random() * 20 < a % 3 * b + c) for a, b, c in cells], columns=[*"abc", "y"]
+    )
+    terms = [
+        re.findall("[abc]\\b", name) for name in sqlnb.train(rows, auto=True).features if "(" not in name
+    ]
+    assert max(map(len, terms)) > 1 and all(len({*columns}) == len(columns) for columns in terms)
 
 
 def test_decimals_are_binned_as_doubles_are(box):

@@ -29,16 +29,24 @@ def save(path, rows):
 
 def follow(folder):
     current = list(customers(range(1001, 1101)))
-    save(folder / "customers.xlsx", [(*COLUMNS, "churned"), *customers(range(1, 301))])
+    past = list(customers(range(1, 401)))
+    given = [row[:-1] if row[0] % 4 == 0 else row for row in past]
+    save(folder / "customers.xlsx", [(*COLUMNS, "churned"), *given])
     save(folder / "current.xlsx", [COLUMNS, *(row[:-1] for row in current)])
 
-    trained, checked, _, _, explained = run_page("docs/start.md", folder)
+    _, _, checked, trained, _, explained = run_page("docs/start.md", folder)
 
+    header, *rows = load_workbook(folder / "filled.xlsx").active.values
+    assert header == (*COLUMNS, "churned", "probability"), header
+    assert sum(row[5] is not None for row in rows) >= 80
+    assert sum(ours[4] not in (None, theirs[4]) for ours, theirs in zip(rows, past, strict=True)) <= 5
+    _, *rows = load_workbook(folder / "doubtful.xlsx").active.values
+    assert rows and all(row[4] != row[5] for row in rows)
     assert re.search(r"plan +categorical\ntenure +gaussian\n.*\nid +left out", trained), trained
-    assert "majority-class baseline" in checked, checked
+    assert checked.startswith("The model is right on"), checked
     assert "yes,tenure,3," in explained and "column,importance\ntenure," in explained, explained
     header, *rows = load_workbook(folder / "predictions.xlsx").active.values
-    assert header == (*COLUMNS, "prediction", "probability"), header
+    assert header == (*COLUMNS, "prediction", "probability", "reason_1", "reason_2"), header
     assert [int(row[0]) for row in rows] == [row[0] for row in current]
     assert sum(ours[4] == theirs[4] for ours, theirs in zip(rows, current, strict=True)) >= 90
 
