@@ -1,10 +1,10 @@
 """What `train` adds on a terminal: the model's accuracy, if that is quickly measured."""
 
 import signal
+import sys
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from sqlnb.core.errors import SqlnbError
@@ -30,23 +30,27 @@ def quick_estimate(
     allowed = max(SECONDS, SHARE * trained_in)
     if learned and samples.LEARNED_FOLDS * trained_in > allowed:
         return None
-    with suppress(SqlnbError, KeyboardInterrupt), warnings.catch_warnings(action="ignore"), _within(allowed):
-        return samples.estimate(model._handle, Input(**rows))
+    over = threading.Event()
+    timer = threading.Thread(target=_interrupt, args=(threading.get_ident(), allowed, over), daemon=True)
+    try:
+        with suppress(SqlnbError, KeyboardInterrupt), warnings.catch_warnings(action="ignore"):
+            timer.start()
+            try:
+                return samples.estimate(model._handle, Input(**rows))
+            finally:
+                over.set()
+                timer.join()
+    finally:
+        # Ctrl-C may have come just before the first.
+        over.set()
     return None
 
 
-@contextmanager
-def _within(seconds: float) -> Iterator[None]:
-    """Press Ctrl-C after so long, since every engine stops its query for that."""
-    main = threading.get_ident()
-    timer = (
-        threading.Timer(seconds, signal.pthread_kill, [main, signal.SIGINT])
-        if hasattr(signal, "pthread_kill")
-        else threading.Timer(seconds, signal.raise_signal, [signal.SIGINT])
-    )
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        timer.join()
+def _interrupt(thread: int, seconds: float, over: threading.Event) -> None:
+    """Press Ctrl-C after so long, since every engine stops its query for that. Python may drop one, so keep on."""
+    while not over.wait(seconds):
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)
+        else:
+            signal.pthread_kill(thread, signal.SIGINT)
+        seconds = 0.5

@@ -86,7 +86,7 @@ def test_bins_are_in_order_and_in_words(ages, words):
     rows = pd.DataFrame({"age": ages * 40, "label": list("baab") * 40})
     model = sqlnb.train(rows, binned="age")
     written = Page(model.report(data=rows)).written
-    assert written[written.index(words[0]) :: 2][:3] == words
+    assert [text for text in written if text in words] == words
     assert {one.value for some in model.telling(by_column=True).values() for one in some} == {*words}
 
 

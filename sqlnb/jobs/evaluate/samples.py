@@ -55,16 +55,18 @@ def sample_sql(source: Source, rate: float) -> Sql:
 
 @contextmanager
 def _sampled(source: Source, names: list[str], rate: float) -> Iterator[Source]:
-    if rate >= 1:
+    """Other engines take far longer than DuckDB to score by several models at once. But lists cannot be fetched."""
+    local, lists = source.db.dialect.local_tables, any(source.types[x].family is Family.LIST for x in names)
+    if rate >= 1 and (local or lists):
         yield source
-    elif source.db.dialect.local_tables:
+    elif local:
         with source.db.scratch(sample_sql(source, rate), NEAR) as table:
             yield replace(source, relation=table, table=None, volatile=True)
     else:
         columns = list(source.read(dict.fromkeys(names)).values())
         families = [Family.FLOAT if c.reading is Reading.NUMBER else Family.TEXT for c in columns]
         cells = [c.double if c.reading is Reading.NUMBER else c.text for c in columns]
-        relation = Sql(f"({sample_sql(source, rate)})")
+        relation = Sql(f"({sample_sql(source, min(rate, 1))})")
         fetched = source.db.select(cells, relation)
         with connect(":memory:").session() as db:
             literal = db.dialect.rows({f"x{i}": family for i, family in enumerate(families)}, fetched)
