@@ -24,17 +24,21 @@ from tables import generated
 
 import sqlnb
 
-TABLES = {"20 strings": ["string"] * 20, "20 doubles": ["double"] * 20, "20 mixed": ["string", "double"] * 10}
+#: Each model's columns, and whether it is of --auto.
+MODELS = {
+    "20 strings": (["string"] * 20, False),
+    "20 doubles": (["double"] * 20, False),
+    "10 of each, `--auto`": (["string", "double"] * 10, True),
+}
 #: The rows that `truth` asks about, and how many other rows lend each of them a cell.
 ASKED, DRAWS = 300, 40
 
 
 def models(box, rows):
-    for name, kinds in TABLES.items():
+    for name, (kinds, auto) in MODELS.items():
         box.fill("t", generated(rows, kinds, classes=2))
-        for auto in (False, True):
-            model = sqlnb.train(box.db, table="t", model="m", exclude="id", auto=auto, replace=True)
-            yield f"{box.engine}, {name}{', `--auto`' * auto}", model
+        model = sqlnb.train(box.db, table="t", model="m", exclude="id", auto=auto, replace=True)
+        yield f"{box.engine}, {name}", model
 
 
 def reasons(box, options):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sqlnb.model import Model
 
 #: It may take this share of the training's time, or else this many seconds. Stopping it takes a little more.
-SHARE, SECONDS = 0.18, 0.85
+SHARE, SECONDS = 0.18, 0.8
 
 
 def quick_estimate(

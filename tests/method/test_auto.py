@@ -375,13 +375,9 @@ def test_the_command_line_suggests_auto_and_shows_its_weights(cli):
 def test_no_term_has_two_forms_of_one_column():
     """Whole numbers are tried both as categories and in bins."""
     rng = random.Random(0)
-    cells = [(rng.randrange(12), rng.randrange(9), rng.randrange(5)) for _ in range(3000)]
-    rows = pd.DataFrame(
-        [(a, b, c, rng.random() * 20 < a % 3 * b + c) for a, b, c in cells], columns=[*"abc", "y"]
-    )
-    terms = [
-        re.findall("[abc]\\b", name) for name in sqlnb.train(rows, auto=True).features if "(" not in name
-    ]
+    cells = [(rng.randrange(80), rng.randrange(80)) for _ in range(3000)]
+    rows = pd.DataFrame([(a, b, rng.random() * 4 < a % 2 + 2 * (a > b)) for a, b in cells], columns=[*"aby"])
+    terms = [re.findall("[ab]\\b", name) for name in sqlnb.train(rows, auto=True).features if "(" not in name]
     assert max(map(len, terms)) > 1 and all(len({*columns}) == len(columns) for columns in terms)
 
 

@@ -18,7 +18,7 @@ from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision
 
 #: The sample has at most about this many rows, and this many rows times columns times classes.
-SAMPLE_ROWS, SAMPLE_WORK = 20_000, 20_000_000
+SAMPLE_ROWS, SAMPLE_WORK = 10_000, 20_000_000
 #: That many cells may be fetched from an engine that cannot hold a sample still.
 _FETCHED_CELLS = 50_000
 #: There are fewer folds where each has a search for terms, which takes as long as the training did.
