@@ -6,7 +6,8 @@ SELECT r.*
 FROM (
 {{ d.union(predictions) }}
 ) AS r
-WHERE r.w > 0 AND {{ d.as_text("r.actual" | sql) }} <> r.prediction
+{# As two conditions, one would be pushed into sqlnb_dealt, which Spark fails to plan. #}
+WHERE COALESCE(CASE WHEN r.w > 0 THEN {{ d.as_text("r.actual" | sql) }} END, r.prediction) <> r.prediction
 {% endset %}
 {% include "evaluate/scored.sql" %}
 
