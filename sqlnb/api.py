@@ -109,6 +109,10 @@ def fill(
         ":memory:" if db is None and isinstance(model, Model) else db, keywords
     )
     filling = Filling(rows, Output(min_probability=min_probability), into, output, format, replace)
+    if options.live or (store is not None and model is None):
+        raise SqlnbError(
+            "fill stores no model.", "Leave out --live and --store, or train one and give --model."
+        )
     if model is None:
         return filling.by_training(Databases.of(db), options)
     loaded = model if isinstance(model, Model) else load(db, model, store=store)

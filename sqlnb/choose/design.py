@@ -6,8 +6,12 @@ from dataclasses import dataclass, replace
 from sqlnb.choose.features import Features
 from sqlnb.choose.makers import make_terms
 from sqlnb.choose.profile import Guess, profile
+from sqlnb.core.chunks import chunked
+from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.options import Options
+from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.derived import TimePart
@@ -15,6 +19,7 @@ from sqlnb.method.kinds import Binned, Combination
 from sqlnb.method.own_types import own_types_of
 from sqlnb.method.priors import parse_priors
 from sqlnb.method.spec import Spec
+from sqlnb.method.summary import check_priors
 
 TARGET_NAMES = ("label", "class", "target", "y")
 _WHOLE = re.compile(r"-?\d+(\.0*)?")
@@ -78,6 +83,11 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
     if own_types := own_types_of(spec.terms, rows.columns):
         spec = replace(spec, own_types=own_types)
         rows = replace(rows, columns={name: spec.as_written(name, x) for name, x in rows.columns.items()})
+    if options.auto and not isinstance(spec.priors, str):
+        # Before the search. The rows of one fold may lack a class, so that is left for later.
+        labels = sorted(x for x, _ in rows.ask("commonest", {Sql("x"): rows.label.text}, limit=MAX_CLASSES))
+        if not spec.priors.keys() >= set(labels):
+            check_priors(spec, labels)
     if not (options.auto and search):
         return Design(_with_whole(spec, rows), rows, frozenset(found.guessed), features)
     from sqlnb.choose.auto.tuning import tune
@@ -96,12 +106,24 @@ def _with_whole(spec: Spec, rows: Labelled) -> Spec:
     binned.update(
         axis.column for term in spec.of_kind(Combination).values() for axis in term.axes if axis.cuts
     )
-    whole = [
+    columns = {
+        name: rows.columns[name].as_reading(Reading.NUMBER) for name in spec.readings if name in binned
+    }
+    whole = {name for name, column in columns.items() if column.type.family is Family.INTEGER}
+    # A data frame holds whole numbers as floats if some are missing. All the rows have to bear the sample out.
+    likely = [
         name
-        for name in spec.readings
-        if name in binned and rows.sample[name] and all(map(_WHOLE.fullmatch, map(str, rows.sample[name])))
+        for name in columns
+        if name not in whole and all(map(_WHOLE.fullmatch, map(str, rows.sample[name])))
     ]
-    return replace(spec, whole=tuple(whole))
+    db = rows.source.db
+    for some in chunked(likely, db.dialect.max_joins):
+        tests = [db.expand("is_whole", columns[name].double) for name in some]
+        [found] = db.select(
+            [Sql(f"MAX(CASE WHEN NOT ({x}) THEN 1 END)") for x in tests], rows.source.relation
+        )
+        whole.update(name for name, has_fraction in zip(some, found, strict=True) if not has_fraction)
+    return replace(spec, whole=tuple(name for name in columns if name in whole))
 
 
 def _refuse_tuning(options: Options) -> None:

@@ -22,9 +22,11 @@ def count_guesses(rows: Labelled, name: str) -> int | None:
         return None
     cell = source.read({name: "category"})[name].text
     number = source.db.expand("text_as_double", cell)
-    [(labelled, filled, numbers, least, most)] = rows.ask("guesses", {Sql("cell"): cell, Sql("x"): number})
+    [(labelled, guesses, filled, numbers, least, most)] = rows.ask(
+        "guesses", {Sql("cell"): cell, Sql("x"): number}
+    )
     if not filled:
         return 0
     # A spreadsheet may have rounded it.
-    fits = numbers == filled < labelled and least >= 1 / rows.count_classes() - 0.01 and most <= 1
-    return int(filled) if fits else None
+    possible = numbers == filled and least >= 1 / rows.count_classes() - 0.01 and most <= 1
+    return int(guesses) if possible and 0 < guesses < labelled else None

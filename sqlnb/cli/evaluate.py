@@ -3,7 +3,7 @@
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -16,7 +16,7 @@ import sqlnb
 from sqlnb.cli import options as o
 from sqlnb.cli.terminal import as_table, end_progress, note, print_rows, print_table, say
 from sqlnb.cli.train import ModelOptions
-from sqlnb.core.errors import listing
+from sqlnb.core.errors import SqlnbError, listing
 from sqlnb.core.options import Options
 
 if TYPE_CHECKING:
@@ -70,7 +70,8 @@ def evaluate(
         float | None, Option(metavar="R", help="Find the highest threshold with this recall.")
     ] = None,
     format: Annotated[
-        Shown | None, Option("--format", help="Without it, only the worst classes are listed.")
+        Shown | None,
+        Option("--format", help="Every class as a table, or all as JSON. Default: the ten worst classes."),
     ] = None,
     models: Annotated[
         list[str] | None, Option("--model", metavar="NAME", help="The model. Repeat it to compare several.")
@@ -97,11 +98,17 @@ def evaluate(
         note(f"Wrote {mistakes}.")
     each = {"": found} if isinstance(found, sqlnb.Evaluation) else found.evaluations
     chosen = {name: dict[str, Any]() for name in each}
-    for name, one in each.items():
-        if accuracy:
-            chosen[name]["min_probability"] = one.min_probability(accuracy=accuracy)
-        if aimed:
-            chosen[name]["threshold"] = one.threshold(precision=precision, recall=recall)
+    try:
+        for name, one in each.items():
+            if accuracy:
+                chosen[name]["min_probability"] = one.min_probability(accuracy=accuracy)
+            if aimed:
+                chosen[name]["threshold"] = one.threshold(precision=precision, recall=recall)
+    except SqlnbError:
+        # An aim that is out of reach leaves the rest worth reading.
+        if format is not Shown.JSON:
+            _print(found, each, chosen, format)
+        raise
     if format is Shown.JSON:
         plain = found.to_dict()
         for name, answers in chosen.items():
@@ -110,10 +117,19 @@ def evaluate(
             )
         end_progress()
         print(json.dumps(plain, default=str))
-        return
+    else:
+        _print(found, each, chosen, format)
+
+
+def _print(
+    found: "Evaluation | Comparison",
+    each: Mapping[str, "Evaluation"],
+    chosen: Mapping[str, Any],
+    format: Shown | None,
+) -> None:
     for name, one in each.items():
         # The sentence on the surest predictions would pass for the answer.
-        summary = one.summary[:1] if accuracy and one.positive is None else one.summary
+        summary = one.summary[:1] if chosen[name] and one.positive is None else one.summary
         for line in (*summary, *_answers(one, **chosen[name])):
             say(f"{name}: {line}" if name else line)
         say()

@@ -13,6 +13,7 @@ from sqlnb.cli.terminal import as_table, end_progress, note, print_table, say
 
 if TYPE_CHECKING:
     from sqlnb.jobs.predict.result import Result
+    from sqlnb.model import Model
 
 #: The rows that a terminal shows, unless --format asks for them all.
 _SCREENFUL = 100
@@ -39,7 +40,11 @@ def predict(
     replace: o.Replace = False,
     keep: o.Keep = None,
     reasons: Annotated[
-        int, Option(metavar="N", help="Add the N columns or words that speak most for each prediction.")
+        int,
+        Option(
+            metavar="N",
+            help="Add the N cells or words that speak most for the prediction, or for --positive.",
+        ),
     ] = 0,
     decision: o.DecisionOptions,
     format: o.Formatted = None,
@@ -89,7 +94,7 @@ def explain(
     if format is None and as_table(format) and not (into or output) and named.get("file") != "-":
         answers = loaded.predict(**named, keep=[], top=2).fetch(limit=2)[1]
         if len(answers) == 1:
-            _draw(answers[0], loaded.explain(**named, keep=[], terms=terms).fetch()[1], terms)
+            _draw(answers[0], loaded.explain(**named, keep=[], terms=terms).fetch()[1], terms, loaded)
             return
     target = destination(into, output, format)
     keep = [] if "row" in named and not keep else keep
@@ -128,8 +133,15 @@ def deliver(result: "Result", written_to: str | None, format: o.Format | None) -
             note(f"These are the first {limit} rows. For all of them use --into, --output or --format.")
 
 
-def _draw(answer: Any, contributions: Any, terms: bool) -> None:
+def _draw(answer: Any, contributions: Any, terms: bool, model: "Model") -> None:
     """The evidence for the prediction and against it, measured against the runner-up."""
+    from sqlnb.method.kinds import Binned
+    from sqlnb.method.rollup import SIGNS, in_words, rolled_terms
+
+    spec = model._handle.revision.spec
+    # A column that is rolled up has its cell, and no bin.
+    rolled = {} if terms else rolled_terms(spec)
+    binned = {term.feature: term for n, term in spec.of_kind(Binned).items() if n not in rolled}
     best, probability, second, _ = answer
     contrasts: dict[str, float] = defaultdict(float)
     for label, feature, value, contribution in contributions:
@@ -138,7 +150,7 @@ def _draw(answer: Any, contributions: Any, terms: bool) -> None:
             if feature is None
             else f"{feature} (absent tokens)"
             if value is None
-            else f"{feature} = {value}"
+            else f"{feature} = {in_words(spec, binned[feature], value) if feature in binned else value}"
         )
         contrasts[what] += contribution * ((label == best) - (label == second))
     ranked = sorted(contrasts.items(), key=lambda item: -abs(item[1]))
@@ -160,7 +172,5 @@ def _draw(answer: Any, contributions: Any, terms: bool) -> None:
             say()
             print_table([heading, "evidence", ""], bars[:_BARS])
     if terms:
-        from sqlnb.method.rollup import SIGNS
-
         say()
         say(SIGNS)

@@ -3,14 +3,15 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import Any, Self, TypedDict
 
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
 from sqlnb.core.options import Names, split_names
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
 from sqlnb.engines.session import MODEL_MARK, DbObject, Session
 from sqlnb.inputs import frames
@@ -154,6 +155,14 @@ class Source:
 
     def count_rows(self) -> int:
         return int(self.db.select([Sql("COUNT(*)")], self.relation)[0][0])
+
+    def only(self, condition: str) -> Self:
+        """The rows that meet a condition."""
+        select = select_sql(self.db.dialect, [Sql("src.*")], self.relation, where=Sql(condition))
+        position = self.position if self.is_file else self.db.expand("position", False)
+        return replace(
+            self, relation=Sql(f"({select})"), table=None, position=position, volatile=not self.is_file
+        )
 
     def match(self, name: str) -> str:
         return match_column(str(name), self.types, self.description)

@@ -56,15 +56,14 @@ def columns_in_words(spec: Spec) -> tuple[list[str], list[tuple[str, ...]]]:
         return ["column", "kind"], list(spec.features.items())
     kinds = {name: dict[str, None]() for name in spec.inputs}
     others = {name: Counter[str]() for name in spec.inputs}
+    options = {feature.column: feature.option for feature in spec.derived.values()}
     for term in spec.terms:
         axes = {axis.column: axis for axis in term.axes} if isinstance(term, Combination) else {}
         columns = dict.fromkeys(map(spec.input_of, term.readings))
         for name in term.readings:
             kind = term.kind if name not in axes else "categorical" if axes[name].cuts is None else "binned"
-            derived = [
-                feature.option for feature in spec.derived.values() if feature.column == spec.input_of(name)
-            ]
-            kinds[spec.input_of(name)][derived[0] if name in spec.derived else kind] = None
+            column = spec.input_of(name)
+            kinds[column][options[column] if name in spec.derived else kind] = None
         for column in columns:
             others[column].update({other: abs(term.weight) for other in columns if other != column})
     rows: list[tuple[str, ...]] = [

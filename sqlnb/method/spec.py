@@ -46,7 +46,7 @@ class Spec:
     unused: Sequence[str] = ()
     #: The columns that --exclude or --features kept out.
     passed_over: Sequence[str] = ()
-    #: The features with bins whose numbers were whole in the first rows. It changes only how bins are put in words.
+    #: The features with bins whose numbers were all whole in training. It changes only how bins are put in words.
     whole: Sequence[str] = ()
     #: The kinds that the user gave to --auto, by feature.
     named: Mapping[str, str] = field(default_factory=dict)

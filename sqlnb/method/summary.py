@@ -1,6 +1,6 @@
 """A model's counts in brief, and whether they make a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,12 +45,16 @@ def check(spec: Spec, summary: Summary) -> None:
             f"The target {spec.target!r} would have {f'only one class, {labels[0]!r}' if labels else 'no class'}.",
             "A classifier needs rows of at least two classes.",
         )
+    check_priors(spec, labels)
+    check_size(spec, len(labels), sum(size.values for size in summary.terms.values()))
+
+
+def check_priors(spec: Spec, labels: Sequence[str]) -> None:
     if not isinstance(spec.priors, str) and set(spec.priors) != set(labels):
         raise SqlnbError(
             f"The priors name {listing(spec.priors)}, but the classes are {listing(labels)}.",
             "Give --priors one share for each class.",
         )
-    check_size(spec, len(labels), sum(size.values for size in summary.terms.values()))
 
 
 def check_addends(columns: int, classes: int) -> None:

@@ -40,14 +40,16 @@ class Databases:
         else:
             with (
                 self.store.session(write=write_model, create=create) as store,
-                self.reading(rows, write_table=write_table) as db,
+                self.reading(rows, write_table=write_table, create=create) as db,
             ):
                 yield store, db
 
-    def reading(self, rows: Input, *, write_table: bool = False) -> AbstractContextManager[Session]:
+    def reading(
+        self, rows: Input, *, write_table: bool = False, create: bool = False
+    ) -> AbstractContextManager[Session]:
         """The database that reads `rows`, apart from any model."""
         reader = self._reader(rows, write_table)
-        return connect(reader).session(write=True) if write_table else reader.session()
+        return connect(reader).session(write=True, create=create) if write_table else reader.session()
 
     def _reader(self, rows: Input, write_table: bool) -> ReadConnector:
         if rows.outside and write_table and not self.tables.dialect.reads_files:

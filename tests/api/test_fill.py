@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -60,7 +61,7 @@ def test_a_stored_model_is_measured_on_labels_that_it_has_not_counted():
     assert sqlnb.fill(sheet(), model=model).accuracy == pytest.approx(model.evaluate(data=sheet()).accuracy)
     unlabelled = sqlnb.fill(sheet().assign(label=None), model=model)
     assert (unlabelled.filled, unlabelled.accuracy) == (240, None)
-    assert "Too few rows" in unlabelled.summary[1]
+    assert "too few" in unlabelled.summary[1]
     with pytest.raises(SqlnbError, match="its own settings"):
         sqlnb.fill(sheet(), model=model, auto=True)
 
@@ -123,14 +124,16 @@ def test_training_on_a_filled_sheet_counts_the_guesses_and_leaves_their_probabil
     assert "what fill wrote" in model.left_out["probability"]
 
 
-def test_a_second_round_keeps_the_first_ones_guesses(cli, tmp_path):
+def test_a_second_round_keeps_the_first_ones_guesses_and_learns_nothing_from_them(cli, tmp_path):
     sheet().to_csv(tmp_path / "in.csv", index=False)
     cli("fill", "in.csv", "--min-probability", "0.8", "--output", "once.csv")
-    cli("fill", "once.csv", "--output", "twice.csv")
+    said = cli("fill", "once.csv", "--output", "twice.csv").stderr
+    assert "are earlier guesses" in said
+    assert said.splitlines()[-2] == cli("fill", "in.csv", "--output", "all.csv").stderr.splitlines()[-2]
     once, twice = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("once", "twice"))
     assert list(once) == list(twice) and once.label.hasnans
     assert twice[once.label.notna()].equals(once[once.label.notna()])
-    assert list(twice.probability.notna()) == list(twice.id % 3 == 0)
+    pd.testing.assert_frame_equal(twice, pd.read_csv(tmp_path / "all.csv"))
 
 
 @pytest.mark.parametrize("own", [[0.5, 0.9], [None, 0.1, 0.9], [None, 50, 90], [None, "high", "low"]])
@@ -140,6 +143,25 @@ def test_a_users_own_probability_is_a_feature_and_is_never_written_over(own, rec
     assert not [each for each in recwarn if "guess" in str(each.message)]
     with pytest.raises(SqlnbError, match="has one that is not fill's"):
         sqlnb.fill(rows).fetch()
+
+
+def test_a_probability_that_only_the_blank_rows_have_is_the_users_own():
+    rows = sheet()
+    with pytest.raises(SqlnbError, match="has one that is not fill's"):
+        sqlnb.fill(rows.assign(Probability=rows.label.isna().map({True: 0.75})))
+
+
+@pytest.mark.parametrize("job", ["fill", "predict"])
+def test_a_table_is_never_emptied_by_a_query_that_reads_it(box, job):
+    box.create("t", COLUMNS, partly_labelled())
+    model = sqlnb.train(box.db, table="t", **KINDS)
+    run = model.predict if job == "predict" else partial(sqlnb.fill, model=model)
+    run(table="t", into="result", min_probability=0.9)
+    try:
+        run(query=f"SELECT {', '.join(COLUMNS)} FROM result", into="result", replace=True)
+    except SqlnbError as error:
+        assert error.cause == "The input reads 'result'."
+    assert box.sql("SELECT COUNT(*) FROM result") == [(240,)]
 
 
 def test_filling_a_table_again_keeps_a_column_that_was_added_to_it(duck):

@@ -90,6 +90,17 @@ def test_bins_are_in_order_and_in_words(ages, words):
     assert {one.value for some in model.telling(by_column=True).values() for one in some} == {*words}
 
 
+@pytest.mark.parametrize("late", [3.0, 3.25])
+def test_bins_are_of_whole_numbers_only_if_every_row_has_one(box, late):
+    box.create(
+        "t",
+        {"x": "DOUBLE", "label": "VARCHAR"},
+        [*zip([0, 1, 2, 3] * 300, "baab" * 300, strict=True), (late, "b")],
+    )
+    [value] = sqlnb.train(box.db, table="t", binned="x").telling(by_column=True)["a"]
+    assert value.value == ("1 to 2" if late == 3 else "0.5 to under 2.5")
+
+
 def test_two_classes_have_one_curve_and_many_have_the_worst_first():
     two, many = frame(200, ["no", "yes"]), frame(400, [f"class{k}" for k in range(12)])
     legends = [text for text in Page(sqlnb.train(two, **KINDS).report(data=two)).drawn if ": 0." in text]

@@ -118,10 +118,13 @@ def test_it_opens_with_plain_sentences():
         f"The model is right on {(scored.label == scored.prediction).mean():.1%} of the rows. "
         f"Always guessing no is right on {(rows.label == 'no').mean():.1%}."
     )
-    assert why.startswith("yes is the positive class, the one to find, since it is the rarer of the two")
+    assert why.startswith("The positive class, the one to find, is yes, since it is the rarer of the two")
     held = (scored.nlargest(len(rows) // 5, "p_yes").label == "yes").sum() / (rows.label == "yes").sum()
     assert float(re.search(r"holds (.*)%", fifth)[1]) == pytest.approx(100 * held, abs=0.7)
     assert "since --positive names it" in model.evaluate(data=rows, positive="no").summary[1]
+    assert all(
+        "rarer" in one.summary[1] for one in sqlnb.compare([model] * 2, data=rows).evaluations.values()
+    )
     page = model.report(data=rows)
     assert page.index(right) < page.index("<table")
 
@@ -159,3 +162,17 @@ def test_a_mistake_in_the_options_is_refused_before_any_row_is_scored(cli, tmp_p
         "report": "already exists",
     }.items():
         assert message in cli(*command.split(), "t.csv", *judged.split(), status=1).stderr
+
+
+def test_an_aim_out_of_reach_still_gets_the_evaluation_and_one_barely_in_reach_a_warning(cli, tmp_path):
+    frame(200, "abc").to_csv(tmp_path / "t.csv", index=False)
+    failed = cli("evaluate", "t.csv", "--features", "w", "--accuracy", "0.99", status=1)
+    assert failed.stdout.startswith("The model is right on") and "The best is" in failed.stderr
+    assert "rests on only" in cli("evaluate", "t.csv", "--features", "colour", "--accuracy", "0.99").stderr
+
+
+def test_priors_for_other_classes_are_refused_before_a_search(monkeypatch):
+    monkeypatch.delattr("sqlnb.choose.auto.tuning.tune")
+    for job in (sqlnb.train, sqlnb.cross_validate):
+        with pytest.raises(SqlnbError, match="priors"):
+            job(frame(60, "ab"), auto=True, priors="A=0.5,z=0.5")

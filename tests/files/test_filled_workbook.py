@@ -1,12 +1,13 @@
 """From xlsx to xlsx, `fill` gives the same workbook with the blank labels written in and tinted."""
 
 import re
+from datetime import datetime
 from zipfile import ZipFile
 
 import openpyxl
 import pytest
 from openpyxl.chart import BarChart, Reference
-from openpyxl.styles import Font
+from openpyxl.styles import Font, Protection
 from openpyxl.worksheet.table import Table
 
 import sqlnb
@@ -17,6 +18,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")
 #: The data's rows. The sheet has an empty one among them.
 LINES = [line for line in range(4, 45) if line != 20]
 BLANK = [line for line in LINES if line % 5 == 0]
+DAYS = datetime(2024, 1, 5), datetime(2024, 2, 1)
 
 
 def workbook(labels=("no", "=yes <&>")):
@@ -73,7 +75,7 @@ def filled(tmp_path, book, change=with_values, **options):
 
 
 @pytest.mark.parametrize("change", [with_values, with_prefixes])
-@pytest.mark.parametrize("labels", [("no", "=yes <&>"), (0, 1), (False, True), (0.5, 1.5)])
+@pytest.mark.parametrize("labels", [("no", "=yes <&>"), (0, 1), (False, True), (0.5, 1.5), ("1", "2"), DAYS])
 def test_only_the_blank_labels_and_their_probabilities_change(tmp_path, labels, change):
     new, old = filled(tmp_path, workbook(labels), change)["Rows"], workbook(labels)["Rows"]
     changed = {c.coordinate for row in new.rows for c in row if c.value != old[c.coordinate].value}
@@ -100,14 +102,35 @@ def test_the_chart_and_all_other_parts_are_copied_as_they_are(tmp_path):
 
 def test_no_formula_that_reads_the_labels_keeps_an_old_value_and_the_data_keep_theirs(tmp_path):
     book = workbook()
-    book["Rows"]["E4"] = '=IF($C4="no",1,2)'
-    filled(tmp_path, book)
+    formulas = {
+        "B2": ("=COUNTA(Rows!D:D)", 7),
+        "C1": ("=B1*2", None),
+        "D1": ('=COUNTIF(Data[label],"no")', None),
+        "Rows!E4": ('=IF($C4="no",1,2)', None),
+        "Rows!E6": ("=VLOOKUP(B6,Sheet!$F$1:$G$2,2,0)*Rate", 7),
+        "Rows!E7": ("=Sheet!D1", None),
+        "Rows!E8": ('="C4"&D8', 7),
+    }
+
+    def cell(book, at):
+        return book["Rows" if "!" in at else "Sheet"][at.rpartition("!")[2]]
+
+    for at, (text, _) in formulas.items():
+        cell(book, at).value = text
+    book["Rows"]["E9"], book["Rows"]["E11"] = "=C9", "=C11"
+
+    def sharing(text):
+        text = with_values(text).replace("<f>C9</f>", '<f t="shared" si="0" ref="E9:E11">C9</f>')
+        return text.replace("<f>C11</f>", '<f t="shared" si="0"/>')
+
+    filled(tmp_path, book, sharing)
     values = openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=True)
-    assert [values.active["B1"].value, values["Rows"]["E4"].value, values["Rows"]["E5"].value] == [
-        None,
-        None,
-        7,
-    ]
+    expected = {at: value for at, (_, value) in formulas.items()} | {
+        "B1": None,
+        "Rows!E11": None,
+        "Rows!E5": 7,
+    }
+    assert {at: cell(values, at).value for at in expected} == expected
     with pytest.warns(SqlnbWarning, match=f"In {len(BLANK)} rows, the label is a model's own guess"):
         model = sqlnb.train(file=tmp_path / "out.xlsx", target="label")
     assert sum(model.class_counts.values()) == len(LINES) and "double" in model.features
@@ -134,3 +157,28 @@ def test_a_cell_that_only_looks_blank_is_never_written_over(tmp_path, message):
     with pytest.raises(SqlnbError, match=f"Cell C10 of sheet 'Rows' is to be filled, but it {message}"):
         filled(tmp_path, book, str)
     assert [path.name for path in tmp_path.iterdir()] == ["in.xlsx"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"B45": "Mean", "D45": "=AVERAGE(D4:D44)"},
+        {"B45": "Mean", "D45": "=SUBTOTAL(101,Data[amount])"},
+        {"B45": None, "D45": None, "B46": "Source: the shop", "B47": "All rights reserved"},
+    ],
+)
+def test_totals_and_footnotes_get_no_label(tmp_path, cells):
+    book = workbook()
+    for at, value in cells.items():
+        book["Rows"][at] = value
+    with pytest.warns(SqlnbWarning, match="hold totals or notes"):
+        sheet = filled(tmp_path, book, features="colour,amount")["Rows"]
+    assert [cell.row for cell in sheet["F"][3:] if cell.value] == BLANK
+
+
+def test_a_new_cell_has_its_columns_style_and_probability_comes_before_a_note(tmp_path):
+    book = workbook()
+    book["Rows"].column_dimensions["C"].protection = Protection(locked=False)
+    book["Rows"]["H6"] = "Ask about this one"
+    sheet = filled(tmp_path, book)["Rows"]
+    assert not sheet["C10"].protection.locked and sheet["F3"].value == "probability"

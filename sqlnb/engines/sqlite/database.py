@@ -185,7 +185,10 @@ class SQLiteDatabase(AlchemyDatabase):
             for column, kind in self._declared(Sql(f"({select})")).items()
         }
         table = self.dialect.table(name)
-        self.drop([replacing] if replacing else [])
+        if replacing:
+            self.drop([replacing])
+            # A query that read the old table must fail now, and not go on to read the new and empty one.
+            self.fetch(Sql(f"EXPLAIN QUERY PLAN {select}"))
         self.execute(self.expand_own("create_marked", table, types, PREDICTION_MARK))
         self.execute(self.expand("insert", table, select))
 

@@ -112,8 +112,8 @@ class Sheet:
 
     path: Path
     title: str
-    #: The sheet's XML file in the workbook's archive.
-    part: str
+    #: Each sheet's XML file in the workbook's archive, by its title.
+    parts: Mapping[str, str]
     #: The header's row, or 0 if there is none, and each data row's.
     header: int
     lines: Sequence[int]

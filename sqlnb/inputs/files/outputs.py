@@ -36,8 +36,7 @@ def output_format(path: Path, format: str | None) -> tuple[str, bool]:
     if chosen not in _FORMATS.values() or (gzipped and chosen in ("parquet", "xlsx")):
         raise SqlnbError(
             f"The name {path.name} does not give a format that sqlnb writes.",
-            "End it in .csv, .tsv, .json or .jsonl (with .gz if you like), or in .parquet or .xlsx; "
-            "or pass --format csv.",
+            "End it in .csv, .tsv, .json or .jsonl (with .gz if you like), or in .parquet or .xlsx.",
         )
     return chosen, gzipped
 

@@ -42,9 +42,8 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
         return f"row {lines[index]} of sheet {sheet.title!r}"
 
     names = header.names + [""] * (written.columns - len(header.names))
-    where = Sheet(
-        file.path, sheet.title, sheet._worksheet_path, 0 if options.no_header else header.line, lines
-    )
+    parts = {each.title: each._worksheet_path for each in book.worksheets}
+    where = Sheet(file.path, sheet.title, parts, 0 if options.no_header else header.line, lines)
     return Part(
         file, parquet, names, locate, by_hand=True, real=written.real, mixed=written.mixed, sheet=where
     )

@@ -1,6 +1,7 @@
 """Several models on the same rows, and how sure their differences are."""
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from statistics import pvariance
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.errors import SqlnbError, SqlnbWarning, listing
 from sqlnb.inputs.source import Input
 from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.folds import BLOCKS, Split
@@ -90,6 +91,10 @@ def compare(
     if len(targets := {handle.revision.spec.target.lower() for handle in handles}) > 1:
         raise SqlnbError(f"The models predict {listing(sorted(targets))}.", "Compare models of one target.")
     check_rereadable(rows, "A comparison")
+    for handle in handles[1:] if split else ():
+        # Refuses missing columns before the first model's long work.
+        with warnings.catch_warnings(action="ignore", category=SqlnbWarning):
+            handle.run(rows, lambda job: list(map(job.source.match, job.revision.spec.inputs)))
     found: dict[str, Evaluation] = {}
     request = replace(request, blocks=True)
     for number, handle in enumerate(handles, 1):
@@ -109,6 +114,7 @@ def compare(
             "Give --weight, or leave that column out with a --query.",
         )
     (_, base), *others = found.items()
+    found = {name: replace(one, _why_positive=base._why_positive) for name, one in found.items()}
     return Comparison(found, {name: _differences(base, other) for name, other in others})
 
 

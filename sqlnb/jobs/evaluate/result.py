@@ -30,6 +30,8 @@ from sqlnb.method.python_values import label_value
 
 #: A wider confusion matrix is shown as a list of its largest errors.
 _WIDEST = 12
+#: The best of many accuracies on fewer rows than this is mostly luck.
+_FEW_KEPT = 100
 
 TITLES = {
     "accuracy": "accuracy",
@@ -111,6 +113,10 @@ class Evaluation(Metrics):
     def min_probability(self, *, accuracy: float) -> MinProbability:
         """The lowest `min_probability` at which the rows that keep a prediction are right this often."""
         if found := metrics.least_probability(self._levels, checked_aim("accuracy", accuracy)):
+            if (kept := found.coverage * self.rows) < _FEW_KEPT and found.coverage < 0.5 and not self.weight:
+                warn(
+                    f"That accuracy rests on only {counted(round(kept), 'row')}, so may not hold on new ones."
+                )
             return found
         best = max(self._levels, key=lambda point: (point.precision, point.flagged))
         raise SqlnbError(

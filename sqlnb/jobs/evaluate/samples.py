@@ -38,8 +38,7 @@ def estimate_on(source: Source, revision: Revision) -> Evaluation:
     names = [name for name in source.types if name in used]
     if revision.summary.parts.get("skipped"):
         label = source.read({spec.target: "label"})[spec.target].text
-        labelled = select_sql(db.dialect, [Sql("src.*")], source.relation, where=Sql(f"{label} IS NOT NULL"))
-        source = replace(source, relation=Sql(f"({labelled})"), table=None, volatile=not source.is_file)
+        source = source.only(f"{label} IS NOT NULL")
     most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * len(revision.labels)))
     most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
     with _sampled(source, names, most / source.count_rows()) as sample:

@@ -26,11 +26,14 @@ def percent(share: float) -> str:
 
 def _positive(found: "Evaluation") -> list[str]:
     label = found.positive
-    why = f"{label} is the positive class, the one to find, since {found._why_positive}."
+    why = f"The positive class, the one to find, is {label}, since {found._why_positive}."
     if not (points := found._curve(label)):
         return [why]
     held = percent(metrics.recall_at(points, 0.2))
-    return [why, f"The fifth of the rows that are likeliest to be {label} holds {held} of all that are."]
+    return [
+        why,
+        f"Ranked by their probability of {label}, the top fifth of the rows holds {held} of all the {label} rows.",
+    ]
 
 
 def _surest(found: "Evaluation") -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sqlnb.choose.guesses import PROBABILITY, count_guesses, probability_column
+from sqlnb.choose.guesses import PROBABILITY, probability_column
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import select_sql
@@ -30,16 +30,10 @@ class Blanks:
     def _prepared(self) -> tuple[Parameters, Unscored]:
         return prepared(self.job, set())
 
-    @cached_property
+    @property
     def probability(self) -> str:
         """The column's name. That of an earlier `fill` is used again."""
-        source = self.job.source
-        if (name := probability_column(source)) and count_guesses(self.rows, name) is None:
-            raise SqlnbError(
-                f"fill adds a column {PROBABILITY!r}, and {source.description} has one that is not fill's.",
-                "Rename that column.",
-            )
-        return name or PROBABILITY
+        return probability_column(self.job.source) or PROBABILITY
 
     def _scored(self, kept: Mapping[str, Sql], *, typed: bool) -> Sql:
         model, rows = self._prepared

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TextIO
 
 from sqlnb.choose.design import target_of
+from sqlnb.choose.guesses import PROBABILITY, count_guesses, probability_column
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError, SqlnbWarning, listing
+from sqlnb.core.errors import SqlnbError, SqlnbWarning, counted, listing, warn
 from sqlnb.core.options import Options
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.files import check_rows_file
@@ -66,60 +67,51 @@ class Filling:
 
     def by_training(self, databases: Databases, options: Options) -> Filled:
         apart, rows = Databases(databases.tables, connect(":memory:")), self.rows
-        if self.into is not None and rows.outside and databases.tables.dialect.reads_files:
-            with connect(databases.tables).session(write=True, create=True):
-                pass
+        into = self.into is not None
         with (
-            apart.sessions(rows, write_model=True, write_table=self.into is not None) as (store, db),
+            apart.sessions(rows, write_model=True, write_table=into, create=rows.outside) as (store, db),
             open_for_training(db, rows, options) as source,
         ):
             target = target_of(source, options)
             labelled = Labelled(source, source.read({target: "label"})[target], None, {})
-            self._check(labelled, learning=True)
-            revision = train_on(source, store, rows, replace(options, live=False), None, replace=False)
+            self._check(labelled)
+            _check_classes(given := _given(labelled))
+            revision = train_on(given.source, store, rows, replace(options, live=False), None, replace=False)
             for_model = check_derived(replace(source, spec=revision.spec), revision.spec)
             job = Job(store, revision, for_model)
-            found = _measured(lambda: samples.estimate_on(source, revision))
+            found = _measured(lambda: samples.estimate_on(given.source, revision))
             return self._filled(Handle(apart, revision), Blanks(job, labelled, self.decision), found)
 
     def by_model(self, handle: Handle) -> Filled:
         def work(job: Job) -> Filled:
             blanks = self._blanks(job)
-            self._check(blanks.rows, learning=False)
-            return self._filled(handle, blanks, _measured(lambda: _judged(job)))
+            self._check(blanks.rows)
+            given = replace(job, source=_given(blanks.rows).source)
+            return self._filled(handle, blanks, _measured(lambda: _judged(given)))
 
         return handle.run(self.rows, work, write_table=self.into is not None)
 
     def _blanks(self, job: Job) -> Blanks:
         return Blanks(job, Labelled(job.source, label_of(job), None, {}), self.decision)
 
-    def _check(self, rows: Labelled, *, learning: bool) -> None:
+    def _check(self, rows: Labelled) -> None:
         source, target = rows.source, rows.label.name
         if self.into is not None:
             claimed(source, self.into, replace=self.replace)
         if isinstance(self.output, str | os.PathLike):
             check_rows_file(Path(self.output), self.format, self.replace, source.paths)
-        labels = labels_of(rows) if not rows.empty and rows.count_classes() else []
-        if not source.db.select(
-            [Sql("1")], source.relation, where=Sql(f"{rows.label.text} IS NULL"), limit=1
-        ):
-            marks = list(filter(is_placeholder, labels))
-            raise SqlnbError(
-                f"Every row of {source.description} has a label in {target!r}, so there is nothing to fill.",
-                f"If {listing(marks)} stands for no label, empty those cells."
-                if marks
-                else "Empty the cells that are to be filled, or check that this is the right --target.",
-            )
-        if learning and len(labels) < 2:
-            cause = (
-                f"Every label in {target!r} is {labels[0]!r}"
-                if labels
-                else f"No row has a label in {target!r}"
-            )
-            raise SqlnbError(
-                f"{cause}, and fill needs examples of at least two classes to learn from.",
-                "Label some rows of each class, and run it again.",
-            )
+        if source.db.select([Sql("1")], source.relation, where=Sql(f"{rows.label.text} IS NULL"), limit=1):
+            return
+        if not (labels := _labels(rows)):
+            raise SqlnbError(f"There are no rows in {source.description}.", "Check the export or query.")
+        marks = [label for label in labels if is_placeholder(label) or not label.strip()]
+        blank = "empty those cells" if source.is_file else "make it NULL, as NULLIF does in a --query"
+        raise SqlnbError(
+            f"Every row of {source.description} has a label in {target!r}, so there is nothing to fill.",
+            f"If {listing(marks)} stands for no label, {blank}."
+            if marks
+            else "Empty the cells that are to be filled, or check that this is the right --target.",
+        )
 
     def _filled(self, handle: Handle, blanks: Blanks, found: Evaluation | None) -> Filled:
         source = blanks.job.source
@@ -138,6 +130,41 @@ class Filling:
         result = later if self.into is None else later._reading(self.into)
         return Filled(
             result, blanks.rows.label.name, int(blank), int(filled), self.decision.min_probability, found
+        )
+
+
+def _given(rows: Labelled) -> Labelled:
+    """Less the rows whose labels an earlier `fill` guessed. They would teach nothing, and flatter the accuracy."""
+    source = rows.source
+    if (name := probability_column(source)) is None:
+        return rows
+    if (guesses := count_guesses(rows, name)) is None:
+        raise SqlnbError(
+            f"fill adds a column {PROBABILITY!r}, and {source.description} has one that is not fill's.",
+            "Rename that column, or delete it.",
+        )
+    if guesses:
+        warn(
+            f"The labels of {counted(guesses, 'row')} are earlier guesses. They are kept, but not learned from. "
+            f"Empty the {name!r} of each one that you have checked."
+        )
+    return replace(rows, source=source.only(f"{source.read({name: 'category'})[name].text} IS NULL"))
+
+
+def _labels(rows: Labelled) -> list[str]:
+    """Too many are refused before they are listed."""
+    return labels_of(rows) if not rows.empty and rows.count_classes() else []
+
+
+def _check_classes(rows: Labelled) -> None:
+    if len(labels := _labels(rows)) < 2:
+        target = rows.label.name
+        cause = (
+            f"Every label in {target!r} is {labels[0]!r}" if labels else f"No row has a label in {target!r}"
+        )
+        raise SqlnbError(
+            f"{cause}, and fill needs examples of at least two classes to learn from.",
+            "Label some rows of each class, and run it again.",
         )
 
 

@@ -24,7 +24,7 @@ class Filled(Result):
         self.filled, self.left_blank = filled, blank - filled
         #: The share of the filled rows that are expected to be right. None if no labelled row can tell.
         self.accuracy: float | None = None
-        self._tested, self._held_out = 0.0, bool(found and found.folds)
+        self._tested, self._found = 0.0, found
         if found and (as_sure := [point for point in found._levels if point.threshold >= self._least]):
             self.accuracy, self._tested = as_sure[-1].precision, as_sure[-1].flagged * found.rows
 
@@ -34,20 +34,23 @@ class Filled(Result):
         lines = [f"Filled {self._target!r} in {counted(self.filled, 'row')}."]
         if self.left_blank:
             lines[0] += f" Left {self.left_blank:,} blank, where no label had a probability of {self._least}."
-        if self.filled and self.accuracy is None:
-            lines.append("Too few rows have a label to tell how often the new ones are right.")
-        elif self.filled and self.accuracy is not None:
-            rows = counted(round(self._tested), "labelled row")
-            rows += " of which it is as sure" * bool(self._least)
-            how = (
-                "each predicted from the others"
-                if self._held_out
-                else "unless the model has learned from them"
-            )
-            lines.append(
-                f"Expect about {percent(self.accuracy)} to be right. That is its accuracy on {rows}, {how}."
-            )
-        return lines
+        return [*lines, self._expected()] if self.filled else lines
+
+    def _expected(self) -> str:
+        if self._found is None or self.accuracy is None:
+            return "The labelled rows are too few, or too alike, to tell how often the new labels are right."
+        share = percent(self.accuracy) if self.accuracy > 0.985 else f"{self.accuracy:.0%}"
+        weight, sure = self._found.weight, " that reach that probability" * bool(self._least)
+        rows = "the labelled rows" if weight else counted(round(self._tested), "labelled row")
+        how = (
+            "each predicted from the others"
+            if self._found.folds
+            else "unless the model has learned from them"
+        )
+        return (
+            f"Expect about {share} to be right{f', counting each by its {weight!r}' if weight else ''}. "
+            f"That is its accuracy on {rows}{sure}, {how}."
+        )
 
     def __repr__(self) -> str:
         return f"<sqlnb.Filled: {' '.join(self.summary)}>"

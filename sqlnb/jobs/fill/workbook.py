@@ -1,14 +1,21 @@
 """From a workbook to the same workbook with its labels filled in."""
 
+from collections.abc import Collection
+from itertools import count, takewhile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import warn
 from sqlnb.inputs.file_source import FileSource
 from sqlnb.inputs.files.file import Sheet
 from sqlnb.inputs.files.outputs import replacing
 from sqlnb.inputs.source import Source
 from sqlnb.jobs.fill.blanks import Blanks
 from sqlnb.method.python_values import label_value
+
+if TYPE_CHECKING:
+    from sqlnb.inputs.files.editing import Cells
 
 
 def sheet_to_fill(source: Source, output: Path) -> Sheet | None:
@@ -23,18 +30,38 @@ def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> 
 
     source, spec, target = blanks.job.source, blanks.job.revision.spec, blanks.rows.label.name
     column, is_new = sheet.columns[target], blanks.probability not in sheet.columns
-    beside = max(sheet.columns.values()) + 1 if is_new else sheet.columns[blanks.probability]
-    guesses = source.db.fetch(
+    free = next(other for other in count(column) if other not in sheet.columns.values())
+    beside, lines = sheet.columns.get(blanks.probability, free), sheet.lines
+    found = source.db.fetch(
         blanks.guesses([Sql(f"src.{x}") for x in ("ordinal", "prediction", "probability")])
     )
+    guesses = {lines[index]: guess for index, *guess in found}
+    context = {"source": source.relation, "label": blanks.rows.label.text, "cell": source.kept(target)}
+    examples = {
+        label: lines[i] for label, i in source.db.query("fill/examples", position=source.position, **context)
+    }
     with replacing(output, replace, source.paths) as draft, edited(sheet, draft) as cells:
+        notes = _footnotes(cells, sheet, guesses) if len(spec.inputs) > 1 else []
+        if passed := sorted({*notes, *(line for line in guesses if cells.is_summary(line, column))}):
+            warn(f"These rows hold totals or notes, and get no label: {', '.join(map(str, passed[:10]))}.")
+        guesses = {line: guesses[line] for line in guesses.keys() - passed}
         cells.outdate_formulas(column, target)
         if is_new:
             cells.add_column(beside, blanks.probability)
-        for index, label, probability in guesses:
+        for line, (label, probability) in sorted(guesses.items()):
             if label is not None:
-                cells.write(sheet.lines[index], column, label_value(label, spec.label), tinted=True)
-                cells.write(sheet.lines[index], beside, probability)
+                cells.write_tinted(line, column, label_value(label, spec.label), examples.get(label))
+                cells.write(line, beside, probability)
             elif not is_new:
-                cells.write(sheet.lines[index], beside, None)
-    return len(guesses), sum(label is not None for _, label, _ in guesses)
+                cells.write(line, beside, None)
+    return len(guesses), sum(label is not None for label, _ in guesses.values())
+
+
+def _footnotes(cells: "Cells", sheet: Sheet, blank: Collection[int]) -> list[int]:
+    """The last rows, if they come after an empty one and have one cell each."""
+    last = list(
+        takewhile(lambda line: line in blank and cells.count_values(line) == 1, reversed(sheet.lines))
+    )
+    while last and last[-1] - 1 in sheet.lines:
+        last.pop()
+    return last

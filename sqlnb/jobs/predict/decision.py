@@ -33,7 +33,7 @@ class Decision:
         if named and self.threshold is None and not self.reasons:
             raise SqlnbError(
                 "--positive names the class that a threshold or reasons are for.",
-                "Give --threshold or --reasons too.",
+                "Give --threshold too, or to predict --reasons.",
             )
         if named or self.threshold is not None:
             positive = positive_label(self.positive, revision.spec, revision.summary.classes)

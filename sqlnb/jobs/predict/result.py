@@ -16,6 +16,7 @@ from sqlnb.core.options import Names
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
 from sqlnb.engines.base import writable
+from sqlnb.engines.errors import MissingObject
 from sqlnb.engines.session import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input, Source
@@ -137,7 +138,12 @@ class Result:
 
         def save(job: Job, target: Name, found: DbObject | None) -> None:
             statement = self._builder(dataclasses.replace(job, view=target if view else None), use)
-            writable(job.source.db).save_prediction(target, statement.sql, view=view, replacing=found)
+            try:
+                writable(job.source.db).save_prediction(target, statement.sql, view=view, replacing=found)
+            except MissingObject as error:
+                if found and job.source.volatile and target.name.lower() in error.cause.lower():
+                    raise SqlnbError(f"The input reads {name!r}.", "Choose another name.") from error
+                raise
 
         return self._store(name, save, replace=replace)
 
@@ -180,7 +186,7 @@ class Result:
         return self._runner.run(self._rows, lambda job: then(job, self._builder(job, use)))
 
     def __repr__(self) -> str:
-        return "<sqlnb.Result: call to_pandas(), to_polars(), to_arrow() or to_dicts(), or read .sql>"
+        return "<sqlnb.Result: call to_pandas(), to_polars(), to_arrow() or to_dicts()>"
 
 
 def claimed(source: Source, name: str, *, replace: bool, lock: bool = False) -> tuple[Name, DbObject | None]:
@@ -191,13 +197,13 @@ def claimed(source: Source, name: str, *, replace: bool, lock: bool = False) -> 
     if lock:
         writable(db).lock(target)
     found = db.find(target)
+    if found and found == source.table:
+        raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
     if found and found.mark != PREDICTION_MARK:
         raise SqlnbError(
             f"{name!r} exists, and was not made by predict.",
             "Choose another name. If it was, and a restore lost its comment, set that to 'sqlnb:prediction'.",
         )
-    if found and found == source.table:
-        raise SqlnbError(f"{name!r} is the input.", "Choose another name.")
     if found and not replace:
         raise SqlnbError(f"{name!r} exists already.", "Pass --replace, or choose another name.")
     return target, found
