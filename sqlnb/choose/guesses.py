@@ -21,12 +21,13 @@ def count_guesses(rows: Labelled, name: str) -> int | None:
     if source.types[name].family not in (*NUMERIC, Family.TEXT, Family.ANY):
         return None
     cell = source.read({name: "category"})[name].text
-    number = source.db.expand("text_as_double", cell)
+    # A spreadsheet may have saved it with a decimal comma.
+    number = source.db.expand("text_as_double", source.db.expand("replace_all", cell, {",": "."}))
     [(labelled, guesses, filled, numbers, least, most)] = rows.ask(
         "guesses", {Sql("cell"): cell, Sql("x"): number}
     )
     if not filled:
         return 0
-    # A spreadsheet may have rounded it.
+    # It may have rounded it too.
     possible = numbers == filled and least >= 1 / rows.count_classes() - 0.01 and most <= 1
     return int(guesses) if possible and 0 < guesses < labelled else None

@@ -124,6 +124,13 @@ def test_training_on_a_filled_sheet_counts_the_guesses_and_leaves_their_probabil
     assert "what fill wrote" in model.left_out["probability"]
 
 
+def test_guesses_are_known_after_a_spreadsheet_has_rounded_them_and_saved_decimal_commas(cli, tmp_path):
+    sqlnb.fill(sheet(), **KINDS).to_pandas().round(2).to_csv(
+        tmp_path / "t.csv", sep=";", decimal=",", index=False
+    )
+    assert "In 80 rows, the label is a model's own guess" in cli("train", "t.csv").stderr
+
+
 def test_a_second_round_keeps_the_first_ones_guesses_and_learns_nothing_from_them(cli, tmp_path):
     sheet().to_csv(tmp_path / "in.csv", index=False)
     cli("fill", "in.csv", "--min-probability", "0.8", "--output", "once.csv")
