@@ -1,5 +1,6 @@
 """From xlsx to xlsx, `fill` gives the same workbook with the blank labels written in and tinted."""
 
+import io
 import re
 from datetime import datetime
 from zipfile import ZipFile
@@ -182,3 +183,21 @@ def test_a_new_cell_has_its_columns_style_and_probability_comes_before_a_note(tm
     book["Rows"]["H6"] = "Ask about this one"
     sheet = filled(tmp_path, book)["Rows"]
     assert not sheet["C10"].protection.locked and sheet["F3"].value == "probability"
+
+
+def test_a_workbook_with_macros_keeps_them_and_the_name_that_excel_needs(tmp_path):
+    book, macros = workbook(), ZipFile(io.BytesIO(), "w")
+    workbook().save(tmp_path / "in.xlsm")
+    with ZipFile(tmp_path / "in.xlsm") as plain:
+        for name in plain.namelist():
+            macros.writestr(name, plain.read(name))
+    macros.writestr("xl/vbaProject.bin", b"the macros")
+    book.vba_archive = macros
+    book.save(tmp_path / "in.xlsm")
+    options = {"file": tmp_path / "in.xlsm", "target": "label", "features": "colour"}
+    with pytest.raises(SqlnbError, match="with macros") as refusal:
+        sqlnb.fill(output=tmp_path / "out.xlsx", **options)
+    assert refusal.value.remedy == "End the name in .xlsm."
+    assert sqlnb.fill(output=tmp_path / "out.xlsm", **options).filled == len(BLANK)
+    with ZipFile(tmp_path / "out.xlsm") as new:
+        assert new.read("xl/vbaProject.bin") == b"the macros"

@@ -30,7 +30,10 @@ from sqlnb.inputs.files.xml_part import XmlPart
 
 _TINT = "FFFFF2CC"
 #: A formula that sums up the cells of one column, given by their range or as a table's.
-_SUMMING = re.compile(r"[A-Z.]+\((?:\d+,)?(?:\$?([A-Z]+)\$?\d+:\$?\1\$?\d+|\w*\[[^@#\[\]]+])\)")
+_SUMMING = re.compile(
+    r"(?:SUM|AVERAGE|MEDIAN|MIN|MAX|COUNTA?|SUBTOTAL)\((?:\d+,)?\$?([A-Z]+)\$?\d+:\$?\1\$?\d+\)"
+    r"|SUBTOTAL\(\d+,\w*\[[^@#\[\]]+]\)"
+)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, SqlnbWarning, counted, listing, warn
 from sqlnb.core.options import Options
 from sqlnb.engines.connect import connect
-from sqlnb.inputs.files import check_rows_file
+from sqlnb.inputs.files import check_file, check_rows_file
 from sqlnb.inputs.files.labels import is_placeholder
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input
@@ -99,7 +99,10 @@ class Filling:
         if self.into is not None:
             claimed(source, self.into, replace=self.replace)
         if isinstance(self.output, str | os.PathLike):
-            check_rows_file(Path(self.output), self.format, self.replace, source.paths)
+            if sheet_to_fill(source, path := Path(self.output)) and not self.format:
+                check_file(path, self.replace, source.paths)
+            else:
+                check_rows_file(path, self.format, self.replace, source.paths)
         if source.db.select([Sql("1")], source.relation, where=Sql(f"{rows.label.text} IS NULL"), limit=1):
             return
         if not (labels := _labels(rows)):

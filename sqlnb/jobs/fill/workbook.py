@@ -4,9 +4,10 @@ from collections.abc import Collection
 from itertools import count, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zipfile import ZipFile
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import warn
+from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.inputs.file_source import FileSource
 from sqlnb.inputs.files.file import Sheet
 from sqlnb.inputs.files.outputs import replacing
@@ -17,11 +18,23 @@ from sqlnb.method.python_values import label_value
 if TYPE_CHECKING:
     from sqlnb.inputs.files.editing import Cells
 
+#: More rows than this are data.
+_MOST_FOOTNOTES = 5
+
 
 def sheet_to_fill(source: Source, output: Path) -> Sheet | None:
     """The sheet that has the rows, if they are to go from one workbook to another."""
-    is_workbook = output.name.lower().endswith(".xlsx")
-    return source.file.sheet if isinstance(source, FileSource) and is_workbook else None
+    sheet = source.file.sheet if isinstance(source, FileSource) else None
+    if sheet is None or output.suffix.lower() not in (".xlsx", ".xlsm"):
+        return None
+    with ZipFile(sheet.path) as archive:
+        has_macros = b"macroEnabled.main" in archive.read("[Content_Types].xml")
+    if output.suffix.lower() != (suffix := ".xlsm" if has_macros else ".xlsx"):
+        raise SqlnbError(
+            f"The workbook is saved {'with' if has_macros else 'without'} macros, so Excel would not open it as {output.name}.",
+            f"End the name in {suffix}.",
+        )
+    return sheet
 
 
 def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> tuple[int, int]:
@@ -59,9 +72,8 @@ def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> 
 
 def _footnotes(cells: "Cells", sheet: Sheet, blank: Collection[int]) -> list[int]:
     """The last rows, if they come after an empty one and have one cell each."""
-    last = list(
-        takewhile(lambda line: line in blank and cells.count_values(line) == 1, reversed(sheet.lines))
-    )
+    lines = sheet.lines[-_MOST_FOOTNOTES:]
+    last = list(takewhile(lambda line: line in blank and cells.count_values(line) == 1, reversed(lines)))
     while last and last[-1] - 1 in sheet.lines:
         last.pop()
     return last
