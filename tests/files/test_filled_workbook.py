@@ -194,6 +194,7 @@ def test_a_workbook_with_macros_keeps_them_and_the_name_that_excel_needs(tmp_pat
     macros.writestr("xl/vbaProject.bin", b"the macros")
     book.vba_archive = macros
     book.save(tmp_path / "in.xlsm")
+    macros.close()
     options = {"file": tmp_path / "in.xlsm", "target": "label", "features": "colour"}
     with pytest.raises(SqlnbError, match="with macros") as refusal:
         sqlnb.fill(output=tmp_path / "out.xlsx", **options)

@@ -168,7 +168,10 @@ class Evaluation(Metrics):
     @property
     def summary(self) -> list[str]:
         """The main findings, in plain sentences."""
-        return sentences.summary(self)
+        overall = sentences.overall(self.accuracy, self.majority, self.baseline)
+        if self.positive is None:
+            return [overall, *sentences.surest(self.accuracy, self._levels)]
+        return [overall, *sentences.positive(self.positive, self._why_positive, self._curve(self.positive))]
 
     @property
     def cautions(self) -> list[str]:

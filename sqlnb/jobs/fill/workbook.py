@@ -31,7 +31,7 @@ def sheet_to_fill(source: Source, output: Path) -> Sheet | None:
         has_macros = b"macroEnabled.main" in archive.read("[Content_Types].xml")
     if output.suffix.lower() != (suffix := ".xlsm" if has_macros else ".xlsx"):
         raise SqlnbError(
-            f"The workbook is saved {'with' if has_macros else 'without'} macros, so Excel would not open it as {output.name}.",
+            f"Excel would not open a workbook {'with' if has_macros else 'without'} macros as {output.name}.",
             f"End the name in {suffix}.",
         )
     return sheet
