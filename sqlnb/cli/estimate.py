@@ -32,6 +32,8 @@ def quick_estimate(
         return None
     over = threading.Event()
     timer = threading.Thread(target=_interrupt, args=(threading.get_ident(), allowed, over), daemon=True)
+    # A shell starts a job in the background with Ctrl-C ignored.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with suppress(SqlnbError, KeyboardInterrupt), warnings.catch_warnings(action="ignore"):
             timer.start()
@@ -43,6 +45,7 @@ def quick_estimate(
     finally:
         # Ctrl-C may have come just before the first.
         over.set()
+        signal.signal(signal.SIGINT, usual)
     return None
 
 

@@ -86,12 +86,14 @@ def test_what_cannot_be_appended_is_refused(duck):
     model = trained(duck)
     model.predict(table="t", view="v")
     model.predict(table="t", into="keyless", keep="plan")
+    duck.sql("CREATE TABLE own AS FROM t")
     for options, said in (
         ({"key": None}, "Name it with --key"),
         ({"append": False}, "--key .* --append"),
         ({"into": None}, "--append .* --into"),
         ({"replace": True}, "--append .* --replace"),
-        ({"into": "t"}, "not made by predict"),
+        ({"into": "t"}, "is the input"),
+        ({"into": "own"}, "not made by predict"),
         ({"into": "v"}, "is a view"),
         ({"into": "keyless"}, "no column 'id' in table 'keyless'"),
     ):
