@@ -35,15 +35,15 @@ class Blanks:
         """The column's name. That of an earlier `fill` is used again."""
         return probability_column(self.job.source) or PROBABILITY
 
-    def _scored(self, kept: Mapping[str, Sql], *, typed: bool) -> Sql:
+    def _scored(self, kept: Mapping[str, Sql]) -> Sql:
         model, rows = self._prepared
         blank = Sql(f"CASE WHEN {self.rows.label.text} IS NULL THEN 1 ELSE 0 END")
-        return predict_sql(model, replace(rows, kept={**kept, "is_blank": blank}), self.output, typed=typed)
+        return predict_sql(model, replace(rows, kept={**kept, "is_blank": blank}), self.output, typed=False)
 
     def guesses(self, columns: list[Sql]) -> Sql:
         """A SELECT over the blank rows `src`, which have a `prediction` as text, its `probability` and any `ordinal`."""
         source = self.job.source
-        scored = self._scored({"ordinal": source.position} if source.is_file else {}, typed=False)
+        scored = self._scored({"ordinal": source.position} if source.is_file else {})
         return select_sql(source.db.dialect, columns, Sql(f"({scored})"), where=Sql("src.is_blank = 1"))
 
     def filled(self, use: Use) -> Statement:
@@ -60,7 +60,7 @@ class Blanks:
         label = source.db.expand("default_collation", Sql("r.prediction"))
         select = source.db.render(
             "fill/filled",
-            prediction=self._scored(kept, typed=False),
+            prediction=self._scored(kept),
             columns=columns,
             target=target,
             label=source.db.expand("label_as", label, kind),

@@ -76,7 +76,7 @@ class Filling:
             labelled = Labelled(source, source.read({target: "label"})[target], None, {})
             self._check(labelled)
             _check_classes(given := _given(labelled))
-            revision = train_on(given.source, store, rows, replace(options, live=False), None, replace=False)
+            revision = train_on(given.source, store, rows, options, None, replace=False)
             for_model = check_derived(replace(source, spec=revision.spec), revision.spec)
             job = Job(store, revision, for_model)
             found = _measured(lambda: samples.estimate_on(given.source, revision))
