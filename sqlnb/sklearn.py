@@ -15,7 +15,7 @@ from sqlnb.api import train
 from sqlnb.core.errors import LeakWarning, SqlnbError, listing, needs
 from sqlnb.core.options import COLUMN_OPTIONS, Hyperparameters, split_names
 from sqlnb.inputs import frames
-from sqlnb.jobs.predict.one import IMPOSSIBLE
+from sqlnb.method.target import IMPOSSIBLE
 from sqlnb.model import Model
 
 try:

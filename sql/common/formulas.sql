@@ -14,11 +14,33 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 {% macro impossible() %}{{ -1e300 | double }}{% endmacro %}
 {% macro shown_log(p) %}CASE WHEN {{ p | sql }} > 0 THEN LN({{ p | sql }}) ELSE {{ impossible() }} END{% endmacro %}
 
-{# The log of a normal density, from the columns of smooth/bases.sql.
+{# The log of a normal density, from the columns of smooth/densities.sql. The difference of two also has a `slope`.
    It is not written as a square: DuckDB gives all squares one hash, and then compares each with every other. #}
-{% macro log_density(x, peak, mean, scale) -%}
-({{ peak }} - ({{ x }} - {{ mean }}) * {{ scale }} * ({{ x }} - {{ mean }}))
+{% macro log_density(x, peak, mean, scale, slope=none) -%}
+{% if slope %}({{ peak }} - ({{ x }} - {{ mean }}) * ({{ scale }} * ({{ x }} - {{ mean }}) - {{ slope }}))
+{%- else %}({{ peak }} - ({{ x }} - {{ mean }}) * {{ scale }} * ({{ x }} - {{ mean }})){% endif %}
 {%- endmacro %}
+
+{# The same from the row `e` of a model's evidence. #}
+{% macro stored_density(model, x) -%}
+{% set fields = [] %}{% for name in model.spec.target_kind.density %}{% do fields.append(("e." ~ name) | sql) %}{% endfor %}
+{{ log_density(x, *fields) }}
+{%- endmacro %}
+
+{# A class's variance, from its `n` values and their `m2`. smooth/gaussians.sql explains it, and has the row `c`. #}
+{% macro variance(n, m2, made_up) -%}
+{% set n, m2, made_up = n | sql, m2 | sql, made_up | sql %}
+{% set rows %}({{ n }} * {{ made_up }}){% endset %}
+{% set least %}c.overall / CASE WHEN {{ rows }} > 1 THEN {{ rows }} * {{ rows }} ELSE 1 END{% endset %}
+CASE
+    WHEN COALESCE({{ n }}, 0) = 0 THEN c.overall
+    WHEN {{ made_up }} > 0 AND {{ m2 }} / {{ n }} < {{ least }} THEN {{ least }}
+    ELSE {{ m2 }} / {{ n }}
+END + {{ 1e-9 | double }} * c.overall
+{%- endmacro %}
+
+{# A constant column has no density. Nor has one that varies only by rounding, or too little to divide by. #}
+{% macro has_density() %}SQRT(g.overall) > {{ 2e-16 | double }} * g.magnitude + {{ 1e-40 | double }}{% endmacro %}
 
 {% macro parabola(x, a, b, c) %}(({{ a }} * {{ x }} + {{ b }}) * {{ x }} + {{ c }}){% endmacro %}
 

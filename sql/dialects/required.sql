@@ -39,6 +39,19 @@
 {# A SELECT of `carry` and `token`, for each item of `list` in each row `r` of `relation`. #}
 {% macro explode(relation, carry, list) %}{% endmacro %}
 
+{# LABELS, for multi-label targets #}
+
+{# A list of what lies between a string's commas. #}
+{% macro split_at_commas(text) %}{% endmacro %}
+{# The different strings that the function `step` makes of a list's items, less the empty ones. Never NULL. #}
+{% macro different_items(list, step) %}{% endmacro %}
+{# A list with one more string, and whether it has a string. #}
+{% macro with_item(list, text) %}{% endmacro %}
+{% macro has_item(list, text) %}{% endmacro %}
+{# Of one row's `items`, those that are `chosen`, by falling `key` and then in their own order, as `gathered` gives them.
+   Each item has one of the `scores`. `chosen` is a function of a score and its position from 0, and `key` of a score. #}
+{% macro ranked_items(items, scores, chosen, key, separator) %}{% endmacro %}
+
 {# DERIVED FEATURES #}
 
 {# The timestamp of the texts 2024-05-01 and 10:30, less `shift` minutes. NULL if there is no such day. #}

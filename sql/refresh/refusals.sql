@@ -50,7 +50,10 @@ WHERE 9 * r.swapped >= r.agreeing
 {% macro _classes(counts) %}(SELECT COUNT(*) AS classes FROM {{ _of_part(counts, "class") }}) AS r{% endmacro %}
 
 {% macro bad_weights(counts) %}SELECT 1 FROM {{ _of_part(counts, "invalid") }}{% endmacro %}
-{% macro too_few_classes(counts) %}SELECT 1 FROM {{ _classes(counts) }} WHERE r.classes < 2{% endmacro %}
+{% macro too_few_classes(counts) -%}
+SELECT 1 FROM (SELECT COUNT(*) AS n FROM {{ counts }} AS c WHERE c.term IS NULL AND c.part IN ('class', 'empty')) AS r
+WHERE r.n < 2
+{%- endmacro %}
 {% macro too_many_classes(counts, most) -%}
 SELECT 1 FROM {{ _classes(counts) }} WHERE r.classes > {{ most }}
 {%- endmacro %}

@@ -1,5 +1,5 @@
 {# For the by-label shape: the rows of evidence that a number in the row `r` scales, and what each adds to its class. #}
-{% from "common/formulas.sql" import log_density, times %}
+{% from "common/formulas.sql" import stored_density, times %}
 {% from "score/values.sql" import added, bases, own_rows %}
 
 {% macro constants(model, terms) -%}
@@ -7,13 +7,13 @@
 {%- endmacro %}
 
 {# `amounts` are pairs of a term and its Amount. The prior has none. #}
-{% macro added_by_constants(field, amounts) -%}
+{% macro added_by_constants(model, field, amounts) -%}
 CASE e.term
 {% for term, amount in amounts %}
     {% set x, constant = amount and ("r." ~ amount.name) | sql, ("e." ~ field) | sql %}
     WHEN {{ term }} THEN {% if not amount %}{{ constant }}
     {% elif not amount.density %}{{ times(x, constant) }}
-    {% elif field == "evidence" %}{{ log_density(x, constant, "e.mean" | sql, "e.scale" | sql) }}
+    {% elif field == "evidence" %}{{ stored_density(model, x) }}
     {% else %}0
     {% endif %}
 {% endfor %}

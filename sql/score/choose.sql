@@ -1,7 +1,24 @@
-{# The softmax and the ranking of softmax.sql and rank.sql, over a row for each class, which has `s.k` and `s.label`.
+{# The softmax and the ranking of decide.sql, over a row for each class, which has `s.k` and `s.label`.
    Each step is some aggregates over those rows, by name, which later steps read as <row>.<name>. The last has, for each
    rank, `choice<rank>` and `probability<rank>`. A choice is -1 where the classes are too few. #}
 {% from "common/formulas.sql" import impossible, reaches, tied_with %}
+
+{% macro first_with(merit, most) %}MIN(CASE WHEN {{ merit }} >= {{ tied_with(most) }} THEN s.k END){% endmacro %}
+
+{# Adds the `steps` that find class<rank>: the one of most `merit` that no earlier rank has. #}
+{% macro next_choice(steps, merit, row, rank) %}
+{% set unchosen -%}
+{% if rank == 1 %}{{ merit }}
+{%- else %}CASE WHEN s.k NOT IN ({{ row }}.class{{ range(1, rank) | join(", " ~ row ~ ".class") }}) THEN {{ merit }} END
+{%- endif %}
+{%- endset %}
+{% set most %}MAX({{ unchosen }}){% endset %}
+{% do steps.append({("most" ~ rank) | sql: most}) %}
+{% do steps.append({("class" ~ rank) | sql: first_with(unchosen, row ~ ".most" ~ rank)}) %}
+{% endmacro %}
+
+{# The FROM clause of the last step. #}
+{% macro in_order(rows, sums) %}{{ rows }}{% endmacro %}
 
 {# Calls its caller with the steps before the last, the last, and a class's probability after them.
    `sums` has a class's score by field. #}
@@ -46,7 +63,6 @@ CASE WHEN s.label <> {{ decision.positive | text }} THEN {{ score }}
     ELSE 2 * {{ impossible() }} END
 {%- else %}{{ score }}{% endif %}
 {%- endmacro %}
-{% macro first_with(merit, most) %}MIN(CASE WHEN {{ merit }} >= {{ tied_with(most) }} THEN s.k END){% endmacro %}
 
 {% set results = {} %}
 {% for rank in range(1, top + 1) %}
@@ -55,14 +71,7 @@ CASE WHEN s.label <> {{ decision.positive | text }} THEN {{ score }}
     {% if likeliest %}
         {% do totals.update({"class1" | sql: first_with(score, row ~ ".best")}) %}
     {% else %}
-        {% set unchosen -%}
-        {% if rank == 1 %}{{ merit(rank) }}
-        {%- else %}CASE WHEN s.k NOT IN ({{ row }}.class{{ range(1, rank) | join(", " ~ row ~ ".class") }})
-            THEN {{ merit(rank) }} END
-        {%- endif %}
-        {%- endset %}
-        {% call step("most" ~ rank) %}MAX({{ unchosen }}){% endcall %}
-        {% call step("class" ~ rank) %}{{ first_with(unchosen, row ~ ".most" ~ rank) }}{% endcall %}
+        {% do next_choice(steps, merit(rank), row, rank) %}
     {% endif %}
     {% set number %}COALESCE(MAX(CASE WHEN s.k = {{ choice }} THEN s.k END), -1){% endset %}
     {% set probability -%}
@@ -74,7 +83,7 @@ CASE WHEN s.label <> {{ decision.positive | text }} THEN {{ score }}
 {% endmacro %}
 
 {# The result's columns for one rank, from that rank's `choice` and `probability`. #}
-{% macro _ranked(model, choice, probability, label_type, decision, names) -%}
+{% macro ranked_columns(model, choice, probability, label_type, decision, names) -%}
 {% set label -%}
 (SELECT c.label FROM {{ model.relation }} AS c WHERE c.part = 'constant' AND c.term = 0 AND c.k = {{ choice }})
 {%- endset %}
@@ -91,7 +100,7 @@ CASE WHEN {{ choice }} >= 0 THEN {{ probability }} END AS {{ names[1] | name }}
 
 {% for prediction in output.predictions %}
     {% set names = [prediction, output.probabilities[loop.index0]] %}
-{{ between(loop, ", ") }}{{
-    _ranked(model, caller("choice" ~ loop.index), caller("probability" ~ loop.index), label_type, decision, names) }}
+{{ between(loop, ", ") }}{{ ranked_columns(
+    model, caller("choice" ~ loop.index), caller("probability" ~ loop.index), label_type, decision, names) }}
 {% endfor %}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {# SELECTs of what adds to each class's score: the carried columns, term, k, value, contribution, zeros.
    They read `model`, and the Values of sqlnb/method/scoring/values.py. #}
-{% from "common/formulas.sql" import log_density %}
+{% from "common/formulas.sql" import stored_density %}
 {% set evidence = model.relation if model.indexed else d.keyed(model.relation) %}
 {% macro carried(names) %}{% for name in names %}c.{{ name }}, {% endfor %}{% endmacro %}
 {% macro same(alias) -%}
@@ -18,8 +18,7 @@
 {% for select in some.constants %}
     {{ between(loop, "UNION ALL ") }}SELECT
         {{ carried(some.carry) }}e.term, e.k, c.value,
-        COALESCE({{ log_density(*["c.amount", "e.evidence", "e.mean", "e.scale"] | map("sql")) }}, e.evidence)
-            AS contribution,
+        COALESCE({{ stored_density(model, "c.amount" | sql) }}, e.evidence) AS contribution,
         e.zeros
     FROM ({{ select }}) AS c
     {{ d.ordered_join() }} {{ evidence }} AS e ON e.part = 'constant' AND e.term = c.term

@@ -1,9 +1,11 @@
 {# Returns: term, value and effect<axis>_<k>, for each known value of the combinations `terms`, each of so many `axes`,
-   and each class k but the first.
-   An effect is the evidence for class k against the first that a row would lose, on average, if that axis alone took
-   its part from another training row. Combinations that were never seen have no evidence.
-   The rows of term, value, k, evidence and n are the model's, unless they are given as `counted`. #}
-{% set classes, axes = range(1, model.labels | length), range(axes) %}
+   and each of the `classes`.
+   An effect is the evidence for class k against the first, or for a label against its rest, that a row would lose, on
+   average, if that axis alone took its part from another training row. Combinations that were never seen have no
+   evidence.
+   The rows of term, value, k, evidence, shared and n are the model's, unless they are given as `counted`. #}
+{% set axes, target_kind = range(axes), model.spec.target_kind %}
+{% set beside = ("WHEN 0 THEN -e.evidence" if target_kind.relative else "WHEN -1 THEN e.shared") | sql %}
 {% set parted = d.concat(["REPLACE(c.value, %s, %s)" | format(" | " | text, " & " | text) | safe | sql,
     (" & " * axes | length) | text]) %}
 SELECT v.term, v.value
@@ -25,9 +27,9 @@ FROM (
         {%- endfor %}
 
         FROM (
-            SELECT e.term, e.value, SUM(e.n) AS n
+            SELECT e.term, e.value, {{ target_kind.overall }}(e.n) AS n
             {%- for k in classes %},
-                SUM(CASE e.k WHEN {{ k }} THEN e.evidence WHEN 0 THEN -e.evidence ELSE 0 END) AS evidence{{ k }}
+                SUM(CASE e.k WHEN {{ k }} THEN e.evidence {{ beside }} ELSE 0 END) AS evidence{{ k }}
             {%- endfor %}
 
 {% if counted %}

@@ -1,33 +1,14 @@
 {# Returns: more of a WITH clause, which ends in sqlnb_reasons<n>: the `results` of predict.sql as result<i>, the
    strength of each of the candidates as candidate<j>, and the greatest of those as most1, most2 and so on.
-   A row's reasons are for its prediction against the runner-up, or for the `positive` class against all the others,
-   each by its probability. sqlnb/method/scoring/reasons.py has the parts. #}
-{% from "common/formulas.sql" import of_each %}
+   decide.sql says which class they are for, and sqlnb/method/scoring/reasons.py has the parts. #}
 {% from "score/stages.sql" import in_stages %}
-{% set rivals = classes | reject("eq", positive) | list if decision.for_positive else [] %}
-{% set weighs_rivals = rivals | length > 1 %}
-{% macro as_rival(k) -%}
-CASE WHEN r.evidence{{ k }} - r.best_rival > -40 THEN EXP(r.evidence{{ k }} - r.best_rival) ELSE 0 END
-{%- endmacro %}
-{% macro side(k) -%}
-{% if not decision.for_positive -%}
-CASE WHEN r.choice1 = {{ k }} THEN 1
-    {%- if classes | length > 2 %} WHEN r.choice2 <> {{ k }} THEN 0{% endif %} ELSE -1 END
-{%- elif k == positive %}1
-{%- elif weighs_rivals %}-{{ as_rival(k) }} / r.rivals
-{%- else %}-1{% endif %}
-{%- endmacro %}
 {% set returned = [] %}
 {% for _ in results %}{% do returned.append(("result" ~ loop.index0) | sql) %}{% endfor %}
 {% set passed = returned + own_carry + reasons.shown | list %}
 {% set sides = [] %}{% for k in classes %}{% do sides.append(("side" ~ k) | sql) %}{% endfor %}
-{% if weighs_rivals %}
+{% if rivals() %}
 sqlnb_rivals AS (
-    {{ select }}r.*, {{ d.sum_all(rivals | map("each", as_rival) | list) }} AS rivals
-    FROM (
-        {{ select }}r.*, {{ of_each(d.greatest, "r.evidence", rivals) }} AS best_rival
-        FROM sqlnb_rank{{ ranks }} AS r{{ barrier }}
-    ) AS r{{ barrier }}
+{{ rivals() }}
 ),
 {% endif %}
 sqlnb_sides AS (
@@ -39,7 +20,7 @@ sqlnb_sides AS (
     {% for k in classes %}
         {{ between(loop, ", ") }}{{ d.as_double(side(k)) }} AS side{{ k }}
     {% endfor %}
-    FROM {% if weighs_rivals %}sqlnb_rivals{% else %}sqlnb_rank{{ ranks }}{% endif %} AS r{{ barrier }}
+    FROM {% if rivals() %}sqlnb_rivals{% else %}sqlnb_rank{{ ranks }}{% endif %} AS r{{ barrier }}
 )
 {{- in_stages(reason_stages, reasons.summed, passed + sides + reasons.documents | list,
     "sqlnb_sides", "sqlnb_summed", select, barrier) }},

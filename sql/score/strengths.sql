@@ -97,13 +97,13 @@ SUM(CASE {{ class_of(based) }}
 {% if term.length_power %} * {{ within_row.token_factor(model, number, term, list) }}{% endif %}
 {%- endmacro %}
 {% macro total_within_row(model, number, term, list) -%}
-(SELECT {{ _sum(model, term.has_bases) }} FROM {{ within_row.each_token(model, number, term, list) }})
+(SELECT {{ _sum(model, model.has_bases(term)) }} FROM {{ within_row.each_token(model, number, term, list) }})
 {{- _scaled(model, number, term, list) }}
 {%- endmacro %}
 
 {# The `part`, word or strength, of the word that has this `place`, from 0. #}
 {% macro word_within_row(model, number, term, list, place, part) -%}
-{% set strength, word = _sum(model, term.has_bases), d.as_text("e.value" | sql) %}
+{% set strength, word = _sum(model, model.has_bases(term)), d.as_text("e.value" | sql) %}
 (
     SELECT {{ word if part == "word" else strength }}
     FROM {{ within_row.each_token(model, number, term, list) }}

@@ -12,21 +12,21 @@
 
 {# The joins that give the rows of evidence for each token of a list. #}
 {% macro each_token(model, number, term, list) -%}
-{{ d.row_tokens(number, list) }} {{ own_rows(model) }}{% if term.has_bases %}{{ bases(model) }}{% endif %}
+{{ d.row_tokens(number, list) }} {{ own_rows(model) }}{% if model.has_bases(term) %}{{ bases(model) }}{% endif %}
 {%- endmacro %}
 
 {# The tokens are summed by class first, so that the bases are read once for all the `n` known ones. #}
 {% macro of_tokens(model, number, term, list) -%}
 (
     SELECT e.k{% for field in model.fields | map("sql") %}, SUM(e.{{ field }}) AS {{ field }}{% endfor %}
-{% if term.has_bases %},
+{% if model.has_bases(term) %},
         {{ number }} AS term, SUM(COUNT(e.shared)) OVER () AS n,
         CASE WHEN e.k = MIN(e.k) OVER () THEN SUM(SUM(e.shared)) OVER () END AS shared
 {% endif %}
 
     FROM {{ d.row_tokens(number, list) }} {{ own_rows(model) }}
     GROUP BY e.k
-) AS e{% if term.has_bases %} {{ bases(model) }}{% endif %}
+) AS e{% if model.has_bases(term) %} {{ bases(model) }}{% endif %}
 {%- endmacro %}
 {% macro added_by_tokens(field, based) %}{{ added(field, based, times="e.n" | sql) }}{% endmacro %}
 {% macro token_factor(model, number, term, list) -%}

@@ -6,18 +6,12 @@
    'shortfall' is made up. Then the floor is added. A class with no value takes the overall mean and variance.
    Means are averaged as offsets from the least, so that equal ones give a variance of exactly 0. #}
 {% from "smooth/by_class.sql" import by_class %}
-{% set rows %}(c.n * c.made_up){% endset %}
-{% set least %}c.overall / CASE WHEN {{ rows }} > 1 THEN {{ rows }} * {{ rows }} ELSE 1 END{% endset %}
+{% from "common/formulas.sql" import variance %}
 {% set no_number = d.null(Family.FLOAT) %}
 {% set alike %}OVER (PARTITION BY c.term){% endset %}
 SELECT
     c.term, c.label, c.k, c.weight, COALESCE(c.n, 0) AS n, COALESCE(c.mean, c.centre) AS mean,
-    CASE
-        WHEN c.n IS NULL THEN c.overall
-        WHEN c.made_up > 0 AND c.m2 / c.n < {{ least }} THEN {{ least }}
-        ELSE c.m2 / c.n
-    END + {{ 1e-9 | double }} * c.overall AS variance,
-    c.overall, c.magnitude
+    {{ variance("c.n", "c.m2", "c.made_up") }} AS variance, c.overall, c.magnitude
 FROM (
     SELECT c.*, SUM(c.m2 + c.n * (c.mean - c.centre) * (c.mean - c.centre)) {{ alike }} / c.total AS overall
     FROM (

@@ -60,7 +60,7 @@ UNION ALL
 {% macro with_stored(table) %}
 {% set state %}
 SELECT r.{{ schema.SMALL | map("sql") | join(", r.") }} FROM {{ table }} AS r
-WHERE r.part IN ({{ dialect.texts(schema.SMOOTHED_BY) }}, 'class', 'shortfall')
+WHERE r.part IN ({{ dialect.texts(schema.SMOOTHED_BY) }}, 'class', 'all', 'shortfall')
 {% if gaussians or "bernoulli" in methods %}
     OR (r.part = 'count' AND r.value IS NULL)
 {% endif %}

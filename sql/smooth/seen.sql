@@ -14,7 +14,8 @@ WHERE t.part = 'term' AND t.kind = {{ method | text }}
     FROM (
         SELECT
             c.*, t.alpha, t.weight, COALESCE(t.min_count, 0) AS min_count,
-            SUM(c.n) OVER alike AS total, MAX(CASE WHEN c.part = 'stop' THEN 1 ELSE 0 END) OVER alike AS stopped
+            {{ target_kind.overall }}(c.n) OVER alike AS total,
+            MAX(CASE WHEN c.part = 'stop' THEN 1 ELSE 0 END) OVER alike AS stopped
 {% else %}
     SELECT c.term, c.value, c.label, c.n, t.alpha, t.weight
 {% endif %}

@@ -17,7 +17,7 @@ FROM (
     WHERE c.part = 'count'
     GROUP BY c.term, c.label
 ) AS c
-LEFT JOIN {{ state }} AS k ON k.part = 'class' AND k.label = c.label
+LEFT JOIN {{ state }} AS k ON k.part IN ('class', 'all') AND k.label = c.label
 WHERE k.n IS NULL OR c.least_rows > k.n + {{ 1e-9 | double }} * {{ total | double }}
 UNION ALL
 {# A NULL value counts the documents of a Bernoulli term, and no token is in more than all of them. #}
@@ -26,6 +26,16 @@ FROM {{ state }} AS c
 WHERE c.part = 'count' AND c.term IN ({{ (bernoulli or [0]) | join }})
 GROUP BY c.term, c.label
 HAVING MAX(c.n) > SUM(CASE WHEN c.value IS NULL THEN c.n ELSE 0 END) + {{ 1e-9 | double }} * {{ total | double }}
+{% if every_row %}
+UNION ALL
+{# No label has more of anything than all rows have. #}
+SELECT 'negative', c.term
+FROM {{ state }} AS c
+WHERE c.part IN ('class', 'all', 'empty', 'count')
+GROUP BY c.term, c.value
+HAVING MAX(c.n) > SUM(CASE WHEN c.label = {{ every_row | text }} AND c.part <> 'empty' THEN c.n ELSE 0 END)
+    + {{ 1e-9 | double }} * {{ total | double }}
+{% endif %}
 UNION ALL
 SELECT 'imprecise', c.term
 FROM {{ state }} AS c

@@ -25,7 +25,7 @@ FROM (
             v.term, v.value, b.label, 0 AS n, CASE WHEN b.kind = 'complement' THEN v.total END AS total,
             b.numerator, b.denominator, v.shared + b.evidence AS evidence, b.zeros
         FROM (
-            SELECT v.term, v.value, SUM(v.n) AS total, SUM(v.shared) AS shared
+            SELECT v.term, v.value, {{ target_kind.overall }}(v.n) AS total, SUM(v.shared) AS shared
             FROM {{ values }} AS v
             WHERE v.evidence IS NOT NULL
             GROUP BY v.term, v.value
@@ -34,7 +34,7 @@ FROM (
         UNION ALL
         SELECT c.term, c.value, c.label, c.n, NULL, NULL, NULL, c.evidence, c.zeros
         FROM {{ values }} AS c
-        WHERE c.evidence IS NOT NULL AND c.label IS NOT NULL
+        WHERE c.evidence IS NOT NULL AND c.k >= 0
     ) AS p
     GROUP BY p.term, p.value, p.label
 {% endif %}

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from sqlnb.choose.features import Features
 from sqlnb.choose.makers import make_terms
 from sqlnb.choose.profile import Guess, profile
+from sqlnb.choose.targets import label_counts, target_form
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing
-from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.options import Options
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import Labelled
@@ -66,13 +66,15 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
             "A model needs at least one feature.",
         )
     derived = features.deriver.used_by(kinds)
+    label, multi_label = target_form(rows)
     spec = Spec(
         target=rows.label.name,
-        label=rows.label.type,
+        label=label,
+        multi_label=multi_label,
         terms=make_terms({name: kinds[name] for name in features.names if name in kinds}, rows, options),
         derived=derived,
         alpha=options.alpha,
-        priors=parse_priors(options.priors, rows.label.reading),
+        priors=parse_priors(options.priors, Reading.of(label.family)),
         weight=rows.weight.name if rows.weight else None,
         live=options.live,
         source=source.description,
@@ -85,7 +87,7 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
         rows = replace(rows, columns={name: spec.as_written(name, x) for name, x in rows.columns.items()})
     if options.auto and not isinstance(spec.priors, str):
         # Before the search. The rows of one fold may lack a class, so that is left for later.
-        labels = sorted(x for x, _ in rows.ask("commonest", {Sql("x"): rows.label.text}, limit=MAX_CLASSES))
+        labels = sorted(label_counts(rows, rows.label))
         if not spec.priors.keys() >= set(labels):
             check_priors(spec, labels)
     if not (options.auto and search):

@@ -1,18 +1,19 @@
 """Which columns, and which features derived from them, the user's options put forward."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 
 from sqlnb.choose.deriving import Deriver, are_objects, suited_option
 from sqlnb.choose.guesses import count_guesses, probability_column
 from sqlnb.choose.predictions import named_like_predictions, predicted_columns
 from sqlnb.choose.size import refuse_too_large
+from sqlnb.choose.targets import read_labelled, warn_of_lists
 from sqlnb.core.errors import SqlnbError, counted, listing, warn
 from sqlnb.core.limits import MAX_ADDENDS, MAX_CLASSES, MAX_COLUMNS, too_many_columns
 from sqlnb.core.options import KIND_OPTIONS, Options, split_names
 from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
-from sqlnb.method.columns import Column
 
 
 class Features:
@@ -23,21 +24,23 @@ class Features:
         self._fixed = {target: "target"} | ({weight: "weight"} if weight else {})
         if weight == target:
             raise SqlnbError(f"Column {target!r} is named as both --target and --weight.", "Choose one.")
+        read = partial(read_labelled, source, target, weight, multi_label=options.multi_label)
         self.left_out: dict[str, str] = {}
         self._claim(None)
         if predictions := named_like_predictions(source):
-            self._leave_out_predictions(_read(source, target, weight, {}), predictions)
+            self._leave_out_predictions(read({}), predictions)
         elif (name := probability_column(source)) and name not in self._fixed:
-            self._note_guesses(_read(source, target, weight, {}), name)
+            self._note_guesses(read({}), name)
         if (len(self.named) + len(self.others)) * MAX_CLASSES > MAX_ADDENDS:
-            refuse_too_large(_read(source, target, weight, {}), self.named, self.others)
+            refuse_too_large(read({}), self.named, self.others)
         wanted = {name: KIND_OPTIONS[kind].reading for name, kind in self.named.items()}
-        rows = _read(source, target, weight, {**wanted, **dict.fromkeys(self.others)})
+        rows = read({**wanted, **dict.fromkeys(self.others)})
         if rows.empty:
             raise SqlnbError(
                 f"There is no row with a label{' and a weight above 0' if weight else ''} in {source.description}.",
                 f"Fill it, or check that {target!r} is the right --target.",
             )
+        warn_of_lists(rows)
         rows.count_classes()
         self.deriver = deriver = Deriver(rows)
         # A key of JSON may hold a time, so JSON goes first.
@@ -167,17 +170,3 @@ class Features:
             elif column.reading is Reading.TEXT and are_objects(self.rows.sample[name]):
                 warn(f"Column {name!r} holds JSON objects. They are read as strings unless --json names it.")
         self.others = [name for name in self.others if name not in self.left_out]
-
-
-def _read(source: Source, target: str, weight: str | None, wanted: Mapping[str, str | None]) -> Labelled:
-    columns = source.read({**wanted, target: "label", **({weight: Reading.NUMBER} if weight else {})})
-    return Labelled(source, _label(columns.pop(target)), columns.pop(weight) if weight else None, columns)
-
-
-def _label(column: Column) -> Column:
-    if column.type.family in (Family.LIST, Family.OTHER):
-        raise SqlnbError(
-            f"The target {column.name!r} is of type {column.type.native}, which cannot be a class.",
-            "Choose another --target, or convert it in a --query.",
-        )
-    return column

@@ -29,5 +29,6 @@ def count_guesses(rows: Labelled, name: str) -> int | None:
     if not filled:
         return 0
     # It may have rounded it too.
-    possible = numbers == filled and least >= 1 / rows.count_classes() - 0.01 and most <= 1
+    lowest = 0 if rows.multi_label else 1 / rows.count_classes() - 0.01
+    possible = numbers == filled and least >= lowest and most <= 1
     return int(guesses) if possible and 0 < guesses < labelled else None

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from sqlnb.core.dialect import Sql
+from sqlnb.choose.targets import label_counts
 from sqlnb.core.limits import MAX_CLASSES, MAX_REASONS
-from sqlnb.core.types import Family
+from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
-from sqlnb.method.columns import Column
-from sqlnb.method.output import Output
+from sqlnb.method.output import MultilabelOutput
 
 _PREDICTION = re.compile(r"(?P<prefix>.*)prediction", re.I | re.S)
 
@@ -20,24 +19,27 @@ def named_like_predictions(source: Source) -> dict[str, str]:
     return {
         name: match["prefix"]
         for name, column_type in source.types.items()
-        if (match := _PREDICTION.fullmatch(name)) and column_type.family not in (Family.LIST, Family.OTHER)
+        if (match := _PREDICTION.fullmatch(name))
         if not match["prefix"] or f"{match['prefix'].lower()}probability" in lower
     }
 
 
 def predicted_columns(rows: Labelled, predictions: Mapping[str, str]) -> list[str]:
     """Those `predictions` that mostly hold the target's labels, and the columns that `predict` writes beside them."""
-    source, labels, written = rows.source, _value_counts(rows, rows.label), set[str]()
+    source, labels, written = rows.source, label_counts(rows, rows.label), set[str]()
     known = {label.casefold() for label in labels}
     for name, prefix in predictions.items():
-        column = rows.label if name == rows.label.name else source.read({name: "category"})[name]
-        predicted = _value_counts(rows, column)
+        if source.types[name].family in (Family.LIST, Family.OTHER) and not rows.multi_label:
+            continue
+        how = Reading.LABELS if rows.multi_label else "category"
+        predicted = label_counts(
+            rows, rows.label if name == rows.label.name else source.read({name: how})[name]
+        )
         others = {value: n for value, n in predicted.items() if value.casefold() not in known}
         if 2 * sum(others.values()) < sum(predicted.values()):
-            output = Output(proba=True, scores=True, prefix=prefix, top=MAX_CLASSES, reasons=MAX_REASONS)
+            # Its columns are those of any other model, and more.
+            output = MultilabelOutput(
+                proba=True, scores=True, prefix=prefix, top=MAX_CLASSES, reasons=MAX_REASONS
+            )
             written.update(map(str.lower, output.names(source.db.dialect, [*labels, *others]).all))
     return [name for name in source.types if name.lower() in written]
-
-
-def _value_counts(rows: Labelled, column: Column) -> dict[str, int]:
-    return dict(rows.ask("commonest", {Sql("x"): column.text}, limit=MAX_CLASSES))

@@ -63,6 +63,8 @@ class Dialect:
     public_definitions = False
     #: It has arrays, and can find a string's position in a long one without trying each item.
     arrays = False
+    #: A column can hold a list. If not, a list is a JSON array.
+    lists = False
     #: A join can look a value up in the model table's index.
     indexed = False
     #: A row can be joined to a relation that reads it. If not, the macros `lateral` and `lateral_sum` use subqueries.

@@ -88,6 +88,7 @@ class Options(Hyperparameters[Names]):
     target: Annotated[
         str | None, Flag("Default: the column named label, class, target or y.", metavar="COL")
     ] = None
+    multi_label: Annotated[bool, Flag("The target has any number of labels, as in bug,login.")] = False
     weight: Annotated[str | None, Flag("Count each row this many times.", metavar="COL")] = None
     live: Annotated[bool, Flag("Keep the counts as views, so the model follows its table.")] = False
 
@@ -101,6 +102,7 @@ class OptionKeywords(TypedDict, total=False):
     """The fields of `Options`, as type checkers need them for `**keywords`."""
 
     target: str | None
+    multi_label: bool
     alpha: float
     priors: str | Mapping[Any, float]
     weight: str | None

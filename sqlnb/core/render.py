@@ -1,5 +1,6 @@
 """Turns the templates in sql/ into statements for one engine."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
@@ -12,11 +13,11 @@ import jinja2
 from sqlnb.core import tokens
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.sharing import shared, split_shared
-from sqlnb.core.types import Family
+from sqlnb.core.types import ColumnType, Family
 from sqlnb.core.version import __version__
 
 #: The files of a folder of sql/dialects/ that hold macros. Any other takes the place of the template with its path.
-MACRO_FILES = ("values", "text", "derived", "matching", "queries", "hints", "catalog")
+MACRO_FILES = ("values", "text", "derived", "labels", "matching", "queries", "hints", "catalog")
 #: One whose name starts with an underscore stays within its file.
 _MACRO = re.compile(r"\{%-? macro ([a-z]\w*)")
 
@@ -113,13 +114,14 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
     environment.filters.update(
         {key: _at_run_time(quote) for key, quote in quoting.items()},
         sql=Sql,
+        json_string=partial(json.dumps, ensure_ascii=False),
         join=_separated,
         each=lambda item, macro: macro(item),
     )
     contract, own = _macro_files(root, dialect)
     environment.globals.update(d=_Macros(environment, contract), own=_Macros(environment, own))
     environment.globals.update(dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens)
-    environment.globals.update(shared=shared, scan=partial(_scan, dialect))
+    environment.globals.update(ColumnType=ColumnType, shared=shared, scan=partial(_scan, dialect))
     return environment
 
 

@@ -37,6 +37,7 @@ class Reading(StrEnum):
     LIST = "list"
     TIME = "time"
     JSON = "json"
+    LABELS = "labels"  #: a multi-label target
 
     @classmethod
     def of(cls, family: Family) -> "Reading":

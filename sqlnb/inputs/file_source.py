@@ -2,25 +2,30 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
-from sqlnb.core.types import ColumnType
+from sqlnb.core.types import ColumnType, Reading
 from sqlnb.engines.duckdb.database import DuckDatabase, column_type
 from sqlnb.engines.session import Session
 from sqlnb.inputs.files import FileOptions, FileTable, open_file
+from sqlnb.inputs.files.labels import Label, unify
 from sqlnb.inputs.mixed import MixedSource
 from sqlnb.inputs.source import Input
 from sqlnb.method.columns import Column
+from sqlnb.method.label_sets import LabelSets
 from sqlnb.method.notation import Notation
+from sqlnb.method.target import EVERY_ROW
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileSource(MixedSource):
     file: FileTable
+    #: Those of a multi-label target, by its name. The parts of one file share them.
+    _spellings: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
         spec, classes = self.spec, {}
@@ -30,6 +35,17 @@ class FileSource(MixedSource):
         found = self.file.columns.read(wanted, classes, forgotten=self.forgotten)
         self._check_units()
         return {name: (column_type(native), value) for name, (value, native) in found.items()}
+
+    def _column(self, name: str, kind: ColumnType, value: Sql, how: Reading | str | None) -> Column:
+        """Each of a row's several labels gets one spelling, as a class does."""
+        column, reader = super()._column(name, kind, value, how), self.file.columns
+        if not (isinstance(column, LabelSets) and reader.loose):
+            return column
+        if name not in self._spellings:
+            found = sorted(item for item in self.count_labels(column).items() if item[0] != EVERY_ROW)
+            pairs = self._spellings[name] = unify(name, [Label(x, int(n), 0) for x, n in found], self.classes)
+            reader.respelled = {x: (pairs[x], int(n)) for x, n in found if pairs.get(x) in self.classes}
+        return replace(column, spellings=self._spellings[name])
 
     def _check_units(self) -> None:
         for name, found in self.notations.items():

@@ -19,6 +19,7 @@ from sqlnb.inputs.source import Source
 from sqlnb.method.columns import Column
 from sqlnb.method.counting import TrainingRows, counted_columns, rows_sql
 from sqlnb.method.kinds import Gaussian, Text
+from sqlnb.method.label_sets import LabelSets
 from sqlnb.method.spec import Spec
 
 #: The sample has at most this many rows and about this many cells, each cut to this many characters.
@@ -53,6 +54,15 @@ class Labelled:
         features = spec.derive(columns)
         return cls(source, columns[spec.target], columns[spec.weight] if spec.weight else None, features)
 
+    @property
+    def multi_label(self) -> bool:
+        return isinstance(self.label, LabelSets)
+
+    @cached_property
+    def label_counts(self) -> dict[str, float]:
+        """For a multi-label target, the weight of each label's rows, and under EVERY_ROW that of all that have a cell."""
+        return self.source.count_labels(self.label, self.weight)
+
     def rows(self, cells: Mapping[Sql, Sql], relation: Sql | None = None, label: Sql | None = None) -> Sql:
         """A SELECT of label, w and `cells`, from the source or a copy of it."""
         relation, label = relation or self.source.relation, label or self.label.group
@@ -63,21 +73,21 @@ class Labelled:
         columns = {name: self.columns[name].as_reading(reading) for name, reading in spec.readings.items()}
         # Terms that combine features scan the rows many times, so what is costly is worked out once beforehand.
         # So is what is derived, if each scan would parse JSON again, or if the rows are copied anyway.
-        combined, used = any(len(term.readings) > 1 for term in spec.terms), list[Sql]()
-        read = [self.label, *filter(None, [self.weight])]
+        combined, used = any(len(term.readings) > 1 for term in spec.terms), dict[str, Sql]()
+        read = list(filter(None, [None if self.multi_label else self.label, self.weight]))
         for i, (name, column) in enumerate(columns.items()):
             alias, cell = f"sqlnb_ready{i}", Sql(f"src.sqlnb_ready{i}")
             if name in spec.derived and (
                 combined or self.source.volatile or Reading.JSON in spec.inputs.values()
             ):
-                used.append(Sql(f"{column.value} AS {alias}"))
+                used[alias] = column.value
                 columns[name] = replace(column.grouped(cell), derived=False)
                 continue
             read.append(column)
             if combined and column.reading is Reading.NUMBER and column.type.family in _SLOW_TO_CAST:
-                used.append(Sql(f"{column.unbounded} AS {alias}"))
+                used[alias] = column.unbounded
                 columns[name] = replace(column, cast=cell)
-        kept = dict.fromkeys(self.source.kept(column.name) for column in read)
+        kept = {column.name: self.source.kept(column.name) for column in read}
         dialect = self.source.db.dialect
         return TrainingRows(
             dialect,
@@ -86,7 +96,7 @@ class Labelled:
             self.label,
             self.weight,
             columns,
-            used=[*kept, *used],
+            used=kept | used,
             classes=self.count_classes(),
             distinct={name: self.distinct(name) for name in columns},
             centres={
@@ -162,6 +172,11 @@ class Labelled:
         }
 
     @property
+    def first_labels(self) -> list[Any]:
+        """The target's cells in the first rows that have one."""
+        return [row[0] for row in self._head]
+
+    @property
     def empty(self) -> bool:
         return not self._head
 
@@ -171,7 +186,9 @@ class Labelled:
 
     @cached_property
     def _classes(self) -> int:
-        labels = [row[0] for row in self._head]
+        if self.multi_label:
+            return max(len(self.label_counts) - 1, 1)
+        labels = self.first_labels
         distinct = set(labels)
         fractional = self.label.reading is Reading.NUMBER and any("." in str(label) for label in distinct)
         continuous = fractional and len(distinct) > max(20, len(labels) / 2)

@@ -10,18 +10,23 @@ from typing import Any, Self, TypedDict
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
+from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.options import Names, split_names
 from sqlnb.core.render import select_sql
 from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
 from sqlnb.engines.session import MODEL_MARK, DbObject, Session
 from sqlnb.inputs import frames
 from sqlnb.method.columns import Column, match_column
+from sqlnb.method.label_sets import LabelSets
 from sqlnb.method.notation import Notation
 from sqlnb.method.numbers import or_strings
 from sqlnb.method.python_values import NO_VALUE
 from sqlnb.method.spec import Spec
+from sqlnb.method.target import EVERY_ROW
 
 _MOST_WORDS = 1_000
+#: A file may spell each label in several ways.
+_MOST_SPELLINGS = 3 * MAX_CLASSES
 #: What an index without a name is called once Arrow, pandas, Dask or R's readr has saved or read it.
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0(\.\d+)?|__null_dask_index__|\.\.\.1")
 
@@ -182,11 +187,23 @@ class Source:
         """The columns of these names, each in a model's Reading, or else as it is.
 
         In place of a Reading, "label" and "category" tell a file to leave values as they were typed.
-        Rows that are read with a "label" are about to be counted.
+        Rows that are read with a "label" are about to be counted. So are those with LABELS, if they are for no model.
         """
         columns = self._columns(wanted)
-        self._check_words(columns.values(), counted=self.counted or "label" in wanted.values())
+        training = "label" in wanted.values() or (Reading.LABELS in wanted.values() and not self.spec)
+        self._check_words(columns.values(), counted=self.counted or training)
         return columns
+
+    def count_labels(self, column: Column, weight: Column | None = None) -> dict[str, float]:
+        """The rows of each label of a multi-label target, the commonest first, and under EVERY_ROW all that count."""
+        context = {"weight": weight and weight.double, "every_row": EVERY_ROW, "limit": _MOST_SPELLINGS + 1}
+        found = self.db.query("multilabel/found", source=self.relation, column=column, **context)
+        if len(found) > _MOST_SPELLINGS:
+            raise SqlnbError(
+                f"The target {column.name!r} holds more than {MAX_CLASSES:,} different labels, which is the limit.",
+                "Choose another --target, or take the rare labels out in a --query.",
+            )
+        return {label: float(n) for label, n in found}
 
     def holding_words(self, wanted: Mapping[str, Reading]) -> list[Sql]:
         """Conditions on a row that `read` would refuse to count, for a statement that reads the rows later."""
@@ -207,6 +224,8 @@ class Source:
     def _column(self, name: str, kind: ColumnType, value: Sql, how: Reading | str | None) -> Column:
         column = Column(self.db.dialect, name, kind, value, string_if=False if name in self.numbers else None)
         column = column.as_reading(how) if isinstance(how, Reading) else column
+        if how is Reading.LABELS:
+            return LabelSets.of(column)
         may_be_strings = self.retypable or (self.spec is not None and isinstance(kind, MixedType))
         return or_strings(column, self.kept(name)) if may_be_strings else column
 

@@ -78,7 +78,7 @@ def _is_own_source(job: Job) -> bool:
 
 def _has_all_counted(job: Job, history: History, counts: Sql) -> bool:
     """Whether `counts` contain all of the model's, but for as many rows as came from other sources."""
-    spec, total = job.revision.spec, math.fsum(job.revision.summary.classes.values())
+    spec, total = job.revision.spec, job.revision.summary.rows
     own = (spec.source, job.source.description)
     others = math.fsum(batch.n for batch in history.added if batch.source not in own)
     rounding = 1e-9 * total
@@ -87,7 +87,9 @@ def _has_all_counted(job: Job, history: History, counts: Sql) -> bool:
     state = job.store.dialect.table(job.revision.names.state)
     return all(
         n <= others + rounding
-        for term, n in job.store.query("update/lacking", model=state, batch=counts)
+        for term, n in job.store.query(
+            "update/lacking", model=state, batch=counts, every_row=spec.target_kind.every_row
+        )
         # A row has any number of tokens, so other sources may account for any of those.
         if not others or term is None or isinstance(spec.numbered[term], Lookup | Gaussian)
     )
@@ -112,17 +114,17 @@ def was_counted(job: Job, n: float | None) -> bool:
 
 
 def _of_counts(description: str, spec: Spec, db: Session, counts: Sql) -> Batch:
-    n, addends = 0.0, []
+    sizes, addends = [], []
     for term, label, first, last, total, squares, mean, m2 in db.fetch(
         render(db.dialect, "update/checksum", counts=counts)
     ):
-        n += total if term is None else 0
+        sizes += [total] if term is None else []
         # By the feature's name, since models that merge may number their terms differently.
         key = ascii((term and spec.numbered[term].feature, label, first, last)).encode()
         # On these scales, rounding errors are small beside any change of the rows.
         facts = (total, squares, (mean or 0) / (1 + math.sqrt(abs(m2 or 0) / total)), m2 or 0)
         addends += [(1 + zlib.crc32(key, i) / 2**32) * math.asinh(min(x, 1e300)) for i, x in enumerate(facts)]
-    return Batch(description, n, math.fsum(addends))
+    return Batch(description, float(spec.target_kind.total(sizes)), math.fsum(addends))
 
 
 def _hash_of_cells(source: Source, n: float) -> str:

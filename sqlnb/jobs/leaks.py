@@ -30,8 +30,8 @@ _MARKED, _PURITY, _MOST_MARKERS = 0.2, 0.98, 1_000
 
 
 def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, rows: Labelled) -> None:
-    total = sum(summary.classes.values())
-    if total < _FEWEST_ROWS:
+    total = summary.rows
+    if total < _FEWEST_ROWS or spec.multi_label:
         return
     enough, found = total - _ERRORS * _errors(summary.classes), []
     if alone := [number for number, term in spec.of_kind(Lookup).items() if len(term.readings) == 1]:

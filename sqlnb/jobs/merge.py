@@ -84,6 +84,11 @@ def _renumbering(revision: Revision, first: Revision) -> dict[int, int]:
             f"{names} differ in the kinds or settings of {listing(differing)}.",
             "Train both with the same features and kinds, or add the rows to one with `sqlnb update`.",
         )
-    if revision.spec.label_reading != first.spec.label_reading:
+    if revision.spec.target_kind.noun != first.spec.target_kind.noun:
+        raise SqlnbError(
+            f"Of {names[0].lower()}{names[1:]}, only one has several labels a row.",
+            "Train both with --multi-label.",
+        )
+    if revision.spec.target_reading != first.spec.target_reading:
         raise SqlnbError(f"{names} have labels of different types.", "Convert one target in a --query.")
     return {number: numbers[term] for number, term in revision.spec.numbered.items()}

@@ -47,7 +47,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
                 summary, batch = summarise(store, spec, counts), batch_of(source, spec, store, counts)
                 spec = spec.with_units(source.notations).with_marks(source.notations)
                 spec = origin.trained_on(spec, named, source, batch, store, old.names)
-                if Reading.of(labelled.label.type.family) is spec.label_reading:
+                if Reading.of(labelled.label.type.family) is spec.target_reading:
                     spec = replace(spec, label=labelled.label.type)
                 spec = with_room_for(spec, old.labels, summary, [labelled.label.type], store.dialect.engine)
                 spec = without_lost_classes(spec, summary.classes)

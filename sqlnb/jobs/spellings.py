@@ -67,7 +67,10 @@ class Respelling(NamedTuple):
     def _count_cells(self, job: Job, counts: Sql) -> float:
         spec, terms = job.revision.spec, matched_features(job.revision.spec, job.revision.summary)
         sizes = job.store.query(
-            "match/sizes", counts=counts, terms=sorted({terms[name] for name in self.cells})
+            "match/sizes",
+            counts=counts,
+            overall=spec.target_kind.overall,
+            terms=sorted({terms[name] for name in self.cells}),
         )
         return math.fsum(
             n

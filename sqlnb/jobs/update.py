@@ -26,6 +26,7 @@ from sqlnb.method.counting import counted_columns
 from sqlnb.method.kinds import Gaussian, Text
 from sqlnb.method.kinds.combination import Combination
 from sqlnb.method.kinds.lookup import Lookup
+from sqlnb.method.label_sets import is_small_integer
 from sqlnb.method.priors import parse_priors
 from sqlnb.method.python_values import read_row
 from sqlnb.method.recounting import without_lost_classes
@@ -164,7 +165,8 @@ def _check_subtraction(db: Database, counts: Sql, old: Revision, removed: Summar
         single=[n for n, term in spec.numbered.items() if isinstance(term, Lookup | Gaussian | Combination)],
         once=[n for n, term in texts.items() if term.once or term.model in ("binary", "bernoulli")],
         bernoulli=[n for n, term in texts.items() if term.model == "bernoulli"],
-        total=sum(old.summary.classes.values()),
+        total=old.summary.rows,
+        every_row=spec.target_kind.every_row,
     )
     for problem, term in db.fetch(unsound):
         what = "a class" if term is None else repr(spec.numbered[term].feature)
@@ -180,7 +182,7 @@ def _check_subtraction(db: Database, counts: Sql, old: Revision, removed: Summar
 
 
 def _check_remainder(old: Revision, left: Summary) -> None:
-    if len(left.classes) < 2:
+    if left.outcomes < 2:
         rest = f"only one class, {listing(left.classes)}" if left.classes else "no rows at all"
         raise SqlnbError(
             f"Forgetting these rows would leave model {old.name!r} with {rest}, so nothing was forgotten.",
@@ -193,6 +195,8 @@ def with_room_for(
 ) -> Spec:
     """New classes from a column of another type may not fit the target's, as with an enum or a TINYINT."""
     labels, family = summary.classes.keys(), spec.label.family
+    if spec.multi_label:
+        return spec if all(map(is_small_integer, labels)) else replace(spec, label=ColumnType(Family.TEXT))
     if labels <= set(old) or all(other == spec.label for other in types):
         return spec
     if (

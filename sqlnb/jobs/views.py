@@ -13,12 +13,12 @@ from sqlnb.engines.session import PREDICTION_MARK, DbObject
 from sqlnb.inputs.opening import open_for_model
 from sqlnb.inputs.source import Input, Source, find_table
 from sqlnb.jobs.origin import is_mine, quoted
-from sqlnb.jobs.predict.one import IMPOSSIBLE
 from sqlnb.jobs.predict.recipe import Recipe, absolute, is_of_first_release, read_recipe
 from sqlnb.jobs.predict.result import Statement, Use
 from sqlnb.jobs.predict.statements import Explaining, Predicting
 from sqlnb.jobs.storable import check_storable
 from sqlnb.method.output import Output, check_names
+from sqlnb.method.target import IMPOSSIBLE
 from sqlnb.store.catalog import Claim
 from sqlnb.store.handle import Job
 from sqlnb.store.revision import Revision

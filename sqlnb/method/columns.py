@@ -62,7 +62,7 @@ class Column:
         family = self.type.family
         lists_differ = (reading is Reading.LIST) != (family is Family.LIST)
         unfit = lists_differ or (family is Family.TIME and reading not in (Reading.TEXT, Reading.TIME))
-        if unfit and family not in (Family.ANY, Family.OTHER):
+        if unfit and family not in (Family.ANY, Family.OTHER) and reading is not Reading.LABELS:
             raise SqlnbError(
                 f"Column {self.name!r} is of type {self.type.native or family}, and is needed as {reading}.",
                 "Convert it in a --query.",

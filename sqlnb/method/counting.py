@@ -1,17 +1,19 @@
 """The statement that counts a model's rows."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, raising
 from sqlnb.core.render import render
-from sqlnb.core.types import Family, Reading
+from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.base import Counting
+from sqlnb.method.label_sets import LabelSets
 from sqlnb.method.spec import Spec
+from sqlnb.method.target import EVERY_ROW
 
 
 def bad_weights(column: str | None) -> SqlnbError:
@@ -24,7 +26,7 @@ def bad_weights(column: str | None) -> SqlnbError:
 def counted_columns(spec: Spec) -> dict[str, Reading]:
     """The columns that labelled rows must have, and how each is read."""
     weight = {spec.weight: Reading.NUMBER} if spec.weight else {}
-    return {**spec.inputs, spec.target: spec.label_reading, **weight}
+    return {**spec.inputs, spec.target: spec.target_reading, **weight}
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ class TrainingRows:
     weight: Column | None
     #: The features.
     columns: Mapping[str, Column]
-    #: The input's own columns that those are read from.
-    used: Sequence[Sql]
+    #: What those and the weight are read from, and any label that is one class, by the names that they have for it.
+    used: Mapping[str, Sql]
     classes: int
     #: For each feature, about how many distinct values it has; for each gaussian, a typical number.
     distinct: Mapping[str, int]
@@ -73,8 +75,11 @@ def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
 
 def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans: int = 0) -> list[Sql]:
     """SELECTs whose rows together are those of `count_sql`. Each has at most this many `scans` for terms, if set."""
-    dialect = rows.dialect
-    once = {"relation": rows.relation, "columns": rows.used}
+    dialect, of_classes = rows.dialect, "count/classes"
+    if isinstance(rows.label, LabelSets):
+        rows, of_classes = _for_each_label(rows, rows.label), "multilabel/classes"
+    columns = [Sql(f"{x} AS {dialect.name(name)}") for name, x in rows.used.items()]
+    once = {"relation": rows.relation, "columns": columns}
     relation = Sql("sqlnb_source") if rows.volatile else rows.relation
     group, label = rows.label.group, rows.label.grouped(Sql("r.label")).text
     if dialect.groups_by_one_key and rows.label.type.family is Family.FLOAT:
@@ -93,7 +98,8 @@ def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans:
     )
     classes = render(
         dialect,
-        "count/classes",
+        of_classes,
+        every_row=EVERY_ROW,
         source=relation,
         group=group,
         label=label,
@@ -106,3 +112,14 @@ def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans:
         render(dialect, "count/all", classes=None if i else classes, terms=some, **context)
         for i, some in enumerate(chunked(terms, scans) if scans else [terms])
     ]
+
+
+def _for_each_label(rows: TrainingRows, sets: LabelSets) -> TrainingRows:
+    """The rows of sql/multilabel/each_label.sql, each of which has one class. All the scans share one copy of them."""
+    dialect, context = rows.dialect, {"labels": sets.labels, "cell": sets.cell, "every_row": EVERY_ROW}
+    select = render(dialect, "multilabel/each_label", source=rows.relation, used=rows.used, **context)
+    used = {name: dialect.name("src", name) for name in (*rows.used, "sqlnb_label", "sqlnb_empty")}
+    label = Column(dialect, sets.name, ColumnType(Family.TEXT), used["sqlnb_label"])
+    return replace(
+        rows, relation=Sql(f"({select})"), volatile=True, label=label, used=used, classes=rows.classes + 1
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 #: The numbers of a row of evidence.
-FIELDS = ("evidence", "zeros", "mean", "scale")
+FIELDS = ("evidence", "zeros", "mean", "scale", "shared")
 #: The `k` of what a value adds to every class.
 EVERY_CLASS = -1
 
@@ -38,10 +38,13 @@ class TermEvidence:
             self._entries[value] = {"evidence": evidence, "zeros": zeros}
         return self._entries.get(value)
 
-    def counted(self) -> Iterator[tuple[str, int, float, float]]:
-        """Rows of value, k, evidence and count."""
+    def counted(self) -> Iterator[tuple[str, int, float, float, float]]:
+        """Rows of value, k, evidence, what the value adds to every class, and count."""
         for value, rows in self.values.items():
-            yield from ((value, k, x, self.counts[value, k]) for k, x, _ in rows if k != EVERY_CLASS)
+            own, shared = {k: x for k, x, _ in rows}, sum(x for k, x, _ in rows if k == EVERY_CLASS)
+            yield from (
+                (value, k, own[k], shared, self.counts[value, k]) for k in own if (value, k) in self.counts
+            )
 
 
 @dataclass
@@ -73,7 +76,7 @@ class Evidence:
             elif part == "base":
                 found[term].base.append((k, evidence, zeros))
             elif part == "constant":
-                constants[term][k] = evidence, zeros, mean, scale
+                constants[term][k] = evidence, zeros, mean, scale, shared
             elif part == "spelling":
                 spellings[term].append((normalised, value))
         entries: dict[int, Entry] = {
@@ -94,12 +97,12 @@ class Evidence:
     def rows(self) -> Iterator[tuple[Any, ...]]:
         """The constants and `terms`, as rows of `schema.EVIDENCE` without labels or spellings."""
         for number, entry in self.constants.items():
-            for k, (evidence, zeros, mean, scale) in enumerate(zip(*entry.values(), strict=True)):
-                yield "constant", number, None, None, None, k, evidence, zeros, None, mean, scale
+            for k, (evidence, zeros, mean, scale, shared) in enumerate(zip(*entry.values(), strict=True)):
+                yield "constant", number, None, None, None, k, evidence, zeros, shared, mean, scale
         for number, term in self.terms.items():
             yield from (("base", number, None, None, None, *row, None, None, None) for row in term.base)
             for value, rows in term.values.items():
-                shared: float | None = sum(x for k, x, _ in rows if k == EVERY_CLASS)
+                first: float | None = sum(x for k, x, _ in rows if k == EVERY_CLASS)
                 for row in [row for row in rows if row[0] != EVERY_CLASS] or [(EVERY_CLASS, 0, 0)]:
-                    yield "count", number, value, None, None, *row, shared, None, None
-                    shared = None
+                    yield "count", number, value, None, None, *row, first, None, None
+                    first = None

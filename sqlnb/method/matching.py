@@ -18,6 +18,7 @@ from sqlnb.core.dialect import SPACES, Sql
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.method.columns import BOOLEAN_WORDS, Column
+from sqlnb.method.label_sets import LabelSets
 from sqlnb.method.python_values import NumberText
 
 #: What starts a number that is normalised by its value. No other normalised spelling has a capital.
@@ -186,5 +187,9 @@ def corrected(column: Column, found: Mapping[str, str]) -> Column:
     """Where all the cells that need it are known beforehand."""
     if not found:
         return column
+    if isinstance(column, LabelSets):
+        return replace(
+            column, spellings={x: found.get(y, y) for x, y in column.spellings.items()} | dict(found)
+        )
     value = macros(column.dialect, "match/normalise").corrected(column.text, found)
     return replace(column, value=Sql(value), type=ColumnType(Family.TEXT))

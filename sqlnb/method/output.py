@@ -52,7 +52,7 @@ class Output:
         return extra
 
     def names(self, dialect: Dialect, labels: Sequence[str]) -> "OutputNames":
-        ranks = ["", *(f"_{rank}" for rank in range(2, min(self.top, len(labels)) + 1))]
+        ranks = ["", *(f"_{rank}" for rank in self._numbered_ranks(min(self.top, len(labels))))]
         return OutputNames(
             [f"{self.prefix}prediction{rank}" for rank in ranks],
             [f"{self.prefix}probability{rank}" for rank in ranks],
@@ -60,6 +60,29 @@ class Output:
             _per_label(dialect, f"{self.prefix}score_", labels) if self.scores else [],
             [f"{self.prefix}reason_{place}" for place in range(1, self.reasons + 1)],
         )
+
+    def _numbered_ranks(self, last: int) -> range:
+        return range(2, last + 1)
+
+
+class MultilabelOutput(Output):
+    """The `threshold` is for every label. The prediction is all that reach it, so the first rank has columns too."""
+
+    def __post_init__(self) -> None:
+        if self.costs is not None:
+            raise SqlnbError(
+                "--costs are those of taking one class for another, and this model gives several labels a row.",
+                "To trade missed labels for wrong ones, use --threshold.",
+            )
+        if self.positive is not None and not self.reasons:
+            raise SqlnbError(
+                "With several labels a row, --threshold is for all of them, and --positive only for --reasons.",
+                "Leave out --positive. For one label's own threshold, compare its column of --proba.",
+            )
+        super().__post_init__()
+
+    def _numbered_ranks(self, last: int) -> range:
+        return range(1, last + 1 if self.top > 1 else 0)
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,8 @@ def read_value(value: Any, reading: Reading) -> Any:
         return None
     if reading is Reading.JSON:
         return value if isinstance(value, str) else _as_json(value)
+    if reading is Reading.LABELS and isinstance(value, list | tuple | set):
+        return _as_json(list(value))
     if (reading is Reading.LIST) != isinstance(value, list | tuple | set):
         raise ValueError(value)
     if reading is Reading.LIST:

@@ -8,7 +8,8 @@ from sqlnb.core.types import Family, Name
 FORMAT = 3
 
 #: Rows of counts. `part` is 'class', 'count', 'skipped' (rows without a label), 'invalid' (bad weights)
-#: or 'shortfall' (what a class's weights under 1 lack of 1, in all).
+#: or 'shortfall' (what a class's weights under 1 lack of 1, in all). A multi-label model also has 'all' (the rows
+#: that were counted) and 'empty' (those of them that have none of the labels).
 #: `m2` is the sum of squared deviations from `mean`, and `peak` the largest it was before a `forget`.
 COUNTS = {
     "part": Family.TEXT,
@@ -50,13 +51,14 @@ def _columns(names: str) -> dict[str, Family]:
 #: The rows of the steps in sql/smooth/model.sql, and of its sqlnb_state.
 CLASSES = {**COUNTS, "k": Family.INTEGER}
 VALUES = _columns("part term value label n k evidence zeros shared normalised")
-BASES = _columns("part term label k n evidence zeros mean scale")
+BASES = _columns("part term label k n evidence zeros mean scale shared")
 SPELLINGS = _columns("part term value normalised")
 SMALL = {**SETTINGS, **CLASSES}
 #: The parts of the settings that those steps read.
 SMOOTHED_BY = ("priors", "prior", "offset", "term", "formula", "stop", "value", "unlisted")
-#: The parts that they write. All others are settings.
-WORKED_OUT = ("class", "skipped", "shortfall", "count", "base", "constant", "spelling")
+#: The parts that are counts, and all that those steps write. The others are settings.
+COUNTED = ("class", "all", "empty", "skipped", "shortfall", "count")
+WORKED_OUT = (*COUNTED, "base", "constant", "spelling")
 
 #: What scoring reads.
 EVIDENCE = _columns("part term value label normalised k evidence zeros shared mean scale")

@@ -13,6 +13,7 @@ from sqlnb.method.kinds.axis import MISSING, SPECIAL
 from sqlnb.method.kinds.vector import Vector
 from sqlnb.method.matching import TRUTH_WORDS, WHOLE_WORDS
 from sqlnb.method.spec import Spec
+from sqlnb.method.target import TargetKind
 
 #: By feature, pairs of a normalised spelling and a value that it may stand for.
 Aliases = Mapping[str, Collection[tuple[str, str]]]
@@ -21,6 +22,7 @@ Aliases = Mapping[str, Collection[tuple[str, str]]]
 class Smoothing(NamedTuple):
     """What the text of the smoothing templates depends on. All else about a model is rows."""
 
+    target_kind: TargetKind
     #: The templates that smooth the counts of values.
     methods: tuple[str, ...]
     gaussians: bool
@@ -32,6 +34,7 @@ class Smoothing(NamedTuple):
     @classmethod
     def of(cls, spec: Spec) -> "Smoothing":
         return cls(
+            spec.target_kind,
             tuple(sorted({term.method for term in spec.terms} - {*Gaussian.methods})),
             bool(spec.of_kind(Gaussian)),
             spec.zeros,
@@ -46,10 +49,11 @@ class Smoothing(NamedTuple):
         return {**self._asdict(), **unspelled, "schema": schema, "values": Sql("sqlnb_values")}
 
 
-#: Suits any model, at some cost in speed.
+#: Suits any model with one class a row, at some cost in speed.
 ANY_SMOOTHING = Smoothing(
+    target_kind=TargetKind(),
     methods=tuple(sorted({m for kind in KINDS.values() for m in kind.methods} - {*Gaussian.methods})),
-    **dict.fromkeys(Smoothing._fields[1:], True),
+    **dict.fromkeys(Smoothing._fields[2:], True),
 )
 
 

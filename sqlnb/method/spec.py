@@ -19,6 +19,7 @@ from sqlnb.method.notation import Notation
 from sqlnb.method.own_types import OwnType
 from sqlnb.method.priors import PRIOR_RULES, are_shares, is_amount
 from sqlnb.method.schema import FORMAT
+from sqlnb.method.target import Multilabel, TargetKind
 
 K = TypeVar("K", bound=Term)
 
@@ -26,6 +27,7 @@ K = TypeVar("K", bound=Term)
 @dataclass(frozen=True)
 class Spec:
     target: str
+    #: The type of one label.
     label: ColumnType
     terms: tuple[Term, ...]
     alpha: float = 1.0
@@ -56,8 +58,12 @@ class Spec:
     notations: Mapping[str, Notation] = field(default_factory=dict)
     #: The type of each column of PostgreSQL that JSON or Python spells otherwise than its table does.
     own_types: Mapping[str, OwnType] = field(default_factory=dict)
+    #: Set if a row has any number of labels.
+    multi_label: Multilabel | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.priors, str):
+            self.target_kind.check_shares(self.priors)
         if not is_amount(self.alpha):
             raise SqlnbError(
                 f"alpha cannot be {self.alpha!r}.",
@@ -154,8 +160,16 @@ class Spec:
         return {feature: kind for term in self.terms for feature, kind in term.features.items()}
 
     @property
+    def target_kind(self) -> TargetKind:
+        return self.multi_label or TargetKind()
+
+    @property
     def label_reading(self) -> Reading:
         return Reading.of(self.label.family)
+
+    @property
+    def target_reading(self) -> Reading:
+        return self.target_kind.reading(self.label_reading)
 
     @cached_property
     def zeros(self) -> bool:
@@ -178,6 +192,7 @@ class Spec:
                     self.live,
                     *stored["notations"].items(),
                     *stored["own_types"].items(),
+                    *filter(None, [stored["multi_label"]]),
                 ]
             )
         )
@@ -215,6 +230,7 @@ class Spec:
         plain["derived"] = {name: {"option": x.option, **asdict(x)} for name, x in self.derived.items()}
         plain["notations"] = {name: asdict(x) for name, x in self.notations.items()}
         plain["own_types"] = {name: asdict(x) for name, x in self.own_types.items()}
+        plain["multi_label"] = self.multi_label and asdict(self.multi_label)
         return {
             "format": FORMAT,
             **plain,
@@ -264,6 +280,8 @@ class Spec:
             fields["own_types"] = {
                 name: OwnType.from_json(x) for name, x in fields.get("own_types", {}).items()
             }
+            if fields.get("multi_label"):
+                fields["multi_label"] = Multilabel.from_json(fields["multi_label"])
             spec = cls(**fields)
             spec._check_stored()
             return spec

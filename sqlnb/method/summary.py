@@ -1,5 +1,6 @@
 """A model's counts in brief, and whether they make a model."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,6 +32,16 @@ class Summary:
         return self.terms.get(term, TermSize())
 
     @property
+    def rows(self) -> float:
+        """The weight of the rows that were counted."""
+        return self.parts.get("all") or math.fsum(self.classes.values())
+
+    @property
+    def outcomes(self) -> int:
+        """A model needs two. Having none of the labels is one."""
+        return len(self.classes) + bool(self.parts.get("empty"))
+
+    @property
     def labels(self) -> list[str]:
         return list(self.classes)
 
@@ -40,9 +51,10 @@ def check(spec: Spec, summary: Summary) -> None:
     labels = summary.labels
     if summary.parts.get("invalid"):
         raise bad_weights(spec.weight)
-    if len(labels) < 2:
+    if summary.outcomes < 2:
+        noun = spec.target_kind.noun
         raise SqlnbError(
-            f"The target {spec.target!r} would have {f'only one class, {labels[0]!r}' if labels else 'no class'}.",
+            f"The target {spec.target!r} would have {f'only one {noun}, {labels[0]!r}' if labels else f'no {noun}'}.",
             "A classifier needs rows of at least two classes.",
         )
     check_priors(spec, labels)

@@ -14,6 +14,7 @@ from sqlnb.method.kinds.combination import joined
 from sqlnb.method.kinds.keys import parts_of
 from sqlnb.method.kinds.lookup import ColumnLookup
 from sqlnb.method.python_values import label_value, value_text
+from sqlnb.method.schema import COUNTED
 from sqlnb.method.spec import Spec
 
 #: What `number_text` writes.
@@ -33,9 +34,17 @@ def check_model(spec: Spec, rows: Any) -> None:
         by_term[row[1]].append(row)
     if len({tuple(row[:4]) for row in rows}) < len(rows):
         raise ValueError("a count is repeated")
-    labels = {label for part, _, _, label, *_ in by_term.pop(None, ()) if part == "class"}
+    sizes, every_row = by_term.pop(None, ()), spec.target_kind.every_row
+    labels = {label for part, _, _, label, *_ in sizes if part == "class"}
     for label in labels:
         _check_label(label, spec)
+    of_all = {(part, label) for part, _, _, label, *_ in sizes if part in ("all", "empty")}
+    if (
+        of_all - {("empty", every_row)} != ({("all", every_row)} if every_row else set())
+        or every_row in labels
+    ):
+        raise ValueError("its count of all rows does not fit its kind of target")
+    labels |= {label for _, label in of_all}
     for number, some in by_term.items():
         if number not in spec.numbered or not labels.issuperset(row[3] for row in some):
             raise ValueError(f"term {number} has counts, but they are of no term or no class")
@@ -53,7 +62,11 @@ def _check_terms(spec: Spec) -> None:
             raise ValueError(f"a column of {term.feature!r} is read in two ways")
         if any(axis.cuts is not None and axis.reading != Reading.NUMBER for axis in _axes(term)):
             raise ValueError(f"{term.feature!r} has cuts in what are not numbers")
-        allowed = (Reading.TEXT, Reading.LIST) if isinstance(term, Text) else set(Reading) - {Reading.LIST}
+        allowed = (
+            (Reading.TEXT, Reading.LIST)
+            if isinstance(term, Text)
+            else set(Reading) - {Reading.LIST, Reading.LABELS}
+        )
         if not term.readings or not set(term.readings.values()).issubset(allowed):
             raise ValueError(f"{term.feature!r} cannot read its columns as it says")
         shares = [abs(share) for *_, share in getattr(term, "formulas", ())]
@@ -71,7 +84,7 @@ def _is_count(row: Any) -> bool:
     if part == "count":
         placed = type(term) is int and (value is None or type(value) is str)
     else:
-        placed = part in ("class", "skipped", "shortfall") and term is None and value is None and mean is None
+        placed = part in COUNTED and term is None and value is None and mean is None
     moments = (mean, m2) == (None, None) or (
         _within(mean, -2 * LARGEST, 2 * LARGEST) and _within(m2, 0, 1e290)
     )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import expand, render, select_sql
 from sqlnb.core.types import ColumnType, Family, Name
-from sqlnb.method.schema import COUNTS, PUBLIC_VIEWS, SETTINGS, STATE, ModelNames
+from sqlnb.method.schema import COUNTED, COUNTS, PUBLIC_VIEWS, SETTINGS, STATE, ModelNames
 from sqlnb.method.smoothing import ANY_SMOOTHING, Smoothing
 from sqlnb.method.spec import Spec
 
@@ -30,7 +30,7 @@ def state_sql(dialect: Dialect, table: Name) -> Sql:
 def counts_sql(dialect: Dialect, state: Sql) -> Sql:
     """A SELECT of the counts in a state, without the settings."""
     columns = [Sql(f"src.{name}") for name in COUNTS]
-    where = Sql("src.part IN ('class', 'count', 'skipped', 'shortfall') AND src.n > 0")
+    where = Sql(f"src.part IN ({dialect.texts(COUNTED)}) AND src.n > 0")
     return select_sql(dialect, columns, state, where=where)
 
 
@@ -55,9 +55,9 @@ def views_sql(
         uncollated=uncollated,
         **smoothing.context(),
     )
+    context = {"state": state, "weights": weights, "label": typed, "target_kind": smoothing.target_kind}
     return {names.weights: grid} | {
-        names.public(view): render(dialect, f"views/{view}", state=state, weights=weights, label=typed)
-        for view in PUBLIC_VIEWS
+        names.public(view): render(dialect, f"views/{view}", **context) for view in PUBLIC_VIEWS
     }
 
 

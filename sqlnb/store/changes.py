@@ -65,7 +65,7 @@ def change_by(claim: Claim, old: Revision, spec: Spec, added: Sql) -> Change | N
 
 def _by_value(spec: Spec, term: Term) -> bool:
     """Whether each value's rows follow from its own counts alone."""
-    smoothed = term.method in ("frequency", "complement") and spec.alpha_of(term) > 0
+    smoothed = term.method in ("frequency", "complement") and not spec.zeros
     return smoothed and not isinstance(term, Counts | Vector)
 
 

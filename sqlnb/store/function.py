@@ -105,7 +105,7 @@ class PredictRow(_RowFunction):
 
     def body(self) -> Sql:
         model = self._model(Task.PREDICT)
-        select = by_label_sql(model, self._argument(model), Output(), _TEXT, self._sql.probabilities)
+        select = by_label_sql(model, self._argument(model), Output(), self._sql.probabilities, typed=False)
         return self._body(self._sql.predict_body, select)
 
 

@@ -7,6 +7,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.types import NUMERIC
 from sqlnb.engines.base import Database
 from sqlnb.engines.session import Row
+from sqlnb.method import schema
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, TermSize
 
@@ -15,8 +16,8 @@ def summarise(
     db: Database, spec: Spec, counts: Sql, *, sizes: bool = True, revision: bool = False
 ) -> Summary:
     """Of any relation of counts. If that is a model's state, `revision` fetches its id from the same snapshot."""
-    numeric = spec.label.family in NUMERIC
-    return _summary(db.query("store/summary", counts=counts, numeric=numeric, sizes=sizes, revision=revision))
+    context = {"numeric": spec.label.family in NUMERIC, "target_kind": spec.target_kind, "schema": schema}
+    return _summary(db.query("store/summary", counts=counts, sizes=sizes, revision=revision, **context))
 
 
 def stored_summary(db: Database, state: Sql) -> Summary:

@@ -67,12 +67,15 @@ FROM (
 
 {% macro ordered_join() %}CROSS JOIN{% endmacro %}
 
-{# There is no LATERAL, but json_each may read the row, and so hand on a subquery's sums. JSON would round them. #}
+{# There is no LATERAL, but json_each may read the row, and so hand on a subquery's sums. JSON would round them.
+   Only the one called labels is a string. #}
+{% macro _format(name) %}{{ ("%s" if name == "labels" else "%!.17g") | sql }}{% endmacro %}
 {% macro lateral(sums, rows, alias) -%}
 CROSS JOIN json_each((
     SELECT '[['
-    {%- for some in sums.values() | batch(50) %}{{ between(loop, " || ','") }} ||
-        printf('{{ (["%!.17g"] * some | length) | map("sql") | join(",") }}', {{ some | join }})
+    {%- for some in sums.items() | batch(50) %}{{ between(loop, " || ','") }} ||
+        printf('{% for name, _ in some %}{{ between(loop, ",") }}{{ _format(name) }}{% endfor %}'
+            {%- for name, x in some %}, {% if name == "labels" %}json_quote({{ x }}){% else %}{{ x }}{% endif %}{% endfor %})
     {%- endfor %} || ']]'
     {{ rows }}
 )) AS {{ alias }}

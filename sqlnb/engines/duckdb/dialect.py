@@ -16,6 +16,7 @@ class DuckDB(Dialect):
     wide_integers: ClassVar[Mapping[str, int]] = {"HUGEINT": 2**127, "UHUGEINT": 2**128}
     nul = "chr(0)"
     arrays = True
+    lists = True
     reads_files = True
     local_tables = True
     splits_before_tokenising = True

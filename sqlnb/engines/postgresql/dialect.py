@@ -25,6 +25,7 @@ class PostgreSQL(Dialect):
     indexed = True
     public_definitions = True
     arrays = True
+    lists = True
     fixed_view_types = True
     case_sensitive_names = True
     max_name_bytes = 63

@@ -26,6 +26,7 @@ class Spark(Dialect):
     folders = ("spark",)
     types: ClassVar[Mapping[Family, str]] = {**Dialect.types, Family.TEXT: "STRING"}
     quotations = (r"'(?:[^'\\]|\\.)*'", r'"(?:[^"\\]|\\.)*"', "`[^`]*`")
+    lists = True
     name_quote = "`"
     transactional_ddl = False
     public_definitions = True

@@ -56,18 +56,22 @@ class ColumnReader:
     ) -> dict[str, tuple[Sql, str]]:
         """The expression for each column's cleaned value, and its type.
 
-        A column is wanted as "text", "number", "boolean", "time" or "list"; as a "label" or "category",
+        A column is wanted as "text", "number", "boolean", "time", "list" or "labels"; as a "label" or "category",
         which stays as typed; or as None, to work out whether it holds numbers, dates or text.
         Dates have the type DATE but stay text as typed, so 01/02/2024 is never settled by a guess.
         `classes` gives the target's name with the labels that a model has already. Rows to be `forgotten` add none.
         """
         texts = {name: reading for name, reading in wanted.items() if self._parses(name, reading)}
         self.cells.tally(
-            {name: reading for name, reading in texts.items() if reading not in ("text", "list", "time")}
+            {
+                name: reading
+                for name, reading in texts.items()
+                if reading not in ("text", "list", "time", "labels")
+            }
         )
         for name, reading in wanted.items():
             if (name, reading) not in self._decided:
-                if self.loose and (reading == "label" or name in classes):
+                if self.loose and (reading in ("label", "labels") or name in classes):
                     self._decided[name, reading] = self._labels(
                         name, reading, classes.get(name, ()), forgotten
                     )

@@ -69,17 +69,18 @@ def _rare(words: Collection[str], labels: Sequence[Label], known: Collection[str
 
 
 def unify(
-    name: str, labels: Sequence[Label], known: Collection[str], cite: Callable[[int], str]
+    name: str, labels: Sequence[Label], known: Collection[str], cite: Callable[[int], str] | None = None
 ) -> dict[str, str]:
     """The spelling to use for each label that has a better one: a model's `known` class, or else the commonest.
 
-    For new classes it says so, and names those that may be slips.
+    For new classes it says so. Given a way to `cite` a row, it names those that may be slips.
     """
     meanings, groups = defaultdict(list), defaultdict(list)
     for text in known:
         meanings[_normalised(text)].append(text)
     for label in sorted(labels, key=lambda label: -label.rows):
         groups[_normalised(label.text)].append(label)
+
     classes = [group for key, group in groups.items() if key not in meanings]
     if merged := [group for group in classes if len(group) > 1]:
         told = (f"{listing((x.text for x in others), 4)} as {usual.text!r}" for usual, *others in merged[:5])
@@ -96,7 +97,7 @@ def unify(
     sizes = [sum(label.rows for label in group) for group in classes]
     lone = [group[0] for group, size in zip(classes, sizes, strict=True) if size == 1]
     others = [size for size in sizes if size > 1]
-    if 0 < len(lone) <= _FEW_CLASSES and others and statistics.median(others) >= _LARGE_CLASS:
+    if cite and 0 < len(lone) <= _FEW_CLASSES and others and statistics.median(others) >= _LARGE_CLASS:
         warn(
             f"Column {name!r} has {'a class' if len(lone) == 1 else 'classes'} of only one row: "
             f"{'; '.join(cite(label.first) for label in lone)}. "

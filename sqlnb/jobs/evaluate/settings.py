@@ -10,7 +10,9 @@ from sqlnb.method.spec import Spec
 
 def options_of(spec: Spec) -> Options:
     """Nothing that was learned from the labels is kept: not bins, not weights, not which columns are of use."""
-    common = Options(target=spec.target, priors=spec.priors, weight=spec.weight)
+    common = Options(
+        target=spec.target, multi_label=bool(spec.multi_label), priors=spec.priors, weight=spec.weight
+    )
     for option in ("json", "dates"):
         setattr(
             common, option, [feature.column for feature in spec.derived.values() if feature.option == option]

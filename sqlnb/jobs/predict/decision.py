@@ -28,22 +28,28 @@ class Decision:
     for_positive: bool | None = None
 
     def output(self, revision: Revision) -> Output:
-        costs = None if self.costs is None else read_costs(self.costs, revision)
-        named, positive = self.positive is not None, None
+        costs = (
+            None
+            if self.costs is None
+            else {}
+            if revision.spec.multi_label
+            else read_costs(self.costs, revision)
+        )
+        named, positive, spec = self.positive is not None, None, revision.spec
         if named and self.threshold is None and not self.reasons:
             raise SqlnbError(
                 "--positive names the class that a threshold or reasons are for.",
                 "Give --threshold too, or to predict --reasons.",
             )
-        if named or self.threshold is not None:
-            positive = positive_label(self.positive, revision.spec, revision.summary.classes)
+        if named or (self.threshold is not None and not spec.multi_label):
+            positive = positive_label(self.positive, spec, revision.summary.classes)
             if positive is None:
                 raise SqlnbError(
                     "A threshold is for one class, and there are several.", "Name it with --positive."
                 )
         fields: dict[str, Any] = {**vars(self), "costs": costs, "positive": positive}
         fields["for_positive"] = bool(self.reasons and named and self.for_positive is not False)
-        return Output(**fields)
+        return spec.target_kind.output(**fields)
 
 
 def positive_label(given: Any, spec: Spec, trained: Mapping[str, float]) -> str | None:

@@ -1,6 +1,5 @@
 """Scores one row in Python, by adding up the model's evidence."""
 
-import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,9 +15,6 @@ from sqlnb.store import fetching
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision, retrying
 
-#: How ln 0 is shown, as in sql/common/formulas.sql.
-IMPOSSIBLE = -1e300
-
 #: Seconds for which the evidence is used without asking whether another process has changed the model.
 _TRUSTED = 1.0
 #: Fetching one row's evidence takes about as long as fetching this many rows of evidence at once.
@@ -28,10 +24,11 @@ _ROWS_A_FETCH = 10_000
 @dataclass(frozen=True)
 class Prediction:
     prediction: Any
-    probability: float
+    #: With several labels a row, the least among those that are predicted, and None if there are none.
+    probability: Any
     #: By label, in sort order.
     probabilities: dict[Any, float]
-    #: The log joint probability, by label.
+    #: The log joint probability, by label. With several labels a row, the log odds.
     scores: dict[Any, float]
 
 
@@ -68,9 +65,13 @@ class RowPredictor:
         entries: list[tuple[Entry, float]] = [(evidence.constants[PRIOR], 1)]
         for number, term in spec.numbered.items():
             entries += term.entries(number, features, evidence)
-        return _decide(
-            loaded.labels, _total(entries, "evidence"), _total(entries, "zeros") if spec.zeros else None
+        sums, zeros = _total(entries, "evidence"), _total(entries, "zeros") if spec.zeros else None
+        labels = loaded.labels
+        prediction, probability, probabilities, scores = spec.target_kind.decide(
+            labels, sums, zeros, loaded.revision.summary.parts
         )
+        by_label = dict(zip(labels, probabilities, strict=True))
+        return Prediction(prediction, probability, by_label, dict(zip(labels, scores, strict=True)))
 
     def _load(self, row: Mapping[str, Any]) -> _Loaded:
         changes, last = self._handle.changes, self._loaded
@@ -103,18 +104,3 @@ def _features(revision: Revision, row: Mapping[str, Any]) -> dict[str, Any]:
 def _total(evidence: Sequence[tuple[Entry, float]], field: str) -> list[float]:
     rows = [entry[field] if amount == 1 else [amount * x for x in entry[field]] for entry, amount in evidence]
     return list(map(sum, zip(*rows, strict=True)))
-
-
-def _decide(labels: Sequence[Any], sums: list[float], zeros: Sequence[float] | None) -> Prediction:
-    """What sql/score/softmax.sql and rank.sql do."""
-    scores = competing = sums
-    if zeros:
-        fewest = min(zeros)
-        competing = [score if n <= fewest else IMPOSSIBLE for score, n in zip(sums, zeros, strict=True)]
-        scores = [IMPOSSIBLE if n > 0 else score for score, n in zip(sums, zeros, strict=True)]
-    best = max(competing)
-    unnormalised = [math.exp(score - best) for score in competing]
-    total, tied = sum(unnormalised), best - 1e-14 * abs(best) - 1e-12
-    winner = next(label for label, score in zip(labels, competing, strict=True) if score >= tied)
-    probabilities = {label: x / total for label, x in zip(labels, unnormalised, strict=True)}
-    return Prediction(winner, probabilities[winner], probabilities, dict(zip(labels, scores, strict=True)))

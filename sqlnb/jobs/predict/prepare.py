@@ -12,6 +12,7 @@ from sqlnb.method.kinds import Combination
 from sqlnb.method.scoring.features import matched_to
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.plan import Access, Task, Workload
+from sqlnb.method.target import EVERY_ROW
 from sqlnb.store import fetching, parameters
 from sqlnb.store.handle import Job
 
@@ -34,7 +35,13 @@ def matched_features_of(job: Job) -> dict[str, Column]:
 def label_of(job: Job) -> Column:
     """The rows' target, matched to the model's classes."""
     spec = job.revision.spec
-    label = job.source.read({spec.target: spec.label_reading})[spec.target]
+    label = job.source.read({spec.target: spec.target_reading})[spec.target]
+    if spec.multi_label:
+        found = job.source.count_labels(label).keys() - {EVERY_ROW}
+        return matching.corrected(
+            label,
+            matching.corrections(found - {*job.revision.labels}, matching.spellings_of(job.revision.labels)),
+        )
     return matching.matched(label, job.revision.labels) if spec.label_reading is Reading.TEXT else label
 
 

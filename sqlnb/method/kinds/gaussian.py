@@ -60,6 +60,8 @@ class Gaussian(Term):
         if value is None or entry is None:
             return []
         x = float(max(-LARGEST, min(value, LARGEST)))  # as in the dialects' `bounded`
-        classes = zip(entry["evidence"], entry["mean"], entry["scale"], strict=True)
-        densities = [peak - (x - mean) * scale * (x - mean) for peak, mean, scale in classes]
+        classes = zip(entry["evidence"], entry["mean"], entry["scale"], entry["shared"], strict=True)
+        densities = [
+            peak - (x - mean) * (scale * (x - mean) - (slope or 0)) for peak, mean, scale, slope in classes
+        ]
         return [({"evidence": densities, "zeros": entry["zeros"]}, 1)]

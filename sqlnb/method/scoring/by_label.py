@@ -33,7 +33,7 @@ def _constants(model: Parameters, amounts: list[tuple[int, Amount]]) -> Iterator
             {amount.name: amount.cell for _, amount in some if amount},
             sql.constants(model, [number for number, _ in some]),
             Sql("e.k"),
-            {field: sql.added_by_constants(field, some) for field in model.fields},
+            {field: sql.added_by_constants(model, field, some) for field in model.fields},
             label=Sql("e.label"),
         )
 

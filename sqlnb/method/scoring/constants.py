@@ -32,7 +32,7 @@ def addend(model: Parameters, term: int, amount: Amount, *, relative: bool) -> A
     formulas, (name, cell, value, density) = macros(model.dialect, "common/formulas"), amount
     if density and relative and (parabolas := _parabolas(model, term, name, cell)):
         return parabolas
-    fields, x = ("evidence", "mean", "scale") if density else model.fields, Sql(f"r.{name}")
+    fields, x = model.spec.target_kind.density if density else model.fields, Sql(f"r.{name}")
     found = constants(model, term, Sql(f"{name}_evidence"), fields, value)
     adds = {
         column: formulas.log_density(x, *(found.adds[Sql(f"{f}{k}")] for f in fields))

@@ -9,7 +9,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.method.categories import listing_terms
 from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
-from sqlnb.method.kinds import Lookup, Term
+from sqlnb.method.kinds import Lookup, Term, Text
 from sqlnb.method.kinds.keys import JoinKey
 from sqlnb.method.scoring.plan import Access, Plan
 from sqlnb.method.spec import Spec
@@ -74,6 +74,10 @@ class Parameters:
     @property
     def indexed(self) -> bool:
         return self.plan.indexed
+
+    def has_bases(self, term: Text) -> bool:
+        """Whether a token adds anything to a class that it has no row of evidence for."""
+        return term.has_bases or not self.spec.target_kind.relative
 
     def most_values(self, term: int) -> int | None:
         """The sizes of a live model's terms, and of a later revision's, are not known. A vector has one uncounted."""

@@ -23,7 +23,7 @@ from sqlnb.method.scoring.wide import Wide
 
 #: The result of sql/score/effects.sql, and the rows that it reads.
 _EFFECTS = Sql("sqlnb_effects")
-_COUNTED = {name: STATE[name] for name in ("term", "value", "k", "evidence", "n")}
+_COUNTED = {name: STATE[name] for name in ("term", "value", "k", "evidence", "shared", "n")}
 
 
 class Candidate(NamedTuple):
@@ -98,7 +98,7 @@ class Reasons:
             if self.wide
             else (self._effects(list(terms)), self.rows.text_keys(terms))
         )
-        classes, axes = range(1, len(model.labels)), max(len(term.axes) for term in terms.values())
+        classes, axes = self._classes, max(len(term.axes) for term in terms.values())
         names = [{Sql(f"evidence{k}"): Sql(f"effect{i}_{k}") for k in classes} for i in range(axes)]
         columns = [name for of_axis in names for name in of_axis.values()]
         listed = self.wide.listed(_EFFECTS, terms, columns) if self.wide else {}
@@ -121,7 +121,13 @@ class Reasons:
             listed = [(n, *row) for n in terms for row in model.fetched.terms[n].counted()]
             counted = model.dialect.rows(_COUNTED, listed)
         axes = max(len(term.axes) for term in model.spec.of_kind(Combination).values())
-        return render(model.dialect, "score/effects", model=model, terms=terms, axes=axes, counted=counted)
+        context = {"terms": terms, "axes": axes, "classes": self._classes, "counted": counted}
+        return render(model.dialect, "score/effects", model=model, **context)
+
+    @property
+    def _classes(self) -> range:
+        """Those that have effects. Relative ones are against the first class."""
+        return range(self.model.spec.target_kind.relative, len(self.model.labels))
 
     def _candidates(self, column: str) -> list[Candidate]:
         """A run of characters would tell a reader nothing. Runs count for the best word, or else for the cell."""

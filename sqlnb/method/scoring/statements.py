@@ -22,11 +22,10 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
     dialect, spec, labels = model.dialect, model.spec, model.labels
     names = output.names(dialect, labels)
     check_names(dialect, rows.kept or (), names.all)
-    label_type = spec.label if typed else ColumnType(Family.TEXT)
     if model.plan.shape is Shape.BY_LABEL:
-        return by_label_sql(model, rows, output, label_type)
+        return by_label_sql(model, rows, output, typed=typed)
     carried, kept = carried_cells(model, rows)
-    relative, wide = not output.scores, None
+    relative, wide = spec.target_kind.relative and not output.scores, None
     if model.plan.shape is Shape.LONG:
         shaped, relations = list(long.addends(model, rows)), unstored(model)
     else:
@@ -54,7 +53,10 @@ def predict_sql(model: Parameters, rows: Unscored, output: Output, *, typed: boo
         bulk=not model.plan.workload.few and len(addends) * len(labels) <= 500,
         carry=list(carry),
         kept=kept,
-        labels=[expand(dialect, "label_as", dialect.text(label), label_type) for label in labels],
+        labels=[
+            expand(dialect, "label_as", dialect.text(label), _label_type(model, typed)) for label in labels
+        ],
+        as_text=not typed,
         decision=output,
         costs=output.extra_costs,
         output=names,
@@ -65,8 +67,9 @@ def by_label_sql(
     model: Parameters,
     rows: Unscored,
     output: Output,
-    label_type: ColumnType,
     probabilities: Callable[[Sql, Sql], Sql] | None = None,
+    *,
+    typed: bool,
 ) -> Sql:
     """`probabilities` gives an aggregate of each class's label and probability, for a last column. It needs an index."""
     (carried, kept), dialect = carried_cells(model, rows), model.dialect
@@ -88,12 +91,17 @@ def by_label_sql(
         reread=ROW_ID in cells,
         carry=list(carried),
         kept=kept,
-        label_type=label_type,
+        label_type=_label_type(model, typed),
+        as_text=not typed,
         decision=output,
         costs=output.extra_costs,
         output=output.names(dialect, model.labels),
         probabilities=probabilities,
     )
+
+
+def _label_type(model: Parameters, typed: bool) -> ColumnType:
+    return model.spec.label if typed else ColumnType(Family.TEXT)
 
 
 def _stages(

@@ -42,7 +42,7 @@ def lookups(model: Parameters, rows: Unscored) -> Iterator[ClassRows]:
         adds = {field: values.added(field) for field in model.fields}
         yield ClassRows(cells, sql.of_cells(model, keys, cells), values.class_of(), adds)
     for number, term in model.spec.of_kind(Text).items():
-        tokens, based = cell_of(number), term.has_bases
+        tokens, based = cell_of(number), model.has_bases(term)
         yield ClassRows(
             {cell_name(number): sql.tokens(model, rows, term)},
             sql.of_tokens(model, number, term, tokens),

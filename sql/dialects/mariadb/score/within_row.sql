@@ -17,7 +17,7 @@
 {%- endmacro %}
 {% macro each_token(model, number, term, list) -%}
 {{ _items(model, number, term, list) }} {{ own_rows(model, own.marked_token(list)) }}
-{%- if term.has_bases %}{{ bases(model) }}{% endif %}
+{%- if model.has_bases(term) %}{{ bases(model) }}{% endif %}
 {%- endmacro %}
 {% macro of_tokens(model, number, term, list) %}{{ each_token(model, number, term, list) }}{% endmacro %}
 {% macro added_by_tokens(field, based) %}{{ added(field, based) }}{% endmacro %}

@@ -1,0 +1,55 @@
+"""A column that holds any number of labels in each row."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.render import macros
+from sqlnb.core.types import ColumnType, Family
+from sqlnb.method.columns import Column
+
+_LIST_OF_INTEGERS = re.compile(r"(ARRAY<)?U?(TINY|SMALL|BIG)?INT(EGER)?(>|\[\d*\])", re.I)
+
+
+def is_list(kind: ColumnType) -> bool:
+    """Whether it is an engine's own list, of strings or of whole numbers."""
+    return kind.family is Family.LIST or lists_integers(kind)
+
+
+def lists_integers(kind: ColumnType) -> bool:
+    return kind.family is Family.OTHER and bool(_LIST_OF_INTEGERS.fullmatch(kind.native))
+
+
+def is_small_integer(label: str) -> bool:
+    """Whether every engine's integers hold it, and print it so."""
+    return bool(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label))
+
+
+@dataclass(frozen=True)
+class LabelSets(Column):
+    """Its `text` is the whole cell, which is enough to tell rows apart, and is NULL in a row that is skipped."""
+
+    #: The label that each other spelling stands for.
+    spellings: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @classmethod
+    def of(cls, column: Column) -> "LabelSets":
+        return cls(**{each.name: getattr(column, each.name) for each in fields(Column)})
+
+    @property
+    def cell(self) -> Sql:
+        """The list or the string, which is NULL where `text` is."""
+        return self.value if is_list(self.type) else self.text
+
+    @cached_property
+    def labels(self) -> Sql:
+        """The row's different labels, as a list. It has parts that are `shared`."""
+        return self.labels_in(self.cell)
+
+    def labels_in(self, cell: Sql) -> Sql:
+        """The same for a copy of `cell`."""
+        return Sql(
+            macros(self.dialect, "multilabel/reading").labels(cell, is_list(self.type), self.spellings)
+        )
