@@ -49,6 +49,11 @@ class Model:
         return self._handle.revision.spec.target
 
     @property
+    def multi_label(self) -> bool:
+        """Whether a row has any number of labels, and not one class."""
+        return self._handle.revision.spec.multi_label is not None
+
+    @property
     def features(self) -> dict[str, str]:
         """Each feature's kind."""
         return self._handle.revision.spec.features

@@ -9,20 +9,20 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logsumexp, softmax
+from scipy.special import expit, log_expit, logsumexp, softmax
 
 from sqlnb.api import train
 from sqlnb.core.errors import LeakWarning, SqlnbError, listing, needs
 from sqlnb.core.options import COLUMN_OPTIONS, Hyperparameters, split_names
 from sqlnb.inputs import frames
-from sqlnb.method.target import IMPOSSIBLE
+from sqlnb.method.target import IMPOSSIBLE, Multilabel
 from sqlnb.model import Model
 
 try:
     import pandas as pd
     import pyarrow as pa
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.multiclass import check_classification_targets, is_multilabel
     from sklearn.utils.validation import (
         check_array,
         check_consistent_length,
@@ -56,7 +56,7 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
     """Naive Bayes on numbers, categories and text together, with missing values left as they are.
 
     The parameters are the keywords of `sqlnb.train`. An array's columns are called x0, x1 and so on.
-    A sparse matrix holds counts, and `text_model` chooses its model.
+    A sparse matrix holds counts, and `text_model` chooses its model. `y` may be an indicator matrix of several labels.
     After `fit`, `model_` is the `sqlnb.Model`. Its labels are positions in `classes_`.
     """
 
@@ -64,26 +64,33 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
     _fitted: Model | MatrixModel | list[Any]
     classes_: Any
     class_count_: Any
+    #: After an indicator matrix, the weight of the rows that had none of the labels. Otherwise None.
+    _empty_count: float | None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        tags.classifier_tags.multi_label = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted")
 
     @property
+    def _has_model(self) -> bool:
+        return _outcomes(self.class_count_, self._empty_count) > 1
+
+    @property
     def model_(self) -> Model:
         check_is_fitted(self)
-        if np.count_nonzero(self.class_count_) < 2:
+        if not self._has_model:
             raise AttributeError("There is no model_ until rows of two classes have been seen.")
         return self._fitted if isinstance(self._fitted, Model) else Model(self._fitted.handle)  # type: ignore[union-attr]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self.__dict__.pop("_fitted", None)
         self.partial_fit(X, y, sample_weight=sample_weight)
-        if np.count_nonzero(self.class_count_) < 2:
+        if not self._has_model:
             del self._fitted
             raise Refusal("The rows have only one class.", "A classifier needs rows of at least two classes.")
         return self
@@ -94,56 +101,73 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         y = _labels(y)
         X = self._validated(X, reset=first)
         check_consistent_length(range(X.shape[0]), y)
-        weights = _weights(sample_weight, y)
-        labels, codes = np.unique(y, return_inverse=True)
-        known = np.unique(labels if classes is None else classes) if first else self.classes_
-        if classes is not None and not np.array_equal(np.unique(classes), known):
-            raise Refusal(f"classes={classes!r} is not the same as on the first call.", "Leave it out.")
-        if strangers := set(labels.tolist()) - set(known.tolist()):
+        weights, multi_label = _weights(sample_weight, y), y.ndim == 2
+        if not first and multi_label != (self._empty_count is not None):
             raise Refusal(
-                f"The labels {listing(sorted(strangers))} are not among the classes.",
-                "List every label as classes= in the first call to partial_fit.",
+                "Only one of this batch and the first has an indicator matrix as y.", "Give both one form."
             )
-        codes = np.searchsorted(known, labels)[codes]
-        class_count = np.bincount(codes, weights, len(known)) + (0 if first else self.class_count_)
-        if not class_count.any():
+        known, indicator = _indicator(y, classes, None if first else self.classes_)
+        class_count = weights @ indicator + (0 if first else self.class_count_)
+        empty_count = None
+        if multi_label:
+            empty_count = weights @ (indicator.sum(axis=1) == 0) + (0 if first else self._empty_count)
+        if not _outcomes(class_count, empty_count):
             raise Refusal("Every sample weight is zero.", "Give some rows a weight above 0.")
         options = self._options(known, class_count)
         with _refusing():
-            fitted = self._start(X, len(known), options) if first else self._fitted
+            fitted = self._start(X, len(known), options, multi_label) if first else self._fitted
+            codes = _as_lists(indicator) if multi_label else indicator.indices
             if isinstance(fitted, MatrixModel):
-                fitted = fitted.adding(_matrix(X), codes, weights, options["priors"])
+                fitted = fitted.adding(_matrix(X), indicator, weights, options["priors"])
             elif isinstance(fitted, Model):
                 fitted.update(data=self._table(X, codes, weights), priors=options["priors"], again=True)
             else:
                 fitted = [*fitted, self._table(X, codes, weights)]
-                if np.count_nonzero(class_count) > 1:
+                if _outcomes(class_count, empty_count) > 1:
                     # A search or a pipeline fits many times, on columns that its author has chosen already.
                     with warnings.catch_warnings(action="ignore", category=LeakWarning):
                         fitted = train(data=_stacked(fitted), target=_LABEL, weight=_WEIGHT, **options)
         self._fitted, self.classes_, self.class_count_ = fitted, known, class_count
+        self._empty_count = empty_count
         return self
 
     def predict(self, X: Any) -> Any:
+        if self._is_multi_label():
+            return self._given_labels(self._score(X, "scores"))
         winners = self._score(X, "prediction")
         return self.classes_[winners]
 
     def predict_proba(self, X: Any) -> Any:
-        return self._score(X, "probabilities")
+        return expit(self._score(X, "scores")) if self._is_multi_label() else self._score(X, "probabilities")
 
     def predict_joint_log_proba(self, X: Any) -> Any:
-        """ln P(row, class), by class."""
+        """ln P(row, class), by class. With several labels a row, each label's log odds."""
         scores = self._score(X, "scores")
-        return np.where(scores <= IMPOSSIBLE, -np.inf, scores)
+        return np.where(np.abs(scores) >= -IMPOSSIBLE, np.copysign(np.inf, scores), scores)
 
     def predict_log_proba(self, X: Any) -> Any:
         """Finite even where a probability is too small for a float."""
         scores = self.predict_joint_log_proba(X)
+        if self._is_multi_label():
+            return log_expit(scores)
         # At alpha 0 every class may be impossible. Those with the fewest factors of 0 then share the probability.
         if (impossible := np.isinf(scores).all(axis=1)).any():
             with np.errstate(divide="ignore"):
                 scores[impossible] = np.log(self.predict_proba(X)[impossible])
         return scores - logsumexp(scores, axis=1, keepdims=True)
+
+    def _is_multi_label(self) -> bool:
+        return getattr(self, "_empty_count", None) is not None
+
+    def _given_labels(self, scores: Any) -> Any:
+        """For many rows at once, the labels that `predict_one` gives, as an indicator matrix."""
+        learned = self._fitted._handle.revision.spec.multi_label if isinstance(self._fitted, Model) else None
+        given = scores >= (learned or Multilabel("list")).least_score()
+        if not self._empty_count:
+            given[np.arange(len(given)), _decide(scores, None, np.arange(given.shape[1]), "prediction")] = (
+                True
+            )
+        return given.astype(int)
 
     def _score(self, X: Any, field: _Field) -> Any:
         """For each row, the predicted class's position, or a number for each class."""
@@ -152,9 +176,13 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         X, fitted = self._validated(X, reset=False), self._fitted
         # A class that has no rows, or only rows of weight 0, is not in the model.
         (seen,), rows = self.class_count_.nonzero(), X.shape[0]
+        multi_label = self._is_multi_label()
         with _refusing():
-            if isinstance(fitted, list) or len(seen) < 2:
-                found = _decide(np.zeros((rows, 1)), None, seen, field)
+            if isinstance(fitted, list) or not self._has_model:
+                found = _decide(np.full((rows, len(seen)), -IMPOSSIBLE * multi_label), None, seen, field)
+            elif isinstance(fitted, MatrixModel) and multi_label:
+                sums, zeros = fitted.sums(_matrix(X))
+                found = sums if zeros is None else np.where(zeros, np.sign(zeros) * IMPOSSIBLE, sums)
             elif isinstance(fitted, MatrixModel):
                 found = _decide(*fitted.sums(_matrix(X)), seen, field)
             else:
@@ -208,9 +236,13 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         added = {} if codes is None else {_LABEL: codes, _WEIGHT: weights}
         if isinstance(X, pa.Table):
             return pa.table([*X.columns, *added.values()], names=[*self._names, *added])
+        if isinstance(codes, pa.Array):
+            added[_LABEL] = pd.arrays.ArrowExtensionArray(codes)
         return pd.DataFrame(X).set_axis(self._names, axis=1).assign(**added)
 
-    def _start(self, X: Any, classes: int, options: Mapping[str, Any]) -> MatrixModel | list[Any]:
+    def _start(
+        self, X: Any, classes: int, options: Mapping[str, Any], multi_label: bool
+    ) -> MatrixModel | list[Any]:
         """A model of no rows: that of a matrix, if X is sparse or all its columns are counts."""
         others = [
             name
@@ -220,7 +252,9 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         counts = options["counts"]
         all_counts = sparse.issparse(X) if counts is None else set(counts) == set(self._names)
         if all_counts and not others:
-            return MatrixModel.empty(_LABEL, classes, X.shape[1], options["alpha"], options["text_model"])
+            return MatrixModel.empty(
+                _LABEL, classes, X.shape[1], options["alpha"], options["text_model"], multi_label=multi_label
+            )
         if sparse.issparse(X):
             raise Refusal(
                 f"Every column of a sparse matrix holds counts, so {(others or ['counts'])[0]}= cannot apply.",
@@ -263,16 +297,48 @@ def _refusing() -> Iterator[None]:
 def _labels(y: Any) -> Any:
     if y is None:
         raise Refusal("Fitting requires y to be passed, but the target y is None.", "Give each row a label.")
+    if is_multilabel(y):
+        return sparse.csr_array(check_array(y, accept_sparse="csr", input_name="y") != 0, dtype=float)
     y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
     check_classification_targets(y)
     return y
 
 
+def _indicator(y: Any, classes: Any, known: Any) -> tuple[Any, Any]:
+    """The classes, and a sparse matrix of the rows by those. `known` are those of the first batch, after it."""
+    labels, codes = (np.arange(y.shape[1]), None) if y.ndim == 2 else np.unique(y, return_inverse=True)
+    known = np.unique(labels if classes is None else classes) if known is None else known
+    if classes is not None and not np.array_equal(np.unique(classes), known):
+        raise Refusal(f"classes={classes!r} is not the same as on the first call.", "Leave it out.")
+    if codes is None:
+        if not np.array_equal(labels, known):
+            raise Refusal(
+                "The indicator matrix does not have one column for each class.", "Number them from 0."
+            )
+        return known, y
+    if strangers := set(labels.tolist()) - set(known.tolist()):
+        raise Refusal(
+            f"The labels {listing(sorted(strangers))} are not among the classes.",
+            "List every label as classes= in the first call to partial_fit.",
+        )
+    cells = np.ones(len(y)), np.searchsorted(known, labels)[codes], np.arange(len(y) + 1)
+    return known, sparse.csr_array(cells, shape=(len(y), len(known)))
+
+
+def _as_lists(indicator: Any) -> Any:
+    return pa.ListArray.from_arrays(indicator.indptr.astype(np.int32), indicator.indices)
+
+
+def _outcomes(class_count: Any, empty_count: float | None) -> int:
+    """A model needs two. Having none of the labels is one."""
+    return int(np.count_nonzero(class_count)) + bool(empty_count)
+
+
 def _weights(sample_weight: Any, y: Any) -> Any:
     if sample_weight is None:
-        return np.ones(len(y))
+        return np.ones(y.shape[0])
     if isinstance(sample_weight, Real):
-        sample_weight = np.full(len(y), sample_weight)
+        sample_weight = np.full(y.shape[0], sample_weight)
     weights = column_or_1d(check_array(sample_weight, ensure_2d=False, dtype=float))
     check_consistent_length(y, weights)
     if (weights < 0).any():

@@ -1,7 +1,8 @@
-{# Returns: one row: each class's probability, summed over `predictions`, a SELECT from evaluate/predictions.sql. #}
+{# Returns: one row: the weighted sum of each of the columns `proba` of `predictions`, which also has the weight w. #}
 SELECT
-{% for k in range(classes) %}
+{% for name in proba %}
     {# PostgreSQL raises where a product underflows. #}
-    {{ between(loop, ", ") }}SUM(CASE WHEN r.p{{ k }} > {{ 1e-30 | double }} AND r.w > 0 THEN r.w * r.p{{ k }} END)
+    {{ between(loop, ", ") }}SUM(
+        CASE WHEN r.{{ name | name }} > {{ 1e-30 | double }} AND r.w > 0 THEN r.w * r.{{ name | name }} END)
 {% endfor %}
 FROM ({{ predictions }}) AS r

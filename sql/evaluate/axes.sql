@@ -2,7 +2,7 @@
    categories, the rows that were counted there and the mean weight that the term gives them in each class.
    Every term gets rows for all `axes`. Those beyond its own mean nothing. #}
 {% set totals %}(
-    SELECT c.term, c.value, SUM(c.n) AS n
+    SELECT c.term, c.value, {{ overall }}(c.n) AS n
     FROM {{ state }} AS c
     WHERE c.part = 'count' AND c.term IN ({{ terms | join }})
     GROUP BY c.term, c.value

@@ -3,7 +3,7 @@
      own, others  the weight of the right predictions, and of the wrong ones, from the level up
    Of the levels alike in accuracy and in their share of the rows, to one part in `positive_steps`, the lowest is kept.
    So that there is little to sort, rows whose odds differ by less than a ten-thousandth may be taken together.
-   Reads:   sqlnb_scored and the macros of measure.sql, which includes this. #}
+   Reads:   `counted`, a relation of w and probability where `is_right` may hold; and the macros of sums.sql. #}
 {% set sure = clipped("r.probability") %}
 SELECT MIN(r.p) AS p, MIN(r.next_p) AS next_p, MAX(r.own) AS own, MAX(r.others) AS others
 FROM (

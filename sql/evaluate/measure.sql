@@ -7,31 +7,21 @@
      'bin'      with `blocks`, for each block and narrow `step` in the positive class's log odds: the weight `n` of
                 that class's rows and `a` of the others
    Reads:   `predictions`, SELECTs of fold, block, actual, w, prediction, probability, and p<k> for each of `labels`. #}
-{% from "common/formulas.sql" import reaches, valid_weight %}
+{% from "evaluate/sums.sql" import band, clipped, part, step, times with context %}
 {% set classes = range(labels | length) %}
-{% set epsilon = 2.220446049250313e-16 %}
 {% set zero, no_number = 0 | double, d.null(Family.FLOAT) %}
-{# How many of `levels` a probability reaches. #}
-{% macro band(p) -%}
-CASE{% for level in levels %} WHEN NOT ({{ reaches(p, level) }}) THEN {{ loop.index0 }}{% endfor %}
- ELSE {{ levels | length }} END
-{%- endmacro %}
-{# PostgreSQL raises where a product underflows. #}
-{% macro times(p, x) -%}
-CASE WHEN {{ p | sql }} > {{ 1e-30 | double }} THEN {{ p | sql }} * {{ x | sql }} ELSE {{ zero }} END
-{%- endmacro %}
-{% macro clipped(p) %}{{ d.least([d.greatest([p | sql, epsilon | double]), (1 - epsilon) | double]) }}{% endmacro %}
-{% macro step(steps, share) -%}
-{% set x %}{{ steps }} * {{ share | sql }} + {{ 1e-9 | double }}{% endset %}{{ d.floor(x) }}
-{%- endmacro %}
 {% set counted = "(SELECT r.* FROM sqlnb_scored AS r WHERE r.part = 'cell' AND r.w > 0)" | sql %}
 {% set is_right %}{{ d.as_text("r.actual" | sql) }} = r.prediction{% endset %}
-{% set part -%}
-CASE WHEN r.actual IS NULL THEN 'skipped' WHEN {{ valid_weight("r.w" | sql) }} THEN 'cell' ELSE 'invalid' END
+{% set chances = [] %}{% for k in classes %}{% do chances.append(("r.p" ~ k) | sql) %}{% endfor %}
+{% set pairs %}({{ d.unpivot(counted, ["r.truth" | sql, "r.w" | sql], classes | list, {"p": chances}) }}){% endset %}
+{% set is_own = "r.truth = r.term" | sql %}
+{% set sizes -%}
+SELECT r.truth AS term, r.w AS all_own, SUM(r.w) OVER () - r.w AS all_others
+FROM (SELECT r.truth, SUM(r.w) AS w FROM {{ counted }} AS r GROUP BY r.truth) AS r
 {%- endset %}
 {% set scored %}
     SELECT
-        r.*, {{ d.as_text(part) }} AS part,
+        r.*, {{ part() }} AS part,
         CASE r.actual{% for k in classes %} WHEN {{ labels[k] | text }} THEN {{ k }}{% endfor %} ELSE -1 END AS truth
     FROM (
 {{ d.union(predictions) }}

@@ -4,9 +4,8 @@
      area, precisions, probability  shares of the sums for ROC AUC, average precision and the band's calibration
    Of the thresholds alike in precision, recall and false positive rate, to one part in `steps`, the lowest is kept.
    Recall is taken before the threshold's own rows, so the first threshold to reach each step is among them.
-   Reads:   sqlnb_scored and the macros of measure.sql, which includes this. #}
-{% set chances = [] %}
-{% for k in classes %}{% do chances.append(("r.p" ~ k) | sql) %}{% endfor %}
+   Reads:   `pairs`, a relation of term, p and w for each row and class, where `is_own` holds if the row is of that
+            class; `sizes`, a SELECT of term, all_own and all_others; and the macros of sums.sql. #}
 {% set own_steps = "r.steps" | sql %}
 SELECT
     r.term, r.band, MIN(r.p) AS p, MIN(COALESCE(r.next_p, -1)) AS next_p,
@@ -30,17 +29,14 @@ FROM (
             LEAD(r.p) OVER (PARTITION BY r.term ORDER BY r.p DESC) AS next_p
         FROM (
             SELECT
-                r.term, r.p, SUM(CASE WHEN r.truth = r.term THEN r.w ELSE {{ zero }} END) AS own,
-                SUM(CASE WHEN r.truth = r.term THEN {{ zero }} ELSE r.w END) AS others
-            FROM ({{ d.unpivot(counted, ["r.truth" | sql, "r.w" | sql], classes | list, {"p": chances}) }}) AS r
+                r.term, r.p, SUM(CASE WHEN {{ is_own }} THEN r.w ELSE {{ zero }} END) AS own,
+                SUM(CASE WHEN {{ is_own }} THEN {{ zero }} ELSE r.w END) AS others
+            FROM {{ pairs }} AS r
             GROUP BY r.term, r.p
         ) AS r
         WINDOW falling AS (PARTITION BY r.term ORDER BY r.p DESC ROWS UNBOUNDED PRECEDING)
     ) AS r
-    JOIN (
-        SELECT r.truth, r.w AS all_own, SUM(r.w) OVER () - r.w AS all_others
-        FROM (SELECT r.truth, SUM(r.w) AS w FROM {{ counted }} AS r GROUP BY r.truth) AS r
-    ) AS t ON t.truth = r.term
+    JOIN ({{ sizes }}) AS t ON t.term = r.term
 ) AS r
 GROUP BY
     r.term, r.band, SIGN(r.own), {{ step(own_steps, "r.own_above / (r.own_above + r.others_above)") }},

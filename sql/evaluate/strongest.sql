@@ -1,6 +1,7 @@
 {# Returns: term, value, label, contrast, ruled_out: the `top` values of `terms` for each class, or else `by_term`.
-   A value's contrast is its weight in a class that has seen it, less its mean weight in the others. A value that rules
-   other classes out comes first. Within a term, common values go before rare ones with the same contrast. #}
+   A value's contrast is its weight in a class that has seen it, less its mean weight in the others if scores are
+   `relative`. A value that rules other classes out comes first. Within a term, common values go before rare ones with
+   the same contrast. #}
 SELECT r.term, r.value, r.label, r.contrast, r.ruled_out
 FROM (
     SELECT
@@ -18,8 +19,12 @@ FROM (
     FROM (
         SELECT
             w.term, w.value, w.label,
+{% if relative %}
             w.weight - (SUM(w.weight) OVER alike - w.weight) / {{ classes - 1 }} AS contrast,
             SUM(w.zeros) OVER alike - {{ classes }} * w.zeros AS ruled_out
+{% else %}
+            w.weight AS contrast, -w.zeros AS ruled_out
+{% endif %}
         FROM {{ weights }} AS w
         WHERE w.value IS NOT NULL AND w.term IN ({{ terms | join }})
         WINDOW alike AS (PARTITION BY w.term, {{ d.text_key("w.value" | sql) }})

@@ -1,7 +1,7 @@
 {# Returns: one row for each input row: the `kept` columns, then what `output` names. It names no class.
    Within each row, all that was `found` is summed into a row for each class, and choose.sql picks among those.
    With `probabilities`, a last column has every class's, as a JSON object by label. #}
-{% from model.spec.target_kind.template("score/choose") import in_order, result_columns, steps with context %}
+{% from model.spec.target_kind.template("score/choose.sql") import in_order, result_columns, steps with context %}
 {% from "score/within_row.sql" import listed %}
 {% set sums = {} %}{% for field in model.fields %}{% do sums.update({field: ("s." ~ field) | sql}) %}{% endfor %}
 {% include "score/rows.sql" %}

@@ -1,6 +1,6 @@
 {# As by_label.sql, for an engine that has no index to look one row's values up in. All the rows' `values` are joined to
    the evidence at once, and summed by row and class. #}
-{% from model.spec.target_kind.template("score/choose") import result_columns, steps with context %}
+{% from model.spec.target_kind.template("score/choose.sql") import result_columns, steps with context %}
 {% from "score/contributions.sql" import with_prior with context %}
 {% set sums = {} %}{% for field in model.fields %}{% do sums.update({field: ("s." ~ field) | sql}) %}{% endfor %}
 {% include "score/rows.sql" %},

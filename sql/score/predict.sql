@@ -2,7 +2,7 @@
    The steps are sum.sql, decide.sql and, if there are any `reasons`, reasons.sql. #}
 {% set classes = range(labels | length) %}
 {% set select %}SELECT {% if reasons and model.in_view %}{{ d.view_select() }}{% endif %}{% endset %}
-{% from model.spec.target_kind.template("score/decide") import ranks, results, rivals, side, steps with context %}
+{% from model.spec.target_kind.template("score/decide.sql") import ranks, results, rivals, side, steps with context %}
 {% include "score/sum.sql" %},
 {{ steps() }}
 {% if reasons %}

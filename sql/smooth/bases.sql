@@ -12,14 +12,14 @@ SELECT
     {{ constant }} AS part, {{ d.as_integer(0) }} AS term, p.label, p.k, {{ no_number }} AS n,
     p.evidence, {{ d.as_double("p.zeros" | sql) }} AS zeros, {{ no_density() }}, {{ no_number }} AS shared,
     p.kind, p.probability AS numerator, {{ no_number }} AS denominator
-FROM ({% include target_kind.template("smooth/priors") %}) AS p
+FROM ({% include target_kind.template("smooth/priors.sql") %}) AS p
 {% if gaussians %}
 UNION ALL
 SELECT {{ constant }} AS part, g.term, g.label, g.k, NULL, g.evidence, 0, g.mean, g.scale, g.shared, NULL, NULL, NULL
-FROM ({% include target_kind.template("smooth/densities") %}) AS g
+FROM ({% include target_kind.template("smooth/densities.sql") %}) AS g
 {% endif %}
 {% for method in methods %}
-{% from target_kind.template("smooth/" ~ method) import of_totals with context %}
+{% from target_kind.template("smooth/" ~ method ~ ".sql") import of_totals with context %}
 UNION ALL
 SELECT
     {{ d.as_text("'base'" | sql) }} AS part, b.term, b.label, b.k, b.known, b.evidence * b.weight, b.zeros, NULL, NULL,
@@ -27,7 +27,7 @@ SELECT
 FROM (SELECT b.*, {{ of_totals() }} FROM sqlnb_totals AS b WHERE b.kind = {{ method | text }}) AS b
 {% endfor %}
 {% if "bernoulli" in methods %}
-{% from target_kind.template("smooth/bernoulli") import all_absent with context %}
+{% from target_kind.template("smooth/bernoulli.sql") import all_absent with context %}
 UNION ALL
 SELECT {{ constant }} AS part, a.term, a.label, a.k, NULL, a.evidence, a.zeros, NULL, NULL, NULL, NULL, NULL, NULL
 FROM ({{ all_absent() }}) AS a

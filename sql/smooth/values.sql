@@ -26,7 +26,7 @@ FROM (
         MIN(COALESCE(k.k, -1)) OVER (PARTITION BY c.term, {{ d.text_key(value) }}) AS first_k
     FROM (
 {% for method in methods %}
-    {% from target_kind.template("smooth/" ~ method) import of_counts with context %}
+    {% from target_kind.template("smooth/" ~ method ~ ".sql") import of_counts with context %}
     {{ between(loop, "UNION ALL ") }}{{ of_counts(seen(method)) }}
     {% if pruned %}
     UNION ALL

@@ -14,11 +14,10 @@ from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import Column
-from sqlnb.method.label_sets import LabelSets, is_list, is_small_integer, lists_integers
+from sqlnb.method.label_sets import LabelSets, is_list, is_small_integer, json_type, lists_integers
 from sqlnb.method.target import EVERY_ROW, Multilabel
 
 _SEPARATOR = re.compile(r" ?[,;|] ?")
-_JSON_TYPES = ("json", "jsonb")
 
 
 def read_labelled(
@@ -26,7 +25,7 @@ def read_labelled(
 ) -> Labelled:
     """The rows with their target, their weight and the `wanted` columns. A list needs no `multi_label`."""
     kind = source.types[target]
-    is_json = kind.family is Family.OTHER and kind.native.lower() in _JSON_TYPES
+    is_json = json_type(kind) is not None
     how = Reading.LABELS if multi_label or is_list(kind) or is_json else "label"
     columns = source.read({**wanted, target: how, **({weight: Reading.NUMBER} if weight else {})})
     rows = Labelled(source, columns.pop(target), columns.pop(weight) if weight else None, columns)
@@ -61,8 +60,7 @@ def target_form(rows: Labelled) -> tuple[ColumnType, Multilabel | None]:
         items = [item for items in arrays.values() for item in items]
         numbers = bool(items) and all(type(item) is int for item in items)
         compact = any(len(items) > 1 and ", " not in cell for cell, items in arrays.items())
-        json_type = ColumnType(kind.family, kind.engine, kind.native) if kind.family is Family.OTHER else None
-        form = Multilabel("json", "," if compact else ", ", json_type)
+        form = Multilabel("json", "," if compact else ", ", json_type(kind))
     else:
         found = Counter(separator for cell in cells for separator in _SEPARATOR.findall(cell))
         numbers, form = False, Multilabel("text", max(sorted(found), key=found.__getitem__, default=","))

@@ -16,7 +16,7 @@ import sqlnb
 from sqlnb.cli import options as o
 from sqlnb.cli.terminal import as_table, end_progress, note, print_rows, print_table, say
 from sqlnb.cli.train import ModelOptions
-from sqlnb.core.errors import SqlnbError, listing
+from sqlnb.core.errors import SqlnbError, counted, listing
 from sqlnb.core.options import Options
 
 if TYPE_CHECKING:
@@ -134,14 +134,15 @@ def _print(
             say(f"{name}: {line}" if name else line)
         say()
     say(found.headline)
+    noun = next(iter(each.values())).noun
     for title, columns, lines in found.tables():
-        shown = lines[:_WORST] if format is None and columns[0] == "class" else lines
+        shown = lines[:_WORST] if format is None and columns[0] == noun else lines
         say()
         say(f"{title}:")
         print_table(columns, shown)
         if len(shown) < len(lines):
             say(
-                f"These are the worst {_WORST} of {len(lines):,} classes. For all of them, add --format table."
+                f"These are the worst {_WORST} of {counted(len(lines), noun)}. For all of them, add --format table."
             )
 
 
@@ -178,11 +179,15 @@ def _answers(
             f"and {percent(accuracy)} of those are right."
         )
     if threshold:
-        yield (
-            f"--positive {shlex.quote(str(found.positive))} --threshold {threshold.threshold!r} gives "
-            f"precision {threshold.precision:.4f} and recall {threshold.recall:.4f}, "
-            f"and flags {threshold.flagged:.2%} of the rows."
+        gives = (
+            f"--threshold {threshold.threshold!r} gives "
+            f"precision {threshold.precision:.4f} and recall {threshold.recall:.4f}"
         )
+        if found.positive is None:
+            yield f"{gives}, over all the labels."
+        else:
+            positive = shlex.quote(str(found.positive))
+            yield f"--positive {positive} {gives}, and flags {threshold.flagged:.2%} of the rows."
 
 
 def report(

@@ -134,7 +134,10 @@ def deliver(result: "Result", written_to: str | None, format: o.Format | None) -
 
 
 def _draw(answer: Any, contributions: Any, terms: bool, model: "Model") -> None:
-    """The evidence for the prediction and against it, measured against the runner-up."""
+    """The evidence for the prediction and against it, measured against the runner-up.
+
+    With several labels a row, it is that for the likeliest label against the rows without it.
+    """
     from sqlnb.method.kinds import Binned
     from sqlnb.method.rollup import SIGNS, in_words, rolled_terms
 
@@ -142,7 +145,7 @@ def _draw(answer: Any, contributions: Any, terms: bool, model: "Model") -> None:
     # A column that is rolled up has its cell, and no bin.
     rolled = {} if terms else rolled_terms(spec)
     binned = {term.feature: term for n, term in spec.of_kind(Binned).items() if n not in rolled}
-    best, probability, second, _ = answer
+    best, probability, second = (*answer[2:4], None) if model.multi_label else answer[:3]
     contrasts: dict[str, float] = defaultdict(float)
     for label, feature, value, contribution in contributions:
         what = (
@@ -155,9 +158,8 @@ def _draw(answer: Any, contributions: Any, terms: bool, model: "Model") -> None:
         contrasts[what] += contribution * ((label == best) - (label == second))
     ranked = sorted(contrasts.items(), key=lambda item: -abs(item[1]))
     longest = max((abs(x) for x in contrasts.values() if abs(x) < 1e299), default=0) or 1
-    say(
-        f"{best}, with probability {probability:.4f}. Each bar is in log odds against the runner-up, {second}."
-    )
+    rival = "the rows without it" if second is None else f"the runner-up, {second}"
+    say(f"{best}, with probability {probability:.4f}. Each bar is in log odds against {rival}.")
     for heading, sign in ((f"for {best}", 1), (f"against {best}", -1)):
         bars = [
             (

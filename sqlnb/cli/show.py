@@ -21,30 +21,34 @@ def show(
     loaded = address.named(name).load()
     telling, gaussians = loaded.telling(top, by_column=True), loaded.view("gaussians")
     priors = {str(row["label"]): row["probability"] for row in loaded.view("priors")}
+    noun = loaded._handle.revision.spec.target_kind.noun
     say(f"The {headline(loaded)}")
     rule = loaded.priors if isinstance(loaded.priors, str) else "given"
     skipped = f" Skipped {counted(loaded.skipped, 'row')} without a label." if loaded.skipped else ""
     say(f"Trained on {loaded.source}, with alpha {loaded.alpha:g} and {rule} priors.{skipped}")
     say()
-    print_table(
-        ["class", "rows", "prior"], [(k, n, priors.get(str(k))) for k, n in loaded.class_counts.items()]
-    )
+    print_table([noun, "rows", "prior"], [(k, n, priors.get(str(k))) for k, n in loaded.class_counts.items()])
     say()
     say(f"Importance is the share of the uncertainty about {loaded.target} that a column removes.")
     columns, ranked = loaded.importance().fetch()
     print_table(columns, [(column, round(share, 4)) for column, share in ranked])
     if any(telling.values()):
         say()
-        say("The strongest values. Evidence is the log likelihood in the class, less the mean in the others.")
+        beside = (
+            "with the label, less that without it"
+            if loaded.multi_label
+            else "in the class, less the mean in the others"
+        )
+        say(f"The strongest values. Evidence is the log likelihood {beside}.")
         print_table(
-            ["class", "feature", "value", "evidence"], [(k, *row) for k in telling for row in telling[k]]
+            [noun, "feature", "value", "evidence"], [(k, *row) for k in telling for row in telling[k]]
         )
     if gaussians:
         say()
         rows = sorted(
             (row["feature"], row["label"], row["mean"], row["variance"] ** 0.5) for row in gaussians
         )
-        print_table(["feature", "class", "mean", "deviation"], rows)
+        print_table(["feature", noun, "mean", "deviation"], rows)
     print_kinds(loaded)
     if terms:
         from sqlnb.method.rollup import SIGNS, terms_in_words

@@ -62,10 +62,14 @@ def train(
     found = quick_estimate(trained, named, took, learned=learned) if sys.stdout.isatty() else None
     if found:
         say()
-        say(
-            f"On {counted(round(found.rows), 'held-out row')}, accuracy is {found.accuracy:.2%}. "
-            f"Always predicting {found.majority} gives {found.baseline:.2%}."
-        )
+        held_out = f"On {counted(round(found.rows), 'held-out row')}"
+        if trained.multi_label:
+            say(f"{held_out}, micro F1 is {found.micro_f1:.2%} and macro F1 {found.macro_f1:.2%}.")
+        else:
+            say(
+                f"{held_out}, accuracy is {found.accuracy:.2%}. "
+                f"Always predicting {found.majority} gives {found.baseline:.2%}."
+            )
         if found.new_groups:
             say(found.new_groups.caution)
     elif sys.stdout.isatty():
@@ -130,8 +134,8 @@ def headline(model: "Model") -> str:
     from sqlnb.method.rollup import has_learned_terms
 
     sizes = (
-        (sum(model.class_counts.values()), "row"),
-        (len(model.classes), "class"),
+        (model._handle.revision.summary.rows, "row"),
+        (len(model.classes), model._handle.revision.spec.target_kind.noun),
         (len(model.columns), "column")
         if has_learned_terms(model._handle.revision.spec)
         else (len(model.features), "feature"),

@@ -65,6 +65,8 @@ class Dialect:
     arrays = False
     #: A column can hold a list. If not, a list is a JSON array.
     lists = False
+    #: A view may use `explode` and `different_items`.
+    lists_in_views = True
     #: A join can look a value up in the model table's index.
     indexed = False
     #: A row can be joined to a relation that reads it. If not, the macros `lateral` and `lateral_sum` use subqueries.

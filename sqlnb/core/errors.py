@@ -56,9 +56,12 @@ def listing(items: Iterable[object], most: int = 30) -> str:
     return ", ".join(shown[:most]) + more
 
 
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith("s") else "s")
+
+
 def counted(n: float, noun: str) -> str:
-    plural = "" if n == 1 else "es" if noun.endswith("s") else "s"
-    return f"{n:,.10g} {noun}{plural}"
+    return f"{n:,.10g} {noun if n == 1 else plural(noun)}"
 
 
 def near_names(name: str, known: Iterable[str], plural: str) -> str:

@@ -34,7 +34,7 @@ def effects(db: Database, revision: Revision) -> dict[Axis, dict[str, Effect]]:
     context = {"terms": list(terms), "axes": max(len(term.axes) for term in terms.values())}
     by_axis: dict[Axis, dict[str, Effect]] = defaultdict(dict)
     for number, i, name, label, n, weight in db.query(
-        "evaluate/axes", state=state, weights=weights, **context
+        "evaluate/axes", state=state, weights=weights, overall=revision.spec.target_kind.overall, **context
     ):
         if i < len(free := free_axes(terms[number])):
             effect = by_axis[free[i]].setdefault(name, Effect(n, defaultdict(float)))

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from sqlnb.jobs.predict.fixed import fixed_result
 from sqlnb.jobs.predict.result import Result
 from sqlnb.method.kinds import BlendedText, Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.rollup import column_shares
+from sqlnb.method.target import TargetKind
 from sqlnb.store.handle import Handle
 from sqlnb.store.revision import Revision
 
@@ -36,11 +37,13 @@ def importance(handle: Handle) -> Result:
 
 def ranked_columns(db: Database, revision: Revision) -> dict[str, float]:
     """The share of the uncertainty about the target that each column removes, the largest first."""
-    spec, classes, state = revision.spec, revision.summary.classes, db.dialect.table(revision.names.state)
-    terms, nats = spec.usual, dict.fromkeys(spec.inputs, 0.0)
-    whole, gains = entropy(classes.values()), information(db, state, terms)
+    spec, summary, state = revision.spec, revision.summary, db.dialect.table(revision.names.state)
+    terms, nats, kind = spec.usual, dict.fromkeys(spec.inputs, 0.0), spec.target_kind
+    whole = sum(map(entropy, kind.problems(summary.classes, summary.rows)))
+    gains = information(db, state, terms, kind)
     if any(isinstance(term, Gaussian) for term in spec.terms):
-        gains |= {(n, None): _normal_gain(list(some.values())) for n, some in moments(db, state).items()}
+        for number, by_label in moments(db, state).items():
+            gains[number, None] = sum(map(_normal_gain, _problems(by_label, kind)))
     for (number, column), gain in gains.items():
         term = terms[number]
         # A document's tokens tell much the same thing, and each adds less as less is left to tell.
@@ -56,7 +59,9 @@ def entropy(counts: Iterable[float]) -> float:
     return -sum(n * math.log(n / total) for n in counts)
 
 
-def information(db: Database, counts: Sql, terms: Mapping[int, Term]) -> dict[tuple[int, str | None], float]:
+def information(
+    db: Database, counts: Sql, terms: Mapping[int, Term], kind: TargetKind
+) -> dict[tuple[int, str | None], float]:
     """What each term's values tell, in nats over all rows. That of a multinomial comes column by column."""
     if not (counted := [number for number, term in terms.items() if not isinstance(term, Gaussian)]):
         return {}
@@ -64,6 +69,7 @@ def information(db: Database, counts: Sql, terms: Mapping[int, Term]) -> dict[tu
         "evaluate/information",
         counts=counts,
         terms=counted,
+        target_kind=kind,
         strengths=_STRENGTHS,
         conditional=[n for n, term in terms.items() if isinstance(term, Combination) and term.given],
         by_value=[n for n, term in terms.items() if isinstance(term, Counts)],
@@ -86,6 +92,19 @@ def pooled(classes: Collection[Moments]) -> Moments:
     first = next(iter(classes)).mean
     mean = first + sum(one.n * (one.mean - first) for one in classes) / n
     return Moments(n, mean, sum(one.n / n * (one.variance + (one.mean - mean) ** 2) for one in classes))
+
+
+def _problems(by_label: Mapping[str, Moments], kind: TargetKind) -> Iterator[list[Moments]]:
+    """`TargetKind.problems`, for the moments of a gaussian."""
+    if kind.every_row is None:
+        yield list(by_label.values())
+        return
+    whole = by_label[kind.every_row]
+    for own in by_label.values():
+        if (n := whole.n - own.n) > 1e-9 * whole.n:
+            gap = own.mean - whole.mean
+            m2 = whole.n * whole.variance - own.n * own.variance - gap**2 * own.n * whole.n / n
+            yield [own, Moments(n, whole.mean - gap * own.n / n, max(m2, 0) / n)]
 
 
 def _normal_gain(classes: Sequence[Moments]) -> float:

@@ -17,6 +17,7 @@ from sqlnb.jobs.importance import Moments, moments
 from sqlnb.method.kinds import BlendedText, Gaussian, Lookup, Text
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
+from sqlnb.method.target import EVERY_ROW
 
 #: Such a column makes at most this share of the errors of always predicting the largest class.
 _ERRORS = 0.03
@@ -30,11 +31,36 @@ _MARKED, _PURITY, _MOST_MARKERS = 0.2, 0.98, 1_000
 
 
 def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, rows: Labelled) -> None:
-    total = summary.rows
-    if total < _FEWEST_ROWS or spec.multi_label:
+    if summary.rows < _FEWEST_ROWS:
         return
+    found = (_of_labels if spec.multi_label else _of_classes)(store, counts, spec, summary, rows)
+    if names := list(
+        dict.fromkeys(spec.input_of(name) for n in sorted(found) for name in spec.numbered[n].readings)
+    ):
+        warn(
+            f"{'Each of ' * (len(names) > 1)}{listing(names, 5)} alone predicts {spec.target!r} almost "
+            "perfectly. If it is filled in only once the outcome is known, leave it out with --exclude.",
+            LeakWarning,
+        )
+
+
+def _single_columns(spec: Spec) -> list[int]:
+    return [number for number, term in spec.of_kind(Lookup).items() if len(term.readings) == 1]
+
+
+def _of_labels(store: Database, counts: Sql, spec: Spec, summary: Summary, rows: Labelled) -> list[int]:
+    """The terms of categories or bins that give nearly all of a row's labels."""
+    context = {"terms": _single_columns(spec), "total": sum(summary.classes.values()), "every_row": EVERY_ROW}
+    by_chance = sum(map(min, spec.target_kind.problems(summary.classes, summary.rows)))
+    errors = store.query("multilabel/errors", counts=counts, **context) if context["terms"] else []
+    return [number for number, n in errors if n <= _ERRORS * by_chance]
+
+
+def _of_classes(store: Database, counts: Sql, spec: Spec, summary: Summary, rows: Labelled) -> list[int]:
+    """The terms that give nearly every row's class."""
+    total = summary.rows
     enough, found = total - _ERRORS * _errors(summary.classes), []
-    if alone := [number for number, term in spec.of_kind(Lookup).items() if len(term.readings) == 1]:
+    if alone := _single_columns(spec):
         hits = store.fetch(render(store.dialect, "evaluate/hits", counts=counts, terms=alone))
         found += [number for number, n in hits if n >= enough]
     if gaussians := spec.of_kind(Gaussian):
@@ -49,14 +75,7 @@ def warn_of_leaks(store: Database, counts: Sql, spec: Spec, summary: Summary, ro
         for number, term in texts.items():
             markers = _markers(store, counts, number, term, summary.classes, total / size)
             found += [number] if markers and _marks_rows(rows, term, markers, size) else []
-    if names := list(
-        dict.fromkeys(spec.input_of(name) for n in sorted(found) for name in spec.numbered[n].readings)
-    ):
-        warn(
-            f"{'Each of ' * (len(names) > 1)}{listing(names, 5)} alone predicts {spec.target!r} almost "
-            "perfectly. If it is filled in only once the outcome is known, leave it out with --exclude.",
-            LeakWarning,
-        )
+    return found
 
 
 def _markers(

@@ -26,6 +26,7 @@ from sqlnb.method.schema import COUNTS, EVIDENCE
 from sqlnb.method.smoothing import whole_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import check_size
+from sqlnb.method.target import EVERY_ROW, Multilabel
 from sqlnb.method.views import settings_sql
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
@@ -38,7 +39,10 @@ _ARROW_TYPES = {Family.TEXT: pa.string(), Family.INTEGER: pa.int64(), Family.FLO
 
 @dataclass(frozen=True, eq=False)
 class MatrixModel:
-    """Classes are numbered from 0. Nothing is stored until a model is asked for."""
+    """Classes are numbered from 0. Nothing is stored until a model is asked for.
+
+    With several labels a row, two more follow them: all the rows, and those that have none of the labels.
+    """
 
     #: Its one term is a `Vector`.
     spec: Spec
@@ -47,14 +51,21 @@ class MatrixModel:
     feature_count: Any
 
     @classmethod
-    def empty(cls, target: str, classes: int, columns: int, alpha: float, model: str) -> "MatrixModel":
-        term = Vector("x", Reading.LIST, model)
-        spec = Spec(target, ColumnType(Family.INTEGER), (term,), alpha, source="a matrix")
+    def empty(
+        cls, target: str, classes: int, columns: int, alpha: float, model: str, *, multi_label: bool
+    ) -> "MatrixModel":
+        term, several = Vector("x", Reading.LIST, model), Multilabel("list") if multi_label else None
+        spec = Spec(
+            target, ColumnType(Family.INTEGER), (term,), alpha, source="a matrix", multi_label=several
+        )
+        classes += 2 * multi_label
         return cls(spec, np.zeros(classes), sparse.csr_array((classes, columns)))
 
-    def adding(self, matrix: Any, labels: Any, weights: Any, priors: Any) -> "MatrixModel":
-        rows = np.arange(len(labels))
-        by_class = sparse.csr_array((weights, (labels, rows)), shape=(len(self.class_count), len(rows)))
+    def adding(self, matrix: Any, indicator: Any, weights: Any, priors: Any) -> "MatrixModel":
+        """`indicator` is a sparse matrix of the rows by their classes."""
+        if self.spec.multi_label:
+            indicator = sparse.hstack([indicator, np.c_[np.ones(len(weights)), indicator.sum(axis=1) == 0]])
+        by_class = sparse.csr_array(sparse.csr_array(indicator.T) * weights)
         return MatrixModel(
             replace(self.spec, priors=parse_priors(priors, Reading.NUMBER)),
             self.class_count + by_class.sum(axis=1),
@@ -85,6 +96,10 @@ class MatrixModel:
                 "For measurements, pass a dense array and leave out counts=.",
             )
         return matrix
+
+    @property
+    def _classes(self) -> int:
+        return len(self.class_count) - (2 if self.spec.multi_label else 0)
 
     @property
     def _term(self) -> Vector:
@@ -121,24 +136,30 @@ class MatrixModel:
     def _counts(self) -> Any:
         """The rows of schema.COUNTS."""
 
-        def rows(part: str, labels: Any, n: Any, **others: Any) -> Any:
-            given = {"part": pa.repeat(part, len(n)), "label": pa.array(labels), "n": pa.array(n), **others}
-            table = pa.table({name: given.get(name, pa.nulls(len(n))) for name in COUNTS})
+        def rows(part: Any, classes: Any, n: Any, **others: Any) -> Any:
+            part = pa.repeat(part, len(n)) if isinstance(part, str) else part
+            given = {"part": part, "label": labels.take(classes), **others}
+            table = pa.table({name: (given | {"n": n}).get(name, pa.nulls(len(n))) for name in COUNTS})
             return table.cast(pa.schema({name: _ARROW_TYPES[kind] for name, kind in COUNTS.items()}))
 
-        cells, labels = self.feature_count.tocoo(), np.arange(len(self.class_count))
+        beyond = ["all", "empty"] if self.spec.multi_label else []
+        labels = pa.array([*map(str, range(self._classes)), *[EVERY_ROW] * len(beyond)])
+        counted = np.arange(self._classes + bool(beyond))
+        cells = self.feature_count[counted].tocoo()
         parts = [
-            rows("class", labels, self.class_count),
+            rows(["class"] * self._classes + beyond, np.arange(len(labels)), self.class_count),
             rows("count", cells.row, cells.data, term=pa.repeat(_TERM, cells.nnz), value=_names(cells.col)),
         ]
         if self._term.model == "bernoulli":
-            parts.append(rows("count", labels, self.class_count, term=pa.repeat(_TERM, len(labels))))
+            parts.append(
+                rows("count", counted, self.class_count[counted], term=pa.repeat(_TERM, len(counted)))
+            )
         return pa.concat_tables(parts).filter(pc.field("n") > 0)
 
     @cached_property
     def _evidence(self) -> tuple[Any, list[Any]]:
         """Each column's row in the tables by class: of log factors, and of any factors of 0. Constants come last."""
-        size, labels = len(self._columns), list(map(str, np.flatnonzero(self.class_count)))
+        size, labels = len(self._columns), list(map(str, np.flatnonzero(self.class_count[: self._classes])))
         check_size(self.spec, len(labels), size)
         fields = ["part", "value", "k", "shared", "evidence", *["zeros"] * self.spec.zeros]
         with self._session(Databases.of(":memory:")) as (db, counts):

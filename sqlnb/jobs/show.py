@@ -42,7 +42,13 @@ def strongest_values(
         return []
     state, weights = db.dialect.table(revision.names.state), db.dialect.table(revision.names.weights)
     context = {"state": state, "weights": weights, "classes": len(revision.labels), "by_term": by_term}
-    rows = db.query("evaluate/strongest", terms=terms, top=int(top), **context)
+    rows = db.query(
+        "evaluate/strongest",
+        terms=terms,
+        top=int(top),
+        relative=revision.spec.target_kind.relative,
+        **context,
+    )
     return [
         Value(revision.spec.numbered[term], value, label, math.inf if ruled_out > 0 else contrast)
         for term, value, label, contrast, ruled_out in rows
@@ -51,11 +57,11 @@ def strongest_values(
 
 def column_values(db: Database, revision: Revision) -> dict[Combination, list[Value]]:
     """Each feature's share of the combinations, as a term of its own would give it. The commonest come first."""
-    found, others = {}, len(revision.labels) - 1
+    found, contrast = {}, revision.spec.target_kind.contrast
     for axis, by_name in effects(db, revision).items():
         term = Combination(axis.column, (axis,), alpha=1.0)
         values = [
-            (n, Value(term, name, label, weight - (total - weight) / others))
+            (n, Value(term, name, label, contrast(weight, total, len(revision.labels))))
             for name, (n, weights) in by_name.items()
             for total in [sum(weights.values())]
             for label, weight in weights.items()

@@ -151,6 +151,11 @@ def _checked(design: Design, store: Database) -> Design:
     check_size(design.spec, design.rows.count_classes())
     if design.spec.live:
         check_storable(store.dialect, design.spec, "--live")
+        if design.spec.multi_label and not store.dialect.lists_in_views:
+            raise SqlnbError(
+                f"A view of {store.dialect.engine} that splits labels would not survive a backup, so --live is refused.",
+                "Leave out --live, and keep the model current with its procedure or `sqlnb refresh`.",
+            )
     return design
 
 

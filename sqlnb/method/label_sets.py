@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.columns import Column
+from sqlnb.method.target import Multilabel
 
 _LIST_OF_INTEGERS = re.compile(r"(ARRAY<)?U?(TINY|SMALL|BIG)?INT(EGER)?(>|\[\d*\])", re.I)
 
@@ -20,6 +21,21 @@ def is_list(kind: ColumnType) -> bool:
 
 def lists_integers(kind: ColumnType) -> bool:
     return kind.family is Family.OTHER and bool(_LIST_OF_INTEGERS.fullmatch(kind.native))
+
+
+def json_type(kind: ColumnType) -> ColumnType | None:
+    """The type, if it is an engine's own for JSON."""
+    is_json = kind.family is Family.OTHER and kind.native.lower() in ("json", "jsonb")
+    return ColumnType(kind.family, kind.engine, kind.native) if is_json else None
+
+
+def written_in(target: Multilabel, kind: ColumnType) -> Multilabel:
+    """The target, with the form of its predictions changed as far as a column of this type needs."""
+    if is_list(kind):
+        return replace(target, form="list", separator=", ", json_type=None)
+    if json_type(kind) or target.form == "list":
+        return replace(target, form="json", separator=", ", json_type=json_type(kind))
+    return replace(target, json_type=None)
 
 
 def is_small_integer(label: str) -> bool:

@@ -47,8 +47,8 @@ class TargetKind:
     density: ClassVar[tuple[str, ...]] = ("evidence", "mean", "scale")
 
     def template(self, name: str) -> str:
-        """The file that takes the place of sql/<name>.sql."""
-        return f"{name}.sql"
+        """The template that takes the place of this one in sql/."""
+        return name
 
     def reading(self, label: Reading) -> Reading:
         """How the target's column is read, given how one label is."""
@@ -62,9 +62,9 @@ class TargetKind:
         """For each choice that the model makes for a row, the rows that were counted for each outcome."""
         return [list(classes.values())]
 
-    def contrast(self, evidence: float, all_classes: Sequence[float]) -> float:
-        """How much some evidence speaks for its class."""
-        return evidence - (sum(all_classes) - evidence) / (len(all_classes) - 1)
+    def contrast(self, evidence: float, total: float, classes: int) -> float:
+        """How much some evidence speaks for its class, given its `total` over all the classes."""
+        return evidence - (total - evidence) / (classes - 1)
 
     def check_shares(self, priors: Mapping[str, float]) -> None:
         """Refuse given priors that mean nothing here."""
@@ -123,7 +123,7 @@ class Multilabel(TargetKind):
         return cls(**{**fields, "json_type": json_type})
 
     def template(self, name: str) -> str:
-        return f"multilabel/{name.rpartition('/')[2]}.sql"
+        return f"multilabel/{name.rpartition('/')[2]}"
 
     def reading(self, label: Reading) -> Reading:
         return Reading.LABELS
@@ -134,7 +134,7 @@ class Multilabel(TargetKind):
     def problems(self, classes: Mapping[str, float], rows: float) -> list[list[float]]:
         return [[n, rows - n] for n in classes.values() if rows - n > 1e-11 * rows]
 
-    def contrast(self, evidence: float, all_classes: Sequence[float]) -> float:
+    def contrast(self, evidence: float, total: float, classes: int) -> float:
         return evidence
 
     def check_shares(self, priors: Mapping[str, float]) -> None:

@@ -3,8 +3,8 @@
 {% macro floor(x) %}FLOOR({{ x }}){% endmacro %}
 {% macro is_whole(x) %}{{ x }} = {{ d.floor(x) }}{% endmacro %}
 {% macro exp(x) %}EXP({{ x }}){% endmacro %}
-{% macro greatest(xs) %}GREATEST({{ xs | join }}){% endmacro %}
-{% macro least(xs) %}LEAST({{ xs | join }}){% endmacro %}
+{% macro greatest(xs) %}{% if xs | length > 1 %}GREATEST{% endif %}({{ xs | join }}){% endmacro %}
+{% macro least(xs) %}{% if xs | length > 1 %}LEAST{% endif %}({{ xs | join }}){% endmacro %}
 
 {# In brackets, since engines limit the depth of an expression. #}
 {% macro sum_all(xs) -%}

@@ -12,9 +12,10 @@
 {% macro with_item(list, text) %}JSON_ARRAY_APPEND({{ list }}, '$', {{ text }}){% endmacro %}
 {% macro has_item(list, text) %}(JSON_CONTAINS({{ list }}, JSON_QUOTE({{ text }})) = 1){% endmacro %}
 
-{# GROUP_CONCAT cuts a long string short in silence. #}
+{# GROUP_CONCAT cuts a long string short in silence. Its separator must be a bare literal, and `Multilabel` allows only
+   punctuation that is safe in one. #}
 {% macro gathered(item, order, separator) -%}
-{% set joined %}GROUP_CONCAT({{ item }} ORDER BY {{ order }} SEPARATOR {{ dialect.string(separator) }}){% endset %}
+{% set joined %}GROUP_CONCAT({{ item }} ORDER BY {{ order }} SEPARATOR '{{ separator | sql }}'){% endset %}
 {% set cut = "sqlnb: A row's labels are too long for group_concat_max_len. Raise that setting. [sqlnb]" %}
 CASE WHEN LENGTH({{ joined }}) < SUM(LENGTH({{ item }}) + {{ separator | length }}) - {{ separator | length }}
     THEN {{ d.as_text(d.fail(cut)) }} ELSE {{ d.as_text(joined) }} END

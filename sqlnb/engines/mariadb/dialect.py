@@ -10,6 +10,8 @@ class MariaDB(MySQL):
     collation = Sql("utf8mb4_nopad_bin")
     row_keyword = ""
     lateral = False
+    # A dump names the original database in a view that has JSON_TABLE.
+    lists_in_views = False
 
 
 DIALECT = MariaDB()

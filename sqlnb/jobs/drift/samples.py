@@ -13,22 +13,23 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family, Reading
-from sqlnb.engines.base import Database
 from sqlnb.inputs.files.labels import is_placeholder
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.jobs.drift import shifts
 from sqlnb.jobs.drift.shifts import Shift
 from sqlnb.jobs.evaluate.judging import weight_column
 from sqlnb.jobs.evaluate.samples import sample_sql
-from sqlnb.jobs.evaluate.scored import Part
 from sqlnb.jobs.importance import Moments, moments, pooled
-from sqlnb.jobs.predict.prepare import matched_features_of, prepared
+from sqlnb.jobs.predict.prepare import label_of, matched_features_of, prepared
 from sqlnb.method.columns import Column
 from sqlnb.method.counting import count_sql
 from sqlnb.method.kinds import Combination, Counts, Gaussian, Term, Text
 from sqlnb.method.kinds.axis import MISSING
 from sqlnb.method.kinds.keys import parts_of
 from sqlnb.method.matching import matched
+from sqlnb.method.output import Output
+from sqlnb.method.scoring.statements import predict_sql
+from sqlnb.method.target import EVERY_ROW
 from sqlnb.store.handle import Job
 
 #: The mix of predictions is taken from about this many rows.
@@ -81,12 +82,13 @@ class Samples:
 
     @cached_property
     def class_normals(self) -> dict[str, list[Moments]]:
-        """Of each gaussian feature, in each class that has a value of it."""
-        terms = self.job.revision.spec.numbered
+        """Of each gaussian feature, in each class that has a value of it. Labels overlap, so there it is in all rows."""
+        terms, every_row = self.job.revision.spec.numbered, self.job.revision.spec.target_kind.every_row
         if not any(isinstance(term, Gaussian) for term in terms.values()):
             return {}
         return {
-            terms[n].feature: list(some.values()) for n, some in moments(self.job.store, self.state).items()
+            terms[n].feature: [some[every_row]] if every_row else list(some.values())
+            for n, some in moments(self.job.store, self.state).items()
         }
 
     @cached_property
@@ -137,7 +139,7 @@ class Samples:
 
     @property
     def counted(self) -> float:
-        return sum(self.job.revision.summary.classes.values())
+        return self.job.revision.summary.rows
 
     @property
     def old_size(self) -> float:
@@ -161,17 +163,28 @@ class Samples:
         for _, own, value, _, n, *_ in self.job.source.db.fetch(count_sql(self.rows.to_count(alone), alone)):
             if value is not None:
                 new[own][value] = n
-        old = _by_value(self.job.store, self.state, sorted({number for number, _ in origins.values()}))
+        old = self._by_value(sorted({number for number, _ in origins.values()}))
         for own, (term, (number, axis_number)) in enumerate(origins.items(), 1):
             if axis_number is None:
                 yield term, old[number], new[own]
             else:
                 yield term, _of_axis(old[number], axis_number), _of_axis(new[own], 0)
 
+    def _by_value(self, terms: list[int]) -> dict[int, Values]:
+        found: dict[int, Values] = {number: {} for number in terms}
+        context = {"terms": terms, "overall": self.job.revision.spec.target_kind.overall}
+        for number, value, n in self.job.store.query("drift/totals", counts=self.state, **context):
+            found[number][value] = n
+        return found
+
     def labels(self) -> Values:
         """The new rows' labels, as the model's classes where they are those. Empty if they have no target."""
         source, spec = self.job.source, self.job.revision.spec
         kinds = {name.lower(): kind.family for name, kind in source.types.items()}
+        if spec.multi_label and spec.target.lower() in kinds:
+            counted = source.count_labels(label_of(self.job), self.rows.weight)
+            missing = self.totals.weight - counted.pop(EVERY_ROW, 0)
+            return dict([*counted.items(), (None, max(missing, 0))])
         if kinds.get(spec.target.lower()) in (None, Family.LIST):
             return {}
         # As typed, since a class that was a number may now be a word.
@@ -195,19 +208,17 @@ class Samples:
         source, labels = job.source, job.revision.labels
         if rate < 1:
             source = replace(source, relation=Sql(f"({sample_sql(source, rate)})"), table=None)
-        rows = replace(self.rows, source=source)
-        predictions = Part(*prepared(job), rows).sql(labels)
-        [sums] = source.db.query("drift/mix", predictions=predictions, classes=len(labels))
+        (model, unscored), output, dialect = prepared(job), Output(proba=True), source.db.dialect
+        weight = self.rows.weight.double if self.rows.weight else dialect.double(1)
+        predictions = predict_sql(
+            model, replace(unscored, relation=source.relation, kept={"w": weight}), output
+        )
+        [sums] = source.db.query(
+            "drift/mix", predictions=predictions, proba=output.names(dialect, labels).proba
+        )
         new = {label: total or 0.0 for label, total in zip(labels, sums, strict=True)}
         sizes = self.old_size, self.totals.size * min(rate, 1)
         return shifts.of_shares(job.revision.summary.classes, new, *sizes)
-
-
-def _by_value(db: Database, counts: Sql, terms: list[int]) -> dict[int, Values]:
-    found: dict[int, Values] = {number: {} for number in terms}
-    for number, value, n in db.query("drift/totals", counts=counts, terms=terms):
-        found[number][value] = n
-    return found
 
 
 def _of_axis(combined: Values, axis: int) -> Values:

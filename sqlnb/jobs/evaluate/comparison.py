@@ -16,8 +16,9 @@ from sqlnb.jobs.evaluate import metrics
 from sqlnb.jobs.evaluate.folds import BLOCKS, Split
 from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.judging import judge
+from sqlnb.jobs.evaluate.multilabel import MultilabelEvaluation
 from sqlnb.jobs.evaluate.request import Request
-from sqlnb.jobs.evaluate.result import TITLES, Evaluation
+from sqlnb.jobs.evaluate.result import Evaluation
 from sqlnb.jobs.evaluate.settings import options_of
 from sqlnb.jobs.evaluate.sums import Bin
 from sqlnb.jobs.evaluate.validation import check_rereadable
@@ -68,11 +69,11 @@ class Comparison:
                     round(x, 4) + 0.0 for x in (getattr(base, metric), getattr(found, metric), difference)
                 ]
                 if low is None or high is None:
-                    rows.append([TITLES[metric], *numbers, "", ""])
+                    rows.append([base.titles[metric], *numbers, "", ""])
                     continue
                 better = name if (difference < 0) == (metric in _LOWER_IS_BETTER) else first
                 verdict = "unclear" if low <= 0 <= high else better
-                rows.append([TITLES[metric], *numbers, f"{low:+.4f} to {high:+.4f}", verdict])
+                rows.append([base.titles[metric], *numbers, f"{low:+.4f} to {high:+.4f}", verdict])
             tables.append((f"{name} beside {first}", ["metric", first, name, *columns], rows))
         return tables
 
@@ -90,6 +91,8 @@ def compare(
         raise SqlnbError("There is nothing to compare.", "Give two models or more.")
     if len(targets := {handle.revision.spec.target.lower() for handle in handles}) > 1:
         raise SqlnbError(f"The models predict {listing(sorted(targets))}.", "Compare models of one target.")
+    if len({handle.revision.spec.target_kind.noun for handle in handles}) > 1:
+        raise SqlnbError("Only some of the models give several labels a row.", "Compare models of one kind.")
     check_rereadable(rows, "A comparison")
     for handle in handles[1:] if split else ():
         # Refuses missing columns before the first model's long work.
@@ -120,10 +123,10 @@ def compare(
 
 def _differences(base: Evaluation, other: Evaluation) -> dict[str, Difference]:
     """Each interval is a paired jackknife: the spread of the difference as one block of rows after another is left out."""
-    blocks = sorted({cell.block for cell in base._sums.cells})
+    blocks = base._sums.blocks
     theirs, ours = (_without_each(found, blocks) if len(blocks) > 1 else {} for found in (base, other))
     differences = {}
-    for metric in TITLES:
+    for metric in base.titles:
         if metric == "baseline" or None in (getattr(base, metric), getattr(other, metric)):
             continue
         difference = getattr(other, metric) - getattr(base, metric)
@@ -138,12 +141,18 @@ def _differences(base: Evaluation, other: Evaluation) -> dict[str, Difference]:
 
 def _without_each(found: Evaluation, blocks: Sequence[int]) -> dict[str, list[float]]:
     """Each metric that the sums by block can give, with each block left out in turn."""
+    if isinstance(found, MultilabelEvaluation):
+        return _by_metric([found._sums.without_block(block).overall() for block in blocks])
     cells, classes = found._sums.cells, len(found.classes) - len(found.unseen)
-    each = [asdict(metrics.overall([c for c in cells if c.block != block], classes)) for block in blocks]
+    each = [metrics.overall([c for c in cells if c.block != block], classes) for block in blocks]
     ranked = _ranked_without_each(found._sums.bins, blocks)
     if classes > 2:  # The ROC AUC is then a mean over the classes, not the positive one's.
         ranked.pop("roc_auc", None)
-    return {metric: [one[metric] for one in each] for metric in each[0]} | ranked
+    return _by_metric(each) | ranked
+
+
+def _by_metric(each: Sequence[metrics.Metrics]) -> dict[str, list[float]]:
+    return {metric: [getattr(one, metric) for one in each] for metric in asdict(each[0])}
 
 
 def _ranked_without_each(bins: Sequence[Bin], blocks: Sequence[int]) -> dict[str, list[float]]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlnb.choose.design import Design, design_model
+from sqlnb.choose.targets import label_counts
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Options
@@ -153,6 +154,8 @@ def in_blocks(source: Source, group: Sequence[Sql] = ()) -> Source:
 
 
 def labels_of(rows: Labelled) -> list[str]:
+    if rows.multi_label:
+        return sorted(label_counts(rows, rows.label))
     source, text = rows.source, rows.label.grouped(Sql("r.label")).text
     found = source.db.query("evaluate/labels", source=source.relation, group=rows.label.group, text=text)
     return sorted(label for (label,) in found)

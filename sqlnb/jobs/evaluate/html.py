@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from sqlnb.core.errors import plural
 from sqlnb.method.rollup import columns_in_words
 from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
@@ -55,7 +56,7 @@ def about(revision: Revision) -> str:
     spec = revision.spec
     return (
         f"{'Live model' if spec.live else 'Model'} {revision.name!r} predicts {spec.target!r}. It was trained on "
-        f"{spec.source}, and has counted {sum(revision.summary.classes.values()):,.10g} rows."
+        f"{spec.source}, and has counted {revision.summary.rows:,.10g} rows."
     )
 
 
@@ -68,8 +69,9 @@ def feature_tables(spec: Spec) -> list[Table]:
 
 def model_html(revision: Revision) -> str:
     spec, counts = revision.spec, revision.summary.classes
-    total = sum(counts.values())
+    total, noun = revision.summary.rows, spec.target_kind.noun
     classes = [[label, counts[label], round(counts[label] / total, 4)] for label in revision.labels]
     return notebook(
-        [about(revision)], [("Classes", ["class", "rows", "share"], classes), *feature_tables(spec)]
+        [about(revision)],
+        [(plural(noun).capitalize(), [noun, "rows", "share"], classes), *feature_tables(spec)],
     )

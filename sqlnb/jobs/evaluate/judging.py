@@ -7,12 +7,13 @@ from sqlnb.core.types import Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input
 from sqlnb.jobs.batches import was_counted
+from sqlnb.jobs.evaluate.findings import evaluation
 from sqlnb.jobs.evaluate.folds import Split, in_blocks
 from sqlnb.jobs.evaluate.request import Request
-from sqlnb.jobs.evaluate.result import Evaluation, evaluation
+from sqlnb.jobs.evaluate.result import Evaluation
 from sqlnb.jobs.evaluate.scored import Part, Scored
 from sqlnb.jobs.evaluate.settings import options_of
-from sqlnb.jobs.evaluate.sums import Sums, nothing_to_measure
+from sqlnb.jobs.evaluate.sums import nothing_to_measure
 from sqlnb.jobs.evaluate.validation import check_rereadable, cross_validate, with_new_groups
 from sqlnb.jobs.predict.prepare import label_of, prepared
 from sqlnb.jobs.predict.result import Result
@@ -51,10 +52,7 @@ def scored_by(job: Job, weight: str | None, request: Request, warned: set[str] |
 def _evaluate(scored: Scored, request: Request) -> Evaluation:
     rows = scored.rows
 
-    def seen(sums: Sums) -> bool:
-        return was_counted(scored, None if rows.weight else sum(cell.n for cell in sums.cells))
-
-    found = evaluation(scored, request, seen)
+    found = evaluation(scored, request, lambda n: was_counted(scored, None if rows.weight else n))
     options = replace(options_of(scored.revision.spec), weight=rows.weight.name if rows.weight else None)
     return found if found.on_training_rows else with_new_groups(found, rows, options, Split())
 

@@ -26,6 +26,8 @@ class Metrics:
     macro_f1: float
     log_loss: float
     brier: float
+    #: The F1 of all labels together. With one class a row, that is the accuracy.
+    micro_f1: float
 
 
 class ClassMetrics(NamedTuple):
@@ -116,6 +118,7 @@ def overall(cells: Sequence[Cell], classes: int) -> Metrics:
         macro_f1=fsum(one.f1 for one in each) / len(each),
         log_loss=fsum(cell.log_loss for cell in cells) / n,
         brier=max(0.0, fsum(cell.squared_error for cell in cells)) / n / (2 if classes == 2 else 1),
+        micro_f1=right(cells) / n,
     )
 
 
@@ -127,14 +130,15 @@ def by_class(
     found = {}
     for label in dict.fromkeys([*labels, *actual, *predicted]):
         own, chosen = actual.get(label, []), predicted.get(label, [])
-        hits, n, claimed = right(own), weight(own), weight(chosen)
-        shares = (hits / total if hits else 0.0 for total in (claimed, n, (n + claimed) / 2))
-        precision, recall, f1 = shares
-        area, mean = (
-            score(ranks[label]) if label in ranks else None for score in (roc_auc, average_precision)
-        )
-        found[label] = ClassMetrics(precision, recall, f1, area, n, mean)
+        found[label] = of_class(right(own), weight(own), weight(chosen), ranks.get(label, ()))
     return found
+
+
+def of_class(hits: float, n: float, claimed: float, ranks: Sequence[Rank]) -> ClassMetrics:
+    """`n` rows are of the class, `claimed` rows are taken for it, and `hits` are both."""
+    precision, recall, f1 = (hits / total if hits else 0.0 for total in (claimed, n, (n + claimed) / 2))
+    area, mean = (score(ranks) if ranks else None for score in (roc_auc, average_precision))
+    return ClassMetrics(precision, recall, f1, area, n, mean)
 
 
 def roc_auc(ranks: Sequence[Rank]) -> float | None:
@@ -190,10 +194,15 @@ def thresholds(ranks: Sequence[Rank]) -> list[Threshold]:
     return [point(above[-1], ranks[-1], level) for level, above in lowest if above]
 
 
-def coverage(cells: Sequence[Cell]) -> list[Coverage]:
-    """From 0, and from each of LEVELS that labels fewer rows than the one below it."""
-    bands = grouped(cells, lambda cell: cell.band)
-    sums = {band: (weight(some), right(some)) for band, some in bands.items()}
+def coverage(rows: Iterable[tuple[int, float, float]]) -> list[Coverage]:
+    """From 0, and from each of LEVELS that labels fewer rows than the one below it.
+
+    `rows` are triples of a band, some rows' weight, and that of the right ones among them.
+    """
+    bands = grouped(rows, lambda row: row[0])
+    sums = {
+        band: (fsum(row[1] for row in some), fsum(row[2] for row in some)) for band, some in bands.items()
+    }
     found: list[Coverage] = []
     for first, level in enumerate((0.0, *LEVELS)):
         if (not first or first - 1 in sums) and (above := [sums[band] for band in sums if band >= first]):
@@ -202,21 +211,21 @@ def coverage(cells: Sequence[Cell]) -> list[Coverage]:
     return found
 
 
-def _tenth(band: int) -> int:
+def tenth(band: int) -> int:
     return int(10 * (0.0, *LEVELS)[band])
 
 
 def calibration(cells: Sequence[Cell]) -> list[Calibration]:
     return [
         Calibration(fsum(cell.probability for cell in some) / (n := weight(some)), right(some) / n, n)
-        for some in grouped(cells, lambda cell: _tenth(cell.band)).values()
+        for some in grouped(cells, lambda cell: tenth(cell.band)).values()
     ]
 
 
 def class_calibration(ranks: Sequence[Rank]) -> list[Calibration]:
     """In each tenth of one class's probability, the share of the rows that are of that class."""
     found, own, others = [], 0.0, 0.0
-    for some in reversed(grouped(ranks, lambda rank: _tenth(rank.band)).values()):
+    for some in reversed(grouped(ranks, lambda rank: tenth(rank.band)).values()):
         hits, misses = some[-1].own - own, some[-1].others - others
         own, others = some[-1].own, some[-1].others
         if n := hits + misses:

@@ -75,7 +75,7 @@ def figures(found: Evaluation) -> dict[str, Markup]:
         "roc": _roc(found, curves),
         "lift": _lift(found, curves),
         "calibration": _calibration(found),
-        **({"confusion": _confusion(found)} if len(found.classes) > 2 else {}),
+        **({"confusion": _confusion(found)} if len(found.confusion) > 2 else {}),
     }
 
 
@@ -150,7 +150,11 @@ def _calibration(found: Evaluation) -> Markup:
         name = brief(found.positive, 20)
         axes = _axes(xlabel=f"probability of {name}", ylabel=f"share that was {name}", **_UNIT)
     else:
-        axes = _axes(xlabel="probability of the prediction", ylabel="share that was right", **_UNIT)
+        axes = _axes(
+            xlabel=f"probability of {'the prediction' if found.confusion else 'a label'}",
+            ylabel="share that was right",
+            **_UNIT,
+        )
     probability, share, rows = np.array(found.positive_calibration or found.calibration).T
     axes.plot([0, 1], [0, 1], **_GUIDE)
     axes.plot(probability, share, color="0.2")

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sqlnb.core.errors import needs
+from sqlnb.core.errors import needs, plural
 from sqlnb.core.options import Options
 from sqlnb.engines.connect import connect
 from sqlnb.inputs.files import check_file, write_text
@@ -56,11 +56,14 @@ def report(handle: Handle, found: Evaluation, output: str | os.PathLike[str] | N
         densities = {
             one.term.feature: plots.normals(one.normals, revision.labels) for one in alone if one.normals
         }
+    two_sided = len(revision.labels) == 2 and revision.spec.target_kind.relative
     text = page(
         "report",
         name=revision.name,
         about=about(revision),
         labels=revision.labels,
+        two_sided=two_sided,
+        nouns=plural(found.noun),
         found=found,
         importance=importance,
         figures=figures,
@@ -73,7 +76,7 @@ def report(handle: Handle, found: Evaluation, output: str | os.PathLike[str] | N
         signs=SIGNS,
         terms=terms_in_words(revision.spec),
         tables=[
-            *([_values_table(handle)] if len(revision.labels) > 2 else []),
+            *([] if two_sided else [_values_table(handle, found.noun)]),
             *feature_tables(revision.spec),
         ],
         colours=plots.COLOURS,
@@ -84,11 +87,11 @@ def report(handle: Handle, found: Evaluation, output: str | os.PathLike[str] | N
     return text
 
 
-def _values_table(handle: Handle) -> Table:
+def _values_table(handle: Handle, noun: str) -> Table:
     alone = len(handle.revision.spec.readings) == 1
     rows = [
         [str(label), "; ".join(("" if alone else f"{one.feature}: ") + brief(one.value, 40) for one in some)]
         for label, some in show.telling(handle, 6, by_column=True).items()
         if some
     ]
-    return "What speaks most for each class", ["class", "values and tokens"], rows
+    return f"What speaks most for each {noun}", [noun, "values and tokens"], rows

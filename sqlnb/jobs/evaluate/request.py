@@ -34,6 +34,13 @@ class Request:
             check_rows_file(self.mistakes, None, self.replace, rows.source.paths)
 
     def positive_label(self, spec: Spec, trained: Mapping[str, float]) -> str | None:
+        if spec.multi_label:
+            if self.positive is not None:
+                raise SqlnbError(
+                    "With several labels a row, each label is measured against the rest already.",
+                    "Leave out --positive. --precision and --recall then find one threshold for all the labels.",
+                )
+            return None
         positive = positive_label(self.positive, spec, trained)
         if self.threshold and positive is None:
             raise no_threshold()

@@ -1,15 +1,14 @@
 """What an evaluation found."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from heapq import nlargest
 from operator import itemgetter
 from pathlib import Path
-from statistics import fmean, stdev
-from typing import Any
+from statistics import stdev
+from typing import Any, ClassVar
 
-from sqlnb.core.errors import SqlnbError, counted, listing, warn
-from sqlnb.core.types import ColumnType, Family
+from sqlnb.core.errors import SqlnbError, counted, listing, plural, warn
 from sqlnb.jobs.evaluate import metrics, sentences
 from sqlnb.jobs.evaluate.html import Table, notebook
 from sqlnb.jobs.evaluate.metrics import (
@@ -22,32 +21,32 @@ from sqlnb.jobs.evaluate.metrics import (
     NewGroups,
     Threshold,
 )
-from sqlnb.jobs.evaluate.request import Request, checked_aim, no_threshold
-from sqlnb.jobs.evaluate.scored import Scored
-from sqlnb.jobs.evaluate.sums import Rank, Sums, measure
-from sqlnb.jobs.predict.result import Result, Use, write_statement
-from sqlnb.method.python_values import label_value
+from sqlnb.jobs.evaluate.request import checked_aim, no_threshold
+from sqlnb.jobs.evaluate.sums import Rank, Sums
+from sqlnb.jobs.predict.result import Result
 
 #: A wider confusion matrix is shown as a list of its largest errors.
 _WIDEST = 12
 #: The best of many accuracies on fewer rows than this is mostly luck.
 _FEW_KEPT = 100
 
-TITLES = {
-    "accuracy": "accuracy",
-    "baseline": "majority-class baseline",
-    "balanced_accuracy": "balanced accuracy",
-    "macro_f1": "macro F1",
-    "log_loss": "log-loss",
-    "brier": "Brier score",
-    "roc_auc": "ROC AUC",
-    "average_precision": "average precision",
-}
-
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Metrics):
     """The metrics of some labelled rows. After cross-validation, each was scored by a model that never saw it."""
+
+    #: What its tables call a class, and the metrics that they show.
+    noun: ClassVar[str] = "class"
+    titles: ClassVar[Mapping[str, str]] = {
+        "accuracy": "accuracy",
+        "baseline": "majority-class baseline",
+        "balanced_accuracy": "balanced accuracy",
+        "macro_f1": "macro F1",
+        "log_loss": "log-loss",
+        "brier": "Brier score",
+        "roc_auc": "ROC AUC",
+        "average_precision": "average precision",
+    }
 
     #: The accuracy of always predicting `majority`, the largest class in training.
     baseline: float
@@ -95,11 +94,19 @@ class Evaluation(Metrics):
         if (precision is None) == (recall is None):
             raise SqlnbError("A threshold is chosen for one aim.", "Give either --precision or --recall.")
         wanted = checked_aim("recall", recall) if precision is None else checked_aim("precision", precision)
-        if self.positive is None:
-            raise no_threshold()
-        if not (points := self._curve(self.positive)):
-            raise SqlnbError(f"No row is of class {self.positive!r}.", "Evaluate on rows that have some.")
+        if not (points := self._threshold_curve()):
+            what = (
+                "has a label that the model knows"
+                if self.positive is None
+                else f"is of class {self.positive!r}"
+            )
+            raise SqlnbError(f"No row {what}.", "Evaluate on rows that have some.")
         if precision is None:
+            if points[-1].recall < wanted - ROUNDING:
+                raise SqlnbError(
+                    f"No threshold gives a recall of {wanted:g}, since the model lacks some of the labels.",
+                    f"Ask for at most {points[-1].recall:.3g}.",
+                )
             return next(point for point in points if point.recall >= wanted - ROUNDING)
         if enough := [point for point in points if point.precision >= wanted - ROUNDING]:
             return max(enough, key=lambda point: round(point.recall, 13))
@@ -109,6 +116,11 @@ class Evaluation(Metrics):
             f"at a recall of {best.recall:.3g}.",
             "Ask for less, or train a better model.",
         )
+
+    def _threshold_curve(self) -> list[Threshold]:
+        if self.positive is None:
+            raise no_threshold()
+        return self._curve(self.positive)
 
     def min_probability(self, *, accuracy: float) -> MinProbability:
         """The lowest `min_probability` at which the rows that keep a prediction are right this often."""
@@ -197,29 +209,29 @@ class Evaluation(Metrics):
 
     def _overall(self) -> Table:
         rows = []
-        for name, title in TITLES.items():
+        for name, title in self.titles.items():
             each = [getattr(fold, name) for fold in self.folds if hasattr(fold, name)]
-            spread = [_rounded(stdev(each) if each else None)] if len(self.folds) > 1 else []
+            spread = [rounded(stdev(each) if each else None)] if len(self.folds) > 1 else []
             title += f" for {self.positive}" * (name == "average_precision" and self.positive is not None)
-            rows.append([title, _rounded(getattr(self, name)), *spread])
+            rows.append([title, rounded(getattr(self, name)), *spread])
         return "Metrics", ["metric", "value", *(["sd over folds"] if len(self.folds) > 1 else [])], rows
 
     def _by_class(self) -> Table:
         worst_first = sorted(self.classes.items(), key=lambda item: (not item[1].rows, item[1].f1))
         rows = [
-            [str(label), *map(_rounded, (*one[:4], one.average_precision)), one.rows]
+            [str(label), *map(rounded, (*one[:4], one.average_precision)), one.rows]
             for label, one in worst_first
         ]
-        columns = ["class", "precision", "recall", "F1", "ROC AUC", "average precision", "rows"]
-        return "Classes, the worst first", columns, rows
+        columns = [self.noun, "precision", "recall", "F1", "ROC AUC", "average precision", "rows"]
+        return f"{plural(self.noun).capitalize()}, the worst first", columns, rows
 
     def _lines(self) -> Table:
         if self.positive is None:
-            rows = [list(map(_rounded, one)) for one in self.coverage]
+            rows = [list(map(rounded, one)) for one in self.coverage]
             return "Rows that can be labelled", ["--min-probability", "share labelled", "accuracy"], rows
         # Of thresholds that flag the same rows, the highest.
         different = {one.flagged: one for one in self.thresholds}.values()
-        rows = [list(map(_rounded, one[:4])) for one in different]
+        rows = [list(map(rounded, one[:4])) for one in different]
         columns = ["--threshold", "precision", "recall", "share flagged"]
         return f"Thresholds for {self.positive}", columns, rows
 
@@ -249,73 +261,5 @@ class Evaluation(Metrics):
         )
 
 
-def _rounded(x: float | None) -> float | None:
+def rounded(x: float | None) -> float | None:
     return None if x is None else round(x, 4)
-
-
-def evaluation(scored: Scored, request: Request, seen: Callable[[Sums], bool] | None = None) -> Evaluation:
-    """`seen` tells whether the model has counted these rows."""
-    sums, spec, trained, rows = measure(scored, request), scored.revision.spec, scored.trained, scored.rows
-    if request.mistakes:
-        write_statement(scored.source, scored.mistakes(Use.FETCH), request.mistakes, replace=request.replace)
-    known, cells = spec.sort(trained), sums.cells
-    unseen = spec.sort({cell.actual for cell in cells} - set(known))
-    values = {label: _value(label, spec.label) for label in (*known, *unseen)}
-    classes = metrics.by_class(cells, sums.ranks, values)
-    ranks = () if sums.positive is None else sums.ranks.get(sums.positive, ())
-    if len(known) == 2:  # They share one area under the curve, which is by custom the second's.
-        classes[known[0]] = classes[known[0]]._replace(roc_auc=classes[known[1]].roc_auc)
-    confusion = {actual: dict.fromkeys(values.values(), 0.0) for actual in values.values()}
-    for (actual, predicted), some in metrics.grouped(cells, lambda c: (c.actual, c.predicted)).items():
-        confusion[values[actual]][values[predicted]] = metrics.weight(some)
-    whole, majority = metrics.overall(cells, len(known)), max(known, key=trained.__getitem__)
-    folds = metrics.grouped(cells, lambda cell: cell.fold)
-    found = Evaluation(
-        **asdict(whole),
-        baseline=metrics.weight(cell for cell in cells if cell.actual == majority) / whole.rows,
-        majority=values[majority],
-        positive=None if sums.positive is None else values[sums.positive],
-        roc_auc=_mean(one.roc_auc for one in classes.values()),
-        average_precision=_mean(
-            one.average_precision for label, one in classes.items() if sums.positive in (None, label)
-        ),
-        classes={values[label]: one for label, one in classes.items()},
-        confusion=confusion,
-        calibration=metrics.calibration(cells),
-        coverage=metrics.coverage(cells),
-        thresholds=metrics.thresholds(ranks),
-        positive_calibration=metrics.class_calibration(ranks),
-        unseen=[values[label] for label in unseen],
-        skipped=sums.skipped,
-        source=rows.source.description,
-        target=spec.target,
-        weight=rows.weight.name if rows.weight else None,
-        folds=[metrics.overall(some, len(known)) for fold, some in folds.items() if fold],
-        _sums=sums,
-        _ranks={values[label]: some for label, some in sums.ranks.items()},
-        _paths=rows.source.paths,
-        on_training_rows=bool(seen and seen(sums)),
-        split=scored.how,
-        _why_positive=_why_positive(request, trained),
-    )
-    for caution in found.cautions:
-        warn(caution)
-    return found
-
-
-def _why_positive(request: Request, trained: Mapping[str, float]) -> str:
-    if request.positive is not None:
-        return "--positive names it"
-    rule = "it is the rarer of the two" if len(set(trained.values())) > 1 else "it sorts last of two equals"
-    return f"{rule}; --positive names another"
-
-
-def _mean(numbers: Iterable[float | None]) -> float | None:
-    defined = [x for x in numbers if x is not None]
-    return fmean(defined) if defined else None
-
-
-def _value(label: str, column: ColumnType) -> Any:
-    """An unseen label may have a fraction though the model's have none."""
-    fractional = column.family is Family.INTEGER and not label.lstrip("-").isdigit()
-    return float(label) if fractional else label_value(label, column)

@@ -11,6 +11,7 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.mixed import shown
 from sqlnb.jobs.evaluate.folds import BLOCK
 from sqlnb.jobs.predict.result import Statement, Use
+from sqlnb.method.label_sets import LabelSets
 from sqlnb.method.output import Output
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
@@ -30,14 +31,18 @@ class Part(NamedTuple):
         model, rows, output = self.model, self.rows, Output(proba=True)
         dialect, source = model.dialect, rows.source
         kept = {"actual": rows.label.text, "w": rows.weight.double if rows.weight else dialect.double(1)}
+        kept |= {"labels": rows.label.labels} if isinstance(rows.label, LabelSets) else {}
         kept |= {"block": source.kept(BLOCK)} if blocks else {}
         kept |= {f"kept{i}": shown(source, name) for i, name in enumerate(columns)}
         unscored = replace(self.unscored, relation=source.relation, kept=kept)
         names = dict(zip(model.labels, output.names(dialect, model.labels).proba, strict=True))
+        several = model.spec.multi_label
         return render(
             dialect,
-            "evaluate/predictions",
-            prediction=predict_sql(model, unscored, output, typed=False),
+            model.spec.target_kind.template("evaluate/predictions"),
+            prediction=predict_sql(model, unscored, output, typed=bool(several)),
+            is_list=bool(several and several.form == "list" and dialect.lists),
+            never_empty=not model.summary.parts.get("empty"),
             fold=self.fold,
             proba=[names.get(label) for label in labels],
             blocks=blocks,
@@ -62,6 +67,10 @@ class Scored(Job):
     def labels(self) -> list[str]:
         return self.revision.spec.sort(self.trained)
 
+    @property
+    def commonest(self) -> str:
+        return max(self.labels, key=self.trained.__getitem__)
+
     def mistakes(self, use: Use) -> Statement:
         if use in (Use.VIEW, Use.TEXT):
             raise SqlnbError("The mistakes have no SQL that could be kept.", "Fetch them, or write a file.")
@@ -69,7 +78,7 @@ class Scored(Job):
         while {name.lower() for name in columns}.intersection(added):
             added = [f"new_{name}" for name in added]
         select = self.source.db.render(
-            "evaluate/mistakes",
+            self.revision.spec.target_kind.template("evaluate/mistakes"),
             predictions=[part.sql(labels, columns=columns) for part in self.parts],
             dealt=self.dealt,
             columns=columns,

@@ -20,6 +20,14 @@ def overall(accuracy: float, majority: object, baseline: float) -> str:
     )
 
 
+def of_labels(precision: float, recall: float, accuracy: float, majority: object, baseline: float) -> str:
+    return (
+        f"The model finds {percent(recall)} of the labels, and {percent(precision)} of those that it gives are right. "
+        f"It gives exactly the right ones to {percent(accuracy)} of the rows. "
+        f"Always guessing {majority} alone does so for {percent(baseline)}."
+    )
+
+
 def positive(label: object, why: str, curve: Sequence[Threshold]) -> list[str]:
     which = f"The positive class, the one to find, is {label}, since {why}."
     if not curve:

@@ -1,9 +1,9 @@
 """The sums over scored rows that every metric follows from, and the statement that gets them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlnb.core.errors import SqlnbError, counted, warn
 from sqlnb.inputs.labelled import Labelled
@@ -68,42 +68,63 @@ class Sums:
     skipped: int
     positive: str | None
 
+    @property
+    def blocks(self) -> list[int]:
+        return sorted({cell.block for cell in self.cells})
+
 
 def measure(scored: Scored, request: Request) -> Sums:
+    labels, positive = scored.labels, request.positive_label(scored.revision.spec, scored.trained)
+    parts, skipped = fetch_sums(
+        scored, request, positive=None if positive is None else labels.index(positive)
+    )
+    cells = [Cell(fold, int(block), *row[:7]) for fold, block, *row in parts["cell"]]
+    bins = [Bin(int(block), step, *sums[:2]) for _, block, _, _, step, *sums in parts["bin"]]
+    return Sums(
+        cells, ranks_by_label(parts["rank"], labels), falling(parts["level"]), bins, skipped, positive
+    )
+
+
+def fetch_sums(scored: Scored, request: Request, **context: object) -> tuple[dict[str, list[Any]], int]:
+    """The rows of sql/evaluate/measure.sql by their part, which may have none, and the number of rows without a label."""
     rows, labels = scored.rows, scored.labels
-    positive = request.positive_label(scored.revision.spec, scored.trained)
     found = rows.source.db.query(
-        "evaluate/measure",
+        scored.revision.spec.target_kind.template("evaluate/measure"),
         predictions=[part.sql(labels, blocks=request.blocks) for part in scored.parts],
         dealt=scored.dealt,
         least_gap=LEAST_GAP,
         labels=labels,
         levels=LEVELS,
-        positive=None if positive is None else labels.index(positive),
         positive_steps=POSITIVE_STEPS,
         steps=min(CURVE_STEPS, max(10, ALL_CURVE_STEPS // len(labels))) if request.curves else 0,
         blocks=request.blocks,
+        **context,
     )
-    cells, ranks, levels, bins, skipped = [], defaultdict(list), [], [], 0
-    for part, fold, block, actual, predicted, step, *sums in found:
+    parts, skipped = defaultdict(list), 0
+    for part, fold, block, label, predicted, step, n, *sums in found:
         if part == "invalid":
             raise bad_weights(rows.weight.name if rows.weight else None)
         if part == "skipped":
-            skipped += int(sums[0])
-        elif part == "rank":
-            ranks[labels[step]].append(Rank(int(fold), *sums))
-        elif part == "level":
-            levels.append(Rank(0, *sums[:4]))
-        elif part == "bin":
-            bins.append(Bin(int(block), step, *sums[:2]))
-        elif sums[0]:
-            cells.append(Cell(fold, int(block), actual, predicted, step, *sums[:4]))
-    if not cells:
+            skipped += int(n)
+        elif n or part != "cell":
+            parts[part].append((fold, block, label, predicted, step, n, *sums))
+    if not parts["cell"]:
         raise nothing_to_measure(rows)
     if skipped:
         warn(f"Skipped {counted(skipped, 'row')} without a label.")
-    falling = {k: sorted(ranks[k], key=lambda rank: -rank.p) for k in labels if k in ranks}
-    return Sums(cells, falling, sorted(levels, key=lambda rank: -rank.p), bins, skipped, positive)
+    return parts, skipped
+
+
+def ranks_by_label(rows: Iterable[Any], labels: Sequence[str]) -> dict[str, list[Rank]]:
+    ranks = defaultdict(list)
+    for band, _, _, _, k, *sums in rows:
+        ranks[k].append(Rank(int(band), *sums))
+    return {labels[k]: sorted(ranks[k], key=lambda rank: -rank.p) for k in sorted(ranks)}
+
+
+def falling(rows: Iterable[Any]) -> list[Rank]:
+    """The levels of sql/evaluate/coverage.sql, from the highest down."""
+    return sorted((Rank(0, *row[5:9]) for row in rows), key=lambda rank: -rank.p)
 
 
 def nothing_to_measure(rows: Labelled) -> SqlnbError:

@@ -19,11 +19,12 @@ from sqlnb.engines.connect import connect
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs.evaluate.findings import evaluation
 from sqlnb.jobs.evaluate.folds import FOLD, NEAR, USUAL_FOLDS, Dealt, Split, dealt, labels_of
 from sqlnb.jobs.evaluate.groups import pure_group
 from sqlnb.jobs.evaluate.metrics import NewGroups
 from sqlnb.jobs.evaluate.request import Request
-from sqlnb.jobs.evaluate.result import Evaluation, evaluation
+from sqlnb.jobs.evaluate.result import Evaluation
 from sqlnb.jobs.evaluate.scored import Part, Scored
 from sqlnb.jobs.predict.prepare import parameters_for
 from sqlnb.jobs.predict.result import Result
@@ -116,7 +117,8 @@ def _scored(design: Design, options: Options, split: Split, *, blocks: bool = Fa
         check_size(design.spec, design.rows.count_classes())
         deal = stack.enter_context(dealt(design, split, auto=options.auto, blocks=blocks))
         making = _Making(store, stack, deal)
-        apart = options.learned or deal.folds == 1
+        # One count serves every fold only where a row's label and its fold can be one class.
+        apart = options.learned or deal.folds == 1 or design.rows.multi_label
         models = making.one_by_one(options) if apart else making.together(design, options)
         trained, first = _class_weights([revision for _, revision in models.values()]), models[1][1]
         check(design.spec, replace(first.summary, classes=trained))
@@ -189,7 +191,7 @@ class _Making:
     def _model(self, spec: Spec, counts: Sql, fold: int) -> Revision:
         counts = self.stack.enter_context(self.store.scratch(Sql(f"SELECT * FROM {counts}"), NEAR))
         summary = summarise(self.store, spec, counts)
-        if len(summary.classes) < 2:
+        if summary.outcomes < 2:
             rows = f"Without fold {fold}, the rows" if self.deal.folds > 1 else "The earlier rows"
             raise SqlnbError(
                 f"{rows} have fewer than two classes of {spec.target!r}.",

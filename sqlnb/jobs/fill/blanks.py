@@ -14,6 +14,7 @@ from sqlnb.inputs.mixed import shown
 from sqlnb.jobs.predict.prepare import prepared
 from sqlnb.jobs.predict.result import Statement, Use
 from sqlnb.jobs.predict.statements import keeps_order
+from sqlnb.method.label_sets import written_in
 from sqlnb.method.output import Output
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
@@ -38,7 +39,11 @@ class Blanks:
     def _scored(self, kept: Mapping[str, Sql]) -> Sql:
         model, rows = self._prepared
         blank = Sql(f"CASE WHEN {self.rows.label.text} IS NULL THEN 1 ELSE 0 END")
-        return predict_sql(model, replace(rows, kept={**kept, "is_blank": blank}), self.output, typed=False)
+        if several := model.spec.multi_label:
+            spec = replace(model.spec, multi_label=written_in(several, self.rows.label.type))
+            model = replace(model, plan=replace(model.plan, spec=spec))
+        rows = replace(rows, kept={**kept, "is_blank": blank})
+        return predict_sql(model, rows, self.output, typed=bool(several))
 
     def guesses(self, columns: list[Sql]) -> Sql:
         """A SELECT over the blank rows `src`, which have a `prediction` as text, its `probability` and any `ordinal`."""
@@ -57,13 +62,15 @@ class Blanks:
         if source.position and keeps_order(self.job, use, few=self._prepared[0].plan.workload.few):
             kept["ordinal"] = source.position
         # A file's given labels stay as they were typed, so its column may be of strings though the classes are not.
-        label = source.db.expand("default_collation", Sql("r.prediction"))
+        label = Sql("r.prediction")
+        if not self.rows.multi_label:
+            label = source.db.expand("label_as", source.db.expand("default_collation", label), kind)
         select = source.db.render(
             "fill/filled",
             prediction=self._scored(kept),
             columns=columns,
             target=target,
-            label=source.db.expand("label_as", label, kind),
+            label=label,
             probability=name,
             ordinal="ordinal" in kept,
         )

@@ -10,6 +10,7 @@ from typing import TextIO
 
 from sqlnb.choose.design import target_of
 from sqlnb.choose.guesses import PROBABILITY, count_guesses, probability_column
+from sqlnb.choose.targets import read_labelled
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, SqlnbWarning, counted, listing, warn
 from sqlnb.core.options import Options
@@ -21,10 +22,11 @@ from sqlnb.inputs.source import Input
 from sqlnb.inputs.unread import check_derived
 from sqlnb.jobs.batches import was_counted
 from sqlnb.jobs.evaluate import samples
+from sqlnb.jobs.evaluate.findings import evaluation
 from sqlnb.jobs.evaluate.folds import labels_of
 from sqlnb.jobs.evaluate.judging import scored_by
 from sqlnb.jobs.evaluate.request import Request
-from sqlnb.jobs.evaluate.result import Evaluation, evaluation
+from sqlnb.jobs.evaluate.result import Evaluation
 from sqlnb.jobs.evaluate.validation import check_rereadable
 from sqlnb.jobs.fill.blanks import Blanks
 from sqlnb.jobs.fill.result import Filled
@@ -73,7 +75,7 @@ class Filling:
             open_for_training(db, rows, options) as source,
         ):
             target = target_of(source, options)
-            labelled = Labelled(source, source.read({target: "label"})[target], None, {})
+            labelled = read_labelled(source, target, None, {}, multi_label=options.multi_label)
             self._check(labelled)
             _check_classes(given := _given(labelled))
             revision = train_on(given.source, store, rows, options, None, replace=False)
@@ -160,7 +162,8 @@ def _labels(rows: Labelled) -> list[str]:
 
 
 def _check_classes(rows: Labelled) -> None:
-    if len(labels := _labels(rows)) < 2:
+    # With several labels a row, one may be enough, and training decides.
+    if len(labels := _labels(rows)) < (1 if rows.multi_label else 2):
         target = rows.label.name
         cause = (
             f"Every label in {target!r} is {labels[0]!r}" if labels else f"No row has a label in {target!r}"

@@ -62,8 +62,9 @@ def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> 
         if is_new:
             cells.add_column(beside, blanks.probability)
         for line, (label, probability) in sorted(guesses.items()):
-            if label is not None:
-                cells.write_tinted(line, column, label_value(label, spec.label), examples.get(label))
+            if probability is not None and label is not None:
+                value = label if spec.multi_label else label_value(label, spec.label)
+                cells.write_tinted(line, column, value, examples.get(label))
                 cells.write(line, beside, probability)
             elif not is_new:
                 cells.write(line, beside, None)

@@ -1,7 +1,7 @@
 {# As sql/score/by_label.sql, but a subquery in FROM cannot read the row `r` here. So each of the sums that were `found`
    becomes a string in the row, of numbers of a fixed width by class, and each step of choose.sql is a subquery over the
    classes that reads those. One pass of lookups sums a block of as many classes as the model has now. #}
-{% from model.spec.target_kind.template("score/choose") import result_columns, steps with context %}
+{% from model.spec.target_kind.template("score/choose.sql") import result_columns, steps with context %}
 {% from "score/within_row.sql" import sum_of %}
 {% set width, block, fields = 36, model.labels | length, model.fields %}
 {% set classes %}FROM {{ model.relation }} AS s WHERE s.part = 'constant' AND s.term = 0{% endset %}
