@@ -1,5 +1,4 @@
 {# The statements round those of smooth/, which give the model `table` new `counts` and leave its settings. #}
-{% from "refresh/refusals.sql" import labels %}
 
 {% macro old_counts(table, parts) -%}
 DELETE FROM {{ table }} WHERE part IN ({{ dialect.texts(parts) }})
@@ -8,7 +7,11 @@ DELETE FROM {{ table }} WHERE part IN ({{ dialect.texts(parts) }})
 {# The barriers are for MySQL, whose DELETE may read its own table only through a stored subquery. #}
 {% macro lost_classes(table, counts) -%}
 DELETE FROM {{ table }}
-WHERE part IN ('prior', 'offset') AND label NOT IN (SELECT r.label FROM ({{ labels(counts) }}{{ d.barrier() }}) AS r)
+WHERE part IN ('prior', 'offset') AND label NOT IN (
+    SELECT r.label FROM (
+        SELECT c.label FROM {{ counts }} AS c WHERE c.term IS NULL AND c.part IN ('class', 'all'){{ d.barrier() }}
+    ) AS r
+)
 {%- endmacro %}
 
 {# A category that only combinations read has no count of its own, but it has a spelling. #}

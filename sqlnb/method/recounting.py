@@ -42,7 +42,11 @@ def as_counted(spec: Spec, time: str, labels: Collection[str]) -> Spec:
 
 def without_lost_classes(spec: Spec, labels: Collection[str]) -> Spec:
     def kept(by_label: Mapping[str, float]) -> dict[str, float]:
-        return {label: x for label, x in by_label.items() if label in labels}
+        return {
+            label: x
+            for label, x in by_label.items()
+            if label in labels or label == spec.target_kind.every_row
+        }
 
     priors = spec.priors if isinstance(spec.priors, str) else kept(spec.priors)
     return replace(spec, offsets=kept(spec.offsets), priors=priors)

@@ -19,6 +19,6 @@ def choose_cuts(rows: Labelled, names: Sequence[str]) -> dict[str, Cuts]:
     sample_weight = drawn.sample_weight * len(drawn.labels) / np.sum(drawn.sample_weight)
     cuts = {}
     for name, column in drawn.values.items():
-        histogram = Histogram(column.cells, drawn.labels, sample_weight)
+        histogram = Histogram(column.cells, drawn.row_labels or drawn.labels, sample_weight)
         cuts[name] = histogram.cuts(histogram.by_entropy(MOST_BINS) or histogram.by_quantile(2))
     return cuts

@@ -45,6 +45,19 @@ Form = Categories | Numbers | Documents
 
 
 @dataclass(frozen=True)
+class RowLabels:
+    """The labels that each row has, as pairs of a row and a label's number, in the order of the rows."""
+
+    rows: Array
+    labels: Array
+    size: int
+
+    def first(self, rows: int) -> "RowLabels":
+        end = np.searchsorted(self.rows, rows)
+        return RowLabels(self.rows[:end], self.labels[:end], self.size)
+
+
+@dataclass(frozen=True)
 class Sample:
     """Rows in random order. Each class may have been sampled at a rate of its own."""
 
@@ -56,6 +69,8 @@ class Sample:
     #: The feature that each column is a form of, and those features that are parts of a time.
     features: Sequence[str] = ()
     calendar: Collection[str] = ()
+    #: With several labels a row, a code in `labels` stands for a set of them, and the classes are the labels.
+    row_labels: RowLabels | None = None
 
 
 class Partition(NamedTuple):
@@ -93,6 +108,8 @@ class TokenFormula(NamedTuple):
     unit: float
     formula: str
     run: int
+    #: The one label whose score it adds to, if not every label's.
+    label: int | None = None
 
 
 @dataclass(frozen=True)
@@ -114,3 +131,5 @@ class Solution:
     #: The terms that stand in for a row that lacks cells, and what the lack of each feature costs.
     fallback: dict[CombinationCandidate, float]
     costs: dict[str, float]
+    #: With several labels a row, the probability from which one is predicted.
+    threshold: float = 0.5

@@ -25,13 +25,16 @@ class Counter:
         self.classes = len(sample.class_totals)
         self.sample_weight = (sample.sample_weight / sample.sample_weight.mean()).astype(np.float32)
         self._uneven = self.sample_weight if np.ptp(self.sample_weight) else None
+        self._count_classes(sample)
+        self.codes: dict[Partition, Array] = {}
+        self.sizes: dict[Partition, int] = {}
+        self._occurring = lru_cache(maxsize=256)(self._number_cells)
+
+    def _count_classes(self, sample: Sample) -> None:
         self.seen = np.bincount(self.labels, self.sample_weight, self.classes)
         self.shares = (sample.class_totals / sample.class_totals.sum()).astype(np.float32)
         # Undoes each class's sampling rate, so that counts stand in the whole table's proportions.
         self.boost = (self.shares * self.seen.sum() / self.seen).astype(np.float32)
-        self.codes: dict[Partition, Array] = {}
-        self.sizes: dict[Partition, int] = {}
-        self._occurring = lru_cache(maxsize=256)(self._number_cells)
 
     def first_rows(self, count: int) -> Targets:
         truth = (self.labels[:count] == np.arange(self.classes)[:, None]).astype(np.float32)
@@ -68,7 +71,7 @@ class Counter:
     ) -> Array:
         """`sample_weight` replaces the sample's own in the counts, so that some rows can be left out of them."""
         sample_weight = self._uneven if sample_weight is None else sample_weight
-        result = np.empty((len(terms), self.classes - 1, len(rows.positions)), np.float32)
+        result = np.empty((len(terms), *rows.shape), np.float32)
         labels, boost, shares = self.labels.astype(np.int32), self.boost[:, None], self.shares[:, None]
         own = rows.truth * self.sample_weight[rows.positions] * boost
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqlnb.choose.auto.candidates import Array, Cuts
+from sqlnb.choose.auto.candidates import Array, Cuts, RowLabels
 
 # Cuts are sought among this many quantiles, and as many steps of equal width for the sparse tails.
 GRID = 256
@@ -23,16 +23,26 @@ def _between(low: float, high: float) -> float:
 
 
 def _information(counts: Array) -> Array:
-    """Rows times the label's entropy in nats, for class counts along the last axis."""
+    """Rows times the target's entropy in nats. The last two axes are the choices that a model makes, and their outcomes."""
     total = counts.sum(axis=-1)
     logs = np.log(np.maximum(counts, 1e-300))
-    return np.asarray(total * np.log(np.maximum(total, 1e-300)) - (counts * logs).sum(axis=-1))
+    return np.asarray((total * np.log(np.maximum(total, 1e-300)) - (counts * logs).sum(axis=-1)).sum(axis=-1))
+
+
+def _tallies(slots: Array, size: int, labels: Array | RowLabels, sample_weight: Array) -> Array:
+    """By slot, choice and outcome. A model makes one choice among classes, or one of two outcomes for each label."""
+    if not isinstance(labels, RowLabels):
+        classes = int(labels.max(initial=0)) + 1
+        return np.bincount(slots * classes + labels, sample_weight, size * classes).reshape(size, 1, classes)
+    cells = slots[labels.rows] * labels.size + labels.labels
+    own = np.bincount(cells, sample_weight[labels.rows], size * labels.size).reshape(size, labels.size)
+    return np.stack([own, np.maximum(np.bincount(slots, sample_weight, size)[:, None] - own, 0)], axis=-1)
 
 
 class Histogram:
     """A column's class counts in fine slots, from which every coarser binning is made."""
 
-    def __init__(self, values: Array, labels: Array, sample_weight: Array) -> None:
+    def __init__(self, values: Array, labels: Array | RowLabels, sample_weight: Array) -> None:
         known = np.isfinite(values)
         self._ordered = ordered = np.sort(values[known])
         edges = np.unique(ordered)
@@ -43,9 +53,8 @@ class Histogram:
             edges = np.unique(ordered[np.minimum(places, len(ordered) - 1)])
         self._edges = edges  # each slot's least value
         self._slots = np.where(known, np.searchsorted(edges, values, side="right") - 1, len(edges))
-        classes = int(labels.max(initial=0)) + 1
-        counts = np.bincount(self._slots * classes + labels, sample_weight, (len(edges) + 1) * classes)
-        self._below = np.vstack([np.zeros(classes), counts.reshape(-1, classes)[:-1].cumsum(axis=0)])
+        counts = _tallies(self._slots, len(edges) + 1, labels, sample_weight)
+        self._below = np.concatenate([np.zeros_like(counts[:1]), counts[:-1].cumsum(axis=0)])
 
     def by_entropy(self, most: int) -> list[int]:
         """The slots that start a bin, most informative first, while a cut tells more than chance would."""
@@ -65,14 +74,14 @@ class Histogram:
         left = self._below[low + 1 : high] - self._below[low]
         gains = _information(whole) - _information(left) - _information(whole - left)
         # Akaike's price for the new bin's class shares, and the price of naming one cut among many.
-        chance = np.count_nonzero(whole > 1e-9) - 1 + math.log(high - low - 1)
+        chance = np.count_nonzero(whole > 1e-9) - len(whole) + math.log(high - low - 1)
         return float(gains.max() - max(chance, 1.0)), low, low + 1 + int(gains.argmax()), high
 
     def by_quantile(self, bins: int) -> list[int]:
         """The slots that start up to `bins` bins of about equal weight."""
         if len(self._edges) <= bins:
             return list(range(1, len(self._edges)))
-        below = self._below.sum(axis=1)
+        below = self._below[:, :1].sum(axis=(1, 2))
         wanted = below[-1] * np.arange(1, bins) / bins
         return sorted(set((np.abs(below[1:-1, None] - wanted).argmin(axis=0) + 1).tolist()))
 

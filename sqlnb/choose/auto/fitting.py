@@ -1,7 +1,7 @@
 """Fit class offsets and one non-negative weight a term to the log-loss, by Newton's method.
 
 Scores and evidence are log-odds against the first class, which halves the work for two classes.
-Evidence is an array of shape (terms, classes - 1, rows).
+Evidence is an array of shape (terms, classes - 1, rows). multilabel/sigmoid.py has what differs for several labels a row.
 """
 
 from dataclasses import dataclass, replace
@@ -29,7 +29,34 @@ class Targets:
 
     def subset(self, chosen: Array, scale: Array | float = 1) -> "Targets":
         weights = (self.sample_weight[chosen] * scale).astype(np.float32)
-        return Targets(self.positions[chosen], self.truth.take(chosen, axis=1), weights, self.prior_log_odds)
+        truth = self.truth.take(chosen, axis=1)
+        return type(self)(self.positions[chosen], truth, weights, self.prior_log_odds)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """That of one term's evidence."""
+        return len(self.prior_log_odds), len(self.positions)
+
+    def losses(self, log_odds: Array) -> tuple[Array, Array]:
+        """The probabilities, and each row's loss."""
+        scores = np.zeros(self.truth.shape, np.float32)
+        scores[1:] = log_odds
+        scores[1:] += self.given
+        scores -= scores.max(axis=0)
+        # The floor keeps later products clear of denormal numbers, which are very slow.
+        unnormalised = np.exp(np.maximum(scores, -30))
+        total = unnormalised.sum(axis=0)
+        return unnormalised / total, np.log(total) - (scores * self.truth).sum(axis=0)
+
+    def offset_penalty(self, offsets: Array) -> float:
+        return float(OFFSET_RIDGE * offsets @ offsets)
+
+    def wrongness(self, probabilities: Array) -> Array:
+        """How far each row's probabilities are from the truth. It is above 0."""
+        return np.asarray(1.0001 - (probabilities * self.truth).sum(axis=0))
+
+    def quadratic(self, probabilities: Array, offsets: Array) -> "Quadratic":
+        return Quadratic(self, probabilities, offsets)
 
 
 @dataclass(frozen=True)
@@ -46,22 +73,12 @@ class Fit:
 
 
 def evaluate(rows: Targets, evidence: Array, weights: Array, offsets: Array, ridge: float) -> Fit:
-    scores = np.zeros(rows.truth.shape, np.float32)
-    scores[1:] = (
+    probabilities, losses = rows.losses(
         np.tensordot(weights.astype(np.float32), evidence, 1) + (rows.prior_log_odds + offsets)[:, None]
     )
-    scores[1:] += rows.given
-    scores -= scores.max(axis=0)
-    # The floor keeps later products clear of denormal numbers, which are very slow.
-    unnormalised = np.exp(np.maximum(scores, -30))
-    total = unnormalised.sum(axis=0)
-    losses = np.log(total) - (scores * rows.truth).sum(axis=0)
-    penalty = (ridge * weights @ weights + OFFSET_RIDGE * offsets @ offsets) / 2
+    penalty = (ridge * weights @ weights + rows.offset_penalty(offsets)) / 2
     return Fit(
-        weights,
-        offsets,
-        unnormalised / total,
-        float((losses * rows.sample_weight).sum(dtype=float) + penalty),
+        weights, offsets, probabilities, float((losses * rows.sample_weight).sum(dtype=float) + penalty)
     )
 
 
@@ -156,7 +173,7 @@ def improve(
 ) -> tuple[Fit, Array]:
     """Take up to `steps` Newton steps from `fit`. Also gives the last quadratic's Hessian."""
     for _ in range(steps):
-        quadratic = Quadratic(rows, fit.probabilities, fit.offsets)
+        quadratic = rows.quadratic(fit.probabilities, fit.offsets)
         directions = quadratic.measure(evidence)
         hessian = directions.hessian(ridge)
         target = hessian @ fit.weights + directions.slope - ridge * fit.weights
@@ -186,7 +203,7 @@ def imitate(
 ) -> tuple[Array, Fit]:
     """Fewer terms that give nearly the same probabilities as `model`. The labels play no part."""
     imitated = replace(rows, truth=model.probabilities)
-    quadratic = Quadratic(imitated, model.probabilities, 0 * model.offsets)
+    quadratic = imitated.quadratic(model.probabilities, 0 * model.offsets)
     directions = quadratic.measure(evidence)
     hessian, before = directions.hessian(ridge), evaluate(imitated, evidence, model.weights, model.offsets, 0)
     # Where the model is sure of every row, the quadratic is flat, and finds each of many copies of a term worthless.

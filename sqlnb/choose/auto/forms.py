@@ -1,6 +1,7 @@
 """The forms in which the search tries a feature: categories, numbers, words and characters."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from sqlnb.core.types import Reading
 RARE, RARE_SHARE = 5, 0.02
 #: Strings of more than this many characters on average have words enough.
 LONG = 200
+#: Words repeat if the different ones are under this share of all.
+NEW_WORDS = 0.1
 
 
-def forms(values: Values, kind: str | None, rules: Rules) -> Iterator[Form]:
-    """`kind` is the one that the user gave, if any."""
+def forms(values: Values, kind: str | None, rules: Rules, *, thrifty: bool) -> Iterator[Form]:
+    """`kind` is the one that the user gave, if any. If `thrifty`, text whose words repeat gives no characters."""
     if values.distinct is None:
         yield Numbers(values.cells)
         whole = values.cells[np.isfinite(values.cells)]
@@ -41,6 +44,8 @@ def forms(values: Values, kind: str | None, rules: Rules) -> Iterator[Form]:
         words = [tokenise(text, rules) for text in strings]
         if kind == "text" or sum(map(len, words)) > 1.1 * np.count_nonzero(list(map(len, words))):
             yield Documents(words, values.cells)
+            if thrifty and len(set(chain.from_iterable(words))) < NEW_WORDS * sum(map(len, words)):
+                return
     if kind == "chars" or (short and (varied or values.is_text)):
         yield Documents([marked(text, rules) for text in strings], values.cells, characters=True)
 

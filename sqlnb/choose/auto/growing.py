@@ -1,5 +1,6 @@
 """Grow one model: in each round, screen many candidate terms, add the best, fit again and prune."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from sqlnb.choose.auto import fitting
 from sqlnb.choose.auto.candidates import Array, Candidate, CombinationCandidate
-from sqlnb.choose.auto.fitting import Quadratic, Targets
+from sqlnb.choose.auto.fitting import Targets
 from sqlnb.choose.auto.proposals import Proposer
 
 EvidenceOf = Callable[[Sequence[Candidate], Targets], Array]
@@ -81,7 +82,7 @@ class Growth:
 
     def _hard_rows(self) -> tuple[Array, Targets]:
         """Rows drawn in proportion to how wrong the model is on them, and weighted to make up for it."""
-        chance = 1.0001 - (self.fit.probabilities * self._rows.truth).sum(axis=0)
+        chance = self._rows.wrongness(self.fit.probabilities)
         chance *= self._rows.sample_weight
         for _ in range(2):
             chance = np.minimum(1, chance * self._effort.screening_rows / chance.sum())
@@ -92,7 +93,7 @@ class Growth:
         """The candidates to add, and the runners-up. A candidate's gain is its slope squared over its
         curvature, both net of what the terms in use could do in its place."""
         chosen, rows = self._hard_rows()
-        quadratic = Quadratic(rows, self.fit.probabilities.take(chosen, axis=1), self.fit.offsets)
+        quadratic = rows.quadratic(self.fit.probabilities.take(chosen, axis=1), self.fit.offsets)
         used = quadratic.measure(self._evidence.take(chosen, axis=2))
         unmix = np.linalg.inv(np.linalg.cholesky(used.hessian(RIDGE)))
         slack = unmix @ (used.slope - RIDGE * self.fit.weights)
@@ -103,7 +104,7 @@ class Growth:
             return directions, shared, directions.slope - shared @ slack
 
         gains = []
-        step = max(16, CHUNK_NUMBERS // rows.truth[1:].size)
+        step = max(16, CHUNK_NUMBERS // math.prod(rows.shape))
         for start in range(0, len(candidates), step):
             directions, shared, slope = net(candidates[start : start + step])
             gains.append(_gains(slope, directions.diagonal(RIDGE) - (shared**2).sum(axis=1)))

@@ -29,7 +29,7 @@ def ladders(sample: Sample, counter: Counter, sample_weight: Array) -> dict[int,
             partitions.append(Partition(position))
             counter.add_partition(partitions[-1], column.codes)
         elif isinstance(column, Numbers):
-            histogram = Histogram(column.values, counter.labels, sample_weight)
+            histogram = Histogram(column.values, sample.row_labels or counter.labels, sample_weight)
             informative = histogram.by_entropy(max(ENTROPY_BINS))
             binnings = {tuple(sorted(informative[: bins - 1])) for bins in ENTROPY_BINS}
             binnings |= {tuple(histogram.by_quantile(bins)) for bins in QUANTILE_BINS}

@@ -1,20 +1,24 @@
 """Draws the bounded sample that cuts, terms and weights are chosen on."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqlnb.choose.auto.candidates import Array, Form, Sample
+from sqlnb.choose.auto.candidates import Array, Form, RowLabels, Sample
 from sqlnb.core.chunks import chunked_items
 from sqlnb.core.dialect import Sql
-from sqlnb.core.render import expand, render, select_sql
+from sqlnb.core.render import expand, macros, render, select_sql
 from sqlnb.core.types import Name, Reading
 from sqlnb.inputs.labelled import SAMPLE_CHARACTERS, SAMPLED_TOGETHER, Labelled
 from sqlnb.method.columns import Column
 from sqlnb.method.derived import scalar_texts
+from sqlnb.method.label_sets import LabelSets
 
 #: The sample is a twentieth of the table within these bounds, less if the rows are wide or wordy.
 FEWEST_ROWS, MOST_ROWS = 50_000, 200_000
@@ -51,11 +55,12 @@ class Drawn:
     sample_weight: Array
     class_totals: Array
     table_rows: int
+    #: With several labels a row, these are the `classes`, and each code in `labels` stands for a set of them.
+    row_labels: RowLabels | None = None
 
     def sample(self, columns: Sequence[Form], features: Sequence[str], calendar: Collection[str]) -> Sample:
-        return Sample(
-            columns, self.labels, self.sample_weight, self.class_totals, self.table_rows, features, calendar
-        )
+        of_rows = self.labels, self.sample_weight, self.class_totals, self.table_rows
+        return Sample(columns, *of_rows, features, calendar, self.row_labels)
 
 
 def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] = ()) -> Drawn:
@@ -70,7 +75,7 @@ def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] 
     long = {aliases[name]: cells[aliases[name]] for name in rows.columns if name in texts}
     context = {"texts": list(long), "lists": lists, "item": ITEM_CHARACTERS}
     classes = db.fetch(
-        render(db.dialect, "inputs/sample/classes", rows=rows.rows(long, label=rows.label.text), **context)
+        render(db.dialect, "inputs/sample/classes", rows=rows.rows(long, label=_stratum(rows)), **context)
     )
 
     table_rows, characters = sum(int(c[1]) for c in classes), sum(float(c[3]) for c in classes)
@@ -79,6 +84,8 @@ def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] 
     # Rare classes are drawn at higher rates, up to a tenth of the sample between them.
     rate, floor = size / max(table_rows, 1), max(size / 10 / max(len(classes), 1), 20)
     rates = {label: floor / int(n) for label, n, *_ in classes if floor / int(n) > rate}
+    if isinstance(rows.label, LabelSets):
+        cells[Sql("labels")] = rows.label.labels
     if rows.scan_width:
         drawn = _in_chunks(rows, cells, _share(rows, rows.columns, rate, rates))
     else:
@@ -89,12 +96,25 @@ def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] 
     columns = {
         name: (column.reading, name in numbers, name in texts) for name, column in rows.columns.items()
     }
-    return _shuffled([row for row in drawn if row[0] in totals], columns, totals, table_rows)
+    drawn = [row for row in drawn if row[0] in totals]
+    if rows.multi_label:
+        return _by_label(drawn, columns, sum(totals.values()), table_rows)
+    return _shuffled(drawn, columns, totals, table_rows)
+
+
+def _stratum(rows: Labelled) -> Sql:
+    """What rows are sampled by: their class. The rows of a multi-label target are all sampled alike."""
+    dialect, text = rows.source.db.dialect, rows.label.text
+    return (
+        Sql(macros(dialect, "common/formulas").if_present(text, dialect.text("all")))
+        if rows.multi_label
+        else text
+    )
 
 
 def _fetch(rows: Labelled, cells: Mapping[Sql, Sql], relation: Sql | None, limit: int) -> list[Any]:
     """Each row's label, weight and cells."""
-    select = rows.rows(cells, relation, rows.label.text)
+    select = rows.rows(cells, relation, _stratum(rows))
     return rows.source.db.query("inputs/profile/head", rows=select, cells=[Sql("w"), *cells], limit=limit)
 
 
@@ -117,7 +137,7 @@ def _share(rows: Labelled, names: Iterable[str], rate: float, rates: Mapping[str
         *([rows.weight.name] if rows.weight else []),
     ]
     columns = list(dict.fromkeys(map(source.kept, used)))
-    context = {"columns": columns, "label": rows.label.text, "rate": rate, "rates": rates}
+    context = {"columns": columns, "label": _stratum(rows), "rate": rate, "rates": rates}
     return render(source.db.dialect, "inputs/sample/share", source=source.relation, **context)
 
 
@@ -139,7 +159,7 @@ def _codes(values: Sequence[Any]) -> tuple[Array, list[Any]]:
 def _shuffled(
     drawn: Sequence[Any],
     columns: Mapping[str, tuple[Reading, bool, bool]],
-    totals: Mapping[str, float],
+    totals: Mapping[Any, float],
     table_rows: int,
 ) -> Drawn:
     """`columns` gives each one's reading, whether it came as numbers, and whether it is text."""
@@ -165,6 +185,25 @@ def _shuffled(
     found = {name: column._replace(cells=column.cells[order]) for name, column in found.items()}
     class_totals = np.array([totals[name] for name in names])
     return Drawn(found, names, labels[order], weights[order], class_totals, table_rows)
+
+
+def _by_label(
+    drawn: Sequence[Any], columns: Mapping[str, tuple[Reading, bool, bool]], weight: float, table_rows: int
+) -> Drawn:
+    """`_shuffled` for rows whose last cell lists their labels. `weight` is that of the whole table."""
+    in_order = cache(lambda cell: tuple(sorted(_items(cell))))
+    by_set = [(in_order(x if isinstance(x, str) else tuple(x)), *cells) for _, *cells, x in drawn]
+    found = _shuffled(by_set, columns, defaultdict(float), table_rows)
+    names = sorted(set(chain.from_iterable(found.classes)))
+    numbers = {name: number for number, name in enumerate(names)}
+    sets = [[numbers[name] for name in each] for each in found.classes]
+    of_rows = [sets[code] for code in found.labels.tolist()]
+    row = np.repeat(np.arange(len(of_rows)), list(map(len, of_rows)) or 0)
+    pairs = RowLabels(row, np.fromiter(chain.from_iterable(of_rows), np.intp), len(names))
+    shares = np.bincount(pairs.labels, found.sample_weight[row], len(names)) / (
+        found.sample_weight.sum() or 1
+    )
+    return replace(found, classes=names, class_totals=shares * weight, row_labels=pairs)
 
 
 def _items(items: Any) -> tuple[str, ...]:

@@ -6,13 +6,14 @@ out decide how far to trust that average, and how much of plain naive Bayes to m
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from sqlnb.choose.auto import fitting
-from sqlnb.choose.auto.blending import text_candidates
+from sqlnb.choose.auto.blending import TextCandidates, text_candidates
 from sqlnb.choose.auto.candidates import (
     Array,
     Candidate,
@@ -44,14 +45,15 @@ MOST_WEIGHTS = 40_000  # in one combination
 LEAST_DIFFERENCE = 0.05
 
 
-def search(sample: Sample) -> Solution:
-    """The terms, weights and offsets that best predict the labels. One sample always gives one solution."""
-    return _Search(sample).solve()
+class Search:
+    """Finds the terms, weights and offsets that best predict the labels. One sample always gives one solution."""
 
+    counter_type, fewest_classes = Counter, 2
+    #: Whether text whose words repeat goes without its characters.
+    thrifty = False
 
-class _Search:
     def __init__(self, sample: Sample) -> None:
-        self._sample, self._counter = sample, Counter(sample)
+        self._sample, self._counter = sample, self.counter_type(sample)
         self._calendar = {i for i, name in enumerate(sample.features) if name in sample.calendar}
         # Each term costs a pass over the table to count and a join to predict, so big tables get fewer.
         classes = self._counter.classes
@@ -59,12 +61,24 @@ class _Search:
         allowed = min(MOST_TERMS, MAX_ADDENDS // classes * 2 // 3)
         self._most_terms = int(np.clip(2e7 / sample.table_rows, 24, allowed))
         texts = {i: column for i, column in enumerate(sample.columns) if isinstance(column, Documents)}
-        grams = 1 + sum(map(grams_per_row, texts.values()))
-        most_rows = max(1000, int(min(MOST_SCORES, MOST_GRAM_SCORES / grams) / classes))
-        self._rows = self._counter.first_rows(min(len(sample.labels), most_rows))
-        found = text_candidates(sample, texts, self._counter, self._rows)
+        self._rows, found = self._read(texts)
         # The evidence of texts and gaussians is worked out once.
         self._ready, self._formulas = found.evidence, found.formulas
+
+    def _read(self, texts: Mapping[int, Documents]) -> tuple[Targets, TextCandidates]:
+        """The rows to fit on, and what the texts say of them."""
+        grams = 1 + sum(map(grams_per_row, texts.values()))
+        rows = self._first_rows(min(MOST_SCORES, MOST_GRAM_SCORES / grams))
+        return rows, text_candidates(self._sample, texts, self._counter, rows)
+
+    @property
+    def _few_columns(self) -> bool:
+        """Whether there is nothing to combine."""
+        return sum(not isinstance(column, Documents) for column in self._sample.columns) < 2
+
+    def _first_rows(self, scores: float) -> Targets:
+        most = max(1000, int(scores / self._counter.classes))
+        return self._counter.first_rows(min(len(self._sample.labels), most))
 
     def _evidence(self, terms: Sequence[Candidate], rows: Targets, weights: Array | None = None) -> Array:
         counted = self._counter.evidence(
@@ -82,8 +96,8 @@ class _Search:
         terms = self._most_terms
         # With more cells than rows a combination says little, and each cell is a weight for every class.
         cells = max(64, min(len(sample.labels), 4_000, MOST_WEIGHTS // self._counter.classes))
-        screening = max(2000, 8000 // (self._counter.classes - 1))
-        if self._formulas and sum(not isinstance(column, Documents) for column in sample.columns) < 2:
+        screening = max(2000, 8000 // len(rows.prior_log_odds))
+        if self._formulas and self._few_columns:
             effort = Effort(0, 0, 12, MOST_TERMS, cells, len(rows.positions))
         elif len(rows.positions) <= 20_000 and rows.truth.size <= 100_000:
             return self._average(Effort(9, 120, 12, terms // 2, cells, screening))
@@ -111,7 +125,7 @@ class _Search:
 
     def _average(self, effort: Effort) -> Solution:
         rows, average = self._rows, defaultdict[Candidate, float](float)
-        offsets, held_out = np.zeros_like(rows.prior_log_odds), np.zeros_like(rows.truth[1:])
+        offsets, held_out = np.zeros_like(rows.prior_log_odds), np.zeros(rows.shape, np.float32)
         # Dealing the rows out class by class gives each fold its share of the rare ones.
         dealt = np.argsort(self._counter.labels[rows.positions], kind="stable")
         folds = min(FOLDS, len(dealt))
@@ -172,7 +186,6 @@ class _Search:
                     final[formula._replace(unit=formula.unit * unit)] += weight * scale
             elif weight > 0:
                 final[term] = weight
-        offsets = np.append(0, offsets)
         rows, counter = self._rows, self._counter
         evidence = {t: x * self._evidence([t], rows)[0] for t, x in zip(terms, weights, strict=True) if x > 0}
         partitions = ladders(sample, counter, counter.sample_weight)
@@ -180,4 +193,14 @@ class _Search:
             counter, rows, partitions, evidence, sample.features, min(MOST_FALLBACKS, self._most_terms // 2)
         )
         fallback = {term._replace(smoothing=term.smoothing * unit * growth): x for term, x in singles.items()}
-        return Solution(dict(final), offsets - offsets.mean(), fallback, costs)
+        return self._settled(Solution(dict(final), offsets, fallback, costs), evidence.values())
+
+    def _settled(self, fitted: Solution, evidence: Iterable[Array]) -> Solution:
+        """With an offset for every class. `evidence` is what each term adds to the rows' scores."""
+        offsets = np.append(0, fitted.offsets)
+        return replace(fitted, offsets=offsets - offsets.mean())
+
+    def offsets(self, found: Solution, classes: Sequence[str], alpha: float) -> dict[str, float]:
+        """The offsets to store beside priors that are smoothed by `alpha`. They were fitted on top of unsmoothed ones."""
+        offsets = found.offsets - np.log1p(alpha / self._sample.class_totals)
+        return dict(zip(classes, (offsets - offsets.mean()).tolist(), strict=True))

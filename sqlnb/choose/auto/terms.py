@@ -1,8 +1,9 @@
 """From what the search found, to a model's terms."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sqlnb.choose.auto import candidates
 from sqlnb.choose.auto.candidates import Documents, Partition, Sample, Solution
@@ -11,6 +12,7 @@ from sqlnb.core.tokens import Rules
 from sqlnb.core.types import Reading
 from sqlnb.method import kinds
 from sqlnb.method.kinds.axis import Axis
+from sqlnb.method.kinds.blend import LabelBlend
 from sqlnb.method.kinds.combination import joined
 from sqlnb.method.kinds.fallback import PARTIAL
 
@@ -24,6 +26,7 @@ class TermMaker:
     rules: Rules
     #: The names of the input's columns and of the derived features.
     columns: Collection[str]
+    labels: Sequence[str]
 
     def terms(self) -> list[kinds.Term]:
         """Texts and gaussians under their columns' names, then the combinations, heaviest first."""
@@ -64,15 +67,22 @@ class TermMaker:
 
     def _blends(self) -> Iterator[kinds.Term]:
         """A column's formulas for words read the same counts, so they make one term. So do those for characters."""
-        formulas = defaultdict(list)
+        formulas, own = defaultdict(list), defaultdict(list)
         for term, weight in self.found.weights.items():
-            if isinstance(term, candidates.TokenFormula):
+            if isinstance(term, candidates.TokenFormula) and term.label is None:
                 formulas[term.settings, term.unit].append((term.formula, term.run, weight))
+            elif isinstance(term, candidates.TokenFormula) and term.label is not None:
+                own[term.settings].append((self.labels[term.label], term.formula, term.run, weight))
         for (settings, unit), parts in sorted(formulas.items()):
             total = sum(abs(weight) for *_, weight in parts) or 1.0
             column, form = self.sample.features[settings.column], self.sample.columns[settings.column]
             characters = isinstance(form, Documents) and form.characters
-            yield kinds.BlendedText(
+            make: Callable[..., kinds.Term] = kinds.BlendedText
+            if self.sample.row_labels:
+                # Six digits keep so many shares short.
+                shares = tuple((k, name, run, float(f"{x / total:.6g}")) for k, name, run, x in sorted(own[settings]))
+                make = partial(LabelBlend, own=shares, row_weight=float(self.sample.sample_weight.mean()))
+            yield make(
                 column,
                 self.readings[settings.column],
                 name=unique_name(f"{column}.chars", self.columns) if characters else "",

@@ -3,8 +3,9 @@
 sql/smooth/blend.sql holds the same formulas for the finished model.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,9 @@ def grams_per_row(column: Documents) -> float:
 class Corpus:
     """A text column of the sample, as one sparse matrix of distinct documents by grams for each length of run."""
 
+    #: The longest run of tokens that short documents are tried with.
+    longest_run = 3
+
     def __init__(self, position: int, column: Documents, counter: Counter, rows: Targets) -> None:
         self._position, self._counter, self._rows = position, counter, rows
         self._characters = column.characters
@@ -62,7 +66,7 @@ class Corpus:
         documents = [column.documents[code] for code in distinct]
         ids, size = _numbered(documents)
         document = np.repeat(np.arange(len(documents)), list(map(len, documents)))
-        longest = 3 if len(ids) < SHORT * len(documents) else 2
+        longest = self.longest_run if len(ids) < SHORT * len(documents) else 2
         self._matrices, grams = [], ids
         for extra in range(CHARACTER_RUN if column.characters else longest if column.ordered else 1):
             if extra:
@@ -99,6 +103,15 @@ class Corpus:
         evidence = np.stack(list(self.evidence(settings, some, PROBES).values()))
         return fitting.fit(some, evidence / fitting.spread(evidence)[:, None, None], ridge=0.1).loss
 
+    def _counted(self, settings: TextSettings) -> tuple[list[Any], Array, Array, float]:
+        """The matrices, each row's number of grams, what one of its grams counts, and what a typical gram does."""
+        matrices = [
+            matrix.sign() if settings.once else matrix for matrix in self._matrices[: settings.ngrams]
+        ]
+        lengths = np.sum([matrix.sum(axis=1) for matrix in matrices], axis=0)[self._codes]
+        worth = (np.maximum(lengths, 1) ** -settings.length_power).astype(np.float32)
+        return matrices, lengths, worth, float(f"{lengths @ worth / max(np.sum(lengths), 1):.3g}") or 1.0
+
     def evidence(
         self,
         settings: TextSettings,
@@ -110,12 +123,7 @@ class Corpus:
         """Each of the `rows` is left out of the counts by itself, or else all of them `together`."""
         counter, codes = self._counter, self._codes
         classes, labels = counter.classes, counter.labels[: len(codes)]
-        matrices = [
-            matrix.sign() if settings.once else matrix for matrix in self._matrices[: settings.ngrams]
-        ]
-        lengths = np.sum([matrix.sum(axis=1) for matrix in matrices], axis=0)[codes]
-        worth = (np.maximum(lengths, 1) ** -settings.length_power).astype(np.float32)
-        unit = float(f"{lengths @ worth / max(np.sum(lengths), 1):.3g}") or 1.0
+        matrices, lengths, worth, unit = self._counted(settings)
         credit = counter.sample_weight[: len(codes)] * counter.boost[labels] * worth / np.float32(unit)
         if together:
             credit[rows.positions] *= 1e-9  # With 0, their grams would drop out of the sparse counts.
@@ -169,7 +177,5 @@ def _numbered(documents: list[Any]) -> tuple[Array, int]:
     """A number for each token or character, all in one array, and a bound on those numbers."""
     if documents and isinstance(documents[0], str):
         return np.frombuffer("".join(documents).encode("utf-32-le"), np.uint32).astype(np.int64), 0x110000
-    known: dict[str, int] = {}
-    return np.array([known.setdefault(token, len(known)) for token in chain(*documents)], np.int64), len(
-        known
-    )
+    known: defaultdict[str, int] = defaultdict(count().__next__)
+    return np.fromiter(map(known.__getitem__, chain.from_iterable(documents)), np.int64), len(known)

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from sqlnb.choose.auto.forms import forms
+from sqlnb.choose.auto.multilabel.search import LabelSearch
 from sqlnb.choose.auto.sampling import draw
-from sqlnb.choose.auto.search import search
+from sqlnb.choose.auto.search import Search
 from sqlnb.choose.auto.terms import TermMaker
 from sqlnb.choose.rules import token_rules
 from sqlnb.core.errors import warn
@@ -29,16 +28,22 @@ def tune(spec: Spec, rows: Labelled, named: Mapping[str, str]) -> Spec:
     texts = {term.column for term in spec.terms if isinstance(term, kinds.Text)}
     codes = {name for name, kind in named.items() if kind == "categorical"}
     drawn = draw(replace(rows, columns=columns), texts=texts, codes=codes)
-    if len(drawn.classes) < 2:
+    searcher = LabelSearch if spec.multi_label else Search
+    if len(drawn.classes) < searcher.fewest_classes:
         return spec  # which is refused once it has been counted
 
     rules = token_rules(rows.source.db.dialect)
-    tried = [(name, form) for name in columns for form in forms(drawn.values[name], named.get(name), rules)]
+    tried = [
+        (name, form)
+        for name in columns
+        for form in forms(drawn.values[name], named.get(name), rules, thrifty=searcher.thrifty)
+    ]
     calendar = {name for name, feature in spec.derived.items() if isinstance(feature, TimePart)}
     sample = drawn.sample([form for _, form in tried], [name for name, _ in tried], calendar)
-    found = search(sample)
+    search = searcher(sample)
+    found = search.solve()
     readings = [spec.readings[name] for name in sample.features]
-    maker = TermMaker(found, sample, readings, rules, {*rows.source.types, *spec.derived})
+    maker = TermMaker(found, sample, readings, rules, {*rows.source.types, *spec.derived}, drawn.classes)
     terms = maker.terms()
     if not terms:
         warn(
@@ -48,10 +53,6 @@ def tune(spec: Spec, rows: Labelled, named: Mapping[str, str]) -> Spec:
     terms += list(
         maker.fallbacks(terms, {name for name, x in drawn.values.items() if x.blank >= COMMON_BLANKS})
     )
-    offsets = found.offsets
-    if spec.priors == "smoothed":
-        # The offsets were fitted on top of unsmoothed priors.
-        offsets = offsets - np.log1p(spec.alpha / sample.class_totals)
     used = {name for term in terms for name in term.readings}
     needed = set(map(spec.input_of, used))
     unused = tuple(name for name in spec.inputs if name not in needed)
@@ -59,7 +60,8 @@ def tune(spec: Spec, rows: Labelled, named: Mapping[str, str]) -> Spec:
     return replace(
         spec,
         terms=tuple(terms),
-        offsets=dict(zip(drawn.classes, (offsets - offsets.mean()).tolist(), strict=True)),
+        offsets=search.offsets(found, drawn.classes, spec.alpha if spec.priors == "smoothed" else 0),
+        multi_label=spec.multi_label and replace(spec.multi_label, threshold=found.threshold),
         left_out={**spec.left_out, **dict.fromkeys([*unused, *idle], UNUSED)},
         unused=unused,
         named=named,

@@ -7,6 +7,8 @@ from typing import Any
 
 from sqlnb.method.kinds.text import Text
 
+_LARGEST_SHARE = 1e9
+
 
 @dataclass(frozen=True)
 class BlendedText(Text):
@@ -47,3 +49,27 @@ class BlendedText(Text):
         yield from (
             {"part": "formula", "kind": name, "n": run, "weight": x} for name, run, x in self.formulas
         )
+
+
+@dataclass(frozen=True)
+class LabelBlend(BlendedText):
+    """The same for several labels a row, with the formulas of sql/multilabel/blend.sql."""
+
+    kind = "multi-label blend"
+
+    #: A label, a formula, a length of run, and what that label has beyond the formula's share.
+    own: tuple[tuple[str, str, int, float], ...] = ()
+    #: The weight of a typical row.
+    row_weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (0 < self.row_weight < math.inf and all(abs(x) <= _LARGEST_SHARE for *_, x in self.own)):
+            raise ValueError("a blend needs a weight for a row, and shares within range")
+
+    def settings(self) -> Iterator[dict[str, Any]]:
+        yield from super().settings()
+        for run in range(1, self.ngrams + 1):
+            yield {"part": "formula", "kind": "row", "n": run, "weight": self.row_weight}
+        for label, name, run, x in self.own:
+            yield {"part": "formula", "label": label, "kind": name, "n": run, "weight": x}

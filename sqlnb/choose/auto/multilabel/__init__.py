@@ -1,0 +1,1 @@
+"""What the search does otherwise when a row has any number of labels. Start at search.py."""
