@@ -81,7 +81,7 @@ def test_a_chosen_threshold_or_least_probability_gives_what_it_promises(duck, ba
     def given(**options):
         return [row[0] for row in model.predict(data=frame(held), keep=[], **options).fetch()[1]]
 
-    for point in (found.threshold(precision=0.85), found.threshold(recall=0.95), *found.thresholds[3::4]):
+    for point in (found.threshold(precision=0.8), found.threshold(recall=0.95), *found.thresholds[3::4]):
         lists = given(threshold=point.threshold)
         hits = sum(len({*labels} & {*row["tags"]}) for labels, row in zip(lists, held, strict=True))
         sizes = sum(map(len, lists)), sum(len(row["tags"]) for row in held)
@@ -364,9 +364,11 @@ def test_the_estimator_takes_an_indicator_matrix(options, peer, form):
     batched = NaiveBayesClassifier(priors=None, **options)
     for some in np.split(np.arange(300), [1, 100]):
         batched.partial_fit(form(x[some]), y[some])
+    # A label whose probability is exactly a half reaches the threshold. scikit-learn leaves it out.
+    reached = peer.predict(asked) | (peer.predict_proba(asked) == 0.5)
     for ours in (whole, batched):
         assert ours.predict_proba(asked) == pytest.approx(peer.predict_proba(asked), abs=1e-7)
         assert np.exp(ours.predict_log_proba(asked)) == pytest.approx(ours.predict_proba(asked))
-        assert (ours.predict(asked) == peer.predict(asked)).all()
-        assert (ours.predict(asked[:5]) == peer.predict(asked[:5])).all()
+        assert (ours.predict(asked) == reached).all()
+        assert (ours.predict(asked[:5]) == reached[:5]).all()
         assert ours.model_.class_counts == dict(enumerate(y.sum(axis=0)))

@@ -69,9 +69,11 @@ class TermMaker:
         """A column's formulas for words read the same counts, so they make one term. So do those for characters."""
         formulas, own = defaultdict(list), defaultdict(list)
         for term, weight in self.found.weights.items():
-            if isinstance(term, candidates.TokenFormula) and term.label is None:
+            if not isinstance(term, candidates.TokenFormula):
+                continue
+            if term.label is None:
                 formulas[term.settings, term.unit].append((term.formula, term.run, weight))
-            elif isinstance(term, candidates.TokenFormula) and term.label is not None:
+            else:
                 own[term.settings].append((self.labels[term.label], term.formula, term.run, weight))
         for (settings, unit), parts in sorted(formulas.items()):
             total = sum(abs(weight) for *_, weight in parts) or 1.0
@@ -80,7 +82,9 @@ class TermMaker:
             make: Callable[..., kinds.Term] = kinds.BlendedText
             if self.sample.row_labels:
                 # Six digits keep so many shares short.
-                shares = tuple((k, name, run, float(f"{x / total:.6g}")) for k, name, run, x in sorted(own[settings]))
+                shares = tuple(
+                    (k, name, run, float(f"{x / total:.6g}")) for k, name, run, x in sorted(own[settings])
+                )
                 make = partial(LabelBlend, own=shares, row_weight=float(self.sample.sample_weight.mean()))
             yield make(
                 column,

@@ -30,7 +30,7 @@ _FAMILIES = {
     Family.DECIMAL: r"UBIGINT|U?HUGEINT|DECIMAL\(\d+,\d+\)",
     Family.FLOAT: r"FLOAT|DOUBLE",
     Family.BOOLEAN: r"BOOLEAN",
-    Family.LIST: r"(VARCHAR|ENUM\(.*\))\[\d*\]",
+    Family.LIST: r'(VARCHAR|ENUM\(.*\)|"NULL")\[\d*\]',
     Family.TIME: r"(DATE|TIME|INTERVAL)[\w ]*",
 }
 

@@ -33,9 +33,9 @@ class LabelSearch(Search):
         for position, column in texts.items():
             evidence.update(LabelCorpus(position, column, counter, rows).formulas(counter.pairs))
         found = blends(evidence, rows)
-        return rows if found.formulas and self._few_columns else self._first_rows(
-            min(scores, MOST_SCORES)
-        ), found
+        if not (found.formulas and self._few_columns):
+            rows = self._first_rows(min(scores, MOST_SCORES))
+        return rows, found
 
     def _settled(self, fitted: Solution, evidence: Iterable[Array]) -> Solution:
         rows, scores = self._rows, np.zeros(self._rows.shape, np.float32)

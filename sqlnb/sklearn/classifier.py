@@ -1,40 +1,28 @@
-"""sqlnb as a scikit-learn classifier. The model lives in an in-memory DuckDB database."""
+"""The estimator. Its model lives in an in-memory DuckDB database."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from itertools import count
-from numbers import Integral, Real
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 from scipy.special import expit, log_expit, logsumexp, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from sqlnb.api import train
-from sqlnb.core.errors import LeakWarning, SqlnbError, listing, needs
+from sqlnb.core.errors import LeakWarning, SqlnbError
 from sqlnb.core.options import COLUMN_OPTIONS, Hyperparameters, split_names
 from sqlnb.inputs import frames
+from sqlnb.jobs.matrix import MatrixModel
 from sqlnb.method.target import IMPOSSIBLE, Multilabel
 from sqlnb.model import Model
-
-try:
-    import pandas as pd
-    import pyarrow as pa
-    from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils.multiclass import check_classification_targets, is_multilabel
-    from sklearn.utils.validation import (
-        check_array,
-        check_consistent_length,
-        check_is_fitted,
-        column_or_1d,
-        validate_data,
-    )
-
-    from sqlnb.jobs.matrix import MatrixModel
-except ImportError as error:
-    package = "scikit-learn" if error.name == "sklearn" else str(error.name)
-    raise needs(package, "sklearn", "sqlnb.sklearn") from error
+from sqlnb.sklearn.columns import as_matrix, column_names, distinct_names, row_values, stacked
+from sqlnb.sklearn.errors import Refusal, refusing
+from sqlnb.sklearn.labels import as_indicator, as_lists, checked_labels, checked_weights, outcomes
 
 #: Columns by name or by position, or as a mask.
 Columns = str | Sequence[str | int | bool]
@@ -46,10 +34,6 @@ _LABEL, _WEIGHT = "sqlnb_label", "sqlnb_weight"
 _FEW_ROWS = 200
 #: The parameters that apply to a matrix of counts.
 _MATRIX_OPTIONS = ("alpha", "priors", "text_model", "counts")
-
-
-class Refusal(SqlnbError, ValueError):
-    """A SqlnbError, as the kind of error that scikit-learn expects of bad input."""
 
 
 class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -65,7 +49,7 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
     classes_: Any
     class_count_: Any
     #: After an indicator matrix, the weight of the rows that had none of the labels. Otherwise None.
-    _empty_count: float | None
+    _empty_count: float | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -78,7 +62,7 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
 
     @property
     def _has_model(self) -> bool:
-        return _outcomes(self.class_count_, self._empty_count) > 1
+        return outcomes(self.class_count_, self._empty_count) > 1
 
     @property
     def model_(self) -> Model:
@@ -98,35 +82,35 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add rows to the counts. `classes` lists every label, if the first batch may lack some."""
         first = not hasattr(self, "_fitted")
-        y = _labels(y)
+        y = checked_labels(y)
         X = self._validated(X, reset=first)
         check_consistent_length(range(X.shape[0]), y)
-        weights, multi_label = _weights(sample_weight, y), y.ndim == 2
+        weights, multi_label = checked_weights(sample_weight, y), y.ndim == 2
         if not first and multi_label != (self._empty_count is not None):
             raise Refusal(
                 "Only one of this batch and the first has an indicator matrix as y.", "Give both one form."
             )
-        known, indicator = _indicator(y, classes, None if first else self.classes_)
+        known, indicator = as_indicator(y, classes, None if first else self.classes_)
         class_count = weights @ indicator + (0 if first else self.class_count_)
         empty_count = None
         if multi_label:
             empty_count = weights @ (indicator.sum(axis=1) == 0) + (0 if first else self._empty_count)
-        if not _outcomes(class_count, empty_count):
+        if not outcomes(class_count, empty_count):
             raise Refusal("Every sample weight is zero.", "Give some rows a weight above 0.")
         options = self._options(known, class_count)
-        with _refusing():
+        with refusing():
             fitted = self._start(X, len(known), options, multi_label) if first else self._fitted
-            codes = _as_lists(indicator) if multi_label else indicator.indices
+            codes = as_lists(indicator) if multi_label else indicator.indices
             if isinstance(fitted, MatrixModel):
-                fitted = fitted.adding(_matrix(X), indicator, weights, options["priors"])
+                fitted = fitted.adding(as_matrix(X), indicator, weights, options["priors"])
             elif isinstance(fitted, Model):
                 fitted.update(data=self._table(X, codes, weights), priors=options["priors"], again=True)
             else:
                 fitted = [*fitted, self._table(X, codes, weights)]
-                if _outcomes(class_count, empty_count) > 1:
+                if outcomes(class_count, empty_count) > 1:
                     # A search or a pipeline fits many times, on columns that its author has chosen already.
                     with warnings.catch_warnings(action="ignore", category=LeakWarning):
-                        fitted = train(data=_stacked(fitted), target=_LABEL, weight=_WEIGHT, **options)
+                        fitted = train(data=stacked(fitted), target=_LABEL, weight=_WEIGHT, **options)
         self._fitted, self.classes_, self.class_count_ = fitted, known, class_count
         self._empty_count = empty_count
         return self
@@ -157,16 +141,15 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         return scores - logsumexp(scores, axis=1, keepdims=True)
 
     def _is_multi_label(self) -> bool:
-        return getattr(self, "_empty_count", None) is not None
+        return self._empty_count is not None
 
     def _given_labels(self, scores: Any) -> Any:
         """For many rows at once, the labels that `predict_one` gives, as an indicator matrix."""
         learned = self._fitted._handle.revision.spec.multi_label if isinstance(self._fitted, Model) else None
         given = scores >= (learned or Multilabel("list")).least_score()
         if not self._empty_count:
-            given[np.arange(len(given)), _decide(scores, None, np.arange(given.shape[1]), "prediction")] = (
-                True
-            )
+            likeliest = _decide(scores, None, np.arange(given.shape[1]), "prediction")
+            given[np.arange(len(given)), likeliest] = True
         return given.astype(int)
 
     def _score(self, X: Any, field: _Field) -> Any:
@@ -177,14 +160,14 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         # A class that has no rows, or only rows of weight 0, is not in the model.
         (seen,), rows = self.class_count_.nonzero(), X.shape[0]
         multi_label = self._is_multi_label()
-        with _refusing():
+        with refusing():
             if isinstance(fitted, list) or not self._has_model:
                 found = _decide(np.full((rows, len(seen)), -IMPOSSIBLE * multi_label), None, seen, field)
             elif isinstance(fitted, MatrixModel) and multi_label:
-                sums, zeros = fitted.sums(_matrix(X))
+                sums, zeros = fitted.sums(as_matrix(X))
                 found = sums if zeros is None else np.where(zeros, np.sign(zeros) * IMPOSSIBLE, sums)
             elif isinstance(fitted, MatrixModel):
-                found = _decide(*fitted.sums(_matrix(X)), seen, field)
+                found = _decide(*fitted.sums(as_matrix(X)), seen, field)
             else:
                 found = self._by_row(fitted, X, field) or self._in_bulk(fitted, X, field)
         if field == "prediction" or len(seen) == len(self.classes_):
@@ -198,7 +181,9 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
             # One row is refused for a word among numbers, which a table takes as missing.
             with suppress(SqlnbError):
                 needed, names = model.columns, self._names
-                rows = ({k: x for k, x in zip(names, row, strict=True) if k in needed} for row in _rows(X))
+                rows = (
+                    {k: x for k, x in zip(names, row, strict=True) if k in needed} for row in row_values(X)
+                )
                 found = [getattr(model.predict_one(row), field) for row in rows]
                 return found if field == "prediction" else [list(each.values()) for each in found]
         return None
@@ -230,7 +215,7 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
     @property
     def _names(self) -> list[str]:
         """What the model calls the columns."""
-        return _distinct_names(self._given_names)
+        return distinct_names(self._given_names)
 
     def _table(self, X: Any, codes: Any = None, weights: Any = None) -> Any:
         added = {} if codes is None else {_LABEL: codes, _WEIGHT: weights}
@@ -270,7 +255,7 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         for key in COLUMN_OPTIONS:
             if (given := options[key]) is not None:
                 listed = split_names(given, renamed) if isinstance(given, str) else list(given)
-                options[key] = [renamed.get(x, x) for x in _column_names(key, listed, self._given_names)]
+                options[key] = [renamed.get(x, x) for x in column_names(key, listed, self._given_names)]
         return options | {"priors": self._priors(classes, class_count)}
 
     def _priors(self, classes: Any, class_count: Any) -> str | dict[int, float]:
@@ -284,124 +269,6 @@ class NaiveBayesClassifier(Hyperparameters[Columns], ClassifierMixin, BaseEstima
         if isinstance(priors, Mapping) or np.shape(priors) != classes.shape:
             raise Refusal("The priors do not name exactly the classes.", "Give each class one share.")
         return {code: share for code, share in enumerate(priors) if class_count[code]}
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except SqlnbError as error:
-        raise Refusal(error.cause, error.remedy) from error
-
-
-def _labels(y: Any) -> Any:
-    if y is None:
-        raise Refusal("Fitting requires y to be passed, but the target y is None.", "Give each row a label.")
-    if is_multilabel(y):
-        return sparse.csr_array(check_array(y, accept_sparse="csr", input_name="y") != 0, dtype=float)
-    y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-    check_classification_targets(y)
-    return y
-
-
-def _indicator(y: Any, classes: Any, known: Any) -> tuple[Any, Any]:
-    """The classes, and a sparse matrix of the rows by those. `known` are those of the first batch, after it."""
-    labels, codes = (np.arange(y.shape[1]), None) if y.ndim == 2 else np.unique(y, return_inverse=True)
-    known = np.unique(labels if classes is None else classes) if known is None else known
-    if classes is not None and not np.array_equal(np.unique(classes), known):
-        raise Refusal(f"classes={classes!r} is not the same as on the first call.", "Leave it out.")
-    if codes is None:
-        if not np.array_equal(labels, known):
-            raise Refusal(
-                "The indicator matrix does not have one column for each class.", "Number them from 0."
-            )
-        return known, y
-    if strangers := set(labels.tolist()) - set(known.tolist()):
-        raise Refusal(
-            f"The labels {listing(sorted(strangers))} are not among the classes.",
-            "List every label as classes= in the first call to partial_fit.",
-        )
-    cells = np.ones(len(y)), np.searchsorted(known, labels)[codes], np.arange(len(y) + 1)
-    return known, sparse.csr_array(cells, shape=(len(y), len(known)))
-
-
-def _as_lists(indicator: Any) -> Any:
-    return pa.ListArray.from_arrays(indicator.indptr.astype(np.int32), indicator.indices)
-
-
-def _outcomes(class_count: Any, empty_count: float | None) -> int:
-    """A model needs two. Having none of the labels is one."""
-    return int(np.count_nonzero(class_count)) + bool(empty_count)
-
-
-def _weights(sample_weight: Any, y: Any) -> Any:
-    if sample_weight is None:
-        return np.ones(y.shape[0])
-    if isinstance(sample_weight, Real):
-        sample_weight = np.full(y.shape[0], sample_weight)
-    weights = column_or_1d(check_array(sample_weight, ensure_2d=False, dtype=float))
-    check_consistent_length(y, weights)
-    if (weights < 0).any():
-        raise Refusal("A sample weight is negative.", "Give each row a weight of 0 or more.")
-    return weights
-
-
-def _distinct_names(names: Sequence[str]) -> list[str]:
-    """DuckDB ignores the case of ASCII letters, so ["a", "A"] gives ["a", "A_1"]."""
-    given = {name.encode().lower() for name in names}
-    if len(given) == len(names):
-        return list(names)
-    found: dict[bytes, str] = {}
-    for name in names:
-        others = (f"{name}_{n}" for n in count(1))
-        if name.encode().lower() in found:
-            name = next(x for x in others if x.encode().lower() not in given | found.keys())
-        found[name.encode().lower()] = name
-    return list(found.values())
-
-
-def _column_names(option: str, given: Sequence[Any], names: Sequence[str]) -> list[str]:
-    if given and all(isinstance(x, bool | np.bool_) for x in given):
-        if len(given) != len(names):
-            raise Refusal(
-                f"The mask in {option}= has {len(given)} values for {len(names)} columns.",
-                "Give each column one.",
-            )
-        return [name for name, wanted in zip(names, given, strict=True) if wanted]
-    for x in given:
-        if not (isinstance(x, str) or (isinstance(x, Integral) and -len(names) <= int(x) < len(names))):
-            raise Refusal(
-                f"{option}= has {x!r}, which is none of the {len(names)} columns.",
-                "Give names, positions from 0, or a mask.",
-            )
-    return [x if isinstance(x, str) else names[x] for x in given]
-
-
-def _matrix(X: Any) -> Any:
-    return X if sparse.issparse(X) else check_array(X, dtype=float, ensure_all_finite=False)
-
-
-def _stacked(tables: Sequence[Any]) -> Any:
-    if len(tables) == 1:
-        return tables[0]
-    return pd.concat([each if frames.is_pandas(each) else each.to_pandas() for each in tables])
-
-
-def _rows(X: Any) -> Any:
-    """Each row's values, with the types that their columns have."""
-    if isinstance(X, np.ndarray) and X.dtype.kind == "m":
-        X = pd.DataFrame(X)
-    if isinstance(X, np.ndarray):
-        # Python's own values are read faster, but it has no 32-bit floats and no nanoseconds.
-        return X.tolist() if X.dtype == float or X.dtype.kind in "biuU" else X
-    if isinstance(X, pa.Table):
-        columns = (x.to_numpy() if x.type == pa.float32() else x.to_pylist() for x in X.columns)
-        return zip(*columns, strict=True)
-    rows = X.to_numpy(dtype=object, copy=True)
-    for i, dtype in enumerate(X.dtypes):
-        if dtype.kind == "f" and getattr(dtype, "subtype", dtype).itemsize < 8:
-            rows[:, i] = list(X.iloc[:, i].to_numpy("float32", na_value=np.nan))
-    return rows
 
 
 def _decide(sums: Any, zeros: Any, labels: Any, field: _Field) -> Any:
