@@ -1,6 +1,6 @@
 {# Returns: how often each token of a column comes with each label.
    What repeats is counted first, and so tokenised once: what lies between spaces with `by_words`, or else whole
-   documents if they are `repeated`. #}
+   documents if they are `repeated`. With `listed`, a row's label is a list, and its tokens count for each item. #}
 {% from "common/formulas.sql" import no_moments, token_amount %}
 {% macro sliced(relation) %}{{ d.in_slices(relation, ("x" ~ number) | sql) if long else relation }}{% endmacro %}
 {% set bracketed %}({{ rows }}){% endset %}
@@ -31,6 +31,14 @@
 (
     SELECT r.label, r.w * {{ token_amount(length, term.length_power) }} AS w, r.tokens
     FROM {{ lists }} AS r{{ d.barrier() }}
+)
+{%- endset %}
+{% endif %}
+{% if listed %}
+{% set lists %}
+(
+    SELECT t.token AS label, t.w, t.tokens
+    FROM ({{ d.explode(lists, ["r.w" | sql, "r.tokens" | sql], "r.label" | sql) }}) AS t{{ d.barrier() }}
 )
 {%- endset %}
 {% endif %}

@@ -23,7 +23,12 @@ SELECT
 FROM (
     SELECT
         c.*, COALESCE(k.k, -1) AS k,
+{% if target_kind.every_row %}
+        {# Every value has a row that is of no class. #}
+        -1 AS first_k
+{% else %}
         MIN(COALESCE(k.k, -1)) OVER (PARTITION BY c.term, {{ d.text_key(value) }}) AS first_k
+{% endif %}
     FROM (
 {% for method in methods %}
     {% from target_kind.template("smooth/" ~ method ~ ".sql") import of_counts with context %}

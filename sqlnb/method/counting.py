@@ -75,8 +75,10 @@ def count_sql(rows: TrainingRows, spec: Spec, *, in_view: bool = False) -> Sql:
 
 def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans: int = 0) -> list[Sql]:
     """SELECTs whose rows together are those of `count_sql`. Each has at most this many `scans` for terms, if set."""
-    dialect, of_classes = rows.dialect, "count/classes"
+    dialect, of_classes, listed_rows = rows.dialect, "count/classes", None
     if isinstance(rows.label, LabelSets):
+        labels = dialect.name("src", "sqlnb_labels")
+        listed_rows = partial(rows_sql, dialect, Sql("sqlnb_source"), labels, rows.weight, target=labels)
         rows, of_classes = _for_each_label(rows, rows.label), "multilabel/classes"
     columns = [Sql(f"{x} AS {dialect.name(name)}") for name, x in rows.used.items()]
     once = {"relation": rows.relation, "columns": columns}
@@ -95,6 +97,7 @@ def count_parts(rows: TrainingRows, spec: Spec, *, in_view: bool = False, scans:
         scan_width=rows.scan_width,
         long=rows.long,
         in_view=in_view and spec.live,
+        listed_rows=listed_rows,
     )
     classes = render(
         dialect,
@@ -118,7 +121,7 @@ def _for_each_label(rows: TrainingRows, sets: LabelSets) -> TrainingRows:
     """The rows of sql/multilabel/each_label.sql, each of which has one class. All the scans share one copy of them."""
     dialect, context = rows.dialect, {"labels": sets.labels, "cell": sets.cell, "every_row": EVERY_ROW}
     select = render(dialect, "multilabel/each_label", source=rows.relation, used=rows.used, **context)
-    used = {name: dialect.name("src", name) for name in (*rows.used, "sqlnb_label", "sqlnb_empty")}
+    used = {name: dialect.name("src", name) for name in (*rows.used, "sqlnb_label", "sqlnb_labels", "sqlnb_empty")}
     label = Column(dialect, sets.name, ColumnType(Family.TEXT), used["sqlnb_label"])
     return replace(
         rows, relation=Sql(f"({select})"), volatile=True, label=label, used=used, classes=rows.classes + 1

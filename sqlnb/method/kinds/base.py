@@ -34,6 +34,8 @@ class Counting:
     long: Collection[str] = ()
     #: Whether the statement is kept as a live model's view.
     in_view: bool = False
+    #: For a multi-label target, `rows` has a row for each label. This has each row once, with a list as its `label`.
+    listed_rows: Callable[[Mapping[Sql, Sql]], Sql] | None = None
 
 
 class Amount(NamedTuple):

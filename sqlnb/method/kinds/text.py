@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, Self
 
 from sqlnb.core.dialect import Dialect, Sql
@@ -112,18 +113,25 @@ class Text(Term):
     def count(cls, terms: Mapping[int, Self], counting: Counting) -> list[Sql]:
         selects = []
         for number, term in terms.items():
-            rows = counting.rows({cell_name(number): term.document(counting.columns)})
-            context = {
-                "number": number,
-                "term": term,
-                "document": cell_of(number),
-                "in_view": counting.in_view,
-                "by_words": term.splits_at_spaces(counting.dialect),
-                "long": term.column in counting.long,
-                "repeated": term.reading is Reading.TEXT and counting.distinct[term.column] < _FEW,
-            }
-            templates = ["count/tokens", "count/documents"] if term.model == "bernoulli" else ["count/tokens"]
-            selects += [render(counting.dialect, template, rows=rows, **context) for template in templates]
+            cells = {cell_name(number): term.document(counting.columns)}
+            by_words = term.splits_at_spaces(counting.dialect)
+            repeated = term.reading is Reading.TEXT and counting.distinct[term.column] < _FEW
+            listed_rows = None if by_words or repeated else counting.listed_rows
+            select = partial(render, counting.dialect, number=number, document=cell_of(number))
+            selects.append(
+                select(
+                    "count/tokens",
+                    rows=(listed_rows or counting.rows)(cells),
+                    term=term,
+                    in_view=counting.in_view,
+                    by_words=by_words,
+                    repeated=repeated,
+                    listed=listed_rows is not None,
+                    long=term.column in counting.long,
+                )
+            )
+            if term.model == "bernoulli":
+                selects.append(select("count/documents", rows=counting.rows(cells)))
         return selects
 
     def amounts(self, number: int, columns: Mapping[str, Column]) -> list[Amount]:
