@@ -23,7 +23,8 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 
 {# The same from the row `e` of a model's evidence. #}
 {% macro stored_density(model, x) -%}
-{% set fields = [] %}{% for name in model.spec.target_kind.density %}{% do fields.append(("e." ~ name) | sql) %}{% endfor %}
+{% set fields = [] -%}
+{% for name in model.spec.target_kind.density %}{% do fields.append(("e." ~ name) | sql) %}{% endfor %}
 {{ log_density(x, *fields) }}
 {%- endmacro %}
 

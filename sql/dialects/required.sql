@@ -48,8 +48,9 @@
 {# A list with one more string, and whether it has a string. #}
 {% macro with_item(list, text) %}{% endmacro %}
 {% macro has_item(list, text) %}{% endmacro %}
-{# Of one row's `items`, those that are `chosen`, by falling `key` and then in their own order, as `gathered` gives them.
-   Each item has one of the `scores`. `chosen` is a function of a score and its position from 0, and `key` of a score. #}
+{# Of one row's `items`, those that are `chosen`, by falling `key` and then in their own order, as `gathered` gives
+   them. Each item has one of the `scores`. `chosen` is a function of a score and its position from 0, and `key` is a
+   function of a score. #}
 {% macro ranked_items(items, scores, chosen, key, separator) %}{% endmacro %}
 
 {# DERIVED FEATURES #}

@@ -35,8 +35,8 @@ FROM (
     0 AS evidence, 0 AS zeros
 {% endmacro %}
 
-{# Returns: term, label, k, evidence, zeros: the constants. Tokens with the same two counts are taken together, and those
-   that the settings call 'unlisted' have none. #}
+{# Returns: term, label, k, evidence, zeros: the constants. Tokens with the same two counts are taken together, and
+   those that the settings call 'unlisted' have none. #}
 {% macro all_absent() %}
 SELECT
     b.term, MAX(b.label) AS label, b.k, MAX(b.weight) * SUM(b.tokens * {{ _absent(log_of) }}) AS evidence,

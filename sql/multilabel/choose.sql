@@ -3,7 +3,9 @@
 {% from "score/choose.sql" import first_with, next_choice, ranked_columns %}
 {% import "multilabel/labels.sql" as sets with context %}
 
-{% macro _score(sums) %}{{ sets.with_zeros(sums.evidence, sums.zeros) if "zeros" in sums else sums.evidence }}{% endmacro %}
+{% macro _score(sums) -%}
+{{ sets.with_zeros(sums.evidence, sums.zeros) if "zeros" in sums else sums.evidence }}
+{%- endmacro %}
 {% macro _order(sums) %}{{ sets.rounded(_score(sums)) }} DESC, s.k ASC{% endmacro %}
 
 {% macro steps(sums, row, decision, costs, top) %}
@@ -30,7 +32,9 @@
 {% macro in_order(rows, sums) %}{{ d.in_order(rows, _order(sums)) }}{% endmacro %}
 
 {% macro result_columns(model, kept, output, label_type, decision) %}
-{% set probability %}CASE WHEN {{ caller("labels") }} IS NOT NULL THEN {{ sets.sigmoid(caller("weakest")) }} END{% endset %}
+{% set probability -%}
+CASE WHEN {{ caller("labels") }} IS NOT NULL THEN {{ sets.sigmoid(caller("weakest")) }} END
+{%- endset %}
 {% for x in kept %}{{ x }}, {% endfor %}
 {{ sets.prediction(caller("labels"), probability, as_text) }} AS {{ output.predictions[0] | name }},
 {{ probability }} AS {{ output.probabilities[0] | name }}

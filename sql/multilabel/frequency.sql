@@ -19,7 +19,8 @@ SELECT
 FROM (
     SELECT
         c.*, CASE WHEN c.label = {{ every_row | text }} THEN 0 ELSE 1 END AS is_label,
-        {{ rest("c.overall", "c.n") }} AS rest, {{ rest("SUM(c.overall) OVER alike", "SUM(c.n) OVER alike") }} AS rest_total,
+        {{ rest("c.overall", "c.n") }} AS rest,
+        {{ rest("SUM(c.overall) OVER alike", "SUM(c.n) OVER alike") }} AS rest_total,
         SUM(c.n) OVER alike AS total, COUNT(*) OVER alike + COALESCE(u.n, 0) AS size
     FROM {{ with_every_label(seen, every_row) }} AS c
     LEFT JOIN sqlnb_state AS u ON u.part = 'unlisted' AND u.term = c.term

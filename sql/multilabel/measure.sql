@@ -5,7 +5,7 @@
      'pair'    for each fold, block, label's number `step`, band `e` of its probability, and whether `f` it is given at
                any threshold: the weight `n` of the pairs, `a` of the true ones, and their weighted probability `b`,
                log-loss `c` and squared error `d`
-     'given'   for each fold, block and label: the weight `n` of the rows that are given it, and `a` of those that have it
+     'given'   for each fold, block and label: the weight `n` of the rows given it, and `a` of those that have it
      'had'     the weight `n` of the rows that have it, though it be none of `labels`
      'pooled'  the rows of coverage.sql for all pairs, where one is its `own` if it is true
    Reads:   `predictions`, SELECTs of predictions.sql. #}
@@ -17,7 +17,8 @@
 {{ d.union(predictions) }}
     ) AS r
 {% endset %}
-{% set rows = "(SELECT r.* FROM sqlnb_scored AS r WHERE r.part = 'cell' AND r.w > 0)" | sql %}
+{# MySQL needs the barrier to read a list of these rows. #}
+{% set rows %}(SELECT r.* FROM sqlnb_scored AS r WHERE r.part = 'cell' AND r.w > 0{{ d.barrier() }}){% endset %}
 {% set columns = {"p": [], "value": labels | map("text") | list} %}
 {% for _ in labels %}{% do columns.p.append(("r.p" ~ loop.index0) | sql) %}{% endfor %}
 {% set carry = ["r.fold", "r.block", "r.w", "r.labels", "r.given_from"] | map("sql") | list %}

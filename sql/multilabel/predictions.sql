@@ -5,13 +5,11 @@
 {% from "multilabel/reading.sql" import labels as labels_in %}
 {% set predicted = labels_in("src.prediction" | sql if is_list else d.as_text("src.prediction" | sql), is_list, {}) %}
 {% set chances = [] %}{% for name in proba if name %}{% do chances.append(dialect.name("src", name)) %}{% endfor %}
-SELECT
-    r.*,
-    CASE WHEN {{ d.list_length("r.labels" | sql) }} <> {{ d.list_length("r.predicted" | sql) }} THEN 0
-        WHEN {{ d.list_length("r.labels" | sql) }} = 0 THEN 1
-        WHEN {{ d.bag("r.labels" | sql, ()) }} = {{ d.bag("r.predicted" | sql, ()) }} THEN 1 ELSE 0 END AS is_right
-FROM (
-{% call(source) scan(("(" ~ prediction ~ ")") | sql, d.barrier()) %}
+WITH sqlnb_predicted AS (
+{{ prediction }}
+),
+sqlnb_listed AS (
+{% call(source) scan("sqlnb_predicted" | sql, d.barrier()) %}
     SELECT
         {{ fold }} AS fold, {{ ("src.block" if blocks else "0") | sql }} AS block, src.actual, src.w, src.labels,
         src.prediction, src.probability, {{ predicted }} AS predicted,
@@ -24,4 +22,10 @@ FROM (
     {% endfor %}
     FROM {{ source }} AS src{{ d.barrier() }}
 {% endcall %}
-) AS r
+)
+SELECT
+    r.*,
+    CASE WHEN {{ d.list_length("r.labels" | sql) }} <> {{ d.list_length("r.predicted" | sql) }} THEN 0
+        WHEN {{ d.list_length("r.labels" | sql) }} = 0 THEN 1
+        WHEN {{ d.bag("r.labels" | sql, ()) }} = {{ d.bag("r.predicted" | sql, ()) }} THEN 1 ELSE 0 END AS is_right
+FROM sqlnb_listed AS r

@@ -8,10 +8,19 @@
 {% if spellings %}COALESCE({{ d.translate(trimmed, spellings, Family.TEXT) }}, {{ trimmed }})
 {%- else %}{{ trimmed }}{% endif %}
 {%- endmacro %}
-{{ shared(d.different_items(d.list_items(cell) if is_list else _items(shared(_unindented(cell))), label)) }}
+{{ shared(d.different_items(d.list_items(cell) if is_list else _items(shared(_squared(shared(_unindented(cell))))), label)) }}
 {%- endmacro %}
 
 {% macro _unindented(text) %}{{ d.as_text(("LTRIM(" ~ text ~ ")") | sql) }}{% endmacro %}
+
+{% macro _inner(text) %}SUBSTR({{ text }}, 2, {{ d.characters(text) }} - 2){% endmacro %}
+
+{# Python's sets and tuples, in the brackets of its lists. #}
+{% macro _squared(text) -%}
+CASE WHEN {{ text }} LIKE {{ "{'%}" | text }} OR {{ text }} LIKE {{ "('%)" | text }}
+    THEN {{ d.replace_all(d.concat(["[" | text, _inner(text), "]" | text]), {"',]": "']"}) }}
+    WHEN {{ text }} IN ('()', 'set()') THEN '[]' ELSE {{ text }} END
+{%- endmacro %}
 
 {% macro _items(text) -%}
 {% set document = d.json_document(shared(_as_member(text)), ColumnType(Family.TEXT)) %}
@@ -36,8 +45,7 @@ CASE WHEN {{ d.start_of(text, 1) }} = '[' THEN {{ d.concat(['{"labels":' | text,
 
 {# DuckDB exports a list as [a, b], and PostgreSQL as {a,"b c"}. A cell such as [new],[urgent] is no such list. #}
 {% macro _unbracketed(text) -%}
-{% set inner %}SUBSTR({{ text }}, 2, {{ d.characters(text) }} - 2){% endset %}
 CASE WHEN {{ text }} LIKE '[%]' AND {{ text }} NOT LIKE '[%[%'
     OR {{ text }} LIKE {{ "{%}" | text }} AND {{ text }} NOT LIKE '{_%{_%'
-    THEN {{ d.replace_all(inner, {'"': ""}) }} ELSE {{ text }} END
+    THEN {{ d.replace_all(_inner(text), {'"': ""}) }} ELSE {{ text }} END
 {%- endmacro %}

@@ -56,7 +56,7 @@ def target_form(rows: Labelled) -> tuple[ColumnType, Multilabel | None]:
     arrays = {cell: items for cell in cells if (items := _array(cell)) is not None}
     if is_list(kind):
         numbers, form = lists_integers(kind), Multilabel("list")
-    elif 2 * sum(cell in arrays or cell.startswith("['") for cell in cells) > len(cells):
+    elif 2 * sum(cell in arrays or cell.startswith(("['", "{'", "('")) for cell in cells) > len(cells):
         items = [item for items in arrays.values() for item in items]
         numbers = bool(items) and all(type(item) is int for item in items)
         compact = any(len(items) > 1 and ", " not in cell for cell, items in arrays.items())
@@ -80,7 +80,7 @@ def warn_of_lists(rows: Labelled) -> None:
 def _list_among(cells: Iterable[str]) -> str | None:
     """One that is a list, if most of those with several parts have only parts that others have too."""
     parts = {
-        cell: {part.strip(" []{}'\"") for part in _SEPARATOR.split(cell)} for cell in dict.fromkeys(cells)
+        cell: {part.strip(" []{}()'\"") for part in _SEPARATOR.split(cell)} for cell in dict.fromkeys(cells)
     }
     cells_with = Counter(part for some in parts.values() for part in some)
     several = [cell for cell, some in parts.items() if len(some) > 1]

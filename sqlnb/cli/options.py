@@ -54,7 +54,7 @@ class DecisionOptions:
         bool, Option("--scores", help="Add each class's log joint probability, as score_<label>.")
     ] = False
     prefix: Prefix = ""
-    top: Annotated[int, Option(metavar="N", help="Give the N best classes.")] = 1
+    top: Annotated[int, Option(metavar="N", help="Give the N likeliest classes, or labels.")] = 1
     min_probability: Annotated[float | None, Option(metavar="P", help="Leave predictions below P NULL.")] = (
         None
     )
@@ -65,7 +65,7 @@ class DecisionOptions:
     positive: Positive = None
     threshold: Annotated[
         float | None,
-        Option(metavar="P", help="Predict the positive class from this probability up, and never below."),
+        Option(metavar="P", help="Predict the positive class, or any of several labels, from P up."),
     ] = None
 
 

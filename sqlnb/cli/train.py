@@ -149,8 +149,11 @@ def headline(model: "Model") -> str:
 def print_kinds(model: "Model") -> None:
     from sqlnb.method.rollup import columns_in_words
 
+    spec = model._handle.revision.spec
+    if spec.multi_label:
+        say(f"It predicts each label whose probability reaches {spec.multi_label.threshold:g}.")
     say()
-    names, rows = columns_in_words(model._handle.revision.spec)
+    names, rows = columns_in_words(spec)
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]
     if len(names) == 2:
         print_table(names, [*rows, *left_out])

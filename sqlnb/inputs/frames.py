@@ -169,7 +169,16 @@ def _settled(column: Any) -> Any:
     if held in ("floating", "mixed-integer-float"):
         singles = all(type(value).__name__ == "float32" for value in column if not pd.isna(value))
         return column.astype("Float32") if singles else pd.to_numeric(column)
+    if held == "mixed" and any(isinstance(cell, set | frozenset | np.ndarray) for cell in column):
+        return column.map(_as_list)
     return column.astype("string") if held == "mixed-integer" else column
+
+
+def _as_list(cell: Any) -> Any:
+    """DuckDB would print a set, and refuses an array of NumPy's strings."""
+    if isinstance(cell, set | frozenset):
+        return sorted(cell, key=str)
+    return cell.tolist() if type(cell).__name__ == "ndarray" and cell.dtype.kind == "U" else cell
 
 
 def declared_kinds(data: Any) -> dict[str, str]:

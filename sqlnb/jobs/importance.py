@@ -44,12 +44,16 @@ def ranked_columns(db: Database, revision: Revision) -> dict[str, float]:
     if any(isinstance(term, Gaussian) for term in spec.terms):
         for number, by_label in moments(db, state).items():
             gains[number, None] = sum(map(_normal_gain, _problems(by_label, kind)))
+    in_texts = dict.fromkeys(spec.inputs, 0.0)
     for (number, column), gain in gains.items():
         term = terms[number]
-        # A document's tokens tell much the same thing, and each adds less as less is left to tell.
-        gain = -whole * math.expm1(-gain / whole) if isinstance(term, Text) else gain
+        # A blend's weight also scales its formulas, which are no log likelihoods.
+        weight = min(term.weight, 1) if isinstance(term, BlendedText) else term.weight
         for name, share in ({spec.input_of(column): 1} if column else column_shares(spec, term)).items():
-            nats[name] += share * term.weight * gain
+            (in_texts if isinstance(term, Text) else nats)[name] += share * weight * gain
+    for name, gain in in_texts.items():
+        # A document's tokens tell much the same thing, and each adds less as less is left to tell.
+        nats[name] -= whole * math.expm1(-gain / whole)
     return {name: min(nats[name] / whole, 1.0) for name in sorted(nats, key=lambda name: -nats[name])}
 
 

@@ -153,7 +153,7 @@ def _checked(design: Design, store: Database) -> Design:
         check_storable(store.dialect, design.spec, "--live")
         if design.spec.multi_label and not store.dialect.lists_in_views:
             raise SqlnbError(
-                f"A view of {store.dialect.engine} that splits labels would not survive a backup, so --live is refused.",
+                "On this engine a view that splits labels would not survive a backup, so --live is refused.",
                 "Leave out --live, and keep the model current with its procedure or `sqlnb refresh`.",
             )
     return design

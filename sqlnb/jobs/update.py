@@ -139,7 +139,8 @@ def _opened(db: Session, rows: Input, spec: Spec, classes: Collection[str]) -> A
     row = dict(as_counted(spec.row_as_written(row), spec.label.engine))
     others = [name for name in spec.others if name not in readings]
     if read_row(row, readings, others).get(spec.target) is None:
-        raise SqlnbError("The row has no label.", f"Give its {spec.target!r} too.")
+        empty = ", or [] if it has none of the labels" if spec.multi_label else ""
+        raise SqlnbError("The row has no label.", f"Give its {spec.target!r} too{empty}.")
     return nullcontext(check_derived(row_source(db, row, readings, others), spec))
 
 

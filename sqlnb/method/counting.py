@@ -121,7 +121,9 @@ def _for_each_label(rows: TrainingRows, sets: LabelSets) -> TrainingRows:
     """The rows of sql/multilabel/each_label.sql, each of which has one class. All the scans share one copy of them."""
     dialect, context = rows.dialect, {"labels": sets.labels, "cell": sets.cell, "every_row": EVERY_ROW}
     select = render(dialect, "multilabel/each_label", source=rows.relation, used=rows.used, **context)
-    used = {name: dialect.name("src", name) for name in (*rows.used, "sqlnb_label", "sqlnb_labels", "sqlnb_empty")}
+    used = {
+        name: dialect.name("src", name) for name in (*rows.used, "sqlnb_label", "sqlnb_labels", "sqlnb_empty")
+    }
     label = Column(dialect, sets.name, ColumnType(Family.TEXT), used["sqlnb_label"])
     return replace(
         rows, relation=Sql(f"({select})"), volatile=True, label=label, used=used, classes=rows.classes + 1

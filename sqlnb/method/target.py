@@ -141,7 +141,7 @@ class Multilabel(TargetKind):
         if max(priors.values(), default=0) > 1:
             raise SqlnbError(
                 "With several labels a row, each prior is a probability of its own.",
-                "Give each label a number from 0 to 1, as in bug=0.3,login=0.1.",
+                "Give every one of the labels a number from 0 to 1.",
             )
 
     def output(self, **fields: Any) -> Output:

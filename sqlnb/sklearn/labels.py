@@ -16,6 +16,10 @@ from sqlnb.sklearn.errors import Refusal
 def checked_labels(y: Any) -> Any:
     if y is None:
         raise Refusal("Fitting requires y to be passed, but the target y is None.", "Give each row a label.")
+    if isinstance(y, list) and len({len(row) for row in y if isinstance(row, list | tuple | set)}) > 1:
+        raise Refusal(
+            "y holds lists of labels.", "Make an indicator matrix of them with MultiLabelBinarizer."
+        )
     if is_multilabel(y):
         return sparse.csr_array(check_array(y, accept_sparse="csr", input_name="y") != 0, dtype=float)
     y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from scipy.stats import entropy, norm
 from sklearn.metrics import mutual_info_score
+from tagged import tickets
 from typer.testing import CliRunner
 
 import sqlnb
@@ -199,3 +200,14 @@ def test_only_a_terminal_waits_for_the_estimate(cli, tmp_path, monkeypatch):
     poor, good = cli(*train, "weak").stdout, cli(*train, "size,plan").stdout
     assert re.search(r"On 300 held-out rows, accuracy is \d\d.\d\d%. Always predicting 0 gives \d", poor)
     assert "--auto" in poor and "held-out" in good and "--auto" not in good
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_a_blended_text_tells_about_as_much_as_a_plain_one(several):
+    rows = tickets(600, bare=0, missing=0)
+    frame = pd.DataFrame([{"body": r["body"], "tags": r["tags"] if several else r["tags"][0]} for r in rows])
+    plain, auto = (
+        ranked(sqlnb.train(data=frame, target="tags", text="body", auto=auto))["body"]
+        for auto in (False, True)
+    )
+    assert plain / 3 < auto < min(2 * plain, 0.8)

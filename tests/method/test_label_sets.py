@@ -5,7 +5,9 @@ import json
 import warnings
 from collections import Counter
 
+import numpy as np
 import pandas
+import pandas as pd
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -26,6 +28,11 @@ CELLS = {
     '["caf\\u00e9", "say \\"hi\\"", "back\\\\slash", 7]': ["café", 'say "hi"', "back\\slash", "7"],
     "['bug', \"don't\", 'x|y']": ["bug", "don't", "x|y"],
     "['slow' 'bug']": ["slow", "bug"],
+    "{'bug', 'a, b'}": ["bug", "a, b"],
+    "('bug', 'slow')": ["bug", "slow"],
+    "('bug',)": ["bug"],
+    "set()": [],
+    "(new),(old)": ["(new)", "(old)"],
     "[bug, slow]": ["bug", "slow"],
     '{bug,"two words"}': ["bug", "two words"],
     "[new],[urgent]": ["[new]", "[urgent]"],
@@ -138,6 +145,12 @@ def test_files_of_every_format_give_one_model(tmp_path):
     for name in ("t.parquet", "t.jsonl", "python.csv", "numpy.csv", "own.csv"):
         model = sqlnb.train(file=tmp_path / name, target="tags", features="team", multi_label=".csv" in name)
         assert (model.class_counts, model.skipped) == (expected, 1), name
+
+
+@pytest.mark.parametrize("holder", [set, frozenset, tuple, np.array])
+def test_a_frame_may_hold_any_collection(holder):
+    frame = pd.DataFrame({"x": ["a", "b"], "y": [holder(["bug", "a, b"]), holder(["bug"])]})
+    assert sqlnb.train(data=frame, target="y").class_counts == {"a, b": 1, "bug": 2}
 
 
 def test_a_file_as_people_type_it(tmp_path):

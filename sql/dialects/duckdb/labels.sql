@@ -13,7 +13,8 @@ COALESCE(list_transform([list_transform({{ list }}, lambda item: {{ step("item" 
 {% set list -%}
 list_transform(list_sort(list_transform(
     list_filter(
-        list_zip([{{ scores | join }}], range({{ scores | length }})), lambda s: {{ chosen("s[1]" | sql, "s[2]" | sql) }}),
+        list_zip([{{ scores | join }}], range({{ scores | length }})),
+        lambda s: {{ chosen("s[1]" | sql, "s[2]" | sql) }}),
     lambda s: {place: -{{ key("s[1]" | sql) }}, k: s[2]}
 ), 'ASC'), lambda s: {{ dialect.array(items, Family.TEXT) }}[s.k + 1])
 {%- endset %}

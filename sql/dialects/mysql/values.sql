@@ -29,6 +29,7 @@ CAST(EXP(1000 + LENGTH({{ dialect.legible(message) }})) AS SIGNED)
 {% macro label_as(x, type) -%}
 {% if type.family == Family.BOOLEAN %}({{ x }} = {{ "true" | text }})
 {%- elif type.native == "BIT" %}CAST({{ x }} AS UNSIGNED)
+{%- elif type.native == "JSON" %}CAST({{ x }} AS JSON)
 {%- elif type.family in (Family.TEXT, Family.LIST, Family.OTHER)
     or dialect.native_type(type) == dialect.type(Family.TEXT) %}{{ x }}
 {%- else %}CAST({{ x }} AS {{ dialect.native_type(type) }}){% endif %}

@@ -2,7 +2,8 @@
 
 {% macro different_items(list, step) -%}
 ARRAY(
-    SELECT DISTINCT u.item FROM (SELECT {{ d.as_text(step("u.item" | sql)) }} AS item FROM unnest({{ list }}) AS u (item))
+    SELECT DISTINCT u.item
+    FROM (SELECT {{ d.as_text(step("u.item" | sql)) }} AS item FROM unnest({{ list }}) AS u (item))
         AS u
     WHERE u.item <> '')
 {%- endmacro %}

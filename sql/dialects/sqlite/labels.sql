@@ -8,7 +8,7 @@
 {% macro with_item(list, text) %}json_insert({{ list }}, '$[#]', {{ text }}){% endmacro %}
 {% macro has_item(list, text) %}({{ text }} IN (SELECT j.value FROM json_each({{ list }}) AS j)){% endmacro %}
 
-{# Clients before 3.44 could not open a file with ORDER BY in an aggregate. Such an aggregate keeps a subquery's order. #}
+{# Clients before 3.44 cannot open a file with ORDER BY in an aggregate. This one keeps a subquery's order. #}
 {% macro gathered(item, order, separator) %}group_concat({{ item }}, {{ separator | text }}){% endmacro %}
 {% macro in_order(rows, order) %}FROM (SELECT s.* {{ rows }} ORDER BY {{ order }}) AS s{% endmacro %}
 

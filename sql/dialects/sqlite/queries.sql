@@ -75,7 +75,8 @@ CROSS JOIN json_each((
     SELECT '[['
     {%- for some in sums.items() | batch(50) %}{{ between(loop, " || ','") }} ||
         printf('{% for name, _ in some %}{{ between(loop, ",") }}{{ _format(name) }}{% endfor %}'
-            {%- for name, x in some %}, {% if name == "labels" %}json_quote({{ x }}){% else %}{{ x }}{% endif %}{% endfor %})
+            {%- for name, x in some %}, {% if name == "labels" %}json_quote({{ x }}){% else %}{{ x }}{% endif %}
+            {%- endfor %})
     {%- endfor %} || ']]'
     {{ rows }}
 )) AS {{ alias }}

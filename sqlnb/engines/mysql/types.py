@@ -77,7 +77,7 @@ def family_and_native(
         return Family.OTHER, "BINARY"
     if code in _STRINGS or code == _NULL:
         return Family.TEXT, "CHAR" if code == _CHAR else ""
-    return Family.OTHER, ""
+    return Family.OTHER, "JSON" if code == _JSON else ""
 
 
 def result_types(cursor: Any) -> list[str | None]:

@@ -28,15 +28,10 @@ class Decision:
     for_positive: bool | None = None
 
     def output(self, revision: Revision) -> Output:
-        costs = (
-            None
-            if self.costs is None
-            else {}
-            if revision.spec.multi_label
-            else read_costs(self.costs, revision)
-        )
         named, positive, spec = self.positive is not None, None, revision.spec
-        if named and self.threshold is None and not self.reasons:
+        # A multi-label model's output refuses any costs, and says what --positive is for.
+        costs = self.costs if self.costs is None or spec.multi_label else read_costs(self.costs, revision)
+        if named and self.threshold is None and not (self.reasons or spec.multi_label):
             raise SqlnbError(
                 "--positive names the class that a threshold or reasons are for.",
                 "Give --threshold too, or to predict --reasons.",
