@@ -8,7 +8,8 @@
 {% if spellings %}COALESCE({{ d.translate(trimmed, spellings, Family.TEXT) }}, {{ trimmed }})
 {%- else %}{{ trimmed }}{% endif %}
 {%- endmacro %}
-{{ shared(d.different_items(d.list_items(cell) if is_list else _items(shared(_squared(shared(_unindented(cell))))), label)) }}
+{% set items = d.list_items(cell) if is_list else _items(shared(_squared(shared(_unindented(cell))))) %}
+{{ shared(d.different_items(items, label)) }}
 {%- endmacro %}
 
 {% macro _unindented(text) %}{{ d.as_text(("LTRIM(" ~ text ~ ")") | sql) }}{% endmacro %}
