@@ -1,5 +1,5 @@
-{# As score/choose.sql, with a sigmoid for each label. The last step has `labels` and `weakest`, the least of their
-   scores, and for each rank `choice<rank>` and `probability<rank>`. #}
+{# As score/choose.sql, with a sigmoid for each label. The last step has `labels` and `weakest`, the log odds of the
+   prediction's probability, and for each rank `choice<rank>` and `probability<rank>`. #}
 {% from "score/choose.sql" import first_with, next_choice, ranked_columns %}
 {% import "multilabel/labels.sql" as sets with context %}
 
@@ -17,7 +17,7 @@
     AND {{ sets.never_empty() }}))
 {%- endset %}
 {% set item %}CASE WHEN {{ is_chosen }} THEN {{ sets.item("s.label" | sql) }} END{% endset %}
-{% set weakest %}MIN(CASE WHEN {{ is_chosen }} THEN {{ score }} END){% endset %}
+{% set weakest %}COALESCE(MIN(CASE WHEN {{ is_chosen }} THEN {{ score }} END), -{{ best }}){% endset %}
 {% set results = {"labels" | sql: d.gathered(item, _order(sums), sets.separator), "weakest" | sql: weakest} %}
 {% for rank in range(1, top) %}
     {% if rank > 1 %}{% do next_choice(steps, score, row, rank) %}{% endif %}
@@ -32,9 +32,7 @@
 {% macro in_order(rows, sums) %}{{ d.in_order(rows, _order(sums)) }}{% endmacro %}
 
 {% macro result_columns(model, kept, output, label_type, decision) %}
-{% set probability -%}
-CASE WHEN {{ caller("labels") }} IS NOT NULL THEN {{ sets.sigmoid(caller("weakest")) }} END
-{%- endset %}
+{% set probability = sets.sigmoid(caller("weakest")) %}
 {% for x in kept %}{{ x }}, {% endfor %}
 {{ sets.prediction(caller("labels"), probability, as_text) }} AS {{ output.predictions[0] | name }},
 {{ probability }} AS {{ output.probabilities[0] | name }}

@@ -5,7 +5,8 @@
 {% set scores = [] %}{% for k in classes %}{% do scores.append(("r.evidence" ~ k) | sql) %}{% endfor %}
 {% set ranks = [output.predictions | length - 1, 1] | max %}
 
-{# `weakest` is the least score among the labels that are predicted, and NULL if none is. #}
+{# `weakest` is the least score among the labels that are predicted, and NULL if none is. The probability is then that
+   of the likeliest label's absence, whose log odds are `absent`. #}
 {% macro steps() %}
 {% set reached = [] %}
 {% for x in scores %}
@@ -24,7 +25,7 @@ sqlnb_possible AS (
 {% endif %}
 sqlnb_best AS (
     SELECT
-        r.*, {{ tied_with("r.best") }} AS tied,
+        r.*, {{ tied_with("r.best") }} AS tied, -r.best AS absent,
         CASE WHEN r.best >= {{ sets.least }} THEN {{ d.least(reached) }} WHEN {{ sets.never_empty() }} THEN r.best END
             AS weakest
     FROM (
@@ -32,7 +33,7 @@ sqlnb_best AS (
         FROM {{ ("sqlnb_possible" if model.spec.zeros else "sqlnb_scores") | sql }} AS r{{ barrier }}
     ) AS r{{ barrier }}
 ),
-{% call(k, _) ranked("sqlnb_best", classes, ranks, carry + ["weakest" | sql], true, select, barrier) -%}
+{% call(k, _) ranked("sqlnb_best", classes, ranks, carry + ["weakest" | sql, "absent" | sql], true, select, barrier) -%}
 {{ scores[k] }}
 {%- endcall %}
 {% endmacro %}
@@ -42,7 +43,7 @@ sqlnb_best AS (
 {%- endmacro %}
 
 {% set items = model.labels | map("json_string") | list if sets.quotes else model.labels %}
-{% set probability = sets.sigmoid("r.weakest" | sql) %}
+{% set probability = sets.sigmoid("COALESCE(r.weakest, r.absent)" | sql) %}
 {% set gathered = d.ranked_items(items, scores, _is_chosen, sets.rounded, sets.separator) %}
 {% set results = {
     output.predictions[0]: sets.prediction(gathered, probability, as_text), output.probabilities[0]: probability

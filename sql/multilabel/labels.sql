@@ -37,8 +37,7 @@ CASE WHEN ABS({{ score }}) < {{ 1e6 | double }}
 {{ d.as_text(d.concat(['"' | text, d.replace_all(label, escapes), '"' | text])) if quotes else label }}
 {%- endmacro %}
 
-{# The prediction, in the target's own form unless it is wanted `as_text`, from what was `gathered`.
-   A row with no label has no `probability` that could fall short. #}
+{# The prediction, in the target's own form unless it is wanted `as_text`, from what was `gathered`. #}
 {% macro prediction(gathered, probability, as_text) -%}
 {% set text %}COALESCE({{ gathered }}, {{ "" | text }}){% endset %}
 {% set written -%}
@@ -53,6 +52,6 @@ CASE WHEN ABS({{ score }}) < {{ 1e6 | double }}
 {%- else %}{{ d.default_collation(d.as_text(written)) }}{% endif %}
 {%- endset %}
 {% if decision.min_probability -%}
-CASE WHEN {{ probability }} IS NULL OR {{ reaches(probability, decision.min_probability) }} THEN {{ typed }} END
+CASE WHEN {{ reaches(probability, decision.min_probability) }} THEN {{ typed }} END
 {%- else %}{{ typed }}{% endif %}
 {%- endmacro %}

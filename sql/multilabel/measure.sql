@@ -1,7 +1,7 @@
 {# Returns: the sums that every metric follows from, in the columns of evaluate/measure.sql. Its parts 'skipped',
    'invalid', 'rank' and 'level' are the same here. A pair is one row with one of `labels`. The other parts are
      'cell'    for each fold, block and band of the prediction's probability: the weight `n` of the rows, `a` of those
-               whose labels are all right, and `b` of those whose only label is the `commonest`
+               whose labels are all right, `b` of those whose only label is the `commonest`, and `c` of those with none
      'pair'    for each fold, block, label's number `step`, band `e` of its probability, and whether `f` it is given at
                any threshold: the weight `n` of the pairs, `a` of the true ones, and their weighted probability `b`,
                log-loss `c` and squared error `d`
@@ -36,13 +36,14 @@ sqlnb_pairs AS {{ d.materialized() }}(
 SELECT
     r.part, r.fold, r.block, {{ d.null(Family.TEXT) }} AS label, {{ d.null(Family.TEXT) }} AS predicted, r.step,
     SUM(r.w) AS n, SUM(r.w * r.is_right) AS a, SUM(r.w * r.is_commonest) AS b,
-    {{ no_number }} AS c, {{ no_number }} AS d, {{ no_number }} AS e, {{ no_number }} AS f
+    SUM(r.w * r.is_empty) AS c, {{ no_number }} AS d, {{ no_number }} AS e, {{ no_number }} AS f
 FROM (
     SELECT
-        r.part, r.fold, r.block, {{ band("COALESCE(r.probability, 1)") }} AS step, r.is_right,
+        r.part, r.fold, r.block, {{ band("r.probability") }} AS step, r.is_right,
         CASE WHEN r.part = 'cell' THEN r.w ELSE {{ 1 | double }} END AS w,
         CASE WHEN {{ d.list_length("r.labels" | sql) }} = 1 AND {{ d.has_item("r.labels" | sql, commonest | text) }}
-            THEN 1 ELSE 0 END AS is_commonest
+            THEN 1 ELSE 0 END AS is_commonest,
+        CASE WHEN {{ d.list_length("r.labels" | sql) }} = 0 THEN 1 ELSE 0 END AS is_empty
     FROM sqlnb_scored AS r
 ) AS r
 GROUP BY r.part, r.fold, r.block, r.step
@@ -77,7 +78,7 @@ GROUP BY r.term HAVING SUM(r.own) > 0
 {% endwith %}
 ) AS r
 {% set curves = {
-    "level": ("r.is_right", "COALESCE(r.probability, 1)", rows),
+    "level": ("r.is_right", "r.probability", rows),
     "pooled": ("r.own", "CASE WHEN r.is_certain = 1 THEN 1 ELSE r.p END", "sqlnb_pairs"),
 } %}
 {% for name, (hit, probability, relation) in curves.items() %}

@@ -1,5 +1,4 @@
-{# As evaluate/mistakes.sql. A prediction is wrong unless it has just the row's own labels. One of no label has no
-   probability, and comes last. #}
+{# As evaluate/mistakes.sql. A prediction is wrong unless it has just the row's own labels. #}
 {% set scored %}
 SELECT r.*
 FROM (
@@ -14,4 +13,4 @@ SELECT
 
     r.prediction AS {{ added[0] | name }}, r.probability AS {{ added[1] | name }}
 FROM sqlnb_scored AS r
-ORDER BY COALESCE(r.probability, 0) DESC
+ORDER BY r.probability DESC

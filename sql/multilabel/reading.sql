@@ -41,12 +41,20 @@ CASE WHEN {{ document }} IS NULL THEN {{ d.split_at_commas(d.replace_all(_unbrac
 CASE WHEN {{ text }} LIKE {{ "['%" | text }} OR {{ text }} LIKE {{ "%']" | text }} THEN {{ requoted }}
     ELSE {{ text }} END
 {%- endset %}
-CASE WHEN {{ d.start_of(text, 1) }} = '[' THEN {{ d.concat(['{"labels":' | text, array, "}" | text]) }} END
+CASE WHEN {{ d.start_of(text, 1) }} = '[' AND {{ d.start_of(text, 2) }} NOT IN ('[[', {{ "[{" | text }})
+    THEN {{ d.concat(['{"labels":' | text, array, "}" | text]) }} END
 {%- endmacro %}
 
-{# DuckDB exports a list as [a, b], and PostgreSQL as {a,"b c"}. A cell such as [new],[urgent] is no such list. #}
+{# DuckDB exports a list as [a, 'b:c'], and PostgreSQL as {a,"b c"}. A cell such as [new],[urgent] is no such list. #}
 {% macro _unbracketed(text) -%}
+{% set items = d.concat(["," | text, _inner(text), "," | text]) %}
 CASE WHEN {{ text }} LIKE '[%]' AND {{ text }} NOT LIKE '[%[%'
     OR {{ text }} LIKE {{ "{%}" | text }} AND {{ text }} NOT LIKE '{_%{_%'
-    THEN {{ d.replace_all(_inner(text), {'"': ""}) }} ELSE {{ text }} END
+    THEN CASE WHEN {{ text }} LIKE '[%' THEN {{ _unquoted(items, "'") }} ELSE {{ _unquoted(items, '"') }} END
+    ELSE {{ text }} END
+{%- endmacro %}
+
+{# `items` has a comma at each end. #}
+{% macro _unquoted(items, quote) -%}
+{{ d.replace_all(items, {", " ~ quote: ",", "," ~ quote: ",", quote ~ ",": ",", "\\" ~ quote: quote}) }}
 {%- endmacro %}

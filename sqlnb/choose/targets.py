@@ -63,7 +63,9 @@ def target_form(rows: Labelled) -> tuple[ColumnType, Multilabel | None]:
         form = Multilabel("json", "," if compact else ", ", json_type(kind))
     else:
         found = Counter(separator for cell in cells for separator in _SEPARATOR.findall(cell))
-        numbers, form = False, Multilabel("text", max(sorted(found), key=found.__getitem__, default=","))
+        separator = max(sorted(found), key=found.__getitem__, default=",")
+        holds_one = any(map(_SEPARATOR.search, rows.label_counts))
+        numbers, form = False, Multilabel("json") if holds_one else Multilabel("text", separator)
     whole = numbers and all(map(is_small_integer, label_counts(rows, rows.label)))
     return ColumnType(Family.INTEGER if whole else Family.TEXT), form
 

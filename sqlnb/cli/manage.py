@@ -26,7 +26,7 @@ def models(format: o.Formatted = None, db: o.Db = o.DEFAULT_DB, store: o.Store =
     for name in sqlnb.models(store or db):
         try:
             model = sqlnb.load(store or db, name)
-            n = sum(model.class_counts.values())
+            n = model._handle.revision.summary.rows
             sizes = len(model.classes), len(model.features), int(n) if float(n).is_integer() else n
             trained = model.trained and model.trained.isoformat()
             rows.append((name, model.target, *sizes, model.live, model.source, trained))

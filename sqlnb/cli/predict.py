@@ -159,6 +159,8 @@ def _draw(answer: Any, contributions: Any, terms: bool, model: "Model") -> None:
     ranked = sorted(contrasts.items(), key=lambda item: -abs(item[1]))
     longest = max((abs(x) for x in contrasts.values() if abs(x) < 1e299), default=0) or 1
     rival = "the rows without it" if second is None else f"the runner-up, {second}"
+    if model.multi_label:
+        say(f"The prediction is {answer[0] or 'empty'}. This explains the likeliest label.")
     say(f"{best}, with probability {probability:.4f}. Each bar is in log odds against {rival}.")
     for heading, sign in ((f"for {best}", 1), (f"against {best}", -1)):
         bars = [

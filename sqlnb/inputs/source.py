@@ -17,7 +17,7 @@ from sqlnb.core.types import ColumnType, Family, MixedType, Name, Reading
 from sqlnb.engines.session import MODEL_MARK, DbObject, Session
 from sqlnb.inputs import frames
 from sqlnb.method.columns import Column, match_column
-from sqlnb.method.label_sets import LabelSets
+from sqlnb.method.label_sets import LabelSets, check_read, is_list
 from sqlnb.method.notation import Notation
 from sqlnb.method.numbers import or_strings
 from sqlnb.method.python_values import NO_VALUE
@@ -197,13 +197,17 @@ class Source:
     def count_labels(self, column: Column, weight: Column | None = None) -> dict[str, float]:
         """The rows of each label of a multi-label target, the commonest first, and under EVERY_ROW all that count."""
         context = {"weight": weight and weight.double, "every_row": EVERY_ROW, "limit": _MOST_SPELLINGS + 1}
-        found = self.db.query("multilabel/found", source=self.relation, column=column, **context)
+        found = self.db.query(
+            "multilabel/found", source=self.relation, column=column, is_list=is_list(column.type), **context
+        )
         if len(found) > _MOST_SPELLINGS:
             raise SqlnbError(
                 f"The target {column.name!r} holds more than {MAX_CLASSES:,} different labels, which is the limit.",
                 "Choose another --target, or take the rare labels out in a --query.",
             )
-        return {label: float(n) for label, n in found}
+        counts = {label: float(n) for label, n, _ in found}
+        check_read(column, counts, {example for *_, example in found if example})
+        return counts
 
     def holding_words(self, wanted: Mapping[str, Reading]) -> list[Sql]:
         """Conditions on a row that `read` would refuse to count, for a statement that reads the rows later."""
@@ -259,16 +263,19 @@ class Source:
         warn(f"Column {column.name!r} is read as {wanted}, so {listing(words, 3)} count as missing.")
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
-        types = {
-            name: self.types[name].as_label() if how == "label" else self.types[name]
-            for name, how in wanted.items()
-        }
+        types = {name: _type_for(self.types[name], how) for name, how in wanted.items()}
         return {name: (kind, self.db.expand("read", self.kept(name), kind)) for name, kind in types.items()}
 
     @property
     def paths(self) -> list[Any]:
         """The files that are read, which no output may replace."""
         return []
+
+
+def _type_for(kind: ColumnType, how: str | None) -> ColumnType:
+    if how is Reading.LABELS and isinstance(kind, MixedType):  # as 3 and '1,2' are
+        return ColumnType(Family.TEXT, kind.engine)
+    return kind.as_label() if how == "label" else kind
 
 
 def _may_hold_words(column: Column, counted: bool) -> bool:

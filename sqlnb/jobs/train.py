@@ -153,8 +153,8 @@ def _checked(design: Design, store: Database) -> Design:
         check_storable(store.dialect, design.spec, "--live")
         if design.spec.multi_label and not store.dialect.lists_in_views:
             raise SqlnbError(
-                "On this engine a view that splits labels would not survive a backup, so --live is refused.",
-                "Leave out --live, and keep the model current with its procedure or `sqlnb refresh`.",
+                "This engine cannot safely split a row's labels in a view, which --live needs.",
+                "Leave out --live, and keep the model current with `sqlnb refresh`, or in SQL with its --sql.",
             )
     return design
 

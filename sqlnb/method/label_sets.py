@@ -1,17 +1,21 @@
 """A column that holds any number of labels in each row."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.columns import Column
 from sqlnb.method.target import Multilabel
 
 _LIST_OF_INTEGERS = re.compile(r"(ARRAY<)?U?(TINY|SMALL|BIG)?INT(EGER)?(>|\[\d*\])", re.I)
+#: Lists of objects, of lists, of NumPy's scalars, and of numbers with only spaces between them.
+_UNREAD = re.compile(r"\[(\{.*\}|\[.*\]|np\.\w+\(.*| *\d+(\s+\d+)+)\]", re.S)
+_QUOTED_ITEM = re.compile(r"""(?<=[\[{(, ])(['"])((?:(?!\1)[^\\])*)\1(?=[\]}),])""")
 
 
 def is_list(kind: ColumnType) -> bool:
@@ -43,6 +47,20 @@ def is_small_integer(label: str) -> bool:
     return bool(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label))
 
 
+def check_read(column: Column, labels: Collection[str], cells: Iterable[str]) -> None:
+    """Refuse a list among the `cells` that sql/multilabel/reading.sql has misread, judging by the `labels` it found."""
+    known = {*labels, *getattr(column, "spellings", ())}
+    for cell in sorted(cell.strip() for cell in cells if cell.lstrip().startswith(("[", "{", "("))):
+        cut = (
+            re.search("[,;|]", item) and item.strip() not in known for _, item in _QUOTED_ITEM.findall(cell)
+        )
+        if _UNREAD.fullmatch(cell) or any(cut):
+            raise SqlnbError(
+                f"The target {column.name!r} holds {cell[:80]!r}, whose labels cannot be told apart.",
+                'Write such cells as JSON arrays of strings, as in ["bug", "slow, at night"].',
+            )
+
+
 @dataclass(frozen=True)
 class LabelSets(Column):
     """Its `text` is the whole cell, which is enough to tell rows apart, and is NULL in a row that is skipped."""
@@ -53,6 +71,11 @@ class LabelSets(Column):
     @classmethod
     def of(cls, column: Column) -> "LabelSets":
         return cls(**{each.name: getattr(column, each.name) for each in fields(Column)})
+
+    @property
+    def text(self) -> Sql:
+        """JSON's null is missing, also on an engine that keeps JSON as text."""
+        return Sql(f"NULLIF({super().text}, {self.dialect.text('null')})")
 
     @property
     def cell(self) -> Sql:

@@ -57,6 +57,7 @@ def check(spec: Spec, summary: Summary) -> None:
             f"The target {spec.target!r} would have {f'only one {noun}, {labels[0]!r}' if labels else f'no {noun}'}.",
             "A classifier needs rows of at least two classes.",
         )
+    spec.target_kind.check_labels(labels)
     check_priors(spec, labels)
     check_size(spec, len(labels), sum(size.values for size in summary.terms.values()))
 

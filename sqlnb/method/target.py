@@ -26,7 +26,7 @@ class Decided(NamedTuple):
     """One row's result. The lists are in the order of the classes."""
 
     prediction: Any
-    probability: Any
+    probability: float
     probabilities: list[float]
     scores: list[float]
 
@@ -68,6 +68,9 @@ class TargetKind:
 
     def check_shares(self, priors: Mapping[str, float]) -> None:
         """Refuse given priors that mean nothing here."""
+
+    def check_labels(self, labels: Iterable[str]) -> None:
+        """Refuse those that a prediction could not hold."""
 
     def output(self, **fields: Any) -> Output:
         return Output(**fields)
@@ -144,6 +147,13 @@ class Multilabel(TargetKind):
                 "Give every one of the labels a number from 0 to 1.",
             )
 
+    def check_labels(self, labels: Iterable[str]) -> None:
+        if self.form == "text" and (label := next((x for x in labels if {*x} & {*",;|"}), None)):
+            raise SqlnbError(
+                f"The label {label!r} holds a separator, so this model's predictions would show it as two.",
+                "Rename the label, or train again on all the rows, which gives JSON arrays.",
+            )
+
     def output(self, **fields: Any) -> Output:
         return MultilabelOutput(**fields)
 
@@ -170,7 +180,7 @@ class Multilabel(TargetKind):
         chosen.sort(key=lambda k: -_rounded(scores[k]))
         if not (chosen or parts.get("empty")):
             chosen = [_likeliest(scores)]
-        probability = min((probabilities[k] for k in chosen), default=None)
+        probability = min((probabilities[k] for k in chosen), default=_sigmoid(-max(scores)))
         return Decided(self.written([labels[k] for k in chosen]), probability, probabilities, scores)
 
     def written(self, labels: list[Any]) -> Any:

@@ -21,7 +21,13 @@ def checked_labels(y: Any) -> Any:
             "y holds lists of labels.", "Make an indicator matrix of them with MultiLabelBinarizer."
         )
     if is_multilabel(y):
-        return sparse.csr_array(check_array(y, accept_sparse="csr", input_name="y") != 0, dtype=float)
+        indicator = sparse.csr_array(
+            check_array(y, accept_sparse="csr", input_name="y"), dtype=float, copy=True
+        )
+        indicator.eliminate_zeros()
+        if (indicator.data != 1).any():
+            raise Refusal("y has numbers other than 0 and 1.", "Give 1 where a row has a label, and else 0.")
+        return indicator
     y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
     check_classification_targets(y)
     return y

@@ -17,7 +17,7 @@ FRAME = pd.DataFrame({"x": [1.5, 2.5, 7.5, 9.5], "y": list("aabb")})
 def test_the_classifier_takes_every_option_that_suits_it():
     from sqlnb.sklearn import NaiveBayesClassifier
 
-    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live"} == set(FLAGS)
+    assert {*NaiveBayesClassifier().get_params(), "target", "weight", "live", "multi_label"} == set(FLAGS)
 
 
 def test_the_keywords_are_the_options_and_the_rows():

@@ -7,6 +7,7 @@ import math
 import numpy as np
 import openpyxl
 import pandas
+import pandas as pd
 import pyarrow
 import pytest
 from oracle import close
@@ -52,6 +53,7 @@ def test_the_metrics_are_scikit_learns(box, weight):
     truth = binarizer.fit_transform([row["tags"] for row in held])
     given = binarizer.transform([row[1].split(",") if row[1] else [] for row in scored])
     p, known, each = np.array([row[3:] for row in scored]), truth[:, :-1], range(len(LABELS))
+    commonest = max(model.class_counts, key=model.class_counts.get)
     expected = {
         "micro_f1": metrics.f1_score(truth, given, average="micro", sample_weight=w),
         "macro_f1": metrics.f1_score(truth, given, average="macro", sample_weight=w),
@@ -60,7 +62,9 @@ def test_the_metrics_are_scikit_learns(box, weight):
         "average_precision": metrics.average_precision_score(known, p, sample_weight=w),
         "log_loss": np.mean([metrics.log_loss(known[:, k], p[:, k], sample_weight=w) for k in each]),
         "brier": np.mean([metrics.brier_score_loss(known[:, k], p[:, k], sample_weight=w) for k in each]),
-        "baseline": np.average([row["tags"] == [found.majority] for row in held], weights=w),
+        "baseline": max(
+            np.average([row["tags"] == tags for row in held], weights=w) for tags in ([], [commonest])
+        ),
     }
     assert {name: getattr(found, name) for name in expected} == close(expected)
     by_class = metrics.precision_recall_fscore_support(truth, given, sample_weight=w, zero_division=0)
@@ -256,6 +260,23 @@ def test_drift(box):
     assert {row["column"] for row in moved if row["drifted"]} - {"(predictions)"} == {"x", "tags"}
 
 
+def test_drift_notices_fewer_labels_in_the_same_mix():
+    model = sqlnb.train(data=frame(tickets(600)), target="tags", **TEXT)
+    found = model.drift(data=frame(tickets(600, seed=1, bare=0.85))).to_dicts()
+    assert "tags" in {row["column"] for row in found if row["drifted"]}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_fill_marks_a_row_that_gets_no_label_as_a_guess(tmp_path, suffix):
+    rows = [row | {"tags": ",".join(row["tags"]) or "[]"} for row in tickets(100, bare=0.6)]
+    given = pd.DataFrame(row | {"tags": None} if row["id"] >= 80 else row for row in rows)
+    write, read = (given.to_csv, pd.read_csv) if suffix == "csv" else (given.to_excel, pd.read_excel)
+    write(tmp_path / f"in.{suffix}", index=False)
+    sqlnb.fill(file=tmp_path / f"in.{suffix}", output=tmp_path / f"out.{suffix}", **TAGS, **TEXT)
+    guesses = read(tmp_path / f"out.{suffix}")[80:]
+    assert guesses.tags.notna().all() and (guesses.tags == "[]").any() and (guesses.probability > 0).all()
+
+
 def test_fill_writes_labels_as_the_column_has_them(box):
     rows = tickets(60, bare=0)
     create(
@@ -294,6 +315,7 @@ def test_the_commands(cli, tmp_path):
         rows = [row | {"tags": ",".join(row["tags"])} for row in tickets(150, bare=0)]
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
     assert "150 rows, 4 labels of tags" in cli("train", "t.csv", "--target", "tags", "--multi-label").stdout
+    assert "150" in cli("models").stdout
     assert "with the label, less that without it" in cli("show").stdout
     printed = cli("evaluate", "t.csv", "--folds", "3", "--precision", "0.8").stdout
     assert "micro F1" in printed and "Labels, the worst first" in printed and "over all the labels" in printed
@@ -372,3 +394,9 @@ def test_the_estimator_takes_an_indicator_matrix(options, peer, form):
         assert (ours.predict(asked) == reached).all()
         assert (ours.predict(asked[:5]) == reached[:5]).all()
         assert ours.model_.class_counts == dict(enumerate(y.sum(axis=0)))
+
+
+@pytest.mark.parametrize("y", [[[1, -1], [-1, 1]], [[1, 2], [2, 1]], [[0], [0, 1]]])
+def test_the_estimator_refuses_other_forms_of_several_labels(y):
+    with pytest.raises(sqlnb.SqlnbError, match=r"0 and 1|indicator"):
+        NaiveBayesClassifier().fit([[5, 0], [0, 5]], y)

@@ -4,6 +4,7 @@ import csv
 import json
 import warnings
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas
@@ -33,6 +34,8 @@ CELLS = {
     "('bug',)": ["bug"],
     "set()": [],
     "(new),(old)": ["(new)", "(old)"],
+    "[bug, 'area:ui', 'don\\'t']": ["bug", "area:ui", "don't"],
+    """['say "hi"']""": ['say "hi"'],
     "[bug, slow]": ["bug", "slow"],
     '{bug,"two words"}': ["bug", "two words"],
     "[new],[urgent]": ["[new]", "[urgent]"],
@@ -113,6 +116,8 @@ def test_a_column_of_json_needs_no_flag(box):
     assert model.classes == [2, 10]
     same = "prediction = y" if box.engine != "duckdb" else "prediction::INT[] = y::INT[]"
     assert box.sql(f"SELECT COUNT(*) FROM scored WHERE {same}") == [(3,)]
+    box.insert("t", [("n", "null")])
+    assert sqlnb.train(box.db, table="t", model="skipping", categorical="x").skipped == 1
     box.insert("t", [("d", '{"a": 1}')])
     with pytest.raises(sqlnb.SqlnbError, match="neither a class nor a list"):
         sqlnb.train(box.db, table="t", model="other")
@@ -125,6 +130,24 @@ def test_an_engine_without_lists_gets_json(box):
         data=pyarrow.table({"x": ["a", "b"], "y": [["p", "q"], ["q"]]}), categorical="x", alpha=0
     )
     assert box.sql(model.export("sql", dialect=box.engine, table="t", keep=[]))[0][0] == '["p", "q"]'
+
+
+@pytest.mark.engines("sqlite")
+def test_ids_in_a_column_of_numbers(box):
+    box.create("t", {"x": "VARCHAR", "y": "INTEGER"}, [("a", "1,2"), ("b", 3), ("a", 1)])
+    assert sqlnb.train(box.db, table="t", multi_label=True).class_counts == {"1": 2, "2": 1, "3": 1}
+
+
+@pytest.mark.engines("postgresql")
+@pytest.mark.parametrize(
+    "kind, cells, guess", [("mood[]", ["{a}", "{b}"], "{a}"), ("mood", "ab", "a"), ("INTEGER", "12", "1")]
+)
+def test_fill_suits_a_column_of_any_type(box, kind, cells, guess):
+    box.sql("CREATE TYPE mood AS ENUM ('a', 'b')")
+    box.sql(f"CREATE TABLE t (id INTEGER, x TEXT, y {kind})")
+    box.sql(f"INSERT INTO t VALUES (1, 'u', '{cells[0]}'), (2, 'v', '{cells[1]}'), (3, 'u', NULL)")
+    sqlnb.fill(box.db, table="t", target="y", multi_label=True, features="x", into="filled")
+    assert box.sql("SELECT y::TEXT FROM filled WHERE id = 3") == [(guess,)]
 
 
 def test_files_of_every_format_give_one_model(tmp_path):
@@ -151,6 +174,28 @@ def test_files_of_every_format_give_one_model(tmp_path):
 def test_a_frame_may_hold_any_collection(holder):
     frame = pd.DataFrame({"x": ["a", "b"], "y": [holder(["bug", "a, b"]), holder(["bug"])]})
     assert sqlnb.train(data=frame, target="y").class_counts == {"a, b": 1, "bug": 2}
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["[a, 'dark, mode']", '{"d, e",a}', "[ 1 10]", "[np.str_('a')]", '[{"name": "b"}]', '[["a"], ["b"]]'],
+)
+def test_a_list_that_would_be_misread_is_refused(box, cell):
+    for name, cells in ("good", ["a", "b"]), ("bad", ["a", "b", cell]):
+        box.create(name, {"x": "VARCHAR", "y": "VARCHAR"}, [("v", each) for each in cells])
+    model = sqlnb.train(box.db, table="good", multi_label=True)
+    for job in (partial(sqlnb.train, box.db, multi_label=True), model.update, model.evaluate):
+        with pytest.raises(sqlnb.SqlnbError, match="cannot be told apart"):
+            job(table="bad")
+
+
+def test_a_label_that_holds_a_separator_is_never_written_as_text():
+    plain = pd.DataFrame({"x": ["a", "b", "b"], "y": ["a;b", "b", "b"]})
+    odd = pd.DataFrame({"x": ["c"], "y": ['["p;q"]']})
+    both = sqlnb.train(data=pd.concat([plain, odd]), multi_label=True, alpha=0)
+    assert both.predict_one({"x": "c"}).prediction == '["p;q"]'
+    with pytest.raises(sqlnb.SqlnbError, match="holds a separator"):
+        sqlnb.train(data=plain, multi_label=True).update(data=odd)
 
 
 def test_a_file_as_people_type_it(tmp_path):

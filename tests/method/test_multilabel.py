@@ -128,7 +128,9 @@ def decided(probabilities, threshold, never_empty):
     """The manual's rule."""
     ranked = sorted(probabilities, key=lambda label: -round(probabilities[label], 12))
     chosen = [label for label in ranked if probabilities[label] >= threshold - 1e-12] or ranked[:never_empty]
-    return ",".join(chosen), min((probabilities[label] for label in chosen), default=None)
+    return ",".join(chosen), min(
+        (probabilities[label] for label in chosen), default=1 - max(probabilities.values())
+    )
 
 
 @pytest.mark.spark
@@ -212,7 +214,7 @@ def test_the_threshold_the_ranks_and_the_least_probability(box, bare):
         expected = []
         for i, probabilities in enumerate(each):
             prediction, probability = decided(probabilities, threshold, not bare)
-            row = [i, None if least and (probability or 1) < least else prediction, probability]
+            row = [i, None if least and probability < least else prediction, probability]
             for label in sorted(LABELS, key=lambda label: -round(probabilities[label], 12))[:3]:
                 row += [None if probabilities[label] < (least or 0) else label, probabilities[label]]
             expected.append(close(tuple(row)))
@@ -240,7 +242,7 @@ def test_one_label_is_enough_beside_rows_without_it(box):
         two_class(rows, "slow", {"features": "team,x"}),
     )
     chances = [peer.predict_one(features(row, peer.columns)).probabilities[True] for row in rows]
-    expected = [close((i, *(("slow", p) if p >= 0.5 else ("", None)))) for i, p in enumerate(chances)]
+    expected = [close((i, *(("slow", p) if p >= 0.5 else ("", 1 - p)))) for i, p in enumerate(chances)]
     model.predict(table="t", keep=["id"], view="v")
     assert sorted(model.predict(table="t", keep=["id"]).fetch()[1]) == expected
     assert sorted(box.sql("SELECT * FROM v")) == expected
@@ -276,7 +278,7 @@ def test_the_model_is_sparse(duck):
 def test_a_live_model_follows_its_table(box):
     rows = tickets(60)
     create(box, "t", rows[:40])
-    if box.engine == "mariadb":
+    if box.engine in ("mariadb", "sqlite"):
         with pytest.raises(sqlnb.SqlnbError, match="--live"):
             sqlnb.train(box.db, **TAGS, features="team,x", live=True)
         return

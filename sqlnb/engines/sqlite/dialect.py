@@ -23,6 +23,8 @@ class SQLite(Dialect):
     indexed = True
     stable_variance = False
     builtin_tokeniser = False
+    # A view is planned anew for each mention, which for a live model's labels takes gigabytes.
+    lists_in_views = False
     typed_columns = False
     max_columns = 2_000
     groups_by_one_key = True

@@ -65,7 +65,16 @@ def _target(samples: Samples) -> Iterator[tuple[str, float, float, float, bool]]
         # A model that was given its priors does not expect the shares that it counted.
         expects_shares = isinstance(spec.priors, str) and spec.priors != "uniform"
         reshuffled = expects_shares and shift.exceeds(shifts.LARGE) and shift.moved > shifts.TURNOVER
-        yield spec.target, shift.psi, shift.unknown, missing, renamed or reshuffled
+        # Rows may have more labels or fewer in the same mix, so each label's share of the rows is compared too.
+        labelled = samples.totals.weight * (1 - missing)
+        each = [
+            shifts.of_one_share(n / samples.counted, new.get(label, 0) / labelled, *sizes)
+            for label, n in classes.items()
+            if spec.multi_label
+        ]
+        worst = max((one.psi for one in each if one.certain), default=0.0)
+        drifted = renamed or reshuffled or (expects_shares and worst > shifts.LARGE)
+        yield spec.target, max(shift.psi, worst), shift.unknown, missing, drifted
 
 
 def _shifts(samples: Samples) -> Iterator[tuple[str, Shift]]:

@@ -59,10 +59,12 @@ def _of_classes(scored: Scored, request: Request) -> Evaluation:
 def _of_labels(scored: Scored, request: Request) -> Evaluation:
     sums = multilabel_sums.measure(scored, request)
     values, whole = _values(scored, (one.label for one in sums.tallies)), sums.overall()
+    common = _common(scored, sums, sums.by_label(values), values, None)
+    commonest, empty = fsum(one.commonest for one in sums.rows), fsum(one.empty for one in sums.rows)
     return MultilabelEvaluation(
         **asdict(whole),
-        **_common(scored, sums, sums.by_label(values), values, None),
-        baseline=fsum(one.commonest for one in sums.rows) / whole.rows,
+        **(common | {"majority": None} if empty > commonest else common),
+        baseline=max(commonest, empty) / whole.rows,
         confusion={},
         calibration=sums.calibration(),
         coverage=metrics.coverage((one.band, one.n, one.right) for one in sums.rows),

@@ -18,7 +18,7 @@ class MultilabelEvaluation(Evaluation):
         "micro_f1": "micro F1",
         "macro_f1": "macro F1",
         "accuracy": "all labels right",
-        "baseline": "commonest-label baseline",
+        "baseline": "baseline",
         **{name: Evaluation.titles[name] for name in ("log_loss", "brier", "roc_auc", "average_precision")},
     }
 

@@ -24,8 +24,9 @@ class Rows(NamedTuple):
     band: int
     n: float
     right: float
-    #: Those whose only label is the commonest in training.
+    #: Those whose only label is the commonest in training, and those that have none.
     commonest: float
+    empty: float
 
 
 class Pairs(NamedTuple):
@@ -146,7 +147,7 @@ def measure(scored: Scored, request: Request) -> MultilabelSums:
     request.positive_label(scored.revision.spec, scored.trained)
     parts, skipped = fetch_sums(scored, request, commonest=scored.commonest)
     return MultilabelSums(
-        rows=[Rows(fold, int(block), band, *sums[:3]) for fold, block, _, _, band, *sums in parts["cell"]],
+        rows=[Rows(fold, int(block), band, *sums[:4]) for fold, block, _, _, band, *sums in parts["cell"]],
         pairs=[
             Pairs(fold, int(block), int(band), bool(certain), *sums)
             for fold, block, _, _, _, *sums, band, certain in parts["pair"]

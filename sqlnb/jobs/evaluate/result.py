@@ -217,7 +217,9 @@ class Evaluation(Metrics):
         return "Metrics", ["metric", "value", *(["sd over folds"] if len(self.folds) > 1 else [])], rows
 
     def _by_class(self) -> Table:
-        worst_first = sorted(self.classes.items(), key=lambda item: (not item[1].rows, item[1].f1))
+        worst_first = sorted(
+            self.classes.items(), key=lambda item: (not item[1].rows, item[1].f1, -item[1].rows)
+        )
         rows = [
             [str(label), *map(rounded, (*one[:4], one.average_precision)), one.rows]
             for label, one in worst_first

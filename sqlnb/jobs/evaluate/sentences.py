@@ -21,10 +21,11 @@ def overall(accuracy: float, majority: object, baseline: float) -> str:
 
 
 def of_labels(precision: float, recall: float, accuracy: float, majority: object, baseline: float) -> str:
+    guess = "no label" if majority is None else f"{majority} alone"
     return (
         f"The model finds {percent(recall)} of the labels, and {percent(precision)} of those that it gives are right. "
         f"It gives exactly the right ones to {percent(accuracy)} of the rows. "
-        f"Always guessing {majority} alone does so for {percent(baseline)}."
+        f"Always guessing {guess} does so for {percent(baseline)}."
     )
 
 

@@ -8,17 +8,20 @@ from sqlnb.choose.guesses import PROBABILITY, probability_column
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import select_sql
-from sqlnb.core.types import Reading
+from sqlnb.core.types import Family, Reading
 from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.mixed import shown
 from sqlnb.jobs.predict.prepare import prepared
 from sqlnb.jobs.predict.result import Statement, Use
 from sqlnb.jobs.predict.statements import keeps_order
-from sqlnb.method.label_sets import written_in
+from sqlnb.method.label_sets import is_list, json_type, written_in
 from sqlnb.method.output import Output
 from sqlnb.method.scoring.parts import Parameters, Unscored
 from sqlnb.method.scoring.statements import predict_sql
 from sqlnb.store.handle import Job
+
+#: What a file's cell gets for an empty prediction. A blank would say that nobody has labelled the row.
+NO_LABELS = "[]"
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,14 @@ class Blanks:
         label = Sql("r.prediction")
         if not self.rows.multi_label:
             label = source.db.expand("label_as", source.db.expand("default_collation", label), kind)
+        elif is_list(kind) and kind.defined_as:
+            label = source.db.expand("label_as", label, kind)
+        elif not (is_list(kind) or json_type(kind)):
+            if source.is_file:
+                label = Sql(f"COALESCE(NULLIF({label}, ''), {source.db.dialect.text(NO_LABELS)})")
+            if kind.family is not Family.TEXT or kind.defined_as:  # No number or enum holds several labels.
+                cell = f"kept{columns.index(target)}"
+                kept[cell] = source.db.expand("as_text", kept[cell])
         select = source.db.render(
             "fill/filled",
             prediction=self._scored(kept),

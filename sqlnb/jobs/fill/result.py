@@ -33,7 +33,7 @@ class Filled(Result):
         """The same in plain sentences."""
         lines = [f"Filled {self._target!r} in {counted(self.filled, 'row')}."]
         if self.left_blank:
-            lines[0] += f" Left {self.left_blank:,} blank, where no label had a probability of {self._least}."
+            lines[0] += f" Left {self.left_blank:,} blank, where the probability was below {self._least}."
         return [*lines, self._expected()] if self.filled else lines
 
     def _expected(self) -> str:

@@ -12,7 +12,7 @@ from sqlnb.inputs.file_source import FileSource
 from sqlnb.inputs.files.file import Sheet
 from sqlnb.inputs.files.outputs import replacing
 from sqlnb.inputs.source import Source
-from sqlnb.jobs.fill.blanks import Blanks
+from sqlnb.jobs.fill.blanks import NO_LABELS, Blanks
 from sqlnb.method.python_values import label_value
 
 if TYPE_CHECKING:
@@ -62,8 +62,8 @@ def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> 
         if is_new:
             cells.add_column(beside, blanks.probability)
         for line, (label, probability) in sorted(guesses.items()):
-            if probability is not None and label is not None:
-                value = label if spec.multi_label else label_value(label, spec.label)
+            if label is not None:
+                value = label or NO_LABELS if spec.multi_label else label_value(label, spec.label)
                 cells.write_tinted(line, column, value, examples.get(label))
                 cells.write(line, beside, probability)
             elif not is_new:

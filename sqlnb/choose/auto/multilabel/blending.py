@@ -59,7 +59,7 @@ def _shares(evidence: Mapping[TokenFormula, Array], rows: Targets) -> dict[Token
             fits[k] = _fit(replace(cells.subset(some), given=scores[some]), mine, OWN_RIDGE, fits.get(k))
             added[some] = _scores(fits[k], mine)
 
-    assert common
+    assert common is not None
     shares = dict(zip(terms, common.weights / sizes, strict=True))
     for k, fit in fits.items():
         shares |= {terms[i]._replace(label=k): x / sizes[i] for i, x in zip(own, fit.weights, strict=True)}

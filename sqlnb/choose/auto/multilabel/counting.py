@@ -20,7 +20,7 @@ class LabelCounter(Counter):
     """All rows were sampled at one rate."""
 
     def _count_classes(self, sample: Sample) -> None:
-        assert sample.row_labels
+        assert sample.row_labels is not None
         self.pairs = sample.row_labels
         self.seen = np.bincount(self.pairs.labels, self.sample_weight[self.pairs.rows], self.classes)
         self.shares = np.minimum(self.seen / len(self.labels), LARGEST_SHARE).astype(np.float32)
