@@ -135,7 +135,7 @@ def test_the_answer_comes_first_and_only_the_worst_classes_follow(cli, tmp_path)
     short, whole = cli(*command).stdout, cli(*command, "--format", "table").stdout
     plain = json.loads(cli(*command, "--format", "json").stdout)
     assert f"--min-probability {plain['min_probability']['min_probability']} keeps" in short.split("\n\n")[0]
-    worst = [each["label"] for each in sorted(plain["classes"], key=lambda each: each["f1"])]
+    worst = [each["label"] for each in sorted(plain["classes"], key=lambda each: (each["f1"], -each["rows"]))]
     listed = [re.findall(r"^(k\d+) +\d", text, re.M) for text in (short, whole)]
     assert (
         listed == [worst[:10], worst]
