@@ -1,7 +1,6 @@
 """Decides whether a target has one class a row or several labels, and how it writes them."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -15,9 +14,7 @@ from sqlnb.inputs.labelled import Labelled
 from sqlnb.inputs.source import Source
 from sqlnb.method.columns import Column
 from sqlnb.method.label_sets import LabelSets, is_list, is_small_integer, json_type, lists_integers
-from sqlnb.method.target import EVERY_ROW, Multilabel
-
-_SEPARATOR = re.compile(r" ?[,;|] ?")
+from sqlnb.method.target import EVERY_ROW, SEPARATOR, Multilabel
 
 
 def read_labelled(
@@ -62,9 +59,9 @@ def target_form(rows: Labelled) -> tuple[ColumnType, Multilabel | None]:
         compact = any(len(items) > 1 and ", " not in cell for cell, items in arrays.items())
         form = Multilabel("json", "," if compact else ", ", json_type(kind))
     else:
-        found = Counter(separator for cell in cells for separator in _SEPARATOR.findall(cell))
+        found = Counter(separator for cell in cells for separator in SEPARATOR.findall(cell))
         separator = max(sorted(found), key=found.__getitem__, default=",")
-        holds_one = any(map(_SEPARATOR.search, rows.label_counts))
+        holds_one = any(map(SEPARATOR.search, rows.label_counts))
         numbers, form = False, Multilabel("json") if holds_one else Multilabel("text", separator)
     whole = numbers and all(map(is_small_integer, label_counts(rows, rows.label)))
     return ColumnType(Family.INTEGER if whole else Family.TEXT), form
@@ -82,7 +79,7 @@ def warn_of_lists(rows: Labelled) -> None:
 def _list_among(cells: Iterable[str]) -> str | None:
     """One that is a list, if most of those with several parts have only parts that others have too."""
     parts = {
-        cell: {part.strip(" []{}()'\"") for part in _SEPARATOR.split(cell)} for cell in dict.fromkeys(cells)
+        cell: {part.strip(" []{}()'\"") for part in SEPARATOR.split(cell)} for cell in dict.fromkeys(cells)
     }
     cells_with = Counter(part for some in parts.values() for part in some)
     several = [cell for cell, some in parts.items() if len(some) > 1]

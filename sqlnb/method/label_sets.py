@@ -10,7 +10,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.render import macros
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.columns import Column
-from sqlnb.method.target import Multilabel
+from sqlnb.method.target import SEPARATOR, Multilabel
 
 _LIST_OF_INTEGERS = re.compile(r"(ARRAY<)?U?(TINY|SMALL|BIG)?INT(EGER)?(>|\[\d*\])", re.I)
 #: Lists of objects, of lists, of NumPy's scalars, and of numbers with only spaces between them.
@@ -51,9 +51,7 @@ def check_read(column: Column, labels: Collection[str], cells: Iterable[str]) ->
     """Refuse a list among the `cells` that sql/multilabel/reading.sql has misread, judging by the `labels` it found."""
     known = {*labels, *getattr(column, "spellings", ())}
     for cell in sorted(cell.strip() for cell in cells if cell.lstrip().startswith(("[", "{", "("))):
-        cut = (
-            re.search("[,;|]", item) and item.strip() not in known for _, item in _QUOTED_ITEM.findall(cell)
-        )
+        cut = (SEPARATOR.search(item) and item.strip() not in known for _, item in _QUOTED_ITEM.findall(cell))
         if _UNREAD.fullmatch(cell) or any(cut):
             raise SqlnbError(
                 f"The target {column.name!r} holds {cell[:80]!r}, whose labels cannot be told apart.",

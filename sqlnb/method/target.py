@@ -7,6 +7,7 @@ log odds, so a sigmoid takes the place of the softmax. Its templates are in sql/
 
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -20,6 +21,8 @@ from sqlnb.method.output import MultilabelOutput, Output
 IMPOSSIBLE = -1e300
 #: Labels are trimmed, so none can be this.
 EVERY_ROW = " all"
+#: What parts the labels of a string, as in sql/multilabel/reading.sql.
+SEPARATOR = re.compile(r" ?[,;|] ?")
 
 
 class Decided(NamedTuple):
@@ -148,7 +151,7 @@ class Multilabel(TargetKind):
             )
 
     def check_labels(self, labels: Iterable[str]) -> None:
-        if self.form == "text" and (label := next((x for x in labels if {*x} & {*",;|"}), None)):
+        if self.form == "text" and (label := next(filter(SEPARATOR.search, labels), None)):
             raise SqlnbError(
                 f"The label {label!r} holds a separator, so this model's predictions would show it as two.",
                 "Rename the label, or train again on all the rows, which gives JSON arrays.",

@@ -3,8 +3,7 @@
 {% macro different_items(list, step) -%}
 ARRAY(
     SELECT DISTINCT u.item
-    FROM (SELECT {{ d.as_text(step("u.item" | sql)) }} AS item FROM unnest({{ list }}) AS u (item))
-        AS u
+    FROM (SELECT {{ d.as_text(step("u.item" | sql)) }} AS item FROM unnest({{ list }}) AS u (item)) AS u
     WHERE u.item <> '')
 {%- endmacro %}
 

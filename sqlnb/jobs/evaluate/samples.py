@@ -37,9 +37,8 @@ def estimate_on(source: Source, revision: Revision) -> Evaluation:
     used = {*spec.inputs, *spec.unused, spec.target, spec.weight}
     names = [name for name in source.types if name in used]
     if revision.summary.parts.get("skipped"):
-        label = source.read({spec.target: spec.target_reading if spec.multi_label else "label"})[
-            spec.target
-        ].text
+        how = spec.target_reading if spec.multi_label else "label"
+        label = source.read({spec.target: how})[spec.target].text
         source = source.only(f"{label} IS NOT NULL")
     most = min(SAMPLE_ROWS, SAMPLE_WORK // (len(names) * len(revision.labels)))
     most = most if db.dialect.local_tables else min(most, _FETCHED_CELLS // len(names))
