@@ -310,6 +310,17 @@ def test_fill_keeps_a_list_and_a_workbook(tmp_path):
     assert written[1:] == list(map(", ".join, lists))
 
 
+def test_the_baseline_gives_no_label_if_most_rows_have_none(tmp_path):
+    model, held = (
+        sqlnb.train(data=frame(tickets(100, bare=0.6)), target="tags", **TEXT),
+        tickets(80, 1, bare=0.6),
+    )
+    found = model.evaluate(data=frame(held))
+    assert (found.majority, found.baseline) == (None, close(np.mean([not row["tags"] for row in held])))
+    model.report(data=frame(held), output=tmp_path / "r.html")
+    assert "The baseline always predicts no label." in (tmp_path / "r.html").read_text()
+
+
 def test_the_commands(cli, tmp_path):
     with open(tmp_path / "t.csv", "w", newline="") as file:
         rows = [row | {"tags": ",".join(row["tags"])} for row in tickets(150, bare=0)]

@@ -48,7 +48,7 @@ class Evaluation(Metrics):
         "average_precision": "average precision",
     }
 
-    #: The accuracy of always predicting `majority`, the largest class in training.
+    #: The accuracy of always predicting `majority`, the largest class in training. None stands for no label.
     baseline: float
     majority: Any
     #: The class to find: the one that was named, else the rarer of two. None if there is neither.
