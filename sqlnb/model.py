@@ -248,25 +248,28 @@ class Model:
         alpha: float | None = None,
         priors: str | Mapping[Any, float] | None = None,
         again: bool = False,
+        label: Any = None,
         **rows: Unpack[InputKeywords],
     ) -> "Model":
         """Add rows to the counts, or change `alpha` or `priors` without a recount, or both.
 
         Rows that the model has counted already are refused, unless they are to be counted `again`.
+        `label` is that of all the rows of a file.
         """
         from sqlnb.jobs.update import change
 
-        change(self._handle, named_rows(rows, self.update), 1, alpha, priors, again=again)
+        change(self._handle, named_rows(rows, self.update), 1, alpha, priors, again=again, label=label)
         return self
 
-    def forget(self, *, again: bool = False, **rows: Unpack[InputKeywords]) -> "Model":
+    def forget(self, *, again: bool = False, label: Any = None, **rows: Unpack[InputKeywords]) -> "Model":
         """Take rows that were counted out of the counts.
 
         Rows that the model has forgotten already are refused, unless they are to be taken out `again`.
+        `label` is that of all the rows of a file.
         """
         from sqlnb.jobs.update import change
 
-        change(self._handle, named_rows(rows, self.forget).check(), -1, again=again)
+        change(self._handle, named_rows(rows, self.forget).check(), -1, again=again, label=label)
         return self
 
     @overload

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from sqlnb.choose.features import Features
 from sqlnb.choose.makers import make_terms
-from sqlnb.choose.profile import Guess, profile
+from sqlnb.choose.markup import html_features
+from sqlnb.choose.profile import Guess, is_code, profile
 from sqlnb.choose.targets import label_counts, target_form
 from sqlnb.core.chunks import chunked
 from sqlnb.core.dialect import Sql
@@ -55,6 +56,8 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
     parts = [name for name in features.others if isinstance(features.deriver.derived.get(name), TimePart)]
     others = [name for name in features.others if name not in parts]
     found = profile(rows, others, insisted=features.insisted, guess=guess, auto=options.auto)
+    if not (named or parts):
+        found.take_lone_phrases(rows)
     kinds, left_out = (
         named | dict.fromkeys(parts, "categorical") | found.kinds,
         features.left_out | found.left_out,
@@ -65,6 +68,7 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
             f"No column of {source.description} can be a feature.{reasons}",
             "A model needs at least one feature.",
         )
+    source.warn_of_serial_dates([name for name in found.kinds if not is_code(name)])
     derived = features.deriver.used_by(kinds)
     label, multi_label = target_form(rows)
     spec = Spec(
@@ -73,6 +77,8 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
         multi_label=multi_label,
         terms=make_terms({name: kinds[name] for name in features.names if name in kinds}, rows, options),
         derived=derived,
+        repeated=tuple(name for name in kinds if name in source.repeated),
+        html=() if options.keep_markup else html_features(rows, kinds),
         alpha=options.alpha,
         priors=parse_priors(options.priors, Reading.of(label.family)),
         weight=rows.weight.name if rows.weight else None,
@@ -85,6 +91,8 @@ def _of_features(features: Features, options: Options, guess: Guess, *, search: 
     if own_types := own_types_of(spec.terms, rows.columns):
         spec = replace(spec, own_types=own_types)
         rows = replace(rows, columns={name: spec.as_written(name, x) for name, x in rows.columns.items()})
+    if spec.html:
+        rows = rows.read_as(spec.without_markup(rows.columns))
     if options.auto and not isinstance(spec.priors, str):
         # Before the search. The rows of one fold may lack a class, so that is left for later.
         labels = sorted(label_counts(rows, rows.label))

@@ -87,10 +87,19 @@ def _text(names: Sequence[str], rows: Labelled, options: Options) -> list[Text]:
 
 
 def _chars(names: Sequence[str], rows: Labelled, options: Options) -> list[Chars]:
-    fold, compose = token_rules(rows.source.db.dialect)
+    fold, compose, straighten = token_rules(rows.source.db.dialect)
     run = CHARACTER_RUN if options.ngrams == Options.ngrams else options.ngrams
     return [
-        Chars(name, Reading.TEXT, options.text_model, run, options.min_count, fold=fold, compose=compose)
+        Chars(
+            name,
+            Reading.TEXT,
+            options.text_model,
+            run,
+            options.min_count,
+            fold=fold,
+            compose=compose,
+            straighten=straighten,
+        )
         for name in names
     ]
 

@@ -42,6 +42,16 @@ class Profile:
     left_out: dict[str, str] = field(default_factory=dict)
     #: Those of `kinds` that `is_categorical` has yet to confirm.
     guessed: set[str] = field(default_factory=set)
+    #: The columns of strings in which no value comes twice.
+    all_different: list[str] = field(default_factory=list)
+
+    def take_lone_phrases(self, rows: Labelled) -> None:
+        """If the only feature is a different phrase in each row, it tells nothing as a category, and so is text."""
+        unread = [name for name in self.all_different if self.kinds.get(name) not in ("text", "chars")]
+        phrases = [name for name in unread if _mostly_phrases(rows.sample[name])]
+        if len(phrases) == 1 and self.kinds.keys() <= {*phrases}:
+            self.kinds[phrases[0]] = "text"
+            self.left_out.pop(phrases[0], None)
 
 
 def is_categorical(reading: Reading, distinct: int, rows: float, whole: bool) -> bool:
@@ -99,6 +109,15 @@ def _are_phrases(values: Sequence[str]) -> bool:
     return sum(not shared.isdisjoint(words) for words in phrases) > MOSTLY * len(values)
 
 
+def _mostly_phrases(values: Sequence[str]) -> bool:
+    words = (
+        [token for token in tokenise(value) if not token.isdigit()]
+        for value in values
+        if " " in value.strip() or not value.isascii()
+    )
+    return sum(len(some) > 1 for some in words) >= MOSTLY * len(values)
+
+
 def is_code(name: str) -> bool:
     return bool(_NAMED_LIKE_ID.search(name) or _NAMED_LIKE_CODE.search(name))
 
@@ -138,6 +157,8 @@ class _Survey:
         serial = unique and (name in self.suspects or (count >= IDENTIFIER_ROWS and (strings or run)))
         times = strings and suited_option(column, self.rows.sample[name]) == "dates"
         usual = "gaussian" if column.reading is Reading.NUMBER else "categorical"
+        if strings and 0 < distinct == count and not times and name not in self.suspects:
+            self.result.all_different.append(name)
         if not count:
             left_out[name] = _NO_VALUE
         elif times and distinct > max(MOSTLY * rows, FEW_VALUES) and name not in self.insisted:

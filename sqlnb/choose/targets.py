@@ -23,7 +23,11 @@ def read_labelled(
     """The rows with their target, their weight and the `wanted` columns. A list needs no `multi_label`."""
     kind = source.types[target]
     is_json = json_type(kind) is not None
-    how = Reading.LABELS if multi_label or is_list(kind) or is_json else "label"
+    how = (
+        Reading.LABELS
+        if multi_label or (is_list(kind) and target not in source.repeated) or is_json
+        else "label"
+    )
     columns = source.read({**wanted, target: how, **({weight: Reading.NUMBER} if weight else {})})
     rows = Labelled(source, columns.pop(target), columns.pop(weight) if weight else None, columns)
     if kind.family is Family.OTHER and not is_list(kind):

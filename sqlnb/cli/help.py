@@ -38,8 +38,8 @@ USUAL = {
     "report": Usual("customers.csv --folds 5 --output churn.html", "folds output replace target auto"),
     "drift": Usual("customers.csv", "model format"),
     "importance": Usual(""),
-    "update": Usual("plan=basic tenure=3 churned=yes", "model again"),
-    "forget": Usual("plan=basic tenure=3 churned=yes", "model again"),
+    "update": Usual("plan=basic tenure=3 churned=yes", "model label again"),
+    "forget": Usual("plan=basic tenure=3 churned=yes", "model label again"),
     "refresh": Usual("customers.csv --replace", "model replace"),
     "copy": Usual("customers_nb backup"),
     "merge": Usual("north south --model all"),
@@ -47,7 +47,7 @@ USUAL = {
     "import": Usual("churn.json --model churn"),
 }
 
-_TEXT = ["text_model", "ngrams", "min_count", "stop_words"]
+_TEXT = ["text_model", "ngrams", "min_count", "stop_words", "keep_markup"]
 #: The other options' sections, in order.
 _SUBJECTS = {
     "Where the rows and the model are": [f.name for group in (InputOptions, Address) for f in fields(group)],

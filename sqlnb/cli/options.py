@@ -72,13 +72,15 @@ class DecisionOptions:
 @dataclass
 class InputOptions:
     table: Annotated[str | None, Option(metavar="NAME", help="Read this table or view.")] = None
-    query: Annotated[str | None, Option(metavar="SQL", help="Read this query's rows.")] = None
+    query: Annotated[
+        str | None, Option(metavar="SQL", help="Read this query's rows. With a file, select FROM file.")
+    ] = None
     file: Annotated[
         str | None,
         Option(
             "--file",
             metavar="FILE",
-            help="Read CSV, TSV, Parquet, JSON Lines or xlsx; a glob; a folder; - for stdin.",
+            help="Read CSV, TSV, Parquet, JSON Lines, xlsx or mail; a glob; a folder; - for stdin.",
         ),
     ] = None
     no_header: Annotated[
@@ -94,7 +96,8 @@ class InputOptions:
 
     def keywords(self, path: str | None, *, required: bool = True) -> dict[str, Any]:
         """`path` is the file that was given as an argument."""
-        given = self.given + (path is not None)
+        files = (self.file is not None) + (path is not None)
+        given = (self.table is not None) + (files or self.query is not None)
         if given > 1 or (required and not given):
             raise typer.BadParameter("give one file, or one of --table and --query.")
         return asdict(self) | ({} if path is None else {"file": path})

@@ -11,7 +11,7 @@ import sqlnb
 from sqlnb.cli import options as o
 from sqlnb.cli.estimate import quick_estimate
 from sqlnb.cli.terminal import print_table, say
-from sqlnb.core.errors import counted
+from sqlnb.core.errors import counted, listing
 from sqlnb.core.options import COLUMN_OPTIONS, FLAGS, PRIORS_HELP, Options
 
 if TYPE_CHECKING:
@@ -83,12 +83,16 @@ def train(
 
 
 Priors = Annotated[str | None, Option(metavar="RULE", help=f"Change the priors: {PRIORS_HELP}")]
+Label = Annotated[
+    str | None, Option(metavar="CLASS", help="The label of every row of the file, such as one mail.")
+]
 
 
 def update(
     *,
     values: o.Values = None,
     rows: o.InputOptions,
+    label: Label = None,
     again: o.Again = False,
     alpha: Annotated[float | None, Option(help="Change the smoothing.")] = None,
     priors: Priors = None,
@@ -96,19 +100,20 @@ def update(
 ) -> None:
     """Add rows to a model, or change its alpha or priors. With neither, rebuild its routines."""
     loaded, named = o.load_with_rows(values, rows, address, required=False)
-    say(f"Updated {headline(loaded.update(alpha=alpha, priors=priors, again=again, **named))}")
+    say(f"Updated {headline(loaded.update(alpha=alpha, priors=priors, again=again, label=label, **named))}")
 
 
 def forget(
     *,
     values: o.Values = None,
     rows: o.InputOptions,
+    label: Label = None,
     again: Annotated[bool, Option("--again", help="Take out rows that have been forgotten already.")] = False,
     address: o.Address,
 ) -> None:
     """Take rows that were counted out of a model."""
     loaded, named = o.load_with_rows(values, rows, address)
-    say(f"Updated {headline(loaded.forget(again=again, **named))}")
+    say(f"Updated {headline(loaded.forget(again=again, label=label, **named))}")
 
 
 def refresh(
@@ -152,6 +157,10 @@ def print_kinds(model: "Model") -> None:
     spec = model._handle.revision.spec
     if spec.multi_label:
         say(f"It predicts each label whose probability reaches {spec.multi_label.threshold:g}.")
+    if html := [name for name in spec.html if name in spec.readings]:
+        say(
+            f"It found HTML in {listing(html)}, and reads that without markup. To count the tags, add --keep-markup."
+        )
     say()
     names, rows = columns_in_words(spec)
     left_out = [(name, f"left out: {reason}") for name, reason in model.left_out.items()]

@@ -12,6 +12,8 @@ MAX_NGRAMS = 8
 MAX_REASONS = 20
 #: The features that one column of JSON gives, and how deep their keys lie.
 MAX_JSON_KEYS, MAX_JSON_DEPTH = 50, 3
+#: How deep the parts of a mail are followed, and how many characters of one header field are read.
+MAX_MAIL_DEPTH, MAX_MAIL_HEADER = 20, 20_000
 #: No sum or product overflows or underflows on any engine while amounts lie between these.
 SMALLEST, LARGEST = 1e-100, 1e100
 

@@ -79,6 +79,7 @@ class Hyperparameters(Generic[C]):
     ngrams: Annotated[int, Flag("Count runs of up to N tokens.", metavar="N")] = 1
     min_count: Annotated[float, Flag("Ignore tokens counted fewer than N times.", metavar="N")] = 0
     stop_words: Annotated[StopWords, Flag("Ignore the words in this file.", metavar="FILE")] = None
+    keep_markup: Annotated[bool, Flag("Count the tags of HTML as words too.")] = False
 
 
 @dataclass(kw_only=True)
@@ -122,6 +123,7 @@ class OptionKeywords(TypedDict, total=False):
     ngrams: int
     min_count: float
     stop_words: StopWords
+    keep_markup: bool
 
 
 #: Each option's flag, with the target first.

@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from sqlnb.core import tokens
+from sqlnb.core import markup, tokens
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.sharing import shared, split_shared
 from sqlnb.core.types import ColumnType, Family
@@ -121,7 +121,9 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
     contract, own = _macro_files(root, dialect)
     environment.globals.update(d=_Macros(environment, contract), own=_Macros(environment, own))
     environment.globals.update(dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens)
-    environment.globals.update(ColumnType=ColumnType, shared=shared, scan=partial(_scan, dialect))
+    environment.globals.update(
+        ColumnType=ColumnType, markup=markup, shared=shared, scan=partial(_scan, dialect)
+    )
     return environment
 
 

@@ -37,6 +37,8 @@ DROPPED = (
 )
 #: Among runs of characters these are one space: white space, controls, and what JSON would escape.
 BLANK = r"\x{0000}-\x{0020}\x{0022}\x{005C}\x{007F}-\x{00A0}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{3000}"
+#: What word processors and phones put for a typed apostrophe or quotation mark. The latter is blank.
+CURLY = {"‘": "'", "’": "'", "ʼ": "'", "“": " ", "”": " ", "„": " "}
 
 #: Runs of characters come from the start of a string, up to this length.
 MAX_CHARACTERS = 1_000
@@ -52,6 +54,8 @@ class Rules(NamedTuple):
     casefold: bool = True
     #: Compose accents. A model that was trained on an engine which cannot do so does it on no route.
     compose: bool = True
+    #: Among runs of characters, take curly quotation marks and apostrophes for straight ones.
+    straighten: bool = True
 
     @property
     def emoji(self) -> str:
@@ -129,7 +133,10 @@ def grams(tokens: Sequence[str], longest: int) -> list[str]:
 
 def marked(text: str, rules: Rules = RULES) -> str:
     """What runs of characters are taken from: `^new york$`. Empty for a blank string."""
-    text = _compiled(f"[{BLANK}]+").sub(" ", casefold(text[:MAX_CHARACTERS], rules)).strip(" ")
+    text = casefold(text[:MAX_CHARACTERS], rules)
+    if rules.straighten and not text.isascii():
+        text = text.translate(str.maketrans(CURLY))
+    text = _compiled(f"[{BLANK}]+").sub(" ", text).strip(" ")
     return text and f"^{text}$"
 
 

@@ -14,10 +14,11 @@ from sqlnb.engines.session import Session
 from sqlnb.inputs.files import FileOptions, FileTable, open_file
 from sqlnb.inputs.files.labels import Label, unify
 from sqlnb.inputs.mixed import MixedSource
-from sqlnb.inputs.source import Input
+from sqlnb.inputs.source import Input, without_semicolon
 from sqlnb.method.columns import Column
 from sqlnb.method.label_sets import LabelSets
 from sqlnb.method.notation import Notation
+from sqlnb.method.spec import Spec
 from sqlnb.method.target import EVERY_ROW
 
 
@@ -31,7 +32,8 @@ class FileSource(MixedSource):
         spec, classes = self.spec, {}
         if spec and spec.target.lower() in map(str.lower, wanted):
             classes[self.match(spec.target)] = self.classes
-        self.file.columns.expected = {name.lower(): x for name, x in spec.notations.items()} if spec else {}
+        self.file.columns.expected = _notations(spec)
+        self.file.columns.expected_repeated = [name.lower() for name in spec.repeated] if spec else []
         found = self.file.columns.read(wanted, classes, forgotten=self.forgotten)
         self._check_units()
         return {name: (column_type(native), value) for name, (value, native) in found.items()}
@@ -63,6 +65,12 @@ class FileSource(MixedSource):
     def respelled(self) -> Mapping[str, tuple[str, float]]:
         return self.file.columns.respelled
 
+    def has_serial_dates(self, name: str) -> bool:
+        return self.file.columns.has_serial_dates(name)
+
+    def warn_of_serial_dates(self, features: Collection[str]) -> None:
+        self.file.columns.warn_of_serial_dates(features)
+
     def _check_words(self, columns: Iterable[Column], *, counted: bool) -> None:
         """The file has checked every cell, and can name its line."""
 
@@ -72,16 +80,32 @@ class FileSource(MixedSource):
         return self.file.paths or [Path("/dev/stdin")]
 
 
+def _notations(spec: Spec | None) -> dict[str, Notation]:
+    return {name.lower(): x for name, x in spec.notations.items()} if spec else {}
+
+
 @contextmanager
 def open_file_source(
-    db: Session, rows: Input, expected: Collection[str], most_columns: int | None
+    db: Session, rows: Input, expected: Collection[str], most_columns: int | None, spec: Spec | None
 ) -> Iterator[FileSource]:
     assert isinstance(db, DuckDatabase) and rows.file is not None
-    options = FileOptions(rows.no_header, rows.delimiter, rows.encoding, rows.sheet, most_columns)
+    query = rows.query and without_semicolon(rows.query, db.dialect)
+    options = FileOptions(
+        rows.no_header,
+        rows.delimiter,
+        rows.encoding,
+        rows.sheet,
+        most_columns,
+        query,
+        _notations(spec),
+        rows.cells,
+    )
     with open_file(db.connection, rows.file, options, expected) as file:
         # A pipe gives other rows each time.
         versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths if path.is_file()]
-        place = fingerprint(repr((Path(rows.file).expanduser().resolve(), rows.sheet)))
+        place = fingerprint(
+            repr((Path(rows.file).expanduser().resolve(), rows.sheet, *filter(None, [query])))
+        )
         sort = "folder" if Path(rows.file).is_dir() else "file"
         yield FileSource(
             db=db,
@@ -92,8 +116,9 @@ def open_file_source(
             stem=file.stem,
             position=file.columns.cells.position,
             is_file=True,
-            kinds=file.kinds,
-            not_features=file.not_features,
+            kinds=file.stack.kinds,
+            not_features=file.stack.not_features,
+            repeated=file.stack.repeated,
             mixed=file.columns.cells.mixed,
             file=file,
         )

@@ -5,6 +5,7 @@ import statistics
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -53,6 +54,12 @@ class Labelled:
         columns = source.read(counted_columns(spec))
         features = spec.derive(columns)
         return cls(source, columns[spec.target], columns[spec.weight] if spec.weight else None, features)
+
+    def read_as(self, columns: Mapping[str, Column]) -> "Labelled":
+        """With other expressions for the same columns. The sample is not taken again."""
+        rows = copy(self)
+        object.__setattr__(rows, "columns", columns)
+        return rows
 
     @property
     def multi_label(self) -> bool:

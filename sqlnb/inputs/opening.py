@@ -1,12 +1,11 @@
 """Opens what a user named as a source of rows."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.render import macros
@@ -14,7 +13,7 @@ from sqlnb.core.types import ColumnType, Family, Reading
 from sqlnb.engines.session import DbObject, Session, scratch_name
 from sqlnb.inputs import frames
 from sqlnb.inputs.mixed import MixedSource
-from sqlnb.inputs.source import Input, Source, find_table, look_up
+from sqlnb.inputs.source import Input, Source, find_table, look_up, without_semicolon
 from sqlnb.inputs.unread import check_derived
 from sqlnb.method.python_values import NumberText, read_row, value_text
 from sqlnb.method.spec import Spec
@@ -36,14 +35,21 @@ class _FrameSource(MixedSource):
 
 @contextmanager
 def open_source(
-    db: Session, rows: Input, expected: Collection[str] = (), most_columns: int | None = None
+    db: Session,
+    rows: Input,
+    expected: Collection[str] = (),
+    most_columns: int | None = None,
+    spec: Spec | None = None,
 ) -> Iterator[Source]:
-    """`expected` are column names that help to find a file's header, which may name `most_columns`."""
+    """`expected` are column names that help to find a file's header, which may name `most_columns`.
+
+    `spec` is the model that the rows are for.
+    """
     rows.refuse_row("A single row can only be scored or explained.")
     if rows.file is not None:
         from sqlnb.inputs.file_source import open_file_source
 
-        with open_file_source(db, rows, expected, most_columns) as source:
+        with open_file_source(db, rows, expected, most_columns, spec) as source:
             yield source
     elif rows.data is not None:
         with _frame(db, rows.data) as relation:
@@ -64,7 +70,7 @@ def open_source(
                 mixed=list(flags),
             )
     elif rows.query is not None:
-        query = _statement(rows.query, db.dialect)
+        query = without_semicolon(rows.query, db.dialect)
         identity = f"query:{fingerprint(query)}"
         # The line break ends any comment that the query ends in.
         yield _described(db, Sql(f"({query}\n)"), description="the query", identity=identity, volatile=True)
@@ -81,20 +87,6 @@ def open_source(
         )
 
 
-def _statement(query: str, dialect: Dialect) -> str:
-    """A query less the semicolon that ends it, and any comments after that."""
-    token = (
-        rf"(?P<skipped>\s+|{dialect.line_comment}[^\n]*|/\*.*?\*/)|{'|'.join(dialect.quotations)}|\w[\w$]*|."
-    )
-    end = None
-    for found in re.finditer(token, query, re.S):
-        if found[0] == ";":
-            end = found.start() if end is None else end
-        elif not found["skipped"]:
-            end = None
-    return query[:end].strip().rstrip("; \n\t")
-
-
 @contextmanager
 def open_for_model(
     db: Session, rows: Input, spec: Spec, classes: Collection[str], *, read_now: bool = True
@@ -103,7 +95,7 @@ def open_for_model(
 
     Unless they are to be `read_now`, their cells are not checked.
     """
-    with open_source(db, rows, [*spec.inputs, spec.target]) as source:
+    with open_source(db, rows, [*spec.inputs, spec.target], spec=spec) as source:
         source = replace(source, spec=spec, classes=classes)
         yield check_derived(source, spec) if read_now else source
 

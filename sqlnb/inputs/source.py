@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self, TypedDict
 
 from sqlnb.core.chunks import chunked
-from sqlnb.core.dialect import Sql
+from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names, warn
 from sqlnb.core.limits import MAX_CLASSES
 from sqlnb.core.options import Names, split_names
@@ -32,7 +32,7 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0(\.\d+)?|__null_dask
 
 
 class InputKeywords(TypedDict, total=False):
-    """The keywords that name rows: one of the first five, and how to read a file."""
+    """The keywords that name rows: one of the first five, or a file and a query of it; and how to read a file."""
 
     table: str | None
     query: str | None
@@ -64,6 +64,8 @@ class Input:
     delimiter: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    #: What every row of a file is to have in some columns.
+    cells: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.data is not None:
@@ -71,7 +73,11 @@ class Input:
 
     @property
     def given(self) -> int:
-        return sum(x is not None for x in (self.table, self.query, self.file, self.data, self.row))
+        """A query that comes with a file reads that file."""
+        return sum(
+            x is not None
+            for x in (self.table, self.query if self.file is None else self.file, self.data, self.row)
+        )
 
     @property
     def outside(self) -> bool:
@@ -81,7 +87,7 @@ class Input:
     @property
     def lasting(self) -> bool:
         """Whether SQL can still read the rows once sqlnb has finished."""
-        return self.table is not None or self.query is not None
+        return self.table is not None or (self.query is not None and self.file is None)
 
     def refuse_row(self, cause: str) -> None:
         if self.row is not None:
@@ -124,6 +130,8 @@ class Source:
     is_file: bool = False
     #: Columns that the input knows to be no features, each with the reason.
     not_features: Mapping[str, str] = field(default_factory=dict)
+    #: The lists that are made of several of a file's columns, which have one name.
+    repeated: Collection[str] = ()
     #: Whether the rows will change a model's counts.
     counted: bool = False
     #: Whether they will be taken out of them.
@@ -145,6 +153,13 @@ class Source:
     def respelled(self) -> Mapping[str, tuple[str, float]]:
         """For each label that has been read as one of `classes` in another spelling: that class, and its rows."""
         return {}
+
+    def has_serial_dates(self, name: str) -> bool:
+        """Whether a column has a spreadsheet's numbers for dates, which are read as those if a time is wanted."""
+        return False
+
+    def warn_of_serial_dates(self, features: Collection[str]) -> None:
+        """Only a file leaves it open whether its numbers are such dates."""
 
     @cached_property
     def left_out(self) -> dict[str, str]:
@@ -285,6 +300,20 @@ def _may_hold_words(column: Column, counted: bool) -> bool:
         return True
     # Describing such a column has warned already.
     return counted and isinstance(column.type, MixedType)
+
+
+def without_semicolon(query: str, dialect: Dialect) -> str:
+    """A query less the semicolon that ends it, and any comments after that."""
+    token = (
+        rf"(?P<skipped>\s+|{dialect.line_comment}[^\n]*|/\*.*?\*/)|{'|'.join(dialect.quotations)}|\w[\w$]*|."
+    )
+    end = None
+    for found in re.finditer(token, query, re.S):
+        if found[0] == ";":
+            end = found.start() if end is None else end
+        elif not found["skipped"]:
+            end = None
+    return query[:end].strip().rstrip("; \n\t")
 
 
 def look_up(db: Session, typed: str, suffix: str = "") -> tuple[DbObject | None, list[DbObject]]:

@@ -36,6 +36,8 @@ def _as_it_is(source: Source, spec: Spec, name: str) -> Column:
     if feature := spec.derived.get(name):
         return feature.sql(_as_it_is(source, spec, feature.column))
     own = source.match(name)
+    if spec.inputs[name] is Reading.TIME and source.has_serial_dates(own):
+        return source.read({own: Reading.TIME})[own]
     return Column(source.db.dialect, own, source.types[own], source.kept(own))
 
 

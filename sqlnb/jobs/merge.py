@@ -63,6 +63,11 @@ def _check_reads_alike(first: Revision, second: Revision) -> None:
                 f"{names} have {column!r} in different units, {one.unit!r} and {other.unit!r}.",
                 "Convert the amounts to one unit, and train that model again.",
             )
+    if html := sorted(set(first.spec.html) ^ set(second.spec.html)):
+        raise SqlnbError(
+            f"Of {names[0].lower()}{names[1:]}, only one drops the markup of {listing(html)}.",
+            "Add the rows of the other to that one with `sqlnb update`, or train both with --keep-markup.",
+        )
     orders = [
         {x.column: x.notation for x in model.spec.derived.values() if isinstance(x, TimePart)}
         for model in (first, second)

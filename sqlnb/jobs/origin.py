@@ -30,7 +30,9 @@ def trained_on(
     """`spec` for a model whose counts are those of `rows` alone."""
     table = table_parts(source.table.name, source.db, store, names) if source.table else ()
     types = column_types(source, spec) if rows.lasting and source.db is store else ""
-    history = History(now(), table, rows.query or "", batch, unlisted=False, column_types=types)
+    history = History(
+        now(), table, (rows.lasting and rows.query) or "", batch, unlisted=False, column_types=types
+    )
     return replace(spec, source=source.description, source_id=source.identity, history=history)
 
 

@@ -10,6 +10,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, listing, warn
 from sqlnb.core.render import render
 from sqlnb.core.types import NUMERIC, ColumnType, Family
+from sqlnb.core.values import as_text
 from sqlnb.engines.base import Database
 from sqlnb.engines.dialects import dialect_named
 from sqlnb.engines.session import Session
@@ -60,8 +61,15 @@ def change(
     priors: Priors | None = None,
     *,
     again: bool = False,
+    label: object = None,
 ) -> None:
     """Add the rows, or take them out, and set alpha and the priors. With none of these, rebuild the views."""
+    if label is not None:
+        if rows.file is None:
+            raise SqlnbError(
+                "--label gives its label to every row of a file.", "Name a file, or - for standard input."
+            )
+        rows = replace(rows, cells={handle.revision.spec.target: as_text(label) or ""})
     with ExitStack() as stack:
         if rows.given:
             store, db = stack.enter_context(handle.databases.sessions(rows.check(), write_model=True))
@@ -82,12 +90,12 @@ def change(
             rebuild(claim, old)
             return
         parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
-        label, notice = spec.label, ""
+        kind, notice = spec.label, ""
         if rows.given:
             source = stack.enter_context(_opened(db, rows, spec, old.labels))
             labelled = Labelled.for_model(replace(source, counted=True, forgotten=sign < 0), spec)
             batch_counts = stack.enter_context(counted(labelled, spec, store, old.names))
-            job, label = Job(store, old, source), labelled.label.type
+            job, kind = Job(store, old, source), labelled.label.type
             batch, history = batch_of(source, spec, store, batch_counts), history_of(store, old)
             respelling = Respelling.of(job, labelled, batch_counts)
             notice = respelling.notice(job, batch_counts)
@@ -117,7 +125,7 @@ def change(
             _check_subtraction(store, counts, old, summarise(store, spec, parts[-1][0], sizes=False))
             _check_remainder(old, summary)
             spec = without_lost_classes(spec, summary.classes)
-        spec = with_room_for(spec, old.labels, summary, [label], store.dialect.engine)
+        spec = with_room_for(spec, old.labels, summary, [kind], store.dialect.engine)
         revision = write(
             claim, spec, counts, summary, erase=sign < 0, changed=some.condition if some else None
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.render import expand, render
+from sqlnb.core.sharing import abridged
 from sqlnb.core.types import NUMERIC, ColumnType, Family, Reading
 
 #: In pairs.
@@ -97,6 +98,11 @@ class Column:
         return self._expand(
             "in_steps", self._expand("trim_spaces", text), [partial(self._expand, "time_text")]
         )
+
+    def without_markup(self) -> "Column":
+        """Its text as a browser shows it."""
+        value = abridged(self.dialect, self._expand("without_markup", self.text))
+        return Column(self.dialect, self.name, ColumnType(Family.TEXT), value, Reading.TEXT, derived=True)
 
     @property
     def key(self) -> Key:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, TypeVar
 
+from sqlnb.core import markup
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.limits import LARGEST, SMALLEST
@@ -54,6 +55,10 @@ class Spec:
     named: Mapping[str, str] = field(default_factory=dict)
     #: The features that are worked out from columns, each after any that it reads.
     derived: Mapping[str, Derived] = field(default_factory=dict)
+    #: The text features in which training found HTML. They are read without markup.
+    html: Sequence[str] = ()
+    #: The lists that a file gave as several columns of one name. In a file, a cell of theirs is one item.
+    repeated: Sequence[str] = ()
     #: How the files that were counted wrote each column of numbers that they did not write plainly.
     notations: Mapping[str, Notation] = field(default_factory=dict)
     #: The type of each column of PostgreSQL that JSON or Python spells otherwise than its table does.
@@ -107,7 +112,10 @@ class Spec:
         known = {name: self.as_written(name, column) for name, column in inputs.items()}
         for name, feature in self.derived.items():
             known[name] = feature.sql(known[feature.column])
-        return {name: known[name] for name in self.readings}
+        return self.without_markup({name: known[name] for name in self.readings})
+
+    def without_markup(self, features: Mapping[str, Column]) -> dict[str, Column]:
+        return {name: x.without_markup() if name in self.html else x for name, x in features.items()}
 
     @cached_property
     def _readers(self) -> dict[str, Notation | OwnType]:
@@ -153,6 +161,7 @@ class Spec:
         for name, feature in self.derived.items():
             if feature.column in known:
                 known[name] = feature.value(known[feature.column])
+        known |= {name: markup.without_markup(known[name]) for name in self.html if known.get(name)}
         return {name: known[name] for name in self.readings if name in known}
 
     @property
@@ -192,7 +201,7 @@ class Spec:
                     self.live,
                     *stored["notations"].items(),
                     *stored["own_types"].items(),
-                    *filter(None, [stored["multi_label"]]),
+                    *filter(None, [stored["multi_label"], self.html]),
                 ]
             )
         )
@@ -247,6 +256,8 @@ class Spec:
             raise ValueError("a fallback stands in for a feature that no term reads")
         if any(self.inputs.get(name) is not Reading.NUMBER for name in self.notations):
             raise ValueError("a notation is of no column of numbers")
+        if any(self.readings.get(name, Reading.TEXT) is not Reading.TEXT for name in self.html):
+            raise ValueError("HTML is in no column of text")
         later = set(self.derived)
         for name, feature in self.derived.items():
             if feature.column in later:

@@ -28,6 +28,7 @@ CASE WHEN {{ d.is_ascii(text) }} THEN {{ d.ascii_lower(text) }} ELSE {{ full }} 
 {# What runs of characters are taken from: ^new york$. NULL for a blank string. #}
 {% macro marked(text, rules) -%}
 {% set start = d.casefolded(d.start_of(text, unicode.MAX_CHARACTERS), rules) %}
+{% set start = d.replace_all(start, unicode.CURLY) if rules.straighten else start %}
 {% set spaced = d.substitute(start, "[" ~ unicode.BLANK ~ "]+", " ") %}
 {% set trimmed %}TRIM({{ spaced }}){% endset %}
 NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})
@@ -37,3 +38,23 @@ NULLIF({{ d.concat(["^" | text, trimmed, "$" | text]) }}, {{ "^$" | text }})
 {% macro term_list(term, document, in_view) %}{{ term.tokens(dialect, document) }}{% endmacro %}
 {% macro term_length(term, list, in_view) %}{{ d.list_length(list) }}{% endmacro %}
 {% macro term_rows(term, relation, carry, list, in_view) %}{{ d.explode(relation, carry, list) }}{% endmacro %}
+
+{# `substitute`, for a pattern that treats all characters beyond ASCII alike. #}
+{% macro substitute_ascii(text, pattern, replacement) %}{{ d.substitute(text, pattern, replacement) }}{% endmacro %}
+
+{# The steps of sqlnb/core/markup.py, which is `markup`. Plain text costs a search for < and one for &. #}
+{% macro is_html(text) -%}
+CASE WHEN {{ text }} LIKE '%<%' THEN {{ d.matches(text, markup.IS_HTML) }} ELSE FALSE END
+{%- endmacro %}
+{% macro without_markup(cell) -%}
+{% set text = shared(cell) %}
+{% set untagged %}CASE WHEN {{ d.is_html(text) }} THEN {{ _in_turn(text, markup.TAGS) }} ELSE {{ text }} END{% endset %}
+{% set text = shared(d.replace_all(untagged, markup.COMMON_ENTITIES)) %}
+{% set decoded %}CASE WHEN {{ text }} LIKE '%&%' AND {{ d.matches(text, markup.ENTITY) }}
+    THEN {{ d.substitute_ascii(d.replace_each(text, markup.OTHER_ENTITIES), markup.LEFT_ENTITY, " ") }}
+    ELSE {{ text }} END{% endset %}
+{{ shared(d.replace_all(decoded, {markup.AMPERSAND: "&"})) }}
+{%- endmacro %}
+{% macro _in_turn(text, steps) -%}
+{% if steps %}{{ _in_turn(d.substitute_ascii(text, *steps[0]), steps[1:]) }}{% else %}{{ text }}{% endif %}
+{%- endmacro %}

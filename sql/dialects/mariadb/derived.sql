@@ -42,6 +42,6 @@
     (between_strings ~ "([^\\s,]+)", '"$1"'),
 ] %}
 {% set list = namespace(text="COALESCE(%s, '[]')" | safe | format(d.json_member(parent, key))) %}
-{% for step in steps %}{% set list.text = own.substitute_ascii(list.text, *step) %}{% endfor %}
+{% for step in steps %}{% set list.text = d.substitute_ascii(list.text, *step) %}{% endfor %}
 CONCAT('[', {{ list.text }}, '"", ""]')
 {%- endmacro %}

@@ -42,7 +42,7 @@ FROM {{ relation }} AS r {{ own.marked_items(list, term.distinct) }}{{ d.barrier
 
 {# A list's bytes, with each item between the bytes 1 and 2, which JSON cannot hold. #}
 {% macro marked_list(list) -%}
-CAST({{ own.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1\x02") }} AS BINARY)
+CAST({{ d.substitute_ascii(list, '("(?:[^"\\\\]++|\\\\.)*+"|[^][, ]++)', "\x01$1\x02") }} AS BINARY)
 {%- endmacro %}
 
 {# The joins that give a row for each item of a marked list. Its offset is counted digit by digit, which stops where

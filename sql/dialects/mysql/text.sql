@@ -10,15 +10,12 @@ LOWER(REPLACE(REPLACE({{ text }}, {{ "Ⱥ" | text }}, {{ "ⱥ" | text }}), {{ "Ⱦ
 REGEXP_REPLACE({{ text }}, {{ pattern | text }}, {{ replacement | text }})
 {%- endmacro %}
 
-{# The same, for a pattern that treats all characters beyond ASCII alike. #}
-{% macro substitute_ascii(text, pattern, replacement) %}{{ d.substitute(text, pattern, replacement) }}{% endmacro %}
-
 {% macro tokens(text, rules) -%}
 {% set alone = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}" ~ rules.emoji %}
 {% set apart = "(" ~ rules.flag ~ "[" ~ alone ~ "])|[^\\x00-\\x7f" ~ unicode.WORD ~ alone ~ "]+" %}
 {% set spaced = d.substitute(d.casefolded(text, rules, paired=true), apart, " $1 ") %}
 {% set padded = d.concat(["' '" | sql, spaced, "' '" | sql]) %}
-CONCAT('["', {{ own.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')
+CONCAT('["', {{ d.substitute_ascii(padded, "[\\x00-\\x2f\\x3a-\\x40\\x5b-\\x60\\x7b-\\x7f]+", '","') }}, '"]')
 {%- endmacro %}
 
 {# Each character gives way to the runs that it starts. Those that would pass the end are empty, and are removed. #}
@@ -36,7 +33,7 @@ CONCAT('["",', REPLACE({{ d.substitute(d.marked(text, rules), ahead, runs) }}, '
     {{ between(loop, ",") }}"{% for i in range(1, size + 1) %}{{ between(loop, " ") }}${{ i }}{% endfor %}"
 {%- endfor %}
 {%- endset %}
-{{ own.substitute_ascii(own.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs),
+{{ d.substitute_ascii(d.substitute_ascii(list, token ~ "(?=" ~ ("(?:," ~ token ~ ")?") * (n - 1) ~ ")", runs),
     ',"[^",]*+(?<=[ ])"()', "$1") }}
 {%- endmacro %}
 

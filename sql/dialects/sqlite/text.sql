@@ -1,7 +1,7 @@
 {% macro characters(text) %}LENGTH({{ text }}){% endmacro %}
 
 {# These functions are sqlnb/core/tokens.py itself, which composes accents where the rules say so. #}
-{% macro _flags(rules) %}{{ rules.casefold | int }}, {{ rules.compose | int }}{% endmacro %}
+{% macro _flags(rules) %}{{ rules | map("int") | join }}{% endmacro %}
 {% macro tokens(text, rules) %}sqlnb_tokens({{ text }}, {{ _flags(rules) }}){% endmacro %}
 {% macro character_runs(text, n, rules) %}sqlnb_character_runs({{ text }}, {{ n }}, {{ _flags(rules) }}){% endmacro %}
 {% macro grams(list, n) %}sqlnb_grams({{ list }}, {{ n }}){% endmacro %}
@@ -21,4 +21,9 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}CAST(j.value AS TEXT) AS token F
     SELECT j.value FROM json_each({{ list }}) AS j
     {%- if stop_words %} WHERE j.value NOT IN ({{ dialect.texts(stop_words) }}){% endif %} ORDER BY j.value
 ) AS t)
+{%- endmacro %}
+
+{% macro is_html(text) %}CASE WHEN INSTR({{ text }}, '<') THEN sqlnb_is_html({{ text }}) ELSE 0 END{% endmacro %}
+{% macro without_markup(text) -%}
+{{ shared("sqlnb_without_markup(%s)" | safe | format(text)) }}
 {%- endmacro %}

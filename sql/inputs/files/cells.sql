@@ -38,6 +38,11 @@
 NULLIF(nfc_normalize(replace({{ trimmed }}, chr(160), ' ')), {{ blank }})
 {%- endmacro %}
 
+{# A list of the cleaned cells in these columns of a working copy. NULL if all are blank. #}
+{% macro filled(indexes) -%}
+NULLIF(list_filter([{{ cleaned("cell" | sql) }} FOR cell IN {{ texts(indexes) }}], lambda cell: cell IS NOT NULL), [])
+{%- endmacro %}
+
 {# What a cleaned cell looks like. "either point" is 1.234 and "either comma" 1,234, where the mark
    may be a decimal one or separate thousands. "padded" is 007. The commonest patterns come first. #}
 {% macro pattern(text) %}
@@ -136,7 +141,20 @@ TRY_CAST(replace(replace({{ digits }}, '−', '-'), ',', '.') AS {{ type }})
 
 {% macro as_truth(cell) %}TRY_CAST({{ cleaned(cell) }} AS BOOLEAN){% endmacro %}
 
-{# Ready tokens, written as [a, b] or ["a", "b"], or else with spaces between them. #}
-{% macro as_list(cell) -%}
-COALESCE(TRY_CAST({{ cleaned(cell) }} AS VARCHAR[]), regexp_split_to_array({{ cleaned(cell) }}, '\s+'))
+{# Ready tokens, written as [a, b] or ["a", "b"], or else with spaces between them. Or else a `single` one. #}
+{% macro as_list(cell, single) -%}
+COALESCE(TRY_CAST({{ cleaned(cell) }} AS VARCHAR[]),
+    {% if single %}NULLIF([{{ cleaned(cell) }}], [NULL])
+    {%- else %}regexp_split_to_array({{ cleaned(cell) }}, '\s+'){% endif %})
+{%- endmacro %}
+
+{# A spreadsheet counts days from 1899-12-30. Five digits are the years from 1927 on. #}
+{% macro is_serial(cell) -%}
+regexp_full_match({{ as_text(cell) }}, {{ (space ~ "*[1-9]\\d{4}([.,]\\d+)?" ~ space ~ "*") | text }})
+{%- endmacro %}
+{% macro serial_as_time(cell) -%}
+{% set days %}TRY_CAST(replace({{ cleaned(cell) }}, ',', '.') AS DOUBLE){% endset %}
+CASE WHEN {{ is_serial(cell) }}
+    THEN CAST(TIMESTAMP '1899-12-30' + to_seconds(round(86400 * {{ days }})) AS VARCHAR)
+    ELSE {{ cleaned(cell) }} END
 {%- endmacro %}

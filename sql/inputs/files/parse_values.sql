@@ -12,4 +12,4 @@ COPY (
         format = 'newline_delimited', columns = {cells: 'VARCHAR[]', floats: 'INTEGER[]'},
         maximum_object_size = {{ longest }}, hive_partitioning = false
     )
-) TO {{ parquet | text }} (FORMAT parquet, USE_TMP_FILE false)
+) TO {{ parquet | text }} (FORMAT parquet, USE_TMP_FILE false{% if long %}, ROW_GROUP_SIZE 2048{% endif %})

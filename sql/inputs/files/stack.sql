@@ -1,5 +1,5 @@
 {# A relation: the rows of the parsed files under their columns' names, with their position and without their totals.
-   The real numbers of the `tagged` columns get their tag. #}
+   The real numbers of the `tagged` columns get their tag. The cells under a `repeated` name make one list. #}
 {% import "inputs/files/cells.sql" as cells %}
 (
 {% for path, columns, real, mixed, totals in parts %}
@@ -7,9 +7,12 @@
     UNION ALL BY NAME
     {% endif %}
     SELECT
-        {% for index, name in columns.items() %}
+        {% for name, indexes in columns.items() %}
+        {% set index = indexes[0] %}
         {% set cell %}part.c{{ index }}{% endset %}
-        {% if name in tagged and (index in mixed or index in real) %}
+        {% if name in repeated %}
+        {% set cell = cells.filled(indexes) %}
+        {% elif name in tagged and (index in mixed or index in real) %}
         {% set is_real %}{% if index in mixed %}part.real{{ index }}{% else %}true{% endif %}{% endset %}
         {% set cell = cells.tagged(cell, is_real) %}
         {% endif %}

@@ -93,6 +93,7 @@ class TermMaker:
                 characters=characters,
                 fold=self.rules.casefold,
                 compose=self.rules.compose,
+                straighten=characters and self.rules.straighten,
                 ngrams=settings.ngrams,
                 once=settings.once,
                 length_power=settings.length_power,

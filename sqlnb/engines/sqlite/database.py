@@ -37,7 +37,7 @@ _RESULT_TYPES = {
 _MARKED = re.compile(r'CREATE \w+ "(?:[^"]|"")*" /\* (sqlnb:\w+) \*/')
 
 
-def _strict(function: Callable[..., str]) -> Callable[..., str | None]:
+def _strict(function: Callable[..., object]) -> Callable[..., object]:
     return lambda value, *rest: None if value is None else function(value, *rest)
 
 

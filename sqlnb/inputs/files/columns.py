@@ -38,6 +38,10 @@ class ColumnReader:
     #: Whether the format leaves the types of cells open, as all but Parquet do.
     loose: bool
     delimiter: str | None
+    #: The lists that are made of several columns of one name.
+    repeated: Collection[str] = ()
+    #: In lower case, those that a model's own file had.
+    expected_repeated: Collection[str] = ()
     #: How each column that has been read as numbers is written, unless it is written plainly.
     notations: dict[str, Notation] = field(default_factory=dict)
     #: By a column's name in lower case, how a model's own file wrote it.
@@ -46,6 +50,7 @@ class ColumnReader:
     respelled: dict[str, tuple[str, int]] = field(default_factory=dict)
     #: Kept so that a warning is given once.
     _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
+    _doubted: set[str] = field(default_factory=set)
 
     def read(
         self,
@@ -71,18 +76,38 @@ class ColumnReader:
         )
         for name, reading in wanted.items():
             if (name, reading) not in self._decided:
+                if name in self.repeated:
+                    self._check_repeated(name, reading)
                 if self.loose and (reading in ("label", "labels") or name in classes):
                     self._decided[name, reading] = self._labels(
                         name, reading, classes.get(name, ()), forgotten
                     )
                 else:
                     self._decided[name, reading] = self._value(name, reading)
-        found = {name: self._decided[name, reading] for name, reading in wanted.items()}
-        guessed = [name for name, reading in wanted.items() if reading is None and self.loose]
-        self._warn_of_serial_dates([name for name in guessed if found[name][1] == "BIGINT"])
-        return found
+        return {name: self._decided[name, reading] for name, reading in wanted.items()}
+
+    def _check_repeated(self, name: str, reading: str | None) -> None:
+        cause = f"The header has several columns called {name!r}"
+        if reading == "label":
+            raise SqlnbError(
+                f"{cause}, so a row has several labels.", "Add --multi-label, or rename all but one."
+            )
+        if reading is None and self.cells.run("only_numbers", items=raw(name))[0][0]:
+            raise SqlnbError(
+                f"{cause}, and they hold numbers, which cannot be made one list.",
+                "Give each a name of its own, or leave them out with --exclude. "
+                "If the first line is data, pass --no-header.",
+            )
+        if reading not in (None, "category", "list", "labels"):
+            raise SqlnbError(f"{cause}, and only one can be read as {reading}.", "Rename all but that one.")
+
+    def has_serial_dates(self, name: str) -> bool:
+        may = self.loose and (self.types[name] == "VARCHAR" or _is_number(self.types[name]))
+        return may and bool(self.cells.run("any", condition=expand("is_serial", raw(name))))
 
     def _value(self, name: str, reading: str | None) -> tuple[Sql, str]:
+        if reading == "time" and self.has_serial_dates(name):
+            return expand("serial_as_time", raw(name)), "VARCHAR"
         return self._parsed(name, reading) if self._parses(name, reading) else (raw(name), self.types[name])
 
     def _labels(
@@ -112,11 +137,17 @@ class ColumnReader:
             Label(*row) for row in self.cells.run("labels", cell=raw(name), label=label, limit=_MOST_LABELS)
         ]
 
-    def _warn_of_serial_dates(self, names: list[str]) -> None:
+    def warn_of_serial_dates(self, features: Collection[str]) -> None:
+        """Once for each of these columns that was guessed to hold whole numbers."""
+        whole = {
+            name for (name, reading), (_, type) in self._decided.items() if not reading and type == "BIGINT"
+        }
+        names = [name for name in features if self.loose and name in whole and name not in self._doubted]
+        self._doubted.update(names)
         if names and (likely := [names[i] for (i,) in self.cells.run("serial_dates", names=names)]):
             warn(
                 f"The numbers in {listing(likely)} could be a spreadsheet's dates, as 45306 is 2024-01-15. "
-                "If they are, leave them out with --exclude."
+                "If they are, name them in --dates, or leave them out with --exclude."
             )
 
     def _parses(self, name: str, reading: str | None) -> bool:
@@ -132,7 +163,7 @@ class ColumnReader:
             self._find_unit(name, needed=reading == "number")
         tally = self.cells.tallies.get(name, Tally())
         if reading == "list":
-            return expand("as_list", raw(name)), "VARCHAR[]"
+            return expand("as_list", raw(name), name.lower() in self.expected_repeated), "VARCHAR[]"
         if reading == "boolean":
             return self._truths(name, tally)
         if reading == "number":

@@ -12,7 +12,7 @@ from sqlnb.inputs.files.values import rows_to_parquet
 DOCUMENT_KINDS = {"text": "text"}
 NOT_FEATURES = {"path": "it holds the name of the label's folder"}
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".xlsx"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".xlsx"}
 #: What Windows leaves in folders. Other systems start such names with a dot.
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
@@ -22,7 +22,7 @@ def find_documents(folder: Path) -> list[Path]:
     paths = sorted(_walk(folder, ()))
     if not paths:
         raise SqlnbError(f"There is no file in the folder {folder}.", "Check the path.")
-    if table := next((path for path in paths if suffix_of(path.name) in _TABLE_SUFFIXES), None):
+    if table := next((path for path in paths if suffix_of(path.name) in TABLE_SUFFIXES), None):
         depth = len(table.relative_to(folder).parts) - 1
         pattern = folder.joinpath(*"*" * depth, f"*{table.suffix}")
         raise SqlnbError(
@@ -49,23 +49,27 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
 
 
 def read_documents(scratch: Scratch, folder: Path, paths: Sequence[Path], options: FileOptions) -> Part:
-    if options.no_header or options.delimiter or options.sheet:
-        raise SqlnbError(
-            f"{folder} is a folder of documents, which have no header, cells or sheets.",
-            "Leave out --no-header, --delimiter and --sheet.",
-        )
+    refuse_layout(str(folder), "a folder of documents, which have", options)
 
     def row(path: Path) -> tuple[str, str, str | None]:
-        *subfolders, _ = path.relative_to(folder).parts
-        return (
-            _printable(path),
-            _text(path, options.encoding),
-            _printable(subfolders[0]) if subfolders else None,
-        )
+        return printable(path), _text(path, options.encoding), label_of(path, folder)
 
     names, parquet = ["path", "text", "label"], scratch.new_path()
-    rows_to_parquet(scratch, map(row, paths), names, parquet)
+    rows_to_parquet(scratch, map(row, paths), names, parquet, long=True)
     return Part(File(str(folder), folder, b""), parquet, names, lambda i: str(paths[i].relative_to(folder)))
+
+
+def refuse_layout(name: str, what: str, options: FileOptions) -> None:
+    if options.no_header or options.delimiter or options.sheet:
+        raise SqlnbError(
+            f"{name} is {what} no header, cells or sheets.", "Leave out --no-header, --delimiter and --sheet."
+        )
+
+
+def label_of(path: Path, folder: Path) -> str | None:
+    """The first folder below `folder` on the way to a file."""
+    *subfolders, _ = path.relative_to(folder).parts
+    return printable(subfolders[0]) if subfolders else None
 
 
 def _text(path: Path, encoding: str | None) -> str:
@@ -79,6 +83,6 @@ def _text(path: Path, encoding: str | None) -> str:
     return text
 
 
-def _printable(name: str | Path) -> str:
+def printable(name: str | Path) -> str:
     """A name may hold bytes that are not UTF-8."""
     return os.fsencode(name).decode(errors="backslashreplace")

@@ -16,6 +16,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.limits import too_many_columns
 from sqlnb.engines.header import file_engine
 from sqlnb.inputs.files.scratch import Scratch
+from sqlnb.method.notation import Notation
 
 STANDARD_INPUT = "-"
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
@@ -32,6 +33,12 @@ class FileOptions:
     sheet: str | None = None
     #: A header that names more columns is refused, before the rows are read.
     most_columns: int | None = None
+    #: A SELECT from the file, whose rows take the place of its own.
+    query: str | None = None
+    #: By a column's name in lower case, how a model's own file wrote its numbers.
+    notations: Mapping[str, Notation] = field(default_factory=dict)
+    #: What every row is to have in some columns.
+    cells: Mapping[str, str] = field(default_factory=dict)
 
     def check_width(self, names: Iterable[str]) -> None:
         if self.most_columns is not None and sum(map(bool, names)) > self.most_columns:
@@ -75,6 +82,14 @@ class File:
             ) from None
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise SqlnbError(f"{self.name} is cut short or damaged.", "Get the file again.") from None
+
+    def unpacked(self, scratch: Scratch) -> "File":
+        if not self.gzipped:
+            return self
+        copy = scratch.new_path()
+        with self.text("latin-1") as stream, copy.open("wb") as target:
+            shutil.copyfileobj(stream.buffer, target)
+        return File.at(copy, self.name)
 
     def count_lines(self) -> int:
         """How many lines there are, up to the last that is not empty."""

@@ -26,16 +26,18 @@ def rows_to_parquet(
     parquet: Path,
     named: bool = False,
     declared: Sequence[str | None] = (),
+    long: bool = False,
 ) -> Written:
     """Write rows with their `declared` types, or else those of their values. Rows may be longer than `names`.
 
     The columns are called c0, c1, ... unless `named`. Beside a c3 that mixes floats with strings, real3 tells the floats.
+    `long` rows are held, stored and later read in small groups, which saves memory and gives each core some.
     """
     surveys = [Survey(kind) for kind in declared or [None] * len(names)]
     longest, with_floats = 0, set[int]()
     spool = scratch.new_path()
     with spool.open("w", encoding="ascii") as stream:
-        for chunk in chunked(rows, 1_000):
+        for chunk in chunked(rows, 100 if long else 1_000):
             columns = list(zip_longest(*chunk))
             surveys += [Survey() for _ in columns[len(surveys) :]]
             for survey, column in zip(surveys, columns, strict=False):
@@ -53,6 +55,7 @@ def rows_to_parquet(
         path=literal_path(spool),
         columns=[(names[index] if named else f"c{index}", type) for index, type in enumerate(types)],
         mixed=mixed,
+        long=long,
         longest=max(longest, 2**24),
         parquet=str(parquet),
     )

@@ -11,7 +11,11 @@ from sqlnb.method.spec import Spec
 def options_of(spec: Spec) -> Options:
     """Nothing that was learned from the labels is kept: not bins, not weights, not which columns are of use."""
     common = Options(
-        target=spec.target, multi_label=bool(spec.multi_label), priors=spec.priors, weight=spec.weight
+        target=spec.target,
+        multi_label=bool(spec.multi_label),
+        priors=spec.priors,
+        weight=spec.weight,
+        keep_markup=not spec.html,
     )
     for option in ("json", "dates"):
         setattr(

@@ -24,7 +24,7 @@ _MOST_FOOTNOTES = 5
 
 def sheet_to_fill(source: Source, output: Path) -> Sheet | None:
     """The sheet that has the rows, if they are to go from one workbook to another."""
-    sheet = source.file.sheet if isinstance(source, FileSource) else None
+    sheet = source.file.stack.sheet if isinstance(source, FileSource) else None
     if sheet is None or output.suffix.lower() not in (".xlsx", ".xlsm"):
         return None
     with ZipFile(sheet.path) as archive:

@@ -43,6 +43,8 @@ class Text(Term):
     fold: bool = False
     #: This one depends on the engine, so terms that differ only in it are equal, and merge.
     compose: bool = field(default=False, compare=False)
+    #: This one is only for characters.
+    straighten: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -73,7 +75,7 @@ class Text(Term):
 
     @property
     def rules(self) -> Rules:
-        return Rules(bool(self.fold), bool(self.compose))
+        return Rules(bool(self.fold), bool(self.compose), bool(self.straighten))
 
     @property
     def distinct(self) -> bool:
