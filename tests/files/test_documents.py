@@ -13,7 +13,7 @@ MAIL = {
     "ham/1.txt": 'See you at home,\r\n"for lunch" today',
     "ham/2024/2": "lunch at home is fine",
     "spam/1.txt": "Win a free prize, café",
-    "spam/2.eml": "",
+    "spam/2.md": "",
     "spam/3.txt": "Total",
 }
 

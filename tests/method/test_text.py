@@ -177,3 +177,13 @@ def test_telling_tokens(box):
         "ham": [("body", "lunch", close(math.log(3)))],
         "spam": [("body", "win", close(math.log(3)))],
     }
+
+
+@pytest.mark.spark
+def test_runs_of_characters_take_curly_quotes_for_straight_ones(box):
+    box.create("t", DOCUMENTS, [(1, "O'Hara \"Jo\" d'Or", "a"), (2, "O’Hara “Jo” d‘Or", "b")])
+    model = sqlnb.train(box.db, table="t", chars="body", exclude="id")
+    found = box.sql("SELECT label, value, n FROM t_nb_counts WHERE feature = 'body' AND n > 0")
+    a, b = (sorted(row[1:] for row in found if row[0] == label) for label in "ab")
+    assert a == b and ("o'ha", 1) in a
+    assert model.predict_one({"body": "O’Hara"}) == model.predict_one({"body": "O'Hara"})

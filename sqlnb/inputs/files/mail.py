@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from sqlnb.core.limits import MAX_MAIL_HEADER
 from sqlnb.inputs.files.documents import TABLE_SUFFIXES, label_of, printable, refuse_layout
@@ -40,24 +39,16 @@ _SUFFIXES = {".eml", ".mbox"}
 #: So many files show whether all are mail.
 _SOME = 50
 
-T = TypeVar("T")
-
 #: A message's path, its place in an mbox, its label, and its bytes.
 _Raw = tuple[str, int | None, str | None, bytes]
 
 
-def spread(files: Sequence[T]) -> Sequence[T]:
-    return files[:: 1 + len(files) // _SOME]
-
-
-def are_mail(files: Iterable[File]) -> bool:
+def are_mail(files: Sequence[File]) -> bool:
     """Whether any is named as mail is, or half start as mail does. The others are then damaged messages."""
-    votes = []
-    for file in files:
-        if suffix_of(file.name) in _SUFFIXES:
-            return True
-        votes.append(suffix_of(file.name) not in (".txt", *TABLE_SUFFIXES) and _starts_like_mail(file))
-    return any(votes) and 2 * sum(votes) >= len(votes)
+    suffixes = [suffix_of(file.name) for file in files]
+    some = list(zip(files, suffixes, strict=True))[:: 1 + len(files) // _SOME]
+    votes = [suffix not in (".txt", *TABLE_SUFFIXES) and _starts_like_mail(file) for file, suffix in some]
+    return not _SUFFIXES.isdisjoint(suffixes) or 0 < len(votes) <= 2 * sum(votes)
 
 
 def _starts_like_mail(file: File) -> bool:

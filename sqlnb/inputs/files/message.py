@@ -59,6 +59,8 @@ def has_mail_header(start: bytes) -> bool:
 def read_message(raw: bytes, encoding: str) -> Mail:
     """`encoding` is that of whatever states none, or one that Python does not know."""
     message = _parsed(raw)
+    if _FIELDS.isdisjoint(map(str.lower, message.keys())) and "content-type" not in message:
+        return Mail(None, None, None, None, _decoded(raw, None, encoding).strip() or None)
     subject, sender, to = (
         ", ".join(_header(value, encoding) for value in message.get_all(name, ())) or None
         for name in ("subject", "from", "to")

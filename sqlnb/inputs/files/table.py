@@ -16,7 +16,7 @@ from sqlnb.inputs.files.delimited import read_delimited
 from sqlnb.inputs.files.documents import DOCUMENT_KINDS, NOT_FEATURES, find_documents, read_documents
 from sqlnb.inputs.files.file import STANDARD_INPUT, File, FileOptions, Part, find_paths, open_path, stem_of
 from sqlnb.inputs.files.jsonlines import read_json
-from sqlnb.inputs.files.mail import MAIL_KINDS, NOT_MAIL_FEATURES, are_mail, only_messages, read_mail, spread
+from sqlnb.inputs.files.mail import MAIL_KINDS, NOT_MAIL_FEATURES, are_mail, only_messages, read_mail
 from sqlnb.inputs.files.query import queried
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, no_room, open_scratch
 from sqlnb.inputs.files.stacking import Stack, stack_parquet, stack_parts
@@ -74,9 +74,8 @@ def _check_encoding(encoding: str | None) -> None:
 
 
 def _folder(scratch: Scratch, folder: Path, paths: list[Path], options: FileOptions) -> Stack:
-    messages = only_messages(paths)
-    if are_mail(File.at(path, str(path)) for path in spread(messages)):
-        return _mail(scratch, str(folder), [File.at(path, str(path)) for path in messages], folder, options)
+    if are_mail(files := [File.at(path, str(path)) for path in only_messages(paths)]):
+        return _mail(scratch, str(folder), files, folder, options)
     with _working_copy(str(folder)):
         stack = stack_parts(scratch, [read_documents(scratch, folder, paths, options)], ())
     return replace(stack, kinds=DOCUMENT_KINDS, not_features=NOT_FEATURES)
@@ -92,7 +91,7 @@ def _files(
     scratch: Scratch, pattern: str, paths: list[Path], options: FileOptions, expected: Collection[str]
 ) -> Stack:
     files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
-    if are_mail(spread(files)):
+    if are_mail(files):
         root = Path(os.path.commonpath(paths)) if len(paths) > 1 else None
         return _mail(scratch, pattern if root else files[0].name, files, root, options)
     formats = [file.format(options.encoding) for file in files]
