@@ -24,8 +24,8 @@ from openpyxl.xml.constants import ARC_STYLE, ARC_WORKBOOK
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.values import as_text
 from sqlnb.inputs.files.dependents import Formulas, dependents
+from sqlnb.inputs.files.escapes import escaped
 from sqlnb.inputs.files.file import Sheet
-from sqlnb.inputs.files.writing import in_xml
 from sqlnb.inputs.files.xml_part import XmlPart
 
 _TINT = "FFFFF2CC"
@@ -129,7 +129,9 @@ class Cells:
             xml.add(cell, "v").text = repr(+value)
         elif value is not None:
             cell.set("t", "inlineStr")
-            xml.add(xml.add(cell, "is"), "t", **{"xml:space": "preserve"}).text = in_xml(as_text(value) or "")
+            xml.add(xml.add(cell, "is"), "t", **{"xml:space": "preserve"}).text = escaped(
+                as_text(value) or ""
+            )
         return cell
 
     def write_tinted(self, row: int, column: int, value: object, like: int | None) -> None:

@@ -1,6 +1,5 @@
 """Reads one sheet of an xlsx workbook."""
 
-import datetime
 import warnings
 from array import array
 from collections.abc import Collection, Iterator
@@ -15,13 +14,13 @@ from sqlnb.inputs.files.values import rows_to_parquet
 
 
 def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: Collection[str]) -> Part:
-    import openpyxl
+    from sqlnb.inputs.files.sheet_rows import open_book
 
     with file.path.open("rb") as stream, warnings.catch_warnings():
         # It warns about styles and extensions, which do not bear on the values.
         warnings.filterwarnings("ignore", module="openpyxl")
         try:
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+            book = open_book(stream)
         except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
             raise _damaged(file, error) from None
         sheet, head = _choose_sheet(book, file, options.sheet, expected)
@@ -80,22 +79,12 @@ def _choose_sheet(
 
 
 def _values(sheet: Any, file: File) -> Iterator[tuple[int, list[object]]]:
-    # Some programs record a wrong size, and openpyxl would stop there.
-    sheet.reset_dimensions()
+    from sqlnb.inputs.files.sheet_rows import sheet_rows
+
     try:
-        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield line, [*map(_as_shown, values)]
+        yield from sheet_rows(sheet)
     except Exception as error:
         raise _damaged(file, error) from None
-
-
-def _as_shown(value: object) -> object:
-    """A sheet has one type for all numbers, and one for dates with or without a time."""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return int(value)
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date()
-    return None if value == "" else value
 
 
 def _as_record(line: int, values: list[object]) -> Record:

@@ -5,7 +5,6 @@ import datetime
 import gzip
 import math
 import os
-import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import chain
@@ -16,6 +15,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.values import Chunk, as_json, as_text
 from sqlnb.engines.session import Session
+from sqlnb.inputs.files.escapes import escaped
 from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
 from sqlnb.inputs.files.outputs import output_format, replacing
 from sqlnb.inputs.files.scratch import first_line, open_scratch
@@ -23,7 +23,6 @@ from sqlnb.inputs.files.values import rows_to_parquet
 
 # The limits of a sheet. A spreadsheet keeps 15 digits of a number.
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _CELL_DIGITS = 1_048_576, 16_384, 32_767, 15
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_rows(
@@ -134,11 +133,12 @@ def _write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
     def cell(value: object) -> object:
         if _fits_cell(value):
             return value
-        text = in_xml(as_text(value) or "")
+        text = as_text(value) or ""
         if len(text) > _CELL_CHARACTERS:
             raise _too_big(f"{_CELL_CHARACTERS:,} characters in a cell")
-        made = openpyxl.cell.WriteOnlyCell(sheet, text)
-        made.data_type = "s"  # Else text that starts with = is stored as a formula.
+        made = openpyxl.cell.WriteOnlyCell(sheet)
+        # Its `value` would store text that starts with = as a formula, and cut text that the escapes make too long.
+        made._value, made.data_type = escaped(text), "s"
         return made
 
     if len(columns) > _SHEET_COLUMNS:
@@ -154,11 +154,6 @@ def _write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
         raise
     book.save(path)
     return written
-
-
-def in_xml(text: str) -> str:
-    """With a workbook's escapes for the characters that XML cannot hold."""
-    return _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def _fits_cell(value: object) -> bool:
