@@ -154,9 +154,10 @@ def test_a_cell_that_only_looks_blank_is_never_written_over(tmp_path, message):
     if "formula" in message:
         book["Rows"]["C10"] = '=IF(D10>9,"no","")'
     else:
-        book["Rows"].merge_cells("C9:C10")
+        book["Rows"].merge_cells("C9:D10")
+        book["Rows"]["C9"] = None
     with pytest.raises(SqlnbError, match=f"Cell C10 of sheet 'Rows' is to be filled, but it {message}"):
-        filled(tmp_path, book, str)
+        filled(tmp_path, book, lambda text: re.sub(r'<c r="C10"', '<c r="C10" t="str"', text))
     assert [path.name for path in tmp_path.iterdir()] == ["in.xlsx"]
 
 

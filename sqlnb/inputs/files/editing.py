@@ -7,7 +7,7 @@ all the others are copied as they are.
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cached_property
@@ -106,6 +106,25 @@ class Cells:
             for own, cell in _cells(self._xml, self._rows[row]).items()
             for formula in self._xml.children(cell, "f")
         )
+
+    def unmerge(self, column: int, rows: Collection[int]) -> list[str]:
+        """Split the ranges that lie within this column and have any of these rows. Returns them, as `C4:C9`."""
+        split = {
+            each.coord: each
+            for row in sorted(rows)
+            if (each := self._merged.get((row, column))) and each.min_col == each.max_col
+        }
+        for listed in self._xml.all("mergeCells") if split else ():
+            listed[:] = [each for each in listed if CellRange(each.get("ref")).coord not in split]
+            listed.set("count", str(len(listed)))
+            if not len(listed):  # Excel refuses an empty list.
+                self._xml.root.remove(listed)
+        for (row, own), each in list(self._merged.items()):
+            if own == column and each.coord in split:
+                del self._merged[row, own]
+                if row > each.min_row and row in self._rows:  # It may hold a value that the range hid.
+                    self._emptied(row, own)
+        return list(split)
 
     def count_values(self, row: int) -> int:
         return sum(len(cell) > 0 for cell in self._rows[row])

@@ -5,15 +5,18 @@ import statistics
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from sqlnb.core.dialect import SPACES
 from sqlnb.core.errors import SqlnbError, listing, warn
+from sqlnb.inputs.files.merges import Merge
 
 #: How many rows are looked at, and how many of them may be above the header.
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50
+#: A cell that is merged over more rows is a note beside the data, and does not make them part of the header.
+_MOST_HEADER_ROWS = 4
 #: Fewer rows of a very wide file are looked at.
 _HEAD_CELLS = 100_000
 
@@ -29,7 +32,7 @@ class Record(NamedTuple):
 @dataclass(frozen=True)
 class Header:
     names: list[str]
-    #: 0 if the file has no header.
+    #: Its last, if merged cells give it several. 0 if the file has no header.
     line: int
 
 
@@ -55,11 +58,15 @@ def known_names(cells: Iterable[str], expected: Collection[str]) -> set[str]:
     return {cell.lower() for cell in cells} & {name.lower() for name in expected}
 
 
-def find_header(name: str, head: list[Record], expected: Collection[str], no_header: bool) -> Header:
+def find_header(
+    name: str, head: list[Record], expected: Collection[str], no_header: bool, merges: Collection[Merge] = ()
+) -> Header:
     """The first row that is as full as the data, unless another holds more of the expected names."""
     if no_header:
         return Header([""] * max(len(row.cells) for row in head), 0)
-    fullness = [sum(map(bool, row.cells)) for row in head]
+    texts = {(row.line, column) for row in head if merges for column, cell in enumerate(row.cells) if cell}
+    merges = [each for each in merges if (each.top, each.column) in texts]
+    fullness = [_fullness(row, merges) for row in head]
     usual = statistics.median_high(fullness)
     index = next(index for index, filled in enumerate(fullness) if 2 * filled > usual)
     known = known_names(head[index].cells, expected)
@@ -77,13 +84,37 @@ def find_header(name: str, head: list[Record], expected: Collection[str], no_hea
             + (f"none of them is among those looked for: {listing(expected, 6)}." if expected else "")
             + ("" if expected else "give one of them as --target."),
         )
-    if index:
+    rows = _header_rows(header, head, merges)
+    if rows[0] is not head[0]:
         title = next(filter(None, head[0].cells))
         warn(
             f"The header of {name} is on line {header.line}. "
             f"The text above it, from {title[:40]!r} on, is not read as data."
         )
-    return Header(list(header.cells), header.line)
+    return Header(_names(header, rows, merges), rows[-1].line)
+
+
+def _fullness(row: Record, merges: Iterable[Merge]) -> int:
+    from_above = {each.column for each in merges if each.top < row.line <= each.bottom}
+    return len(from_above.union(column for column, cell in enumerate(row.cells) if cell))
+
+
+def _header_rows(header: Record, head: list[Record], merges: Iterable[Merge]) -> list[Record]:
+    """The header's row, and those that share a merged cell with it."""
+    spans = [range(x.top, x.bottom + 1) for x in merges if x.bottom - x.top < _MOST_HEADER_ROWS]
+    lines = {header.line}.union(*(span for span in spans if header.line in span))
+    return [row for row in head if row.line in lines]
+
+
+def _names(header: Record, rows: list[Record], merges: Iterable[Merge]) -> list[str]:
+    """Each column's first text from the header's row down, or else above it. One that spans columns comes last."""
+    wide = {(each.top, each.column) for each in merges if each.wide}
+    names = []
+    for column, cells in enumerate(zip_longest(*(row.cells for row in rows))):
+        texts = {row.line: cell for row, cell in zip(rows, cells, strict=True) if cell}
+        ranked = sorted(texts, key=lambda line: ((line, column) in wide, line < header.line))
+        names.append(texts[ranked[0]] if texts else "")
+    return names
 
 
 def _looks_like_data(row: Record, head: list[Record]) -> bool:

@@ -9,6 +9,7 @@ from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.values import as_text
 from sqlnb.inputs.files.file import File, FileOptions, Part, Sheet, empty
 from sqlnb.inputs.files.header import Record, filled_rows, find_header, head_of, known_names
+from sqlnb.inputs.files.merges import Merge, Row, find_merges, spread
 from sqlnb.inputs.files.scratch import Scratch
 from sqlnb.inputs.files.values import rows_to_parquet
 
@@ -24,15 +25,19 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
         except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
             raise _damaged(file, error) from None
         sheet, head = _choose_sheet(book, file, options.sheet, expected)
-        header = find_header(file.name, head, expected, options.no_header)
+        merges = _merges(sheet, file, head[-1].line)
+        in_head = [each for each in merges if each.top <= head[-1].line]
+        header = find_header(file.name, head, expected, options.no_header, in_head)
         options.check_width(header.names)
         lines = array("q")
 
         def data() -> Iterator[list[object]]:
-            for line, values in _values(sheet, file):
-                if line > header.line and any(filled_rows([_as_record(line, values)])):
-                    lines.append(line)
-                    yield values
+            below = (row for row in _values(sheet, file) if row[0] > header.line)
+            # A row that has nothing of its own is empty, though a merged cell may reach into it.
+            filled = (row for row in below if any(filled_rows([_as_record(*row)])))
+            for line, values in spread(filled, merges):
+                lines.append(line)
+                yield values
 
         parquet = scratch.new_path()
         written = rows_to_parquet(scratch, data(), header.names, parquet)
@@ -78,7 +83,16 @@ def _choose_sheet(
     return best[0], heads[best[0]]
 
 
-def _values(sheet: Any, file: File) -> Iterator[tuple[int, list[object]]]:
+def _merges(sheet: Any, file: File, last_of_head: int) -> list[Merge]:
+    """Below the head, a range within one row changes nothing."""
+    try:
+        with sheet._get_source() as xml:
+            return [each for each in find_merges(xml) if each.top < each.bottom or each.top <= last_of_head]
+    except Exception as error:
+        raise _damaged(file, error) from None
+
+
+def _values(sheet: Any, file: File) -> Iterator[Row]:
     from sqlnb.inputs.files.sheet_rows import sheet_rows
 
     try:

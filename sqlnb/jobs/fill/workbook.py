@@ -58,6 +58,11 @@ def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> 
         if passed := sorted({*notes, *(line for line in guesses if cells.is_summary(line, column))}):
             warn(f"These rows hold totals or notes, and get no label: {', '.join(map(str, passed[:10]))}.")
         guesses = {line: guesses[line] for line in guesses.keys() - passed}
+        labelled = [line for line, (label, _) in guesses.items() if label is not None]
+        if split := cells.unmerge(column, labelled):
+            warn(
+                f"Each row gets its own label, so these cells are no longer merged: {', '.join(split[:10])}."
+            )
         cells.outdate_formulas(column, target)
         if is_new:
             cells.add_column(beside, blanks.probability)
@@ -68,7 +73,7 @@ def fill_workbook(blanks: Blanks, sheet: Sheet, output: Path, replace: bool) -> 
                 cells.write(line, beside, probability)
             elif not is_new:
                 cells.write(line, beside, None)
-    return len(guesses), sum(label is not None for label, _ in guesses.values())
+    return len(guesses), len(labelled)
 
 
 def _footnotes(cells: "Cells", sheet: Sheet, blank: Collection[int]) -> list[int]:
