@@ -195,7 +195,11 @@ class Cells:
                         unclear.add(alike)
         for alike in dependents(cells, sheet.title, column, unclear):
             for cell in cells[alike]:
-                del cell[1:]
+                for value in (child for child in cell if child.tag.rpartition(":")[2] == "v"):
+                    # As an empty string it is a blank to sqlnb, which refuses a formula that has no result.
+                    if value.text:
+                        value.text = None
+                        cell.set("t", "str")
         if ARC_WORKBOOK in self._archive.NameToInfo:
             for settings in self._part(ARC_WORKBOOK).all("calcPr"):
                 settings.set("fullCalcOnLoad", "1")

@@ -6,10 +6,11 @@ Its public reader would mangle the escapes in shared strings, and cannot tell a 
 import datetime
 from collections.abc import Iterator
 from typing import IO, Any
+from xml.etree.ElementTree import Element
 
 from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.worksheet._reader import DATA_TAG, ROW_TAG, WorkSheetParser
+from openpyxl.worksheet._reader import DATA_TAG, FORMULA_TAG, ROW_TAG, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
@@ -34,8 +35,8 @@ def open_book(stream: IO[bytes]) -> Any:
     return reader.wb
 
 
-def sheet_rows(sheet: Any) -> Iterator[tuple[int, list[object]]]:
-    """The number and the values of each row that is stored."""
+def sheet_rows(sheet: Any) -> Iterator[tuple[int, list[object], list[int]]]:
+    """Each stored row's number, its values, and the indexes of its formulas that have no saved result."""
     book = sheet.parent
     formats = {"date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
     parser = WorkSheetParser(None, sheet._shared_strings, data_only=True, epoch=book.epoch, **formats)
@@ -46,11 +47,21 @@ def sheet_rows(sheet: Any) -> Iterator[tuple[int, list[object]]]:
             if element.tag == ROW_TAG:
                 line, cells = parser.parse_row(element)
                 values: list[object] = [None] * max((cell["column"] for cell in cells), default=0)
-                for cell in cells:
-                    values[cell["column"] - 1] = _as_shown(cell["value"])
+                unsaved = []
+                for cell, stored in zip(cells, element, strict=True):
+                    if cell["value"] is not None:
+                        values[cell["column"] - 1] = _as_shown(cell["value"])
+                    elif _is_unsaved(stored):
+                        unsaved.append(cell["column"] - 1)
                 element.clear()
                 parser.row_dimensions.clear()
-                yield line, values
+                yield line, values, unsaved
+
+
+def _is_unsaved(blank: Element) -> bool:
+    """A result that is the empty string is saved as an empty value of the type `str`."""
+    is_empty_string = blank.get("t") == "str" and blank.find(VALUE_TAG) is not None
+    return blank.find(FORMULA_TAG) is not None and not is_empty_string
 
 
 def _as_shown(value: object) -> object:

@@ -3,14 +3,17 @@
 import warnings
 from array import array
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError, listing, near_names
 from sqlnb.core.values import as_text
 from sqlnb.inputs.files.file import File, FileOptions, Part, Sheet, empty
-from sqlnb.inputs.files.header import Record, filled_rows, find_header, head_of, known_names
+from sqlnb.inputs.files.header import HEAD_ROWS, Record, filled_rows, find_header, head_of, known_names
 from sqlnb.inputs.files.merges import Merge, Row, find_merges, spread
 from sqlnb.inputs.files.scratch import Scratch
+from sqlnb.inputs.files.sheet_notes import SheetNotes, Unsaved
+from sqlnb.inputs.files.sheet_times import TIMES
 from sqlnb.inputs.files.values import rows_to_parquet
 
 
@@ -24,19 +27,30 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
             book = open_book(stream)
         except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
             raise _damaged(file, error) from None
-        sheet, head = _choose_sheet(book, file, options.sheet, expected)
+        sheet, head = _choose_sheet(book, file, options, expected)
         merges = _merges(sheet, file, head[-1].line)
         in_head = [each for each in merges if each.top <= head[-1].line]
         header = find_header(file.name, head, expected, options.no_header, in_head)
         options.check_width(header.names)
-        lines = array("q")
+        names, lines, notes = list(header.names), array("q"), SheetNotes()
+
+        def filled() -> Iterator[Row]:
+            """A row that has nothing of its own is empty, though a merged cell may reach into it."""
+            for line, values, unsaved in _rows(sheet, file):
+                for column in unsaved if line >= header.line else ():
+                    if column not in notes.unsaved:
+                        notes.unsaved[column] = _unsaved(sheet, file, line, column, len(lines))
+                    if line == header.line and not names[column]:
+                        names[column] = f"formula in {_cell_name(line, column)}"
+                if line > header.line and any(filled_rows([_as_record(line, values)])):
+                    yield line, values
 
         def data() -> Iterator[list[object]]:
-            below = (row for row in _values(sheet, file) if row[0] > header.line)
-            # A row that has nothing of its own is empty, though a merged cell may reach into it.
-            filled = (row for row in below if any(filled_rows([_as_record(*row)])))
-            for line, values in spread(filled, merges):
+            for line, values in spread(filled(), merges):
                 lines.append(line)
+                for column, value in enumerate(values):
+                    if type(value) in TIMES:
+                        notes.times.setdefault(column, set()).add(type(value))
                 yield values
 
         parquet = scratch.new_path()
@@ -45,7 +59,7 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
     def locate(index: int) -> str:
         return f"row {lines[index]} of sheet {sheet.title!r}"
 
-    names = header.names + [""] * (written.columns - len(header.names))
+    names += [""] * (written.columns - len(names))
     parts = {each.title: each._worksheet_path for each in book.worksheets}
     where = Sheet(file.path, sheet.title, parts, 0 if options.no_header else header.line, lines)
     return Part(
@@ -54,10 +68,10 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
 
 
 def _choose_sheet(
-    book: Any, file: File, title: str | None, expected: Collection[str]
+    book: Any, file: File, options: FileOptions, expected: Collection[str]
 ) -> tuple[Any, list[Record]]:
     """The sheet that was named, or else the only one that holds the table; and its first rows."""
-    if title is None:
+    if (title := options.sheet) is None:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     else:
         sheets = [sheet for sheet in book.worksheets if sheet.title.lower() == str(title).lower()]
@@ -65,12 +79,17 @@ def _choose_sheet(
             raise SqlnbError(
                 f"{file.name} has no sheet {title!r}.", near_names(str(title), book.sheetnames, "sheets")
             )
-    heads = {sheet: head_of(_as_record(*row) for row in _values(sheet, file)) for sheet in sheets}
+    heads = {
+        sheet: head_of(_as_record(line, values) for line, values, _ in _rows(sheet, file)) for sheet in sheets
+    }
     scores = {
         sheet: max(len(known_names(row.cells, expected)) for row in head)
         for sheet, head in heads.items()
         if head
     }
+    if not scores or (expected and not options.no_header and not any(scores.values())):
+        for sheet in sheets:
+            _check_first_rows(sheet, file)
     if not scores:
         raise empty(file.name if title is None else f"sheet {title!r} of {file.name}")
     best = [sheet for sheet, score in scores.items() if score == max(scores.values())]
@@ -83,6 +102,25 @@ def _choose_sheet(
     return best[0], heads[best[0]]
 
 
+def _check_first_rows(sheet: Any, file: File) -> None:
+    """Where no header is found, it may be made of formulas that have no results."""
+    for line, values, unsaved in islice(_rows(sheet, file), HEAD_ROWS):
+        if any(values):
+            return
+        if len(unsaved) > 1:
+            raise _unsaved(sheet, file, line, unsaved[0], 0).error()
+
+
+def _unsaved(sheet: Any, file: File, line: int, column: int, rows_above: int) -> Unsaved:
+    return Unsaved(f"{_cell_name(line, column)} of sheet {sheet.title!r} of {file.name}", rows_above)
+
+
+def _cell_name(line: int, column: int) -> str:
+    from openpyxl.utils import get_column_letter
+
+    return f"{get_column_letter(column + 1)}{line}"
+
+
 def _merges(sheet: Any, file: File, last_of_head: int) -> list[Merge]:
     """Below the head, a range within one row changes nothing."""
     try:
@@ -92,7 +130,7 @@ def _merges(sheet: Any, file: File, last_of_head: int) -> list[Merge]:
         raise _damaged(file, error) from None
 
 
-def _values(sheet: Any, file: File) -> Iterator[Row]:
+def _rows(sheet: Any, file: File) -> Iterator[tuple[int, list[object], list[int]]]:
     from sqlnb.inputs.files.sheet_rows import sheet_rows
 
     try:

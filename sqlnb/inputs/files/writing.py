@@ -5,9 +5,9 @@ import datetime
 import gzip
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -19,6 +19,7 @@ from sqlnb.inputs.files.escapes import escaped
 from sqlnb.inputs.files.formulas import FORMULA, HARMLESS, defused
 from sqlnb.inputs.files.outputs import output_format, replacing
 from sqlnb.inputs.files.scratch import first_line, open_scratch
+from sqlnb.inputs.files.sheet_times import restored
 from sqlnb.inputs.files.values import rows_to_parquet
 
 # The limits of a sheet. A spreadsheet keeps 15 digits of a number.
@@ -34,10 +35,12 @@ def write_rows(
     replace: bool = False,
     protected: Sequence[Path] = (),
     query: tuple[Session, Sql] | None = None,
+    times: Mapping[str, Collection[type]] | None = None,
 ) -> int:
     """Write rows to a text stream, or to a file in the format that its name gives. Returns how many.
 
     If they are the rows of a `query` whose engine can write the file by itself, `chunks` is never read.
+    `times` has the types of date and time that each column held in a sheet, by its name in lower case.
     """
     if not isinstance(target, str | os.PathLike):
         try:
@@ -51,7 +54,7 @@ def write_rows(
     format, gzipped = output_format(path, format)
     with replacing(path, replace, protected) as draft:
         if format == "xlsx":
-            return _write_sheet(columns, chain.from_iterable(chunks), draft)
+            return _write_sheet(columns, chain.from_iterable(chunks), draft, times or {})
         if query and query[0].dialect.reads_files:
             return _copy(*query, draft, format, gzipped)
         if format == "parquet":
@@ -124,13 +127,17 @@ def _csv_cell(value: object) -> object:
     return value if type(value) in (int, float) else as_text(value)
 
 
-def _write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> int:
+def _write_sheet(
+    columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Path, times: Mapping[str, Collection[type]]
+) -> int:
     import openpyxl
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("predictions")
 
-    def cell(value: object) -> object:
+    def cell(value: object, held: Collection[type]) -> object:
+        if held and isinstance(value, str):
+            value = restored(value, held)
         if _fits_cell(value):
             return value
         text = as_text(value) or ""
@@ -143,12 +150,12 @@ def _write_sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
 
     if len(columns) > _SHEET_COLUMNS:
         raise _too_big(f"{_SHEET_COLUMNS:,} columns")
-    written = 0
+    written, held = 0, [times.get(name.lower(), ()) for name in columns]
     try:
         for written, row in enumerate(chain([columns], rows)):
             if written == _SHEET_ROWS:
                 raise _too_big(f"{_SHEET_ROWS:,} rows")
-            sheet.append([*map(cell, row)])
+            sheet.append([*map(cell, row, held if written else repeat(()))])
     except BaseException:
         sheet.close()
         raise
@@ -163,6 +170,10 @@ def _fits_cell(value: object) -> bool:
         return math.isfinite(value) and len(Decimal(value).normalize().as_tuple().digits) <= _CELL_DIGITS
     if isinstance(value, datetime.date):
         return value.year >= 1900 and not getattr(value, "tzinfo", None)
+    if isinstance(value, datetime.time):
+        return not value.tzinfo
+    if isinstance(value, datetime.timedelta):
+        return value.days >= 0  # A sheet shows a negative one as ####.
     return value is None
 
 
