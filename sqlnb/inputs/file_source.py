@@ -29,6 +29,7 @@ class FileSource(MixedSource):
     _spellings: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def _values(self, wanted: Mapping[str, str | None]) -> dict[str, tuple[ColumnType, Sql]]:
+        self.file.stack.notes.check_saved(wanted)
         spec, classes = self.spec, {}
         if spec and spec.target.lower() in map(str.lower, wanted):
             classes[self.match(spec.target)] = self.classes
@@ -116,6 +117,7 @@ def open_file_source(
             stem=file.stem,
             position=file.columns.cells.position,
             is_file=True,
+            is_mail=file.stack.is_mail,
             kinds=file.stack.kinds,
             not_features=file.stack.not_features,
             repeated=file.stack.repeated,

@@ -128,6 +128,7 @@ class Source:
     #: The kinds that the input declares for some columns, though their types do not say so.
     kinds: Mapping[str, str] = field(default_factory=dict)
     is_file: bool = False
+    is_mail: bool = False
     #: Columns that the input knows to be no features, each with the reason.
     not_features: Mapping[str, str] = field(default_factory=dict)
     #: The lists that are made of several of a file's columns, which have one name.

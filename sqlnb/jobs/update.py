@@ -97,6 +97,11 @@ def change(
             batch_counts = stack.enter_context(counted(labelled, spec, store, old.names))
             job, kind = Job(store, old, source), labelled.label.type
             batch, history = batch_of(source, spec, store, batch_counts), history_of(store, old)
+            if source.is_mail and not batch.n:
+                raise SqlnbError(
+                    f"The mail in {source.description} has no label.",
+                    "Give it one with --label, or put it in a folder for each class.",
+                )
             respelling = Respelling.of(job, labelled, batch_counts)
             notice = respelling.notice(job, batch_counts)
             if any(respelling):

@@ -93,9 +93,15 @@ def test_fill_gives_a_repeated_target_back_as_one_column(save, tmp_path):
     assert header[:4] == ("Summary", "Sprint", "Labels", "Points") and "bug" in last[2]
 
 
-PHRASES = "reset password|forgot password|refund please|refund status|late parcel|lost parcel|hello".split(
-    "|"
-)
+PHRASES = [
+    "reset password",
+    "forgot password",
+    "refund please",
+    "refund status",
+    "late parcel",
+    "lost parcel",
+    "hello",
+]
 
 
 def test_the_only_feature_is_text_if_each_value_is_another_phrase(save):

@@ -25,7 +25,8 @@ SHOWN = {
     "<a\nhref='//cdn.example'>x</a><img src='http://hidden.example/i.gif'>": "cdn example x",
     '<img alt="a > b" src=x>c</p><a href="http://h/?k=">say "d"</a>': "c h say d",
     '<!DOCTYPE html><?xml a="b"?><o:p>é</o:p><![if !x]>ü<![endif]>': "é ü",
-    "caf&eacute; na&#239;ve &#xC9;t&#xE9; a&nbsp;b c&shy;d AT&amp;T &amp;lt; e&bull;f&#8226;g": "café naïve été a b cd at t lt e f g",
+    "caf&eacute; na&#239;ve &#xC9;t&#xE9; a&nbsp;b c&shy;d": "café naïve été a b cd",
+    "AT&amp;T &amp;lt; e&bull;f&#8226;g": "at t lt e f g",
     "&lt;p&gt;quoted&lt;/p&gt;": "p quoted p",
     "<p>a < b, c > d, <user@example.org>, <http://example.org/x> <3</p>": "a b c d user example org http example org x 3",
     "<p>open <b never closed": "open b never closed",
@@ -201,7 +202,7 @@ def test_a_model_keeps_the_rule_that_it_was_trained_by(duck):
         assert (("ham", "p", 2) in counts(duck, name)) == has_tag
         assert "some" not in str(counts(duck, copy.forget(row=row).name))
     with pytest.raises(SqlnbError, match="only one drops the markup of 'body'"):
-        sqlnb.merge(duck.db, ["found", "none"], model="both")
+        sqlnb.merge([sqlnb.load(duck.db, name) for name in ("found", "none")], "both")
 
 
 def test_html_is_found_in_the_last_row_and_under_a_key_of_json(duck):

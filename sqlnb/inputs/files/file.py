@@ -16,6 +16,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.limits import too_many_columns
 from sqlnb.engines.header import file_engine
 from sqlnb.inputs.files.scratch import Scratch
+from sqlnb.inputs.files.sheet_notes import SheetNotes
 from sqlnb.method.notation import Notation
 
 STANDARD_INPUT = "-"
@@ -153,6 +154,7 @@ class Part:
     real: Collection[int] = ()
     mixed: Collection[int] = ()
     sheet: Sheet | None = None
+    notes: SheetNotes = field(default_factory=SheetNotes)
 
 
 def find_paths(pattern: str) -> list[Path]:

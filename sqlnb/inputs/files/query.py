@@ -23,7 +23,9 @@ def queried(
     """The query's rows, to be read as those of a file. It calls the file `file`, or by its stem."""
     reader, names, parquet = stack.reader(scratch), dict.fromkeys(["file", stem.lower()]), scratch.new_path()
     reader.expected = notations
-    columns = {name: _value(reader, name) if _mentions(query, name) else raw(name) for name in reader.types}
+    mentioned = [name for name in reader.types if _mentions(query, name)]
+    stack.notes.check_saved(mentioned)
+    columns = {name: _value(reader, name) if name in mentioned else raw(name) for name in reader.types}
     context = {"relation": stack.relation, "columns": columns, "names": names, "query": Sql(query)}
     relation = render(DUCKDB, "inputs/files/queried", **context)
     try:
@@ -37,16 +39,15 @@ def queried(
     result = Part(
         File("the query's result", parquet, b""), parquet, selected, lambda index: f"row {index + 1}"
     )
-    untouched = {name for name in selected if columns.get(name) == raw(name)}
+    rows = stack_parts(scratch, [result], ())
     return replace(
-        stack_parts(scratch, [result], ()),
-        loose=stack.loose,
-        delimiter=stack.delimiter,
-        mixed=untouched.intersection(stack.mixed),
+        stack,
+        relation=rows.relation,
+        places=rows.places,
+        mixed={*selected}.intersection(stack.mixed).difference(mentioned),
         repeated={*selected}.intersection(stack.repeated),
         notations=reader.notations,
-        kinds=stack.kinds,
-        not_features=stack.not_features,
+        sheet=None,
     )
 
 

@@ -37,13 +37,11 @@ class SheetNotes:
 class TableNotes:
     """Those of all a table's files, by a column's name in lower case."""
 
-    def __init__(
-        self, sheets: Iterable[tuple[SheetNotes, tuple[Mapping[str, int], int | None]]] = ()
-    ) -> None:
+    def __init__(self, sheets: Iterable[tuple[SheetNotes, Mapping[str, list[int]], int | None]] = ()) -> None:
         """Each comes with its columns' indexes by name, and the index of its row of totals if it has one."""
         self.times, self._unsaved = defaultdict[str, set[type]](set), dict[str, Unsaved]()
-        for notes, (columns, totals) in sheets:
-            for name, index in columns.items():
+        for notes, columns, totals in sheets:
+            for name, index in ((name, index) for name in columns for index in columns[name]):
                 self.times[name.lower()].update(notes.times.get(index, ()))
                 if (found := notes.unsaved.get(index)) and (totals is None or found.rows_above < totals):
                     self._unsaved.setdefault(name.lower(), found)

@@ -15,6 +15,7 @@ from sqlnb.inputs.files.columns import ColumnReader
 from sqlnb.inputs.files.file import File, Part, Sheet
 from sqlnb.inputs.files.patterns import Cells
 from sqlnb.inputs.files.scratch import Scratch, UnreadableError, literal_path
+from sqlnb.inputs.files.sheet_notes import TableNotes
 from sqlnb.inputs.files.totals import ends_in_totals
 from sqlnb.method.notation import Notation
 
@@ -43,6 +44,8 @@ class Stack:
     not_features: Mapping[str, str] = field(default_factory=dict)
     #: If the rows are those of one workbook. A row's position is then its index among the sheet's `lines`.
     sheet: Sheet | None = None
+    notes: TableNotes = field(default_factory=TableNotes)
+    is_mail: bool = False
 
     def reader(self, scratch: Scratch) -> ColumnReader:
         types = _types(scratch, self.relation)
@@ -125,6 +128,7 @@ def stack_parts(scratch: Scratch, parts: list[Part], expected: Collection[str]) 
         repeated=repeated,
         not_features=dict.fromkeys(unnamed, "the header gives it no name"),
         sheet=sheet and replace(sheet, columns=_numbered(columns[0])),
+        notes=TableNotes(zip((part.notes for part in parts), layouts, ends, strict=True)),
     )
 
 

@@ -84,7 +84,7 @@ def _folder(scratch: Scratch, folder: Path, paths: list[Path], options: FileOpti
 def _mail(scratch: Scratch, name: str, files: list[File], root: Path | None, options: FileOptions) -> Stack:
     with _working_copy(name):
         stack = stack_parts(scratch, [read_mail(scratch, name, files, root, options)], ())
-    return replace(stack, kinds=MAIL_KINDS, not_features=NOT_MAIL_FEATURES)
+    return replace(stack, kinds=MAIL_KINDS, not_features=NOT_MAIL_FEATURES, is_mail=True)
 
 
 def _files(

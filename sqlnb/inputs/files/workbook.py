@@ -63,7 +63,15 @@ def read_workbook(scratch: Scratch, file: File, options: FileOptions, expected: 
     parts = {each.title: each._worksheet_path for each in book.worksheets}
     where = Sheet(file.path, sheet.title, parts, 0 if options.no_header else header.line, lines)
     return Part(
-        file, parquet, names, locate, by_hand=True, real=written.real, mixed=written.mixed, sheet=where
+        file,
+        parquet,
+        names,
+        locate,
+        by_hand=True,
+        real=written.real,
+        mixed=written.mixed,
+        sheet=where,
+        notes=notes,
     )
 
 

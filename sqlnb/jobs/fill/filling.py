@@ -121,7 +121,12 @@ class Filling:
     def _filled(self, handle: Handle, blanks: Blanks, found: Evaluation | None) -> Filled:
         source = blanks.job.source
         now = Result(_Open(handle.databases, blanks.job), self.rows, lambda job, use: blanks.filled(use))
-        if isinstance(self.output, str | os.PathLike) and (sheet := sheet_to_fill(source, Path(self.output))):
+        in_place = blanks.rows.label.name not in source.repeated
+        if (
+            in_place
+            and isinstance(self.output, str | os.PathLike)
+            and (sheet := sheet_to_fill(source, Path(self.output)))
+        ):
             blank, filled = fill_workbook(blanks, sheet, Path(self.output), self.replace)
         else:
             [(blank, filled)] = source.db.fetch(

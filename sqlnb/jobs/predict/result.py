@@ -218,6 +218,7 @@ def write_statement(
     replace: bool,
     protected: Sequence[Path] = (),
 ) -> int:
+    from sqlnb.inputs.file_source import FileSource
     from sqlnb.inputs.files import write_rows
 
     with closing(source.db.stream(statement.sql)) as chunks:
@@ -229,6 +230,7 @@ def write_statement(
             replace=replace,
             protected=[*protected, *source.paths, *statement.files],
             query=(source.db, statement.sql),
+            times=source.file.stack.notes.times if isinstance(source, FileSource) else None,
         )
 
 

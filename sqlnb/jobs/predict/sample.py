@@ -76,6 +76,8 @@ class ScoringSample:
 
     def warn_of_unknown(self, warned: set[str]) -> None:
         """Warn once of each feature that is not in `warned`, and add it."""
+        if self._job.source.is_mail:  # New senders and words are its nature, and none is the user's slip.
+            return
         terms = {
             n: term for n, term in self._job.revision.spec.numbered.items() if term.feature not in warned
         }
