@@ -21,7 +21,7 @@ _SPACE = r"[ \t\r\n]"
 _NAME = "[A-Za-z][-A-Za-z0-9:]*"
 _REST_OF_TAG = rf"(?:{_SPACE}[^<>]*|/)?>"
 _UNSEEN = _any_case("script style")
-_INLINE = _any_case("a abbr b big code em font i mark s small span strike strong sub sup u wbr")
+_INLINE = f"(?:[AaBbIiSsUu]|{_any_case('span font strong em small big sub sup wbr')})"
 
 #: What tells HTML from plain text, which may well hold `List<String>` or `x<y and y>z`.
 IS_HTML = "|".join(
@@ -38,7 +38,7 @@ TAGS = (
     ("-->", "-->\x01"),
     (f"(</{_UNSEEN})", "\x02$1"),
     # A quoted attribute may hold a >.
-    (rf"""{_SPACE}[-A-Za-z]+=(?:"[^"<>]*>[^"<]*"|'[^'<>]*>[^'<]*')""", " "),
+    ("""=(?:"[^"<>]+>[^"<]*"|'[^'<>]+>[^'<]*')""", "="),
     # A link's host goes before it.
     (
         rf"""(<[Aa](?:{_SPACE}[^<>]*)?{_SPACE}{_any_case("href")} ?= ?["']?(?:[A-Za-z]+:)?//"""
@@ -47,7 +47,7 @@ TAGS = (
     ),
     # These may stand within a word.
     (rf"<!--[^\x01]*|<{_UNSEEN}[> \t\r\n][^\x02]*|[\x01\x02]|</?{_INLINE}{_REST_OF_TAG}", ""),
-    (f"</?{_NAME}{_REST_OF_TAG}|<[!?][A-Za-z[][^<>]*>", " "),
+    (rf"</?{_NAME}{_REST_OF_TAG}|<[!?][A-Za-z\[][^<>]*>", " "),
 )
 
 #: An escaped ampersand is set aside until the end, so that it starts no entity.

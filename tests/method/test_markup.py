@@ -177,10 +177,11 @@ UNCLOSED = ["<a ", "<a href=//x ", "<p ", "<!-- ", "<style ", ' t="', "<", "</",
 @pytest.mark.slow
 @pytest.mark.spark
 def test_tags_that_never_close_and_long_pages_are_read(box):
-    texts = [f"<p>ok {start * (60_000 // len(start))}" for start in UNCLOSED]
+    size = 15_000 if box.engine == "mysql" else 300_000  # MySQL limits the steps of a search.
+    texts = [f"<p>ok {start * (size // len(start))}" for start in UNCLOSED]
     texts += [
-        f"<p>ok <a {'href=//x ' * 6_000}",
-        f"<p>ok <img src='data:{'A' * 60_000}'>",
+        f"<p>ok <a {'href=//x ' * (size // 9)}",
+        f"<p>ok <img src='data:{'A' * size}'>",
         in_table("é ok " * 400),
     ]
     box.create("t", COLUMNS, [(i, text, str(i % 2)) for i, text in enumerate(texts)])

@@ -41,7 +41,7 @@ class TableNotes:
         """Each comes with its columns' indexes by name, and the index of its row of totals if it has one."""
         self.times, self._unsaved = defaultdict[str, set[type]](set), dict[str, Unsaved]()
         for notes, columns, totals in sheets:
-            for name, index in ((name, index) for name in columns for index in columns[name]):
+            for name, index in ((each, i) for each in columns for i in columns[each]):
                 self.times[name.lower()].update(notes.times.get(index, ()))
                 if (found := notes.unsaved.get(index)) and (totals is None or found.rows_above < totals):
                     self._unsaved.setdefault(name.lower(), found)
