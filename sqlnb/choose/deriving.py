@@ -104,11 +104,15 @@ class Deriver:
             self.left_out[name] = "its dates seem to start with a year of two digits"
             return iter(())
         parts = [TimePart(name, part, notations[0]) for part in TIME_PARTS]
+        # If a few times show that every part varies, the whole column need not be parsed to find that out.
+        times = [time for text in texts[::20] if (time := parse_time(text, notations[0]))]
+        if all(len(set(map(part.of, times))) > 1 for part in parts):
+            return ((part.part, part) for part in parts)
         cells = {Sql(f"x{i}"): part.sql(column).value for i, part in enumerate(parts)}
         [ranges] = self.rows.ask("ranges", cells)
         varying = [part for i, part in enumerate(parts) if ranges[2 * i] != ranges[2 * i + 1]]
         if ranges[0] is None:
-            self.left_out[name] = "it has no time that is written in numbers, as 2024-05-31 or 31/05/2024 is"
+            self.left_out[name] = "it has no time that is written like 2024-05-31, 31/05/2024 or May 31, 2024"
         elif not varying:
             self.left_out[name] = "its hour, weekday, day and month never vary"
         return ((part.part, part) for part in varying)
@@ -162,13 +166,15 @@ def best_notations(texts: Iterable[str]) -> list[str]:
     """The `NOTATIONS` that read the most of these times, simplest first. Dates with points have the day first.
 
     31/05/2024 gives ["dmy"], and 01/05/2024 gives ["dmy", "mdy"]. If no time can be read, "iso" is first.
+    "named" is given only if it reads more than any other.
     """
     distinct, read = set(texts), {}
     for notation in NOTATIONS:
         read[notation] = sum(bool(parse_time(text, notation)) for text in distinct)
-        if notation == "iso" and read[notation] == len(distinct):
+        if notation in ("iso", "mdy") and len(distinct) in read.values():
             break
     best = [notation for notation, n in read.items() if n == max(read.values())]
+    best = [notation for notation in best if notation != "named"] or best
     return best[:1] if all("." in text.strip(SPACES)[:3] for text in distinct) else best
 
 

@@ -9,27 +9,27 @@ import re
 from collections.abc import Mapping
 from html.entities import codepoint2name, name2codepoint
 
+from sqlnb.core.notations import any_case
 
-def _any_case(words: str) -> str:
-    """One of these words. A flag for letter case would match other letters on each engine."""
-    either = (re.sub("[a-z]", lambda c: f"[{c[0].upper()}{c[0]}]", word) for word in words.split())
-    return f"(?:{'|'.join(either)})"
+
+def _one_of(words: str) -> str:
+    return any_case(f"(?:{words.replace(' ', '|')})")
 
 
 _SPACE = r"[ \t\r\n]"
 #: Neither <user@example.org> nor <http://example.org> has a tag's name.
 _NAME = "[A-Za-z][-A-Za-z0-9:]*"
 _REST_OF_TAG = rf"(?:{_SPACE}[^<>]*|/)?>"
-_UNSEEN = _any_case("script style")
-_INLINE = f"(?:[AaBbIiSsUu]|{_any_case('span font strong em small big sub sup wbr')})"
+_UNSEEN = _one_of("script style")
+_INLINE = f"(?:[AaBbIiSsUu]|{_one_of('span font strong em small big sub sup wbr')})"
 
 #: What tells HTML from plain text, which may well hold `List<String>` or `x<y and y>z`.
 IS_HTML = "|".join(
     [
         f"</{_NAME}>",
-        f"<{_any_case('br hr p li html body')} ?/?>",
-        f"<{_any_case('a body div font html img p span table td')}{_SPACE}+[-A-Za-z:]+=",
-        f"<!{_any_case('-- doctype')}",
+        f"<{_one_of('br hr p li html body')} ?/?>",
+        f"<{_one_of('a body div font html img p span table td')}{_SPACE}+[-A-Za-z:]+=",
+        f"<!{_one_of('-- doctype')}",
     ]
 )
 
@@ -41,7 +41,7 @@ TAGS = (
     ("""=(?:"[^"<>]+>[^"<]*"|'[^'<>]+>[^'<]*')""", "="),
     # A link's host goes before it.
     (
-        rf"""(<[Aa](?:{_SPACE}[^<>]*)?{_SPACE}{_any_case("href")} ?= ?["']?(?:[A-Za-z]+:)?//"""
+        rf"""(<[Aa](?:{_SPACE}[^<>]*)?{_SPACE}{_one_of("href")} ?= ?["']?(?:[A-Za-z]+:)?//"""
         r"""(?:[^/?@"'<> ]*@)?)([^/?#:@"'<> \t\r\n]*)""",
         " $2 $1",
     ),

@@ -13,6 +13,7 @@ from sqlnb.jobs.write import write
 from sqlnb.method.derived import TimePart
 from sqlnb.method.history import History
 from sqlnb.method.schema import COUNTS
+from sqlnb.method.spec import Spec
 from sqlnb.store import catalog
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Handle
@@ -49,7 +50,7 @@ def merge(
         source = f"models {listing(revision.names.model.name for revision in models)}"
         spec = replace(first.spec, live=False, source=source, source_id="", history=history)
         for other in models:
-            spec = spec.with_units(other.spec.notations)
+            spec = _with_dates_of(other.spec, spec.with_units(other.spec.notations))
         spec = with_room_for(spec, first.labels, summary, [m.spec.label for m in models], db.dialect.engine)
         return write(claim, spec, counts, summary)
 
@@ -68,16 +69,34 @@ def _check_reads_alike(first: Revision, second: Revision) -> None:
             f"Of {names[0].lower()}{names[1:]}, only one drops the markup of {listing(html)}.",
             "Add the rows of the other to that one with `sqlnb update`, or train both with --keep-markup.",
         )
-    orders = [
-        {x.column: x.notation for x in model.spec.derived.values() if isinstance(x, TimePart)}
-        for model in (first, second)
-    ]
-    for column, order in orders[0].items():
-        if {order, orders[1].get(column)} == {"dmy", "mdy"}:
+    others = _date_notations(second.spec)
+    for column, notation in _date_notations(first.spec).items():
+        both = {notation, others.get(column, notation)}
+        if both == {"dmy", "mdy"}:
             raise SqlnbError(
                 f"{names} read the day and the month of {column!r} in different orders, and their sum could have only one.",
                 "Write the dates of both as 2024-05-31, and train them again.",
             )
+        if len(both) > 1 and "named" in both:
+            raise SqlnbError(
+                f"{names} read the months of {column!r} as names and as numbers, and their sum could read only one.",
+                "Write the dates of one as 2024-05-31, and train it again.",
+            )
+
+
+def _date_notations(spec: Spec) -> dict[str, str]:
+    """The notation of each column of dates, unless that is ISO 8601, which every notation reads."""
+    parts = (x for x in spec.derived.values() if isinstance(x, TimePart))
+    return {part.column: part.notation for part in parts if part.notation != "iso"}
+
+
+def _with_dates_of(other: Spec, spec: Spec) -> Spec:
+    """Where `spec` reads only ISO 8601, it takes the other's notation."""
+    notations, derived = _date_notations(other) | _date_notations(spec), dict(spec.derived)
+    for name, part in spec.derived.items():
+        if isinstance(part, TimePart) and part.column in notations:
+            derived[name] = replace(part, notation=notations[part.column])
+    return replace(spec, derived=derived)
 
 
 def _renumbering(revision: Revision, first: Revision) -> dict[int, int]:

@@ -88,6 +88,9 @@ class TimePart(Derived):
             if cell and in_other_order(cell, self.notation):
                 raise other_order_error(self.column, cell, self.notation)
             return None
+        return self.of(time)
+
+    def of(self, time: datetime) -> int:
         return time.isoweekday() if self.part == "weekday" else int(getattr(time, self.part))
 
 

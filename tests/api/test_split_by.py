@@ -1,6 +1,7 @@
 """--split-by holds out the latest rows, however their times are written."""
 
 from datetime import datetime, timedelta, timezone
+from email.utils import format_datetime
 
 import pandas as pd
 import pytest
@@ -32,6 +33,9 @@ WRITTEN = {
     "spaces": lambda i: " " * (i % 2) + f"{day(i):%Y-%m-%d}",
     "afternoon": lambda i: f"{hour(i):%m/%d/%Y %I:%M %p}",
     "zones": in_some_zone,
+    "month names": lambda i: f"{day(i):%b %d, %Y}" if i % 5 else f"{day(i):%Y-%m-%d}",
+    "mail": lambda i: format_datetime(datetime.fromisoformat(in_some_zone(i))),
+    "mail round 1999": lambda i: f"{day(i) - timedelta(days=24 * 365):%a, %d %b %y %H:%M} +0100",
     "with and without T": lambda i: hour(i).isoformat(" T"[i % 2]),
     "seconds": lambda i: f"2024-05-31T10:30:{i:02}Z",
     "quarters": lambda i: f"{2000 + i // 4}-Q{i % 4 + 1}",
@@ -62,7 +66,14 @@ def test_a_table_of_strings(box, way):
 
 @pytest.mark.parametrize(
     "way",
-    ["no zeros", *(pytest.param(way, marks=pytest.mark.slow) for way in ("day first", "zones", "numbers"))],
+    [
+        "no zeros",
+        "mail",
+        *(
+            pytest.param(way, marks=pytest.mark.slow)
+            for way in ("day first", "zones", "numbers", "month names")
+        ),
+    ],
 )
 def test_a_file_and_a_frame(tmp_path, way):
     rows = pd.DataFrame(sales(WRITTEN[way]), columns=list(COLUMNS))
@@ -84,6 +95,7 @@ UNORDERED = {
     "'2024-13-05', which does not sort": lambda i: f"2024-{i % 13 + 1:02}-05",
     "'2024-1', which does not sort": lambda i: f"2024-{i % 12 + 1}",
     "'31/12/90', which does not sort": lambda i: f"31/12/{(90 + i) % 100:02}",
+    "'31 Dec 60 10:30 .0100', which does not sort": lambda i: f"31 Dec {60 + i} 10:30 +0100",
 }
 
 
@@ -104,7 +116,12 @@ def test_it_is_refused_in_a_file_too(tmp_path, message):
 
 
 @pytest.mark.parametrize(
-    ("layout", "cause"), [("%m.%Y", "seem to be months"), ("%y/%m/%d", "day or the year first")]
+    ("layout", "cause"),
+    [
+        ("%m.%Y", "seem to be months"),
+        ("%y/%m/%d", "day or the year first"),
+        ("%y-%b-%d", "day or the year first"),
+    ],
 )
 def test_dates_that_would_be_put_in_a_false_order_are_refused(box, tmp_path, layout, cause):
     rows = sales(lambda i: f"{day(i):{layout}}")
@@ -115,7 +132,8 @@ def test_dates_that_would_be_put_in_a_false_order_are_refused(box, tmp_path, lay
             sqlnb.cross_validate(box.db, **given, features="x", split_by="sold")
 
 
-def test_nor_does_training_take_a_short_year_for_the_day():
-    rows = pd.DataFrame(sales(lambda i: f"{day(i):%y/%m/%d}"), columns=list(COLUMNS))
+@pytest.mark.parametrize("layout", ["%y/%m/%d", "%y-%b-%d"])
+def test_nor_does_training_take_a_short_year_for_the_day(layout):
+    rows = pd.DataFrame(sales(lambda i: f"{day(i):{layout}}"), columns=list(COLUMNS))
     with pytest.raises(SqlnbError, match="start with a year of two digits"):
         sqlnb.train(data=rows, dates="sold")

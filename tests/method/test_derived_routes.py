@@ -152,6 +152,12 @@ def test_json_in_other_spellings(box, tmp_path, lists, request):
 NOTATIONS = {
     "iso": ["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y-%m-%d\xa0%H:%M:%S +00:00"],
     "dmy": ["%d/%m/%Y %H:%M", "%d.%m.%y, %I:%M\u202f%p", "%d-%m-%Y\xa0%H:%M:%S", "%Y-%m-%d %H:%M"],
+    "named": [
+        "%d/%b/%y %I:%M\u202f%p",
+        "%a, %d %b %Y %H:%M:%S GMT",
+        "%B\xa0%d, %Y at %H:%M",
+        "%Y-%m-%d %H:%M",
+    ],
 }
 SPACES = ["", " ", "  ", "\t", "\r\n", "\xa0", "\u3000"]
 NO_TIMES = [
@@ -161,12 +167,13 @@ NO_TIMES = [
     "2024-04-30 10:00z",
     "2024-04-30 10:60",
     "45000",
+    "Marble 5, 2024",
     " ",
 ]
 
 
 @pytest.mark.slow(but="sqlite")
-@pytest.mark.parametrize("notation", [pytest.param("iso", marks=pytest.mark.spark), "dmy"])
+@pytest.mark.parametrize("notation", [pytest.param("iso", marks=pytest.mark.spark), "dmy", "named"])
 def test_dates_in_other_spellings(box, tmp_path, notation):
     rng, forms = random.Random(2), NOTATIONS[notation]
     times = [datetime(2024, 1, 1) + timedelta(minutes=rng.randrange(100_000)) for _ in range(30)]

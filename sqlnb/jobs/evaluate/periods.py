@@ -19,7 +19,7 @@ _MOST_LAYOUTS = 1_000
 _NUMBER = re.compile(r"[-+]?(0+\.?0*|\.0+)([eE][-+]?0+)?")
 #: Such as 2024-Q2, 2024-W22, 2024-05 and 2024-05-31 10:30:00.
 _YEAR_FIRST = re.compile(r"0000[-/ ]?([HQ]0|W00)|0000[-/]00(?P<day>[-/]00([ T]00:00(:00(\.0+)?)?Z?)?)?")
-#: A year of two digits is read as 20xx. By custom, those from this one on would be of the century before.
+#: In a date of numbers alone, a year of two digits is read as 20xx. By custom, those from this one on would be 19xx.
 _DOUBTFUL_CENTURY = "2069-01-01"
 
 
@@ -97,7 +97,7 @@ def _order_of_strings(rows: Labelled, strings: Column) -> _Order:
             f"The dates in {strings.name!r}, such as {layouts[0].example!r}, could have the {first} first.",
             "Write them as 2024-05-31, or convert them in a --query.",
         )
-    short_years = any("0000" not in one.layout for one in layouts)
+    short_years = notations != ["named"] and any("0000" not in one.layout for one in layouts)
     time = time_sql(strings, notations[0])
     moment = time if db.dialect.typed_columns else db.expand("in_utc", time)
     return _Order(written, moment, end=_DOUBTFUL_CENTURY if short_years else None)
