@@ -81,12 +81,11 @@ class Labelled:
         # Terms that combine features scan the rows many times, so what is costly is worked out once beforehand.
         # So is what is derived, if each scan would parse JSON again, or if the rows are copied anyway.
         combined, used = any(len(term.readings) > 1 for term in spec.terms), dict[str, Sql]()
+        copied = combined or self.source.volatile or self.multi_label or Reading.JSON in spec.inputs.values()
         read = list(filter(None, [None if self.multi_label else self.label, self.weight]))
         for i, (name, column) in enumerate(columns.items()):
             alias, cell = f"sqlnb_ready{i}", Sql(f"src.sqlnb_ready{i}")
-            if name in spec.derived and (
-                combined or self.source.volatile or Reading.JSON in spec.inputs.values()
-            ):
+            if copied and (name in spec.derived or name in spec.html):
                 used[alias] = column.value
                 columns[name] = replace(column.grouped(cell), derived=False)
                 continue

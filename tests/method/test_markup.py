@@ -170,6 +170,23 @@ def test_a_live_model_and_a_script_count_without_markup(box):
     assert ("ham", "new", 1) in counts(box, "live")
 
 
+@pytest.mark.slow(but="duckdb")
+@pytest.mark.parametrize(
+    "options", [{}, {"multi_label": True}, {"text_model": "bernoulli", "ngrams": 2}], ids=str
+)
+def test_a_query_is_counted_and_judged_without_markup(box, options):
+    query = "SELECT body, y FROM {} WHERE id >= 0"
+    for name, read in (("marked", str), ("clean", without_markup)):
+        box.create(name, COLUMNS, [(i, read(text), y) for i, text, y in mails(30, 0)])
+    marked, clean = (
+        sqlnb.train(box.db, query=query.format(x), model=f"{x}_nb", **options) for x in ("marked", "clean")
+    )
+    assert counts(box, "marked_nb") == counts(box, "clean_nb") != []
+    assert marked.evaluate(query=query.format("marked"), folds=2).rows == 30
+    assert marked.importance().fetch()[1] == [close(row) for row in clean.importance().fetch()[1]]
+    assert marked.drift(query=query.format("marked")).fetch()[1] == clean.drift(table="clean").fetch()[1]
+
+
 #: Each would take minutes if a pattern searched to the end from every start.
 UNCLOSED = ["<a ", "<a href=//x ", "<p ", "<!-- ", "<style ", ' t="', "<", "</", "&", "&#1", "<a href=//x@"]
 
