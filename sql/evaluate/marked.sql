@@ -1,11 +1,8 @@
-{# Returns: label, marked, n: for a share `rate` of the labelled `rows`, how many of each label hold one of `markers`
+{# Returns: label, marked, n: of the labelled `rows`, how many of each label hold one of `markers`
    among their `tokens`. `markers` has each token's class, as a number, and `marked` is the least that a row holds.
    Where `marked` is -1, n is the number of all that label's rows. #}
-{% from "inputs/sample/spread.sql" import is_drawn %}
 {% set drawn %}
-SELECT r.sqlnb_row, r.label, r.x
-FROM (SELECT r.label, r.x, {{ d.row_number() }} AS sqlnb_row FROM ({{ rows }}) AS r WHERE r.label IS NOT NULL) AS r
-WHERE {{ is_drawn("r.sqlnb_row" | sql, rate | double) }}
+SELECT r.label, r.x, {{ d.row_number() }} AS sqlnb_row FROM ({{ rows }}) AS r WHERE r.label IS NOT NULL
 {% endset %}
 {% set lists %}(
     SELECT r.sqlnb_row, r.label, {{ tokens }} AS tokens

@@ -35,6 +35,10 @@ class FileSource(MixedSource):
             classes[self.match(spec.target)] = self.classes
         self.file.columns.expected = _notations(spec)
         self.file.columns.expected_repeated = [name.lower() for name in spec.repeated] if spec else []
+        # What the format says is text need not be looked over for numbers.
+        wanted = {
+            name: "text" if how == "category" and name in self.kinds else how for name, how in wanted.items()
+        }
         found = self.file.columns.read(wanted, classes, forgotten=self.forgotten)
         self._check_units()
         return {name: (column_type(native), value) for name, (value, native) in found.items()}

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -74,6 +74,19 @@ class Labelled:
         """A SELECT of label, w and `cells`, from the source or a copy of it."""
         relation, label = relation or self.source.relation, label or self.label.group
         return rows_sql(self.source.db.dialect, relation, label, self.weight, cells)
+
+    def share(
+        self,
+        names: Iterable[str],
+        rate: float,
+        rates: Mapping[str, float] | None = None,
+        label: Sql | None = None,
+    ) -> Sql:
+        """A relation of rows from all over the source, for these columns. Some values of `label` have their own `rates`."""
+        used = [*(self.columns[name] for name in names), self.label, *filter(None, [self.weight])]
+        columns = list(dict.fromkeys(self.source.kept(column.name) for column in used))
+        context = {"columns": columns, "label": label, "rate": rate, "rates": rates or {}}
+        return render(self.source.db.dialect, "inputs/sample/share", source=self.source.relation, **context)
 
     def to_count(self, spec: Spec) -> TrainingRows:
         """Take from the sample what the statement that counts for this model needs to know."""

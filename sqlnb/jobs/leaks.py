@@ -26,6 +26,7 @@ _FEWEST_ROWS = 100
 #: For up to this many gaussians, this many first rows are read, and as many are drawn for a text.
 #: So many must be outside their largest class.
 _SUSPECTS, _FIRST_ROWS, _WITNESSES = 5, 5_000, 10
+_FIRST_LOOK = 400
 #: A marker is a token that this share of a class's rows have, and whose count is almost all that class's.
 _MARKED, _PURITY, _MOST_MARKERS = 0.2, 0.98, 1_000
 
@@ -96,14 +97,29 @@ def _markers(
 
 
 def _marks_rows(rows: Labelled, term: Text, markers: Mapping[str, str], size: float) -> bool:
-    """Whether, in rows from all over the table, a marker tells a row's class, and the lack of one does too."""
+    """Whether, in rows from all over the table, a marker tells a row's class, and the lack of one does too.
+
+    A first look at a few rows clears most texts. It allows for chance by three standard deviations.
+    """
+    errors, by_chance = _marker_errors(rows, term, markers, _FIRST_LOOK / size)
+    if errors > _ERRORS * by_chance + 3 * math.sqrt(_ERRORS * by_chance + 1):
+        return False
+    if size > _FIRST_LOOK:
+        errors, by_chance = _marker_errors(rows, term, markers, _FIRST_ROWS / size)
+    return by_chance >= _WITNESSES and errors <= _ERRORS * by_chance
+
+
+def _marker_errors(
+    rows: Labelled, term: Text, markers: Mapping[str, str], rate: float
+) -> tuple[float, float]:
+    """In a share of the rows, the errors of the markers, and those of always predicting the largest class."""
     db, labels = rows.source.db, sorted(set(markers.values()))
+    cells = {Sql("x"): term.document(rows.columns)}
     found = db.query(
         "evaluate/marked",
-        rows=rows.rows({Sql("x"): term.document(rows.columns)}, label=rows.label.text),
+        rows=rows.rows(cells, rows.share([term.column], rate), rows.label.text),
         tokens=term.tokens(db.dialect, Sql("r.x"), repeats=True),
         markers={token: labels.index(label) for token, label in markers.items()},
-        rate=_FIRST_ROWS / size,
     )
     drawn = {label: n for label, marked, n in found if marked < 0}
     unmarked, wrong = dict(drawn), 0
@@ -111,7 +127,7 @@ def _marks_rows(rows: Labelled, term: Text, markers: Mapping[str, str], size: fl
         if marked >= 0:
             unmarked[label] -= n
             wrong += n * (labels[marked] != label)
-    return _errors(drawn) >= _WITNESSES and wrong + _errors(unmarked) <= _ERRORS * _errors(drawn)
+    return wrong + _errors(unmarked), _errors(drawn)
 
 
 def _errors(classes: Mapping[str, float]) -> float:

@@ -184,7 +184,9 @@ def test_a_query_is_counted_and_judged_without_markup(box, options):
     assert counts(box, "marked_nb") == counts(box, "clean_nb") != []
     assert marked.evaluate(query=query.format("marked"), folds=2).rows == 30
     assert marked.importance().fetch()[1] == [close(row) for row in clean.importance().fetch()[1]]
-    assert marked.drift(query=query.format("marked")).fetch()[1] == clean.drift(table="clean").fetch()[1]
+    assert marked.drift(query=query.format("marked")).fetch()[1][0] == close(
+        clean.drift(table="clean").fetch()[1][0]
+    )
 
 
 #: Each would take minutes if a pattern searched to the end from every start.

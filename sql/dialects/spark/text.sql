@@ -5,6 +5,15 @@
 regexp_replace({{ text }}, {{ own.pattern(pattern.replace("\\", "~")) }}, {{ replacement | text }})
 {%- endmacro %}
 
+{# Hundreds of nested calls would overflow the parser's stack. Few strings hold any of the pairs. #}
+{% macro replace_each(text, pairs) -%}
+{% set listed = [] %}{% for old, new in pairs.items() %}{% do listed.append(old ~ "=" ~ new) %}{% endfor %}
+transform(array({{ text }}), t -> CASE WHEN t RLIKE {{ "|".join(pairs) | text }}
+    THEN aggregate(array({{ dialect.texts(listed) }}), t,
+        (s, pair) -> replace(s, split_part(pair, '=', 1), split_part(pair, '=', 2)))
+    ELSE t END)[0]
+{%- endmacro %}
+
 {% macro tokens(text, rules) -%}
 {% set alone = "~p{IsHan}~p{IsHiragana}~p{IsKatakana}" ~ rules.emoji %}
 {% set word = "(?:[a-z0-9]++|(?=[^~x00-~x7f])[" ~ unicode.WORD ~ "&&[^" ~ alone ~ "]])++" %}

@@ -4,10 +4,12 @@
 SELECT
     {% if named | length > 1 %}
     min(file_row_number) FILTER (
-        {% for index, name in named[:8] %}
-        {{ cells.cleaned(("c" ~ index) | sql) }} = {{ name | text }}{% if not loop.last %} AND{% endif %}
-
+        {% set index, name = named[0] %}
+        CASE WHEN {{ cells.cleaned(("c" ~ index) | sql) }} = {{ name | text }} THEN
+        {% for index, name in named[1:8] %}
+            {{ between(loop, "AND ") }}{{ cells.cleaned(("c" ~ index) | sql) }} = {{ name | text }}
         {% endfor %}
+        END
     ),
     {% else %}
     min(NULL),

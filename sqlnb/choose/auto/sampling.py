@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
@@ -87,9 +87,9 @@ def draw(rows: Labelled, *, texts: Collection[str] = (), codes: Collection[str] 
     if isinstance(rows.label, LabelSets):
         cells[Sql("labels")] = rows.label.labels
     if rows.scan_width:
-        drawn = _in_chunks(rows, cells, _share(rows, rows.columns, rate, rates))
+        drawn = _in_chunks(rows, cells, rows.share(rows.columns, rate, rates, _stratum(rows)))
     else:
-        relation = _share(rows, rows.columns, rate, rates) if rate < 1 else None
+        relation = rows.share(rows.columns, rate, rates, _stratum(rows)) if rate < 1 else None
         # The limit is a safeguard, for a query whose rows differ from one run to the next.
         drawn = _fetch(rows, cells, relation, limit=int(2 * (size + floor * len(rates))))
     totals = {label: float(weight) for label, _, weight, _ in classes}
@@ -127,18 +127,6 @@ def _in_chunks(rows: Labelled, cells: Mapping[Sql, Sql], share: Sql) -> list[Any
             for label, weight, number, *values in _fetch(rows, numbered, copy, MOST_CELLS):
                 found.setdefault(number, [label, weight]).extend(values)
     return [found[number] for number in sorted(found)]
-
-
-def _share(rows: Labelled, names: Iterable[str], rate: float, rates: Mapping[str, float]) -> Sql:
-    source = rows.source
-    used = [
-        *(rows.columns[name].name for name in names),
-        rows.label.name,
-        *([rows.weight.name] if rows.weight else []),
-    ]
-    columns = list(dict.fromkeys(map(source.kept, used)))
-    context = {"columns": columns, "label": _stratum(rows), "rate": rate, "rates": rates}
-    return render(source.db.dialect, "inputs/sample/share", source=source.relation, **context)
 
 
 def _cell(column: Column, is_text: bool) -> Sql:

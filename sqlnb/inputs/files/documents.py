@@ -19,7 +19,7 @@ _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 def find_documents(folder: Path) -> list[Path]:
     """The files at any depth that are not hidden, in the order of their paths."""
-    paths = sorted(_walk(folder, ()))
+    paths = sorted(_walk(folder, ()), key=lambda path: path.parts)
     if not paths:
         raise SqlnbError(f"There is no file in the folder {folder}.", "Check the path.")
     if table := next((path for path in paths if suffix_of(path.name) in TABLE_SUFFIXES), None):

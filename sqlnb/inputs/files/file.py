@@ -174,7 +174,7 @@ def find_paths(pattern: str) -> list[Path]:
 
 def suffix_of(name: str) -> str:
     """The suffix that tells a file's format."""
-    return Path(name.lower().removesuffix(".gz")).suffix
+    return os.path.splitext(name.lower().removesuffix(".gz"))[1]
 
 
 def stem_of(pattern: str) -> str:
