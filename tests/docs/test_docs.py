@@ -9,6 +9,7 @@ import re
 import pytest
 import typer.main
 from first_page import save
+from messages import message, write_folder
 from pages import ROOT, run_page
 
 import sqlnb
@@ -34,7 +35,10 @@ def folder(tmp_path):
         messages = [(" ".join(rng.choices(words[k].split(), k=7)), k) for k in ["spam", "ham", "ham"] * 40]
         csv.writer(file).writerows([("text", "label"), *messages])
     with gzip.open(tmp_path / "messages.tsv.gz", "wt", newline="") as file:
-        csv.writer(file, delimiter="\t").writerows(message[::-1] for message in messages)
+        csv.writer(file, delimiter="\t").writerows(each[::-1] for each in messages)
+    write_folder(tmp_path / "mail/train", range(60))
+    write_folder(tmp_path / "mail/test", range(60, 70))
+    (tmp_path / "message.eml").write_bytes(bytes(message("spam", 99)))
     save(tmp_path / "leads-1.xlsx", [("id", "name", "plan", "tenure"), *rows[:5]])
     with open(tmp_path / "spending.csv", "w", newline="") as file:
         shops = [("ROADSIDE FUEL", "north", "fuel"), ("CORNER CAFE", "south", "food")] * 14
@@ -58,11 +62,20 @@ def folder(tmp_path):
         ("docs/evaluation.md", "majority-class baseline"),
         ("docs/sklearn.md", "['spam']"),
         ("docs/views.md", "('basic', 'yes', 0."),
-        ("docs/text.md", "win a free prize now,spam,0.99"),
     ],
 )
 def test_examples_run(folder, page, printed):
     assert printed in "".join(run_page(page, folder))
+
+
+@pytest.mark.slow
+def test_the_page_on_text_filters_mail(folder):
+    trained, _, _, delivered, corrected, in_table = run_page("docs/text.md", folder)
+    assert "120 rows" in trained and "found HTML in 'text'" in trained and "right on 100" in trained
+    with open(folder / "filtered.csv", encoding="utf-8") as file:
+        assert [row["prediction"] for row in csv.DictReader(file)] == ["ham"] * 10 + ["spam"] * 10
+    assert delivered.startswith("spam\nUpdated model mail: 121 rows") and "120 rows" in corrected
+    assert "win a free prize now,spam,0.99" in in_table
 
 
 def test_the_readmes_examples_run(folder):
