@@ -29,7 +29,7 @@ IS_HTML = "|".join(
         f"</{_NAME}>",
         f"<{_one_of('br hr p li html body')} ?/?>",
         f"<{_one_of('a body div font html img p span table td')}{_SPACE}+[-A-Za-z:]+=",
-        f"<!{_one_of('-- doctype')}",
+        f"<!--[^<>]*-->|<!{_one_of('doctype')}",
     ]
 )
 
@@ -38,7 +38,7 @@ TAGS = (
     ("-->", "-->\x01"),
     (f"(</{_UNSEEN})", "\x02$1"),
     # A quoted attribute may hold a >.
-    ("""=(?:"[^"<>]+>[^"<]*"|'[^'<>]+>[^'<]*')""", "="),
+    ("""(="[^"<>]+)>([^"<]*")|(='[^'<>]+)>([^'<]*')""", "$1$3 $2$4"),
     # A link's host goes before it.
     (
         rf"""(<[Aa](?:{_SPACE}[^<>]*)?{_SPACE}{_one_of("href")} ?= ?["']?(?:[A-Za-z]+:)?//"""
@@ -67,12 +67,14 @@ _SIGNS = '"&<>\xa0\xad\u200c‘’“”–—€£'
 OTHER_ENTITIES = {
     f"&{spelling};": AMPERSAND if c == "&" else c
     for c in (*_LETTERS, *_SIGNS)
-    for spelling in (codepoint2name[ord(c)], f"#{ord(c)}", f"#x{ord(c):X}")
+    for spelling in (codepoint2name[ord(c)], f"#{ord(c)}", f"#x{ord(c):X}", f"#x{ord(c):x}")
     if f"&{spelling};" not in COMMON_ENTITIES
 } | dict.fromkeys(["&apos;", "&#039;", "&#x27;"], "'")
-#: The rest of HTML 4's entities, and all other numbers, become a space.
-LEFT_ENTITY = "&(?:#[0-9]+|#[Xx][0-9A-Fa-f]+|{});".format(
-    "|".join(name for name in name2codepoint if f"&{name};" not in OTHER_ENTITIES | COMMON_ENTITIES)
+#: The rest of HTML 4's names become a space, as do the numbers of signs. Any other number stands for its letter.
+LEFT_ENTITY = (
+    "&(?:#0?(?:[12]?[0-9]?[0-9]|[89][0-9]{{3}})|#[Xx](?:00|2[0-9A-Fa-f])?[0-9A-Fa-f]{{1,2}}|{});".format(
+        "|".join(name for name in name2codepoint if f"&{name};" not in OTHER_ENTITIES | COMMON_ENTITIES)
+    )
 )
 
 

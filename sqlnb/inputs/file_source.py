@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sqlnb.core.dialect import Sql
-from sqlnb.core.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import ColumnType, Reading
 from sqlnb.engines.duckdb.database import DuckDatabase, column_type
@@ -106,6 +106,12 @@ def open_file_source(
         rows.cells,
     )
     with open_file(db.connection, rows.file, options, expected) as file:
+        of_folder = spec and spec.source.startswith("folder ") and "message" not in spec.others
+        if file.stack.is_mail and of_folder and not query:
+            warn(
+                "This model was trained on whole documents, but mail is decoded and parted from its header. "
+                "If those documents were mail, train it again."
+            )
         # A pipe gives other rows each time.
         versions = [(path.resolve(), path.stat().st_mtime_ns) for path in file.paths if path.is_file()]
         place = fingerprint(

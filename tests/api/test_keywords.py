@@ -21,7 +21,8 @@ def test_the_classifier_takes_every_option_that_suits_it():
 
 
 def test_the_keywords_are_the_options_and_the_rows():
-    assert set(TrainKeywords.__annotations__) == {
+    # Only `update` and `forget` set `cells`, from their `label`.
+    assert {*TrainKeywords.__annotations__, "cells"} == {
         f.name for kind in (Options, Input) for f in dataclasses.fields(kind)
     }
     with pytest.raises(SqlnbError, match="Did you mean 'target'"):

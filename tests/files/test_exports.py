@@ -68,6 +68,16 @@ def test_a_later_export_may_repeat_a_column_more_or_less_often(save):
     assert answers(model, file=files[0].with_name("new*.csv")) == close([expected] * 2)
 
 
+def test_repeated_prose_is_one_text_however_often_it_repeats(save):
+    one, two = "it crashes when I start", "please add this to it"
+    model = sqlnb.train(file=save("a.csv", f"Comment,Comment,y\n{one},{one},bug\n,{two},story\n"))
+    single = sqlnb.train(file=save("b.csv", f"Comment,y\n{one} {one},bug\n{two},story\n"))
+    assert counts(model) == counts(single)
+    assert answers(single, file=save("c.csv", "Comment,Comment\nadd,start\n")) == close(
+        [model.predict_one({"Comment": "add start"}).probabilities["bug"]]
+    )
+
+
 def test_repeated_numbers_are_refused_only_if_they_are_used(save):
     file = save("jira.csv", JIRA)
     assert list(sqlnb.train(file=file, target="Type", features="Summary").features) == ["Summary"]
@@ -163,6 +173,42 @@ def test_a_query_reads_numbers_as_the_models_file_wrote_them(save):
     model = sqlnb.train(file=save("t.csv", "x;y\n1.234,5;a\n1.300,5;a\n2,5;b\n900,5;b\n"))
     found = answers(model, file=save("new.csv", "x,z\n1.234,q\n"), query="SELECT x FROM file")
     assert found == close([model.predict_one({"x": 1234}).probabilities["a"]])
+
+
+@pytest.mark.parametrize(
+    "query", ["SELECT x, y FROM file WHERE y IS NOT NULL", "FROM file WHERE y <> '4' AND x < 9"]
+)
+def test_what_a_query_only_passes_on_keeps_its_spelling(save, query):
+    file = save("t.csv", "x,y\n1,3.1\n2,3.10\n1,3.1\n2,3.10\n")
+    assert sqlnb.train(file=file, query=query).classes == ["3.1", "3.10"]
+
+
+@pytest.mark.parametrize("where", ["", "WHERE w > 0", "WHERE weight > 0"])
+def test_a_renamed_column_keeps_its_notation_and_a_converted_one_has_none(save, where):
+    query = f"SELECT w AS weight, y FROM file {where}"
+    model = sqlnb.train(
+        file=save("t.csv", "w;y\n1.234,5 kg;a\n1.300,5 kg;a\n2,5 kg;b\n900,5 kg;b\n"), query=query
+    )
+    expected = close([model.predict_one({"weight": 1234}).probabilities["a"]])
+    assert answers(model, file=save("kg.csv", "w,y\n1.234 kg,a\n"), query=query) == expected
+    pounds = save("lb.csv", "w,y\n2468 lb,a\n")
+    assert answers(model, file=pounds, query="SELECT w / 2 AS weight FROM file") == expected
+    with pytest.raises(SqlnbError, match="is in 'lb'"):
+        answers(model, file=pounds, query=query)
+
+
+def test_a_query_can_take_one_of_repeated_columns(save):
+    query = "SELECT Sprint[1] AS Sprint, Type AS y FROM file"
+    assert sqlnb.train(file=save("jira.csv", JIRA), query=query).features == {"Sprint": "categorical"}
+
+
+def test_a_query_does_not_order_dates_as_text(save):
+    file = save("t.csv", dated(lambda time: time.strftime("%d/%m/%Y")))
+    with pytest.raises(SqlnbError, match="wrong order"):
+        sqlnb.train(file=file, query="FROM file WHERE \"when\" >= '2024-02-01'", dates="when")
+    query = "FROM file WHERE strptime(\"when\", '%d/%m/%Y') >= '2024-02-01'"
+    model = sqlnb.train(file=file, query=query, dates="when")
+    assert sum(counts(model, "when.day").values()) == sum(time.month == 2 for time in TIMES)
 
 
 def test_a_query_of_a_file_on_the_command_line(cli, save):

@@ -180,7 +180,7 @@ def test_an_unnamed_column_with_values_is_kept(read):
         (CLEAN + "\nOslo,1\n", {}, "Line 6 .* 2 cells where 4"),
         (CLEAN + '"Oslo,1,2,no\nBern,1,2,no\n', {}, "Line 5 .* quote that does not close"),
         (CLEAN + CLEAN, {}, "header comes again on line 5"),
-        (CLEAN.replace("code", "City"), {}, "two columns called 'City'"),
+        (CLEAN.replace("code", "Income"), {}, "several columns called 'income', and they hold numbers"),
         ("1,a,x\n2,b,x\n", {}, "--no-header"),
         ("a;b,c\nd;e,f\n", {"no_header": True}, "--delimiter"),
         (CLEAN, {"delimiter": "::"}, "one character"),
@@ -347,9 +347,8 @@ def test_a_class_of_one_row_among_large_ones_is_named_with_its_line(column):
     assert len(column(["rare", *["spam", "ham"] * 3], "label")) == 7
 
 
-def test_serial_dates_are_read_as_numbers_with_a_warning(column):
-    with pytest.warns(SqlnbWarning, match="spreadsheet's dates"):
-        assert column(["45306", "45325"]) == [45306, 45325]
+def test_serial_dates_are_read_as_numbers_unless_dates_are_wanted(column):
+    assert column(["45306", "45325"]) == [45306, 45325]
 
 
 def test_a_whole_number_too_large_for_json_readers_keeps_its_digits(read):

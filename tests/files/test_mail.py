@@ -3,6 +3,7 @@
 import gzip
 import mailbox
 import random
+import warnings
 from datetime import datetime
 from email.message import EmailMessage
 
@@ -81,9 +82,61 @@ def test_a_message_has_its_path_and_its_place(model, folder, tmp_path):
 
 
 def test_a_line_of_the_body_that_starts_with_from_starts_no_message(model, tmp_path):
-    one = "From a@example.org Fri Mar  1 10:00:00 2024\nSubject: s\n\nHello.\n\nFrom here on, more.\n\n"
+    one = "From a@example.org Fri Mar  1 10:00:00 2024\nSubject: s\n\nHello.\n\nFrom here on,\nPS: more.\n\n"
     (tmp_path / "box").write_text(one * 2)
-    assert rows(model, tmp_path / "box", ["text"]) == [("Hello.\n\nFrom here on, more.",)] * 2
+    assert rows(model, tmp_path / "box", ["text"]) == [("Hello.\n\nFrom here on,\nPS: more.",)] * 2
+
+
+@pytest.mark.parametrize(
+    "layout", ["{}.mbox/mbox", "{}.sbd/inner", "{}/tmp/box", "{}/new/box", "{}.mbox", "{}"], ids=str
+)
+@pytest.mark.parametrize("padding", [b"", b"\xef\xbb\xbf\r\n"], ids=["clean", "padded"])
+def test_mail_programs_layouts(model, tmp_path, layout, padding):
+    for label in ("new", "INBOX.old"):
+        (path := tmp_path / layout.format(label)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(padding + write_mbox(path, "ham", range(3)).read_bytes())
+    for litter, text in {
+        "Trash": "",
+        "Trash.msf": "// x",
+        "msgFilterRules.dat": "v=9",
+        "popstate.dat": "#",
+    }.items():
+        (tmp_path / litter).write_text(text)
+    assert rows(model, tmp_path, ["label", "message"]) == [
+        (x, n) for x in ("INBOX.old", "new") for n in (1, 2, 3)
+    ]
+
+
+def test_a_maildir_is_known_from_within(model, tmp_path, monkeypatch):
+    mailbox.Maildir(tmp_path / "box")
+    (tmp_path / "box/new/1").write_bytes(b"From a Fri Mar  1 10:00:00 2024\n" + bytes(message("ham", 1)))
+    monkeypatch.chdir(tmp_path / "box/new")
+    assert rows(model, ".", ["label", "message"]) == rows(model, "..", ["label", "message"]) == [(None, None)]
+
+
+def test_a_title_is_no_header_of_mail_and_a_subject_alone_can_be(model, tmp_path):
+    (tmp_path / "report").write_text("From: May\nTo: June\n\n" + "x,z,y\n" + "p,q,a\nq,p,b\n" * 3)
+    with pytest.warns(sqlnb.SqlnbWarning, match="text above it"):
+        assert sqlnb.train(file=tmp_path / "report").classes == ["a", "b"]
+    (tmp_path / "short").write_text("Subject: win\n\nfree\n")
+    assert rows(model, tmp_path / "short", ["subject", "text"]) == [("win", "free")]
+
+
+def test_a_model_of_whole_documents_warns_of_mail(folder, tmp_path):
+    for path in folder.glob("*/*"):
+        (tmp_path / path.parent.name).mkdir(exist_ok=True)
+        (tmp_path / path.parent.name / f"{path.stem}.txt").write_text(path.read_text("latin-1"), "utf-8")
+    with warnings.catch_warnings(action="ignore"):
+        model = sqlnb.train(file=tmp_path)
+    with pytest.warns(sqlnb.SqlnbWarning, match="trained on whole documents"):
+        rows(model, folder)
+
+
+def test_an_invitation_keeps_its_text():
+    sent = EmailMessage()
+    sent.set_content("see you", disposition="inline", filename="body.txt")
+    sent.add_alternative("BEGIN:VCALENDAR", subtype="calendar")
+    assert read(bytes(sent)).text == "see you"
 
 
 def test_a_delivery_rule_scores_and_teaches_one_message(cli, folder):
@@ -129,6 +182,8 @@ def test_attachments_give_only_their_names():
     [
         (b"Content-Type: text/plain; charset=utf-8\n\ncaf\xe9 ok", "caf\ufffd ok"),
         (b"Content-Type: text/plain; charset=nonsense\n\ncaf\xc3\xa9", "café"),
+        (b"Content-Type: text/plain; charset=ISO-8859-1\n\nc\x9cur", "cœur"),
+        (b"Content-Type: text/plain; charset=gb2312\n\n\xb0l\xc6\xb1", "發票"),
         (b"Content-Type: text/plain; charset=base64\n\nok", "ok"),
         (b"Content-Type: text/plain; charset=us-ascii\n\ncaf\xc3\xa9", "café"),
         (b"Content-Type: text/plain; charset=utf-7\n\n+2AA-ok", "?ok"),

@@ -27,6 +27,8 @@ SHOWN = {
     '<!DOCTYPE html><?xml a="b"?><o:p>é</o:p><![if !x]>ü<![endif]>': "é ü",
     "caf&eacute; na&#239;ve &#xC9;t&#xE9; a&nbsp;b c&shy;d": "café naïve été a b cd",
     "AT&amp;T &amp;lt; e&bull;f&#8226;g": "at t lt e f g",
+    "caf&#xe9; &#x2022;&#169;&#1055;": "café 1055",
+    '<p>if x="1 and b> 3 then "ok"</p>': "if x 1 and b 3 then ok",
     "&lt;p&gt;quoted&lt;/p&gt;": "p quoted p",
     "<p>a < b, c > d, <user@example.org>, <http://example.org/x> <3</p>": "a b c d user example org http example org x 3",
     "<p>open <b never closed": "open b never closed",
@@ -37,6 +39,7 @@ PLAIN = [
     "<user@example.org>",
     "if x<y and y>z",
     "List<String> <John Smith>",
+    "put <!-- before it",
     "R&D; a --> b",
     "<a long way>",
 ]

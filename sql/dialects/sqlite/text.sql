@@ -24,6 +24,6 @@ SELECT {% for x in carry %}{{ x }}, {% endfor %}CAST(j.value AS TEXT) AS token F
 {%- endmacro %}
 
 {% macro is_html(text) %}CASE WHEN INSTR({{ text }}, '<') THEN sqlnb_is_html({{ text }}) ELSE 0 END{% endmacro %}
-{% macro without_markup(text) -%}
-{{ shared("sqlnb_without_markup(%s)" | safe | format(text)) }}
+{% macro without_markup(cell) -%}
+{{ shared("sqlnb_without_markup(%s)" | safe | format(cell)) }}
 {%- endmacro %}

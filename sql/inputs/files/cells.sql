@@ -158,3 +158,7 @@ CASE WHEN {{ is_serial(cell) }}
     THEN CAST(TIMESTAMP '1899-12-30' + to_seconds(round(86400 * {{ days }})) AS VARCHAR)
     ELSE {{ cleaned(cell) }} END
 {%- endmacro %}
+{% macro is_not_iso(date) %}regexp_matches({{ date }}, '\d') AND NOT regexp_matches({{ date }}, '^\d{4}-\d\d-\d\d')
+{%- endmacro %}
+
+{% macro joined(items) %}array_to_string({{ items }}, ', '){% endmacro %}

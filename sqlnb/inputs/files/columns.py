@@ -15,6 +15,8 @@ from sqlnb.method.notation import Notation
 
 #: Up to this many different numbers can as well be the names of categories.
 _FEW_NUMBERS = 20
+#: Cells of so many words on average are prose, and not the names of things.
+_PROSE_WORDS = 5
 #: Enough for the most classes, each in a few spellings.
 _MOST_LABELS = 5 * MAX_CLASSES
 
@@ -77,8 +79,8 @@ class ColumnReader:
         for name, reading in wanted.items():
             if (name, reading) not in self._decided:
                 if name in self.repeated:
-                    self._check_repeated(name, reading)
-                if self.loose and (reading in ("label", "labels") or name in classes):
+                    self._decided[name, reading] = self._of_repeated(name, reading, classes)
+                elif self.loose and (reading in ("label", "labels") or name in classes):
                     self._decided[name, reading] = self._labels(
                         name, reading, classes.get(name, ()), forgotten
                     )
@@ -86,20 +88,27 @@ class ColumnReader:
                     self._decided[name, reading] = self._value(name, reading)
         return {name: self._decided[name, reading] for name, reading in wanted.items()}
 
-    def _check_repeated(self, name: str, reading: str | None) -> None:
+    def _of_repeated(self, name: str, reading: str | None, target: Collection[str]) -> tuple[Sql, str]:
+        """The list of a row's cells. Prose is one text, and so are the cells for a model that had only one."""
         cause = f"The header has several columns called {name!r}"
-        if reading == "label":
+        if reading in ("list", "labels"):
+            return raw(name), self.types[name]
+        if reading == "label" or name in target:
             raise SqlnbError(
-                f"{cause}, so a row has several labels.", "Add --multi-label, or rename all but one."
+                f"{cause}, so a row has several labels.",
+                "Add --multi-label in training, or rename all but one.",
             )
-        if reading is None and self.cells.run("only_numbers", items=raw(name))[0][0]:
+        if reading not in (None, "category", "text"):
+            raise SqlnbError(f"{cause}, and only one can be read as {reading}.", "Rename all but that one.")
+        [(numbers, words)] = self.cells.run("items", items=raw(name))
+        if numbers and reading is None:
             raise SqlnbError(
                 f"{cause}, and they hold numbers, which cannot be made one list.",
                 "Give each a name of its own, or leave them out with --exclude. "
                 "If the first line is data, pass --no-header.",
             )
-        if reading not in (None, "category", "list", "labels"):
-            raise SqlnbError(f"{cause}, and only one can be read as {reading}.", "Rename all but that one.")
+        as_one = reading == "text" or (words or 0) >= _PROSE_WORDS
+        return (expand("joined", raw(name)), "VARCHAR") if as_one else (raw(name), self.types[name])
 
     def has_serial_dates(self, name: str) -> bool:
         may = self.loose and (self.types[name] == "VARCHAR" or _is_number(self.types[name]))

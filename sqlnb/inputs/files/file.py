@@ -84,11 +84,11 @@ class File:
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise SqlnbError(f"{self.name} is cut short or damaged.", "Get the file again.") from None
 
-    def unpacked(self, scratch: Scratch) -> "File":
-        if not self.gzipped:
-            return self
+    def copied(self, scratch: Scratch, skip: int = 0) -> "File":
+        """Unpacked, and without so many of its first bytes."""
         copy = scratch.new_path()
         with self.text("latin-1") as stream, copy.open("wb") as target:
+            stream.buffer.read(skip)
             shutil.copyfileobj(stream.buffer, target)
         return File.at(copy, self.name)
 

@@ -1,9 +1,8 @@
 """Mail as rows: one for each message of some .eml files, mboxes and Maildirs."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 
 from sqlnb.core.limits import MAX_MAIL_HEADER
@@ -31,11 +30,19 @@ _COLUMNS = {
 }
 #: A process parses about this many bytes at a time. Starting processes is worth it from the second figure.
 _BATCH_BYTES, _PARALLEL_BYTES = 1_000_000, 20_000_000
-#: The first line of a message in an mbox has a time, or else a header field follows it.
-_ENVELOPE = re.compile(rb"From \S+ +\w{3},? .*\d:\d\d|From .*\n[!-9;-~]+:")
-_FIELD = re.compile(rb"(\xef\xbb\xbf)?\s*(From |[-\w]+:)")
-_MAILDIR = {"cur", "new", "tmp"}
+#: The first line of a message in an mbox has a time, or else a field that only mail has follows it.
+_ENVELOPE = re.compile(
+    rb"From \S+ +\w{3},? .*\d:\d\d|From \S*\r?\n(?i:from|to|subject|date|received|return-path):"
+)
+#: What an editor may leave before the first line.
+_PADDING = re.compile(rb"(\xef\xbb\xbf)?\s*")
+_FIELD = re.compile(_PADDING.pattern + rb"(From |[-\w]+:)")
 _SUFFIXES = {".eml", ".mbox"}
+#: What mail programs keep beside the messages, and what they add to the name of a folder or an mbox.
+_INDEX = re.compile(
+    r".*\.msf|msgFilterRules\.dat|popstate\.dat|filterlog\.html|table_of_contents|Info\.plist"
+)
+_ADDED = re.compile(r"(?i)(\.mbo?x|\.sbd)?(\.gz)?$")
 #: So many files show whether all are mail.
 _SOME = 50
 
@@ -43,37 +50,41 @@ _SOME = 50
 _Raw = tuple[str, int | None, str | None, bytes]
 
 
-def are_mail(files: Sequence[File]) -> bool:
-    """Whether any is named as mail is, or half start as mail does. The others are then damaged messages."""
+def are_mail(files: Sequence[File], expected: Collection[str] = ()) -> bool:
+    """Whether any is named as mail is, or half start as mail does. The others are then damaged messages.
+
+    If mail's columns are `expected`, one field is enough for a header.
+    """
+    files, likely = [file for file in files if file.start], {"subject", "text"} <= {*expected}
     suffixes = [suffix_of(file.name) for file in files]
     some = list(zip(files, suffixes, strict=True))[:: 1 + len(files) // _SOME]
-    votes = [suffix not in (".txt", *TABLE_SUFFIXES) and _starts_like_mail(file) for file, suffix in some]
+    votes = [x not in (".txt", *TABLE_SUFFIXES) and _starts_like_mail(file, likely) for file, x in some]
     return not _SUFFIXES.isdisjoint(suffixes) or 0 < len(votes) <= 2 * sum(votes)
 
 
-def _starts_like_mail(file: File) -> bool:
+def _starts_like_mail(file: File, likely: bool) -> bool:
     with file.text("latin-1") as stream:
         start = stream.buffer.read(MAX_MAIL_HEADER)
     if not _FIELD.match(start):
         return False
     from sqlnb.inputs.files.message import has_mail_header
 
-    return bool(_ENVELOPE.match(start)) or has_mail_header(start)
+    return bool(_ENVELOPE.match(start)) or has_mail_header(start, likely=likely)
 
 
-def only_messages(paths: Iterable[Path]) -> list[Path]:
+def _is_maildir(folder: Path) -> bool:
+    return (folder / "cur").is_dir() and (folder / "new").is_dir()
+
+
+def _in_maildir(folder: Path) -> bool:
+    return folder.name in ("cur", "new", "tmp") and _is_maildir(folder.parent)
+
+
+def only_messages(paths: Sequence[Path]) -> list[Path]:
     """Less the indexes that mail programs keep, and what is still being delivered to a Maildir."""
-
-    @cache
-    def is_maildir(folder: Path) -> bool:
-        return (folder / "cur").is_dir() and (folder / "new").is_dir()
-
-    return [
-        path
-        for path in paths
-        if not (path.suffix == ".msf" or path.name == "table_of_contents" or is_maildir(path.parent))
-        if not (path.parent.name == "tmp" and is_maildir(path.parent.parent))
-    ]
+    folders = {path.parent for path in paths}
+    skipped = {x for x in folders if _is_maildir(x) or (x.name == "tmp" and _in_maildir(x))}
+    return [path for path in paths if path.parent not in skipped and not _INDEX.fullmatch(path.name)]
 
 
 def read_mail(
@@ -114,18 +125,25 @@ def _batches(messages: Iterable[_Raw]) -> Iterator[list[_Raw]]:
 
 
 def _messages(scratch: Scratch, file: File, root: Path | None) -> Iterator[_Raw]:
-    name, label = printable(file.name), label_of(Path(file.name), root) if root else None
-    label = None if label in _MAILDIR else label
-    file = file.unpacked(scratch)
+    name, path = printable(file.name), Path(file.name)
+    label = (
+        label_of(path, root)
+        if root and not (path.parent.parent == root and _in_maildir(path.parent))
+        else None
+    )
+    alone = suffix_of(name) == ".eml" or _in_maildir(path.absolute().parent)
+    if file.gzipped:
+        file = file.copied(scratch)
+    start = _PADDING.sub(b"", file.start, count=1)
+    if is_mbox := start.startswith(b"From ") and not alone:
+        label = printable(path.name) if path.parent == root else label
+    label = label and _ADDED.sub("", label)
     try:
-        alone = suffix_of(name) == ".eml" or Path(name).parent.name in _MAILDIR
-        if alone or not file.start.startswith(b"From "):
-            if file.start or suffix_of(name) != ".mbox":
-                yield name, None, label, file.path.read_bytes()
-            return
-        if root and Path(file.name).parent == root:
-            label = Path(name.removesuffix(".gz")).stem
-        yield from ((name, place, label, raw) for place, raw in enumerate(_in_mbox(file.path), 1))
+        if is_mbox:
+            box = file.copied(scratch, skip=padding) if (padding := len(file.start) - len(start)) else file
+            yield from ((name, place, label, raw) for place, raw in enumerate(_in_mbox(box.path), 1))
+        elif file.start or alone:  # Any other empty file is an empty mbox.
+            yield name, None, label, file.path.read_bytes()
     except OSError as error:
         raise cannot_read(name, error) from None
 

@@ -3,18 +3,28 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from email import message_from_bytes
 from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message
-from email.parser import BytesHeaderParser
+from email.parser import BytesParser
 from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple, cast
 
 from sqlnb.core.limits import MAX_MAIL_DEPTH, MAX_MAIL_HEADER
 
-_FIELDS = {"from", "to", "subject", "date", "received", "return-path", "message-id", "mime-version"}
+_OWN_FIELDS = {"received", "return-path", "message-id", "mime-version"}
+_FIELDS = {"from", "to", "subject", "date", *_OWN_FIELDS}
+#: As the WHATWG Encoding Standard has it, these names stand for a larger charset, or for one that Python names otherwise.
+_CHARSETS = {
+    "iso-8859-1": "cp1252",
+    "iso-8859-8-i": "iso-8859-8",
+    "windows-874": "cp874",
+    "gb2312": "gb18030",
+    **dict.fromkeys(["euc-kr", "ks_c_5601-1987"], "cp949"),
+    **dict.fromkeys(["shift_jis", "windows-31j"], "cp932"),
+}
+_BODIES = ("text/plain", "text/html")
 
 
 class Mail(NamedTuple):
@@ -42,8 +52,6 @@ class _Part(Message):
 class _Policy(Compat32):
     """The newer policies take several times as long. Decoding a header takes quadratic time, so it is cut."""
 
-    message_factory = _Part
-
     def header_fetch_parse(self, name: str, value: str) -> str:
         return " ".join(value[:MAX_MAIL_HEADER].split())
 
@@ -51,9 +59,12 @@ class _Policy(Compat32):
 _POLICY = _Policy()
 
 
-def has_mail_header(start: bytes) -> bool:
-    """Whether these bytes open with a header that has two of mail's usual fields."""
-    return len(_FIELDS.intersection(map(str.lower, _parsed(start).keys()))) > 1
+def has_mail_header(start: bytes, *, likely: bool) -> bool:
+    """Whether these bytes open with a header. The title of a report may have From and To too, but no address."""
+    header = _parsed(start)
+    fields = _FIELDS.intersection(map(str.lower, header.keys()))
+    is_mails = fields & _OWN_FIELDS or "@" in f"{header['from']}{header['to']}"
+    return bool(fields if likely else len(fields) > 1 and is_mails)
 
 
 def read_message(raw: bytes, encoding: str) -> Mail:
@@ -69,24 +80,33 @@ def read_message(raw: bytes, encoding: str) -> Mail:
     return Mail(subject, sender, to, _date(message["date"]), text or None)
 
 
-def _parsed(raw: bytes) -> Message:
+def _parsed(raw: bytes) -> Any:
     raw = raw.removeprefix(b"\xef\xbb\xbf").lstrip()
+    parser: BytesParser[Any] = BytesParser(_Part, policy=_POLICY)
     try:
-        return message_from_bytes(raw, policy=_POLICY)
+        return parser.parsebytes(raw)
     except (ValueError, TypeError):  # A parameter that cannot be decoded hides the parts.
-        return BytesHeaderParser(policy=_POLICY).parsebytes(raw)
+        return parser.parsebytes(raw, headersonly=True)
 
 
-def _texts(part: Message, encoding: str) -> Iterator[str]:
+def _texts(part: _Part, encoding: str) -> Iterator[str]:
     """What a mail program shows: the text parts, the last of any alternatives, and the attachments' names."""
     name = _parameter(part, "filename", "content-disposition", encoding)
     name = name or _parameter(part, "name", "content-type", encoding)
-    if part.depth and (name or part.get_content_disposition() == "attachment"):  # type: ignore[attr-defined]
+    disposition = part.get_content_disposition()
+    is_shown = disposition == "inline" and part.get_content_type() in _BODIES
+    if part.depth and (name or disposition == "attachment") and not is_shown:
         yield name
     elif part.is_multipart():
-        inner = ["\n".join(_texts(each, encoding)) for each in cast(list[Message], part.get_payload())]
-        filled = [text for text in inner if text.strip()]
-        yield from filled[-1:] if part.get_content_subtype() == "alternative" else filled
+        inner = [(each, "\n".join(_texts(each, encoding))) for each in cast(list[_Part], part.get_payload())]
+        if part.get_content_subtype() == "alternative":  # A calendar may come last.
+            bodies = [
+                (x, text)
+                for x, text in inner
+                if text.strip() and (x.is_multipart() or x.get_content_type() in _BODIES)
+            ]
+            inner = bodies[-1:] or inner
+        yield from (text for _, text in inner if text.strip())
     elif part.get_content_maintype() in ("text", "multipart"):  # The latter has lost its boundary.
         body = cast(bytes, part.get_payload(decode=True))
         yield _decoded(body, _parameter(part, "charset", "content-type", encoding), encoding)
@@ -118,8 +138,9 @@ def _header(value: str, encoding: str) -> str:
 
 def _decoded(data: bytes, charset: str | None, encoding: str) -> str:
     """A byte that does not fit the charset becomes U+FFFD. Mail that is said to be ASCII often is not."""
+    charset = (charset or "us-ascii").lower()
     try:
-        text = data.decode(charset if charset and charset.lower() != "us-ascii" else encoding, "replace")
+        text = data.decode(encoding if charset == "us-ascii" else _CHARSETS.get(charset, charset), "replace")
     except (LookupError, ValueError):
         text = data.decode(encoding, "replace")
     text = text.replace("\0", "").replace("\r\n", "\n")

@@ -79,7 +79,7 @@ def literal_path(path: Path) -> Sql:
 
 
 def first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0].strip().rstrip(".") + "."
+    return str(error).partition("\n")[0].strip().rstrip(".!") + "."
 
 
 def no_room(reason: str) -> SqlnbError:

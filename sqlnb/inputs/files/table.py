@@ -91,7 +91,7 @@ def _files(
     scratch: Scratch, pattern: str, paths: list[Path], options: FileOptions, expected: Collection[str]
 ) -> Stack:
     files = [open_path(scratch, path) for path in paths] or [open_path(scratch, None)]
-    if are_mail(files):
+    if are_mail(files, expected):
         root = Path(os.path.commonpath(paths)) if len(paths) > 1 else None
         return _mail(scratch, pattern if root else files[0].name, files, root, options)
     formats = [file.format(options.encoding) for file in files]

@@ -178,4 +178,7 @@ def _fits_cell(value: object) -> bool:
 
 
 def _too_big(limit: str) -> SqlnbError:
-    return SqlnbError(f"A sheet holds at most {limit}.", "Give --output a .csv or .parquet name.")
+    return SqlnbError(
+        f"A sheet holds at most {limit}.",
+        "Give --output a .csv or .parquet name, or fewer columns with --keep.",
+    )
