@@ -81,6 +81,15 @@ def test_a_message_has_its_path_and_its_place(model, folder, tmp_path):
     assert rows(model, one, ["path", "message", "date"]) == [(str(one), None, datetime(2024, 3, 1, 7))]
 
 
+@pytest.mark.parametrize(
+    "first_lines",
+    ['"a b"@example.org Fri Mar  1 10:00 2024', " 2024-03-01 10:00:00", "-\nTo: a", "a b\nReceived: by c"],
+)
+def test_an_mbox_may_start_its_messages_in_other_ways(model, tmp_path, first_lines):
+    (tmp_path / "a.mbox").write_text(f"From {first_lines}\nSubject: s\n\nFrom 9:30 on.\n\n" * 3)
+    assert rows(model, tmp_path / "a.mbox", ["subject", "text"]) == [("s", "From 9:30 on.")] * 3
+
+
 def test_a_line_of_the_body_that_starts_with_from_starts_no_message(model, tmp_path):
     one = "From a@example.org Fri Mar  1 10:00:00 2024\nSubject: s\n\nHello.\n\nFrom here on,\nPS: more.\n\n"
     (tmp_path / "box").write_text(one * 2)

@@ -32,7 +32,7 @@ _COLUMNS = {
 _BATCH_BYTES, _PARALLEL_BYTES = 1_000_000, 20_000_000
 #: The first line of a message in an mbox has a time, or else a field that only mail has follows it.
 _ENVELOPE = re.compile(
-    rb"From \S+ +\w{3},? .*\d:\d\d|From \S*\r?\n(?i:from|to|subject|date|received|return-path):"
+    rb"From (.*\d:\d\d(:\d\d| .*\d{4})|\S*\r?\n(?i:from|to|subject|date):|.*\n(?i:received|return-path):)"
 )
 #: What an editor may leave before the first line.
 _PADDING = re.compile(rb"(\xef\xbb\xbf)?\s*")
@@ -126,11 +126,9 @@ def _batches(messages: Iterable[_Raw]) -> Iterator[list[_Raw]]:
 
 def _messages(scratch: Scratch, file: File, root: Path | None) -> Iterator[_Raw]:
     name, path = printable(file.name), Path(file.name)
-    label = (
-        label_of(path, root)
-        if root and not (path.parent.parent == root and _in_maildir(path.parent))
-        else None
-    )
+    label = label_of(path, root) if root else None
+    if path.parent.parent == root and _in_maildir(path.parent):
+        label = None
     alone = suffix_of(name) == ".eml" or _in_maildir(path.absolute().parent)
     if file.gzipped:
         file = file.copied(scratch)
