@@ -156,7 +156,7 @@ class Source:
         return {}
 
     def has_serial_dates(self, name: str) -> bool:
-        """Whether a column has a spreadsheet's numbers for dates, which are read as those if a time is wanted."""
+        """Whether most of a column is a spreadsheet's numbers for dates, which are read as those if a time is wanted."""
         return False
 
     def warn_of_serial_dates(self, features: Collection[str]) -> None:

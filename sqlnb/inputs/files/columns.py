@@ -112,7 +112,7 @@ class ColumnReader:
 
     def has_serial_dates(self, name: str) -> bool:
         may = self.loose and (self.types[name] == "VARCHAR" or _is_number(self.types[name]))
-        return may and bool(self.cells.run("any", condition=expand("is_serial", raw(name))))
+        return may and bool(self.cells.run("mostly_serial", cell=raw(name))[0][0])
 
     def _value(self, name: str, reading: str | None) -> tuple[Sql, str]:
         if reading == "time" and self.has_serial_dates(name):
