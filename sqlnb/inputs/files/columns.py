@@ -53,6 +53,8 @@ class ColumnReader:
     #: Kept so that a warning is given once.
     _decided: dict[tuple[str, str | None], tuple[Sql, str]] = field(default_factory=dict)
     _doubted: set[str] = field(default_factory=set)
+    #: Kept so that a column is searched for serial dates once.
+    _serial: dict[str, bool] = field(default_factory=dict)
 
     def read(
         self,
@@ -111,8 +113,10 @@ class ColumnReader:
         return (expand("joined", raw(name)), "VARCHAR") if as_one else (raw(name), self.types[name])
 
     def has_serial_dates(self, name: str) -> bool:
-        may = self.loose and (self.types[name] == "VARCHAR" or _is_number(self.types[name]))
-        return may and bool(self.cells.run("mostly_serial", cell=raw(name))[0][0])
+        if name not in self._serial:
+            may = self.loose and (self.types[name] == "VARCHAR" or _is_number(self.types[name]))
+            self._serial[name] = may and bool(self.cells.run("mostly_serial", cell=raw(name))[0][0])
+        return self._serial[name]
 
     def _value(self, name: str, reading: str | None) -> tuple[Sql, str]:
         if reading == "time" and self.has_serial_dates(name):
