@@ -20,6 +20,8 @@ from sqlnb.cli import app
 ALL = list(SANDBOXES)
 #: The default tier leaves out the engines that take longest to start and to run a statement.
 QUICK = ["duckdb", "sqlite", "postgresql"]
+#: These run only the tests that have a marker of their name.
+ONLY_IF_MARKED = ("spark", "trino")
 ENGINES = os.environ.get("SQLNB_TEST_ENGINES", ",".join(ALL if SLOW else QUICK)).split(",")
 REQUIRED = os.environ.get("SQLNB_TEST_REQUIRE", "").split(",")
 if unknown := {*ENGINES, *REQUIRED} - {*ALL, ""}:
@@ -43,8 +45,9 @@ settings.load_profile("quick")
 def pytest_configure(config):
     for marker in (
         "slow(but=None): run only when SQLNB_TEST_SLOW=1, except on the engine `but`",
-        "engines(*names): run on these engines, not on all but Spark",
+        "engines(*names): run on these engines, not on all but Spark and Trino",
         "spark: run on Spark too, where a training takes seconds",
+        "trino: run on Trino too, where it also does",
     ):
         config.addinivalue_line("markers", marker)
     # PyMySQL would read every trusted certificate for each connection, which takes longer than its statements.
@@ -69,7 +72,11 @@ def _is_for(item, engine):
     if chosen := item.get_closest_marker("engines"):
         assert {*chosen.args} <= {*ALL}, f"{item.nodeid} names an unknown engine"
         return engine in chosen.args
-    return engine != "spark" or bool(item.get_closest_marker("spark"))
+    return (
+        engine not in ONLY_IF_MARKED
+        or bool(item.get_closest_marker(engine))
+        or (engine == "trino" and bool(os.environ.get("TRINO_ALL") or item.get_closest_marker("spark")))
+    )
 
 
 def _is_slow(item):
@@ -83,9 +90,9 @@ def pytest_collection_modifyitems(config, items):
         config.hook.pytest_deselected(items=[item for item in items if _is_slow(item)])
         items[:] = [item for item in items if not _is_slow(item)]
     for item in items:
-        # With pytest-xdist, only one worker has to start Spark.
-        if _engine(item) == "spark":
-            item.add_marker(pytest.mark.xdist_group("spark"))
+        # With pytest-xdist, only one worker has to start each of these.
+        if (engine := _engine(item)) in ONLY_IF_MARKED:
+            item.add_marker(pytest.mark.xdist_group(engine))
     # The collector need not search the libraries' objects again and again.
     gc.freeze()
     gc.set_threshold(100_000)
@@ -114,6 +121,8 @@ def server():
         def get(engine):
             if engine in ("duckdb", "sqlite"):
                 return None
+            if url := os.environ.get(f"SQLNB_TEST_{engine.upper()}_URL"):
+                return url
             if engine not in running:
                 module = _installed(engine)
                 folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="sqlnb-"))

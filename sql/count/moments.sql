@@ -29,7 +29,7 @@
     SELECT r.label
     {%- for t in centres %},
         COUNT(r.x{{ t }}) AS n{{ t }}, AVG(r.x{{ t }}) AS mean{{ t }},
-        VAR_POP(r.x{{ t }}) * COUNT(r.x{{ t }}) AS m2{{ t }}
+        {{ d.variance(("r.x" ~ t) | sql) }} * COUNT(r.x{{ t }}) AS m2{{ t }}
     {%- endfor %}
 
     FROM {{ shifted }} AS r

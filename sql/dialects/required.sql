@@ -83,7 +83,8 @@
 {# A SELECT of the qualifiers, name and definition of each view that may read `state`. #}
 {% do templates.append("rebuild/views") %}
 {# A SELECT of a row if nobody with fewer rights than the current user can have defined `view`. It decides whether a
-   stored query may be run, so only an engine without users leaves it empty. #}
+   stored query may be run, so only an engine without users,
+   or without `tells_definers`, leaves it empty. #}
 {% do templates.append("refresh/is_mine") %}
 {% endif %}
 
@@ -93,6 +94,12 @@
 {% elif dialect.indexed %}
 {# The shared ones have a subquery in FROM that reads the row. #}
 {% do templates.append("score/within_row"), templates.append("score/by_label") %}
+{% endif %}
+
+{% if dialect.recomputes %}
+{# A value that no other row has. However the rows come, a row gets the same one, or that of a row with equal `cells`.
+   Those are strings, numbers, booleans and lists of strings. #}
+{% macro row_key(cells) %}{% endmacro %}
 {% endif %}
 
 {% if dialect.groups_by_one_key %}

@@ -7,5 +7,6 @@
 
 {# A string's tokens in their order. One that has none stands for itself. #}
 {% macro words(x, rules) -%}
-CASE WHEN {{ d.list_length(d.tokens(x, rules)) }} > 0 THEN {{ d.as_text(d.tokens(x, rules)) }} ELSE {{ x }} END
+CASE WHEN {{ d.list_length(d.tokens(x, rules)) }} > 0 THEN {{ d.printed(d.tokens(x, rules), ColumnType(Family.LIST)) }}
+    ELSE {{ x }} END
 {%- endmacro %}

@@ -33,8 +33,9 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}
 
 {# A cell's position among `values` as it is spelled, or else as it is `respelled`. Any other cell has the next. #}
 {% macro position_or_next(x, values, respelled) -%}
-COALESCE({{ d.position_among(x, values) }},
-    {%- if respelled %} CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled }} END,{% endif %} {{ values | length }})
+{% set position = d.position_among(x, values) %}
+{% set otherwise %}CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled or 0 }} END{% endset %}
+COALESCE({{ d.first_present(position, otherwise) if respelled else position }}, {{ values | length }})
 {%- endmacro %}
 
 {# A cell's number among the `codes`. If `missing` cells have one of their own, it is the last. #}

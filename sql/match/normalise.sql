@@ -28,20 +28,18 @@ CASE WHEN {{ d.is_among(x, known) }} THEN {{ x }}
 {{ d.compiled_apart(value) }}
 {%- endmacro %}
 
-{# A FROM clause of one feature's spellings `s` in the model, and whether they normalise its strings by value. #}
+{# A FROM clause of one feature's spellings `s` in the model. #}
 {% macro stored_spellings(evidence, feature) -%}
 {{ evidence }} AS s WHERE s.normalised IS NOT NULL AND s.term = {{ feature }}
-{%- endmacro %}
-{% macro strings_by_value(spellings) -%}
-EXISTS (SELECT 1 FROM {{ spellings }} AND {{ d.indexed_text("s.normalised" | sql, "N" | text) }})
 {%- endmacro %}
 
 {# With the spellings read from the model. An exact value has its own normalised spelling there, so it either
    stands for itself or shares that with another, and then no value is taken. #}
 {% macro read(column, evidence, feature, indexed, bulk, small) -%}
 {% set spellings = stored_spellings(evidence, feature) %}
-{% set key = _normalised(d.normalise_known, column, strings_by_value(spellings)) %}
-COALESCE({{ d.known_spelling(spellings, column.text, key, indexed, bulk, small) }}, {{ column.text }})
+{% set key = _normalised(d.normalise_known, column, d.strings_by_value(spellings, evidence, feature)) %}
+{% set known = d.known_spelling(spellings, column.text, key, indexed, bulk, small, evidence, feature) %}
+COALESCE({{ known }}, {{ column.text }})
 {%- endmacro %}
 
 {# With just the cells that are known to need it. #}

@@ -12,8 +12,8 @@
     "square": "g.p * g.p",
     "key": "g.p * g.p * g.r",
     "excess": "(g.surplus + ABS(g.surplus)) / 2 / SQRT((g.total + 1) * (g.size + 2))",
-    "lift": "LN(1 + g.units / g.share / (g.total + 10))",
-    "centroid": "g.r * POWER(LN((g.all_size + 1) / (g.total + 1)), 2)",
+    "lift": d.ln() ~ "(1 + g.units / g.share / (g.total + 10))",
+    "centroid": "g.r * POWER(" ~ d.ln() ~ "((g.all_size + 1) / (g.total + 1)), 2)",
 } %}
 
 {% macro _share(name) -%}

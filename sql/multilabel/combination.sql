@@ -11,12 +11,12 @@
 SELECT
     c.term, c.value, c.label, c.n, c.weight,
     CASE WHEN c.k < 0 THEN 0 ELSE
-        LN(1 + c.n / c.scale / (c.given_n + c.alpha * c.share))
-        - LN(1 + {{ rest("c.overall", "c.n") }} / c.scale
+        {{ d.ln() }}(1 + c.n / c.scale / (c.given_n + c.alpha * c.share))
+        - {{ d.ln() }}(1 + {{ rest("c.overall", "c.n") }} / c.scale
             / ({{ rest("c.given_overall", "c.given_n") }} + c.alpha * (1 - c.share)))
-        + LN(1 + c.overall / c.alpha)
+        + {{ d.ln() }}(1 + c.overall / c.alpha)
     END AS evidence,
-    0 AS zeros, -LN(1 + c.overall / c.alpha) AS shared
+    0 AS zeros, -{{ d.ln() }}(1 + c.overall / c.alpha) AS shared
 FROM (
     SELECT c.*, c.alpha / (c.given_overall + c.alpha) AS scale
     FROM (

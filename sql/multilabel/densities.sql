@@ -3,7 +3,7 @@
 {% from "common/formulas.sql" import has_density %}
 SELECT
     g.term, g.label, g.k,
-    (LN(g.rest_variance / g.variance) + g.side * g.gap * g.gap / g.wider) / 2 * g.weight AS evidence,
+    ({{ d.ln() }}(g.rest_variance / g.variance) + g.side * g.gap * g.gap / g.wider) / 2 * g.weight AS evidence,
     CASE WHEN g.side > 0 THEN g.mean ELSE g.rest_mean END AS mean,
     (1 / g.variance - 1 / g.rest_variance) / 2 * g.weight AS scale, g.gap / g.wider * g.weight AS shared
 FROM (

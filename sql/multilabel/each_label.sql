@@ -11,10 +11,11 @@ WITH sqlnb_lists AS (
     FROM {{ source }} AS src{{ d.barrier() }}
 {% endcall %}
 )
+{% set is_of_every_row %}t.size IS NOT NULL AND t.token = {{ every_row | text }}{% endset %}
 {% set carry = ["r.size" | sql, "r.labels" | sql] %}
 {% for _ in used %}{% do carry.append(("r.kept" ~ loop.index) | sql) %}{% endfor %}
 SELECT
     {% for name in used %}t.kept{{ loop.index }} AS {{ name | name }}, {% endfor %}
     CASE WHEN t.size IS NOT NULL THEN t.token END AS sqlnb_label, CASE WHEN t.size = 0 THEN 1 END AS sqlnb_empty,
-    CASE WHEN t.size IS NOT NULL AND t.token = {{ every_row | text }} THEN t.labels END AS sqlnb_labels
+    {{ d.list_if(is_of_every_row, "t.labels" | sql) }} AS sqlnb_labels
 FROM ({{ d.explode("sqlnb_lists" | sql, carry, "r.labels" | sql) }}) AS t

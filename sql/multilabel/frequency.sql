@@ -30,15 +30,15 @@ FROM (
 SELECT
     c.term, c.value, c.label, c.n, c.weight,
     CASE WHEN c.label <> {{ every_row | text }}
-        THEN LN(1 + c.n / c.alpha) + LN(1 + c.n / ({{ rest("c.overall", "c.n") }} + c.alpha)) ELSE 0 END AS evidence,
-    0 AS zeros, -LN(c.overall + c.alpha) AS shared
+        THEN {{ d.ln() }}(1 + c.n / c.alpha) + {{ d.ln() }}(1 + c.n / ({{ rest("c.overall", "c.n") }} + c.alpha)) ELSE 0 END AS evidence,
+    0 AS zeros, -{{ d.ln() }}(c.overall + c.alpha) AS shared
 FROM {{ with_overall(seen) }} AS c
 {% endif %}
 {% endmacro %}
 
 {% macro base() -%}
 {% if zeros %}0
-{%- else %}LN(b.alpha) + LN({{ rest("b.overall", "b.total") }} + b.size * b.alpha) - LN(b.total + b.size * b.alpha)
+{%- else %}{{ d.ln() }}(b.alpha) + {{ d.ln() }}({{ rest("b.overall", "b.total") }} + b.size * b.alpha) - {{ d.ln() }}(b.total + b.size * b.alpha)
 {%- endif %}
 {%- endmacro %}
 

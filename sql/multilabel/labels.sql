@@ -52,6 +52,8 @@ CASE WHEN ABS({{ score }}) < {{ 1e6 | double }}
 {%- else %}{{ d.default_collation(d.as_text(written)) }}{% endif %}
 {%- endset %}
 {% if decision.min_probability -%}
-CASE WHEN {{ reaches(probability, decision.min_probability) }} THEN {{ typed }} END
+{% set is_sure = reaches(probability, decision.min_probability) %}
+{% if form == "list" and not as_text %}{{ d.list_if(is_sure, typed) }}
+{%- else %}CASE WHEN {{ is_sure }} THEN {{ typed }} END{% endif %}
 {%- else %}{{ typed }}{% endif %}
 {%- endmacro %}

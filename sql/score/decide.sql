@@ -52,7 +52,8 @@ r.evidence{{ k }}
    its probability. `rivals` is a SELECT of the ranked rows with what `side` then reads, if it needs more. #}
 {% set others = classes | reject("eq", positive) | list if decision.for_positive else [] %}
 {% macro _as_rival(k) -%}
-CASE WHEN r.evidence{{ k }} - r.best_rival > -40 THEN EXP(r.evidence{{ k }} - r.best_rival) ELSE 0 END
+{% set behind %}r.evidence{{ k }} - r.best_rival{% endset %}
+CASE WHEN {{ behind }} > -40 THEN {{ d.exp(behind) }} ELSE 0 END
 {%- endmacro %}
 {% macro rivals() -%}
 {% if others | length > 1 %}

@@ -21,7 +21,7 @@
         SELECT r.*
         {%- for a in addends %}{% for name, x in a.computed.items() %}, {{ x }} AS {{ name }}{% endfor %}{% endfor %}
 
-        FROM {{ reads }} AS r{{ barrier }}
+        FROM {{ reads }} AS r {{ addends | map(attribute="first_join") | select | unique | join("\n") }}{{ barrier }}
     ) AS r
     {% else %}
     FROM {{ reads }} AS r

@@ -39,6 +39,24 @@ CASE WHEN LENGTH({{ value }}) < 16 OR {{ d.number_text(number, family) }} = {{ v
 {%- endif %}
 {%- endmacro %}
 
+{# The `key` that a row has for a known value. A code is the sum of the digits of the value's parts. #}
+{% macro key_of(value, key) -%}
+{% if key.digits | length > 1 -%}
+{% set parts %}REPLACE({{ value }}, ' | ', ' & '){% endset %}
+{% for digit in key.digits %}
+{{ between(loop, " + ") }}{{ d.translate(d.split_part(parts, " & " | text, loop.index), digit, Family.INTEGER) }}
+{%- endfor %}
+{%- elif key.is_code %}{{ d.translate(value, key.digits[0], Family.INTEGER) }}
+{%- else %}{{ _as_key(value, key.family) }}{% endif %}
+{%- endmacro %}
+
+{# A SELECT of values and their `columns`, with each value's code in its place. #}
+{% macro by_code(select, key, columns) %}
+SELECT {{ key_of("w.value" | sql, key) }} AS value{% for name in columns %}, w.{{ name }}{% endfor %}
+
+FROM ({{ select }}) AS w
+{% endmacro %}
+
 {# One term's rows of those, with the `key` that a row has for each as their value. #}
 {% macro of_term(model, term, key, columns, relative) %}
 {% set select %}

@@ -5,13 +5,13 @@
    Each formula is 0 where the count is, but for `complement`, which models of format 1 have. If a model is `dense`
    with it, every token gets a count, perhaps of 0, with every label. #}
 {% set formulas = {
-    "light": "LN(1 + g.r / 3)",
-    "heavy": "LN(1 + g.r / 300)",
-    "rare": "LN(1 + g.r / 30) / SQRT(g.total + 1)",
-    "pure": "LN(1 + g.r) * g.r_squares / g.r_total / g.r_total",
+    "light": d.ln() ~ "(1 + g.r / 3)",
+    "heavy": d.ln() ~ "(1 + g.r / 300)",
+    "rare": d.ln() ~ "(1 + g.r / 30) / SQRT(g.total + 1)",
+    "pure": d.ln() ~ "(1 + g.r) * g.r_squares / g.r_total / g.r_total",
     "root": "SQRT(g.r / g.r_total) * g.total / (g.total + 1)",
-    "others": "LN(1 + g.units / (1.000001e0 - g.share + ABS(g.total - g.units)))",
-    "complement": "-LN(1 + ABS(g.total - g.units) / (1.000001e0 - g.share))",
+    "others": d.ln() ~ "(1 + g.units / (1.000001e0 - g.share + ABS(g.total - g.units)))",
+    "complement": "-" ~ d.ln() ~ "(1 + ABS(g.total - g.units) / (1.000001e0 - g.share))",
 } %}
 
 {% macro _with_every_label(seen) %}

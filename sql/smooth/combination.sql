@@ -12,7 +12,7 @@ SELECT
 FROM (
     SELECT
         c.*, k.classes,
-        LN(1 + c.n / (c.alpha * (
+        {{ d.ln() }}(1 + c.n / (c.alpha * (
             (SUM(c.n) OVER (PARTITION BY {{ given }}, k.k) + c.alpha * k.share)
             / (SUM(c.n) OVER (PARTITION BY {{ given }}) + c.alpha)
         ))) AS evidence

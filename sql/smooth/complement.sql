@@ -6,7 +6,7 @@
 {% macro of_counts(seen) %}
 SELECT
     c.term, c.value, c.label, c.n, c.weight,
-    LN(1 + c.n / (c.total - c.n + c.alpha)) AS evidence, 0 AS zeros, -LN(c.total + c.alpha) AS shared
+    {{ d.ln() }}(1 + c.n / (c.total - c.n + c.alpha)) AS evidence, 0 AS zeros, -{{ d.ln() }}(c.total + c.alpha) AS shared
 FROM (
     SELECT c.*, SUM(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.value" | sql) }}) AS total FROM {{ seen }} AS c
 ) AS c
@@ -14,5 +14,5 @@ FROM (
 
 {% macro of_totals() %}
 {% set others %}b.overall - b.total + b.size * b.alpha{% endset %}
-    b.alpha AS numerator, {{ others }} AS denominator, LN({{ others }}) AS evidence, 0 AS zeros
+    b.alpha AS numerator, {{ others }} AS denominator, {{ d.ln() }}({{ others }}) AS evidence, 0 AS zeros
 {% endmacro %}

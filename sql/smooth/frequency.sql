@@ -11,13 +11,13 @@
 SELECT
     c.term, c.value, c.label, c.n, c.weight,
 {% if zeros %}
-    LN(CASE WHEN c.alpha > 0 THEN 1 + c.n / c.alpha WHEN c.n > 0 THEN c.n / c.total ELSE 1 END) AS evidence,
+    {{ d.ln() }}(CASE WHEN c.alpha > 0 THEN 1 + c.n / c.alpha WHEN c.n > 0 THEN c.n / c.total ELSE 1 END) AS evidence,
     CASE WHEN c.alpha > 0 OR c.n = 0 THEN 0 ELSE -1 END AS zeros, 0 AS shared
 FROM (
     SELECT c.*, SUM(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.label" | sql) }}) AS total FROM {{ seen }} AS c
 ) AS c
 {% else %}
-    LN(1 + c.n / c.alpha) AS evidence, 0 AS zeros, 0 AS shared
+    {{ d.ln() }}(1 + c.n / c.alpha) AS evidence, 0 AS zeros, 0 AS shared
 FROM {{ seen }} AS c
 {% endif %}
 {% endmacro %}

@@ -30,3 +30,14 @@ def fitted(sizes: Mapping[T, int], most: int, longest: int) -> Iterator[list[T]]
             pack.append(waiting.pop(fitting - 1))
             room //= sizes[pack[-1]]
         yield pack
+
+
+def fitted_in_turn(sizes: Iterable[int], most: int) -> Iterator[slice]:
+    """Runs of items whose sizes sum to at most `most`, unless one item alone is larger."""
+    start = end = total = 0
+    for end, size in enumerate(sizes, 1):
+        if (total := total + size) > most and end - 1 > start:
+            yield slice(start, end - 1)
+            start, total = end - 1, size
+    if end:
+        yield slice(start, end)

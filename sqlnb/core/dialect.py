@@ -81,11 +81,17 @@ class Dialect:
     builtin_tokeniser = True
     #: Splitting text at spaces and tokenising each distinct word once beats tokenising it all.
     splits_before_tokenising = False
+    #: A WITH clause is computed again wherever it is read, and its rows may then come in another order.
+    recomputes = False
+    #: It says who defined a view. If not, nothing shows who gave a stored query, so that is never run.
+    tells_definers = True
     #: "a" and "A" name different tables.
     case_sensitive_names = False
 
     #: The longest name, in UTF-8 bytes.
     max_name_bytes = 1_000
+    #: The longest statement that it takes by default, in UTF-8 bytes.
+    max_statement = 2**40
     #: Joins, and terms of a sum, in one SELECT.
     max_joins = 50
     #: Columns in one SELECT.

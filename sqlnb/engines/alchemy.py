@@ -15,7 +15,7 @@ from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError, needs
 from sqlnb.core.types import Name
 from sqlnb.engines.base import Connector, Database
-from sqlnb.engines.dialects import ENGINES, Driver, dialect_named, engine_at
+from sqlnb.engines.dialects import ENGINES, Driver, check_version, dialect_named, engine_at
 from sqlnb.engines.errors import ConnectionLost
 from sqlnb.engines.session import Row
 
@@ -44,13 +44,8 @@ class AlchemyDatabase(Database):
         self.receipt: Sql | None = None
         self.driver: Any = connection.connection.dbapi_connection
         self.dialect = self.dialect_of(connection)
-        oldest = ENGINES[self.dialect.engine].oldest
-        self.version = connection.dialect.server_version_info or oldest
-        if self.version < oldest:
-            raise SqlnbError(
-                f"sqlnb needs {self.dialect.engine} {_dotted(oldest)} or later, and this is {_dotted(self.version)}.",
-                "Upgrade it, or save the rows to a file and give that with --file and another --db.",
-            )
+        self.version = connection.dialect.server_version_info or ENGINES[self.dialect.engine].oldest
+        check_version(self.dialect.engine, self.version)
 
     @classmethod
     def dialect_of(cls, connection: Connection) -> Dialect:
@@ -180,20 +175,19 @@ class AlchemyConnector(Connector):
             yield connection
 
     def __str__(self) -> str:
-        # Other options are left out, since a password may be among them.
-        url = self._bind.engine.url
-        shown = {key: url.query[key] for key in ("host", "port") if key in url.query}
-        return repr(unquote(url.set(query=shown).render_as_string(hide_password=True)))
+        return shown_url(self._bind.engine.url)
+
+
+def shown_url(url: URL) -> str:
+    """Other options than these are left out, since a password may be among them."""
+    shown = {key: url.query[key] for key in ("host", "port") if key in url.query}
+    return repr(unquote(url.set(query=shown).render_as_string(hide_password=True)))
 
 
 def _close(connection: Connection) -> None:
     """The work is committed or undone by now, so a failure here says nothing of it."""
     with suppress(exc.SQLAlchemyError):
         connection.close()
-
-
-def _dotted(version: Sequence[object]) -> str:
-    return ".".join(map(str, version[:3]))
 
 
 def _reached(backend: str) -> tuple[str, Driver]:
@@ -221,7 +215,7 @@ def parse_url(db: str | URL) -> URL:
         raise bad
     backend, _, driver = url.drivername.partition("+")
     name, usual = _reached(backend)
-    return url.set(drivername=f"{name}+{driver or usual.name}")
+    return url.set(drivername=f"{name}+{driver or usual.name}".rstrip("+"))
 
 
 def _with_hosts(db: str) -> URL:

@@ -41,13 +41,15 @@ def connect_to_read(db: Any) -> ReadConnector:
 def _module_for(db: object) -> str:
     packages = {kind.__module__.partition(".")[0].lstrip("_") for kind in type(db).__mro__}
     if "sqlalchemy" in packages:
-        return _module_at(getattr(db, "drivername", ""))  # Only a URL has that.
+        # A URL has a `drivername`, and an Engine or Connection a `dialect`.
+        return _module_at(getattr(db, "drivername", getattr(getattr(db, "dialect", None), "name", "")))
     for engine in ENGINES.values():
         if engine.client in packages:
             return engine.connector
     raise SqlnbError(
         f"A {type(db).__module__}.{type(db).__name__} is not a database that sqlnb can use.",
-        "Pass a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, or a SparkSession.",
+        "Pass a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, a SparkSession "
+        "or a clickhouse_connect client.",
     )
 
 

@@ -1,7 +1,7 @@
 """The engines that sqlnb runs on. Each has a row here, a folder beside this file, and one in sql/dialects/."""
 
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlnb.core.dialect import Dialect
 from sqlnb.core.errors import SqlnbError, listing
@@ -24,7 +24,7 @@ class Engine(NamedTuple):
     schemes: tuple[str, ...]
     #: The Python package that defines its connections, unless they are SQLAlchemy's.
     client: str = ""
-    #: If SQLAlchemy reaches it. Its folder's database.py then has a `DATABASE`.
+    #: If SQLAlchemy reaches it. With the connector ALCHEMY, its folder's database.py has a `DATABASE`.
     driver: Driver | None = None
     #: The first release with all the SQL in use.
     oldest: tuple[int, ...] = ()
@@ -42,6 +42,16 @@ ENGINES = {
     "mysql": Engine("MySQL", ALCHEMY, ("mysql",), driver=_PYMYSQL, oldest=(8, 0, 23)),
     "mariadb": Engine("MariaDB", ALCHEMY, ("mariadb",), driver=_PYMYSQL, oldest=(10, 6)),
     "spark": Engine("Spark", "spark.connector", ("sc",), client="pyspark"),
+    "clickhouse": Engine(
+        "ClickHouse",
+        "clickhouse.connector",
+        ("clickhouse", "chdb"),
+        client="clickhouse_connect",
+        oldest=(25, 8),
+    ),
+    "trino": Engine(
+        "Trino", "trino.connector", ("trino",), driver=Driver("", "trino", "trino"), oldest=(434,)
+    ),
 }
 
 
@@ -60,3 +70,12 @@ def dialect_named(engine: str) -> Dialect:
         raise SqlnbError(f"sqlnb does not run on {name!r}.", f"Use one of {listing(sorted(ENGINES))}.")
     dialect: Dialect = import_module(f"sqlnb.engines.{name}.dialect").DIALECT
     return dialect
+
+
+def check_version(engine: str, version: tuple[Any, ...]) -> None:
+    if version < (oldest := ENGINES[engine].oldest):
+        needed, found = (".".join(map(str, each[:3])) for each in (oldest, version))
+        raise SqlnbError(
+            f"sqlnb needs {engine} {needed} or later, and this is {found}.",
+            "Upgrade it, or save the rows to a file and give that with --file and another --db.",
+        )

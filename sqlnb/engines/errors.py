@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sqlnb.core.dialect import Dialect
 from sqlnb.core.errors import SqlnbError, engine_failure
 
 
@@ -19,12 +20,24 @@ class NameTaken(SqlnbError):
     """A statement would create what exists already."""
 
 
+class Denied(SqlnbError):
+    """The user may not do this, or may not do it here."""
+
+
 class Locked(SqlnbError):
     """Another connection holds a lock that a statement needs."""
 
 
 class ConnectionLost(SqlnbError):
     """The server can no longer be heard."""
+
+
+def too_long(dialect: Dialect, sql: str, most: int | None = None) -> SqlnbError:
+    return SqlnbError(
+        f"A statement has {len(sql.encode()):,} bytes, and {dialect.engine} takes {most or dialect.max_statement:,}.",
+        "A large model is read from a table if this user may make one. So connect as one who may, and keep the model "
+        "beside the rows. Or make it smaller, with --min-count or fewer --features, or have that limit raised.",
+    )
 
 
 class Known(NamedTuple):

@@ -54,6 +54,10 @@ class Writer(Session):
         """Like `scratch`, for counts that come from elsewhere."""
         return self.scratch(self.dialect.rows(columns, rows), near)
 
+    def rows_relation(self, columns: Mapping[str, Family], rows: Sequence[Row], near: Name) -> Sql:
+        """A relation of these rows for the rest of the session. It holds them itself, unless they would not fit."""
+        return Sql(f"({self.dialect.rows(columns, rows)})")
+
     def indivisible(self) -> AbstractContextManager[None]:
         """For a block of changes that must not be committed in part. A session's own transaction sees to that."""
         return nullcontext()

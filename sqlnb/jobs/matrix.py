@@ -165,7 +165,13 @@ class MatrixModel:
         with self._session(Databases.of(":memory:")) as (db, counts):
             settings = Sql(f"({settings_sql(db.dialect, self._spec, {})})")
             state = whole_sql(
-                db.dialect, self._spec, EVIDENCE, settings=settings, counts=counts, aliases=None
+                db.dialect,
+                self._spec,
+                EVIDENCE,
+                settings=settings,
+                counts=counts,
+                spellings=False,
+                aliases=None,
             )
             columns, where = [Sql(f"src.{name}") for name in fields], Sql("src.evidence IS NOT NULL")
             found = db.arrow(select_sql(db.dialect, columns, Sql(f"({state})"), where=where), fields)

@@ -79,8 +79,9 @@ def recorded_rows(store: Database, db: Session, revision: Revision) -> Input:
     if query and is_vouched_for(store, revision):
         return Input(query=query)
     if query:
+        given = "was not given by this user" if store.dialect.tells_definers else "may be another user's"
         raise SqlnbError(
-            f"The query of model {revision.name!r} was not given by this user, so it is not run with this user's rights.",
+            f"The query of model {revision.name!r} {given}, so it is not run with this user's rights.",
             f"If you trust it, give it with --query. It is: {query}",
         )
     raise SqlnbError(
@@ -96,6 +97,8 @@ def quoted(name: Name) -> str:
 
 def is_mine(db: Database, view: Name) -> bool:
     """Whether only someone with all of the current user's rights can have defined a view."""
+    if not db.dialect.tells_definers:
+        return False
     select = db.render("refresh/is_mine", view=view)
     return not select or bool(db.fetch(select))
 
@@ -126,7 +129,7 @@ def drop_query_view(db: Database, names: ModelNames) -> None:
 def is_vouched_for(db: Database, revision: Revision) -> bool:
     """Whether the model's query is one that the current user may be made to run."""
     if not (proofs := proofs_of_query(db, revision)):
-        return True
+        return db.dialect.tells_definers
     found = db.find(_query_view(revision.names))
     return bool(found and found.mark == MODEL_MARK) and all(map(db.fetch, proofs))
 

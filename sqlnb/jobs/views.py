@@ -99,7 +99,7 @@ def _stale(db: Database, view: Name, recipe: Recipe, revision: Revision) -> _Sta
     rows = Input(table=quoted(absolute(recipe.table, view))) if recipe.table else Input(query=recipe.query)
     if not mine and not (rows.table and find_table(db, rows.table).kind == "TABLE"):
         raise _CannotBeRemade(
-            "It is another user's, and the query that it scores is not run with your rights.", ""
+            "It may be another user's, and the query that it scores is not run with your rights.", ""
         )
     spare = Name(view.schema, f"sqlnb_{fingerprint(str(view))}")
     refusal = raising(SqlnbError("Only its owner may replace it.", "Connect as its owner."))

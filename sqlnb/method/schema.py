@@ -62,6 +62,8 @@ WORKED_OUT = (*COUNTED, "base", "constant", "spelling")
 
 #: What scoring reads.
 EVIDENCE = _columns("part term value label normalised k evidence zeros shared mean scale")
+#: With the counts, which reasons read too.
+SCORED = {**EVIDENCE, "n": COUNTS["n"]}
 
 #: The prior's number among the terms, which count from 1.
 PRIOR = 0

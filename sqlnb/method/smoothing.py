@@ -61,8 +61,8 @@ def labels_sql(dialect: Dialect, labels: Sequence[str]) -> Sql:
     return dialect.rows({"k": Family.INTEGER, "label": Family.TEXT}, list(enumerate(labels)))
 
 
-def aliases_sql(dialect: Dialect, spec: Spec, aliases: Aliases) -> Sql | None:
-    """A SELECT of `schema.SPELLINGS`, if there are any aliases."""
+def alias_rows(dialect: Dialect, spec: Spec, aliases: Aliases) -> list[tuple[Any, ...]]:
+    """The rows of `schema.SPELLINGS`."""
     numbers = spelling_numbers(spec)
     rows = {
         ("alias", numbers[name], value, key)
@@ -70,7 +70,7 @@ def aliases_sql(dialect: Dialect, spec: Spec, aliases: Aliases) -> Sql | None:
         for key, value in pairs
         if dialect.holds(key)
     }
-    return dialect.rows(schema.SPELLINGS, sorted(rows)) if rows else None
+    return sorted(rows)
 
 
 def filling(dialect: Dialect, spec: Spec, table: Sql, counts: Sql, only: Sql | None = None) -> list[Sql]:
@@ -99,24 +99,24 @@ def whole_sql(
     *,
     settings: Sql,
     counts: Sql,
-    aliases: Aliases | None,
+    spellings: bool,
+    aliases: Sql | None,
     counting: bool = False,
 ) -> Sql:
     """One SELECT of the rows that a model's table would hold, from a relation of its settings and one of its counts.
 
-    With None for `aliases` there are no spellings at all. `counting` says that each read of `counts` counts a table.
+    Any `aliases` are a relation too. `counting` says that each read of `counts` counts a table.
     """
     once = Sql("sqlnb_counts") if counting else counts
-    listed = aliases and aliases_sql(dialect, spec, aliases)
     return render(
         dialect,
         "smooth/whole",
-        **_context(dialect, spec, spellings=aliases is not None),
+        **_context(dialect, spec, spellings=spellings),
         columns=columns,
         settings=once if settings == counts else settings,
         counts=once,
         counting=counts if counting else None,
-        aliases=listed and Sql(f"({listed})"),
+        aliases=aliases,
     )
 
 

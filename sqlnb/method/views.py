@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.render import expand, render, select_sql
@@ -11,10 +12,14 @@ from sqlnb.method.smoothing import ANY_SMOOTHING, Smoothing
 from sqlnb.method.spec import Spec
 
 
-def settings_sql(dialect: Dialect, spec: Spec, header: Mapping[str, str]) -> Sql:
-    """A SELECT of `schema.SETTINGS`."""
+def settings_rows(spec: Spec, header: Mapping[str, str]) -> list[tuple[Any, ...]]:
+    """The rows of `schema.SETTINGS`."""
     rows = [{"part": "model", "feature": key, "value": value} for key, value in header.items()]
-    return dialect.rows(SETTINGS, [[row.get(name) for name in SETTINGS] for row in (*rows, *spec.settings())])
+    return [tuple(map(row.get, SETTINGS)) for row in (*rows, *spec.settings())]
+
+
+def settings_sql(dialect: Dialect, spec: Spec, header: Mapping[str, str]) -> Sql:
+    return dialect.rows(SETTINGS, settings_rows(spec, header))
 
 
 def live_state_sql(dialect: Dialect, settings: Sql, counts: Sql) -> Sql:

@@ -9,13 +9,14 @@ from sqlnb.core.errors import ModelChanged
 from sqlnb.core.render import render
 from sqlnb.core.types import Float32, number_text
 from sqlnb.engines.base import Database
+from sqlnb.engines.session import Row
 from sqlnb.method import matching
 from sqlnb.method.categories import categories, matched_features, spelling_numbers, spelling_sources
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Combination
-from sqlnb.method.schema import COUNTS, EVIDENCE
+from sqlnb.method.schema import SCORED, SPELLINGS
 from sqlnb.method.scoring.parts import UNSTORED
-from sqlnb.method.smoothing import Aliases, whole_sql
+from sqlnb.method.smoothing import Aliases, alias_rows, whole_sql
 from sqlnb.method.spec import Spec
 from sqlnb.store.revision import Revision
 
@@ -49,14 +50,36 @@ def evidence_relation(
     dialect, spec, state = db.dialect, revision.spec, db.dialect.table(revision.names.state)
     if revision.has_evidence:
         return state, None
-    aliased: Aliases | None = None
-    if spellings:
-        may_hold_values = aliases and not (kept and dialect.public_definitions)
-        aliased = aliases_of(db, spec, state) if may_hold_values else {}
-    columns = {**EVIDENCE, "n": COUNTS["n"]}
+    aliased = None
+    may_hold_values = spellings and aliases and not (kept and dialect.public_definitions)
+    if may_hold_values and (rows := alias_rows(dialect, spec, aliases_of(db, spec, state))):
+        aliased = (
+            Sql(f"({dialect.rows(SPELLINGS, rows)})")
+            if kept
+            else db.rows_relation(SPELLINGS, rows, revision.names.table)
+        )
     return UNSTORED, whole_sql(
-        dialect, spec, columns, settings=state, counts=state, aliases=aliased, counting=spec.live
+        dialect,
+        spec,
+        SCORED,
+        settings=state,
+        counts=state,
+        spellings=spellings,
+        aliases=aliased,
+        counting=spec.live,
     )
+
+
+def evidence_rows(db: Database, revision: Revision) -> list[Row]:
+    """All that scoring reads, as rows of `schema.SCORED`."""
+    relation, definition = evidence_relation(db, revision, spellings=True)
+    columns, relation = (
+        [Sql(f"src.{name}") for name in SCORED],
+        Sql(f"({definition})") if definition else relation,
+    )
+    rows = db.select(columns, relation, where=Sql("src.evidence IS NOT NULL OR src.normalised IS NOT NULL"))
+    fetch(db, revision)  # This fails if the model has been replaced meanwhile.
+    return rows
 
 
 def fetch(

@@ -1,21 +1,26 @@
 """Plans a scoring statement, and fetches what the plan asks for.
 
-A statement that runs now is `inlined` or `current`. One that is kept is `following` where it can be.
+A statement that runs now is `brought` or `current`. One that is kept is `following` where it can be.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import ModelChanged, SqlnbError, raising
 from sqlnb.core.render import render
+from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
+from sqlnb.engines.errors import Denied
+from sqlnb.engines.session import Session, scratch_name
 from sqlnb.method.categories import matched_features
 from sqlnb.method.evidence import Evidence
+from sqlnb.method.schema import SCORED
 from sqlnb.method.scoring.parts import Parameters
 from sqlnb.method.scoring.plan import Access, Plan, Workload
 from sqlnb.method.scoring.planners import planner
-from sqlnb.store.fetching import evidence_relation, load
+from sqlnb.store.fetching import evidence_relation, evidence_rows, load
 from sqlnb.store.revision import SIGNATURE, Revision
 
 
@@ -30,12 +35,34 @@ def inlined(db: Database, revision: Revision, dialect: Dialect, workload: Worklo
     return Parameters(plan, load(db, revision, plan.fetched_terms, plan.fetched_vocabularies))
 
 
+def brought(store: Database, revision: Revision, db: Session, workload: Workload) -> Parameters:
+    """For a statement that runs now in `db`, and cannot read the model. It is inlined, unless it is too large."""
+    model = inlined(store, revision, db.dialect, workload)
+    if not model.fits and isinstance(db, Database):
+        # Without the right to make a table, the statement may just fit. If not, its refusal says so.
+        with suppress(Denied):
+            table = db.rows_relation(
+                SCORED, evidence_rows(store, revision), db.qualify(Name((), scratch_name()))
+            )
+            plan = replace(model.plan, access=Access.CURRENT, stored=True)
+            return replace(_fitting(store, revision, plan), relation=table)
+    return model
+
+
+def _fitting(db: Database, revision: Revision, plan: Plan) -> Parameters:
+    """With as much written out as the engine's limit on a statement's length allows."""
+    model = Parameters(plan, load(db, revision, plan.fetched_terms, plan.fetched_vocabularies))
+    return (
+        model if model.fits or not plan.room else _fitting(db, revision, replace(plan, room=plan.room // 2))
+    )
+
+
 def current(
     db: Database, revision: Revision, workload: Workload, stale: SqlnbError | None = None
 ) -> Parameters:
     """The statement reads this very revision, and raises `stale` on any other."""
-    plan = plan_for(db.dialect, revision, workload, Access.CURRENT)
-    fetched = load(db, revision, plan.fetched_terms, plan.fetched_vocabularies)
+    model = _fitting(db, revision, plan_for(db.dialect, revision, workload, Access.CURRENT))
+    plan, fetched = model.plan, model.fetched
     matched = matched_features(revision.spec, revision.summary).values()
     unfetched_spellings = any(number not in fetched.vocabularies for number in matched)
     relation, definition = evidence_relation(db, revision, spellings=unfetched_spellings)

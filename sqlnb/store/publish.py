@@ -9,38 +9,53 @@ from secrets import token_hex
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
-from sqlnb.core.types import Name
+from sqlnb.core.render import select_sql
+from sqlnb.core.types import Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.publishing import Publication
 from sqlnb.method import recounting
 from sqlnb.method.schema import SETTINGS, SPELLINGS, STATE
-from sqlnb.method.smoothing import Smoothing, aliases_sql, filling, inserting, whole_sql
+from sqlnb.method.smoothing import Smoothing, alias_rows, filling, inserting, whole_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
-from sqlnb.method.views import live_state_sql, settings_sql, state_sql, untyped_views_sql, views_sql
+from sqlnb.method.views import (
+    live_state_sql,
+    settings_rows,
+    settings_sql,
+    state_sql,
+    untyped_views_sql,
+    views_sql,
+)
 from sqlnb.store.catalog import Claim, changes
 from sqlnb.store.fetching import aliases_of
 from sqlnb.store.revision import SIGNATURE, Revision, shown_name
 
 
 def state_of(
-    db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, *, counting: bool = False
+    db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, near: Name, *, counting: bool = False
 ) -> Sql:
     """One SELECT of all the rows that a model's table would hold."""
-    settings, aliases = Sql(f"({settings_sql(db.dialect, spec, header)})"), aliases_of(db, spec, counts)
+    (_, settings), *others = _given(db, spec, header, counts, near)
+    aliases = others[0][1] if others else None
     return whole_sql(
-        db.dialect, spec, STATE, settings=settings, counts=counts, aliases=aliases, counting=counting
+        db.dialect,
+        spec,
+        STATE,
+        settings=settings,
+        counts=counts,
+        spellings=True,
+        aliases=aliases,
+        counting=counting,
     )
 
 
-def _settling(db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, table: Sql) -> list[Sql]:
-    """The statements that put in a table those of the rows that Python gives: the settings and the aliases."""
-    dialect = db.dialect
-    given = [
-        (SETTINGS, settings_sql(dialect, spec, header)),
-        (SPELLINGS, aliases_sql(dialect, spec, aliases_of(db, spec, counts))),
-    ]
-    return [inserting(dialect, table, columns, select) for columns, select in given if select]
+def _given(
+    db: Database, spec: Spec, header: Mapping[str, str], counts: Sql, near: Name
+) -> list[tuple[Mapping[str, Family], Sql]]:
+    """The columns and the relation of those rows that Python gives: the settings, and any aliases."""
+    aliases = alias_rows(db.dialect, spec, aliases_of(db, spec, counts))
+    given = [(SETTINGS, settings_rows(spec, header)), (SPELLINGS, aliases)]
+    return [(columns, db.rows_relation(columns, rows, near)) for columns, rows in given if rows]
 
 
 def draft(claim: Claim, spec: Spec, summary: Summary) -> Revision:
@@ -92,7 +107,10 @@ def publication(
     header |= recounting.header(spec)
 
     def inserts(table: Sql) -> list[Sql]:
-        settling = _settling(db, spec, header, counts, table)
+        settling = [
+            inserting(dialect, table, columns, select_sql(dialect, [Sql("src.*")], relation))
+            for columns, relation in _given(db, spec, header, counts, names.table)
+        ]
         return (
             [script(table, settling)] if script else settling + filling(dialect, spec, table, counts, changed)
         )
@@ -106,7 +124,7 @@ def publication(
         table=names.table,
         columns=STATE,
         inserts=None if spec.live else cache(inserts),
-        contents=partial(state_of, db, spec, header, counts),
+        contents=partial(state_of, db, spec, header, counts, names.table),
         state=names.state,
         state_select=(lambda _: live_state_sql(dialect, settings_sql(dialect, spec, header), counts))
         if spec.live

@@ -1,7 +1,10 @@
 """An empty database on any engine, reached through that engine's own client and not through sqlnb."""
 
+import json
 import math
+import re
 import secrets
+from contextlib import closing
 from typing import ClassVar
 
 import duckdb
@@ -167,4 +170,107 @@ class Spark(Sandbox):
         )
 
 
-SANDBOXES = {kind.engine: kind for kind in (DuckDB, SQLite, PostgreSQL, MariaDB, MySQL, Spark)}
+class ClickHouse(Sandbox):
+    """`db` is the URL of a server, and `client` a client of it."""
+
+    engine = "clickhouse"
+    types: ClassVar = {
+        kind: f"Nullable({own})"
+        for kind, own in {
+            **{"VARCHAR": "String", "TEXT": "String", "BOOLEAN": "Bool", "DATE": "Date32"},
+            **{
+                "SMALLINT": "Int16",
+                "INTEGER": "Int32",
+                "BIGINT": "Int64",
+                "FLOAT": "Float32",
+                "DOUBLE": "Float64",
+            },
+            "TIMESTAMP": "DateTime64(6, 'UTC')",
+        }.items()
+    }
+
+    def __init__(self, server, folder):
+        import clickhouse_connect
+
+        self.database = f"test_{secrets.token_hex(6)}"
+        self.db = f"{server}/{self.database}"
+        self.client = clickhouse_connect.get_client(dsn=server, autogenerate_session_id=False)
+        self.client.command(f"CREATE DATABASE {self.database}")
+        self.client.database = self.database
+
+    def __exit__(self, *_):
+        self.client.command(f"DROP DATABASE {self.database} SYNC")
+        self.client.close()
+
+    def quote(self, name):
+        return super().quote(name.replace("\\", "\\\\"))
+
+    def create(self, name, columns, rows=()):
+        nullable = {c: f"Nullable({x})" if x.startswith("DECIMAL") else x for c, x in columns.items()}
+        super().create(name, nullable, rows)
+
+    def sql(self, statement):
+        if not re.match(r"\s*(SELECT|WITH|\()", statement, re.I):
+            self.client.raw_query(
+                statement,
+                settings={
+                    "default_table_engine": "MergeTree",
+                    "create_table_empty_primary_key_by_default": 1,
+                },
+            )
+            return []
+        return list(map(tuple, self.client.query(statement).result_rows))
+
+    def names(self):
+        return {
+            name
+            for (name,) in self.sql(
+                "SELECT name FROM system.tables WHERE database = currentDatabase() AND NOT is_temporary"
+            )
+        }
+
+    def _insert(self, table, rows):
+        from clickhouse_connect.driver.binding import format_query_value
+
+        values = ", ".join(f"({', '.join(str(format_query_value(x)) for x in row)})" for row in rows)
+        self.client.raw_query(f"INSERT INTO {table} VALUES {values}", settings={"precise_float_parsing": 1})
+
+
+class Trino(Sandbox):
+    """`db` is the URL of a schema in an Iceberg catalog."""
+
+    engine = "trino"
+    types: ClassVar = {"TEXT": "VARCHAR", "FLOAT": "REAL", "SMALLINT": "INTEGER", "TIMESTAMP": "TIMESTAMP(6)"}
+
+    def __init__(self, server, folder):
+        self.database = f"test_{secrets.token_hex(6)}"
+        self.db = f"{server}/{self.database}"
+        self.client = sqlalchemy.create_engine(self.db)
+        self.sql(f"CREATE SCHEMA {self.database}")
+
+    def __exit__(self, *_):
+        self.sql(f"DROP SCHEMA {self.database} CASCADE")
+        self.client.dispose()
+
+    def sql(self, statement):
+        with closing(self.client.raw_connection()) as connection:
+            return list(map(tuple, connection.cursor().execute(statement).fetchall()))
+
+    def names(self):
+        return {name for (name,) in self.sql("SHOW TABLES")}
+
+    def _insert(self, table, rows):
+        kinds = [kind for _, kind, *_ in self.sql(f"DESCRIBE {table}")]
+        cells = json.dumps([[None if x is None else _as_trino_reads(x) for x in row] for row in rows])
+        listed = f"CAST(JSON '{cells.replace(chr(39), chr(39) * 2)}' AS ARRAY(ARRAY(VARCHAR)))"
+        columns = ", ".join(f"CAST(r[{i}] AS {kind})" for i, kind in enumerate(kinds, 1))
+        self.sql(f"INSERT INTO {table} SELECT {columns} FROM UNNEST({listed}) AS t (r)")
+
+
+def _as_trino_reads(value):
+    return json.dumps(value) if isinstance(value, float) else str(value)
+
+
+SANDBOXES = {
+    kind.engine: kind for kind in (DuckDB, SQLite, PostgreSQL, MariaDB, MySQL, Spark, ClickHouse, Trino)
+}

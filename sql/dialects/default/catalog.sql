@@ -35,6 +35,7 @@ WHERE normalised IS NOT NULL
 {% macro insert(name, select) %}INSERT INTO {{ name }}
 {{ select }}{% endmacro %}
 {% macro drop(kind, name) %}DROP {{ kind }} {{ name }}{% endmacro %}
+{% macro rename_one(kind, name, new_name) %}ALTER {{ kind }} {{ name }} RENAME TO {{ new_name }}{% endmacro %}
 
 {% macro add_declared(table, name, type) %}ALTER TABLE {{ table }} ADD COLUMN {{ name | name }} {{ type }}{% endmacro %}
 {% macro copy(table, columns, source) -%}

@@ -15,3 +15,6 @@
 {% set type %}{{ dialect.type(family) }}[]{% endset %}
 COALESCE(CAST({{ list }} AS {{ type }}), CAST(ARRAY[] AS {{ type }}))
 {%- endmacro %}
+
+{# The list where a condition holds. Elsewhere NULL or, on an engine whose lists cannot be NULL, an empty one. #}
+{% macro list_if(condition, list) %}CASE WHEN {{ condition }} THEN {{ list }} END{% endmacro %}

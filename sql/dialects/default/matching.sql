@@ -67,9 +67,16 @@ CASE {{ x }}
 CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 
-{# The one value that has a cell's normalised spelling, or NULL. `spellings` is a FROM clause; the last three are
-   hints. #}
-{% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
+{# The one value that has a cell's normalised spelling, or NULL. `spellings` is a FROM clause of those that
+   the relation `evidence` has for the `feature`. `indexed`, `bulk` and `small` are hints. #}
+{% macro known_spelling(spellings, x, normalised, indexed, bulk, small, evidence, feature) -%}
 (SELECT {{ d.only_value() }} FROM {{ spellings }} AND {{ d.indexed_text("s.normalised" | sql, normalised) }})
 {%- endmacro %}
 {% macro only_value() %}CASE WHEN MIN(s.value) = MAX(s.value) THEN MIN(s.value) END{% endmacro %}
+{# Whether a feature's strings are normalised by value. #}
+{% macro strings_by_value(spellings, evidence, feature) -%}
+EXISTS (SELECT 1 FROM {{ spellings }} AND {{ d.indexed_text("s.normalised" | sql, "N" | text) }})
+{%- endmacro %}
+
+{# COALESCE, where `other` is costly and seldom needed. #}
+{% macro first_present(x, other) %}COALESCE({{ x }}, {{ other }}){% endmacro %}

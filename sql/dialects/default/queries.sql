@@ -2,7 +2,10 @@
 
 {% macro floor(x) %}FLOOR({{ x }}){% endmacro %}
 {% macro is_whole(x) %}{{ x }} = {{ d.floor(x) }}{% endmacro %}
+{# What stands before the brackets of a natural logarithm. It may be a product, so it never follows a slash. #}
+{% macro ln() %}LN{% endmacro %}
 {% macro exp(x) %}EXP({{ x }}){% endmacro %}
+{% macro variance(x) %}VAR_POP({{ x }}){% endmacro %}
 {% macro greatest(xs) %}{% if xs | length > 1 %}GREATEST{% endif %}({{ xs | join }}){% endmacro %}
 {% macro least(xs) %}{% if xs | length > 1 %}LEAST{% endif %}({{ xs | join }}){% endmacro %}
 
@@ -22,6 +25,10 @@
 {%- else %}r.row_id{% endif %}
 {%- endmacro %}
 {% macro row_number() %}ROW_NUMBER() OVER (){% endmacro %}
+{# The same in the order of some expressions, if there are any. #}
+{% macro row_number_by(xs) -%}
+{% if xs %}ROW_NUMBER() OVER (ORDER BY {{ xs | join }}){% else %}{{ d.row_number() }}{% endif %}
+{%- endmacro %}
 
 {# One row for each row `r` of `relation` and each of `terms`: `carry`, term, and each column's expression for
    that term. #}

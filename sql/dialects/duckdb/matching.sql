@@ -36,7 +36,7 @@ regexp_replace(
 
 {# A correlated subquery holds all the rows in memory. A map does not, but is searched item by item.
    With `normalised` in its condition, the subquery would compare every cell with every spelling. #}
-{% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
+{% macro known_spelling(spellings, x, normalised, indexed, bulk, small, evidence, feature) -%}
 {% if small %}
 CASE WHEN {{ x }} NOT IN (SELECT s.value FROM {{ spellings }} AND s.normalised <> 'N') THEN (
     SELECT map(list(s.normalised), list(s.known))

@@ -1,12 +1,12 @@
 {# A column of many strings in the wide shape. Each row is joined by its cell as it is spelled, and only one that finds
    nothing is normalised and joined again. The subquery of match/normalise.sql would normalise them all, and hold
    them in memory. #}
-{% from "match/normalise.sql" import stored_spellings, strings_by_value %}
+{% from "match/normalise.sql" import stored_spellings %}
 
 {# Whether a cell of this `column` is normalised by its value. #}
 {% macro by_value(column, evidence, feature) -%}
 {% set is_string = column.is_string %}
-({{ strings_by_value(stored_spellings(evidence, feature)) }}
+({{ d.strings_by_value(stored_spellings(evidence, feature), evidence, feature) }}
     {%- if is_string is false %} OR TRUE{% elif is_string is not true %} OR NOT {{ is_string }}{% endif %})
 {%- endmacro %}
 

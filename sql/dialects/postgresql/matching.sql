@@ -23,7 +23,7 @@ CAST(CAST({{ dialect.json(mapping) }} AS jsonb) ->> {{ x }} AS {{ ("TEXT" if fam
 
 {# Without an index, each cell would scan the spellings. A jsonb object is built once, and searched by halves.
    In `bulk`, one that is bounded in size spares most exact cells the index. #}
-{% macro known_spelling(spellings, x, normalised, indexed, bulk, small) -%}
+{% macro known_spelling(spellings, x, normalised, indexed, bulk, small, evidence, feature) -%}
 {% if indexed %}
 {% set key %}(SELECT {{ normalised }} AS normalised OFFSET 0) AS f{% endset %}
 COALESCE({% if bulk %}(

@@ -10,10 +10,6 @@
 {{ select }}{% endmacro %}
 
 {% macro mark(kind, name, mark) %}{% endmacro %}
-{% macro create_lock(name, holder) -%}
-CREATE VIEW {{ name }} COMMENT {{ holder | text }} AS SELECT 1 AS held
-{%- endmacro %}
-{% macro rename(kind, name, new_name) %}ALTER {{ kind }} {{ name }} RENAME TO {{ new_name }}{% endmacro %}
 
 {# A model is small beside its table. Kept in one partition, it is grouped and joined with no shuffle. #}
 {% macro in_one_partition(select) %}SELECT /*+ REPARTITION(1) */ * FROM (

@@ -10,17 +10,16 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.render import select_sql
 from sqlnb.core.types import Name
+from sqlnb.engines.locking import PREFIX
 from sqlnb.engines.publishing import Publication
-from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, TableColumn, scratch_name
+from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, scratch_name
 from sqlnb.engines.spark.dialect import plain_literal
-from sqlnb.engines.spark.lock import Lock
 from sqlnb.engines.spark.session import Listed, SparkStatements
+from sqlnb.engines.stepwise import views_in_turn
 
 #: Milliseconds for which a version is kept after it was replaced, for queries that are still reading it.
 GRACE = 3_600_000
@@ -30,21 +29,8 @@ Present = Mapping[str, Listed]
 
 
 class SparkDatabase(SparkStatements):
-    writes_in_part = False
-
-    def __init__(self, spark: Any) -> None:
-        super().__init__(spark)
-        self._locks: dict[Name, Lock] = {}
-
-    def lock(self, table: Name) -> None:
-        if table not in self._locks:
-            # Noted first, so that it is released even after an interrupt.
-            self._locks[table] = Lock(self, table)
-            self._locks[table].take()
-
-    def close(self) -> None:
-        for lock in self._locks.values():
-            lock.release()
+    def lock_objects(self, schema: tuple[str, ...]) -> list[DbObject]:
+        return [entry.found for entry in self.beside(Name(schema, PREFIX), PREFIX).values()]
 
     def publish_statements(self, model: Publication) -> list[Sql]:
         return [statement for step in self._steps(model, self._present(model)) for statement in step]
@@ -54,8 +40,7 @@ class SparkDatabase(SparkStatements):
         write, switch, tidy = self._steps(model, before)
         try:
             self.run(write)
-            if not self._locks[model.table].held():
-                raise SqlnbError("This writer's lock was dropped, so it changed nothing.", "Try again.")
+            self.locks[model.table].check()
             self.run(switch)
         except BaseException:
             with suppress(SqlnbError):
@@ -85,20 +70,18 @@ class SparkDatabase(SparkStatements):
 
     def _switch(self, model: Publication, present: Present, state: Sql, model_table: Sql) -> Iterator[Sql]:
         """Create or alter the views whose text is not as it should be."""
-        texts = {name: entry.description for name, entry in present.items()}
 
-        def differs(name: Name, select: Sql) -> bool:
-            return name.name.lower() in texts and _text_line(select) not in texts[name.name.lower()]
+        def exists(name: Name) -> bool:
+            return name.name.lower() in present
 
-        # A view that suits only the old model, or only the new, must not meet the other.
-        stale = [name for name, select in model.views.items() if differs(name, select)]
-        untyped = model.untyped_views() if stale else {}
-        steps = [*((name, untyped[name]) for name in stale), (model.state, state), (model.table, model_table)]
-        for name, select in [*steps, *model.views.items()]:
-            exists = name.name.lower() in texts
-            if not exists or differs(name, select):
-                yield self._view(name, select, MODEL_MARK, exists=exists)
-                texts[name.name.lower()] = _text_line(select)
+        def has_text(name: Name, select: Sql) -> bool:
+            return exists(name) and _text_line(select) in present[name.name.lower()].description
+
+        before, after = views_in_turn(model, list(filter(exists, model.views)), has_text)
+        own = {model.state: state, model.table: model_table}
+        switch = [(name, select) for name, select in own.items() if not has_text(name, select)]
+        for name, select in [*before.items(), *switch, *after.items()]:
+            yield self._view(name, select, MODEL_MARK, exists=exists(name))
 
     def _undo(self, model: Publication, before: Present) -> None:
         """Drop what a failed publication made, unless readers of an earlier model were switched to it."""
@@ -109,7 +92,7 @@ class SparkDatabase(SparkStatements):
         else:
             views = [name.name.lower() for name in (*model.views, model.state, model.table)]
             made += [now[name].found for name in views if name in now]
-        if self._locks[model.table].held():
+        if self.locks[model.table].is_held():
             super().drop([o for o in made if o.name.name.lower() not in before and o.mark == MODEL_MARK])
 
     def drop(self, objects: Sequence[DbObject]) -> None:
@@ -135,32 +118,15 @@ class SparkDatabase(SparkStatements):
             return
         # Nothing replaces a table in one step. The old one stays until the new one is whole.
         staged = DbObject(Name(name.schema, scratch_name()), "VIEW" if view else "TABLE", None)
-        aside = replacing._replace(name=staged.name.suffixed("_old"))
         self.execute(self._prediction(staged.name, select, view=view, exists=False))
         try:
             if replacing.kind == staged.kind:
                 self._copy_additions(name, staged.name)
-            self._rename(replacing, aside.name)
-            try:
-                self._rename(staged, name)
-            except BaseException:
-                self._rename(aside, name)
-                raise
+            self.swap(staged, replacing)
         except BaseException:
             with suppress(SqlnbError):
                 self.execute(self.dropping(staged.name, staged.kind))
             raise
-        self.execute(self.dropping(aside.name, aside.kind))
-
-    def refill(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> None:
-        """There is no DELETE, so the table is made anew, with NULL in the columns that `rows` lack."""
-        given = {column.name.lower() for column in new}
-        lacking = [column for column in old if column.name.lower() not in given]
-        nulls = [
-            Sql(f"CAST(NULL AS {column.type}) AS {self.dialect.name(column.name)}") for column in lacking
-        ]
-        select = select_sql(self.dialect, [Sql("src.*"), *nulls], self.dialect.table(rows))
-        self.create_prediction(name, select, view=False, replacing=DbObject(name, "TABLE", PREDICTION_MARK))
 
     def _copy_additions(self, old: Name, new: Name) -> None:
         """A table's properties and its columns' comments, which are all that a user can add to it."""
@@ -190,9 +156,6 @@ class SparkDatabase(SparkStatements):
             if exists
             else self.expand("create_view", view, select, mark, True)
         )
-
-    def _rename(self, found: DbObject, name: Name) -> None:
-        self.execute(self.expand_own("rename", Sql(found.kind), *map(self.dialect.table, (found.name, name))))
 
     def _present(self, model: Publication) -> dict[str, Listed]:
         names = [name.name for name in (model.table, model.state, *model.views)]

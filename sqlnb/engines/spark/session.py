@@ -12,11 +12,11 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Family, Name
 from sqlnb.core.values import Chunk
-from sqlnb.engines.base import Database
 from sqlnb.engines.errors import MissingObject, MissingSchema
 from sqlnb.engines.session import DbObject, Row, Stream, TableColumn, scratch_name
 from sqlnb.engines.spark.dialect import DIALECT
 from sqlnb.engines.spark.errors import translated
+from sqlnb.engines.stepwise import StepwiseDatabase
 
 _FAMILIES = {
     Family.TEXT: r"STRING|(VAR)?CHAR\(\d+\)",
@@ -74,10 +74,11 @@ def _active(spark: Any) -> Iterator[None]:
         thread.session = before
 
 
-class SparkStatements(Database):
+class SparkStatements(StepwiseDatabase):
     dialect = DIALECT
 
     def __init__(self, spark: Any) -> None:
+        super().__init__()
         self._spark = spark
 
     def execute(self, sql: Sql) -> None:

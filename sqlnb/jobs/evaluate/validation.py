@@ -128,7 +128,7 @@ def _scored(design: Design, options: Options, split: Split, *, blocks: bool = Fa
             features = {
                 name: own.rows.columns[name].as_reading(how) for name, how in own.spec.readings.items()
             }
-            model = parameters_for(Job(store, revision, held_out.source), Workload())
+            model = parameters_for(Job(store, revision, held_out.source), Workload(models=len(models)))
             unscored = Unscored(held_out.source.relation, matched_to(model, features), {})
             parts.append(Part(model, unscored, held_out, fold))
         yield Scored(
@@ -197,7 +197,7 @@ class _Making:
                 f"{rows} have fewer than two classes of {spec.target!r}.",
                 "Cross-validation needs at least two classes with several rows each.",
             )
-        contents = state_of(self.store, spec, {"revision": _REVISION}, counts)
+        contents = state_of(self.store, spec, {"revision": _REVISION}, counts, NEAR)
         state = self.stack.enter_context(self.store.scratch(contents, NEAR))
         return Revision(_Passing(Name.parse(state)), NEAR.name, spec, summary, _REVISION)
 

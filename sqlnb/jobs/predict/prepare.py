@@ -29,7 +29,7 @@ def matched_features_of(job: Job) -> dict[str, Column]:
     store, revision, workload = job.store, job.revision, Workload(task=Task.MATCH)
     if job.together and revision.has_evidence:
         return matched_to(parameters.current(store, revision, workload), features_of(job))
-    return matched_to(parameters.inlined(store, revision, job.source.db.dialect, workload), features_of(job))
+    return matched_to(parameters.brought(store, revision, job.source.db, workload), features_of(job))
 
 
 def label_of(job: Job) -> Column:
@@ -49,7 +49,7 @@ def parameters_for(job: Job, workload: Workload) -> Parameters:
     """For a statement to run now. Away from the model's database the model has to be inlined."""
     # A live model's table would be counted again each time that the statement read the model.
     if not job.together or job.revision.spec.live:
-        return parameters.inlined(job.store, job.revision, job.source.db.dialect, workload)
+        return parameters.brought(job.store, job.revision, job.source.db, workload)
     return parameters.current(job.store, job.revision, workload)
 
 

@@ -10,7 +10,7 @@ from sqlnb.core.errors import SqlnbError
 from sqlnb.core.options import Names
 from sqlnb.inputs.mixed import shown
 from sqlnb.jobs.predict.decision import Decision
-from sqlnb.jobs.predict.prepare import prepared
+from sqlnb.jobs.predict.prepare import features_of, prepared
 from sqlnb.jobs.predict.recipe import Recipe
 from sqlnb.jobs.predict.result import Statement, Use
 from sqlnb.jobs.storable import check_storable
@@ -72,7 +72,10 @@ class Explaining:
             keep = source.match_all(self.keep)
         kept = _kept(job, keep)
         if not kept and self.keep is None:
-            kept = {"row": source.db.expand("row_number")}
+            texts = (
+                [column.text for column in features_of(job).values()] if source.db.dialect.recomputes else []
+            )
+            kept = {"row": source.db.expand("row_number_by", texts)}
         lasting = _lasting(job, use, Output(prefix=self.prefix), explains=True)
         model, rows = prepared(job, None, lasting, Workload(task=Task.EXPLAIN))
         rows = replace(rows, kept=kept, order=source.position if use is Use.FETCH else None)

@@ -67,6 +67,28 @@ class Parameters:
         }
 
     @property
+    def fits(self) -> bool:
+        """Whether what is written out leaves half of the longest statement for the rest."""
+        room = self.dialect.max_statement // 2 // self.plan.workload.models
+        return room > 2**30 or self._written_bytes() <= room
+
+    def _written_bytes(self) -> int:
+        """About how many. A category is written with its normalised spelling, and again in each term that has it."""
+
+        def size(values: Iterable[str]) -> int:
+            return sum(len(value.encode()) + 6 for value in values)
+
+        sizes = {name: size(known) for name, known in self.categories.items()}
+        total = 2 * sum(sizes.values())
+        for number, term in self.spec.numbered.items():
+            if number in self.plan.literal_terms:
+                values = self.fetched.vocabularies[number]
+                total += len(values) * len(self.columns) * 20 + size(values) * isinstance(term, Text)
+            elif len(term.readings) > 1:
+                total += sum(sizes.get(name, 0) for name in term.readings)
+        return total
+
+    @property
     def follows(self) -> bool:
         """Whether nothing was fetched, so that the statement suits later revisions too."""
         return self.plan.access is Access.FOLLOWING
@@ -134,6 +156,8 @@ class Addend(NamedTuple):
     certain: bool = False
     #: Expressions over `r` that `adds` reads from it as columns, so that each is worked out once.
     computed: Mapping[Sql, Sql] = {}
+    #: A JOIN clause that those need.
+    first_join: Sql | None = None
 
 
 def read_from(alias: str, columns: Iterable[Sql]) -> dict[Sql, Sql]:

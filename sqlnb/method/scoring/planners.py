@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 from sqlnb.core.dialect import Dialect
+from sqlnb.method.scoring.clickhouse.wide import ClickHouseWide
 from sqlnb.method.scoring.duckdb.plan import DuckDBPlan
 from sqlnb.method.scoring.duckdb.wide import DuckDBWide
 from sqlnb.method.scoring.plan import Plan
+from sqlnb.method.scoring.trino.wide import TrinoWide
+from sqlnb.method.scoring.warehouse import WarehousePlan
 from sqlnb.method.scoring.wide import Wide
 
 
@@ -14,7 +17,11 @@ class Planner(NamedTuple):
     wide: type[Wide] = Wide
 
 
-_PLANNERS = {"duckdb": Planner(DuckDBPlan, DuckDBWide)}
+_PLANNERS = {
+    "duckdb": Planner(DuckDBPlan, DuckDBWide),
+    "clickhouse": Planner(WarehousePlan, ClickHouseWide),
+    "trino": Planner(WarehousePlan, TrinoWide),
+}
 
 
 def planner(dialect: Dialect) -> Planner:

@@ -1,6 +1,6 @@
 """The statement that scores rows, and the start that `explain` shares with it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.render import expand, render
@@ -122,13 +122,21 @@ def unstored(model: Parameters) -> dict[Sql, Sql]:
     return {UNSTORED: model.definition or model.dialect.rows(EVIDENCE, list(model.fetched.rows()))}
 
 
-def statement(template: str, model: Parameters, rows: Unscored, /, **context: object) -> Sql:
+def statement(
+    template: str, model: Parameters, rows: Unscored, /, cells: Mapping[Sql, Sql], **context: object
+) -> Sql:
     """Render a template that starts with sql/score/rows.sql."""
     columns = len(model.labels) if model.plan.names_classes else 1
     barrier = expand(model.dialect, *(("view_barrier", columns) if model.in_view else ("barrier",)))
-    return render(
-        model.dialect, template, model=model, rows=rows, barrier=Sql(barrier and f" {barrier}"), **context
-    )
+    identifying = []
+    if model.dialect.recomputes and ROW_ID in cells:
+        cells, carried = (
+            {name: x for name, x in cells.items() if name != ROW_ID},
+            carried_cells(model, rows)[0],
+        )
+        identifying = [Sql(f"r.{name}") for name in cells if name not in carried]
+    context |= {"cells": cells, "identifying": identifying, "barrier": Sql(barrier and f" {barrier}")}
+    return render(model.dialect, template, model=model, rows=rows, **context)
 
 
 def carried_cells(model: Parameters, rows: Unscored) -> tuple[dict[Sql, Sql], list[Sql]]:

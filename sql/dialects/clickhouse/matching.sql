@@ -1,0 +1,50 @@
+{% macro is_decimal(x) %}{{ d.matches(x, "^-?[0-9]*[.]?[0-9]+$") }}{% endmacro %}
+{% macro is_ascii(x) %}(length({{ x }}) = lengthUTF8({{ x }})){% endmacro %}
+{% macro is_word(x) %}{{ d.matches(x, "^[A-Za-z](?:[ -~]*[!-~])?$") }}{% endmacro %}
+
+{% macro invisible(text) %}unhex({{ text.encode().hex() | text }}){% endmacro %}
+{% macro trim_spaces(x) -%}
+{% set spaces = [] %}{% for space in dialect.spaces %}{% do spaces.append("\\x{%X}" % ord(space)) %}{% endfor %}
+{{ d.substitute(x, "^[%s]+|[%s]+$".replace("%s", "".join(spaces)), "") }}
+{%- endmacro %}
+
+{# In few steps, since a statement has this for every column. #}
+{% macro normalise(x, by_value) -%}
+{% set text = d.even_letters(d.lower(d.composed(d.trim_spaces(x)))) %}
+{% if by_value is true %}{{ d.number_key(text) }}
+{%- elif by_value %}CASE WHEN {{ by_value }} THEN {{ d.number_key(text) }} ELSE {{ text }} END
+{%- else %}{{ text }}{% endif %}
+{%- endmacro %}
+{# This leaves what is no decimal as it is. #}
+{% macro number_key(x) -%}
+{{ d.substitute(d.substitute(x, "^(-?[0-9]+)$|^(-?[0-9]*)[.]([0-9]+)$", "N$1$2.$3"), "^N(-?)0*(.*?)0*$", "N$1$2") }}
+{%- endmacro %}
+
+{# `transform` looks a value up in a hash table, which it builds once. #}
+{% macro position_among(x, values) -%}
+{% if values %}transform({{ x }}, {{ dialect.array(values, Family.TEXT) }}, range(toInt32({{ values | length }})), NULL)
+{%- else %}{{ d.null(Family.INTEGER) }}{% endif %}
+{%- endmacro %}
+{% macro translate(x, mapping, family) -%}
+transform({{ x }}, {{ dialect.array(mapping | list, Family.TEXT) }},
+    {{ dialect.array(mapping.values() | list, family) }}, NULL)
+{%- endmacro %}
+
+{# COALESCE would work out its second argument for every row. #}
+{% macro first_present(x, other) %}arrayMap(found -> if(found IS NULL, {{ other }}, found), [{{ x }}])[1]{% endmacro %}
+
+{# A subquery of one row is run once, and is a constant from then on. It is sent to the shards of a Distributed table. #}
+{% macro known_spelling(spellings, x, normalised, indexed, bulk, small, evidence, feature) -%}
+{% set alias = ("sqlnb_spellings" ~ feature | string).replace("-", "_") | sql %}
+if(transform({{ x }}, ((
+    SELECT (groupArray(assumeNotNull(s.normalised)), groupArray(s.known), groupUniqArrayArrayIf(s.exact, s.normalised <> 'N'))
+    FROM (
+        SELECT s.normalised, ifNull({{ d.only_value() }}, '\0') AS known, groupArray(s.value) AS exact
+        FROM {{ spellings }} GROUP BY s.normalised
+    ) AS s
+) AS {{ alias }}).3, arrayEnumerate({{ alias }}.3), 0) = 0,
+    nullIf(transform({{ normalised }}, {{ alias }}.1, {{ alias }}.2, '\0'), '\0'), NULL)
+{%- endmacro %}
+{% macro strings_by_value(spellings, evidence, feature) -%}
+((SELECT count() FROM {{ spellings }} AND s.normalised = 'N') > 0)
+{%- endmacro %}

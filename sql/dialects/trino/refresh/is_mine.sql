@@ -1,0 +1,1 @@
+{# Trino does not say who owns a view. #}

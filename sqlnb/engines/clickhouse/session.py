@@ -1,0 +1,107 @@
+"""Runs statements through a clickhouse_connect client, and reads the catalog."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from secrets import token_hex
+from typing import Any
+
+from sqlnb.core.dialect import Sql
+from sqlnb.core.types import ColumnType, Name
+from sqlnb.core.values import Chunk
+from sqlnb.engines.clickhouse.dialect import DIALECT
+from sqlnb.engines.clickhouse.errors import translated
+from sqlnb.engines.clickhouse.types import column_type, result_type
+from sqlnb.engines.dialects import check_version
+from sqlnb.engines.errors import too_long
+from sqlnb.engines.session import DbObject, Row, Stream
+from sqlnb.engines.warehouse import Warehouse
+
+#: For each of our statements, if the user may change them. None changes what a statement means.
+_SETTINGS = {
+    # All the scans of a table see the same rows. This is the default from 25.12.
+    "enable_shared_storage_snapshot_in_query": 1,
+    "use_query_cache": 0,
+    "max_ast_elements": 5_000_000,
+    "max_expanded_ast_elements": 50_000_000,
+}
+#: Temporary tables last this many seconds between two statements, which is the most that a server allows by default.
+_SESSION_TIMEOUT = 3_600
+
+
+class ClickHouseStatements(Warehouse):
+    dialect = DIALECT
+
+    def __init__(self, client: Any) -> None:
+        super().__init__()
+        self._client = client
+        check_version("clickhouse", tuple(map(int, re.findall(r"\d+", client.server_version))))
+        self._settings: dict[str, Any] = {key: x for key, x in _SETTINGS.items() if self._may_set(key)}
+        if not client.get_client_setting("session_id"):
+            self._settings |= {"session_id": token_hex(16), "session_timeout": _SESSION_TIMEOUT}
+
+    def _may_set(self, name: str) -> bool:
+        return name in self._client.server_settings and not self._client.server_settings[name].readonly
+
+    def _settings_for(self, sql: str) -> Mapping[str, Any]:
+        """Only the text for some hundreds of columns is ever too long, as a model's values are read from a table."""
+        given = self._client.get_client_setting("max_query_size")
+        most = int(given or self._client.server_settings["max_query_size"].value)
+        # The client adds a FORMAT clause.
+        if (size := len(sql.encode()) + 1_000) <= most or not most:
+            return self._settings
+        if not self._may_set("max_query_size"):
+            raise too_long(self.dialect, sql, most)
+        return {**self._settings, "max_query_size": size}
+
+    def send(self, sql: Sql) -> None:
+        with translated():
+            self._client.raw_query(str(sql), settings=self._settings_for(sql))
+
+    def _context(self, sql: Sql, *, streaming: bool) -> Any:
+        return self._client.create_query_context(
+            str(sql), settings=self._settings_for(sql), query_tz="UTC", tz_mode="aware", streaming=streaming
+        )
+
+    def fetch(self, sql: Sql) -> list[Row]:
+        with translated():
+            return list(
+                map(tuple, self._client.query(context=self._context(sql, streaming=False)).result_rows)
+            )
+
+    def stream(self, sql: Sql) -> Stream:
+        with (
+            translated(),
+            self._client.query_row_block_stream(context=self._context(sql, streaming=True)) as blocks,
+        ):
+            declared = [kind.name for kind in blocks.source.column_types]
+            if declared:
+                types = list(map(result_type, declared))
+                yield Chunk([], types)
+                yield from (Chunk(map(tuple, block), types) for block in blocks)
+                return
+        # A result without rows has no columns either.
+        yield Chunk([], [result_type(kind) for _, kind in self._declared(Sql(f"({sql})"))])
+
+    def _declared(self, relation: Sql) -> list[tuple[str, str]]:
+        described = self.expand_own("described", relation)
+        with translated():
+            lines = self._client.raw_query(
+                str(described), settings=self._settings_for(described), fmt="JSONEachRow"
+            )
+        return [(row["name"], row["type"]) for row in map(json.loads, lines.splitlines())]
+
+    def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:
+        return [(name, column_type(kind)) for name, kind in self._declared(relation)]
+
+    @cached_property
+    def _here(self) -> str:
+        return str(self._client.database or self.fetch(Sql("SELECT currentDatabase()"))[0][0])
+
+    def qualify(self, name: Name) -> Name:
+        return Name(name.schema or (self._here,), name.name)
+
+    def listing(self, schema: tuple[str, ...] | None, ending: str) -> list[DbObject]:
+        rows = self.fetch(self.expand_own("objects", schema and ".".join(schema), ending))
+        return [DbObject(Name((database,), name), kind, comment) for database, name, kind, comment in rows]

@@ -1,0 +1,1 @@
+"""The forms of scoring that are Trino's own."""
