@@ -2,6 +2,7 @@
    Where weights are under 1, a class's 'shortfall' is what they lack of 1 in all. See smooth/gaussians.sql.
    A live model has nobody to check for the last, so it raises `failure`. #}
 {% from "common/formulas.sql" import no_moments, valid_weight %}
+{% set rows = d.as_double("COUNT(*)" | sql) %}
 SELECT
     CASE WHEN {{ label }} IS NULL THEN 'skipped' WHEN r.valid = 1 THEN r.part ELSE 'invalid' END AS part,
     {{ d.null(Family.INTEGER) }} AS term,
@@ -18,7 +19,7 @@ FROM (
         CASE WHEN p.is_class = 1 THEN r.n ELSE r.shortfall END AS n
     FROM (
         SELECT
-            r.label, r.valid, COUNT(*) AS seen, SUM(CASE WHEN r.valid = 1 THEN r.w END) AS n,
+            r.label, r.valid, {{ rows }} AS seen, SUM(CASE WHEN r.valid = 1 THEN r.w END) AS n,
             SUM(CASE WHEN r.w > 0 AND r.w < 1 THEN 1 - r.w END) AS shortfall
         FROM (
             SELECT
@@ -29,7 +30,7 @@ FROM (
     ) AS r
     JOIN (SELECT 1 AS is_class UNION ALL SELECT 0) AS p ON p.is_class = 1 OR (r.valid = 1 AND {{ label }} IS NOT NULL)
 {% else %}
-    SELECT r.label, 'class' AS part, 1 AS valid, COUNT(*) AS seen, COUNT(*) AS n
+    SELECT r.label, 'class' AS part, 1 AS valid, {{ rows }} AS seen, {{ rows }} AS n
     FROM (SELECT {{ group }} AS label FROM {{ source }} AS src) AS r
     GROUP BY r.label
 {% endif %}

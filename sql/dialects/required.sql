@@ -120,6 +120,8 @@
 
 {% if "MACRO TABLE" in routines %}
 {% do templates.append("held") %}
+{% endif %}
+{% if "MACRO TABLE" in routines or "PARAMETERISED VIEW" in routines %}
 {% macro row_as_struct() %}{% endmacro %}
 {% macro struct_as_row(x) %}{% endmacro %}
 {# A cell whose type is known only when the macro is called: as a double, as text, and as a number's text. #}

@@ -5,32 +5,32 @@
 {% from "multilabel/rest.sql" import rest %}
 {% from "smooth/by_class.sql" import by_class %}
 {% macro share(n, given) -%}
-CASE k.kind
-    WHEN 'smoothed' THEN {{ smoothed(n, "k.total", "2", "k.alpha") }}
-    WHEN 'empirical' THEN {{ n | sql }} / k.total
+CASE c.kind
+    WHEN 'smoothed' THEN {{ smoothed(n, "c.total", "2", "c.alpha") }}
+    WHEN 'empirical' THEN {{ n | sql }} / c.total
     WHEN 'uniform' THEN {{ 0.5 | double }}
     ELSE {{ given | sql }}
 END
 {%- endmacro %}
 SELECT
-    k.label, {% if numbered is defined %}k.k, {% endif %}k.kind, k.probability,
-    {{ log_of("k.probability") }} - {{ log_of("k.rest") }} + k.learned + k.learned_for_all
+    c.label, {% if numbered is defined %}c.k, {% endif %}c.kind, c.probability,
+    {{ log_of("c.probability") }} - {{ log_of("c.rest") }} + c.learned + c.learned_for_all
 {% if not zeros | default(false) %}
         {# A label that every row has may be certain, though the model counts no factors of 0. #}
-        - {{ zeros_of("k.rest") }} * {{ impossible() }}
+        - {{ zeros_of("c.rest") }} * {{ impossible() }}
 {% endif %}
         AS evidence,
-    {{ zeros_of("k.probability") }}{% if zeros | default(false) %} - {{ zeros_of("k.rest") }}{% endif %} AS zeros
+    {{ zeros_of("c.probability") }}{% if zeros | default(false) %} - {{ zeros_of("c.rest") }}{% endif %} AS zeros
 FROM (
     SELECT
-        k.*, {{ share("k.n", "COALESCE(k.given, 0)") }} AS probability,
-        {{ share(rest("k.total", "k.n"), "1 - COALESCE(k.given, 0)") }} AS rest
+        c.*, {{ share("c.n", "COALESCE(c.given, 0)") }} AS probability,
+        {{ share(rest("c.total", "c.n"), "1 - COALESCE(c.given, 0)") }} AS rest
     FROM (
         SELECT
-            k.*, p.kind, p.alpha, MAX(k.n) OVER () AS total,
-            MAX(CASE WHEN k.label = {{ target_kind.every_row | text }} THEN k.learned END) OVER () AS learned_for_all
-        FROM {{ by_class(state, numbered is defined) }} AS k
+            c.*, p.kind AS kind, p.alpha AS alpha, MAX(c.n) OVER () AS total,
+            MAX(CASE WHEN c.label = {{ target_kind.every_row | text }} THEN c.learned END) OVER () AS learned_for_all
+        FROM {{ by_class(state, numbered is defined) }} AS c
         JOIN {{ state }} AS p ON p.part = 'priors'
-    ) AS k
-    WHERE k.label <> {{ target_kind.every_row | text }}
-) AS k
+    ) AS c
+    WHERE c.label <> {{ target_kind.every_row | text }}
+) AS c

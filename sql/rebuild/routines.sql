@@ -5,6 +5,7 @@
                                    calls `add` with each statement. `moved` is the message for one that was renamed
      callers(routine, name, mark)  a SELECT of what calls it, in words, or nothing
      drop(routine, name)
+     source()                      for a macro or parameterised view, the relation that it is given
    If its CREATE cannot be rolled back, it also defines alterations(routine) and grants(routine). Each is a SELECT of
    the statements that put those back. #}
 {% set kinds = [] %}

@@ -3,17 +3,17 @@
 {% from "common/formulas.sql" import log_of, smoothed, zeros_of %}
 {% from "smooth/by_class.sql" import by_class %}
 SELECT
-    k.label, {% if numbered is defined %}k.k, {% endif %}k.kind, k.probability,
-    {{ log_of("k.probability") }} + k.learned AS evidence, {{ zeros_of("k.probability") }} AS zeros
+    c.label, {% if numbered is defined %}c.k, {% endif %}c.kind, c.probability,
+    {{ log_of("c.probability") }} + c.learned AS evidence, {{ zeros_of("c.probability") }} AS zeros
 FROM (
     SELECT
-        k.*, p.kind,
+        c.*, p.kind AS kind,
         CASE p.kind
-            WHEN 'smoothed' THEN {{ smoothed("k.n", "SUM(k.n) OVER ()", "COUNT(*) OVER ()", "p.alpha") }}
-            WHEN 'empirical' THEN k.n / SUM(k.n) OVER ()
+            WHEN 'smoothed' THEN {{ smoothed("c.n", "SUM(c.n) OVER ()", "COUNT(*) OVER ()", "p.alpha") }}
+            WHEN 'empirical' THEN c.n / SUM(c.n) OVER ()
             WHEN 'uniform' THEN {{ 1 | double }} / COUNT(*) OVER ()
-            ELSE COALESCE(k.given / NULLIF(SUM(k.given) OVER (), 0), 0)
+            ELSE COALESCE(c.given / NULLIF(SUM(c.given) OVER (), 0), 0)
         END AS probability
-    FROM {{ by_class(state, numbered is defined) }} AS k
+    FROM {{ by_class(state, numbered is defined) }} AS c
     JOIN {{ state }} AS p ON p.part = 'priors'
-) AS k
+) AS c

@@ -13,11 +13,11 @@ WHERE t.part = 'term' AND t.kind = {{ method | text }}
     SELECT c.term, c.value, c.label, c.n, c.alpha, c.weight
     FROM (
         SELECT
-            c.*, t.alpha, t.weight, COALESCE(t.min_count, 0) AS min_count,
+            c.*, t.alpha AS alpha, t.weight AS weight, COALESCE(t.min_count, 0) AS min_count,
             {{ target_kind.overall }}(c.n) OVER alike AS total,
             MAX(CASE WHEN c.part = 'stop' THEN 1 ELSE 0 END) OVER alike AS stopped
 {% else %}
-    SELECT c.term, c.value, c.label, c.n, t.alpha, t.weight
+    SELECT c.term, c.value, c.label, c.n, t.alpha AS alpha, t.weight AS weight
 {% endif %}
 {% if pruned or listed %}
     FROM (

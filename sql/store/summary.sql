@@ -11,7 +11,8 @@ SELECT c.part, c.term, c.label, c.n, 0, 0 FROM {{ counts }} AS c WHERE c.part IN
 UNION ALL
 SELECT 'count', c.term, NULL,
     SUM({% if every_row %}CASE WHEN c.label = {{ every_row | text }} THEN c.n ELSE 0 END{% else %}c.n{% endif %}),
-    COUNT(DISTINCT c.value), COUNT(CASE WHEN c.value LIKE '%.%' OR c.value LIKE '%e-%' THEN 1 END)
+    {{ d.as_integer("COUNT(DISTINCT c.value)" | sql) }},
+    COUNT(CASE WHEN c.value LIKE '%.%' OR c.value LIKE '%e-%' THEN 1 END)
 FROM {{ counts }} AS c
 WHERE c.part = 'count'
 GROUP BY c.term

@@ -83,6 +83,8 @@ class Dialect:
     splits_before_tokenising = False
     #: A WITH clause is computed again wherever it is read, and its rows may then come in another order.
     recomputes = False
+    #: It can plan a statement that counts a live model's table, smooths the counts and scores rows.
+    follows_live = True
     #: It says who defined a view. If not, nothing shows who gave a stored query, so that is never run.
     tells_definers = True
     #: "a" and "A" name different tables.

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from sqlnb.core.dialect import Dialect
+from sqlnb.core.dialect import Dialect, Sql
 from sqlnb.core.errors import SqlnbError
-from sqlnb.core.types import Name
+from sqlnb.core.types import Family, Name
 from sqlnb.engines.predictions import PredictionWriter
 from sqlnb.engines.publishing import ModelWriter
 from sqlnb.engines.session import Session
@@ -30,6 +30,14 @@ class Database(ModelWriter, PredictionWriter):
     def lock_name(self, table: Name) -> str:
         """What `lock` calls its lock, for a script or procedure to take."""
         return self.dialect.table(table)
+
+    def at_hand(self, relation: Sql, columns: Mapping[str, Family], *, small: bool) -> tuple["Database", Sql]:
+        """Where some counts that will not change are worked on best, and their relation there.
+
+        That is here, unless the engine would take long to plan that work. If they are wanted only when `small`, it is
+        because what follows from them has to be written back.
+        """
+        return self, relation
 
     def recoverable(self) -> AbstractContextManager[None]:
         """For a block of reads, after whose failure the session carries on."""

@@ -36,6 +36,8 @@ class Publication:
     changed: Sql | None = None
     #: Whether the table's old rows are left to `inserts`, as a script's lock the model and clear its table themselves.
     keeps_rows: bool = False
+    #: Whether `contents` are literal rows, which have been worked out elsewhere.
+    worked_out: bool = False
 
     @property
     def live(self) -> bool:

@@ -13,16 +13,22 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.types import Family, Name
+from sqlnb.engines.base import Database
+from sqlnb.engines.connect import connect
 from sqlnb.engines.publishing import Publication
 from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, Row, scratch_name
 from sqlnb.engines.stepwise import StepwiseDatabase, views_in_turn
 
 
 class Warehouse(StepwiseDatabase):
+    #: Up to this many counts are smoothed in DuckDB, and sent back in one statement.
+    few_counts = 0
+
     def __init__(self) -> None:
         super().__init__()
         #: By schema, each object with its whole comment. Each statement has a latency, so it is kept until a write.
         self._listed: dict[tuple[str, ...], list[DbObject]] = {}
+        self._at_hand: dict[Sql, tuple[Database, Sql]] = {}
         self._until_closed = ExitStack()
 
     def close(self) -> None:
@@ -111,6 +117,19 @@ class Warehouse(StepwiseDatabase):
             return literal
         return self._until_closed.enter_context(self.scratch_rows(columns, rows, near))
 
+    def at_hand(self, relation: Sql, columns: Mapping[str, Family], *, small: bool) -> tuple[Database, Sql]:
+        """The statements that smooth counts mention them dozens of times, and each mention is planned and run."""
+        if relation not in self._at_hand and (self.few_counts or not small):
+            listed = [Sql(f"src.{name}") for name in columns]
+            rows = self.select(listed, relation, limit=self.few_counts + 1 if small else None)
+            # A value comes back with its normalised spelling, and some numbers.
+            fits = len(rows) <= self.few_counts and len(repr(rows).encode()) < self.dialect.max_statement // 4
+            if fits or not small:
+                local = self._until_closed.enter_context(connect(":memory:").session(write=True))
+                table = local.scratch_rows(columns, rows, Name((), scratch_name()))
+                self._at_hand[relation] = local, self._until_closed.enter_context(table)
+        return self._at_hand.setdefault(relation, (self, relation))
+
     def view_statements(self, name: Name, select: Sql, mark: str, *, invoker: bool) -> list[Sql]:
         return super().view_statements(name, select, _comment(mark, select), invoker=invoker)
 
@@ -121,6 +140,7 @@ class Warehouse(StepwiseDatabase):
         return [*tidy, *prepare, *switch, *tidy]
 
     def publish(self, model: Publication) -> None:
+        self._at_hand.pop(self.dialect.table(model.state), None)
         lock = self.locks[model.table]
         prepare, switch = self._steps(model, spare := lock.spare())
         try:

@@ -7,11 +7,11 @@ from sqlnb.jobs.procedure import RefreshProcedure
 from sqlnb.method.schema import ModelNames
 from sqlnb.store.catalog import Claim
 from sqlnb.store.function import ExplainRow, PredictRow
-from sqlnb.store.macro import Macro
+from sqlnb.store.macro import Macro, ParameterisedView
 from sqlnb.store.revision import Revision
 from sqlnb.store.routine import Routine
 
-ROUTINES: tuple[type[Routine], ...] = (Macro, PredictRow, ExplainRow, RefreshProcedure)
+ROUTINES: tuple[type[Routine], ...] = (Macro, ParameterisedView, PredictRow, ExplainRow, RefreshProcedure)
 
 
 def remake(claim: Claim, revision: Revision, rows: Labelled | None = None) -> None:

@@ -62,18 +62,20 @@ def train_on(
         claim = catalog.claim(store, _model_name(model, rows, source, store), replace=replace)
         design = _design(source, rows, options, store, guess=True)
         counts = scratch.enter_context(counted(design.rows, design.spec, store, claim.names))
-        summary = summarise(store, design.spec, counts)
+        work, at_hand = store.at_hand(counts, COUNTS, small=True)
+        summary = summarise(work, design.spec, at_hand)
         if doubtful := unconfirmed(design, summary):
             guessed, design = design, _checked(design.doubting(doubtful, options), store)
             if design.spec.terms != guessed.spec.terms:
                 scratch.close()
                 counts = scratch.enter_context(counted(design.rows, design.spec, store, claim.names))
-                summary = summarise(store, design.spec, counts)
-        batch = None if options.live else batch_of(source, design.spec, store, counts)
+                work, at_hand = store.at_hand(counts, COUNTS, small=True)
+                summary = summarise(work, design.spec, at_hand)
+        batch = None if options.live else batch_of(source, design.spec, work, at_hand)
         spec = trained_on(_with_notations(design.spec, source), rows, source, batch, store, claim.names)
         stored = _definition(design) if options.live else counts
         revision = write(claim, spec, stored, summary, vouch=True, rows=design.rows)
-        warn_of_leaks(store, counts, spec, summary, design.rows)
+        warn_of_leaks(work, at_hand, spec, summary, design.rows)
         warn_of_spellings(Job(store, revision, source))
         return revision
 

@@ -21,6 +21,7 @@ from sqlnb.method.output import Output, check_names
 from sqlnb.method.target import IMPOSSIBLE
 from sqlnb.store.catalog import Claim
 from sqlnb.store.handle import Job
+from sqlnb.store.parameters import check_followable
 from sqlnb.store.revision import Revision
 
 
@@ -105,6 +106,7 @@ def _stale(db: Database, view: Name, recipe: Recipe, revision: Revision) -> _Sta
     refusal = raising(SqlnbError("Only its owner may replace it.", "Connect as its owner."))
     db.run([db.render("rebuild/may_replace", view=view, spare=spare, refusal=refusal)])
     check_storable(db.dialect, revision.spec, "the view")
+    check_followable(db.dialect, revision)
     try:
         decision, columns = recipe.decision(revision.labels), [column.name for column in db.columns(view)]
         output = decision.output(revision)

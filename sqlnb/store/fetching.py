@@ -14,7 +14,7 @@ from sqlnb.method import matching
 from sqlnb.method.categories import categories, matched_features, spelling_numbers, spelling_sources
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Combination
-from sqlnb.method.schema import SCORED, SPELLINGS
+from sqlnb.method.schema import SCORED, SPELLINGS, STATE
 from sqlnb.method.scoring.parts import UNSTORED
 from sqlnb.method.smoothing import Aliases, alias_rows, whole_sql
 from sqlnb.method.spec import Spec
@@ -44,10 +44,10 @@ def aliases_of(db: Database, spec: Spec, counts: Sql) -> Aliases:
 
 
 def evidence_relation(
-    db: Database, revision: Revision, *, spellings: bool, aliases: bool = True, kept: bool = False
+    db: Database, revision: Revision, state: Sql, *, spellings: bool, aliases: bool = True, kept: bool = False
 ) -> tuple[Sql, Sql | None]:
-    """What a statement calls the evidence and, if that is not stored, its definition."""
-    dialect, spec, state = db.dialect, revision.spec, db.dialect.table(revision.names.state)
+    """What a statement calls the evidence of a model's `state` and, if that is not stored, its definition."""
+    dialect, spec = db.dialect, revision.spec
     if revision.has_evidence:
         return state, None
     aliased = None
@@ -70,14 +70,20 @@ def evidence_relation(
     )
 
 
+def _state_at_hand(db: Database, revision: Revision) -> tuple[Database, Sql]:
+    state = db.dialect.table(revision.names.state)
+    return (db, state) if revision.has_evidence else db.at_hand(state, STATE, small=False)
+
+
 def evidence_rows(db: Database, revision: Revision) -> list[Row]:
     """All that scoring reads, as rows of `schema.SCORED`."""
-    relation, definition = evidence_relation(db, revision, spellings=True)
+    work, state = _state_at_hand(db, revision)
+    relation, definition = evidence_relation(work, revision, state, spellings=True)
     columns, relation = (
         [Sql(f"src.{name}") for name in SCORED],
         Sql(f"({definition})") if definition else relation,
     )
-    rows = db.select(columns, relation, where=Sql("src.evidence IS NOT NULL OR src.normalised IS NOT NULL"))
+    rows = work.select(columns, relation, where=Sql("src.evidence IS NOT NULL OR src.normalised IS NOT NULL"))
     fetch(db, revision)  # This fails if the model has been replaced meanwhile.
     return rows
 
@@ -91,7 +97,8 @@ def fetch(
     among: Collection[str] | None = None,
 ) -> Evidence:
     """The constants and what else is asked for. With `among`, at least what concerns those values."""
-    evidence, definition = evidence_relation(db, revision, spellings=bool(features))
+    db, state = _state_at_hand(db, revision)
+    evidence, definition = evidence_relation(db, revision, state, spellings=bool(features))
     named = among is not None and len(among) <= MOST_NAMED and not any("\0" in value for value in among)
     rows = db.fetch(
         render(
@@ -99,7 +106,7 @@ def fetch(
             "store/evidence",
             evidence=evidence,
             definition=definition,
-            state=db.dialect.table(revision.names.state),
+            state=state,
             terms=sorted(terms),
             counted=sorted(revision.spec.of_kind(Combination).keys() & terms),
             vocabularies=sorted(vocabularies),

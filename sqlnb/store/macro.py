@@ -1,4 +1,4 @@
-"""The table macro <model>_predict, on an engine that has such macros."""
+"""<model>_predict, which scores any table: a table macro or a parameterised view, on an engine that has either."""
 
 from dataclasses import replace
 
@@ -25,10 +25,13 @@ _MOST_HELD = 100_000
 
 class Macro(Routine):
     kind, suffix = "MACRO TABLE", "_predict"
-    #: What its SELECT calls the table that it is given.
-    source = Sql("sqlnb_input")
 
-    def stamp(self) -> str:
+    @property
+    def source(self) -> Sql:
+        """What its SELECT calls the table that it is given."""
+        return Sql(macros(self.db.dialect, "rebuild/routines").source())
+
+    def stamp(self) -> str | None:
         return stamp(self.revision, counts=True)
 
     def body(self) -> Sql:
@@ -78,3 +81,16 @@ class Macro(Routine):
         return replace(
             model, relation=UNSTORED, definition=Sql(held.from_json(model, spelled, text)), guard=None
         )
+
+
+class ParameterisedView(Macro):
+    """It reads the model's table, so it is made again only for other features or classes."""
+
+    kind = "PARAMETERISED VIEW"
+
+    def stamp(self) -> str | None:
+        follows = self.db.dialect.follows_live or not self.revision.spec.live
+        return stamp(self.revision, classes=True) if follows else None
+
+    def _parameters(self) -> Parameters:
+        return parameters.following(self.db, self.revision, self.remedy, Workload(in_view=True))

@@ -65,7 +65,8 @@ def current(
     plan, fetched = model.plan, model.fetched
     matched = matched_features(revision.spec, revision.summary).values()
     unfetched_spellings = any(number not in fetched.vocabularies for number in matched)
-    relation, definition = evidence_relation(db, revision, spellings=unfetched_spellings)
+    state = db.dialect.table(revision.names.state)
+    relation, definition = evidence_relation(db, revision, state, spellings=unfetched_spellings)
     check = guard(db.dialect, revision, "revision", revision.id, stale or ModelChanged(), revision.labels)
     return Parameters(plan, fetched, relation, definition, check)
 
@@ -73,7 +74,8 @@ def current(
 def unfetched(db: Database, revision: Revision, workload: Workload, *, published: bool = True) -> Parameters:
     """The statement reads all that it needs from the model, and has no guard yet."""
     plan = plan_for(db.dialect, revision, workload, Access.FOLLOWING)
-    relation = evidence_relation(db, revision, spellings=True, aliases=published, kept=True)
+    state = db.dialect.table(revision.names.state)
+    relation = evidence_relation(db, revision, state, spellings=True, aliases=published, kept=True)
     return Parameters(plan, Evidence(), *relation)
 
 
@@ -84,6 +86,7 @@ def following(
 
     Even one that suits any other classes needs its `positive` class.
     """
+    check_followable(db.dialect, revision)
     if not can_follow(db.dialect, revision):
         changed = SqlnbError(
             "The model has changed, and has too many features for this to follow.", f"Run {rebuild}."
@@ -95,6 +98,14 @@ def following(
     labels = ([] if positive is None else [positive]) if others else revision.labels
     check = guard(db.dialect, revision, SIGNATURE, revision.signature, stale, labels, others=others)
     return replace(model, guard=check)
+
+
+def check_followable(dialect: Dialect, revision: Revision) -> None:
+    if revision.spec.live and not dialect.follows_live:
+        raise SqlnbError(
+            f"On {dialect.engine}, a statement that follows a live model would count its table hundreds of times.",
+            "Use --into. Or train without --live, and keep the model current with `sqlnb refresh`.",
+        )
 
 
 def can_follow(dialect: Dialect, revision: Revision) -> bool:

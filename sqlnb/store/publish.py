@@ -14,7 +14,7 @@ from sqlnb.core.types import Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.publishing import Publication
 from sqlnb.method import recounting
-from sqlnb.method.schema import SETTINGS, SPELLINGS, STATE
+from sqlnb.method.schema import COUNTS, SETTINGS, SPELLINGS, STATE
 from sqlnb.method.smoothing import Smoothing, alias_rows, filling, inserting, whole_sql
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
@@ -90,10 +90,12 @@ def publication(
     changed: Sql | None = None,
     *,
     script: Callable[[Sql, list[Sql]], Sql] | None = None,
+    held: bool = False,
 ) -> tuple[Publication, Revision]:
     """A live model keeps `counts` as its definition. With a `Change`'s condition, they are only those that changed.
 
     A `script` counts the rows when it is run. It is given the table to fill, and the statements for its settings.
+    Counts that are `held` in a scratch relation may be smoothed elsewhere.
     """
     db, dialect, names = claim.db, claim.db.dialect, claim.names
     views, current = _views(claim, spec), views_current(claim, spec)
@@ -115,6 +117,12 @@ def publication(
             [script(table, settling)] if script else settling + filling(dialect, spec, table, counts, changed)
         )
 
+    elsewhere, at_hand = (db, counts) if spec.live or not held else db.at_hand(counts, COUNTS, small=True)
+
+    def contents() -> Sql:
+        select = state_of(elsewhere, spec, header, at_hand, names.table)
+        return select if elsewhere is db else dialect.rows(STATE, elsewhere.fetch(select))
+
     if dialect.fixed_view_types and _is_complete(claim, views) and not current:
         # In format 1, the types of these two columns depended on the model.
         uncollated = db.has_uncollated_values(names.weights)
@@ -124,7 +132,7 @@ def publication(
         table=names.table,
         columns=STATE,
         inserts=None if spec.live else cache(inserts),
-        contents=partial(state_of, db, spec, header, counts, names.table),
+        contents=contents,
         state=names.state,
         state_select=(lambda _: live_state_sql(dialect, settings_sql(dialect, spec, header), counts))
         if spec.live
@@ -135,6 +143,7 @@ def publication(
         existing=claim.existing,
         changed=changed,
         keeps_rows=script is not None,
+        worked_out=elsewhere is not db,
     )
     return ready, revision
 
@@ -165,7 +174,7 @@ def publish(
     erase: bool = False,
     changed: Sql | None = None,
 ) -> Revision:
-    ready, revision = publication(claim, spec, counts, summary, changed)
+    ready, revision = publication(claim, spec, counts, summary, changed, held=True)
     claim.db.publish(replace(ready, erase=erase))
     changes[claim.names.model.name.lower()] += 1
     return revision

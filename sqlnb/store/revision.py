@@ -13,7 +13,7 @@ from sqlnb.core.types import Name
 from sqlnb.engines.base import Database
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.recounting import COUNTED, as_counted
-from sqlnb.method.schema import ModelNames
+from sqlnb.method.schema import STATE, ModelNames
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary, check
 from sqlnb.store.summarise import stored_summary, summarise
@@ -83,7 +83,8 @@ def read(db: Database, names: ModelNames, last: Revision | None = None) -> Revis
         if has_evidence:
             summary = stored_summary(db, state)
         else:
-            summary = summarise(db, spec, state, sizes=not spec.live, revision=True)
+            work, at_hand = db.at_hand(state, STATE, small=False)
+            summary = summarise(work, spec, at_hand, sizes=not spec.live, revision=True)
         if summary.revision_id != header["revision"]:
             raise ModelChanged
         name = shown_name(db, names.model)

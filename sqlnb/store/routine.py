@@ -146,7 +146,7 @@ class Routine(ABC):
     def _additions(self) -> list[Sql]:
         """The statements that put back what users have set on it, where replacing it loses that."""
         sql = _sql(self.db)
-        rows = self.db.fetch(sql.alterations(self))
+        rows = self.db.fetch(sql.alterations(self)) if sql.alterations(self) else []
         if sql.grants(self):
             with suppress(SqlnbError):
                 return [Sql(statement) for (statement,) in rows + self.db.fetch(sql.grants(self))]
@@ -155,7 +155,7 @@ class Routine(ABC):
 
     @property
     def _called(self) -> str:
-        return f"{self.kind.split()[0].lower()} {self.name.name!r}"
+        return f"{self.kind.removesuffix(' TABLE').lower()} {self.name.name!r}"
 
     @classmethod
     def dropping(cls, db: Database, names: ModelNames) -> list[Sql]:

@@ -199,7 +199,7 @@ class ClickHouse(Sandbox):
         self.client.database = self.database
 
     def __exit__(self, *_):
-        self.client.command(f"DROP DATABASE {self.database} SYNC")
+        self.client.command(f"DROP DATABASE {self.database}")
         self.client.close()
 
     def quote(self, name):
@@ -211,13 +211,9 @@ class ClickHouse(Sandbox):
 
     def sql(self, statement):
         if not re.match(r"\s*(SELECT|WITH|\()", statement, re.I):
-            self.client.raw_query(
-                statement,
-                settings={
-                    "default_table_engine": "MergeTree",
-                    "create_table_empty_primary_key_by_default": 1,
-                },
-            )
+            plain = re.fullmatch(r"(CREATE TABLE (?:\w+|\"(?:[^\"]|\"\")+\"))( \(.*\)|)( AS .*|)", statement, re.S)
+            engine = " ENGINE = MergeTree ORDER BY ()"
+            self.client.raw_query(plain.expand(rf"\1\2{engine}\3") if plain and "ENGINE" not in statement else statement)
             return []
         return list(map(tuple, self.client.query(statement).result_rows))
 

@@ -5,7 +5,7 @@ match({{ text }}, {{ ("(?-s)" * ("." in pattern.replace("[.]", "")) ~ pattern) |
 
 {# A time is its text, 2024-05-01 10:30:00, since the engine's own types have ended at 1900 and 2299. #}
 {% macro typed_time(x, type) %}toString(toDateTime64({{ x }}, 0, 'UTC')){% endmacro %}
-{% macro time_string(x) %}{{ d.as_text(x) }}{% endmacro %}
+{% macro time_string(x) %}{{ d.any_text(x) }}{% endmacro %}
 
 {% macro _minutes_as_time(minutes) -%}
 {% set minute %}positiveModulo({{ minutes }}, 1440){% endset %}

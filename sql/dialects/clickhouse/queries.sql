@@ -21,5 +21,8 @@ ARRAY JOIN arrayZip([{{ terms | join }}]{% for xs in columns.values() %},
     [{{ xs | join }}]{% endfor %}) AS sqlnb_cell
 {% endmacro %}
 
+{% macro row_as_struct() %}tuple(src.*){% endmacro %}
+{% macro struct_as_row(x) %}untuple({{ x }}){% endmacro %}
+
 {% macro by_chance(share) %}randCanonical() < {{ share | double }}{% endmacro %}
 {% macro variance(x) %}varPopStable({{ x }}){% endmacro %}

@@ -36,6 +36,15 @@ CASE WHEN toString(toInt64OrNull({{ x }})) = {{ x }} THEN toInt64OrNull({{ x }})
 {%- endmacro %}
 
 {% macro is_string(x) %}match(toTypeName({{ x }}), 'String|Enum'){% endmacro %}
+
+{# For a column whose type a statement learns only when it is run. #}
+{% macro any_as_double(x) %}{{ d.as_double(x) }}{% endmacro %}
+{% macro any_number_text(x) %}{{ d.exact_text(x) }}{% endmacro %}
+{% macro any_text(x) -%}
+if(toTypeName({{ x }}) LIKE '%DateTime%', toString(CAST({{ x }} AS Nullable(DateTime64(6, 'UTC')))),
+    toValidUTF8({{ d.as_text(x) }}))
+{%- endmacro %}
+
 {% macro is_digits(text) %}{{ d.matches(text, "^-?[1-9][0-9]*$") }}{% endmacro %}
 {% macro finite(x) %}isFinite({{ x }}){% endmacro %}
 

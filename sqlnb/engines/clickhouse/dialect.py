@@ -26,6 +26,7 @@ class ClickHouse(Dialect):
     transactional_ddl = False
     public_definitions = True
     recomputes = True
+    follows_live = False
     case_sensitive_names = True
     arrays = True
     lists = True

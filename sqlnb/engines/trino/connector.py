@@ -19,7 +19,7 @@ class _Trino(Connector):
     dialect = DIALECT
 
     def __init__(self, bind: Engine | Connection) -> None:
-        self._bind, self._in_use, self._connectors = bind, threading.RLock(), dict[str, str]()
+        self._bind, self._in_use = bind, threading.RLock()
 
     @contextmanager
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
@@ -34,7 +34,7 @@ class _Trino(Connector):
                     "This connection to Trino uses transactions, in which its catalogs cannot write.",
                     "Lend one whose isolation level is AUTOCOMMIT, as it is by default.",
                 )
-            yield stack.enter_context(closing(TrinoDatabase(driver, self._connectors)))
+            yield stack.enter_context(closing(TrinoDatabase(driver)))
 
     def _opened(self, engine: Engine) -> Connection:
         try:

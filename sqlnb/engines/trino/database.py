@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError, warn
@@ -17,15 +16,12 @@ from sqlnb.engines.trino.types import stored_type
 
 #: The one that has been tested to replace a table whole, and to keep views with comments.
 _CONNECTOR = "iceberg"
+_SCRATCH_MARK = "sqlnb:scratch"
 
 
 class TrinoDatabase(TrinoStatements):
+    few_counts = 3_000
     alike_types = (r"varchar(\(\d+\))?",)
-
-    def __init__(self, connection: Any, connectors: dict[str, str]) -> None:
-        """`connectors` has those of the catalogs that are known so far, and is kept between sessions."""
-        super().__init__(connection)
-        self._connectors = connectors
 
     def check_writable(self, table: Name) -> None:
         if len(table.schema) != 2 or not table.schema[1]:
@@ -33,11 +29,9 @@ class TrinoDatabase(TrinoStatements):
                 f"There is no schema to keep {table.name!r} in.",
                 "End the URL in /catalog/schema, or keep the model elsewhere with --store.",
             )
-        if (catalog := table.schema[0]) not in self._connectors:
-            self._connectors.update(self.fetch(self.expand_own("catalogs")))
-        if (connector := self._connectors.get(catalog, _CONNECTOR)) != _CONNECTOR:
+        if (connector := self.connector_of(table.schema)) != _CONNECTOR:
             raise Denied(
-                f"Catalog {catalog!r} uses the connector {connector}, which cannot replace a table in one step.",
+                f"Catalog {table.schema[0]!r} uses the connector {connector}, which cannot replace a table in one step.",
                 "Name a place in an Iceberg catalog, as in --model lake.models.name, or keep the model elsewhere with "
                 "--store and write predictions to a file with --output.",
             )
@@ -59,14 +53,20 @@ class TrinoDatabase(TrinoStatements):
     def scratch(self, select: Sql, near: Name) -> Iterator[Sql]:
         """There are no temporary tables."""
         with self.spare_table(near) as name:
-            self.execute(
-                self.expand("create_table", table := self.dialect.table(name), select, "sqlnb:scratch")
-            )
+            table = self.dialect.table(name)
+            self.send(self.expand("create_table", table, select, _SCRATCH_MARK))
             yield table
 
     def model_table_statements(self, model: Publication, spare: Name) -> tuple[list[Sql], list[Sql]]:
-        rows = self.dialect.rows(model.columns, []) if model.live else model.contents()
-        return [], [self.expand_own("replace_table", self.dialect.table(model.table), rows, MODEL_MARK)]
+        rows, prepare = self.dialect.rows(model.columns, []), []
+        if model.worked_out:
+            rows = model.contents()
+        elif model.inserts:
+            # As one SELECT, the steps would have more stages than a statement may.
+            table = self.dialect.table(spare)
+            prepare = [self.expand("create_table", table, rows, _SCRATCH_MARK), *model.inserts(table)]
+            rows = Sql(f"SELECT * FROM {table}")
+        return prepare, [self.expand_own("replace_table", self.dialect.table(model.table), rows, MODEL_MARK)]
 
     def publish(self, model: Publication) -> None:
         super().publish(model)

@@ -19,6 +19,7 @@ class Trino(Dialect):
     transactional_ddl = False
     public_definitions = True
     recomputes = True
+    follows_live = False
     tells_definers = False
     arrays = True
     lists = True

@@ -23,7 +23,7 @@ class TrinoStatements(Warehouse):
 
     def __init__(self, connection: Any) -> None:
         super().__init__()
-        self._connection = connection
+        self._connection, self._connectors = connection, dict[str, str]()
 
     @contextmanager
     def _cursor(self, sql: str) -> Iterator[Any]:
@@ -77,7 +77,13 @@ class TrinoStatements(Warehouse):
             return []
         with suppress(MissingSchema):
             rows = self.fetch(self.expand_own("objects", catalog, within and within[0], ending))
-            return [
-                DbObject(Name((catalog, where), name), kind, comment) for where, name, kind, comment in rows
-            ]
+            self._connectors.update((catalog, connector) for connector, *_ in rows[:1])
+            return [DbObject(Name((catalog, x), name), kind, mark) for _, x, name, kind, mark in rows if name]
         return []
+
+    def connector_of(self, schema: tuple[str, ...]) -> str:
+        """That of a qualified schema's catalog. It comes with a listing, which spares a statement."""
+        self.objects(schema)
+        if schema[0] not in self._connectors:
+            raise SqlnbError(f"There is no catalog {schema[0]!r}.", "Check the URL, and SHOW CATALOGS.")
+        return self._connectors[schema[0]]

@@ -1,6 +1,7 @@
 {# Listing macros is slow, so a heading is never read back, and each write makes the macro again. #}
 {% set kinds = ["MACRO TABLE"] %}
 
+{% macro source() %}sqlnb_input{% endmacro %}
 {% macro lacking_right(routine) %}{% endmacro %}
 {% macro callers(routine, name, mark) %}{% endmacro %}
 {% macro drop(routine, name) %}DROP MACRO TABLE {{ dialect.table(name) }}{% endmacro %}
