@@ -10,14 +10,15 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
 
 
-def write(connection, labels, probabilities):
-    """Store each row's likeliest class and its probability, as sqlnb does."""
+def likeliest(labels, probabilities):
+    """Each row's likeliest class and its probability, which is what sqlnb gives."""
     best = probabilities.argmax(axis=1)
-    store(
-        connection,
-        pa.DictionaryArray.from_arrays(best.astype(np.int32), labels),
-        np.take_along_axis(probabilities, best[:, None], 1).ravel(),
-    )
+    prediction = pa.DictionaryArray.from_arrays(best.astype(np.int32), labels)
+    return prediction, np.take_along_axis(probabilities, best[:, None], 1).ravel()
+
+
+def write(connection, labels, probabilities):
+    store(connection, *likeliest(labels, probabilities))
 
 
 def store(connection, prediction, probability):
@@ -39,10 +40,13 @@ class Peer:
         #: Keywords for CountVectorizer, if the column `text` is a document.
         self.text = text
 
+    def read(self, *, training):
+        wanted = "*" if training else "* EXCLUDE (label)"
+        return self.connection.sql(f"SELECT {wanted} FROM {self.source}").to_arrow_table()
+
     def fetch(self, *, training):
         """The arrays that each estimator takes, and the labels."""
-        wanted = "*" if training else "* EXCLUDE (label)"
-        table = self.connection.sql(f"SELECT {wanted} FROM {self.source}").to_arrow_table()
+        table = self.read(training=training)
         if training:
             self.values, self.counter = {}, CountVectorizer(**self.text or {})
         names = [name for name in table.column_names if name != "label"]

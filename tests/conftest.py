@@ -16,6 +16,8 @@ from typer.testing import CliRunner
 
 import sqlnb
 from sqlnb.cli import app
+from sqlnb.engines.clickhouse.session import ClickHouseStatements
+from sqlnb.engines.trino.session import TrinoStatements
 
 ALL = list(SANDBOXES)
 #: The default tier leaves out the engines that take longest to start and to run a statement.
@@ -151,6 +153,20 @@ def shared_duck():
     """A DuckDB database for a module's own fixture to fill once, for tests that leave it as it is."""
     with SANDBOXES["duckdb"](None, None) as sandbox:
         yield sandbox
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """A list of the statements that sqlnb sends to a warehouse."""
+    statements = []
+
+    def watch(kind, name):
+        method = getattr(kind, name)
+        monkeypatch.setattr(kind, name, lambda db, sql: statements.append(sql) or method(db, sql))
+
+    watch(ClickHouseStatements, "_settings_for")
+    watch(TrinoStatements, "_cursor")
+    return statements
 
 
 @pytest.fixture

@@ -20,7 +20,8 @@ SELECT
     b.is_label * ({{ _present(zeros_of) }} - {{ _absent(zeros_of) }}) AS zeros, 0 AS shared
 FROM (
     SELECT
-        c.*, CASE WHEN c.label = {{ every_row | text }} THEN 0 ELSE 1 END AS is_label,
+        c.term AS term, c.value AS value, c.label AS label, c.n AS n, c.alpha AS alpha, c.weight AS weight,
+        CASE WHEN c.label = {{ every_row | text }} THEN 0 ELSE 1 END AS is_label,
         {{ rest("c.overall", "c.n") }} AS rest,
         COALESCE(k.n, 0) AS documents, {{ rest("a.n", "COALESCE(k.n, 0)") }} AS rest_documents
     FROM {{ with_every_label(seen, every_row) }} AS c
@@ -45,11 +46,11 @@ FROM (
     SELECT
         b.term, b.label, b.k, b.weight, b.alpha, b.documents,
         {{ rest("b.all_documents", "b.documents") }} AS rest_documents,
-        c.n, {{ rest("c.overall", "c.n") }} AS rest, CASE WHEN c.overall > 0 THEN c.tokens
+        c.n AS n, {{ rest("c.overall", "c.n") }} AS rest, CASE WHEN c.overall > 0 THEN c.tokens
             ELSE c.tokens + b.unlisted END AS tokens
     FROM sqlnb_totals AS b
     JOIN (
-        SELECT c.term, c.k, c.n, c.overall, COUNT(*) AS tokens
+        SELECT c.term, c.k, c.n, c.overall, {{ d.as_double("COUNT(*)" | sql) }} AS tokens
         FROM (
             SELECT c.term, c.k, c.n, MAX(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.value" | sql) }}) AS overall
             FROM {{ values }} AS c

@@ -6,6 +6,7 @@
    What a token adds to every label is a constant, `known`, and each formula's sum over the labels, with shares of their
    own. These are mostly negative, so a token that speaks for one label speaks against the others. #}
 {% from "multilabel/rest.sql" import with_overall %}
+{% from "smooth/blend.sql" import run %}
 {% set formulas = {
     "root": "SQRT(g.p)",
     "vote": "g.p",
@@ -69,14 +70,15 @@ FROM (
             g.*, g.units / (g.total + 1) AS p, g.units / (g.size + 2) AS r, g.units - g.share * g.total AS surplus
         FROM (
             SELECT
-                c.value, c.label, c.n, c.weight, c.n / c.alpha AS units, c.overall / c.alpha AS total, k.k,
-                k.n / f.row_share AS size, k.all_n / f.row_share AS all_size, k.n / k.all_n AS share, f.*
+                c.term AS term, c.run AS run, c.value, c.label AS label, c.n AS n, c.weight, k.k,
+                c.n / c.alpha AS units, c.overall / c.alpha AS total,
+                k.n / f.row_share AS size, k.all_n / f.row_share AS all_size, k.n / k.all_n AS share, f.known_share
+                {%- for name in formulas %}, f.{{ name | sql }}_share, f.all_{{ name | sql }}_share{% endfor %}
+
             FROM (
                 SELECT
                     c.*,
-                    {# Ready tokens may hold spaces, but never form runs. #}
-                    CASE WHEN t.value IS NOT NULL THEN {{ d.characters("c.value" | sql) }}
-                        WHEN t.n > 1 THEN LENGTH(c.value) - LENGTH(REPLACE(c.value, ' ', '')) + 1 ELSE 1 END AS run
+                    {{ run() }} AS run
                 FROM {{ with_overall(seen) }} AS c
                 JOIN sqlnb_state AS t ON t.part = 'term' AND t.term = c.term
             ) AS c

@@ -21,7 +21,7 @@ FROM (
     SELECT c.*, c.alpha / (c.given_overall + c.alpha) AS scale
     FROM (
         SELECT
-            c.*, k.k, CASE WHEN k.share < {{ largest }} THEN k.share ELSE {{ largest }} END AS share,
+            c.*, k.k AS k, CASE WHEN k.share < {{ largest }} THEN k.share ELSE {{ largest }} END AS share,
             MAX(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.value" | sql) }}) AS overall,
             SUM(CASE WHEN c.given <> '' THEN c.n ELSE 0 END) OVER (PARTITION BY {{ given }}, k.k) AS given_n,
             SUM(CASE WHEN c.given <> '' AND k.k < 0 THEN c.n ELSE 0 END) OVER (PARTITION BY {{ given }})

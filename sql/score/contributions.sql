@@ -9,7 +9,8 @@
 {%- endmacro %}
 
 {% macro of_prior(carry) %}
-    SELECT {{ carried(carry) }}e.term, e.k, {{ d.null(Family.TEXT) }} AS value, e.evidence AS contribution, e.zeros
+    SELECT {{ carried(carry) }}e.term AS term, e.k AS k, {{ d.null(Family.TEXT) }} AS value,
+        e.evidence AS contribution, e.zeros AS zeros
     FROM sqlnb_rows AS c
     JOIN {{ evidence }} AS e ON e.part = 'constant' AND e.term = 0
 {% endmacro %}
@@ -17,7 +18,7 @@
 {% macro of_values(some) %}
 {% for select in some.constants %}
     {{ between(loop, "UNION ALL ") }}SELECT
-        {{ carried(some.carry) }}e.term, e.k, c.value,
+        {{ carried(some.carry) }}e.term AS term, e.k, c.value,
         COALESCE({{ stored_density(model, "c.amount" | sql) }}, e.evidence) AS contribution,
         e.zeros
     FROM ({{ select }}) AS c
@@ -26,7 +27,7 @@
 {% endfor %}
 {% for select in some.keyed %}
     {% if some.constants or not loop.first %}UNION ALL {% endif %}SELECT
-        {{ carried(some.carry) }}c.term, b.k, c.value,
+        {{ carried(some.carry) }}c.term AS term, b.k AS k, c.value AS value,
         c.amount * (v.shared + b.evidence + COALESCE(e.evidence, 0)) AS contribution,
         c.amount * (b.zeros + COALESCE(e.zeros, 0)) AS zeros
     FROM ({{ select }}) AS c

@@ -33,7 +33,7 @@ SELECT
     COALESCE(SUM(c.tokens * {{ _absent(zeros_of, "c.n") }}), 0) AS zeros
 FROM sqlnb_totals AS b
 LEFT JOIN (
-    SELECT c.term, c.k, c.n, COUNT(*) AS tokens
+    SELECT c.term, c.k, c.n, {{ d.as_double("COUNT(*)" | sql) }} AS tokens
     FROM {{ values }} AS c
     WHERE c.part = 'count' AND c.evidence IS NOT NULL
     GROUP BY c.term, c.k, c.n

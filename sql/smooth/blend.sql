@@ -14,10 +14,17 @@
     "complement": "-" ~ d.ln() ~ "(1 + ABS(g.total - g.units) / (1.000001e0 - g.share))",
 } %}
 
+{# The length of the run `c`, of the term `t`. Ready tokens may hold spaces, but never form runs. #}
+{% macro run() -%}
+{% set words = "LENGTH(c.value) - LENGTH(REPLACE(c.value, ' ', '')) + 1" | sql %}
+CASE WHEN t.value IS NOT NULL THEN {{ d.as_double(d.characters("c.value" | sql)) }}
+    WHEN t.n > 1 THEN {{ d.as_double(words) }} ELSE 1 END
+{%- endmacro %}
+
 {% macro _with_every_label(seen) %}
 (
     SELECT
-        c.term, c.value, k.label, SUM(CASE WHEN c.label = k.label THEN c.n ELSE 0 END) AS n,
+        c.term, c.value, k.label AS label, SUM(CASE WHEN c.label = k.label THEN c.n ELSE 0 END) AS n,
         MAX(c.alpha) AS alpha, MAX(c.weight) AS weight
     FROM {{ seen }} AS c
     JOIN sqlnb_state AS k ON k.part = 'class'
@@ -45,9 +52,7 @@ FROM (
             FROM (
                 SELECT
                     c.term, c.value, c.label, c.n, c.weight, c.n / c.alpha AS units,
-                    {# Ready tokens may hold spaces, but never form runs. #}
-                    CASE WHEN t.value IS NOT NULL THEN {{ d.characters("c.value" | sql) }}
-                        WHEN t.n > 1 THEN LENGTH(c.value) - LENGTH(REPLACE(c.value, ' ', '')) + 1 ELSE 1 END AS run
+                    {{ run() }} AS run
                 FROM {{ _with_every_label(seen) if dense else seen }} AS c
                 JOIN sqlnb_state AS t ON t.part = 'term' AND t.term = c.term
             ) AS g

@@ -20,7 +20,7 @@ FROM (
         FROM {{ by_class("sqlnb_state" | sql, true) }} AS k
         JOIN sqlnb_state AS t ON t.part = 'term' AND t.kind <> 'gaussian'
         UNION ALL
-        SELECT c.term, c.k, NULL, NULL, NULL, NULL, NULL, SUM(c.n), COUNT(c.shared), 0, 0
+        SELECT c.term, c.k, NULL, NULL, NULL, NULL, NULL, SUM(c.n), {{ d.as_double("COUNT(c.shared)" | sql) }}, 0, 0
         FROM {{ values }} AS c
         WHERE c.part = 'count' AND c.evidence IS NOT NULL
         GROUP BY c.term, c.k

@@ -15,7 +15,7 @@ from sqlnb.engines.session import scratch_name
 from sqlnb.inputs.source import look_up
 from sqlnb.jobs.origin import quoted, recorded_table
 from sqlnb.jobs.predict.decision import Decision
-from sqlnb.jobs.storable import check_storable
+from sqlnb.jobs.storable import check_storable, warn_if_too_long
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds.keys import parts_of
 from sqlnb.method.numbers import or_strings
@@ -64,7 +64,9 @@ def to_sql(
     rows = Unscored(
         relation or dialect.table(name), features, {column: dialect.name("src", column) for column in kept}
     )
-    return str(predict_sql(model, rows, decision.output(handle.revision)))
+    select = str(predict_sql(model, rows, decision.output(handle.revision)))
+    warn_if_too_long(dialect, select)
+    return select
 
 
 def to_dbt(

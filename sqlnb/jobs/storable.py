@@ -1,7 +1,7 @@
 """Whether a model's SQL can be kept for other clients to run."""
 
 from sqlnb.core.dialect import Dialect
-from sqlnb.core.errors import SqlnbError
+from sqlnb.core.errors import SqlnbError, warn
 from sqlnb.method.derived import TimePart
 from sqlnb.method.kinds import Text
 from sqlnb.method.spec import Spec
@@ -17,4 +17,12 @@ def check_storable(dialect: Dialect, spec: Spec, option: str) -> None:
             f"{dialect.engine} {does} with a function that only sqlnb's connection has, "
             f"so {option} would store a call that no other client can run.",
             f"Use `sqlnb predict --into` with a model that is not live, or leave out the {what} with --exclude.",
+        )
+
+
+def warn_if_too_long(dialect: Dialect, select: str) -> None:
+    if (size := len(select.encode())) > dialect.max_statement:
+        warn(
+            f"This SELECT has {size:,} bytes, and {dialect.engine} takes {dialect.max_statement:,} by default. "
+            "Have that limit raised, or keep the model there and use `sqlnb predict --view`, which reads it from a table."
         )

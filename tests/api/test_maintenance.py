@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import KINDS, MIXED, close, mixed_rows, probabilities, textbook
+from sandbox import TRANSACTIONAL
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -55,6 +56,7 @@ def test_update_then_forget(tables, afresh):
     assert tables.sql("SELECT * FROM one_nb__state WHERE label = 'C' OR value = 'teal'") == []
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_large_model_rewrites_only_what_an_update_changes(box, monkeypatch):
     monkeypatch.setattr(changes, "LARGE", 25)
     conditions, find = [], update.change_by
@@ -86,6 +88,7 @@ def test_a_large_model_rewrites_only_what_an_update_changes(box, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_an_update_in_part_leaves_the_rows_that_a_whole_one_does(box, monkeypatch, seed):
     rng, stems = random.Random(seed), ["élan", "straße", "7", "1.5", "yes", *(f"v{i}" for i in range(40))]
     styles = [str, str.upper, str.title, " {}".format, "{}0".format, partial(unicodedata.normalize, "NFD")]

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow
 import pytest
 from oracle import close
+from sandbox import TRANSACTIONAL
 from scipy import sparse
 from scripts import retrainer
 from sklearn import metrics
@@ -182,7 +183,13 @@ def test_a_row_is_forgotten_only_with_all_its_labels(duck):
     assert model.update(row={"team": "new", "tags": ["c", "a", "c"]}).class_counts == {"a": 3, "b": 2, "c": 1}
 
 
-@pytest.mark.parametrize("way", ["python", "script", "procedure"])
+@pytest.mark.parametrize(
+    "way",
+    [
+        "python",
+        *(pytest.param(way, marks=pytest.mark.engines(*TRANSACTIONAL)) for way in ("script", "procedure")),
+    ],
+)
 def test_a_view_follows_a_refresh_that_brings_a_new_label(box, way):
     if way == "procedure" and box.engine in ("duckdb", "sqlite"):
         way = "script"

@@ -149,7 +149,7 @@ def test_every_kind_and_decision(box, options, decision):
     assert sorted(row[:-4] for row in rows) == [
         pytest.approx(row) for row in sorted(model.predict(**ask).fetch()[1])
     ]
-    if box.engine != "sqlite" or "text" not in options:
+    if (box.engine != "sqlite" or "text" not in options) and (box.follows_live or "live" not in options):
         model.predict(**ask, reasons=4, view="v")
         assert reasons_of(box.sql("SELECT * FROM v"), 4) == expected
 

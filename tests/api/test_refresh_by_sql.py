@@ -6,6 +6,7 @@ import duckdb
 import pytest
 from oracle import close
 from production import CLASSES, COLUMNS, OTHER_ROWS, ROWS, classes, filled, retrain
+from sandbox import TRANSACTIONAL
 from scripts import SERVERS, WAYS, retrainer, run_script, stored
 
 import sqlnb
@@ -22,6 +23,7 @@ def refused(box, retrain, message):
 
 
 @pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_the_script_of_train_learns_a_class_that_came_after_it_was_written(box, replace):
     box.create("t", {"colour": "VARCHAR", "y": "VARCHAR"}, FRUIT)
     if replace:
@@ -43,6 +45,7 @@ def test_the_script_of_train_learns_a_class_that_came_after_it_was_written(box, 
 
 
 @pytest.mark.parametrize("other_views", [False, True])
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_the_script_of_train_leaves_the_old_model_if_one_class_is_left(box, other_views):
     filled(box)
     script = retrain(box, sql=True, alpha=0 if other_views else 1)
@@ -94,6 +97,7 @@ def test_counts_from_elsewhere_go_only_with_replace(box, way):
     model.refresh()
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_script_is_refused_once_the_model_has_other_settings(box):
     model = filled(box)
     again = retrainer(box, model, "script", carry_on=True)
@@ -232,11 +236,11 @@ def test_the_command_prints_the_script_and_changes_nothing(cli, tmp_path):
         assert message in " ".join(cli("refresh", "--sql", "--model", *arguments, status=1).stderr.split())
 
 
-@pytest.mark.engines("sqlite", "spark")
-def test_there_is_no_script_on_spark_or_for_text_on_sqlite(box):
+@pytest.mark.engines("sqlite", "spark", "clickhouse")
+def test_there_is_no_script_without_transactions_or_for_text_on_sqlite(box):
     box.create("t", COLUMNS, ROWS)
     options = {"table": "t", "text": ["colour"]}
-    message = "no script for spark" if box.engine == "spark" else "only sqlnb's connection"
+    message = "only sqlnb's connection" if box.engine == "sqlite" else f"no script for {box.engine}"
     with pytest.raises(SqlnbError, match=message):
         sqlnb.train(box.db, **options).refresh(sql=True)
 

@@ -134,6 +134,28 @@ TYPES = {
         ("BINARY", ["X'FF'"], "binary", [b"\xff"]),
         ("ARRAY<STRING>", ["array('a')"], "list<", [["a"]]),
     ],
+    "clickhouse": [
+        ("DECIMAL(6,2)", ["1.50"], "decimal128(6, 2)", [Decimal("1.50")]),
+        ("DATE", ["'2024-05-01'"], "date32[day]", [DAY]),
+        ("BOOLEAN", ["true", "false"], "bool", [True, False]),
+        ("SMALLINT", [], "int16", []),
+        ("Nullable(UInt64)", ["18446744073709551615"], "uint64", [2**64 - 1]),
+        ("TIMESTAMP", ["'2024-05-01 12:00:00.25'"], "timestamp[us, tz=UTC]", [NOON.replace(tzinfo=UTC)]),
+        text("LowCardinality(Nullable(String))", "a"),
+        text("Nullable(Enum('sad', 'glad'))", "glad"),
+        text("Nullable(FixedString(2))", "é"),
+        text("Nullable(UUID)", ID),
+        text("Nullable(IPv4)", "10.0.0.1"),
+    ],
+    "trino": [
+        ("DECIMAL(6,2)", ["1.50"], "decimal128(6, 2)", [Decimal("1.50")]),
+        ("DATE", ["DATE '2024-05-01'"], "date32[day]", [DAY]),
+        ("INTEGER", [], "int32", []),
+        ("TIMESTAMP", ["TIMESTAMP '2024-05-01 12:00:00.25'"], "timestamp[us]", [NOON]),
+        ("VARBINARY", ["X'FF'"], "binary", [b"\xff"]),
+        ("ARRAY(VARCHAR)", ["ARRAY['a']"], "list<", [["a"]]),
+        ("UUID", [f"UUID '{ID}'"], "string", [ID]),
+    ],
 }
 
 

@@ -18,6 +18,7 @@ from production import (
     meanwhile,
     retrain,
 )
+from sandbox import WAREHOUSES
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -25,6 +26,13 @@ from sqlnb import SqlnbError
 SERVERS = ("postgresql", "mariadb", "mysql")
 pytestmark = pytest.mark.engines(*SERVERS)
 and_sqlite = pytest.mark.engines(*SERVERS, "sqlite")
+and_warehouses = pytest.mark.engines(*SERVERS, "sqlite", *WAREHOUSES)
+
+
+@pytest.fixture(autouse=True)
+def _patient_writers(monkeypatch):
+    """A write to a warehouse takes seconds on a busy machine."""
+    monkeypatch.setattr("sqlnb.engines.locking.LOCK_WAIT", 600)
 
 
 @pytest.fixture
@@ -88,7 +96,7 @@ def test_the_callers_transaction_is_neither_committed_nor_lost(box, model):
     assert not any(name.startswith("n_") for name in box.names())
 
 
-@and_sqlite
+@and_warehouses
 def test_readers_see_one_whole_model(box, model):
     def by_sql():
         assert classes(box) in (CLASSES, OTHER_CLASSES)
@@ -106,7 +114,7 @@ def test_readers_see_one_whole_model(box, model):
             retrain(box, table)
 
 
-@and_sqlite
+@and_warehouses
 def test_two_trainings_at_once_leave_one_whole_model(box):
     box.create("t", COLUMNS, ROWS)
     box.create("other", COLUMNS, OTHER_ROWS)
@@ -117,13 +125,14 @@ def test_two_trainings_at_once_leave_one_whole_model(box):
         assert box.sql("SELECT SUM(n) FROM m_counts") == [(2 * sum(classes(box).values()),)]
 
 
-@and_sqlite
+@and_warehouses
 def test_concurrent_updates_lose_nothing(box, model):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: sqlnb.load(box.db, "m").update(table="t", again=True), range(3)))
     assert classes(box) == {"A": 24, "B": 8}
 
 
+@pytest.mark.engines(*SERVERS, *WAREHOUSES)
 def test_counts_come_from_one_snapshot(box):
     columns = {f"c{i}": "VARCHAR" for i in range(8)} | {"y": "VARCHAR"}
     rows = [(*(f"v{(n * (i + 1)) % 53}" for i in range(8)), "AB"[n % 2]) for n in range(2000)]

@@ -192,7 +192,7 @@ def test_a_table_keeps_its_properties_and_comments(box, model):
 def test_a_plain_column_of_the_users_stays(box, model, verb):
     options = {"proba": True, "top": 2} if verb == "predict" else {}
     getattr(model, verb)(table="t", keep=["colour"], prefix="nb_", **options).save("scored")
-    box.sql("ALTER TABLE scored ADD COLUMN nb_score_band INTEGER")
+    box.sql(f"ALTER TABLE scored ADD COLUMN nb_score_band {box.types.get('INTEGER', 'INTEGER')}")
     result = getattr(model, verb)(table="t", keep=["size"], prefix="nb_")
     rows = result.save("scored", replace=True).to_dicts()
     assert [row["nb_score_band"] for row in rows] == [None] * len(result.to_dicts())

@@ -14,9 +14,9 @@ import sqlnb
 from sqlnb import SqlnbError
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Family, Name, number_text
+from sqlnb.engines import locking
 from sqlnb.engines.connect import connect
 from sqlnb.engines.spark import database as spark_models
-from sqlnb.engines.spark import lock as spark_lock
 
 pytestmark = [pytest.mark.engines("spark"), pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")]
 
@@ -124,14 +124,14 @@ def test_old_versions_go_after_a_while_or_with_forgotten_rows(box, monkeypatch):
 def test_one_writer_at_a_time(box, monkeypatch):
     model = small(box)
     before = box.names()
-    monkeypatch.setattr(spark_lock, "LOCK_WAIT", 0)
+    monkeypatch.setattr(locking, "LOCK_WAIT", 0)
     with connect(box.db).session(write=True) as other:
         other.lock(other.qualify(Name((), "m__store")))
         for _ in range(2):
             with pytest.raises(SqlnbError, match="Another writer"):
                 model.update(query=SMALL, again=True)
     assert box.names() == before
-    monkeypatch.setattr(spark_lock, "LOCK_WAIT", 600)
+    monkeypatch.setattr(locking, "LOCK_WAIT", 600)
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: sqlnb.load(box.db, "m").update(query=SMALL, again=True), range(2)))
     assert sqlnb.load(box.db, "m").class_counts == {1: 6, 2: 6}

@@ -27,12 +27,14 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 import duckdb
 from oracle import MIXED, mixed_rows
-from sandbox import SANDBOXES, DuckDB
+from sandbox import SANDBOXES, WAREHOUSES, DuckDB
 
 import sqlnb
 from sqlnb.cli.app import app
 from sqlnb.engines.alchemy import AlchemyDatabase
+from sqlnb.engines.clickhouse.database import ClickHouseDatabase
 from sqlnb.engines.duckdb.database import DuckDatabase
+from sqlnb.engines.trino.database import TrinoDatabase
 
 FILES, SERVERS = ["duckdb", "sqlite"], ["postgresql", "mariadb", "mysql"]
 TRAIN = "train --model m --replace --target y"
@@ -86,23 +88,34 @@ def run(box, command):
 def die_after(writes):
     """Have this process killed as soon as that many statements have written something."""
     written = count(1)
-    for kind in (AlchemyDatabase, DuckDatabase):
+    methods = {
+        AlchemyDatabase: "execute",
+        DuckDatabase: "execute",
+        ClickHouseDatabase: "send",
+        TrinoDatabase: "send",
+    }
+    for kind, name in methods.items():
+        setattr(kind, name, _counting(getattr(kind, name), written, writes))
 
-        def execute(self, sql, execute=kind.execute):
-            execute(self, sql)
-            if (
-                re.search(r"^(ALTER|COMMENT|CREATE|DELETE|DROP|INSERT|RENAME) ", sql, re.M)
-                and next(written) == writes
-            ):
-                os.kill(os.getpid(), signal.SIGKILL)
 
-        kind.execute = execute
+def _counting(execute, written, writes):
+    def counted(self, sql):
+        execute(self, sql)
+        if (
+            re.search(r"^(ALTER|COMMENT|CREATE|DELETE|DROP|EXCHANGE|INSERT|RENAME) ", sql, re.M)
+            and next(written) == writes
+        ):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    return counted
 
 
 def run_apart(box, command, seconds=None, writes=None):
     """Run it in a child, which is killed after some `seconds` or `writes`. Returns whether it was still running."""
     if box.engine == "sqlite":
         box.client.dispose()  # A child must not inherit an open SQLite file.
+    if box.engine == "clickhouse":
+        box.client.close_connections()  # Nor the connections of the pool that all its clients share.
     child = os.fork()
     if not child:
         try:
@@ -126,7 +139,11 @@ def settle(box):
     if box.engine == "postgresql":
         others = """pg_stat_activity
             WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'"""
-    while box.engine in SERVERS and box.sql(f"SELECT 1 FROM {others}"):
+    if box.engine == "trino":
+        others = f"system.runtime.queries WHERE state NOT IN ('FINISHED', 'FAILED') AND regexp_like(query, '^(/[*].*?[*]/ )*(CREATE|INSERT)[^;]*{box.database}') AND state <> 'QUEUED'"
+    if box.engine == "clickhouse":
+        others = "system.processes WHERE current_database = currentDatabase() AND query_kind <> 'Select'"
+    while box.engine not in FILES and box.sql(f"SELECT 1 FROM {others}"):
         time.sleep(0.01)
 
 
@@ -138,8 +155,8 @@ def state(box, job, killed=False):
     settle(box)
     # sqlnb goes first, so that it is the one to meet whatever journal was left.
     model = sqlnb.load(box.db, "m")
-    # MySQL and MariaDB cannot roll a new table back, so the next run has to remove it.
-    spare = killed and box.engine in ("mariadb", "mysql")
+    # These cannot roll a new table back, so the next run has to remove it.
+    spare = killed and box.engine in ("mariadb", "mysql", *WAREHOUSES)
     names = {name for name in box.names() if not (spare and name.startswith("sqlnb_"))}
     found = [model.features, model.class_counts, names]
     if job == "output":
@@ -211,7 +228,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--kills", type=int, default=50, help="for each job on each engine")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--engines", nargs="+", choices=FILES + SERVERS, default=[*FILES, "postgresql"])
+    parser.add_argument(
+        "--engines", nargs="+", choices=[*FILES, *SERVERS, *WAREHOUSES], default=[*FILES, "postgresql"]
+    )
     parser.add_argument("--server", help="the URL of a server of that engine, in place of a new one")
     parser.add_argument("--statements", action="store_true", help="in place of random moments")
     parser.add_argument("--jobs", nargs="+", choices=list(JOBS), default=list(JOBS))
@@ -222,7 +241,7 @@ def main():
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             stack.enter_context(chdir(folder))
             server = options.server
-            if engine in SERVERS and not server:
+            if engine not in FILES and not server:
                 server = stack.enter_context(importlib.import_module(f"servers.{engine}").serve(folder))
             box = stack.enter_context((DuckFile if engine == "duckdb" else SANDBOXES[engine])(server, folder))
             box.create("first", MIXED, mixed_rows(90))

@@ -14,7 +14,7 @@ import pytest
 from interrupts import interrupted
 from oracle import close
 from production import CLASSES, COLUMNS, OTHER_CLASSES, ROWS, classes, filled, meanwhile, retrain
-from sandbox import SANDBOXES
+from sandbox import SANDBOXES, TRANSACTIONAL, WAREHOUSES
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -52,12 +52,18 @@ def kills(engine, server, *options):
 
 
 @pytest.mark.slow
-@pytest.mark.engines("duckdb", "sqlite", "postgresql")
+@pytest.mark.engines("duckdb", "sqlite", "postgresql", "clickhouse")
 def test_kills(engine, server):
     assert kills(engine, server, "--kills", "2") == [2] * 7
 
 
-@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
+@pytest.mark.engines(*WAREHOUSES)
+@pytest.mark.parametrize("job", ["train", "update", "into"])
+def test_a_kill_after_any_statement_leaves_the_old_or_the_new_and_nothing_in_the_way(engine, server, job):
+    assert kills(engine, server, "--statements", "--jobs", job)[0] >= 1
+
+
+@pytest.mark.engines(*TRANSACTIONAL, *WAREHOUSES)
 def test_an_append_that_is_killed_after_any_write_neither_repeats_nor_misses_a_row(engine, server):
     later, first = kills(engine, server, "--statements", "--jobs", "append", "first-append")
     assert later >= 3 and first >= 1
@@ -234,7 +240,7 @@ def chance_of_a(rows):
     return joint[0] / sum(joint)
 
 
-@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
+@pytest.mark.engines(*TRANSACTIONAL, *WAREHOUSES)
 def test_every_kind_of_reader_sees_one_whole_model(box):
     def apart():
         return box.db.cursor() if box.engine == "duckdb" else box.db
@@ -263,8 +269,8 @@ def test_every_kind_of_reader_sees_one_whole_model(box):
         lambda model, sql: model.predict(table="ask", keep=[]).fetch()[1][0],
         lambda model, sql: sql("SELECT prediction, probability FROM v")[0],
     ]
-    if box.engine == "duckdb":
-        reads.append(lambda model, sql: sql("SELECT prediction, probability FROM m_predict('ask')")[0])
+    if argument := {"duckdb": "'ask'", "clickhouse": "source = 'ask'"}.get(box.engine):
+        reads.append(lambda model, sql: sql(f"SELECT prediction, probability FROM m_predict({argument})")[0])
     with meanwhile(*map(reader, reads)):
         for table in ("flipped", "t") * 2:
             retrain(box, table)

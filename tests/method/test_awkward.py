@@ -131,8 +131,8 @@ def test_any_names_and_values(engine, server, tmp_path):
 @pytest.mark.spark
 def test_every_awkward_character_at_once(box):
     spark = box.engine == "spark"
-    # Spark's catalog takes only letters, digits and underscores in a table's name.
-    name = "z" if spark else "'\"`\\%s:x?${x}{{ x }}\n.;--<x-y>z"
+    # The catalogs of Spark and Trino take only letters, digits and underscores in a table's name.
+    name = "z" if box.engine in ("spark", "trino") else "'\"`\\%s:x?${x}{{ x }}\n.;--<x-y>z"
     column = "'\"`\\%s:x?${x}{{ x }}\n.,;--<x-y>z"
     pair = [EVERYTHING, EVERYTHING + " "]
     stays_data(box, name, column, pair, pair, everywhere=not spark)

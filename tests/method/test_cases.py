@@ -77,5 +77,5 @@ def test_live_model_through_a_view(box, case):
             trained(box, case, live=True)
         return
     model, _ = trained(box, case, live=True)
-    model.predict(table="ask", keep=["i"], proba=True, view="scored")
+    model.predict(table="ask", keep=["i"], proba=True, **{"view" if box.follows_live else "into": "scored"})
     check(case, box.sql("SELECT * FROM scored"))

@@ -6,7 +6,7 @@ import random
 import pytest
 from dumps import restore
 from oracle import close
-from sandbox import SANDBOXES
+from sandbox import SANDBOXES, TRANSACTIONAL
 from scripts import run_script
 
 import sqlnb
@@ -73,7 +73,7 @@ def test_a_live_models_view(box, server, tmp_path, options):
     answers = expected(box, options)
     model = sqlnb.train(box.db, table="t", target="y", model="m", live=True, **options)
     assert sorted(model.predict(table="ask", keep="id").fetch()[1]) == answers
-    model.predict(table="ask", keep="id", view="plain")
+    model.predict(table="ask", keep="id", **{"view" if box.follows_live else "into": "plain"})
     if box.engine != "mysql":
         assert scored(box, "plain") == answers
         return
@@ -85,6 +85,7 @@ def test_a_live_models_view(box, server, tmp_path, options):
 
 
 @every_kind
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_the_scripts(box, options):
     answers = expected(box, options)
     script = sqlnb.train(box.db, table="t", target="y", model="m", sql=True, **options)

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from sandbox import TRANSACTIONAL
 
 import sqlnb
 
@@ -41,6 +42,7 @@ def test_kinds_do_not_depend_on_the_order_of_rows(box, n):
         assert "identifier; --gaussian" in model.left_out["serial"]
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_keys_and_dates_are_left_out_until_named(box):
     box.sql("CREATE TABLE t (k INTEGER PRIMARY KEY, day DATE, x INTEGER, y INTEGER)")
     box.sql("INSERT INTO t VALUES (5, '2020-01-02', 1, 0), (90, '2020-01-03', 1, 1)")

@@ -5,6 +5,7 @@ import warnings
 import pytest
 from oracle import close
 from routes import from_outside, in_python, in_sql
+from sandbox import TRANSACTIONAL
 
 import sqlnb
 from sqlnb import SqlnbWarning
@@ -66,6 +67,7 @@ def test_a_cell_that_is_a_number_has_no_spelling_and_matches_by_value(box):
     [(["F", "T"], "M", "N"), (["7", "8", "9"], "A7", "007")],
     ids=["pair", "whole"],
 )
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_live_view_matches_by_what_the_table_holds_now(box, known, third, cell):
     model, probability = trained(box, known, live=True)
     box.create("ask", {"a": "VARCHAR"}, [(cell,)])

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow
 import pytest
 from oracle import close
+from sandbox import TRANSACTIONAL
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, ComplementNB, MultinomialNB
@@ -194,7 +195,7 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, bare, optio
     for shape, small in ((Shape.LONG, True), (Shape.WIDE, True), (Shape.WIDE, False)):
         monkeypatch.setattr(Plan, "shape", shape)
         if not small:
-            monkeypatch.setattr(plan, "_WRITTEN", 0)
+            monkeypatch.setattr(plan, "_WRITTEN_EACH", 0)
         check(model.predict(query="SELECT * FROM ask", keep=["id"], proba=True).fetch()[1])
         assert by_label(model.predict(**ASK, scores=True), "score_") == close(scores)
 
@@ -275,6 +276,7 @@ def test_the_model_is_sparse(duck):
     assert stored < 5 * len(rows)
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_live_model_follows_its_table(box):
     rows = tickets(60)
     create(box, "t", rows[:40])

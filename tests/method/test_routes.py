@@ -9,6 +9,7 @@ from collections import Counter
 import pyarrow
 import pytest
 from oracle import close, flat
+from sandbox import TRANSACTIONAL, WAREHOUSES
 
 import sqlnb
 from sqlnb.core.dialect import Sql
@@ -108,18 +109,14 @@ def by_sql(box, select, classes):
     ("seed", "classes", "name"),
     [
         (1, 3, "plain"),
-        pytest.param(
-            2, 12, "alpha 0", marks=pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
-        ),
+        pytest.param(2, 12, "alpha 0", marks=pytest.mark.engines(*TRANSACTIONAL, *WAREHOUSES)),
         pytest.param(
             3,
             2,
             "complement",
-            marks=pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql"),
+            marks=pytest.mark.engines(*TRANSACTIONAL, *WAREHOUSES),
         ),
-        pytest.param(
-            4, 3, "auto", marks=pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
-        ),
+        pytest.param(4, 3, "auto", marks=pytest.mark.engines(*TRANSACTIONAL, *WAREHOUSES)),
     ],
 )
 def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, name):
@@ -146,6 +143,9 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, na
     if box.engine == "duckdb":
         by_macro = box.sql("SELECT prediction, probability FROM m_predict('ask') ORDER BY id")
         assert by_macro == [close((answer.prediction, answer.probability)) for answer in answers]
+    if box.engine == "clickhouse":
+        by_view = box.sql("SELECT prediction, probability FROM m_predict(source = 'ask') ORDER BY id")
+        assert by_view == [close((answer.prediction, answer.probability)) for answer in answers]
     if box.engine == "postgresql":
         by_function = box.sql("SELECT (m_predict_row(to_jsonb(ask))).probabilities FROM ask ORDER BY id")
         assert [p for (found,) in by_function for _, p in sorted(found.items())] == expected
@@ -159,10 +159,11 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, na
         assert {k: max(sum(xs), -1e300) for k, xs in contributions[i].items()} == close(answer.scores)
 
     # A query's rows may differ from its sample, so their cells are matched in SQL.
-    for shape, small in ((Shape.LONG, True), (Shape.WIDE, True), (Shape.WIDE, False)):
+    shapes = [(Shape.LONG, True)] * (box.engine not in WAREHOUSES) + [(Shape.WIDE, True), (Shape.WIDE, False)]
+    for shape, small in shapes:
         monkeypatch.setattr(Plan, "shape", shape)
         if not small:
-            monkeypatch.setattr(plan, "_WRITTEN", 0)
+            monkeypatch.setattr(plan, "_WRITTEN_EACH", 0)
         scored = model.predict(query="SELECT * FROM ask", scores=True, **ask).to_dicts()
         assert flat(scored) == expected
         scores = [
@@ -172,7 +173,7 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, na
         assert flat(model.predict(query="SELECT * FROM ask", **ask).to_dicts()) == expected
 
 
-@pytest.mark.parametrize("live", [False, True])
+@pytest.mark.parametrize("live", [False, pytest.param(True, marks=pytest.mark.engines(*TRANSACTIONAL))])
 def test_a_view_without_text_matches_other_spellings(box, live):
     model, _, answers = setup(box, 5, 3, {"live": live, "text": None, "exclude": "id,body"})
     expected = close([p for answer in answers for p in answer.probabilities.values()])

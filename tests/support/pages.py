@@ -12,9 +12,10 @@ import duckdb
 ROOT = Path(__file__).parents[2]
 
 
-def blocks(page):
+def blocks(page, section=None):
     """Each fenced block's language and text. A block that follows `<!-- not run -->` is left out."""
     text = (ROOT / page).read_text(encoding="utf-8")
+    text = text.split(f"\n{section}\n")[1].split("\n## ")[0] if section else text
     found = re.findall(r"(<!-- not run -->\s*)?^```(\w*)\n(.*?)^```", text, re.M | re.S)
     return [(language, code) for skipped, language, code in found if not skipped]
 

@@ -26,8 +26,9 @@ def in_sql(box, model, table="ask"):
     }
     absent = model.export("sql", **ask | {"table": "sqlnb_absent"})
     found["export without its table"] = first_class(box.sql(absent.replace("sqlnb_absent", table)))
-    if engine == "duckdb":
-        scored = box.sql(f"SELECT prediction, probability FROM {model.name}_predict('{table}') ORDER BY id")
+    if engine in ("duckdb", "clickhouse"):
+        argument = "source = " * (engine == "clickhouse") + f"'{table}'"
+        scored = box.sql(f"SELECT prediction, probability FROM {model.name}_predict({argument}) ORDER BY id")
         found["macro"] = [p if label == model.classes[0] else 1 - p for label, p in scored]
     if engine == "postgresql":
         scored = box.sql(

@@ -11,6 +11,10 @@ import duckdb
 import sqlalchemy
 from tier import DUCKDB_CONFIG
 
+#: The engines that have scripts, rewrite part of a model, and let a view follow a live one.
+TRANSACTIONAL = ("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
+WAREHOUSES = ("clickhouse", "trino")
+
 
 class Sandbox:
     """`db` is what to give sqlnb. Column types are spelled as in DuckDB."""
@@ -20,6 +24,8 @@ class Sandbox:
     quote_mark = '"'
     #: Whether a DOUBLE can hold NaN and infinity. Where it cannot, they are inserted as NULL.
     has_nan = True
+    #: Whether a view or a SELECT can follow a live model.
+    follows_live = True
 
     def __enter__(self):
         return self
@@ -174,10 +180,17 @@ class ClickHouse(Sandbox):
     """`db` is the URL of a server, and `client` a client of it."""
 
     engine = "clickhouse"
+    follows_live = False
     types: ClassVar = {
         kind: f"Nullable({own})"
         for kind, own in {
-            **{"VARCHAR": "String", "TEXT": "String", "BOOLEAN": "Bool", "DATE": "Date32"},
+            **{
+                "VARCHAR": "String",
+                "TEXT": "String",
+                "VARCHAR(9)": "String",
+                "BOOLEAN": "Bool",
+                "DATE": "Date32",
+            },
             **{
                 "SMALLINT": "Int16",
                 "INTEGER": "Int32",
@@ -186,6 +199,7 @@ class ClickHouse(Sandbox):
                 "DOUBLE": "Float64",
             },
             "TIMESTAMP": "DateTime64(6, 'UTC')",
+            **{"FLOAT4": "Float32", "CHAR(1)": "FixedString(1)", "BLOB": "String"},
         }.items()
     }
 
@@ -211,9 +225,13 @@ class ClickHouse(Sandbox):
 
     def sql(self, statement):
         if not re.match(r"\s*(SELECT|WITH|\()", statement, re.I):
-            plain = re.fullmatch(r"(CREATE TABLE (?:\w+|\"(?:[^\"]|\"\")+\"))( \(.*\)|)( AS .*|)", statement, re.S)
+            plain = re.fullmatch(
+                r"(CREATE TABLE (?:\w+|\"(?:[^\"]|\"\")+\"))( \(.*\)|)( AS .*|)", statement, re.S
+            )
             engine = " ENGINE = MergeTree ORDER BY ()"
-            self.client.raw_query(plain.expand(rf"\1\2{engine}\3") if plain and "ENGINE" not in statement else statement)
+            self.client.raw_query(
+                plain.expand(rf"\1\2{engine}\3") if plain and "ENGINE" not in statement else statement
+            )
             return []
         return list(map(tuple, self.client.query(statement).result_rows))
 
@@ -236,6 +254,7 @@ class Trino(Sandbox):
     """`db` is the URL of a schema in an Iceberg catalog."""
 
     engine = "trino"
+    follows_live = False
     types: ClassVar = {"TEXT": "VARCHAR", "FLOAT": "REAL", "SMALLINT": "INTEGER", "TIMESTAMP": "TIMESTAMP(6)"}
 
     def __init__(self, server, folder):

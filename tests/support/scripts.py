@@ -6,10 +6,14 @@ import duckdb
 import pytest
 import sqlalchemy
 from dumps import mysql_client, postgresql_client
+from sandbox import TRANSACTIONAL
 
 SERVERS = ("postgresql", "mariadb", "mysql")
 #: For a test's parameter `way`.
-WAYS = ["script", pytest.param("call", marks=pytest.mark.engines(*SERVERS))]
+WAYS = [
+    pytest.param("script", marks=pytest.mark.engines(*TRANSACTIONAL)),
+    pytest.param("call", marks=pytest.mark.engines(*SERVERS)),
+]
 
 
 def run_script(box, script, *, carry_on=False):

@@ -22,6 +22,7 @@ CREATE OR REPLACE VIEW {{ name }} DEFINER = CURRENT_USER SQL SECURITY INVOKER AS
 {% macro mark(kind, name, mark) %}{% endmacro %}
 {% macro clear(name) %}TRUNCATE TABLE {{ name }}{% endmacro %}
 {% macro rename_one(kind, name, new_name) %}RENAME TABLE {{ name }} TO {{ new_name }}{% endmacro %}
+{% macro retype(table, name, type) %}ALTER TABLE {{ table }} MODIFY COLUMN {{ name | name }} {{ type }}{% endmacro %}
 {% macro exchange(one, other) %}EXCHANGE TABLES {{ one }} AND {{ other }}{% endmacro %}
 
 {# `how` is REPLACE or ATTACH. sqlnb's tables have one partition. #}
@@ -49,8 +50,7 @@ SELECT name, type, 0 FROM system.columns WHERE {{ _is(table, "table") }} ORDER B
 SELECT 'a default, codec or comment on ' || name FROM system.columns
 WHERE {{ _is(table, "table") }} AND (default_kind <> '' OR compression_codec <> '' OR comment <> '')
 UNION ALL
-SELECT 'an index, projection, constraint, TTL or setting' FROM system.tables
+SELECT 'an index, projection, constraint, TTL, order or storage policy' FROM system.tables
 WHERE {{ _is(table, "name") }} AND engine <> 'View' AND (
-    match(create_table_query, ', (INDEX|PROJECTION|CONSTRAINT) | TTL ')
-    OR NOT match(engine_full, '^\\w*MergeTree.* ORDER BY (tuple)?\\(\\) SETTINGS index_granularity = 8192$'))
+    match(create_table_query, ', (INDEX|PROJECTION|CONSTRAINT) | TTL |storage_policy = ') OR sorting_key <> '')
 {%- endmacro %}

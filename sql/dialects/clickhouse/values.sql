@@ -2,10 +2,15 @@
 
 {% macro fail(message) %}throwIf(1, {{ message | text }}){% endmacro %}
 
-{# A String may hold any bytes, and a timestamp prints in its column's zone. #}
+{# A String may hold any bytes. Those that are no text keep their words, and a hash keeps them apart from others. #}
+{% macro valid(x) -%}
+if(isValidUTF8({{ x }}), {{ x }}, toValidUTF8({{ x }}) || ' ' || hex(cityHash64({{ x }})))
+{%- endmacro %}
+
+{# A timestamp prints in its column's zone. #}
 {% macro read(x, type) -%}
 {% if type.native.startswith("DateTime") %}toTimeZone({{ x }}, 'UTC')
-{%- elif type.family == Family.TEXT %}toValidUTF8({{ x if type.native == "String" else d.as_text(x) }})
+{%- elif type.family == Family.TEXT %}{{ own.valid(x if type.native == "String" else d.as_text(x)) }}
 {%- else %}{{ x }}{% endif %}
 {%- endmacro %}
 
@@ -42,7 +47,7 @@ CASE WHEN toString(toInt64OrNull({{ x }})) = {{ x }} THEN toInt64OrNull({{ x }})
 {% macro any_number_text(x) %}{{ d.exact_text(x) }}{% endmacro %}
 {% macro any_text(x) -%}
 if(toTypeName({{ x }}) LIKE '%DateTime%', toString(CAST({{ x }} AS Nullable(DateTime64(6, 'UTC')))),
-    toValidUTF8({{ d.as_text(x) }}))
+    {{ own.valid(d.as_text(x)) }})
 {%- endmacro %}
 
 {% macro is_digits(text) %}{{ d.matches(text, "^-?[1-9][0-9]*$") }}{% endmacro %}

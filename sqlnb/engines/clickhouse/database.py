@@ -10,6 +10,7 @@ from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import Name
 from sqlnb.engines.clickhouse.session import ClickHouseStatements
+from sqlnb.engines.clickhouse.types import bare
 from sqlnb.engines.publishing import Publication
 from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, TableColumn
 
@@ -68,6 +69,19 @@ class ClickHouseDatabase(ClickHouseStatements):
             self.execute(self.expand_own("create_alike", *map(self.dialect.table, (copy, name))))
             self.execute(self._copying(copy, old, rows, new))
             self._put(copy, name, DbObject(name, "TABLE", PREDICTION_MARK))
+
+    def add_columns(self, table: Name, columns: Sequence[TableColumn]) -> None:
+        """The rows that are there already get NULL, and not 0."""
+        nullable = {"Float64": "Nullable(Float64)", "String": "Nullable(String)"}
+        super().add_columns(table, [x._replace(type=nullable.get(x.type, x.type)) for x in columns])
+
+    def widening(self, table: Name, old: TableColumn, new: TableColumn) -> Sql:
+        """An INSERT would turn a NULL into 0 or '' for a column that cannot hold it."""
+        if bare(old.type) != bare(new.type):
+            return super().widening(table, old, new)
+        if "Nullable(" in old.type or "Nullable(" not in new.type:
+            return Sql("")
+        return self.expand_own("retype", self.dialect.table(table), old.name, Sql(new.type))
 
     def append_prediction(self, table: Name, select: Sql) -> None:
         target = self.dialect.table(table)

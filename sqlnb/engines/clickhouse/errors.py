@@ -54,7 +54,9 @@ def refusal(error: Exception) -> SqlnbError:
         reached = type(error).__name__ not in ("OperationalError", "StreamFailureError")
         return explained(_KNOWN, "ClickHouse", said, "" if reached else "UNREACHABLE")
     # After the message comes the statement, which may hold any of our own refusals.
-    said = re.split(r"\.? [Ii]n scope |:? [Ww]hile (?:executing|processing) | \(version | \(for url ", said)[0]
+    said = re.split(r"\.? [Ii]n scope |:? [Ww]hile (?:executing|processing) | \(version | \(for url ", said)[
+        0
+    ]
     said = said.rpartition("DB::Exception: ")[2]
     return explained(_KNOWN, "ClickHouse", said, codes[-1])
 

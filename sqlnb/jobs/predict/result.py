@@ -20,6 +20,7 @@ from sqlnb.engines.errors import MissingObject
 from sqlnb.engines.session import PREDICTION_MARK, DbObject, Row
 from sqlnb.inputs import frames
 from sqlnb.inputs.source import Input, Source
+from sqlnb.jobs.storable import warn_if_too_long
 from sqlnb.store.databases import Databases
 from sqlnb.store.handle import Job
 from sqlnb.store.revision import T
@@ -71,7 +72,12 @@ class Result:
             raise SqlnbError(
                 "A file or data frame is readable only while sqlnb runs.", "For SQL, use a table or query."
             )
-        return self._run(Use.TEXT, lambda job, statement: str(statement.sql))
+
+        def text(job: Job, statement: Statement) -> str:
+            warn_if_too_long(job.source.db.dialect, statement.sql)
+            return str(statement.sql)
+
+        return self._run(Use.TEXT, text)
 
     def to_arrow(self) -> "pyarrow.Table":
         _require("pyarrow")

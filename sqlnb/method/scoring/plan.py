@@ -18,8 +18,8 @@ from sqlnb.method.summary import Summary
 
 #: A term with at most this many values is small: they may be written into a statement.
 SMALL = 5_000
-#: The most items that are written into a statement for one term.
-_WRITTEN_EACH = 100_000
+#: The most items that are written into a statement for one term, and for all.
+_WRITTEN_EACH, _WRITTEN = 100_000, 300_000
 #: The most categories that get codes on an engine without arrays, where a CASE tries them in turn.
 _MOST_CASES = 20
 #: Without PIVOT, the long shape compares each class with every other, for each row. It does at most this often.
@@ -80,7 +80,7 @@ class Plan:
     #: Whether the statement reads evidence from the model table. If not, it has it inlined or works it out.
     stored: bool
     #: The most items that are written into the statement, of evidence and again of values.
-    room: int = 300_000
+    room: int = _WRITTEN
 
     @classmethod
     def can_follow(cls, spec: Spec) -> bool:
