@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 from sandbox import SANDBOXES
-from tier import SLOW
+from tier import CI, SLOW
 from typer.testing import CliRunner
 
 import sqlnb
@@ -22,7 +22,7 @@ from sqlnb.engines.trino.session import TrinoStatements
 ALL = list(SANDBOXES)
 #: The default tier leaves out the engines that take longest to start and to run a statement.
 QUICK = ["duckdb", "sqlite", "postgresql"]
-#: These run only the tests that have a marker of their name.
+#: These run only the tests that name them, or are marked `everywhere`.
 ONLY_IF_MARKED = ("spark", "trino")
 ENGINES = os.environ.get("SQLNB_TEST_ENGINES", ",".join(ALL if SLOW else QUICK)).split(",")
 REQUIRED = os.environ.get("SQLNB_TEST_REQUIRE", "").split(",")
@@ -48,8 +48,8 @@ def pytest_configure(config):
     for marker in (
         "slow(but=None): run only when SQLNB_TEST_SLOW=1, except on the engine `but`",
         "engines(*names): run on these engines, not on all but Spark and Trino",
-        "spark: run on Spark too, where a training takes seconds",
-        "trino: run on Trino too, where it also does",
+        "everywhere: run on Spark and Trino too, where a training takes seconds",
+        "core(*names): run on these of Spark and Trino even in CI",
     ):
         config.addinivalue_line("markers", marker)
     # PyMySQL would read every trusted certificate for each connection, which takes longer than its statements.
@@ -74,10 +74,15 @@ def _is_for(item, engine):
     if chosen := item.get_closest_marker("engines"):
         assert {*chosen.args} <= {*ALL}, f"{item.nodeid} names an unknown engine"
         return engine in chosen.args
-    return (
-        engine not in ONLY_IF_MARKED
-        or bool(item.get_closest_marker(engine))
-        or (engine == "trino" and bool(os.environ.get("TRINO_ALL") or item.get_closest_marker("spark")))
+    return engine not in ONLY_IF_MARKED or bool(item.get_closest_marker("everywhere"))
+
+
+def _is_in_ci(item, engine):
+    """Whether a test of the full tier is among those that CI has time for."""
+    if engine in ONLY_IF_MARKED:
+        return any(engine in core.args for core in item.iter_markers("core"))
+    return engine in (None, *QUICK) or any(
+        item.get_closest_marker(name) for name in ("everywhere", "engines")
     )
 
 
@@ -88,9 +93,11 @@ def _is_slow(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if not _engine(item) or _is_for(item, _engine(item))]
-    if not SLOW:
-        config.hook.pytest_deselected(items=[item for item in items if _is_slow(item)])
-        items[:] = [item for item in items if not _is_slow(item)]
+    left = {
+        item for item in items if (CI and not _is_in_ci(item, _engine(item))) or (not SLOW and _is_slow(item))
+    }
+    config.hook.pytest_deselected(items=list(left))
+    items[:] = [item for item in items if item not in left]
     for item in items:
         # With pytest-xdist, only one worker has to start each of these.
         if (engine := _engine(item)) in ONLY_IF_MARKED:

@@ -5,7 +5,8 @@
 {% import "smooth/model.sql" as model with context %}
 {% from "common/formulas.sql" import no_density, no_value %}
 {% set bases %}SELECT * FROM sqlnb_bases AS b WHERE b.part = 'base'{{ d.barrier() }}{% endset %}
-{{ model.with_values(settings) }}{{ model.with_sums() }}, {{ model.with_relation("sqlnb_bases", model.bases()) }}
+{{ model.with_stored(settings) if stored else model.with_values(settings) }}
+{{- model.with_sums() }}, {{ model.with_relation("sqlnb_bases", model.bases()) }}
 SELECT
     w.term, {{ d.as_text("w.value" | sql) }}{% if uncollated %} COLLATE "default"{% endif %} AS value,
     w.label, w.probability, w.weight,

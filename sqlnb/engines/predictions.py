@@ -151,4 +151,4 @@ def _users_columns(columns: Sequence[TableColumn]) -> list[str]:
 
 def _is_double(column: TableColumn) -> bool:
     """SQLite declares no type for what a query works out."""
-    return not column.type or column.type.lower().startswith(("double", "real"))
+    return not column.type or bool(re.match(r"double|real|(nullable\()?float64", column.type.lower()))

@@ -115,6 +115,10 @@ class Session(ABC):
     def find(self, name: Name) -> DbObject | None:
         return self.among(name, self.objects(name.schema))
 
+    def steady(self, query: Sql) -> Sql:
+        """A relation with a query's rows, which are the same in each scan of one statement."""
+        return query
+
     def scratch(self, select: Sql, near: Name) -> AbstractContextManager[Sql]:
         """Run a query once, and hold its result in a relation that others cannot see.
 

@@ -4,6 +4,7 @@ That step switches readers from one revision of a model to the next. A view's co
 after the mark, so a writer can tell which views one that was killed has left to do.
 """
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,12 +13,16 @@ from sqlnb.core.chunks import fitted_in_turn
 from sqlnb.core.dialect import Sql
 from sqlnb.core.errors import SqlnbError
 from sqlnb.core.fingerprint import fingerprint
+from sqlnb.core.render import select_sql
 from sqlnb.core.types import Family, Name
 from sqlnb.engines.base import Database
 from sqlnb.engines.connect import connect
+from sqlnb.engines.errors import Denied
 from sqlnb.engines.publishing import Publication
 from sqlnb.engines.session import MODEL_MARK, PREDICTION_MARK, DbObject, Row, scratch_name
 from sqlnb.engines.stepwise import StepwiseDatabase, views_in_turn
+
+_BY_CHANCE = re.compile(r"\b(RAND\w*|(GENERATE)?UUID(V\d)?|SHUFFLE)\s*\(|\bTABLESAMPLE\b")
 
 
 class Warehouse(StepwiseDatabase):
@@ -42,8 +47,8 @@ class Warehouse(StepwiseDatabase):
         """Run a statement that gives no rows."""
 
     @abstractmethod
-    def listing(self, schema: tuple[str, ...] | None, ending: str) -> list[DbObject]:
-        """`objects` of a qualified schema or of all, each with its whole comment as its mark."""
+    def listing(self, schema: tuple[str, ...]) -> list[DbObject]:
+        """`objects` of a qualified schema, each with its whole comment as its mark."""
 
     @abstractmethod
     def check_writable(self, table: Name) -> None:
@@ -60,11 +65,12 @@ class Warehouse(StepwiseDatabase):
     def _in_schema(self, schema: tuple[str, ...]) -> list[DbObject]:
         schema = self.qualify(Name(schema, "")).schema
         if schema not in self._listed:
-            self._listed[schema] = self.listing(schema, "")
+            self._listed[schema] = self.listing(schema)
         return self._listed[schema]
 
     def objects(self, schema: tuple[str, ...] | None, ending: str = "") -> list[DbObject]:
-        listed = self.listing(None, ending) if schema is None else self._in_schema(schema)
+        """Anywhere is taken to mean the current schema, as others may be many, and other people's."""
+        listed = self._in_schema(schema or ())
         return [found._replace(mark=(found.mark or "").partition(" ")[0] or None) for found in listed]
 
     def lock_objects(self, schema: tuple[str, ...]) -> list[DbObject]:
@@ -116,6 +122,23 @@ class Warehouse(StepwiseDatabase):
         if len(literal.encode()) < self.dialect.max_statement // 50:
             return literal
         return self._until_closed.enter_context(self.scratch_rows(columns, rows, near))
+
+    def steady(self, query: Sql) -> Sql:
+        """Each scan runs a query again, so one that draws its rows by chance is run into a table first."""
+        words = re.sub("|".join([*self.dialect.quotations, "--[^\n]*"]), " ", query, flags=re.S).upper()
+        if not (
+            _BY_CHANCE.search(words)
+            or (re.search(r"\bLIMIT\b", words) and not re.search(r"\bORDER\b", words))
+        ):
+            return query
+        try:
+            select = select_sql(self.dialect, [Sql("src.*")], query)
+            return self._until_closed.enter_context(self.scratch(select, Name((), scratch_name())))
+        except Denied as error:
+            raise SqlnbError(
+                f"The query may give other rows each time, and its rows cannot be set aside. {error.cause}",
+                "Choose the rows by a hash of their key, or by ORDER BY that key before the LIMIT.",
+            ) from None
 
     def at_hand(self, relation: Sql, columns: Mapping[str, Family], *, small: bool) -> tuple[Database, Sql]:
         """The statements that smooth counts mention them dozens of times, and each mention is planned and run."""

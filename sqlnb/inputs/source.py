@@ -177,6 +177,11 @@ class Source:
     def count_rows(self) -> int:
         return int(self.db.select([Sql("COUNT(*)")], self.relation)[0][0])
 
+    def steady(self) -> Self:
+        """For statements that scan the rows several times, and are not kept."""
+        relation = self.db.steady(self.relation) if self.identity.startswith("query:") else self.relation
+        return self if relation == self.relation else replace(self, relation=relation)
+
     def only(self, condition: str) -> Self:
         """The rows that meet a condition."""
         select = select_sql(self.db.dialect, [Sql("src.*")], self.relation, where=Sql(condition))

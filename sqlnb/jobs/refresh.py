@@ -36,7 +36,7 @@ def refresh(handle: Handle, rows: Input, priors: Priors | None, *, replace_count
             return
         named, spec = rows.check() if rows.given else origin.recorded_rows(store, db, old), old.spec
         with open_for_model(db, named, spec, old.labels) as opened:
-            source = opened if rows.given else replace(opened, description=spec.source)
+            source = (opened if rows.given else replace(opened, description=spec.source)).steady()
             if not replace_counts:
                 _check_nothing_is_lost(old, source if rows.given else None)
             labelled = Labelled.for_model(replace(source, counted=True), spec)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -195,11 +195,15 @@ def unconfirmed(design: Design, summary: Summary) -> frozenset[str]:
     )
 
 
-def open_for_training(db: Session, rows: Input, options: Options) -> AbstractContextManager[Source]:
+@contextmanager
+def open_for_training(db: Session, rows: Input, options: Options) -> Iterator[Source]:
     expected = TARGET_NAMES if options.target is None else (options.target,)
     # Beside the features there are the target, the weight, and columns that are excluded or stand for others.
     others = 2 + sum(len(split_names(names, ())) for names in (options.exclude, options.json, options.dates))
-    return open_source(db, rows, expected, MAX_COLUMNS + others if options.features is None else None)
+    with open_source(
+        db, rows, expected, MAX_COLUMNS + others if options.features is None else None
+    ) as source:
+        yield source if options.live else source.steady()
 
 
 def _model_name(model: str | None, rows: Input, source: Source, store: Database) -> Name:

@@ -92,7 +92,7 @@ def change(
         parts = [(Sql(f"({counts_sql(store.dialect, store.dialect.table(old.names.state))})"), 1)]
         kind, notice = spec.label, ""
         if rows.given:
-            source = stack.enter_context(_opened(db, rows, spec, old.labels))
+            source = stack.enter_context(_opened(db, rows, spec, old.labels)).steady()
             labelled = Labelled.for_model(replace(source, counted=True, forgotten=sign < 0), spec)
             batch_counts = stack.enter_context(counted(labelled, spec, store, old.names))
             job, kind = Job(store, old, source), labelled.label.type

@@ -12,7 +12,9 @@ from sqlnb.core.types import ColumnType, Family
 from sqlnb.method.columns import Column
 from sqlnb.method.target import SEPARATOR, Multilabel
 
-_LIST_OF_INTEGERS = re.compile(r"(ARRAY<)?U?(TINY|SMALL|BIG)?INT(EGER)?(>|\[\d*\])", re.I)
+_LIST_OF_INTEGERS = re.compile(
+    r"(ARRAY[<(])?(Nullable\()?U?(TINY|SMALL|BIG)?INT(EGER|8|16|32|64)?(>|\)+|\[\d*\])", re.I
+)
 #: Lists of objects, of lists, of NumPy's scalars, and of numbers with only spaces between them.
 _UNREAD = re.compile(r"\[(\{.*\}|\[.*\]|np\.\w+\(.*| *\d+(\s+\d+)+)\]", re.S)
 _QUOTED_ITEM = re.compile(r"""(?<=[\[{(, ])(['"])((?:(?!\1)[^\\])*)\1(?=[\]}),])""")

@@ -159,7 +159,7 @@ def label_value(text: str, column: ColumnType) -> Any:
             moment = datetime.fromisoformat(text)
             return moment.replace(tzinfo=moment.tzinfo or UTC)
         if family is Family.TIME:
-            return date.fromisoformat(text) if native == "DATE" else datetime.fromisoformat(text)
+            return date.fromisoformat(text) if native in ("DATE", "DATE32") else datetime.fromisoformat(text)
         if native == "UUID":
             return UUID(text)
     return text

@@ -47,10 +47,16 @@ def views_sql(
     smoothing: Smoothing,
     zeros: ColumnType = ColumnType(Family.INTEGER),  # noqa: B008
     uncollated: bool = False,
+    *,
+    stored: bool = False,
 ) -> dict[Name, Sql]:
-    """The views on the state. Alpha, the priors and the features are rows there, so no view names them."""
+    """The views on the state. Alpha, the priors and the features are rows there, so no view names them.
+
+    They smooth its counts, unless they are for a model whose evidence is `stored`.
+    """
     state, weights = dialect.table(names.state), dialect.table(names.weights)
     typed = expand(dialect, "label_as", Sql("r.label"), ColumnType(label))
+    values = Sql(f"(SELECT * FROM {state} AS c WHERE c.part = 'count')")
     grid = render(
         dialect,
         "views/weights",
@@ -58,7 +64,8 @@ def views_sql(
         settings=state,
         zeros_type=zeros,
         uncollated=uncollated,
-        **smoothing.context(),
+        stored=stored,
+        **smoothing.context() | ({"values": values} if stored else {}),
     )
     context = {"state": state, "weights": weights, "label": typed, "target_kind": smoothing.target_kind}
     return {names.weights: grid} | {
@@ -66,6 +73,6 @@ def views_sql(
     }
 
 
-def untyped_views_sql(dialect: Dialect, names: ModelNames) -> dict[Name, Sql]:
+def untyped_views_sql(dialect: Dialect, names: ModelNames, *, stored: bool) -> dict[Name, Sql]:
     """Views that suit any model, for an engine that cannot replace them together with the counts."""
-    return views_sql(dialect, names, Family.TEXT, ANY_SMOOTHING)
+    return views_sql(dialect, names, Family.TEXT, ANY_SMOOTHING, stored=stored)

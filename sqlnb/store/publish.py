@@ -64,9 +64,20 @@ def draft(claim: Claim, spec: Spec, summary: Summary) -> Revision:
     return Revision(claim.names, name, spec, summary, token_hex(8), signature, has_evidence=not spec.live)
 
 
+def _read_as_stored(claim: Claim, spec: Spec) -> bool:
+    """Whether the views take the evidence from the table, since smoothing it anew is more than the engine can plan."""
+    return claim.db.dialect.recomputes and not spec.live
+
+
 def _views(claim: Claim, spec: Spec) -> dict[Name, Sql]:
     weights = claim.names.weights
-    views = views_sql(claim.db.dialect, claim.names, spec.label.family, Smoothing.of(spec))
+    views = views_sql(
+        claim.db.dialect,
+        claim.names,
+        spec.label.family,
+        Smoothing.of(spec),
+        stored=_read_as_stored(claim, spec),
+    )
     # Where nobody else can read the public views, their SELECTs are run when asked for.
     return {weights: views[weights]} if claim.db.private else views
 
@@ -138,7 +149,10 @@ def publication(
         if spec.live
         else partial(state_sql, dialect),
         views=views,
-        untyped_views=partial(untyped_views_sql, dialect, names),
+        # A live model has no header in its table.
+        untyped_views=partial(
+            untyped_views_sql, dialect, names, stored=_read_as_stored(claim, spec) and bool(claim.header)
+        ),
         views_current=current,
         existing=claim.existing,
         changed=changed,

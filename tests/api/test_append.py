@@ -22,7 +22,7 @@ def trained(box):
     return sqlnb.train(box.db, table="t", features="plan")
 
 
-@pytest.mark.parametrize("key", [pytest.param("id", marks=pytest.mark.spark), "code", "plan,code"])
+@pytest.mark.parametrize("key", [pytest.param("id", marks=pytest.mark.everywhere), "code", "plan,code"])
 def test_only_new_rows_are_scored(box, key):
     model = trained(box)
     first = model.predict(table="t", keep="id").fetch()[1]

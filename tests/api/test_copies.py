@@ -40,7 +40,7 @@ CASES = {
 @pytest.mark.slow(but="sqlite")
 @pytest.mark.parametrize(
     "case",
-    [pytest.param(case, marks=[pytest.mark.spark] * (case == "text")) for case in CASES],
+    [pytest.param(case, marks=[pytest.mark.everywhere] * (case == "text")) for case in CASES],
 )
 def test_on_each_engine(box, case):
     ways, options = CASES[case]

@@ -47,7 +47,7 @@ def test_an_export_a_copy_and_a_merge_remember_what_was_forgotten(box, model, tm
             later.forget(table="b")
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize("updated", [False, True])
 def test_the_models_own_table_is_not_added_once_it_has_grown(box, model, updated):
     if updated:

@@ -28,7 +28,7 @@ def assert_as_separate_trainings(found, **options):
     assert_as_sklearn(found, predicted, labels, weighted="weight" in options)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_on_each_engine(box):
     box.create("past", COLUMNS, labelled_rows(90, ["a", "b", "c"]))
     before = box.names()

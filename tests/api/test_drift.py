@@ -50,7 +50,7 @@ def alarms(result):
     return {name for name, row in lines(result).items() if row["drifted"]}
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_on_each_engine(box):
     types = dict.fromkeys(["amount", "refund"], "DOUBLE") | dict.fromkeys(["plan", "shop", "note"], "VARCHAR")
     past, today = payments(300, 0), payments(100, 1).drop(columns="label")

@@ -18,7 +18,7 @@ def trained(box, labels, kind="VARCHAR", **options):
     return sqlnb.train(box.db, table="past", **(KINDS | options))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_two_classes(box):
     model = trained(box, ["no", "yes"])
     found = model.evaluate(table="holdout")

@@ -24,7 +24,7 @@ def source(shared_duck):
     return model, textbook(ROWS, ASKED, priors=[1, 2, 3], stop_words=["the"])
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_json_moves_a_model_whole(box, source, tmp_path):
     model, expected = source
     box.create("ask", MIXED, ASKED)
@@ -34,7 +34,7 @@ def test_json_moves_a_model_whole(box, source, tmp_path):
     assert json.loads(moved.export()) == json.loads(text)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_sql_needs_no_model(box, source, shared_duck, tmp_path):
     model, expected = source
     box.create("ask", MIXED, ASKED)
@@ -58,7 +58,7 @@ def test_an_export_reads_commas_in_keep_as_predict_does(duck):
         assert exported[:-2] == model.predict(table="t", keep=keep).fetch()[1][0][:-2] == first
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_a_model_kept_in_another_database(box, source, tmp_path):
     _, expected = source
     box.create("t", MIXED, ROWS)

@@ -23,7 +23,7 @@ def sheet(n=240, labels="abc"):
     return rows.assign(label=rows.label.where(rows.id % 3 > 0))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.slow(but="duckdb")
 @pytest.mark.parametrize(
     ("kind", "labels"), [("VARCHAR", "abc"), ("INTEGER", [3, 10]), ("BOOLEAN", [False, True])]

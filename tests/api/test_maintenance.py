@@ -44,7 +44,7 @@ def afresh(shared_duck):
     return found
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_update_then_forget(tables, afresh):
     first, whole = afresh
     model = sqlnb.train(tables.db, table="one", text_model="bernoulli", **KINDS)

@@ -38,7 +38,7 @@ def frame(rows):
     return pyarrow.Table.from_pylist(rows)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize("weight", [None, "w"])
 def test_the_metrics_are_scikit_learns(box, weight):
     held = tickets(80, seed=1)
@@ -97,7 +97,7 @@ def test_a_chosen_threshold_or_least_probability_gives_what_it_promises(duck, ba
     assert least[1:] == close((np.mean(kept), len(kept) / len(held)))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_each_fold_is_scored_by_a_model_of_the_others(box):
     create(box, "t", tickets(90))
     found = sqlnb.cross_validate(box.db, table="t", folds=3, **TAGS, **PLAIN)
@@ -123,7 +123,7 @@ def test_models_are_compared(duck):
     assert 0 < differences["micro_f1"].low < differences["micro_f1"].difference == close(gain)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_counts_add_and_subtract(box):
     first, more = tickets(50, bare=0), tickets(30, seed=1, first_id=50)
     more[0]["tags"] = ["new", "bug"]
@@ -254,7 +254,7 @@ def test_what_speaks_for_a_label(box):
     assert {one.value for one in telling["login"]} == {"password", "reset", "locked"}
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_drift(box):
     create(box, "t", tickets(400))
     create(box, "same", tickets(400, seed=1))

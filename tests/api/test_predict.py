@@ -33,7 +33,7 @@ def test_columns(duck):
         model.predict(query="SELECT * EXCLUDE (x) FROM ask")
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_into_view_and_sql_agree(box):
     model = trained(box, **PLAIN)
     expected = close(probabilities(model))
@@ -129,7 +129,9 @@ def test_top_min_probability_and_costs(box, tmp_path):
         model.predict(table="ask", costs={("D", "A"): 1})
 
 
-@pytest.mark.parametrize("text_model", ["multinomial", pytest.param("bernoulli", marks=pytest.mark.spark)])
+@pytest.mark.parametrize(
+    "text_model", ["multinomial", pytest.param("bernoulli", marks=pytest.mark.everywhere)]
+)
 def test_contributions_sum_to_the_score(box, text_model):
     model = trained(box, text_model=text_model, categorical="colour", counts="size,id", text="body")
     columns, rows = model.explain(table="ask", keep=["id"]).fetch()

@@ -68,7 +68,7 @@ def tables(box, labels="ABC"):
     box.create("ask", MIXED, rounded(mixed_rows(25, seed=1)))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_the_strongest_come_first_and_the_rest_are_null(box):
     box.create("t", PLANS, PLAN_ROWS)
     box.create(
@@ -92,7 +92,7 @@ def test_the_strongest_come_first_and_the_rest_are_null(box):
     }
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize(
     ("labels", "decision"),
     [

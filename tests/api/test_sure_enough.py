@@ -44,7 +44,7 @@ def assert_lowest(model, aim, **rows):
     assert (chosen.min_probability == 0) == (best == 1)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize("labels", [["a", "A", "a "], ["x", "y"]])
 def test_predict_keeps_the_rows_that_the_accuracy_promised(box, labels):
     box.create("t", COLUMNS, labelled_rows(200, labels))
@@ -59,7 +59,7 @@ def test_no_lower_probability_is_right_as_often(seed, classes, thousandths, ties
     assert_lowest(model, thousandths / 1000, data=rows)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize(("kind", "labels"), [("VARCHAR", "abc"), ("INTEGER", [3, 10])])
 def test_mistakes_are_the_wrong_rows_with_the_surest_first(box, kind, labels):
     box.create(
@@ -73,7 +73,7 @@ def test_mistakes_are_the_wrong_rows_with_the_surest_first(box, kind, labels):
     assert [row[-1] for row in rows] == pytest.approx(sorted((row[-1] for row in wrong), reverse=True))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.slow(but="duckdb")
 @pytest.mark.parametrize("split", [{"folds": 3}, {"split_by": "id"}])
 def test_each_mistake_is_that_of_a_model_of_the_other_folds(box, split):

@@ -24,7 +24,7 @@ def accounts(n, labels=("active", "cancelled")):
     return rows
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.slow(but="duckdb")
 def test_on_each_engine(box):
     box.create("past", COLUMNS, accounts(150, list(STARTS)))

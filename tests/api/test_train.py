@@ -11,7 +11,7 @@ import sqlnb
 from sqlnb import SqlnbError
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_the_public_views(box):
     columns = {"colour": "VARCHAR", "x": "DOUBLE", "y": "INTEGER"}
     box.create("t", columns, [("red", 1.5, 0), ("red", 2.5, 0), ("blue", None, 0), ("blue", 5.0, 1)])
@@ -76,9 +76,10 @@ def test_the_printed_sql_trains_the_same_model(duck, live):
     assert by_script == close(probabilities(sqlnb.train(duck.db, table="ask", model="other", **KINDS)))
 
 
+@pytest.mark.everywhere
 def test_a_random_query_is_run_once(box):
     box.create("t", MIXED, mixed_rows(200, missing=0))
-    order = "RAND()" if box.engine in ("mysql", "mariadb") else "RANDOM()"
+    order = "RAND()" if box.engine in ("mysql", "mariadb", "clickhouse") else "RANDOM()"
     sqlnb.train(box.db, query=f"SELECT * FROM t ORDER BY {order} LIMIT 90 -- a sample", **KINDS)
     by_class = sorted(box.sql("SELECT label, n FROM model_nb_class_counts"))
     assert (

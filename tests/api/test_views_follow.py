@@ -32,7 +32,7 @@ def agrees(box, view, model, **options):
     return sorted(read) == list(map(close, sorted(rows)))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_a_view_follows_a_new_class_and_loses_no_column(box):
     model = trained(box)
     model.predict(table="t", view="v", **DECIDING)

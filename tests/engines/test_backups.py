@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from dumps import restore
 from oracle import close
-from sandbox import SANDBOXES
+from sandbox import SANDBOXES, TRANSACTIONAL
 
 import sqlnb
 
@@ -87,6 +87,7 @@ def answers(box, queries, names):
 
 
 @pytest.mark.slow(but="duckdb")
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_restored_database_gives_the_same_predictions(box, restored):
     queries = fill(box, MODELS)
     sqlnb.load(box.db, "a").predict(table="t", into="kept")

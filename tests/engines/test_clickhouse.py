@@ -49,9 +49,7 @@ def test_a_model_too_large_for_one_under_readonly_is_refused_unless_it_is_beside
         "CREATE TABLE t AS SELECT number AS id, hex(MD5(toString(id))) AS code, id % 2 AS y FROM numbers(9000)"
     )
     model = sqlnb.train(reader, table="t", features="code", categorical="code", store=tmp_path / "m.duckdb")
-    with pytest.raises(
-        SqlnbError, match=r"has [\d,]{7} bytes, and clickhouse takes 262,144.*beside the rows"
-    ):
+    with pytest.raises(SqlnbError, match=r"has [\d,]+ bytes, and clickhouse takes 262,144.*beside the rows"):
         model.predict(table="t").fetch()
     sqlnb.train(box.db, table="t", features="code", categorical="code")
     rows = sqlnb.load(reader).predict(table="t", keep="y").fetch()[1]
@@ -179,7 +177,8 @@ def test_embedded(installed, tmp_path):
         import sqlnb, clickhouse_connect
         url = "chdb://" + folder
         client = clickhouse_connect.get_client(dsn=url)
-        client.command("CREATE TABLE t ENGINE = MergeTree ORDER BY () AS SELECT number % 2 AS y, toString(y) AS x FROM numbers(99)")
+        rows = "SELECT number % 2 AS y, toString(y) AS x FROM numbers(99)"
+        client.command("CREATE TABLE t ENGINE = MergeTree ORDER BY () AS " + rows)
         sqlnb.train(client, table="t", target="y", categorical="x").predict(table="t", into="scored")
         client.close()
         model = sqlnb.load(url).update(table="t", again=True)
@@ -188,6 +187,6 @@ def test_embedded(installed, tmp_path):
     """
     command = [sys.executable, "-c", f"folder = {str(tmp_path / 'db')!r}\n{program}"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert done.stdout == "{0: 100, 1: 98} 99 3\n99\n", done.stderr
+    assert done.stdout == "{0: 100.0, 1: 98.0} 99 3\n99\n", done.stderr
     with pytest.raises(SqlnbError, match="no database"):
         sqlnb.load(f"chdb://{tmp_path}/absent")

@@ -10,6 +10,7 @@ from uuid import UUID
 import pyarrow.parquet
 import pytest
 from drivers import drivers, url_with
+from sandbox import TRANSACTIONAL
 
 import sqlnb
 
@@ -188,7 +189,7 @@ def check(table, cases, *, types=True):
         }
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_every_type_reaches_every_output(box, cases, tmp_path):
     result = sqlnb.load(box.db).predict(table="t")
     check(result.to_arrow(), cases)
@@ -275,6 +276,7 @@ VALUES = {
 }
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_fetched_row_is_scored_as_its_table_was(box):
     kinds = {f"c{i}": kind for i, kind in enumerate(CATEGORIES[box.engine])}
     box.create(

@@ -3,6 +3,7 @@
 import pytest
 import sqlalchemy
 from oracle import close
+from sandbox import TRANSACTIONAL
 
 import sqlnb
 
@@ -62,7 +63,11 @@ def reading(box, queries):
 
 
 @pytest.mark.parametrize(
-    "live", [False, pytest.param(True, marks=pytest.mark.engines("duckdb", "sqlite", "postgresql"))]
+    "live",
+    [
+        pytest.param(False, marks=pytest.mark.engines(*TRANSACTIONAL)),
+        pytest.param(True, marks=pytest.mark.engines("duckdb", "sqlite", "postgresql")),
+    ],
 )
 def test_every_category_is_known_to_every_reader(box, live):
     columns = COLUMNS.get(box.engine, COMMON)

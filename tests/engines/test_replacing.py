@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy
 from production import CLASSES, OTHER_ROWS, ROWS, User, classes, filled, retrain
+from sandbox import TRANSACTIONAL
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -29,6 +30,7 @@ def denied(user, table):
         user.sql(f"SELECT * FROM {table}")
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_table_keeps_its_index_and_its_users_column(box, model):
     model.predict(table="t", keep=["colour"], into="scored")
     box.sql("ALTER TABLE scored ADD COLUMN checked INTEGER DEFAULT 7")
@@ -188,7 +190,7 @@ def test_a_table_keeps_its_properties_and_comments(box, model):
     assert ("probability", "double", "how sure") in box.sql("DESCRIBE TABLE scored")
 
 
-@pytest.mark.parametrize("verb", [pytest.param("predict", marks=pytest.mark.spark), "explain"])
+@pytest.mark.parametrize("verb", [pytest.param("predict", marks=pytest.mark.everywhere), "explain"])
 def test_a_plain_column_of_the_users_stays(box, model, verb):
     options = {"proba": True, "top": 2} if verb == "predict" else {}
     getattr(model, verb)(table="t", keep=["colour"], prefix="nb_", **options).save("scored")

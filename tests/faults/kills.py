@@ -140,7 +140,8 @@ def settle(box):
         others = """pg_stat_activity
             WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'"""
     if box.engine == "trino":
-        others = f"system.runtime.queries WHERE state NOT IN ('FINISHED', 'FAILED') AND regexp_like(query, '^(/[*].*?[*]/ )*(CREATE|INSERT)[^;]*{box.database}') AND state <> 'QUEUED'"
+        others = f"""system.runtime.queries WHERE state NOT IN ('FINISHED', 'FAILED', 'QUEUED')
+            AND regexp_like(query, '^(/[*].*?[*]/ )*(CREATE|INSERT)[^;]*{box.database}')"""
     if box.engine == "clickhouse":
         others = "system.processes WHERE current_database = currentDatabase() AND query_kind <> 'Select'"
     while box.engine not in FILES and box.sql(f"SELECT 1 FROM {others}"):

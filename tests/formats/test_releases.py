@@ -13,12 +13,14 @@ from dumps import restore
 from oracle import KINDS, MIXED, close, flat, mixed_rows, probabilities
 from production import User
 from released import RELEASES, unpack
-from sandbox import SANDBOXES
+from sandbox import SANDBOXES, TRANSACTIONAL
 from scripts import SERVERS
 from subscribers import subscribed, until
 
 import sqlnb
 from sqlnb.method.schema import FORMAT
+
+pytestmark = pytest.mark.engines(*TRANSACTIONAL)
 
 MODELS = {
     "plain": {**KINDS, "text": None, "exclude": ["id", "body"]},

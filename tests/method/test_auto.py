@@ -187,7 +187,7 @@ def expected_reasons(model, asked):
     ]
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.slow(but="duckdb")
 def test_reasons_give_each_column_its_own_effect(box, tmp_path):
     asked = [row | {"x": number(row["x"]) and round(row["x"]) + 0.25} for row in [*ASKED[:5], *ASKED[-3:]]]
@@ -220,7 +220,7 @@ def reference():
     return json.loads(sqlnb.train(frame, text=["note"], auto=True).export())
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.slow(but="sqlite")
 def test_auto_finds_the_same_good_model_on_every_engine_and_in_any_row_order(box):
     store(box, "seen", ROWS)

@@ -126,7 +126,7 @@ def searched():
     return train(ROWS, text=["note"], weight="w", exclude=[])
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_sql_agrees_with_numpy_and_every_engine_finds_the_same_model(box):
     store(box, "seen", ROWS)
     store(box, "asked", ASKED[:40])

@@ -128,7 +128,7 @@ def test_any_names_and_values(engine, server, tmp_path):
     run()
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_every_awkward_character_at_once(box):
     spark = box.engine == "spark"
     # The catalogs of Spark and Trino take only letters, digits and underscores in a table's name.

@@ -46,7 +46,7 @@ ORDINARY = ("textbook, maximum likelihood", "textbook, Laplace", "NULL cells", "
 @pytest.mark.parametrize(
     "case",
     [
-        pytest.param(case, id=case["name"], marks=[] if case["name"] in ORDINARY else pytest.mark.spark)
+        pytest.param(case, id=case["name"], marks=[] if case["name"] in ORDINARY else pytest.mark.everywhere)
         for case in CASES
     ],
 )

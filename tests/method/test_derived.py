@@ -68,7 +68,7 @@ def test_the_parts_of_times_that_are_strings(box):
     [
         pytest.param(
             ["3/14/2024 1:05 PM", "12/1/24 12:30 am", "01/02/2024, 12:00:59 PM", "2024-07-09 09:15"],
-            marks=pytest.mark.spark,
+            marks=pytest.mark.everywhere,
         ),
         ["14.03.2024 13:05", "1.12.2024", "02-01-2024 12:00", "9/7/24 9:15"],
         ["2024/3/14 13:05", "2024.12.01", "2024-1-2 12:00 PM", "2024/07/09 9:15"],
@@ -125,7 +125,7 @@ DOCUMENTS = [
 ]
 
 
-@pytest.mark.parametrize("typed", [True, pytest.param(False, marks=pytest.mark.spark)])
+@pytest.mark.parametrize("typed", [True, pytest.param(False, marks=pytest.mark.everywhere)])
 def test_each_key_of_json_has_a_kind_of_its_own(box, typed):
     cells = [
         *map(json.dumps, DOCUMENTS),
@@ -211,7 +211,7 @@ NAMES = {
 }
 
 
-@pytest.mark.parametrize("name", [pytest.param("multinomial", marks=pytest.mark.spark), "binary"])
+@pytest.mark.parametrize("name", [pytest.param("multinomial", marks=pytest.mark.everywhere), "binary"])
 def test_characters_agree_with_scikit_learn(box, name):
     labels = ["AB"[i % 2] for i in range(len(NAMES))]
     box.create(

@@ -122,7 +122,10 @@ def spelled(rng, value, *, listed=False):
 @pytest.mark.slow(but="sqlite")
 @pytest.mark.parametrize(
     "lists",
-    [pytest.param(True, marks=pytest.mark.spark), pytest.param(False, marks=pytest.mark.engines("sqlite"))],
+    [
+        pytest.param(True, marks=pytest.mark.everywhere),
+        pytest.param(False, marks=pytest.mark.engines("sqlite")),
+    ],
 )
 def test_json_in_other_spellings(box, tmp_path, lists, request):
     if box.engine == "spark":
@@ -173,7 +176,7 @@ NO_TIMES = [
 
 
 @pytest.mark.slow(but="sqlite")
-@pytest.mark.parametrize("notation", [pytest.param("iso", marks=pytest.mark.spark), "dmy", "named"])
+@pytest.mark.parametrize("notation", [pytest.param("iso", marks=pytest.mark.everywhere), "dmy", "named"])
 def test_dates_in_other_spellings(box, tmp_path, notation):
     rng, forms = random.Random(2), NOTATIONS[notation]
     times = [datetime(2024, 1, 1) + timedelta(minutes=rng.randrange(100_000)) for _ in range(30)]

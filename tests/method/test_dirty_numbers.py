@@ -50,7 +50,7 @@ def create(box, name, kind, rows):
     box.create(name, columns, [(i, *row.values()) for i, row in enumerate(rows)])
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_numbers_and_blanks_in_strings(box, tmp_path):
     model = trained(box, rng := random.Random(1))
     rows, expected = dirty(rng, model, MISSING)
@@ -60,7 +60,7 @@ def test_numbers_and_blanks_in_strings(box, tmp_path):
     assert found == dict.fromkeys(found, expected)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_a_word_is_missing_in_a_table(box):
     model = trained(box, rng := random.Random(2))
     rows, expected = dirty(rng, model, WORDS)
@@ -145,7 +145,7 @@ def answers(model, numbers):
     return pytest.approx([model.predict_one({"x": x}).probabilities["p"] for x in numbers], abs=1e-12)
 
 
-@pytest.mark.parametrize("comma", [pytest.param(True, marks=pytest.mark.spark), False])
+@pytest.mark.parametrize("comma", [pytest.param(True, marks=pytest.mark.everywhere), False])
 def test_a_string_that_reads_two_ways_is_read_by_the_models_mark(box, tmp_path, comma):
     model, rows = marked_model(box.db, tmp_path, comma), [{"x": cell} for cell in MARKED]
     box.create("ask", {"id": "INTEGER", "x": "VARCHAR"}, list(enumerate(MARKED)))

@@ -44,7 +44,7 @@ CELLS = {
 }
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_every_engine_reads_a_cell_alike(box):
     rows = [(f"v{i}", cell) for i, cell in enumerate([*CELLS, None])]
     box.create("t", {"token": "VARCHAR", "labels": "VARCHAR"}, rows)
@@ -54,7 +54,7 @@ def test_every_engine_reads_a_cell_alike(box):
     assert model.skipped == 1
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize(
     "written",
     [

@@ -98,7 +98,7 @@ def counts(box, model):
     return sorted(box.sql(f"SELECT label, value, n FROM {model}_counts WHERE feature = 'body' AND n > 0"))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_each_engine_drops_what_python_does(box):
     texts = [*SHOWN, *PLAIN, " x".join(OTHER_ENTITIES), *soup(150)]
     for name, read in (("marked", str), ("clean", without_markup)):
@@ -124,7 +124,7 @@ def in_table(text):
     return f"<table>{''.join(map(cell.format, text.replace('é', '&eacute;').split()))}</table>"
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.slow(but="duckdb")
 @pytest.mark.parametrize(
     "options",
@@ -199,7 +199,7 @@ UNCLOSED = ["<a ", "<a href=//x ", "<p ", "<!-- ", "<style ", ' t="', "<", "</",
 
 
 @pytest.mark.slow
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_tags_that_never_close_and_long_pages_are_read(box):
     size = 15_000 if box.engine == "mysql" else 300_000  # MySQL limits the steps of a search.
     texts = [f"<p>ok {start * (size // len(start))}" for start in UNCLOSED]

@@ -40,7 +40,7 @@ MEANINGS = {
 
 
 @pytest.mark.parametrize(
-    "case", [pytest.param(x, marks=[pytest.mark.spark] * (x in ("whole", "versions"))) for x in MEANINGS]
+    "case", [pytest.param(x, marks=[pytest.mark.everywhere] * (x in ("whole", "versions"))) for x in MEANINGS]
 )
 def test_what_a_string_stands_for(box, tmp_path, case):
     values, meanings = MEANINGS[case]

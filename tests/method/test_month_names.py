@@ -106,7 +106,7 @@ def test_a_long_cell_is_quickly_refused():
     assert time.process_time() - start < 3
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_every_engine_reads_them_alike(box):
     """Each label is a time as the model should read it, so the counts show how each cell was read."""
     rows = [

@@ -29,7 +29,7 @@ def on_servers(*cases):
     return [pytest.param(*case, marks=SERVERS) for case in cases]
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize(
     ("options", "estimator"),
     [
@@ -80,7 +80,7 @@ OPTIONS = {
 }
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize("name", ["plain", *on_servers(*([name] for name in list(OPTIONS)[1:]))])
 def test_each_label_has_its_two_class_model(box, name):
     rows, asked, options = tickets(60, seed=2), tickets(20, seed=3), OPTIONS[name]
@@ -134,7 +134,7 @@ def decided(probabilities, threshold, never_empty):
     )
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize(
     ("seed", "bare", "options"),
     [
@@ -200,7 +200,7 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, bare, optio
         assert by_label(model.predict(**ASK, scores=True), "score_") == close(scores)
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize("bare", [0, *on_servers([0.2])])
 def test_the_threshold_the_ranks_and_the_least_probability(box, bare):
     create(box, "t", tickets(80, bare=bare))

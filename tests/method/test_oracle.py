@@ -128,7 +128,7 @@ def test_exact_fractions_with_ties_zeros_and_nulls(box, rows, alpha):
         assert (one.prediction, list(one.probabilities.values())) == (label, close(expected))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_every_kind_in_one_model_with_missing_values(box):
     rows, asked = mixed_rows(60), mixed_rows(20, seed=1, labels="ABD")
     box.create("t", MIXED, rows)
@@ -160,7 +160,7 @@ def test_a_large_offset_costs_no_precision(box, weight):
     assert model.predict_one({"same": 5}).scores == close(dict.fromkeys("AB", math.log(0.5)))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_extreme_numbers_give_finite_probabilities(box):
     box.create(
         "t", {"x": "DOUBLE", "y": "VARCHAR"}, [(-1.5, "A"), (1.5, "A"), (0.0, "A"), (-40.5, "B"), (40.5, "B")]

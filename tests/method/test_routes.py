@@ -104,7 +104,7 @@ def by_sql(box, select, classes):
     return [p for row in sorted(box.sql(select)) for p in row[-classes:]]
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize(
     ("seed", "classes", "name"),
     [
@@ -192,7 +192,7 @@ def test_a_vocabulary_is_normalised_as_each_of_its_values_is():
             assert {(matching.normalise(x), x) for x in values} <= set(matching.aliases(values))
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_a_plain_word_skips_no_step_of_normalising_that_matters(box):
     box.create("t", {"x": "VARCHAR"}, [(x,) for x in NEARLY_WORDS])
     dialect = dialect_named(box.engine)
@@ -220,6 +220,7 @@ def plans(monkeypatch):
     return made
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_which_shape_is_chosen(box, plans):
     box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [("ab"[i % 2], i % 3) for i in range(1_001)])
     model = sqlnb.train(box.db, table="t")
@@ -236,6 +237,7 @@ def test_which_shape_is_chosen(box, plans):
     assert shape(table="t", view="w", proba=True) == ("wide" if box.engine == "duckdb" else "long")
 
 
+@pytest.mark.engines(*TRANSACTIONAL)
 def test_rows_that_are_few_beside_the_model_take_the_long_shape(box, plans):
     box.create("t", {"a": "VARCHAR", "y": "INTEGER"}, [(f"v{i}", i % 2) for i in range(1_100)])
     box.create("ask", {"a": "VARCHAR"}, [(f"V{i}",) for i in range(1_101)])

@@ -23,7 +23,7 @@ def variances(box, model):
     return [x for (x,) in box.sql(f"SELECT variance FROM {model}_gaussians ORDER BY label")]
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 @pytest.mark.parametrize("live", [False, True])
 def test_weights_that_sum_to_1_give_the_variances_of_no_weights(box, live):
     box.create("t", COLUMNS, [*ROWS, (100.0, 0.0, "fixed"), (7.0, 0.5, None)])

@@ -33,7 +33,7 @@ TOKENS = {
 }
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_tokens(box):
     assert {text: tokenise(text) for text in TOKENS} == TOKENS
     box.create("t", DOCUMENTS, [(i, text, str(i)) for i, text in enumerate(TOKENS)])
@@ -179,7 +179,7 @@ def test_telling_tokens(box):
     }
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_runs_of_characters_take_curly_quotes_for_straight_ones(box):
     box.create("t", DOCUMENTS, [(1, "O'Hara \"Jo\" d'Or", "a"), (2, "O’Hara “Jo” d‘Or", "b")])
     model = sqlnb.train(box.db, table="t", chars="body", exclude="id")

@@ -97,7 +97,7 @@ def test_a_decimal_keeps_every_digit(box):
     assert spellings(box, "DECIMAL(20,20)", plain[:3], Reading.NUMBER) == typed[:3]
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_a_string_of_digits_keeps_every_digit(box):
     typed = {"9007199254740993": "9007199254740993", "-" + "9" * 40: "-" + "9" * 40, "07": "7", "1.50": "1.5"}
     assert spellings(box, "VARCHAR", list(typed), Reading.NUMBER) == list(typed.values())
@@ -118,7 +118,7 @@ def test_huge_whole_numbers_stay_apart(box, tmp_path):
     assert all(row["prediction"] == row["x"] for row in by_label.predict(table="t").to_dicts())
 
 
-@pytest.mark.spark
+@pytest.mark.everywhere
 def test_a_time_has_one_spelling(box):
     typed = {
         "2024-05-10": "2024-05-10",
@@ -131,7 +131,7 @@ def test_a_time_has_one_spelling(box):
         "2024-05-10 10:30-11:30": "2024-05-10 10:30-11:30",
         "10.05.2020": "10.05.2020",
     }
-    if box.engine in ("duckdb", "sqlite", "postgresql"):
+    if box.engine in ("duckdb", "sqlite", "postgresql", "clickhouse", "trino"):
         typed |= {
             "2024-05-10 02:00:00+02:00": "2024-05-10",
             "2024-05-10T10:00:00.50Z": "2024-05-10 10:00:00.5",

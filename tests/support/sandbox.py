@@ -11,6 +11,8 @@ import duckdb
 import sqlalchemy
 from tier import DUCKDB_CONFIG
 
+from sqlnb.core.chunks import fitted_in_turn
+
 #: The engines that have scripts, rewrite part of a model, and let a view follow a live one.
 TRANSACTIONAL = ("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
 WAREHOUSES = ("clickhouse", "trino")
@@ -276,10 +278,12 @@ class Trino(Sandbox):
 
     def _insert(self, table, rows):
         kinds = [kind for _, kind, *_ in self.sql(f"DESCRIBE {table}")]
-        cells = json.dumps([[None if x is None else _as_trino_reads(x) for x in row] for row in rows])
-        listed = f"CAST(JSON '{cells.replace(chr(39), chr(39) * 2)}' AS ARRAY(ARRAY(VARCHAR)))"
         columns = ", ".join(f"CAST(r[{i}] AS {kind})" for i, kind in enumerate(kinds, 1))
-        self.sql(f"INSERT INTO {table} SELECT {columns} FROM UNNEST({listed}) AS t (r)")
+        rows = [json.dumps([None if x is None else _as_trino_reads(x) for x in row]) for row in rows]
+        for some in fitted_in_turn(map(len, rows), 900_000):
+            cells = f"[{', '.join(rows[some])}]".replace("'", "''")
+            listed = f"CAST(JSON '{cells}' AS ARRAY(ARRAY(VARCHAR)))"
+            self.sql(f"INSERT INTO {table} SELECT {columns} FROM UNNEST({listed}) AS t (r)")
 
 
 def _as_trino_reads(value):

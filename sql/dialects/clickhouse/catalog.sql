@@ -31,11 +31,8 @@ CREATE OR REPLACE VIEW {{ name }} DEFINER = CURRENT_USER SQL SECURITY INVOKER AS
 {% macro described(relation) %}DESCRIBE (SELECT * FROM {{ relation }} AS src){% endmacro %}
 {% macro database_engine(name) %}SELECT engine FROM system.databases WHERE name = {{ name | text }}{% endmacro %}
 
-{% macro objects(database, ending) -%}
-SELECT database, name, if(engine = 'View', 'VIEW', 'TABLE'), comment
-FROM system.tables
-WHERE NOT is_temporary AND {% if database %}database = {{ database | text }}
-    {%- else %}lower(database) NOT IN ('system', 'information_schema') AND endsWith(name, {{ ending | text }}){% endif %}
+{% macro objects(database) -%}
+SELECT name, if(engine = 'View', 'VIEW', 'TABLE'), comment FROM system.tables WHERE database = {{ database | text }}
 {%- endmacro %}
 
 {% macro _is(table, column) -%}

@@ -10,12 +10,13 @@ if(isValidUTF8({{ x }}), {{ x }}, toValidUTF8({{ x }}) || ' ' || hex(cityHash64(
 {# A timestamp prints in its column's zone. #}
 {% macro read(x, type) -%}
 {% if type.native.startswith("DateTime") %}toTimeZone({{ x }}, 'UTC')
-{%- elif type.family == Family.TEXT %}{{ own.valid(x if type.native == "String" else d.as_text(x)) }}
 {%- else %}{{ x }}{% endif %}
 {%- endmacro %}
 
-{# A cast would undo LowCardinality, on which functions work once for each value. #}
-{% macro printed(x, type) %}{{ x if type.native == "String" else d.as_text(x) }}{% endmacro %}
+{% macro printed(x, type) -%}
+{% set text = x if type.native == "String" else d.as_text(x) %}
+{{ own.valid(text) if type.family == Family.TEXT else text }}
+{%- endmacro %}
 
 {% macro in_steps(x, steps) -%}
 {% if steps %}arrayMap(sqlnb_step -> {{ steps[-1]("sqlnb_step" | sql) }}, [{{ d.in_steps(x, steps[:-1]) }}])[1]
@@ -86,8 +87,9 @@ CASE WHEN toFloat32({{ x }}) = {{ x }} AND isFinite({{ x }})
 {%- endmacro %}
 {% macro as_printed(x) %}{{ d.in_steps(d.as_double(x), [_shortest]) }}{% endmacro %}
 
-{# No type prints with an offset, so a string that has one stays as it is. #}
-{% macro in_utc(text) %}{{ text }}{% endmacro %}
+{% macro in_utc(text) -%}
+replaceRegexpOne(toString(parseDateTime64BestEffortOrNull({{ text }}, 6, 'UTC')), '[.]0+$|([.].*?)0+$', '\\1')
+{%- endmacro %}
 
 {% macro label_as(x, type) -%}
 {% if type.native.startswith("DateTime") and type.engine == dialect.engine -%}

@@ -29,22 +29,13 @@ FROM ({{ select }}) AS src
 
 {% macro expire(table) %}ALTER TABLE {{ table }} EXECUTE expire_snapshots(retention_threshold => '0s'){% endmacro %}
 
-{# The catalog's connector, and each object's schema, name, kind and comment. If there is none, those are NULL. #}
-{% macro objects(catalog, schema, ending) -%}
-SELECT k.connector_name, t.table_schema, t.table_name, IF(t.table_type = 'VIEW', 'VIEW', 'TABLE'), t.comment
+{# The catalog's connector, and each object's name, kind and comment. In an empty schema, the name is NULL. #}
+{% macro objects(catalog, schema) -%}
+SELECT k.connector_name, t.table_name, IF(t.table_type = 'VIEW', 'VIEW', 'TABLE'), c.comment
 FROM system.metadata.catalogs AS k
-LEFT JOIN (
-    SELECT t.table_schema, t.table_name, t.table_type, c.comment
-    FROM {{ catalog | name }}.information_schema.tables AS t
-    LEFT JOIN system.metadata.table_comments AS c
-        ON c.catalog_name = {{ catalog | text }} AND c.schema_name = t.table_schema AND c.table_name = t.table_name
-{% if schema %}
-        AND c.schema_name = {{ schema | text }}
-    WHERE t.table_schema = {{ schema | text }}
-{% else %}
-    WHERE t.table_schema <> 'information_schema' AND t.table_name LIKE {{ ("%" ~ ending) | text }}
-{% endif %}
-) AS t ON TRUE
+LEFT JOIN {{ catalog | name }}.information_schema.tables AS t ON t.table_schema = {{ schema | text }}
+LEFT JOIN system.metadata.table_comments AS c
+    ON c.catalog_name = {{ catalog | text }} AND c.schema_name = {{ schema | text }} AND c.table_name = t.table_name
 WHERE k.catalog_name = {{ catalog | text }}
 {%- endmacro %}
 

@@ -61,8 +61,10 @@ COALESCE(CASE WHEN is_finite({{ x }}) THEN element_at(filter(
 {%- endmacro %}
 {% macro as_printed(x) %}{{ d.in_steps(d.as_double(x), [_shortest]) }}{% endmacro %}
 
-{# A timestamp is read in UTC, so a string that has an offset stays as it is. #}
-{% macro in_utc(text) %}{{ text }}{% endmacro %}
+{% macro in_utc(text) -%}
+{% set instant %}TRY(from_iso8601_timestamp_nanos(replace({{ text }}, ' ', 'T'))) AT TIME ZONE 'UTC'{% endset %}
+{{ d.trim_fraction(d.as_text("CAST(%s AS TIMESTAMP(6))" | safe | format(instant))) }}
+{%- endmacro %}
 
 {# The optimiser may move a cast ahead of the filter that guards it. #}
 {% macro label_as(x, type) -%}

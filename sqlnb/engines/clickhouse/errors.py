@@ -28,10 +28,11 @@ _KNOWN = (
         "Raise max_memory_usage, or use fewer columns or rows.",
     ),
     Known(
-        "TOO_BIG_AST|TOO_DEEP_AST|TOO_DEEP_RECURSION",
+        "TOO_BIG_AST|TOO_DEEP_AST|TOO_DEEP_RECURSION|TOO_MANY_QUERY_PLAN_OPTIMIZATIONS",
         "The statement has more parts than ClickHouse allows this user.",
-        "Use fewer --features, or have max_ast_elements and max_expanded_ast_elements raised.",
+        "Use fewer --features, or have that limit raised.",
     ),
+    Known("NAME_TOO_LONG", "A name is too long for ClickHouse.", "Choose a shorter one."),
     Known(
         "CANNOT_OPEN_FILE",
         "Another program has this folder open.",
@@ -58,7 +59,9 @@ def refusal(error: Exception) -> SqlnbError:
         0
     ]
     said = said.rpartition("DB::Exception: ")[2]
-    return explained(_KNOWN, "ClickHouse", said, codes[-1])
+    return explained(
+        _KNOWN, "ClickHouse", said, "NAME_TOO_LONG" if "max length of table name" in said else codes[-1]
+    )
 
 
 @contextmanager

@@ -25,6 +25,7 @@ _SETTINGS = {
     "use_query_cache": 0,
     "max_ast_elements": 5_000_000,
     "max_expanded_ast_elements": 50_000_000,
+    "query_plan_max_optimizations_to_apply": 10_000_000,
 }
 #: Temporary tables last this many seconds between two statements, which is the most that a server allows by default.
 _SESSION_TIMEOUT = 3_600
@@ -60,9 +61,16 @@ class ClickHouseStatements(Warehouse):
             self._client.raw_query(str(sql), settings=self._settings_for(sql))
 
     def _context(self, sql: Sql, *, streaming: bool) -> Any:
-        return self._client.create_query_context(
-            str(sql), settings=self._settings_for(sql), query_tz="UTC", tz_mode="aware", streaming=streaming
-        )
+        options = {
+            "settings": self._settings_for(sql),
+            "query_tz": "UTC",
+            "tz_mode": "aware",
+            "streaming": streaming,
+        }
+        context = self._client.create_query_context(str(sql), **options)
+        if self._client.query_limit and not context.has_limit:  # A lent client would add its own.
+            return self._client.create_query_context(f"{sql}\nLIMIT {2**63 - 1}", **options)
+        return context
 
     def fetch(self, sql: Sql) -> list[Row]:
         with translated():
@@ -102,6 +110,6 @@ class ClickHouseStatements(Warehouse):
     def qualify(self, name: Name) -> Name:
         return Name(name.schema or (self._here,), name.name)
 
-    def listing(self, schema: tuple[str, ...] | None, ending: str) -> list[DbObject]:
-        rows = self.fetch(self.expand_own("objects", schema and ".".join(schema), ending))
-        return [DbObject(Name((database,), name), kind, comment) for database, name, kind, comment in rows]
+    def listing(self, schema: tuple[str, ...]) -> list[DbObject]:
+        rows = self.fetch(self.expand_own("objects", ".".join(schema)))
+        return [DbObject(Name(schema, name), kind, comment) for name, kind, comment in rows]

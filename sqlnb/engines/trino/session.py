@@ -71,14 +71,14 @@ class TrinoStatements(Warehouse):
         schema = (*here[: max(2 - len(name.schema), 0)], *name.schema)
         return Name(tuple(part.lower() for part in schema), name.name.lower())
 
-    def listing(self, schema: tuple[str, ...] | None, ending: str) -> list[DbObject]:
-        catalog, *within = schema or self.qualify(Name((), "")).schema[:1]
-        if within == [""] or len(within) > 1:
-            return []
-        with suppress(MissingSchema):
-            rows = self.fetch(self.expand_own("objects", catalog, within and within[0], ending))
-            self._connectors.update((catalog, connector) for connector, *_ in rows[:1])
-            return [DbObject(Name((catalog, x), name), kind, mark) for _, x, name, kind, mark in rows if name]
+    def listing(self, schema: tuple[str, ...]) -> list[DbObject]:
+        if len(schema) == 2:
+            with suppress(MissingSchema):
+                rows = self.fetch(self.expand_own("objects", *schema))
+                self._connectors.update((schema[0], connector) for connector, *_ in rows[:1])
+                return [
+                    DbObject(Name(schema, name), kind, comment) for _, name, kind, comment in rows if name
+                ]
         return []
 
     def connector_of(self, schema: tuple[str, ...]) -> str:

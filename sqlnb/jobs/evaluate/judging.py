@@ -37,6 +37,7 @@ def _mistakes(handle: Handle, rows: Input, weight: str | None) -> Result:
 
 
 def scored_by(job: Job, weight: str | None, request: Request, warned: set[str] | None = None) -> Scored:
+    job = replace(job, source=job.source.steady())
     source, revision, classes = job.source, job.revision, job.revision.summary.classes
     rows = Labelled(source, label_of(job), weight_column(job, weight), {})
     request.check(rows)

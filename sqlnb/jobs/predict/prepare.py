@@ -65,6 +65,8 @@ def prepared(
     """
     if model is not None and _outlasts_types(job, model):
         job = replace(job, source=replace(job.source, retypable=True))
+    if model is None and (workload.reasons or workload.task is Task.EXPLAIN):
+        job = replace(job, source=job.source.steady())
     inputs = job.source.read(job.revision.spec.inputs)
     features, given = job.revision.spec.derive(inputs), {}
     sample = ScoringSample(job, features)
