@@ -28,7 +28,8 @@ FROM (
         ) AS r
         GROUP BY r.label, r.valid
     ) AS r
-    JOIN (SELECT 1 AS is_class UNION ALL SELECT 0) AS p ON p.is_class = 1 OR (r.valid = 1 AND {{ label }} IS NOT NULL)
+    CROSS JOIN (SELECT 1 AS is_class UNION ALL SELECT 0) AS p
+    WHERE p.is_class = 1 OR (r.valid = 1 AND {{ label }} IS NOT NULL)
 {% else %}
     SELECT r.label, 'class' AS part, 1 AS valid, {{ rows }} AS seen, {{ rows }} AS n
     FROM (SELECT {{ group }} AS label FROM {{ source }} AS src) AS r

@@ -8,7 +8,7 @@
 SELECT MIN(r.p) AS p, MIN(r.next_p) AS next_p, MAX(r.own) AS own, MAX(r.others) AS others
 FROM (
     SELECT
-        r.p, COALESCE(LEAD({{ d.as_double("r.highest" | sql) }}) OVER (ORDER BY r.p DESC), -1) AS next_p,
+        r.p, COALESCE(lead({{ d.as_double("r.highest" | sql) }}) OVER (ORDER BY r.p DESC), -1) AS next_p,
         SUM(r.own) OVER falling AS own, SUM(r.others) OVER falling AS others, SUM(r.own + r.others) OVER () AS total
     FROM (
         SELECT

@@ -26,7 +26,7 @@ FROM (
     FROM (
         SELECT
             r.*, SUM(r.own) OVER falling AS own_above, SUM(r.others) OVER falling AS others_above,
-            LEAD({{ d.as_double("r.p" | sql) }}) OVER (PARTITION BY r.term ORDER BY r.p DESC) AS next_p
+            lead({{ d.as_double("r.p" | sql) }}) OVER (PARTITION BY r.term ORDER BY r.p DESC) AS next_p
         FROM (
             SELECT
                 r.term, r.p, SUM(CASE WHEN {{ is_own }} THEN r.w ELSE {{ zero }} END) AS own,

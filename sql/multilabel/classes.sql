@@ -6,7 +6,7 @@ SELECT
     c.term, c.value, c.label, c.n, c.mean, c.m2
 FROM ({% include "count/classes.sql" %}) AS c
 UNION ALL
-SELECT 'empty', NULL, NULL, {{ every_row | text }}, SUM({{ weight or 1 }}), NULL, NULL
+SELECT 'empty', NULL, NULL, {{ every_row | text }}, SUM({{ weight or 1 | double }}), NULL, NULL
 FROM {{ source }} AS src
 WHERE src.sqlnb_empty = 1{% if weight %} AND {{ valid_weight(weight) }}{% endif %}
 

@@ -11,7 +11,7 @@ sqlnb_rolled AS (
     SELECT
         r.row_id, s.whole AS term, r.k, SUM(s.share * r.contribution) AS contribution, SUM(s.share * r.zeros) AS zeros
     FROM (
-{{ of_values(rolled) }}
+{% call d.joinable(["row_id", "term", "k", "contribution", "zeros"]) %}{{ of_values(rolled) }}{% endcall %}
     ) AS r
     JOIN ({{ shares }}) AS s ON s.term = r.term
     GROUP BY r.row_id, s.whole, r.k
@@ -23,6 +23,7 @@ SELECT {% for x in kept %}{{ x }}, {% endfor %}
     k.label AS {{ output[0] | name }}, f.feature AS {{ output[1] | name }}, r.value AS {{ output[2] | name }},
     CASE WHEN r.zeros = 0 THEN r.contribution ELSE r.zeros * {{ impossible() }} END AS {{ output[3] | name }}
 FROM (
+{% call d.joinable(listed.carry + ["term", "k", "value", "contribution", "zeros"]) %}
 {{ with_prior(listed) }}
 {% if shown %}
     {% set cell %}CASE u.term{% for term, name in shown.items() %} WHEN {{ term }} THEN c.{{ name }}{% endfor %} END
@@ -34,6 +35,7 @@ FROM (
     FROM sqlnb_rolled AS u
     JOIN sqlnb_rows AS c ON c.row_id = u.row_id
 {% endif %}
+{% endcall %}
 ) AS r
 LEFT JOIN ({{ features }}) AS f ON f.term = r.term
 LEFT JOIN (

@@ -21,9 +21,11 @@ WHERE t.part = 'term' AND t.kind = {{ method | text }}
 {% endif %}
 {% if pruned or listed %}
     FROM (
+{% call d.joinable(["part", "term", "value", "label", "n"]) %}
         SELECT c.part, c.term, c.value, c.label, c.n FROM {{ counts }} AS c WHERE c.part = 'count' AND c.n > 0
         UNION ALL
         SELECT s.part, s.term, s.value, s.label, s.n FROM sqlnb_state AS s WHERE s.part IN ('value', 'stop')
+{% endcall %}
     ) AS c
 {% else %}
     FROM {{ counts }} AS c

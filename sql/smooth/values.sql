@@ -30,6 +30,7 @@ FROM (
         MIN(COALESCE(k.k, -1)) OVER (PARTITION BY c.term, {{ d.text_key(value) }}) AS first_k
 {% endif %}
     FROM (
+{% call d.joinable(["term", "value", "label", "n", "weight", "evidence", "zeros", "shared"]) %}
 {% for method in methods %}
     {% from target_kind.template("smooth/" ~ method ~ ".sql") import of_counts with context %}
     {{ between(loop, "UNION ALL ") }}{{ of_counts(seen(method)) }}
@@ -39,6 +40,7 @@ FROM (
     FROM {{ seen(method, true) }} AS c
     {% endif %}
 {% endfor %}
+{% endcall %}
     ) AS c
     {{ d.matched_left_join() }} {{ d.keyed(classes, ["label"]) }} AS k ON {{ d.same_text("k.label", "c.label") }}
     {# That join may add the classes that no count matched. A plain test would let the planner change the join. #}

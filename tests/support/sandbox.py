@@ -4,6 +4,7 @@ import json
 import math
 import re
 import secrets
+import struct
 from contextlib import closing
 from typing import ClassVar
 
@@ -248,8 +249,18 @@ class ClickHouse(Sandbox):
     def _insert(self, table, rows):
         from clickhouse_connect.driver.binding import format_query_value
 
-        values = ", ".join(f"({', '.join(str(format_query_value(x)) for x in row)})" for row in rows)
-        self.client.raw_query(f"INSERT INTO {table} VALUES {values}", settings={"precise_float_parsing": 1})
+        def literal(x):
+            # Before 26.7, a double among VALUES may be read a little wrongly.
+            exact = (
+                f"reinterpretAsFloat64(unhex('{struct.pack('<d', x).hex()}'))"
+                if isinstance(x, float)
+                else None
+            )
+            return exact or str(format_query_value(x))
+
+        self.client.raw_query(
+            f"INSERT INTO {table} VALUES " + ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+        )
 
 
 class Trino(Sandbox):

@@ -45,3 +45,6 @@ LEFT JOIN {{ d.keyed("(" ~ relation ~ ")") }} AS {{ alias }} ON {{ d.same_text(a
 
 {# A long expression, of which a SELECT may have many. #}
 {% macro compiled_apart(x) %}{{ x }}{% endmacro %}
+
+{# The SELECT of the caller, a UNION with these `columns`, that is about to be joined. #}
+{% macro joinable(columns) %}{{ caller() }}{% endmacro %}
