@@ -33,8 +33,9 @@ CASE{% for k in classes[:-1] %} WHEN {{ merit | sql }}{{ k }} >= {{ least | sql 
             {{ select }}r.*
             {%- for k in classes %},
                 {% if earlier %}
-                CASE WHEN {{ k }} IN (r.choice{{ earlier | join(", r.choice") }}) THEN 2 * {{ impossible() }}
-                    ELSE {{ caller(k, rank) }} END AS merit{{ k }}
+                CASE WHEN {% for i in earlier %}{{ between(loop, " OR ") }}r.choice{{ i }} = {{ k }}{% endfor %}
+
+                    THEN 2 * {{ impossible() }} ELSE {{ caller(k, rank) }} END AS merit{{ k }}
                 {%- else %}
                 {{ caller(k, rank) }} AS merit{{ k }}
                 {%- endif %}

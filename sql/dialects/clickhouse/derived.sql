@@ -40,7 +40,7 @@ toInt64({{ _day_number(day) }}) * 1440 + {{ _digits(clock, 1) }} * 60 + {{ _digi
 {% set text = shared(_with_numbers_as_strings(d.json_mended(written))) %}
 {{ shared("CASE WHEN isValidJSON(%s) THEN %s END" | safe | format(text, text)) }}
 {%- endmacro %}
-{% macro json_text(document) %}{{ d.substitute(document, '"\\\\u0000([^"]*)"', "$1") }}{% endmacro %}
+{% macro json_text(document) %}{{ d.substitute(document, '"\\\\u0000([^"]*)"|(")\t', "$1$2") }}{% endmacro %}
 
 {% macro json_member(parent, key) -%}
 {% set members = shared("JSONExtractKeysAndValuesRaw(%s)" | safe | format(own.or_empty(parent))) %}

@@ -38,7 +38,8 @@ CASE WHEN {{ d.matches(text, "^(?i:[-+]?(?:(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:e[-+
 CASE WHEN toString(toInt64OrNull({{ x }})) = {{ x }} THEN toInt64OrNull({{ x }}) END
 {%- endmacro %}
 {% macro read_number(x, family) -%}
-{% if family == Family.INTEGER %}accurateCastOrNull({{ x }}, 'Int64'){% else %}{{ d.as_double(x) }}{% endif %}
+{% if family == Family.INTEGER %}accurateCastOrNull({{ x }}, 'Int64')
+{%- else %}{{ x if family == Family.DECIMAL else d.as_double(x) }}{% endif %}
 {%- endmacro %}
 
 {% macro is_string(x) %}match(toTypeName({{ x }}), 'String|Enum'){% endmacro %}

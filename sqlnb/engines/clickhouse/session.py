@@ -65,6 +65,7 @@ class ClickHouseStatements(Warehouse):
             "settings": self._settings_for(sql),
             "query_tz": "UTC",
             "tz_mode": "aware",
+            "query_formats": {"FixedString": "string"},
             "streaming": streaming,
         }
         context = self._client.create_query_context(str(sql), **options)
