@@ -12,6 +12,7 @@ import jinja2
 
 from sqlnb.core import markup, tokens
 from sqlnb.core.dialect import Dialect, Sql
+from sqlnb.core.fingerprint import fingerprint
 from sqlnb.core.sharing import shared, split_shared
 from sqlnb.core.types import ColumnType, Family
 from sqlnb.core.version import __version__
@@ -122,7 +123,11 @@ def _environment(dialect: Dialect) -> jinja2.Environment:
     environment.globals.update(d=_Macros(environment, contract), own=_Macros(environment, own))
     environment.globals.update(dialect=dialect, Family=Family, between=_between, ord=ord, unicode=tokens)
     environment.globals.update(
-        ColumnType=ColumnType, markup=markup, shared=shared, scan=partial(_scan, dialect)
+        ColumnType=ColumnType,
+        markup=markup,
+        shared=shared,
+        scan=partial(_scan, dialect),
+        fingerprint=fingerprint,
     )
     return environment
 

@@ -118,7 +118,7 @@ class Column:
     def group(self) -> Sql:
         """What to GROUP BY, so that only each group's value has to be turned into text."""
         native = self.type.family in (*NUMERIC, Family.BOOLEAN) or self.type.choices
-        return self.value if native else self._printed
+        return self.value if native else self._expand("unmended", self.value, self.type)
 
     @property
     def groups_are_values(self) -> bool:

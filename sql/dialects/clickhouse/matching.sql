@@ -31,7 +31,10 @@ transform({{ x }}, {{ dialect.array(mapping | list, Family.TEXT) }},
 {%- endmacro %}
 
 {# COALESCE would work out its second argument for every row. #}
-{% macro first_present(x, other) %}arrayMap(found -> if(found IS NULL, {{ other }}, found), [{{ x }}])[1]{% endmacro %}
+{% macro first_present(x, other) -%}
+{% set alias = ("sqlnb_" ~ fingerprint(x)) | sql %}
+if(({{ x }} AS {{ alias }}) IS NULL, {{ other }}, {{ alias }})
+{%- endmacro %}
 
 {# A subquery of one row is run once, and is a constant from then on. It is sent to the shards of a Distributed table. #}
 {% macro known_spelling(spellings, x, normalised, indexed, bulk, small, evidence, feature) -%}

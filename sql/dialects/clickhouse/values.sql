@@ -13,9 +13,9 @@ if(isValidUTF8({{ x }}), {{ x }}, toValidUTF8({{ x }}) || ' ' || hex(cityHash64(
 {%- else %}{{ x }}{% endif %}
 {%- endmacro %}
 
+{% macro unmended(x, type) %}{{ x if type.native == "String" else d.as_text(x) }}{% endmacro %}
 {% macro printed(x, type) -%}
-{% set text = x if type.native == "String" else d.as_text(x) %}
-{{ own.valid(text) if type.family == Family.TEXT else text }}
+{{ own.valid(d.unmended(x, type)) if type.family == Family.TEXT else d.as_text(x) }}
 {%- endmacro %}
 
 {% macro in_steps(x, steps) -%}

@@ -10,6 +10,8 @@
 
 {# The same for a column of this type, whatever the session's settings. #}
 {% macro printed(x, type) %}{{ d.as_text(x) }}{% endmacro %}
+{# The same, less any step that only mends a rare value, and keeps it apart from all others. #}
+{% macro unmended(x, type) %}{{ d.printed(x, type) }}{% endmacro %}
 
 {# A column's value, before anything else is done with it. #}
 {% macro read(x, type) %}{{ x }}{% endmacro %}

@@ -8,6 +8,7 @@ from itertools import accumulate, count
 
 from sqlnb.core.dialect import Dialect
 from sqlnb.core.render import macros
+from sqlnb.core.types import Family, Reading
 from sqlnb.method.categories import listing_terms, matched_features
 from sqlnb.method.columns import Column
 from sqlnb.method.kinds import Categorical, Counts, Text
@@ -175,10 +176,14 @@ class Plan:
         """Numbers a feature's categories, unless they are too many."""
         if not 0 < len(known) <= (SMALL if self.dialect.arrays else _MOST_CASES):
             return None
-        values, cell = sorted(known), as_spelled(column).text
+        values, cell = sorted(known), as_spelled(column)
         numbers = dict(zip(values, count()))
-        sql = macros(self.dialect, "match/codes").position_or_next(cell, values, respelled(column, numbers))
-        return Codes(numbers, cell, sql)
+        second = respelled(column, numbers)
+        # A string that has to be mended is found at the second try.
+        is_plain = cell.type.family is Family.TEXT and cell.reading is Reading.TEXT and not cell.type.choices
+        first = cell.group if second and is_plain else cell.text
+        sql = macros(self.dialect, "match/codes").position_or_next(first, values, second)
+        return Codes(numbers, cell.text, sql)
 
     def stage_size(self, addends: int, joins: int) -> int:
         """How many addends one SELECT of sql/score/stages.sql has, given their number and how many need a join."""

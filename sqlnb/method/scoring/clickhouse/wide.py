@@ -10,6 +10,8 @@ from sqlnb.method.scoring.warehouse import WarehouseWide
 
 class ClickHouseWide(WarehouseWide):
     def _document(self, number: int, term: Text) -> Addend:
+        if self._is_large(number):
+            return super()._document(number, term)
         sql, columns = macros(self.dialect, "token_sums"), list(self.columns)
         tokens = term.tokens(self.dialect, term.document(self.rows.features))
         sums = sql.sums(self.tokens(number), cell_name(number, "vocabulary"), columns, cell_of(number))

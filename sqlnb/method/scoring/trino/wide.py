@@ -9,8 +9,6 @@ from sqlnb.method.kinds.keys import JoinKey
 from sqlnb.method.scoring.parts import Addend, Parameters, Unscored
 from sqlnb.method.scoring.warehouse import WarehouseWide
 
-#: A row may have only some megabytes, so a term with more numbers than this is joined.
-_MOST_IN_MAP = 400_000
 _TOKEN = JoinKey({}, Sql("token"), Family.TEXT)
 
 
@@ -20,10 +18,6 @@ class TrinoWide(WarehouseWide):
         super().__init__(model, rows, relative=relative)
         if self._mapped:
             self.relations[Sql("sqlnb_maps")] = Sql(self._maps.of_terms(self._mapped, self.columns))
-
-    def _is_large(self, number: int) -> bool:
-        numbers = self.model.summary.size(number).values * (len(self.columns) + 2)
-        return number not in self.written and numbers > _MOST_IN_MAP
 
     def _map(self, number: int, key: JoinKey) -> tuple[Sql, Sql | None]:
         """A term's map of each key to a list of `columns`, and the JOIN that brings it unless it is written out."""
