@@ -183,12 +183,9 @@ def at_scale(engine, folder, rows):
     """The table is 5 million rows of strings, again and again."""
     fill(engine, folder, "strings", 5_000_000, times=rows // 5_000_000)
     Path("/proc/self/clear_refs").write_text("5")  # Linux forgets the peak so far.
-    for how in (False, True):
-        train, predict = ours(engine, 1, auto=how)
-        peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-        print(
-            f"{rows:,} rows, auto={how}: train {train:.1f} s, predict {predict:.1f} s, {int(peak) / 2**20:.1f} GB"
-        )
+    train, predict = ours(engine, 1)
+    peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**20
+    print(f"{rows:,} rows: train {train:.1f} s, predict {predict:.1f} s, {peak:.1f} GB at the most")
 
 
 def main():

@@ -115,9 +115,8 @@ def _assumed(name: str, reading: Reading, model: Parameters, own: ColumnType | N
         return Column(dialect, name, own, expand(dialect, "read", cell, own), reading)
     if reading is Reading.TIME and not own:
         return Column(dialect, name, ColumnType(Family.TIME), cell, reading)
-    return Column(
-        dialect, name, ColumnType(Family.TEXT), cell, reading, string_if=expand(dialect, "is_string", cell)
-    )
+    kind, is_string = ColumnType(Family.TEXT), expand(dialect, "is_string", cell)
+    return Column(dialect, name, kind, expand(dialect, "read", cell, kind), reading, string_if=is_string)
 
 
 def _number_type(dialect: Dialect, categories: Sequence[str]) -> ColumnType:

@@ -7,15 +7,18 @@
 if(isValidUTF8({{ x }}), {{ x }}, toValidUTF8({{ x }}) || ' ' || hex(cityHash64({{ x }})))
 {%- endmacro %}
 
-{# A timestamp prints in its column's zone. #}
+{# A timestamp prints in its column's zone. A type without a native name is assumed for a column, or is that of text
+   which sqlnb has put together from what it has read. #}
 {% macro read(x, type) -%}
 {% if type.native.startswith("DateTime") %}toTimeZone({{ x }}, 'UTC')
+{%- elif type.family == Family.TEXT and not type.native %}{{ own.valid(d.as_text(x)) }}
 {%- else %}{{ x }}{% endif %}
 {%- endmacro %}
 
-{% macro unmended(x, type) %}{{ x if type.native == "String" else d.as_text(x) }}{% endmacro %}
+{% macro unmended(x, type) %}{{ x if type.native == "String" else d.printed(x, type) }}{% endmacro %}
 {% macro printed(x, type) -%}
-{{ own.valid(d.unmended(x, type)) if type.family == Family.TEXT else d.as_text(x) }}
+{% set text = x if type.native == "String" else d.as_text(x) %}
+{{ own.valid(text) if type.native and type.family in (Family.TEXT, Family.OTHER) else text }}
 {%- endmacro %}
 
 {% macro in_steps(x, steps) -%}
