@@ -72,7 +72,7 @@ def train(
 ) -> Model | str:
     """Count the rows of one `table=`, `query=`, `file=` or `data=` into a model.
 
-    `db` is a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, or a SparkSession.
+    `db` is a path, a URL, a duckdb connection, a SQLAlchemy Engine or Connection, a ClickHouse client or a SparkSession.
     The model is kept there, or in `store`. The other keywords are the options of `sqlnb train`:
     target, alpha, priors, weight, live, auto, features, exclude, a list of columns for each kind, and so on.
     With `sql`, nothing is changed and the statements are returned.

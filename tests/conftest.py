@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from sandbox import SANDBOXES
+from sandbox import SANDBOXES, WAREHOUSES
 from tier import CI, SLOW
 from typer.testing import CliRunner
 
@@ -130,7 +130,7 @@ def server():
         def get(engine):
             if engine in ("duckdb", "sqlite"):
                 return None
-            if url := os.environ.get(f"SQLNB_TEST_{engine.upper()}_URL"):
+            if engine in WAREHOUSES and (url := os.environ.get(f"SQLNB_TEST_{engine.upper()}_URL")):
                 return url
             if engine not in running:
                 module = _installed(engine)

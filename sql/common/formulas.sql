@@ -7,12 +7,16 @@ COALESCE(({{ n }} + {{ alpha }}) / NULLIF({{ total }} + {{ size }} * {{ alpha }}
 {%- endmacro %}
 
 {# ln(p) in two parts, so that a factor of 0 is counted and does not swallow the other factors. #}
-{% macro log_of(p) %}CASE WHEN {{ p | sql }} > 0 THEN {{ d.ln() }}({{ p | sql }}) ELSE {{ 0 | double }} END{% endmacro %}
+{% macro log_of(p) -%}
+CASE WHEN {{ p | sql }} > 0 THEN {{ d.ln() }}({{ p | sql }}) ELSE {{ 0 | double }} END
+{%- endmacro %}
 {% macro zeros_of(p) %}CASE WHEN {{ p | sql }} > 0 THEN 0 ELSE 1 END{% endmacro %}
 
 {# How ln(0) is shown: finite on every engine, and below every real score. #}
 {% macro impossible() %}{{ -1e300 | double }}{% endmacro %}
-{% macro shown_log(p) %}CASE WHEN {{ p | sql }} > 0 THEN {{ d.ln() }}({{ p | sql }}) ELSE {{ impossible() }} END{% endmacro %}
+{% macro shown_log(p) -%}
+CASE WHEN {{ p | sql }} > 0 THEN {{ d.ln() }}({{ p | sql }}) ELSE {{ impossible() }} END
+{%- endmacro %}
 
 {# The log of a normal density, from the columns of smooth/densities.sql. The difference of two also has a `slope`.
    It is not written as a square: DuckDB gives all squares one hash, and then compares each with every other. #}

@@ -30,7 +30,8 @@ FROM (
 SELECT
     c.term, c.value, c.label, c.n, c.weight,
     CASE WHEN c.label <> {{ every_row | text }}
-        THEN {{ d.ln() }}(1 + c.n / c.alpha) + {{ d.ln() }}(1 + c.n / ({{ rest("c.overall", "c.n") }} + c.alpha)) ELSE 0 END AS evidence,
+        THEN {{ d.ln() }}(1 + c.n / c.alpha)
+            + {{ d.ln() }}(1 + c.n / ({{ rest("c.overall", "c.n") }} + c.alpha)) ELSE 0 END AS evidence,
     0 AS zeros, -{{ d.ln() }}(c.overall + c.alpha) AS shared
 FROM {{ with_overall(seen) }} AS c
 {% endif %}
@@ -38,7 +39,8 @@ FROM {{ with_overall(seen) }} AS c
 
 {% macro base() -%}
 {% if zeros %}0
-{%- else %}{{ d.ln() }}(b.alpha) + {{ d.ln() }}({{ rest("b.overall", "b.total") }} + b.size * b.alpha) - {{ d.ln() }}(b.total + b.size * b.alpha)
+{%- else %}{{ d.ln() }}(b.alpha) + {{ d.ln() }}({{ rest("b.overall", "b.total") }} + b.size * b.alpha)
+    - {{ d.ln() }}(b.total + b.size * b.alpha)
 {%- endif %}
 {%- endmacro %}
 

@@ -6,7 +6,8 @@
 {% macro of_counts(seen) %}
 SELECT
     c.term, c.value, c.label, c.n, c.weight,
-    {{ d.ln() }}(1 + c.n / (c.total - c.n + c.alpha)) AS evidence, 0 AS zeros, -{{ d.ln() }}(c.total + c.alpha) AS shared
+    {{ d.ln() }}(1 + c.n / (c.total - c.n + c.alpha)) AS evidence, 0 AS zeros,
+    -{{ d.ln() }}(c.total + c.alpha) AS shared
 FROM (
     SELECT c.*, SUM(c.n) OVER (PARTITION BY c.term, {{ d.text_key("c.value" | sql) }}) AS total FROM {{ seen }} AS c
 ) AS c

@@ -19,6 +19,7 @@ def trained(box, labels, kind="VARCHAR", **options):
 
 
 @pytest.mark.everywhere
+@pytest.mark.core("spark", "trino")
 def test_two_classes(box):
     model = trained(box, ["no", "yes"])
     found = model.evaluate(table="holdout")

@@ -59,6 +59,7 @@ def test_an_export_reads_commas_in_keep_as_predict_does(duck):
 
 
 @pytest.mark.everywhere
+@pytest.mark.core("spark", "trino")
 def test_a_model_kept_in_another_database(box, source, tmp_path):
     _, expected = source
     box.create("t", MIXED, ROWS)

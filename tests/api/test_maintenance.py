@@ -45,6 +45,7 @@ def afresh(shared_duck):
 
 
 @pytest.mark.everywhere
+@pytest.mark.core("spark", "trino")
 def test_update_then_forget(tables, afresh):
     first, whole = afresh
     model = sqlnb.train(tables.db, table="one", text_model="bernoulli", **KINDS)

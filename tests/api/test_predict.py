@@ -34,6 +34,7 @@ def test_columns(duck):
 
 
 @pytest.mark.everywhere
+@pytest.mark.core("spark", "trino")
 def test_into_view_and_sql_agree(box):
     model = trained(box, **PLAIN)
     expected = close(probabilities(model))

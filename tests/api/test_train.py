@@ -12,6 +12,7 @@ from sqlnb import SqlnbError
 
 
 @pytest.mark.everywhere
+@pytest.mark.core("spark", "trino")
 def test_the_public_views(box):
     columns = {"colour": "VARCHAR", "x": "DOUBLE", "y": "INTEGER"}
     box.create("t", columns, [("red", 1.5, 0), ("red", 2.5, 0), ("blue", None, 0), ("blue", 5.0, 1)])

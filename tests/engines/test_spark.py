@@ -18,7 +18,11 @@ from sqlnb.engines import locking
 from sqlnb.engines.connect import connect
 from sqlnb.engines.spark import database as spark_models
 
-pytestmark = [pytest.mark.engines("spark"), pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")]
+pytestmark = [
+    pytest.mark.engines("spark"),
+    pytest.mark.core("spark"),
+    pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning"),
+]
 
 AWKWARD = ["${x}", "${env:HOME}", "back\\slash\\", "it's", "\\'; --", "nul\0", "'" * 60, "", "é\n"]
 SMALL = "SELECT * FROM VALUES ('a', 1), ('a', 1), ('b', 2), ('b', 2) AS v (x, y)"

@@ -29,6 +29,7 @@ def expected(duck):
     return list(map(close, scores(sqlnb.train(duck.db, table="t", **KINDS), table="t")))
 
 
+@pytest.mark.core("trino")
 def test_a_small_training_takes_few_statements(box, sent):
     box.create("t", MIXED, mixed_rows(120))
     sqlnb.train(box.db, table="t", **KINDS)
@@ -46,6 +47,7 @@ def test_a_large_model_is_smoothed_by_trino_itself(box, expected, monkeypatch):
 
 
 @pytest.mark.parametrize("catalog", ["delta", "hive"])
+@pytest.mark.core("trino")
 def test_other_catalogs_are_read_and_not_written(box, expected, sent, tmp_path, catalog):
     box.create("t", MIXED, mixed_rows(120))
     there, url = f"{catalog}.{box.database}", box.db.replace("/lake/", f"/{catalog}/")
@@ -91,6 +93,7 @@ def test_a_stored_query_is_never_run(box):
         retrain(box, table=None, query="SELECT * FROM t").refresh()
 
 
+@pytest.mark.core("trino")
 def test_the_manuals_page(box, tmp_path):
     box.sql("CREATE SCHEMA IF NOT EXISTS hive.sales")
     box.sql(

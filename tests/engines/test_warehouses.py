@@ -21,6 +21,7 @@ from sqlnb.engines.dialects import dialect_named
 pytestmark = [pytest.mark.engines(*WAREHOUSES), pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning")]
 
 
+@pytest.mark.core("trino")
 def test_one_writer_at_a_time_and_only_a_dead_ones_lock_is_cleared(box, monkeypatch):
     filled(box)
     before = box.names()
@@ -47,6 +48,7 @@ def test_one_writer_at_a_time_and_only_a_dead_ones_lock_is_cleared(box, monkeypa
     assert box.names() == before
 
 
+@pytest.mark.core("trino")
 def test_a_statement_that_fails_midway_leaves_the_old_table(box):
     model = filled(box)
     box.create("keyed", {"id": "INTEGER", "colour": "VARCHAR", "size": "VARCHAR"}, [(1, "red", "big")])

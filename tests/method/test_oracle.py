@@ -129,6 +129,7 @@ def test_exact_fractions_with_ties_zeros_and_nulls(box, rows, alpha):
 
 
 @pytest.mark.everywhere
+@pytest.mark.core("spark", "trino")
 def test_every_kind_in_one_model_with_missing_values(box):
     rows, asked = mixed_rows(60), mixed_rows(20, seed=1, labels="ABD")
     box.create("t", MIXED, rows)

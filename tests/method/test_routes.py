@@ -108,7 +108,7 @@ def by_sql(box, select, classes):
 @pytest.mark.parametrize(
     ("seed", "classes", "name"),
     [
-        (1, 3, "plain"),
+        pytest.param(1, 3, "plain", marks=pytest.mark.core("spark", "trino")),
         pytest.param(2, 12, "alpha 0", marks=pytest.mark.engines(*TRANSACTIONAL, *WAREHOUSES)),
         pytest.param(
             3,

@@ -34,6 +34,7 @@ TOKENS = {
 
 
 @pytest.mark.everywhere
+@pytest.mark.core("spark", "trino")
 def test_tokens(box):
     assert {text: tokenise(text) for text in TOKENS} == TOKENS
     box.create("t", DOCUMENTS, [(i, text, str(i)) for i, text in enumerate(TOKENS)])

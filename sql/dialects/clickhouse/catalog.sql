@@ -26,7 +26,9 @@ CREATE OR REPLACE VIEW {{ name }} DEFINER = CURRENT_USER SQL SECURITY INVOKER AS
 {% macro exchange(one, other) %}EXCHANGE TABLES {{ one }} AND {{ other }}{% endmacro %}
 
 {# `how` is REPLACE or ATTACH. sqlnb's tables have one partition. #}
-{% macro move_rows(how, table, source) %}ALTER TABLE {{ table }} {{ how }} PARTITION tuple() FROM {{ source }}{% endmacro %}
+{% macro move_rows(how, table, source) -%}
+ALTER TABLE {{ table }} {{ how }} PARTITION tuple() FROM {{ source }}
+{%- endmacro %}
 
 {% macro described(relation) %}DESCRIBE (SELECT * FROM {{ relation }} AS src){% endmacro %}
 {% macro database_engine(name) %}SELECT engine FROM system.databases WHERE name = {{ name | text }}{% endmacro %}

@@ -22,13 +22,15 @@ toInt64({{ _day_number(day) }}) * 1440 + {{ _digits(clock, 1) }} * 60 + {{ _digi
 {{ d.in_steps(minutes, [_minutes_as_time]) }}
 {%- endmacro %}
 
-{% macro weekday(time) %}(positiveModulo({{ _day_number("substring(%s, 1, 10)" | safe | format(time)) }} + 2, 7) + 1){% endmacro %}
+{% macro weekday(time) -%}
+(positiveModulo({{ _day_number("substring(%s, 1, 10)" | safe | format(time)) }} + 2, 7) + 1)
+{%- endmacro %}
 {% macro time_part(time, part) -%}
 {{ d.as_integer(d.weekday(time)) if part == "weekday" else _digits(time, {"month": 6, "day": 9, "hour": 12}[part]) }}
 {%- endmacro %}
 
 {# The parser refuses a number beyond 64 bits, and rewrites the others. So each becomes a string that starts with a NUL,
-   which `json_mended` has taken from all the others. A tab, which no string can hold, marks what lies between strings. #}
+   which `json_mended` has taken from all the others. A tab, which no string can hold, marks the gaps between them. #}
 {% macro _with_numbers_as_strings(text) -%}
 {% set string, number = '"(?:[^"\\\\]|\\\\.)*"', "-?(?:0|[1-9][0-9]*)(?:[.][0-9]+)?(?:[eE][-+]?[0-9]+)?" %}
 {% set marked = d.substitute(text, "(" ~ string ~ ")|(" ~ number ~ ")", "$1\t$2") %}
@@ -67,6 +69,6 @@ arrayFilter(item -> item <> '', arrayMap(item -> {{ own.or_empty(_scalar("item" 
 {%- endmacro %}
 
 {% macro bucket(x, cuts) -%}
-arrayMap(v -> if(isFinite(v), toInt32(arrayCount(cut -> ifNull(cut <= v, 0), {{ dialect.array(cuts, Family.FLOAT) }})), -1),
-    [{{ x }}])[1]
+arrayMap(v -> if(isFinite(v),
+    toInt32(arrayCount(cut -> ifNull(cut <= v, 0), {{ dialect.array(cuts, Family.FLOAT) }})), -1), [{{ x }}])[1]
 {%- endmacro %}

@@ -36,11 +36,12 @@ transform({{ x }}, {{ dialect.array(mapping | list, Family.TEXT) }},
 if(({{ x }} AS {{ alias }}) IS NULL, {{ other }}, {{ alias }})
 {%- endmacro %}
 
-{# A subquery of one row is run once, and is a constant from then on. It is sent to the shards of a Distributed table. #}
+{# A subquery of one row is run once, and is a constant from then on. A Distributed table sends it to its shards. #}
 {% macro known_spelling(spellings, x, normalised, indexed, bulk, small, evidence, feature) -%}
 {% set alias = ("sqlnb_spellings" ~ feature | string).replace("-", "_") | sql %}
 if(transform({{ x }}, ((
-    SELECT (groupArray(assumeNotNull(s.normalised)), groupArray(s.known), groupUniqArrayArrayIf(s.exact, s.normalised <> 'N'))
+    SELECT (groupArray(assumeNotNull(s.normalised)), groupArray(s.known),
+        groupUniqArrayArrayIf(s.exact, s.normalised <> 'N'))
     FROM (
         SELECT s.normalised, ifNull({{ d.only_value() }}, '\0') AS known, groupArray(s.value) AS exact
         FROM {{ spellings }} GROUP BY s.normalised

@@ -5,11 +5,14 @@
 {% macro sums(evidence, alias, columns, tokens) -%}
 {% set vocabulary -%}
 ((
-    SELECT (groupArray(assumeNotNull(w.value)){% for name in columns %}, groupArray(ifNull(w.{{ name }}, 0)){% endfor %})
+    SELECT (groupArray(assumeNotNull(w.value))
+        {%- for name in columns %}, groupArray(ifNull(w.{{ name }}, 0)){% endfor %})
     FROM ({{ evidence }}) AS w
 ) AS {{ alias }})
 {%- endset %}
-{% set places %}arrayMap(token -> transform(token, {{ alias }}.1, arrayEnumerate({{ alias }}.1), 0), {{ tokens }}){% endset %}
+{% set places -%}
+arrayMap(token -> transform(token, {{ alias }}.1, arrayEnumerate({{ alias }}.1), 0), {{ tokens }})
+{%- endset %}
 tuple({% for name in columns %}{{ between(loop, ",\n    ") }}
     arraySum(place -> {{ alias }}.{{ loop.index + 1 }}[place], {{ places }})
 {%- endfor %}, length({{ vocabulary }}.1))

@@ -106,7 +106,9 @@ CAST(JSONExtract({{ x }}, 'Nullable(Float64)') AS {{ dialect.native_type(type) }
 {% macro md5(x) %}lower(hex(MD5({{ x }}))){% endmacro %}
 {% macro digest(x) %}cityHash64({{ x }}){% endmacro %}
 {% macro find(needle, text) %}position({{ text }}, {{ needle }}){% endmacro %}
-{% macro split_part(text, separator, n) %}splitByString({{ separator }}, {{ own.or_empty(text) }})[{{ n }}]{% endmacro %}
+{% macro split_part(text, separator, n) -%}
+splitByString({{ separator }}, {{ own.or_empty(text) }})[{{ n }}]
+{%- endmacro %}
 {% macro start_of(x, length) %}substringUTF8({{ x }}, 1, {{ length }}){% endmacro %}
 
 {# For a function that gives a list, and so takes no NULL. #}

@@ -44,4 +44,6 @@ WHERE k.catalog_name = {{ catalog | text }}
 SELECT query_id FROM system.runtime.queries
 WHERE state NOT IN ('FINISHED', 'FAILED') AND regexp_like(query, {{ ("^(/[*] \\w+ [*]/ )*/[*] " ~ lock ~ " ") | text }})
 {%- endmacro %}
-{% macro kill(query) %}CALL system.runtime.kill_query({{ query | text }}, 'The client that sent it was killed.'){% endmacro %}
+{% macro kill(query) -%}
+CALL system.runtime.kill_query({{ query | text }}, 'The client that sent it was killed.')
+{%- endmacro %}

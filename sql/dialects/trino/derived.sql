@@ -29,7 +29,8 @@ transform(ARRAY[{{ d.json_member(parent, key) }}], item -> {{ _scalar("item" | s
 {%- endmacro %}
 
 {% macro json_list(parent, key) -%}
-COALESCE(filter(transform(TRY_CAST({{ d.json_member(parent, key) }} AS ARRAY(JSON)), item -> {{ _scalar("item" | sql) }}),
+COALESCE(filter(transform(TRY_CAST({{ d.json_member(parent, key) }} AS ARRAY(JSON)),
+        item -> {{ _scalar("item" | sql) }}),
     item -> item <> ''), ARRAY[])
 {%- endmacro %}
 

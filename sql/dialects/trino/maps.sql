@@ -7,7 +7,8 @@
 {% set numbers = [] %}{% for name in columns %}{% do numbers.append(("w." ~ name) | sql) %}{% endfor %}
 SELECT
 {% for term, key in keys.items() %}
-    {{ between(loop, ", ") }}map_agg(CASE WHEN w.term = {{ term }} THEN {{ key_of("w.value" | sql, key) }} END, w.numbers)
+    {{ between(loop, ", ") }}map_agg(CASE WHEN w.term = {{ term }} THEN {{ key_of("w.value" | sql, key) }} END,
+        w.numbers)
         AS term{{ term }}
 {% endfor %}
 FROM (SELECT w.term, w.value, {{ own.array_of(numbers) }} AS numbers FROM sqlnb_wide AS w) AS w

@@ -3,7 +3,8 @@
 {# A function takes at most 127 arguments, and ARRAY[] twice as many. #}
 {% macro _in_parts(function, xs) -%}
 {% if xs | length > 1 %}{{ function | sql }}{% endif %}(
-{%- if xs | length > 100 %}{% for some in xs | batch(100) %}{{ between(loop, ", ") }}{{ _in_parts(function, some) }}{% endfor %}
+{%- if xs | length > 100 %}
+{%- for some in xs | batch(100) %}{{ between(loop, ", ") }}{{ _in_parts(function, some) }}{% endfor %}
 {%- else %}{{ xs | join }}{% endif %})
 {%- endmacro %}
 {% macro greatest(xs) %}{{ _in_parts("GREATEST", xs) }}{% endmacro %}

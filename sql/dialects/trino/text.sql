@@ -42,10 +42,12 @@ transform(ARRAY[{{ list }}], t -> t
 {% macro list_items(list) %}filter(CAST({{ list }} AS ARRAY(VARCHAR)), item -> item IS NOT NULL){% endmacro %}
 
 {% macro explode(relation, carry, list) -%}
-SELECT {% for x in carry %}{{ x }}, {% endfor %}u.token FROM {{ relation }} AS r CROSS JOIN UNNEST({{ list }}) AS u (token)
+SELECT {% for x in carry %}{{ x }}, {% endfor %}u.token
+FROM {{ relation }} AS r CROSS JOIN UNNEST({{ list }}) AS u (token)
 {%- endmacro %}
 
 {% macro bag(list, stop_words) -%}
-json_format(CAST(array_sort({% if stop_words %}filter({{ list }}, token -> token NOT IN ({{ dialect.texts(stop_words) }}))
+json_format(CAST(array_sort(
+    {%- if stop_words %}filter({{ list }}, token -> token NOT IN ({{ dialect.texts(stop_words) }}))
     {%- else %}{{ list }}{% endif %}) AS JSON))
 {%- endmacro %}

@@ -47,7 +47,8 @@ CASE WHEN {{ d.is_whole(x) }} AND ABS({{ x }}) < 1e18 THEN {{ d.as_text(d.as_int
 {# Java prints 1.0E-5 for 1e-05, and before version 19 it may print a digit more than is needed. #}
 {% macro double_text(x) -%}
 {% set shortest -%}
-filter(transform(ARRAY['%.0e', '%.14e', '%.15e', '%.16e'], f -> format(f, {{ x }})), t -> CAST(t AS DOUBLE) = {{ x }})[1]
+filter(transform(ARRAY['%.0e', '%.14e', '%.15e', '%.16e'], f -> format(f, {{ x }})),
+    t -> CAST(t AS DOUBLE) = {{ x }})[1]
 {%- endset %}
 CASE WHEN ABS({{ x }}) >= 1e-3 AND ABS({{ x }}) < 1e7 THEN format('%s', {{ x }})
     WHEN ABS({{ x }}) >= 1e-4 AND ABS({{ x }}) < 1e16 THEN rtrim(format('%.21f', {{ x }}), '0')
