@@ -1,6 +1,6 @@
 """sqlnb on ClickHouse and Trino, beside scikit-learn and beside SQL written by hand.
 
-    python benchmarks/warehouses.py clickhouse|trino [strings doubles texts] [--rows 5000000] [--repeat 3]
+    python benchmarks/warehouses.py clickhouse|trino [strings doubles texts] [--rows 5000000] [--repeat 3] [--plain]
     python benchmarks/warehouses.py clickhouse --scale 100000000
 
 ClickHouse is embedded, so its rows reach the peer as Arrow with no network between. Trino is one server with its
@@ -13,8 +13,9 @@ import runpy
 import tempfile
 import warnings
 from contextlib import ExitStack, closing
-from functools import cached_property
+from functools import partial
 from pathlib import Path
+from secrets import token_hex
 
 import by_hand
 import duckdb
@@ -58,8 +59,8 @@ class ClickHouse:
             self.run(f"INSERT INTO t SELECT * FROM file('{path}')")
         self.run("OPTIMIZE TABLE t FINAL" if times == 1 else "SYSTEM STOP MERGES t")
 
-    def peers(self, kinds):
-        return {"Arrow, scikit-learn": (self.read, self.write)}
+    def readers(self):
+        return {"Arrow, scikit-learn": self.read}
 
     def read(self, names):
         return self.db.query_arrow(f"SELECT {', '.join(names)} FROM t")
@@ -89,10 +90,10 @@ class Trino:
         return self.connection.cursor().execute(statement).fetchall()
 
     def from_file(self, table, path, columns):
-        self.run("DROP TABLE IF EXISTS hive.b.file")
+        file = f"hive.b.file_{token_hex(4)}"  # By default, Hive drops no table.
         place = f"format = 'PARQUET', external_location = '{path.parent.as_uri()}'"
-        self.run(f"CREATE TABLE hive.b.file ({columns}) WITH ({place})")
-        self.run(f"CREATE OR REPLACE TABLE {table} AS SELECT * FROM hive.b.file")
+        self.run(f"CREATE TABLE {file} ({columns}) WITH ({place})")
+        self.run(f"CREATE OR REPLACE TABLE {table} AS SELECT * FROM {file}")
 
     def load(self, path, kinds):
         self.run("DROP TABLE IF EXISTS t")
@@ -101,11 +102,8 @@ class Trino:
         )
         self.from_file("t", path, f"{columns}, label VARCHAR")
 
-    def peers(self, kinds):
-        return {
-            "its client, scikit-learn": (self.read, self.write),
-            "the table's files, scikit-learn": (self.read_files, self.write),
-        }
+    def readers(self):
+        return {"its client, scikit-learn": self.read, "the table's files, scikit-learn": self.read_files}
 
     def read(self, names):
         cursor, batches = self.connection.cursor().execute(f"SELECT {', '.join(names)} FROM t"), []
@@ -127,13 +125,9 @@ class Outside(Peer):
     """Reading is timed apart, once, as it may take minutes. Training is charged for all of it, and scoring for the
     features' share."""
 
-    def __init__(self, kinds, read, write):
+    def __init__(self, kinds, write):
         super().__init__(None, "t", {} if "text" in kinds else None)
-        self.names, self._read, self._write = [*kinds, "label"], read, write
-
-    @cached_property
-    def table(self):
-        return self._read(self.names)
+        self.names, self._write = [*kinds, "label"], write
 
     def read(self, *, training):
         return self.table if training else self.table.drop_columns("label")
@@ -142,10 +136,14 @@ class Outside(Peer):
         prediction, probability = likeliest(self.values["label"], self.predict(self.fetch(training=False)[0]))
         self._write(pa.table({"prediction": prediction.cast(pa.string()), "probability": probability}))
 
-    def seconds(self, repeat):
-        reading, _ = best(lambda: self.table, 1)
+    def seconds(self, readers, repeat):
+        """By reader, the times to train and to score."""
+        reading = {}
+        for name, read in readers.items():
+            reading[name], self.table = best(partial(read, self.names), 1)
         share = 1 - self.table["label"].nbytes / self.table.nbytes
-        return reading + median(self.train, repeat), reading * share + median(self.score, repeat)
+        train, score = median(self.train, repeat), median(self.score, repeat)
+        return {name: (seconds + train, seconds * share + score) for name, seconds in reading.items()}
 
 
 def fill(engine, folder, table, rows, **options):
@@ -163,16 +161,22 @@ def ours(engine, repeat, **options):
     return train, median(lambda: sqlnb.load(engine.db, "m").predict(**scoring), repeat)
 
 
-def compare(engine, folder, table, rows, repeat):
+def compare(engine, folder, table, rows, repeat, auto):
     # A Java server compiles what it runs often.
     kinds = fill(engine, folder, table, min(rows, 200_000))
     ours(engine, 2)
     engine.by_hand(engine.run, kinds).seconds(lambda job: best(job, 1)[0])
     fill(engine, folder, table, rows)
     floors = engine.by_hand(engine.run, kinds).seconds(lambda job: median(job, repeat))
-    times = {"": ours(engine, repeat), ", `--auto`": ours(engine, repeat, auto=True)}
-    for i, (name, (read, write)) in enumerate(engine.peers(kinds).items()):
-        theirs = Outside(kinds, read, write).seconds(repeat)
+    times = {"": ours(engine, repeat)}
+    if auto:
+        try:
+            times[", `--auto`"] = ours(engine, repeat, auto=True)
+        except sqlnb.SqlnbError as error:
+            print(f"--auto, {TITLES[table]}: {error}")
+    for i, (name, theirs) in enumerate(
+        Outside(kinds, engine.write).seconds(engine.readers(), repeat).items()
+    ):
         for how, own in times.items():
             for job, *pair, floor in zip(("train", "predict"), own, theirs, floors, strict=True):
                 title = f"{job}{how}, {engine.title}, {rows / 1e6:g}M x {TITLES[table]}"
@@ -196,6 +200,7 @@ def main():
     parser.add_argument("tables", nargs="*", default=list(TABLES))
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--repeat", type=int, default=3, help="each time is the median of this many")
+    parser.add_argument("--plain", action="store_true", help="leave out --auto")
     parser.add_argument("--scale", type=int)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -207,7 +212,7 @@ def main():
             return
         header(*engine.packages)
         for table in options.tables:
-            compare(engine, folder, table, options.rows, options.repeat)
+            compare(engine, folder, table, options.rows, options.repeat, not options.plain)
 
 
 if __name__ == "__main__":
