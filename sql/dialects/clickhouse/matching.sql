@@ -1,4 +1,3 @@
-{% macro is_decimal(x) %}{{ d.matches(x, "^-?[0-9]*[.]?[0-9]+$") }}{% endmacro %}
 {% macro is_ascii(x) %}(length({{ x }}) = lengthUTF8({{ x }})){% endmacro %}
 {% macro is_word(x) %}{{ d.matches(x, "^[A-Za-z](?:[ -~]*[!-~])?$") }}{% endmacro %}
 

@@ -1,4 +1,3 @@
-{% macro is_decimal(x) %}regexp_like({{ x }}, '^-?[0-9]*[.]?[0-9]+\z'){% endmacro %}
 {% macro is_ascii(x) %}(length(to_utf8({{ x }})) = length({{ x }})){% endmacro %}
 {% macro is_word(x) -%}
 ({{ d.is_ascii(x) }} AND {{ x }} >= 'A' AND substr({{ x }}, -1) > ' ')
