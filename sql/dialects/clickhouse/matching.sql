@@ -7,17 +7,7 @@
 {{ d.substitute(x, "^[%s]+|[%s]+$".replace("%s", "".join(spaces)), "") }}
 {%- endmacro %}
 
-{# In few steps, since a statement has this for every column. #}
-{% macro normalise(x, by_value) -%}
-{% set text = d.even_letters(d.lower(d.composed(d.trim_spaces(x)))) %}
-{% if by_value is true %}{{ d.number_key(text) }}
-{%- elif by_value %}CASE WHEN {{ by_value }} THEN {{ d.number_key(text) }} ELSE {{ text }} END
-{%- else %}{{ text }}{% endif %}
-{%- endmacro %}
-{# This leaves what is no decimal as it is. #}
-{% macro number_key(x) -%}
-{{ d.substitute(d.substitute(x, "^(-?[0-9]+)$|^(-?[0-9]*)[.]([0-9]+)$", "N$1$2.$3"), "^N(-?)0*(.*?)0*$", "N$1$2") }}
-{%- endmacro %}
+{% macro normalise(x, by_value) %}{{ d.normalise_briefly(x, by_value) }}{% endmacro %}
 
 {# `transform` looks a value up in a hash table, which it builds once. #}
 {% macro position_among(x, values) -%}

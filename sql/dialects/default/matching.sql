@@ -19,6 +19,17 @@ CASE WHEN {{ d.is_decimal(trimmed) }}{% if by_value is not true %} AND {{ by_val
 {{ d.concat([start, d.trim_zeros(d.concat([d.replace_all(x, {"-": ""}), point]))]) }}
 {%- endmacro %}
 
+{% macro _key_if_decimal(x) -%}
+{{ d.substitute(d.substitute(x, "^(-?[0-9]+)$|^(-?[0-9]*)[.]([0-9]+)$", "N$1$2.$3"), "^N(-?)0*(.*?)0*$", "N$1$2") }}
+{%- endmacro %}
+{# `normalise` in fewer bytes, for an engine that limits a statement's length. #}
+{% macro normalise_briefly(x, by_value) -%}
+{% set text = d.even_letters(d.lower(d.composed(d.trim_spaces(x)))) %}
+{% if by_value is true %}{{ _key_if_decimal(text) }}
+{%- elif by_value %}CASE WHEN {{ by_value }} THEN {{ _key_if_decimal(text) }} ELSE {{ text }} END
+{%- else %}{{ text }}{% endif %}
+{%- endmacro %}
+
 {# A literal of characters that nobody could see in a statement, and that an editor might change. #}
 {% macro invisible(text) %}{{ text | text }}{% endmacro %}
 

@@ -1,5 +1,6 @@
 """Reaches ClickHouse: through the caller's clickhouse_connect client, at a clickhouse:// URL, or in a chdb:// folder."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,6 +17,8 @@ from sqlnb.engines.clickhouse.errors import translated
 
 #: The client would give up on a statement after five minutes, and a large table takes longer.
 _PATIENCE = 7 * 24 * 3_600
+# Where a program has set up no logging, the client would print a line of its own before each error.
+logging.getLogger("clickhouse_connect").addHandler(logging.NullHandler())
 
 
 class _Borrowed(Connector):
