@@ -41,8 +41,10 @@ def connect_to_read(db: Any) -> ReadConnector:
 def _module_for(db: object) -> str:
     packages = {kind.__module__.partition(".")[0].lstrip("_") for kind in type(db).__mro__}
     if "sqlalchemy" in packages:
-        # A URL has a `drivername`, and an Engine or Connection a `dialect`.
-        return _module_at(getattr(db, "drivername", getattr(getattr(db, "dialect", None), "name", "")))
+        if hasattr(db, "drivername"):  # Only a URL has that.
+            return _module_at(db.drivername)
+        name = engine_at(getattr(getattr(db, "dialect", None), "name", ""))
+        return ENGINES[name].connector if name and ENGINES[name].driver else ALCHEMY
     for engine in ENGINES.values():
         if engine.client in packages:
             return engine.connector

@@ -48,6 +48,7 @@ def may_write(user):
     user.box.sql(f"GRANT SELECT, INSERT, DELETE ON m__store TO {user.name}")
 
 
+@pytest.mark.engines(*SERVERS)
 @pytest.mark.parametrize("way", WAYS)
 def test_it_waits_for_a_writer_in_python(box, way):
     again = retrainer(box, filled(box), way)

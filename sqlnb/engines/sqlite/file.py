@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Engine, StaticPool, create_engine, event
 
+from sqlnb.engines import alchemy_connect
 from sqlnb.engines.alchemy import AlchemyConnector, own_engine, parse_url
 from sqlnb.engines.base import Connector, Database, no_database
 from sqlnb.engines.sqlite.dialect import DIALECT
@@ -49,7 +51,9 @@ def _tuned(engine: Engine) -> Engine:
     return engine
 
 
-def connector(db: str | URL) -> Connector:
+def connector(db: Any) -> Connector:
+    if not isinstance(db, str | URL):  # A lent Engine or Connection.
+        return alchemy_connect.connector(db)
     url = parse_url(db)
     if url.database in (None, "", ":memory:"):
         return AlchemyConnector(create_engine(url, poolclass=StaticPool))
