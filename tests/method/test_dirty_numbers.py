@@ -6,7 +6,6 @@ import random
 import pytest
 from oracle import close
 from routes import first_class, from_outside, in_python, in_sql
-from sandbox import TRANSACTIONAL
 
 import sqlnb
 
@@ -90,7 +89,6 @@ def test_what_was_made_for_numbers_reads_their_table_once_it_holds_strings(box):
 
 
 @pytest.mark.engines("duckdb", "sqlite", "mariadb", "mysql")
-@pytest.mark.engines(*TRANSACTIONAL)
 def test_so_does_a_live_model(box):
     model = trained(box, rng := random.Random(5), live=True)
     rows, before = box.sql("SELECT * FROM t"), [model.view(name) for name in ("gaussians", "counts")]
