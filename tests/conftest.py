@@ -70,10 +70,11 @@ def _engine(item):
 
 
 def _is_for(item, engine):
-    """Whether the markers of a test, or of one of its cases, allow this engine."""
-    if chosen := item.get_closest_marker("engines"):
-        assert {*chosen.args} <= {*ALL}, f"{item.nodeid} names an unknown engine"
-        return engine in chosen.args
+    """Whether the markers of a test and of its case all allow this engine. If they have none, their module's decides."""
+    own = [mark for mark in item.own_markers if mark.name == "engines"]
+    if chosen := own or list(item.iter_markers("engines")):
+        assert all({*mark.args} <= {*ALL} for mark in chosen), f"{item.nodeid} names an unknown engine"
+        return all(engine in mark.args for mark in chosen)
     return engine not in ONLY_IF_MARKED or bool(item.get_closest_marker("everywhere"))
 
 

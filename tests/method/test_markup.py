@@ -7,7 +7,6 @@ from html.parser import HTMLParser
 import pytest
 from oracle import close
 from routes import first_class, from_outside, in_python, in_sql
-from sandbox import TRANSACTIONAL
 
 import sqlnb
 from sqlnb import SqlnbError
@@ -161,7 +160,6 @@ def test_good_mail_in_html_gets_the_answer_of_its_words_by_every_route(box, tmp_
 
 @pytest.mark.engines("duckdb", "postgresql", "mariadb", "mysql")
 @pytest.mark.slow(but="duckdb")
-@pytest.mark.engines(*TRANSACTIONAL)
 def test_a_live_model_and_a_script_count_without_markup(box):
     box.create("t", COLUMNS, list(mails(20, 0)))
     sqlnb.train(box.db, table="t", exclude="id", model="live", live=True)
