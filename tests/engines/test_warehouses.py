@@ -130,3 +130,16 @@ def test_a_server_that_is_down_is_refused_without_the_password(engine, installed
             with pytest.raises(SqlnbError, match=cause) as refusal:
                 sqlnb.models(url)
             assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("options", [{}, {"ngrams": 2}])
+def test_a_vocabulary_that_is_joined_gives_the_same_answers(box, monkeypatch, options):
+    texts = ["red plum", "ripe red red plum", "sour lime", "lime lime plum", "red plum", "", None]
+    rows = [(i, text, "AB"[i // 2 % 2]) for i, text in enumerate(texts)]
+    box.create("t", {"id": "INTEGER", "body": "VARCHAR", "y": "VARCHAR"}, rows)
+    model = sqlnb.train(box.db, table="t", exclude="id", text="body", **options)
+    expected = [model.predict_one({"body": text}).probability for text in texts]
+    monkeypatch.setattr("sqlnb.method.scoring.warehouse._MOST_IN_ONE_VALUE", 0)
+    model.predict(table="t", keep="id", view="scored")
+    found = [p for (p,) in box.sql("SELECT probability FROM scored ORDER BY id")]
+    assert found == pytest.approx(expected, abs=1e-12)
