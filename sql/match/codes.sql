@@ -31,13 +31,6 @@ COALESCE({% for _ in special %}REPLACE({% endfor %}{{ text }}
     {%- for mark in special %}, {{ mark | text }}, {{ ("\\" ~ mark) | text }}){% endfor %}, {{ missing | text }})
 {%- endmacro %}
 
-{# A cell's position among `values` as it is spelled, or else as it is `respelled`. Any other cell has the next. #}
-{% macro position_or_next(x, values, respelled) -%}
-{% set position = d.position_among(x, values) %}
-{% set otherwise %}CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled or 0 }} END{% endset %}
-COALESCE({{ d.first_present(position, otherwise) if respelled else position }}, {{ values | length }})
-{%- endmacro %}
-
 {# A cell's number among the `codes`. If `missing` cells have one of their own, it is the last. #}
 {% macro category_code(codes, missing) -%}
 {% set code -%}

@@ -50,11 +50,23 @@ def brought(store: Database, revision: Revision, db: Session, workload: Workload
 
 
 def _fitting(db: Database, revision: Revision, plan: Plan) -> Parameters:
-    """With as much written out as the engine's limit on a statement's length allows."""
-    model = Parameters(plan, load(db, revision, plan.fetched_terms, plan.fetched_vocabularies))
-    return (
-        model if model.fits or not plan.room else _fitting(db, revision, replace(plan, room=plan.room // 2))
-    )
+    """With as much written out as the engine's limit on a statement's length allows.
+
+    Values come before evidence, since they save each row more time. Nothing is fetched twice.
+    """
+
+    def within(values: int, evidence: int) -> Parameters:
+        less = replace(plan, value_room=values, evidence_room=evidence)
+        return Parameters(less, load(db, revision, less.fetched_terms, less.fetched_vocabularies))
+
+    values, evidence = plan.value_room, plan.evidence_room
+    if (model := within(values, evidence)).fits:
+        return model
+    while values and not within(values, 0).fits:
+        values //= 2
+    while not (model := within(values, evidence)).fits and evidence:
+        evidence //= 2
+    return model
 
 
 def current(

@@ -10,19 +10,23 @@
 {% macro normalise(x, by_value) %}{{ d.normalise_briefly(x, by_value) }}{% endmacro %}
 
 {# `transform` looks a value up in a hash table, which it builds once. #}
+{% macro _position(x, values, otherwise) -%}
+transform({{ x }}, {{ dialect.array(values, Family.TEXT) }}, range(toInt32({{ values | length }})), {{ otherwise }})
+{%- endmacro %}
 {% macro position_among(x, values) -%}
-{% if values %}transform({{ x }}, {{ dialect.array(values, Family.TEXT) }}, range(toInt32({{ values | length }})), NULL)
-{%- else %}{{ d.null(Family.INTEGER) }}{% endif %}
+{{ _position(x, values, "NULL" | sql) if values else d.null(Family.INTEGER) }}
 {%- endmacro %}
 {% macro translate(x, mapping, family) -%}
 transform({{ x }}, {{ dialect.array(mapping | list, Family.TEXT) }},
     {{ dialect.array(mapping.values() | list, family) }}, NULL)
 {%- endmacro %}
 
-{# COALESCE would work out its second argument for every row. #}
-{% macro first_present(x, other) -%}
-{% set alias = ("sqlnb_" ~ fingerprint(x)) | sql %}
-if(({{ x }} AS {{ alias }}) IS NULL, {{ other }}, {{ alias }})
+{# COALESCE would work out `respelled` for every row, and a column that may hold NULL is slower than one with -1. #}
+{% macro position_or_next(x, values, respelled) -%}
+{% set position = _position(x, values, "toInt32(-1)" | sql) %}
+{% set next, alias = values | length, ("sqlnb_" ~ fingerprint(position)) | sql %}
+if((ifNull({{ position }}, -1) AS {{ alias }}) >= 0, {{ alias }}, toInt32(
+    {%- if respelled %}ifNull(if({{ x }} IS NULL, NULL, {{ respelled }}), {{ next }}){% else %}{{ next }}{% endif %}))
 {%- endmacro %}
 
 {# A subquery of one row is run once, and is a constant from then on. A Distributed table sends it to its shards. #}

@@ -58,6 +58,11 @@ if(toTypeName({{ x }}) LIKE '%DateTime%', toString(CAST({{ x }} AS Nullable(Date
 {% macro is_digits(text) %}{{ d.matches(text, "^-?[1-9][0-9]*$") }}{% endmacro %}
 {% macro finite(x) %}isFinite({{ x }}){% endmacro %}
 
+{# Two of these are quicker than one CASE, which copies its values one by one. #}
+{% macro bounded(x) -%}
+if(isFinite({{ x }}), if(abs({{ x }}) <= 1e100, {{ x }}, sign({{ x }}) * 1e100), NULL)
+{%- endmacro %}
+
 {# Unlike a cast, this fails for no value. A branch of a CASE may be worked out for rows that do not take it. #}
 {% macro number_text(x, family) -%}
 {% if family == Family.INTEGER %}{{ d.as_text(x) }}

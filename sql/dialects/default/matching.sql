@@ -89,5 +89,9 @@ CASE {{ x }}{% for value in values %} WHEN {{ value | text }} THEN {{ loop.index
 EXISTS (SELECT 1 FROM {{ spellings }} AND {{ d.indexed_text("s.normalised" | sql, "N" | text) }})
 {%- endmacro %}
 
-{# COALESCE, where `other` is costly and seldom needed. #}
-{% macro first_present(x, other) %}COALESCE({{ x }}, {{ other }}){% endmacro %}
+{# A cell's position among `values` as it is spelled, or else as it is `respelled`, which is costly and seldom needed.
+   Any other cell has the next position. #}
+{% macro position_or_next(x, values, respelled) -%}
+COALESCE({{ d.position_among(x, values) }},
+    {%- if respelled %} CASE WHEN {{ x }} IS NOT NULL THEN {{ respelled }} END,{% endif %} {{ values | length }})
+{%- endmacro %}

@@ -11,7 +11,7 @@ from sqlnb.method.columns import Column
 from sqlnb.method.evidence import Evidence
 from sqlnb.method.kinds import Lookup, Term, Text
 from sqlnb.method.kinds.keys import JoinKey
-from sqlnb.method.scoring.plan import Access, Plan
+from sqlnb.method.scoring.plan import NUMBER_BYTES, Access, Plan
 from sqlnb.method.spec import Spec
 from sqlnb.method.summary import Summary
 
@@ -83,8 +83,8 @@ class Parameters:
         for number, term in self.spec.numbered.items():
             if number in self.plan.literal_terms:
                 values = self.fetched.vocabularies[number]
-                total += len(values) * len(self.columns) * 20 + size(values) * isinstance(term, Text)
-            elif len(term.readings) > 1:
+                total += len(values) * len(self.columns) * NUMBER_BYTES + size(values) * isinstance(term, Text)
+            else:
                 total += sum(sizes.get(name, 0) for name in term.readings)
         return total
 

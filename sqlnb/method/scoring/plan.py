@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, count
 
 from sqlnb.core.dialect import Dialect
-from sqlnb.core.render import macros
+from sqlnb.core.render import expand
 from sqlnb.core.types import Family, Reading
 from sqlnb.method.categories import listing_terms, matched_features
 from sqlnb.method.columns import Column
@@ -21,6 +21,8 @@ from sqlnb.method.summary import Summary
 SMALL = 5_000
 #: The most items that are written into a statement for one term, and for all.
 _WRITTEN_EACH, _WRITTEN = 100_000, 300_000
+#: About how long a number is when it is written out.
+NUMBER_BYTES = 20
 #: The most categories that get codes on an engine without arrays, where a CASE tries them in turn.
 _MOST_CASES = 20
 #: Without PIVOT, the long shape compares each class with every other, for each row. It does at most this often.
@@ -80,8 +82,9 @@ class Plan:
     access: Access
     #: Whether the statement reads evidence from the model table. If not, it has it inlined or works it out.
     stored: bool
-    #: The most items that are written into the statement, of evidence and again of values.
-    room: int = _WRITTEN
+    #: The most values, and the most numbers of evidence, that are written into the statement.
+    value_room: int = _WRITTEN
+    evidence_room: int = _WRITTEN
 
     @classmethod
     def can_follow(cls, spec: Spec) -> bool:
@@ -139,7 +142,8 @@ class Plan:
             return self.spec.numbered.keys()
         if (self.access, self.shape, self.workload.task) != (Access.CURRENT, Shape.WIDE, Task.PREDICT):
             return ()
-        return self._within_budget(filter(self.is_small, self.spec.numbered), len(self.summary.classes))
+        room = min(self.evidence_room, self.dialect.max_statement // NUMBER_BYTES)
+        return self._within(room, filter(self.is_small, self.spec.numbered), len(self.summary.classes))
 
     @cached_property
     def fetched_vocabularies(self) -> Collection[int]:
@@ -151,21 +155,20 @@ class Plan:
             return set(matched_features(spec, self.summary).values())
         listing = set(listing_terms(spec, self.summary).values())
         # A combination has far more values than its features have categories.
-        return self._within_budget(
-            (n for n in listing if self.is_small(n) or not isinstance(spec.numbered[n], Categorical)), 1
-        )
+        terms = (n for n in listing if self.is_small(n) or not isinstance(spec.numbered[n], Categorical))
+        return self._within(self.value_room, terms, 1)
 
     def is_small(self, term: int) -> bool:
         return self.summary.size(term).values <= SMALL
 
-    def _within_budget(self, terms: Iterable[int], items_each: int) -> set[int]:
-        """As many of the terms as may be written into a statement, with so many items for each value."""
+    def _within(self, room: int, terms: Iterable[int], items_each: int) -> set[int]:
+        """As many of the terms as there is room for, with so many items for each value."""
         sizes = sorted((self.summary.size(number).values * items_each, number) for number in terms)
         totals = accumulate(size for size, _ in sizes)
         return {
             number
             for (size, number), total in zip(sizes, totals, strict=True)
-            if size <= _WRITTEN_EACH and total <= self.room
+            if size <= _WRITTEN_EACH and total <= room
         }
 
     def has_codes(self, term: int) -> bool:
@@ -182,7 +185,7 @@ class Plan:
         # A string that has to be mended is found at the second try.
         is_plain = cell.type.family is Family.TEXT and cell.reading is Reading.TEXT and not cell.type.choices
         first = cell.group if second and is_plain else cell.text
-        sql = macros(self.dialect, "match/codes").position_or_next(first, values, second)
+        sql = expand(self.dialect, "position_or_next", first, values, second)
         return Codes(numbers, cell.text, sql)
 
     def stage_size(self, addends: int, joins: int) -> int:

@@ -2,7 +2,6 @@
 
 from sqlnb.core.dialect import Sql
 from sqlnb.core.types import Family
-from sqlnb.method.kinds import Categorical
 from sqlnb.method.kinds.keys import JoinKey
 from sqlnb.method.scoring.plan import Plan
 from sqlnb.method.scoring.wide import Wide
@@ -13,8 +12,7 @@ _MOST_IN_ONE_VALUE = 400_000
 
 class WarehousePlan(Plan):
     def has_codes(self, term: int) -> bool:
-        """A bin's or a combination's name would have to be put together for each row."""
-        return super().has_codes(term) or not isinstance(self.spec.numbered[term], Categorical)
+        return True
 
 
 class WarehouseWide(Wide):
