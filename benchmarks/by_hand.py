@@ -15,6 +15,7 @@ SCORES = ("a", "b")
 
 class ByHand(Floor):
     create = "CREATE TABLE {table} AS {select}"
+    item = "{x}"
 
     def __init__(self, run, kinds):
         self.doubles = [name for name, kind in kinds.items() if kind == "double"]
@@ -62,12 +63,13 @@ class ByHand(Floor):
 
     def of_strings(self):
         places = ", ".join(f"{self.place(name, values)} AS p{name}" for name, values in self.known.items())
-        sums = (
-            " + ".join(f"{self.array(self.numbers(values))}[p{name}]" for name, values in self.known.items())
-            + f" AS {score}"
+        items = ", ".join(
+            f"{self.array(self.numbers(values))}[p{name}] AS {score}{name}"
             for score in SCORES
+            for name, values in self.known.items()
         )
-        return [f"SELECT {', '.join(sums)} FROM (SELECT {places} FROM t) AS r"]
+        sums = (" + ".join(self.item.format(x=x + name) for name in self.known) + f" AS {x}" for x in SCORES)
+        return [f"SELECT {', '.join(sums)} FROM (SELECT {items} FROM (SELECT {places} FROM t) AS r) AS r"]
 
 
 class ClickHouse(ByHand):
@@ -87,6 +89,8 @@ class ClickHouse(ByHand):
 
 
 class Trino(ByHand):
+    #: A column that is read twice is worked out apart, which is quicker than within one long sum.
+    item = "IF({x} IS NULL, 0e0, {x})"
     tokens = "regexp_extract_all(lower(text), '[a-z0-9]+')"
     each_word = f"t CROSS JOIN UNNEST({tokens}) AS u (word)"
 

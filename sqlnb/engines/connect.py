@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.packages import packages_of
 from sqlnb.engines.base import Connector, ReadConnector, only_read
 from sqlnb.engines.dialects import ALCHEMY, ENGINES, engine_at
 from sqlnb.engines.header import file_engine
@@ -39,7 +40,7 @@ def connect_to_read(db: Any) -> ReadConnector:
 
 
 def _module_for(db: object) -> str:
-    packages = {kind.__module__.partition(".")[0].lstrip("_") for kind in type(db).__mro__}
+    packages = packages_of(db)
     if "sqlalchemy" in packages:
         if hasattr(db, "drivername"):  # Only a URL has that.
             return _module_at(db.drivername)

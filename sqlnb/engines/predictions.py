@@ -98,7 +98,13 @@ class PredictionWriter(Writer):
             self.execute(self._copying(table, self.columns(table), rows, self.columns(rows)))
 
     def _copying(self, name: Name, old: Sequence[TableColumn], rows: Name, new: Sequence[TableColumn]) -> Sql:
-        """Give a table the columns of `rows` that it lacks, and return the INSERT of those rows."""
+        """The INSERT of `rows` into a table, which is first adapted to them."""
+        self.adapt(name, old, new)
+        table, names = self.dialect.table(name), [column.name for column in new]
+        return self.expand("copy", table, names, self.dialect.table(rows))
+
+    def adapt(self, name: Name, old: Sequence[TableColumn], new: Sequence[TableColumn]) -> None:
+        """Give a table the `new` columns that it lacks, and widen those that could not take their values."""
         lacking, changes = [], []
         for column in new:
             present = next((other for other in old if self.same_name(other.name, column.name)), None)
@@ -109,8 +115,6 @@ class PredictionWriter(Writer):
         if lacking:
             self.add_columns(name, lacking)
         self.run(changes)
-        table, names = self.dialect.table(name), [column.name for column in new]
-        return self.expand("copy", table, names, self.dialect.table(rows))
 
     def add_columns(self, table: Name, columns: Sequence[TableColumn]) -> None:
         quoted = self.dialect.table(table)

@@ -60,7 +60,7 @@ if(toTypeName({{ x }}) LIKE '%DateTime%', toString(CAST({{ x }} AS Nullable(Date
 
 {# Two of these are quicker than one CASE, which copies its values one by one. #}
 {% macro bounded(x) -%}
-if(isFinite({{ x }}), if(abs({{ x }}) <= 1e100, {{ x }}, sign({{ x }}) * 1e100), NULL)
+if({{ d.finite(x) }}, if(abs({{ x }}) <= 1e100, {{ x }}, sign({{ x }}) * 1e100), NULL)
 {%- endmacro %}
 
 {# Unlike a cast, this fails for no value. A branch of a CASE may be worked out for rows that do not take it. #}

@@ -25,3 +25,6 @@ FROM (SELECT w.term, w.value, {{ own.array_of(numbers) }} AS numbers FROM sqlnb_
 reduce({{ lists }}, 0e0, (total, numbers) -> total + COALESCE(numbers[{{ place }}], 0), total -> total)
     * {{ token_amount(d.list_length(tokens), length_power) }}
 {%- endmacro %}
+
+{# The planner puts a column's expression in its place, unless the column is read twice. #}
+{% macro not_inlined(name) %}IF(r.{{ name }} IS NULL, 0e0, r.{{ name }}){% endmacro %}

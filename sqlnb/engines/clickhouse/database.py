@@ -87,7 +87,7 @@ class ClickHouseDatabase(ClickHouseStatements):
         target = self.dialect.table(table)
         with self.staged(select, table) as rows, self.spare_table(table) as copy:
             new = self.columns(rows)
-            self._copying(table, self.columns(table), rows, new)
+            self.adapt(table, self.columns(table), new)
             alike, names = self.dialect.table(copy), [column.name for column in new]
             self.execute(self.expand_own("create_alike", alike, target))
             self.execute(self.expand("copy", alike, names, self.dialect.table(rows)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.packages import packages_of
 from sqlnb.engines.errors import ConnectionLost, Denied, Known, MissingSchema, explained, missing, taken
 
 _KNOWN = (
@@ -69,7 +70,8 @@ def translated() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        packages = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
-        if packages & {"clickhouse_connect", "urllib3", "chdb"} or isinstance(error, ConnectionError):
+        if packages_of(error) & {"clickhouse_connect", "urllib3", "chdb"} or isinstance(
+            error, ConnectionError
+        ):
             raise refusal(error) from None
         raise

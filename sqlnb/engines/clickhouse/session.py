@@ -46,7 +46,7 @@ class ClickHouseStatements(Warehouse):
         return name in self._client.server_settings and not self._client.server_settings[name].readonly
 
     def _settings_for(self, sql: str) -> Mapping[str, Any]:
-        """Only the text for some hundreds of columns is ever too long, as a model's values are read from a table."""
+        """Only the text for very many columns is ever too long, as a model's values are read from a table."""
         given = self._client.get_client_setting("max_query_size")
         most = int(given or self._client.server_settings["max_query_size"].value)
         # The client adds a FORMAT clause.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.packages import packages_of
 from sqlnb.engines.errors import Known, MissingSchema, explained, missing, taken
 
 _KNOWN = (
@@ -70,8 +71,7 @@ def translated() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        packages = {kind.__module__.partition(".")[0] for kind in type(error).__mro__}
-        if packages & {"pyspark", "py4j", "grpc"} or isinstance(error, ConnectionError):
+        if packages_of(error) & {"pyspark", "py4j", "grpc"} or isinstance(error, ConnectionError):
             raise refusal(error) from None
         raise
     finally:

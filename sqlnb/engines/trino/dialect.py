@@ -26,6 +26,8 @@ class Trino(Dialect):
     #: The Hive metastore's limit.
     max_name_bytes = 255
     max_statement = 1_000_000
+    #: A GROUP BY of few groups works on the dictionaries of a file's columns, and is three times as fast.
+    pack_groups = 600
 
     def from_json(self, value: object, kind: str) -> Sql:
         """A constant of any size, which is worked out once, as the statement is planned."""

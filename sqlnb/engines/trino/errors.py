@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlnb.core.errors import SqlnbError
+from sqlnb.core.packages import packages_of
 from sqlnb.engines.errors import ConnectionLost, Denied, Known, MissingSchema, explained, missing, taken
 
 
@@ -58,7 +59,7 @@ def translated() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if not {kind.__module__.partition(".")[0] for kind in type(error).__mro__} & {"trino", "requests"}:
+        if not packages_of(error) & {"trino", "requests"}:
             raise
         said = str(error)
         if name := getattr(error, "error_name", None):

@@ -68,8 +68,9 @@ class Parameters:
 
     @property
     def fits(self) -> bool:
-        """Whether what is written out leaves half of the longest statement for the rest."""
-        room = self.dialect.max_statement // 2 // self.plan.workload.models
+        """Whether what is written out leaves half of the longest statement for the rest. Reasons write it again."""
+        workload = self.plan.workload
+        room = self.dialect.max_statement // 2 // workload.models // (1 + workload.reasons)
         return room > 2**30 or self._written_bytes() <= room
 
     def _written_bytes(self) -> int:
@@ -83,7 +84,9 @@ class Parameters:
         for number, term in self.spec.numbered.items():
             if number in self.plan.literal_terms:
                 values = self.fetched.vocabularies[number]
-                total += len(values) * len(self.columns) * NUMBER_BYTES + size(values) * isinstance(term, Text)
+                total += len(values) * len(self.columns) * NUMBER_BYTES + size(values) * isinstance(
+                    term, Text
+                )
             else:
                 total += sum(sizes.get(name, 0) for name in term.readings)
         return total

@@ -95,6 +95,21 @@ def _has_started(port: int) -> bool:
     return False
 
 
+def _reads_a_table(port: int) -> bool:
+    """For some seconds after it has started, the coordinator may know of no node that has the catalogs."""
+    import trino
+
+    with trino.dbapi.connect(LOOPBACK, port, user="tester", catalog="memory", schema="default") as connection:
+        try:
+            for sql in ("CREATE TABLE IF NOT EXISTS t AS SELECT 1 AS x", "SELECT x FROM t", "DROP TABLE t"):
+                connection.cursor().execute(sql).fetchall()
+        except trino.exceptions.TrinoQueryError as error:
+            if error.error_name != "NO_NODES_AVAILABLE":
+                raise
+            return False
+    return True
+
+
 @contextmanager
 def serve(
     folder: Path, workers: int = 0, settings: Mapping[str, object] = TINY_DATA, jvm: list[str] = QUICK_JVM
@@ -111,7 +126,7 @@ def serve(
         for port in ports:
             role = {"coordinator": port == ports[0], "node-scheduler.include-coordinator": not workers}
             nodes[port] = stack.enter_context(_node(folder, port, shared | role, jvm))
-        while not all(map(_has_started, ports)):
+        while not (all(map(_has_started, ports)) and _reads_a_table(ports[0])):
             if any(node.poll() is not None for node in nodes.values()):
                 raise RuntimeError(f"Trino did not start:\n{(folder / 'trino.log').read_text()[-5000:]}")
             time.sleep(0.2)

@@ -28,11 +28,20 @@ class TrinoWide(WarehouseWide):
 
     def _joined(self, number: int, key: JoinKey) -> Addend:
         if self._is_large(number) or (number in self.written and key.is_code):
-            return super()._joined(number, key)
+            addend = super()._joined(number, key)
+            return addend if addend.join else self._apart(number, addend)
         (found, join), name = self._map(number, key), cell_name(number, "found")
         adds = {column: Sql(f"r.{name}[{i}]") for i, column in enumerate(self.columns, 1)}
         return Addend(
             key.cells, adds, computed={name: Sql(f"element_at({found}, {key.sql})")}, first_join=join
+        )
+
+    def _apart(self, number: int, addend: Addend) -> Addend:
+        """Each item is taken from its array in a column of its own, as Java runs one long expression far slower."""
+        names = {column: cell_name(number, f"{column}_") for column in addend.adds}
+        return addend._replace(
+            adds={column: Sql(self._maps.not_inlined(name)) for column, name in names.items()},
+            computed={name: addend.adds[column] for column, name in names.items()},
         )
 
     def _document(self, number: int, term: Text) -> Addend:
