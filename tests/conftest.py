@@ -5,6 +5,7 @@ import gc
 import importlib
 import os
 import tempfile
+from collections import Counter, defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def pytest_configure(config):
         "engines(*names): run on these engines, not on all but Spark and Trino",
         "everywhere: run on Spark and Trino too, where a training takes seconds",
         "core(*names): run on these of Spark and Trino even in CI",
+        "in_turn: in CI, add each case to the default tier on one engine only, and the next on another",
     ):
         config.addinivalue_line("markers", marker)
     # PyMySQL would read every trusted certificate for each connection, which takes longer than its statements.
@@ -91,12 +93,32 @@ def _is_slow(item):
     return any(slow.kwargs.get("but", "") != _engine(item) for slow in item.iter_markers("slow"))
 
 
+def _out_of_turn(items):
+    """What CI leaves out of the tests marked `in_turn`. Beyond the default tier, each case and each engine runs once."""
+    tests = defaultdict(lambda: defaultdict(list))
+    for item in items:
+        if item.get_closest_marker("in_turn") and (_is_slow(item) or _engine(item) not in QUICK):
+            case = repr({name: x for name, x in item.callspec.params.items() if name != "engine"})
+            tests[item.function][case].append(item)
+    for cases in tests.values():
+        turns, others = Counter(), []
+        for runs in cases.values():
+            first, *rest = sorted(runs, key=lambda run: turns[_engine(run)])
+            turns[_engine(first)] += 1
+            others += rest
+        for run in others:
+            if turns[_engine(run)]:
+                yield run
+            turns[_engine(run)] += 1
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if not _engine(item) or _is_for(item, _engine(item))]
-    left = {
-        item for item in items if (CI and not _is_in_ci(item, _engine(item))) or (not SLOW and _is_slow(item))
-    }
+    left = {item for item in items if not SLOW and _is_slow(item)}
+    if CI:
+        left = {item for item in items if not _is_in_ci(item, _engine(item))}
+        left.update(_out_of_turn([item for item in items if item not in left]))
     config.hook.pytest_deselected(items=list(left))
     items[:] = [item for item in items if item not in left]
     for item in items:

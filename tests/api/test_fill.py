@@ -28,6 +28,7 @@ def sheet(n=240, labels="abc"):
 @pytest.mark.parametrize(
     ("kind", "labels"), [("VARCHAR", "abc"), ("INTEGER", [3, 10]), ("BOOLEAN", [False, True])]
 )
+@pytest.mark.in_turn
 def test_blank_labels_get_the_predictions_of_a_model_of_the_others(box, kind, labels):
     box.create("t", COLUMNS | {"label": kind}, rows := partly_labelled(labels=labels))
     before = box.names()

@@ -102,6 +102,7 @@ def test_the_strongest_come_first_and_the_rest_are_null(box):
     ],
     ids=["runner-up", "two classes", "positive"],
 )
+@pytest.mark.in_turn
 def test_every_route_agrees_with_explain(box, labels, decision, tmp_path):
     tables(box, labels)
     model = sqlnb.train(box.db, table="t", **KINDS)

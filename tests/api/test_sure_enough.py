@@ -76,6 +76,7 @@ def test_mistakes_are_the_wrong_rows_with_the_surest_first(box, kind, labels):
 @pytest.mark.everywhere
 @pytest.mark.slow(but="duckdb")
 @pytest.mark.parametrize("split", [{"folds": 3}, {"split_by": "id"}])
+@pytest.mark.in_turn
 def test_each_mistake_is_that_of_a_model_of_the_other_folds(box, split):
     box.create("t", COLUMNS, labelled_rows(120, "abc"))
     found = sqlnb.cross_validate(box.db, table="t", **split, **KINDS)

@@ -69,6 +69,7 @@ def scored(box, view):
 
 
 @every_kind
+@pytest.mark.in_turn
 def test_a_live_models_view(box, server, tmp_path, options):
     answers = expected(box, options)
     model = sqlnb.train(box.db, table="t", target="y", model="m", live=True, **options)
@@ -86,6 +87,7 @@ def test_a_live_models_view(box, server, tmp_path, options):
 
 @every_kind
 @pytest.mark.engines(*TRANSACTIONAL)
+@pytest.mark.in_turn
 def test_the_scripts(box, options):
     answers = expected(box, options)
     script = sqlnb.train(box.db, table="t", target="y", model="m", sql=True, **options)

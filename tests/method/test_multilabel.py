@@ -82,6 +82,7 @@ OPTIONS = {
 
 @pytest.mark.everywhere
 @pytest.mark.parametrize("name", ["plain", *on_servers(*([name] for name in list(OPTIONS)[1:]))])
+@pytest.mark.in_turn
 def test_each_label_has_its_two_class_model(box, name):
     rows, asked, options = tickets(60, seed=2), tickets(20, seed=3), OPTIONS[name]
     create(box, "t", rows)
@@ -147,6 +148,7 @@ def decided(probabilities, threshold, never_empty):
         ),
     ],
 )
+@pytest.mark.in_turn
 def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, bare, options):
     asked = tickets(25, seed=seed + 10)
     create(box, "t", tickets(300 if "auto" in options else 70, seed=seed, bare=bare))
@@ -202,6 +204,7 @@ def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, bare, optio
 
 @pytest.mark.everywhere
 @pytest.mark.parametrize("bare", [0, *on_servers([0.2])])
+@pytest.mark.in_turn
 def test_the_threshold_the_ranks_and_the_least_probability(box, bare):
     create(box, "t", tickets(80, bare=bare))
     create(box, "ask", tickets(20, seed=5))

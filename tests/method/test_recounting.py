@@ -93,6 +93,7 @@ def or_guard(box, select):
 @pytest.mark.parametrize(
     ("options", "way"), [case(name, way) for name in MODELS for way in ("script", "call")]
 )
+@pytest.mark.in_turn
 def test_every_route_agrees_with_refresh(box, way, options):
     rng = random.Random(f"{sorted(options)} {way}")
     box.create("t", COLUMNS, made_up(rng, 240, "BCDE", 0))
