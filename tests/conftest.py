@@ -51,7 +51,7 @@ def pytest_configure(config):
         "engines(*names): run on these engines, not on all but Spark and Trino",
         "everywhere: run on Spark and Trino too, where a training takes seconds",
         "core(*names): run on these of Spark and Trino even in CI",
-        "in_turn: in CI, add each case to the default tier on one engine only, and the next on another",
+        "in_turn: in CI, run each case and each engine beyond the default tier, but not every pair",
     ):
         config.addinivalue_line("markers", marker)
     # PyMySQL would read every trusted certificate for each connection, which takes longer than its statements.

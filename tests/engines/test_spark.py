@@ -20,7 +20,6 @@ from sqlnb.engines.spark import database as spark_models
 
 pytestmark = [
     pytest.mark.engines("spark"),
-    pytest.mark.core("spark"),
     pytest.mark.filterwarnings("ignore::sqlnb.SqlnbWarning"),
 ]
 
@@ -38,6 +37,7 @@ def versions(box):
 
 @pytest.mark.parametrize("copies", [1, 20])
 @pytest.mark.parametrize("escaped", ["false", "true"])
+@pytest.mark.core("spark")
 def test_literals_stay_data(box, copies, escaped):
     rows = [(text, -(2**63), 5e-324) for text in AWKWARD] * copies + [(None, None, None)]
     box.db.conf.set("spark.sql.parser.escapedStringLiterals", escaped)
@@ -49,6 +49,7 @@ def test_literals_stay_data(box, copies, escaped):
         box.db.conf.unset("spark.sql.parser.escapedStringLiterals")
 
 
+@pytest.mark.core("spark")
 def test_numbers_are_spelled_as_in_python(box):
     rng = random.Random(0)
     numbers = [rng.uniform(-1, 1) * 10 ** rng.randint(-25, 25) for _ in range(500)]
@@ -59,6 +60,7 @@ def test_numbers_are_spelled_as_in_python(box):
         assert db.fetch(Sql(f"SELECT {text} FROM ({rows})")) == [(number_text(x),) for x in numbers]
 
 
+@pytest.mark.core("spark")
 def test_substitution_never_reaches_names_or_values(box):
     rows = box.db.createDataFrame([(text, text) for text in AWKWARD[:4]], ["it's `${x}`\\", "y"])
     rows.write.saveAsTable("t")
@@ -95,6 +97,7 @@ def test_own_types_in_a_temporary_view_and_an_untouched_session(box):
     box.sql("DROP VIEW passing")
 
 
+@pytest.mark.core("spark")
 def test_readers_see_a_whole_model_after_every_statement_of_a_replacement(box, monkeypatch):
     small(box)
     box.sql("CREATE VIEW mine AS SELECT CAST(label AS STRING) AS label, n FROM m_class_counts")
@@ -125,6 +128,7 @@ def test_old_versions_go_after_a_while_or_with_forgotten_rows(box, monkeypatch):
     assert model.class_counts == {1: 2, 2: 2}
 
 
+@pytest.mark.core("spark")
 def test_one_writer_at_a_time(box, monkeypatch):
     model = small(box)
     before = box.names()
@@ -141,6 +145,7 @@ def test_one_writer_at_a_time(box, monkeypatch):
     assert sqlnb.load(box.db, "m").class_counts == {1: 6, 2: 6}
 
 
+@pytest.mark.core("spark")
 def test_a_prediction_that_fails_keeps_the_last(box):
     model = small(box)
     model.predict(query=SMALL, keep=[], into="scored")
@@ -152,6 +157,7 @@ def test_a_prediction_that_fails_keeps_the_last(box):
     assert sorted(box.sql("SELECT prediction FROM scored")) == [(1,), (1,), (2,), (2,)]
 
 
+@pytest.mark.core("spark")
 def test_a_server_that_is_down_is_refused_without_the_token(installed, monkeypatch):
     from pyspark.sql.connect.client.retries import RetryPolicyState
 

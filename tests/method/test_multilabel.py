@@ -25,8 +25,8 @@ ASK = {"table": "ask", "keep": ["id"]}
 SERVERS = pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb", "mysql")
 
 
-def on_servers(*cases):
-    return [pytest.param(*case, marks=SERVERS) for case in cases]
+def on_servers(*cases, marks=()):
+    return [pytest.param(*case, marks=[SERVERS, *marks]) for case in cases]
 
 
 @pytest.mark.everywhere
@@ -145,6 +145,7 @@ def decided(probabilities, threshold, never_empty):
             (3, 0, {"features": "team,size", "binned": "x"}),
             (4, 0.2, {"features": FEATURES, "auto": True}),
             (5, 0, {"features": "team,size,x", "auto": True}),
+            marks=[pytest.mark.slow],
         ),
     ],
 )

@@ -119,6 +119,7 @@ def by_sql(box, select, classes):
         pytest.param(4, 3, "auto", marks=pytest.mark.engines(*TRANSACTIONAL, *WAREHOUSES)),
     ],
 )
+@pytest.mark.in_turn
 def test_one_answer_by_every_route(box, tmp_path, monkeypatch, seed, classes, name):
     model, typed, answers = setup(box, seed, classes, MODELS[name])
     expected = close([p for answer in answers for p in answer.probabilities.values()])
