@@ -18,10 +18,14 @@ pytestmark = [pytest.mark.engines("clickhouse"), pytest.mark.filterwarnings("ign
 
 
 @pytest.fixture
-def reader(box):
-    """The URL of a user under readonly=1."""
+def sessions(box):
     if box.client.server_version.startswith("25."):
         pytest.skip("this release of chdb has one session for all")
+
+
+@pytest.fixture
+def reader(box, sessions):
+    """The URL of a user under readonly=1."""
     return box.db.replace("default:", "reader:")
 
 
@@ -169,6 +173,47 @@ def test_the_manuals_page(box, tmp_path):
     box.sql("INSERT INTO leads VALUES (1001, 'basic', 3)")
     assert box.sql("SELECT id, prediction FROM labelled ORDER BY id") == [(1000, "yes"), (1001, "no")]
     assert box.sql("SELECT COUNT(*) FROM scored") == [(5,)]
+
+
+INTERRUPTED = """if True:
+    import signal, sys, threading, time, sqlnb, clickhouse_connect
+    url, job = sys.argv[1:]
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    client = clickhouse_connect.get_client(dsn=url)
+    rows = "SELECT number % 2 AS y, toString(sipHash64(number) % 7) AS x FROM numbers({})"
+    client.command("CREATE TABLE t ENGINE = MergeTree ORDER BY () AS " + rows.format(99))
+    client.command("CREATE VIEW endless AS " + rows.format(10**13))
+    model = sqlnb.train(url, table="t", target="y", categorical="x", model="m")
+    names = client.query("SHOW TABLES").result_rows
+    running = "SELECT count() FROM system.processes WHERE query LIKE '%end' || 'less%' AND elapsed > {}"
+
+    def interrupt():
+        while not client.command(running.format(1)):
+            time.sleep(0.1)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    try:
+        if job == "train":
+            sqlnb.train(url, table="endless", target="y", categorical="x", model="m", replace=True)
+        elif job == "into":
+            model.predict(table="endless", into="scored")
+        else:
+            model.predict(table="endless", output="scored.csv")
+    except KeyboardInterrupt:
+        while client.command(running.format(0)):
+            time.sleep(0.1)
+        print(client.query("SHOW TABLES").result_rows == names)
+"""
+
+
+@pytest.mark.parametrize("job", ["train", "into", "output"])
+@pytest.mark.parametrize("embedded", [False, True])
+def test_ctrl_c_stops_the_statement_and_leaves_nothing(box, sessions, tmp_path, embedded, job):
+    url = f"chdb://{tmp_path}/db" if embedded else box.db
+    command = [sys.executable, "-c", INTERRUPTED, url, job]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, cwd=tmp_path)
+    assert done.stdout == "True\n", done.stderr
 
 
 def test_embedded(installed, tmp_path):

@@ -30,6 +30,10 @@ CREATE OR REPLACE VIEW {{ name }} DEFINER = CURRENT_USER SQL SECURITY INVOKER AS
 ALTER TABLE {{ table }} {{ how }} PARTITION tuple() FROM {{ source }}
 {%- endmacro %}
 
+{% macro kill(start, wait) -%}
+KILL QUERY WHERE startsWith(query, {{ start | text }}) {% if wait %}SYNC{% else %}ASYNC{% endif %}
+{%- endmacro %}
+
 {% macro described(relation) %}DESCRIBE (SELECT * FROM {{ relation }} AS src){% endmacro %}
 {% macro database_engine(name) %}SELECT engine FROM system.databases WHERE name = {{ name | text }}{% endmacro %}
 

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -42,23 +43,26 @@ class _Opened(Connector):
 
     def __init__(self, url: str) -> None:
         self._url, self._parts = url, urlsplit(url)
+        self._embedded = self._parts.scheme == "chdb"
 
     @contextmanager
     def session(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
-        with closing(self._client(create)) as client, closing(ClickHouseDatabase(client)) as db:
+        reopen = partial(self._client, create=False) if self._embedded else None
+        with closing(self._client(create)) as client, closing(ClickHouseDatabase(client, reopen)) as db:
             yield db
 
     def _client(self, create: bool) -> Any:
-        embedded = self._parts.scheme == "chdb"
-        if not (find_spec("clickhouse_connect") and (not embedded or find_spec("chdb"))):
+        if not (find_spec("clickhouse_connect") and (not self._embedded or find_spec("chdb"))):
             package, extra = (
-                ("clickhouse-connect[chdb]", "chdb") if embedded else ("clickhouse-connect", "clickhouse")
+                ("clickhouse-connect[chdb]", "chdb")
+                if self._embedded
+                else ("clickhouse-connect", "clickhouse")
             )
             raise needs(package, extra, f"A {self._parts.scheme} URL")
         from clickhouse_connect import get_client
 
         options: dict[str, Any] = {"autogenerate_session_id": False, "send_receive_timeout": _PATIENCE}
-        if embedded:
+        if self._embedded:
             folder = Path(unquote(self._parts.netloc + self._parts.path)).expanduser()
             if not (create or folder.is_dir()):
                 raise no_database(str(folder))

@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import cached_property
 from secrets import token_hex
 from typing import Any
 
 from sqlnb.core.dialect import Sql
+from sqlnb.core.errors import SqlnbError
 from sqlnb.core.types import ColumnType, Name
 from sqlnb.core.values import Chunk
 from sqlnb.engines.clickhouse.dialect import DIALECT
@@ -15,6 +17,7 @@ from sqlnb.engines.clickhouse.errors import translated
 from sqlnb.engines.clickhouse.types import column_type, result_type
 from sqlnb.engines.dialects import check_version
 from sqlnb.engines.errors import too_long
+from sqlnb.engines.interrupts import Worker
 from sqlnb.engines.session import DbObject, Row, Stream
 from sqlnb.engines.warehouse import Warehouse
 
@@ -34,9 +37,12 @@ _SESSION_TIMEOUT = 3_600
 class ClickHouseStatements(Warehouse):
     dialect = DIALECT
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, reopen: Callable[[], Any] | None = None) -> None:
+        """`reopen` gives another client of an embedded engine, where a statement keeps its own client busy."""
         super().__init__()
-        self._client = client
+        self._client, self._reopen, self._worker = client, reopen, Worker()
+        #: Each statement starts with this, by which `_stop` finds it. An embedded engine takes no query_id.
+        self._tag = f"/* sqlnb {token_hex(8)} */ "
         check_version("clickhouse", tuple(map(int, re.findall(r"\d+", client.server_version))))
         self._settings: dict[str, Any] = {key: x for key, x in _SETTINGS.items() if self._may_set(key)}
         if not client.get_client_setting("session_id"):
@@ -49,16 +55,39 @@ class ClickHouseStatements(Warehouse):
         """Only the text for very many columns is ever too long, as a model's values are read from a table."""
         given = self._client.get_client_setting("max_query_size")
         most = int(given or self._client.server_settings["max_query_size"].value)
-        # The client adds a FORMAT clause.
+        # The tag and a FORMAT clause are added.
         if (size := len(sql.encode()) + 1_000) <= most or not most:
             return self._settings
         if not self._may_set("max_query_size"):
             raise too_long(self.dialect, sql, most)
         return {**self._settings, "max_query_size": size}
 
-    def send(self, sql: Sql) -> None:
+    def _stop(self, *, wait: bool = False) -> None:
+        """A server goes on with a statement whose client has left. It may not let this user stop it."""
+        kill = self.expand_own("kill", self._tag, wait)
+        with (
+            suppress(SqlnbError),
+            translated(),
+            closing(self._reopen()) if self._reopen else nullcontext(self._client) as client,
+        ):
+            client.raw_query(str(kill), settings={"session_id": token_hex(16)})
+
+    def _run(self, call: Callable[[], Any]) -> Any:
         with translated():
-            self._client.raw_query(str(sql), settings=self._settings_for(sql))
+            if self._reopen:
+                return self._worker.run(call, self._stop)
+            try:
+                return call()
+            except KeyboardInterrupt:
+                self._stop(wait=True)  # The session is busy until then, and may have a lock to release.
+                raise
+
+    def _raw(self, sql: Sql, fmt: str | None = None) -> Any:
+        settings = self._settings_for(sql)
+        return self._run(lambda: self._client.raw_query(f"{self._tag}{sql}", settings=settings, fmt=fmt))
+
+    def send(self, sql: Sql) -> None:
+        self._raw(sql)
 
     def _context(self, sql: Sql, *, streaming: bool) -> Any:
         options = {
@@ -68,22 +97,28 @@ class ClickHouseStatements(Warehouse):
             "query_formats": {"FixedString": "string"},
             "streaming": streaming,
         }
-        context = self._client.create_query_context(str(sql), **options)
+        context = self._client.create_query_context(f"{self._tag}{sql}", **options)
         if self._client.query_limit and not context.has_limit:  # A lent client would add its own.
-            return self._client.create_query_context(f"{sql}\nLIMIT {2**63 - 1}", **options)
+            return self._client.create_query_context(f"{self._tag}{sql}\nLIMIT {2**63 - 1}", **options)
         return context
 
     def fetch(self, sql: Sql) -> list[Row]:
-        with translated():
-            return list(
-                map(tuple, self._client.query(context=self._context(sql, streaming=False)).result_rows)
-            )
+        context = self._context(sql, streaming=False)
+        return list(map(tuple, self._run(lambda: self._client.query(context=context).result_rows)))
+
+    @contextmanager
+    def _blocks(self, sql: Sql) -> Iterator[Any]:
+        """One who leaves early stops the statement, as the client would otherwise read all the rest."""
+        context = self._context(sql, streaming=True)
+        with translated(), ExitStack() as stack:
+            try:
+                yield stack.enter_context(self._client.query_row_block_stream(context=context))
+            except (KeyboardInterrupt, GeneratorExit):
+                self._stop()
+                raise
 
     def stream(self, sql: Sql) -> Stream:
-        with (
-            translated(),
-            self._client.query_row_block_stream(context=self._context(sql, streaming=True)) as blocks,
-        ):
+        with self._blocks(sql) as blocks:
             declared = [kind.name for kind in blocks.source.column_types]
             if declared:
                 types = list(map(result_type, declared))
@@ -94,11 +129,7 @@ class ClickHouseStatements(Warehouse):
         yield Chunk([], [result_type(kind) for _, kind in self._declared(Sql(f"({sql})"))])
 
     def _declared(self, relation: Sql) -> list[tuple[str, str]]:
-        described = self.expand_own("described", relation)
-        with translated():
-            lines = self._client.raw_query(
-                str(described), settings=self._settings_for(described), fmt="JSONEachRow"
-            )
+        lines = self._raw(self.expand_own("described", relation), "JSONEachRow")
         return [(row["name"], row["type"]) for row in map(json.loads, lines.splitlines())]
 
     def describe(self, relation: Sql, table: Name | None = None) -> list[tuple[str, ColumnType]]:

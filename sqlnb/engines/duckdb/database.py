@@ -1,9 +1,7 @@
 """DuckDB, through its own package."""
 
 import re
-import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +17,7 @@ from sqlnb.core.values import Chunk, arrow_table, with_times
 from sqlnb.engines.base import Database
 from sqlnb.engines.duckdb.dialect import DUCKDB
 from sqlnb.engines.duckdb.errors import translated
+from sqlnb.engines.interrupts import Worker
 from sqlnb.engines.publishing import Publication
 from sqlnb.engines.session import MODEL_MARK, DbObject, Row, Stream
 
@@ -57,24 +56,11 @@ class DuckDatabase(Database):
         self.connection = connection
         self._callers_transaction = callers_transaction
         self._executed = 0
-        # Its thread starts with the first statement, and ends when this session is let go.
-        self._worker = ThreadPoolExecutor(1)
+        self._worker = Worker()
 
     def interruptible(self, call: Callable[[], T]) -> T:
-        """Work in another thread, since DuckDB overlooks Ctrl-C while its caller's thread is in a long task."""
         with translated():
-            if threading.current_thread() is not threading.main_thread():
-                return call()
-            running = self._worker.submit(call)
-            try:
-                # On Windows before Python 3.14, Ctrl-C does not end a wait that has no time limit.
-                while not wait([running], 0.1).done:
-                    pass
-                return running.result()
-            finally:
-                while not running.done():
-                    self.connection.interrupt()
-                    wait([running], 0.05)
+            return self._worker.run(call, self.connection.interrupt)
 
     def execute(self, sql: Sql) -> None:
         self.interruptible(lambda: self.connection.execute(sql))

@@ -50,8 +50,8 @@ class _Engine:
 
         self._connect = lambda: chdb.connect(folder)
         self._first, self._sessions, self._lock = self._connect(), {}, threading.RLock()
-        #: Before release 4, all of chdb's connections are one session.
-        self._shared = chdb.__version__ < "4"
+        #: In this old release, all of chdb's connections are one session.
+        self._shared = chdb.engine_version.startswith("25.")
 
     def run(self, sql: str, options: dict[str, str], user: str) -> bytes:
         settings = {key: value for key, value in options.items() if key not in _OF_TRANSPORT}
