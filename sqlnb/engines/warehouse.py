@@ -37,6 +37,8 @@ class Warehouse(StepwiseDatabase):
         self._until_closed = ExitStack()
 
     def close(self) -> None:
+        # A DuckDB that was left to the garbage collector would crash a forked process that collected it.
+        self._at_hand.clear()
         try:
             self._until_closed.close()
         finally:
