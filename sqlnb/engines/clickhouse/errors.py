@@ -70,8 +70,7 @@ def translated() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if packages_of(error) & {"clickhouse_connect", "urllib3", "chdb"} or isinstance(
-            error, ConnectionError
-        ):
+        clients = {"clickhouse_connect", "urllib3", "chdb"}
+        if packages_of(error) & clients or isinstance(error, ConnectionError):
             raise refusal(error) from None
         raise

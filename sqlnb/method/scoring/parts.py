@@ -84,9 +84,8 @@ class Parameters:
         for number, term in self.spec.numbered.items():
             if number in self.plan.literal_terms:
                 values = self.fetched.vocabularies[number]
-                total += len(values) * len(self.columns) * NUMBER_BYTES + size(values) * isinstance(
-                    term, Text
-                )
+                total += len(values) * len(self.columns) * NUMBER_BYTES
+                total += size(values) if isinstance(term, Text) else 0
             else:
                 total += sum(sizes.get(name, 0) for name in term.readings)
         return total
